@@ -1,0 +1,93 @@
+import { spawnSync } from "node:child_process";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BIN = join(ROOT, "dist/bin/toolstrict.js");
+
+const SDK = "@modelcontextprotocol/sdk";
+
+/** Sets of dependencies, each as { the name that the project imports: its folder in our node_modules }. */
+export const STACKS = {
+  "SDK 0.6, Zod 3.22": { [SDK]: "sdk-0.6", zod: "zod-3.22" },
+  "SDK 1.0, Zod 3.25": { [SDK]: "sdk-1.0", zod: "zod-3.25" },
+  "SDK 1.17, Zod 3.25": { [SDK]: "sdk-1.17", zod: "sdk-1.17/node_modules/zod" },
+  "SDK 1.32, Zod 3.25": { [SDK]: SDK, zod: "zod-3.25" },
+  "SDK 1.32, Zod 4": { [SDK]: SDK, zod: "zod" },
+  "SDK 2, Zod 4": { "@modelcontextprotocol/server": "@modelcontextprotocol/server", zod: "zod" },
+};
+export const CURRENT = STACKS["SDK 1.32, Zod 4"];
+
+/**
+ * Lays out a project in a temporary folder that goes when the test ends.
+ * `files` is { path: text }, or the name of a folder in __testfixtures__.
+ */
+export function createProject(files, { dependencies = CURRENT, manifest = {} } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "toolstrict-test-")));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+
+  const read = (path) => readFileSync(join(root, path), "utf8");
+  const write = (path, text) => {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  };
+  const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 });
+
+  const versions = {};
+  for (const [name, folder] of Object.entries({ "@types/node": "@types/node", ...dependencies })) {
+    const link = join(root, "node_modules", name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(realpathSync(join(ROOT, "node_modules", folder)), link);
+    versions[name] = JSON.parse(readFileSync(join(link, "package.json"), "utf8")).version;
+  }
+  write(
+    "package.json",
+    `${JSON.stringify({ name: "app", type: "module", dependencies: versions, ...manifest }, null, 2)}\n`,
+  );
+  if (typeof files === "string") cpSync(join(ROOT, "__testfixtures__", files), root, { recursive: true });
+  else for (const [path, text] of Object.entries(files)) write(path, text);
+
+  return {
+    root,
+    read,
+    write,
+    node,
+    toolstrict: (...args) => node(BIN, ...args),
+    /** Runs the command and returns its JSON report. */
+    report: (...args) => JSON.parse(node(BIN, ...args, "--format", "json").stdout),
+    tsc: (...args) => node(join(ROOT, "node_modules/typescript/bin/tsc"), ...args),
+    start: (entry, env) => startServer(root, entry, env),
+  };
+}
+
+/** Starts a server over stdio and connects the SDK's own client to it. */
+async function startServer(root, entry, env = {}) {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [entry], cwd: root, env, stderr: "ignore" }),
+  );
+  onTestFinished(() => client.close());
+  return {
+    list: async () => (await client.listTools()).tools,
+    /** Gives { failed, text }, whether the server answers with a result or with a protocol error. */
+    call: (name, args) =>
+      client.callTool({ name, arguments: args }).then(
+        (result) => ({ failed: Boolean(result.isError), text: result.content?.[0]?.text ?? "" }),
+        (error) => ({ failed: true, text: error.message }),
+      ),
+  };
+}

@@ -1,0 +1,47 @@
+import type { RuleId, Severity } from "../rules/catalogue.js";
+import type { Finding } from "./audit.js";
+
+/** Picks arguments. Both parts take `*` as a wildcard; `property` is a key's name or a dotted path from the root. */
+export interface ArgumentSelector {
+  tool?: string;
+  property?: string;
+}
+
+/** Allowances for clients that do not send what the schema says. */
+export interface ClientSwitches {
+  /** Top-level keys that are dropped instead of refused. */
+  ignoreKeys: string[];
+  nullAsAbsent: boolean;
+  /** Converts `"12"`, `"true"` and JSON strings to the declared type where nothing is lost. */
+  coerce: boolean;
+}
+
+export interface Config {
+  /** The last match wins. `pattern: false` means that the property is not an ID. */
+  ids: (ArgumentSelector & { pattern: string | false })[];
+  /** Objects to leave open. Without `property`, the tool's root. */
+  open: ArgumentSelector[];
+  clients: ClientSwitches;
+  /** The limit that the `unbounded-string` fix adds. */
+  maxStringLength: number;
+  rules: Partial<Record<RuleId, Severity | "off">>;
+  exclude: string[];
+}
+
+export const DEFAULT_CONFIG: Config = {
+  ids: [],
+  open: [],
+  clients: { ignoreKeys: [], nullAsAbsent: false, coerce: false },
+  maxStringLength: 10_000,
+  rules: {},
+  exclude: [],
+};
+
+export interface FixSettings {
+  config: Config;
+  unsafe: boolean;
+  /** False for a finding whose rule is off or skipped, or that a comment in `text`, its file's text, suppresses. */
+  isWanted(finding: Finding, text: string): boolean;
+  /** Writes schemas into the file that uses them and touches no other file, as a jscodeshift transform must. */
+  inline?: boolean;
+}

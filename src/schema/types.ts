@@ -1,0 +1,150 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export type Draft = "draft7" | "draft2020-12";
+export type TypeName = "string" | "number" | "integer" | "boolean" | "null" | "array" | "object";
+
+/** Where a node is in a schema document, such as `["properties", "tags", "items"]`. */
+export type Pointer = readonly string[];
+
+/** Where a value is in a call's arguments, such as `["tags", ANY]`. */
+export type ArgumentPath = readonly string[];
+
+/** In an `ArgumentPath`, any item of an array or any key of an object. */
+export const ANY = "*";
+
+export type Schema = boolean | SchemaObject;
+
+/** A well-formed schema node. Subschemas stay at the pointers that they had in the user's document. */
+export interface SchemaObject {
+  $id?: string;
+  $anchor?: string;
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+  definitions?: Record<string, Schema>;
+  title?: string;
+  description?: string;
+  default?: Json;
+  examples?: Json[];
+  type?: TypeName | TypeName[];
+  enum?: Json[];
+  const?: Json;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  format?: string;
+  items?: Schema | Schema[];
+  prefixItems?: Schema[];
+  additionalItems?: Schema;
+  contains?: Schema;
+  minContains?: number;
+  maxContains?: number;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  properties?: Record<string, Schema>;
+  patternProperties?: Record<string, Schema>;
+  additionalProperties?: Schema;
+  propertyNames?: Schema;
+  required?: string[];
+  minProperties?: number;
+  maxProperties?: number;
+  dependencies?: Record<string, Schema | string[]>;
+  dependentRequired?: Record<string, string[]>;
+  dependentSchemas?: Record<string, Schema>;
+  unevaluatedProperties?: Schema;
+  unevaluatedItems?: Schema;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  not?: Schema;
+  if?: Schema;
+  then?: Schema;
+  else?: Schema;
+
+  /** Added by hardening: patterns that a string must also match. */
+  "x-patterns"?: NamedPattern[];
+  /** Added by hardening: `__proto__` and `constructor.prototype` are refused at any depth of this value. */
+  "x-safe-keys"?: true;
+  /** Added by hardening: a string of digits is converted to a number after it has passed. */
+  "x-digits-to-number"?: true;
+}
+
+/** A pattern that is written once per module, as a constant. */
+export interface NamedPattern {
+  name: string;
+  source: string;
+  flags: string;
+  /** What a caller is told when a value does not match. */
+  message: string;
+}
+
+/** A keyword that is malformed or cannot be enforced, or a pattern that can backtrack badly. */
+export interface SchemaProblem {
+  kind: "unsupported" | "malformed" | "slow-pattern";
+  pointer: Pointer;
+  keyword: string;
+  reason: string;
+}
+
+export interface EmitOptions {
+  zod: 3 | 4;
+  language: "js" | "ts";
+  draft?: Draft;
+  /** Whether known formats are checked. */
+  formats: boolean;
+  /** Whether the Zod is what the SDK advertises: descriptions are kept, and its JSON Schema form must stay right. */
+  advertised: boolean;
+  /** The local name of Zod. The default is `z`. */
+  z?: string;
+  /** Names that helpers and fragments must avoid. */
+  taken?: ReadonlySet<string>;
+}
+
+/** One top-level statement of generated code, not yet formatted. */
+export interface Declaration {
+  name: string;
+  kind: "helper" | "fragment" | "schema";
+  code: string;
+  /** The names of the declarations that it refers to. */
+  uses: string[];
+}
+
+/** What a handler's code, the config and the rules say about one tool's arguments. */
+export interface HardeningPolicy {
+  /** Objects that stay open. */
+  open?: ArgumentPath[];
+  /** Keys that the handler reads and the schema does not declare. */
+  extraKeys?: ArgumentPath[];
+  /** Other spellings of a declared key: `alias` may stand in for the last key of `path`. */
+  aliases?: { path: ArgumentPath; alias: string }[];
+  /** Types that the handler visibly copes with, beyond the declared ones, such as a JSON string for an object. */
+  extraTypes?: { path: ArgumentPath; type: TypeName }[];
+  /** Strings that reach the file system. */
+  filePaths?: ArgumentPath[];
+  /** The pattern that the config gives an argument: false where it is no ID, undefined where the config is silent. */
+  idPattern?(path: ArgumentPath): string | false | undefined;
+  /** Whether the config leaves an object open. */
+  isOpen?(path: ArgumentPath): boolean;
+  /** Hardening to leave out. */
+  without?: readonly ("open-object" | "loose-id")[];
+}
+
+export interface Hardened {
+  schema: Schema;
+  /** Nodes of the given schema that can take `additionalProperties: false` and then say just what is enforced. */
+  advertise: Pointer[];
+  /** Objects that were open and are now strict. */
+  closed: { pointer: Pointer; path: ArgumentPath }[];
+  /** Objects left open because their `type` values or description name keys that they do not declare. */
+  leftOpen: { pointer: Pointer; path: ArgumentPath; reason: string }[];
+  /** IDs that took any string and now have a pattern. */
+  ids: { pointer: Pointer; path: ArgumentPath; pattern: NamedPattern }[];
+}

@@ -1,0 +1,34 @@
+export type PackageManager = "npm" | "pnpm" | "yarn" | "bun";
+
+export interface Dependency {
+  /** The installed version, else the lockfile's, else the lowest that the range allows. */
+  version: string;
+  /** Whether the package's own manifest lists it. */
+  declared: boolean;
+}
+
+/** One package.json and the files under it, or a folder of files that has none. All paths are absolute. */
+export interface Package {
+  name: string;
+  root: string;
+  manifest: string | undefined;
+  /** The manifest's `type`. */
+  type: "module" | "commonjs";
+  manager: PackageManager;
+  /** Source files that the run was asked about. Only these are reported on or edited. */
+  files: string[];
+  /** `.json` files that the run was asked about, less manifests, lockfiles and tsconfigs. */
+  jsonFiles: string[];
+  /** Every source file of the package, asked about or not: any of them may register a tool. */
+  allFiles(): string[];
+  dependency(name: string): Dependency | undefined;
+  /** The root of a package in the same workspace, so that imports resolve before anything is installed. */
+  sibling(name: string): string | undefined;
+}
+
+/** The Zod that generated code will run on. */
+export interface ZodTarget {
+  major: 3 | 4;
+  /** Why no Zod can be used here, such as a declared one that is older than 3.22. */
+  obstacle?: string;
+}
