@@ -1,0 +1,124 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Json } from "../schema/types.js";
+
+export type JsonEncoding = "utf-8" | "utf-16le" | "utf-16be";
+
+/** Its `message` names the file, the line where there is one, and the `reason`. */
+export class JsonFileError extends Error {
+  override name = "JsonFileError";
+
+  constructor(
+    readonly file: string,
+    readonly reason: string,
+    readonly line?: number,
+  ) {
+    super(`${file}${line === undefined ? "" : `:${line}`}: ${reason}`);
+  }
+}
+
+const SYNTAX_ERRORS: Record<string, string> = {
+  InvalidSymbol: "unexpected text (keys and strings need straight double quotes)",
+  InvalidNumberFormat: "malformed number",
+  PropertyNameExpected: "expected a key in double quotes",
+  ValueExpected: "expected a value",
+  ColonExpected: "expected a colon",
+  CommaExpected: "expected a comma",
+  CloseBraceExpected: "expected a closing }",
+  CloseBracketExpected: "expected a closing ]",
+  EndOfFileExpected: "more text follows the end of the value",
+  UnexpectedEndOfComment: "a comment is not closed",
+  UnexpectedEndOfString: "a string is not closed",
+  UnexpectedEndOfNumber: "malformed number",
+  InvalidUnicode: "malformed \\u escape",
+  InvalidEscapeCharacter: "unknown escape (write a backslash as \\\\)",
+  InvalidCharacter: "a string holds a raw control character",
+};
+
+const READ_ERRORS: Record<string, string> = {
+  ENOENT: "no such file",
+  EISDIR: "is a folder, not a file",
+  EACCES: "permission denied",
+};
+
+/** Reads JSON as people save it: UTF-8 or UTF-16, a BOM, comments, trailing commas. Errors call the file `name`. */
+export function readJsonFile(file: string, name = file): Json {
+  return parseJson(readJsonText(file, name), name);
+}
+
+export function readJsonText(file: string, name = file): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new JsonFileError(name, READ_ERRORS[code] ?? message);
+  }
+  return decodeJsonBytes(bytes, name).text;
+}
+
+/** A BOM stays in `text` as U+FEFF, so that encoding the text again gives the same bytes. */
+export function decodeJsonBytes(bytes: Uint8Array, name = "input"): { text: string; encoding: JsonEncoding } {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const encoding = detectEncoding(buffer);
+  if (encoding === "utf-8") {
+    const text = buffer.toString("utf8");
+    if (isUtf8(buffer)) return { text, encoding };
+    throw new JsonFileError(name, "is not valid UTF-8; save it as UTF-8", lineAt(text, text.indexOf("\uFFFD")));
+  }
+  if (buffer.length % 2 === 1) throw new JsonFileError(name, "starts as UTF-16 but ends in half a character");
+  const text = (encoding === "utf-16be" ? Buffer.from(buffer).swap16() : buffer).toString("utf16le");
+  if (text.includes("\0")) throw new JsonFileError(name, "is neither UTF-8 nor UTF-16; save it as UTF-8");
+  return { text, encoding };
+}
+
+/** JSON starts with an ASCII character, so a zero byte gives away UTF-16 that has no BOM. */
+function detectEncoding([first, second]: Buffer): JsonEncoding {
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return "utf-8";
+}
+
+/** A `__proto__` key stays an own key, as with `JSON.parse`. */
+export function parseJson(text: string, name = "input"): Json {
+  try {
+    return JSON.parse(withoutBom(text)) as Json;
+  } catch {
+    // The slower parser allows comments and trailing commas, and knows the line of a real mistake.
+    return guardDepth(name, () => valueOf(parseJsonTree(text, name)));
+  }
+}
+
+/** The syntax tree, with offsets into `text`. */
+export function parseJsonTree(text: string, name = "input"): Node {
+  const errors: ParseError[] = [];
+  const tree = guardDepth(name, () => parseTree(withoutBom(text), errors, { allowTrailingComma: true }));
+  const [error] = errors;
+  if (tree && !error) return tree;
+  if (!error || text.trim() === "") throw new JsonFileError(name, "is empty");
+  const reason = SYNTAX_ERRORS[printParseErrorCode(error.error)] ?? "unexpected text";
+  throw new JsonFileError(name, `is not valid JSON: ${reason}`, lineAt(text, error.offset));
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF+/, (marks) => " ".repeat(marks.length));
+}
+
+function guardDepth<T>(name: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof RangeError ? new JsonFileError(name, "is nested too deeply") : error;
+  }
+}
+
+function valueOf({ type, value, children = [] }: Node): Json {
+  if (type === "array") return children.map(valueOf);
+  if (type !== "object") return value as Json;
+  return Object.fromEntries(children.map(({ children: pair }) => [pair![0]!.value as string, valueOf(pair![1]!)]));
+}
