@@ -1,0 +1,121 @@
+import type { Json, Schema, SchemaObject, TypeName } from "../types.js";
+import { ownValue, type Resolve } from "./document.js";
+
+const ALL_TYPES: readonly TypeName[] = ["string", "number", "boolean", "null", "array", "object"];
+
+/** Answers questions about the schemas that apply to one value. */
+export class Composition {
+  private readonly types = new Map<SchemaObject, readonly TypeName[]>();
+  private readonly listing = new Map<SchemaObject, boolean>();
+
+  constructor(readonly resolve: Resolve) {}
+
+  /** The nodes that always apply along with `schema`, itself included. */
+  conjuncts(schema: Schema): SchemaObject[] {
+    return reach([schema], (node) => this.alwaysApplied(node));
+  }
+
+  /** The nodes that can describe the same value as one of `schemas`, themselves included. */
+  group(schemas: readonly Schema[]): SchemaObject[] {
+    return reach(schemas, (node) => [
+      ...this.alwaysApplied(node),
+      ...(node.anyOf ?? []),
+      ...(node.oneOf ?? []),
+      ...[node.if, node.then, node.else].filter((child) => child !== undefined),
+      ...Object.values({ ...node.dependencies, ...node.dependentSchemas }).flatMap((child) =>
+        Array.isArray(child) ? [] : [child],
+      ),
+    ]);
+  }
+
+  /** The types that `schema` may accept. Integers count as numbers. */
+  typesOf(schema: Schema): readonly TypeName[] {
+    if (typeof schema === "boolean") return schema ? ALL_TYPES : [];
+    const known = this.types.get(schema);
+    if (known) return known;
+    this.types.set(schema, ALL_TYPES);
+    const limits = [
+      schema.type && [schema.type].flat().map((type) => (type === "integer" ? "number" : type)),
+      literalsOf(schema)?.map(typeOfValue),
+      ...this.alwaysApplied(schema).map((child) => this.typesOf(child)),
+      ...[schema.anyOf, schema.oneOf].map((branches) => branches?.flatMap((branch) => this.typesOf(branch))),
+    ];
+    const types = ALL_TYPES.filter((type) => limits.every((limit) => !limit || limit.includes(type)));
+    this.types.set(schema, types);
+    return types;
+  }
+
+  /** Whether every object that `schema` accepts is one whose properties it declares. */
+  listsKeys(schema: Schema): boolean {
+    if (typeof schema === "boolean") return !schema;
+    const known = this.listing.get(schema);
+    if (known !== undefined) return known;
+    this.listing.set(schema, false);
+    const lists =
+      Object.keys(schema.properties ?? {}).length > 0 ||
+      schema.additionalProperties === false ||
+      !this.typesOf(schema).includes("object") ||
+      this.alwaysApplied(schema).some((child) => this.listsKeys(child)) ||
+      [schema.anyOf, schema.oneOf].some((branches) => branches?.every((branch) => this.listsKeys(branch)));
+    this.listing.set(schema, lists);
+    return lists;
+  }
+
+  /** Whether it can be shown that no value of the given types matches two of `branches`. */
+  areDisjoint(branches: readonly Schema[], types: readonly TypeName[] = ALL_TYPES): boolean {
+    return types.every((type) => {
+      const rivals = branches.filter((branch) => this.typesOf(branch).includes(type));
+      if (rivals.length < 2) return true;
+      if (type !== "object") return this.haveDistinctLiterals(rivals.map((rival) => [rival]));
+      const parts = rivals.map((rival) => this.conjuncts(rival));
+      const tags = parts[0]?.flatMap((part) => part.required ?? []) ?? [];
+      return tags.some(
+        (tag) =>
+          parts.every((nodes) => nodes.some((node) => node.required?.includes(tag))) &&
+          this.haveDistinctLiterals(parts.map((nodes) => nodes.map((node) => ownValue(node.properties, tag) ?? true))),
+      );
+    });
+  }
+
+  private haveDistinctLiterals(rivals: Schema[][]): boolean {
+    const lists = rivals.map((schemas) =>
+      schemas
+        .flatMap((schema) => this.conjuncts(schema))
+        .map(literalsOf)
+        .find(Boolean),
+    );
+    const values = lists.flatMap((list) => list ?? []);
+    const areScalars = values.every((value) => value === null || typeof value !== "object");
+    return lists.every(Boolean) && areScalars && new Set(values).size === values.length;
+  }
+
+  private alwaysApplied(node: SchemaObject): Schema[] {
+    const target = this.resolve(node);
+    return [...(target ? [target.schema] : []), ...(node.allOf ?? [])];
+  }
+}
+
+/** Every key that `node` itself mentions. */
+export function keysNamedBy(node: SchemaObject): string[] {
+  const dependents = [node.dependencies, node.dependentRequired, node.dependentSchemas]
+    .flatMap((record) => Object.entries<Schema | string[]>(record ?? {}))
+    .flatMap(([key, needs]) => (Array.isArray(needs) ? [key, ...needs] : [key]));
+  return [...Object.keys(node.properties ?? {}), ...(node.required ?? []), ...dependents];
+}
+
+export function literalsOf(node: SchemaObject): Json[] | undefined {
+  return node.const === undefined ? node.enum : [node.const];
+}
+
+function typeOfValue(value: Json): TypeName {
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : (typeof value as TypeName);
+}
+
+function reach(start: readonly Schema[], next: (node: SchemaObject) => Schema[]): SchemaObject[] {
+  const found = new Set(start.filter((schema) => typeof schema === "object"));
+  for (const node of found) {
+    for (const child of next(node)) if (typeof child === "object") found.add(child);
+  }
+  return [...found];
+}

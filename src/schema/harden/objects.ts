@@ -1,0 +1,93 @@
+import type { Schema, SchemaObject } from "../types.js";
+import { keysNamedBy, type Composition } from "./composition.js";
+import { ownValue } from "./document.js";
+import { matches, type Place } from "./place.js";
+import type { LocalPolicy } from "./policy.js";
+import { signOfUndeclaredKeys } from "./undeclared-keys.js";
+
+export interface Closing {
+  /** Keys and patterns that other nodes declare, which must be listed beside `additionalProperties: false`. */
+  keys: string[];
+  patterns: string[];
+}
+
+/** How to make `node` strict, or the reason to report for leaving it open, or undefined where nothing is to do. */
+export function planClosing(
+  node: SchemaObject,
+  place: Place,
+  group: readonly SchemaObject[],
+  composition: Composition,
+): Closing | string | undefined {
+  const isRoot = place.path.length === 0;
+  const isFreeForm = (other: Schema): boolean =>
+    typeof other === "object" && other.type !== undefined && !composition.listsKeys(other);
+  const saysOpen = (other: SchemaObject): boolean =>
+    Boolean(other.additionalProperties || other.unevaluatedProperties) ||
+    (other.$ref !== undefined && !composition.resolve(other));
+
+  if (node.additionalProperties !== undefined || group.some(saysOpen)) return undefined;
+  if (!isRoot && (!composition.listsKeys(node) || (place.inBranch && place.peers.some(isFreeForm)))) return undefined;
+
+  const declared = new Set(group.flatMap(keysNamedBy));
+  const patterns = new Set(group.flatMap((other) => Object.keys(other.patternProperties ?? {})));
+  if (declared.size === 0 && (node.propertyNames !== undefined || node.minProperties)) return undefined;
+  return (
+    (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description)) ?? {
+      keys: [...declared].filter((key) => ownValue(node.properties, key) === undefined),
+      patterns: [...patterns].filter((pattern) => ownValue(node.patternProperties, pattern) === undefined),
+    }
+  );
+}
+
+export function close(node: SchemaObject, { keys, patterns }: Closing): SchemaObject {
+  const closed: SchemaObject = { ...withProperties(node, keys, true), additionalProperties: false };
+  if (patterns.length > 0) {
+    closed.patternProperties = { ...node.patternProperties, ...Object.fromEntries(patterns.map((key) => [key, true])) };
+  }
+  return closed;
+}
+
+/** Lets in the aliases and undeclared keys that the handler reads. Gives `node` itself where there are none. */
+export function admitKeys(
+  node: SchemaObject,
+  local: LocalPolicy,
+  group: readonly SchemaObject[],
+  anything: Schema,
+): SchemaObject {
+  let result = node;
+  const isUndeclared = (key: string): boolean => ownValue(result.properties, key) === undefined;
+  for (const { key, alias } of local.aliases) {
+    const schema = ownValue(node.properties, key);
+    if (schema !== undefined && isUndeclared(alias)) result = withProperties(result, [alias], schema);
+  }
+  for (const key of node.required ?? []) {
+    const aliases = local.aliases.filter((entry) => entry.key === key && entry.alias !== key);
+    if (aliases.length > 0) result = requireOneOf(result, key, [...new Set(aliases.map((entry) => entry.alias))]);
+  }
+  if (node.additionalProperties !== false) return result;
+
+  const isDeclaredElsewhere = (key: string): boolean => group.some((other) => keysNamedBy(other).includes(key));
+  const aliases = local.aliases.filter((entry) => isDeclaredElsewhere(entry.key)).map((entry) => entry.alias);
+  const patterns = Object.keys(node.patternProperties ?? {});
+  const extra = [...aliases, ...local.extraKeys].filter(
+    (key) => isUndeclared(key) && !patterns.some((pattern) => matches(pattern, key)),
+  );
+  return withProperties(result, extra, anything);
+}
+
+function withProperties(node: SchemaObject, keys: string[], schema: Schema): SchemaObject {
+  if (keys.length === 0) return node;
+  return { ...node, properties: { ...node.properties, ...Object.fromEntries(keys.map((key) => [key, schema])) } };
+}
+
+function requireOneOf(node: SchemaObject, key: string, aliases: string[]): SchemaObject {
+  const required = (node.required ?? []).filter((other) => other !== key);
+  return alsoAnyOf(
+    { ...node, required },
+    [key, ...aliases].map((name) => ({ required: [name] })),
+  );
+}
+
+export function alsoAnyOf(node: SchemaObject, anyOf: Schema[]): SchemaObject {
+  return node.anyOf ? { ...node, allOf: [...(node.allOf ?? []), { anyOf }] } : { ...node, anyOf };
+}

@@ -1,0 +1,41 @@
+import { ANY, type ArgumentPath, type HardeningPolicy, type TypeName } from "../types.js";
+
+/** What the policy says about the value at one path. */
+export interface LocalPolicy {
+  open: boolean;
+  extraKeys: string[];
+  aliases: { key: string; alias: string }[];
+  extraTypes: TypeName[];
+  isFilePath: boolean;
+}
+
+export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPolicy {
+  const isHere = (selector: ArgumentPath): boolean => selector.length === path.length && leadsTo(path, selector);
+  const keysRead = (policy.extraKeys ?? []).filter((key) => key.length > path.length && leadsTo(path, key));
+  return {
+    open:
+      policy.without?.includes("open-object") === true ||
+      policy.open?.some(isHere) === true ||
+      policy.isOpen?.(path) === true ||
+      keysRead.some((key) => key.length === path.length + 1 && key.at(-1) === ANY),
+    extraKeys: keysRead.map((key) => key[path.length] ?? ANY).filter((key) => key !== ANY && key !== "__proto__"),
+    aliases: (policy.aliases ?? [])
+      .filter((entry) => entry.path.length > 0 && isHere(entry.path.slice(0, -1)))
+      .map((entry) => ({ key: entry.path.at(-1) ?? "", alias: entry.alias })),
+    extraTypes: (policy.extraTypes ?? []).filter((entry) => isHere(entry.path)).map((entry) => entry.type),
+    isFilePath: policy.filePaths?.some(isHere) === true,
+  };
+}
+
+/** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
+export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
+  const selectors = [
+    ...[policy.open, policy.extraKeys, policy.filePaths].flatMap((paths) => paths ?? []),
+    ...[...(policy.aliases ?? []), ...(policy.extraTypes ?? [])].map((entry) => entry.path),
+  ];
+  return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));
+}
+
+function leadsTo(path: ArgumentPath, selector: ArgumentPath): boolean {
+  return path.every((step, index) => selector[index] === step || selector[index] === ANY);
+}

@@ -1,0 +1,30 @@
+import type { HardeningPolicy, NamedPattern, SchemaObject } from "../types.js";
+import { literalsOf } from "./composition.js";
+import { idRuleFor } from "./ids.js";
+import { configuredPattern } from "./patterns.js";
+import type { Place } from "./place.js";
+
+interface Rule {
+  pattern: NamedPattern;
+  maxLength?: number;
+}
+
+export function hasForm(node: SchemaObject): boolean {
+  return node.pattern !== undefined || node.format !== undefined || literalsOf(node) !== undefined;
+}
+
+/** The rule for a string that the config or its name marks as an ID. */
+export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy): Rule | undefined {
+  const { property, description, examples } = place;
+  if (!property || policy.without?.includes("loose-id")) return undefined;
+  const configured = policy.idPattern?.(property.path);
+  if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
+  return configured === undefined && isLoose ? idRuleFor({ ...property, description, examples }) : undefined;
+}
+
+export function constrain(node: SchemaObject, { pattern, maxLength }: Rule): SchemaObject {
+  const others = (node["x-patterns"] ?? []).filter((other) => other.name !== pattern.name);
+  const result: SchemaObject = { ...node, "x-patterns": [...others, pattern] };
+  if (maxLength !== undefined && maxLength >= (node.minLength ?? 0)) result.maxLength ??= maxLength;
+  return result;
+}

@@ -1,0 +1,62 @@
+import type { Json, SchemaObject } from "../types.js";
+import { literalsOf } from "./composition.js";
+import { ownValue } from "./document.js";
+
+const MORE_KEYS =
+  /(?<!\b(?:no|not|without) (?:\w+ )?)\b(?:(?:any|plus|and|accepts?|allows?|supports?) (?:other|additional|extra|further|custom)|arbitrary|type[- ]specific) (?:\w+ )?(?:keys|fields|properties)\b|\b(?:other|additional|extra) (?:keys|fields|properties) (?:are (?:allowed|accepted|passed|forwarded)|may|can|depend)/i;
+const KEYED_BY_TYPE =
+  /\b(?:key|field|property|object) (?:\w+ ){0,2}(?:that|named (?:after|by|for)|matching|matches|corresponding to) (?:the |its |this )?(?:\w+ )?["'`]?type\b/i;
+const NAMED_KEY =
+  /["'`](\w+)["'`] (?:key|field|property)\b|\b(?:key|field|property) ["'`](\w+)["'`]|[{,] ?["'](\w+)["'] ?:/g;
+const KEY_LIST = /\b(?:keys|fields|properties)(?: are| include)?: ?((?:["'`]?\w+["'`]?, ?)+(?:and |or )?["'`]?\w+)/gi;
+const QUOTED_WORD = /["'`](\w+)["'`]/g;
+const LONGEST_DESCRIPTION = 4000;
+
+/** Why an object seems to take keys that it does not declare, if it does. `group` is all that describes it. */
+export function signOfUndeclaredKeys(
+  group: readonly SchemaObject[],
+  declared: ReadonlySet<string>,
+  description: string,
+): string | undefined {
+  const undeclared = (keys: string[]): string[] => [...new Set(keys)].filter((key) => !declared.has(key));
+
+  const kinds = group.flatMap(kindsOf);
+  const missingKinds = undeclared(kinds);
+  if (missingKinds.length > 0 && kinds.some((kind) => kind !== "type" && declared.has(kind))) {
+    return `its \`type\` values name keys that it does not declare: ${list(missingKinds)}`;
+  }
+
+  const shown = undeclared(group.flatMap((node) => [node.default, ...(node.examples ?? [])]).flatMap(keysOfValue));
+  if (shown.length > 0) return `its examples have keys that it does not declare: ${list(shown)}`;
+
+  const text = description.slice(0, LONGEST_DESCRIPTION);
+  const isKeyedByType = declared.has("type") && KEYED_BY_TYPE.test(text) && (kinds.length === 0 || missingKinds[0]);
+  if (MORE_KEYS.test(text) || isKeyedByType) return "its description allows keys that it does not declare";
+
+  const mentioned = undeclared(keysIn(text));
+  // A description may speak of the keys or values of something nested.
+  const nested = mentioned.length > 0 ? JSON.stringify(group.map((node) => node.properties)) : "";
+  const unknown = mentioned.filter((key) => !nested.includes(`"${key}"`));
+  return unknown.length > 0 ? `its description names keys that it does not declare: ${list(unknown)}` : undefined;
+}
+
+function kindsOf(node: SchemaObject): string[] {
+  const tag = ownValue(node.properties, "type");
+  if (typeof tag !== "object") return [];
+  const quoted = (): string[] => [...(tag.description ?? "").matchAll(QUOTED_WORD)].map((match) => match[1] ?? "");
+  return literalsOf(tag)?.filter((value) => typeof value === "string") ?? quoted();
+}
+
+function keysIn(text: string): string[] {
+  const single = [...text.matchAll(NAMED_KEY)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
+  const listed = [...text.matchAll(KEY_LIST)].flatMap((match) => match[1]?.match(/\w+/g) ?? []);
+  return [...single, ...listed.filter((word) => !["and", "or", "etc"].includes(word))];
+}
+
+function keysOfValue(value: Json | undefined): string[] {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
+}
+
+function list(keys: string[]): string {
+  return keys.slice(0, 5).join(", ") + (keys.length > 5 ? ` and ${keys.length - 5} more` : "");
+}
