@@ -69,6 +69,10 @@ export interface SchemaObject {
   then?: Schema;
   else?: Schema;
 
+  /** Added by normalising: null passes, whatever the other keywords say. */
+  "x-nullable"?: true;
+  /** Added by normalising: keywords that could refuse a good value and are skipped. A `oneOf` acts as `anyOf`. */
+  "x-unenforced"?: string[];
   /** Added by hardening: patterns that a string must also match. */
   "x-patterns"?: NamedPattern[];
   /** Added by hardening: `__proto__` and `constructor.prototype` are refused at any depth of this value. */
@@ -102,6 +106,10 @@ export interface EmitOptions {
   formats: boolean;
   /** Whether the Zod is what the SDK advertises: descriptions are kept, and its JSON Schema form must stay right. */
   advertised: boolean;
+  /** Whether descriptions are kept. The default is `advertised`. */
+  descriptions?: boolean;
+  /** The exact version of Zod, where it is known. Some versions allow shorter code and some need more. */
+  zodVersion?: string;
   /** The local name of Zod. The default is `z`. */
   z?: string;
   /** Names that helpers and fragments must avoid. */
@@ -115,6 +123,10 @@ export interface Declaration {
   code: string;
   /** The names of the declarations that it refers to. */
   uses: string[];
+  /** Of a root: whether it is a ZodObject, which has `.shape`. */
+  hasShape?: boolean;
+  /** Of a root: whether it has checks across keys, which `.shape` alone leaves out. */
+  hasRootChecks?: boolean;
 }
 
 /** What a handler's code, the config and the rules say about one tool's arguments. */

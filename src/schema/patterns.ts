@@ -1,0 +1,31 @@
+/** Escapes and classes of other regex dialects, which JavaScript would silently read as plain letters. */
+const FOREIGN_SYNTAX = /^\\[aeghijlmopqyzACE-RTUVXYZ]$/;
+const compiled = new Map<string, RegExp | undefined>();
+
+/** The regular expression that a `pattern` means, or undefined where JavaScript cannot run it as it was meant. */
+export function compilePattern(pattern: string): RegExp | undefined {
+  if (!compiled.has(pattern)) compiled.set(pattern, tryRegExp(pattern, "u") ?? compileLoosely(pattern));
+  return compiled.get(pattern);
+}
+
+/** Real patterns hold needless escapes, such as `\-`, that the `u` flag forbids. */
+function compileLoosely(pattern: string): RegExp | undefined {
+  const withoutNeedlessEscapes = pattern.replace(/\\[^]/g, (escape) =>
+    /[ !"#%&',\-:;<=>@_`~]/.test(escape) ? `\\x${escape.charCodeAt(1).toString(16)}` : escape,
+  );
+  if (/\\[pP]\{|\\u\{|[^ -~]/.test(pattern)) {
+    const repaired = tryRegExp(withoutNeedlessEscapes, "u");
+    if (repaired) return repaired;
+  }
+  const escapes = pattern.match(/\\[^]/g) ?? [];
+  const isForeign = /\[:[a-z]+:\]/.test(pattern) || escapes.some((escape) => FOREIGN_SYNTAX.test(escape));
+  return isForeign ? undefined : tryRegExp(pattern, "");
+}
+
+function tryRegExp(source: string, flags: string): RegExp | undefined {
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return undefined;
+  }
+}
