@@ -1,0 +1,52 @@
+import type { File } from "@babel/types";
+import type { ClientSwitches } from "../model/settings.js";
+import type { Schema } from "../schema/types.js";
+import type { Format } from "./pieces.js";
+
+export interface GuardEntry {
+  key: string;
+  /** Other names of the same tool. */
+  aliases?: string[] | undefined;
+  /** The hardened schema. */
+  schema: Schema;
+  /** Recorded in the stamp, and given back by `readGuard`. */
+  without?: string[] | undefined;
+}
+
+export interface GuardOptions {
+  /** The generated module, or with `inline` the user's file. */
+  existing?: { text: string; ast: File } | undefined;
+  entries: GuardEntry[];
+  /** Keys that stay as they are, though they are not among `entries`. */
+  keep?: string[] | undefined;
+  zod: 3 | 4;
+  language: "js" | "ts";
+  /** TypeScript gets `import` and `export` either way. */
+  moduleSystem: "esm" | "cjs";
+  clients: ClientSwitches;
+  madeNames?: boolean | undefined;
+  jsonText?: boolean | undefined;
+  /** Writes a region of the user's file, which must bind `z` to Zod. */
+  inline?: { taken: ReadonlySet<string>; z: string } | undefined;
+  format: Format;
+}
+
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface WrittenGuard {
+  /** The whole new text where there was a guard. Otherwise the new module, or the region to insert. */
+  text: string;
+  /** What turns the existing text into `text`, in order and not overlapping. Empty where there was no guard. */
+  edits: Splice[];
+  /** The names to call. */
+  parseInput: string;
+  parseJson: string | undefined;
+  /** Whether they have the parameter for names made at run time. An edited guard cannot be given it. */
+  takesNames: boolean;
+  /** The keys that are out of date and could not be updated, because of the user's edits. */
+  blocked: string[];
+}

@@ -1,0 +1,56 @@
+import { parse } from "@babel/parser";
+import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
+import { statementsOf, type TopLevel } from "./statements.js";
+import { shapeOf } from "./shape.js";
+
+export type Format = (code: string) => Promise<string>;
+
+/** A declaration that is about to be written. */
+export interface Piece {
+  name: string;
+  code: string;
+  stamp: Stamp;
+  uses: ReadonlySet<string>;
+  /** The words of each of its comments. */
+  comments: string[];
+}
+
+export interface Draft {
+  name: string;
+  code: string;
+  role: Role;
+}
+
+/** Fingerprints each draft, which is one statement. */
+export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece[] {
+  const ast = parse(drafts.map((draft) => draft.code).join("\n"), {
+    sourceType: "module",
+    attachComment: false,
+    plugins: language === "ts" ? ["typescript"] : [],
+  });
+  const statements = statementsOf(ast);
+  let offset = 0;
+  let next = 0;
+  return drafts.map(({ name, code, role }, index) => {
+    const { output, uses } = shapeOf((statements[index] as TopLevel).node);
+    offset += code.length + 1;
+    const first = next;
+    while ((ast.comments?.[next]?.start ?? Infinity) < offset) next++;
+    const comments = ast.comments?.slice(first, next) ?? [];
+    return { name, code, stamp: { role, output, notes: notesOf(comments) }, uses, comments: comments.map(wordsOf) };
+  });
+}
+
+export function textOfPiece({ stamp, code }: Piece): string {
+  return `${printStamp(stamp)}\n${code}`;
+}
+
+/** Formats all pieces in one go, and gives the text of each with its stamp. */
+export async function formatAll(pieces: readonly Piece[], format: Format): Promise<Map<Piece, string>> {
+  if (pieces.length === 0) return new Map();
+  const separator = "// toolstrict-separator";
+  const parts = (await format(pieces.map((piece) => `${separator}\n${textOfPiece(piece)}`).join("\n\n"))).split(
+    new RegExp(`^[ \\t]*${separator}\\r?$`, "m"),
+  );
+  return new Map(pieces.map((piece, index) => [piece, parts[index + 1]?.trim() ?? textOfPiece(piece)]));
+}

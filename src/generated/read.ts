@@ -1,0 +1,97 @@
+import type { File, Node } from "@babel/types";
+import { FORMAT, formatOf } from "./stamp.js";
+import { byName, startOf, statementsOf, type TopLevel } from "./statements.js";
+import { rowsOf, type Row } from "./table.js";
+
+export interface GuardedTool {
+  /** The fingerprint of the schema that it was generated from. Undefined where the user wrote it. */
+  source: string | undefined;
+  /** Whether the user wrote or changed its schema or its row in the table. */
+  edited: boolean;
+  without: string[];
+  /** The offset of its schema's stamp, or else of its row. */
+  start: number;
+}
+
+export interface GuardFunction {
+  name: string;
+  /** Whether it takes the arguments as a value or as JSON text. */
+  takes: "value" | "json";
+  /** Whether it has the parameter for names made at run time. */
+  takesNames: boolean;
+  /** The offset of its FunctionDeclaration. */
+  start: number;
+}
+
+export interface GuardState {
+  format: number;
+  /** Whether a later toolstrict wrote it. It must not be touched, and `tools` is empty. */
+  isNewer: boolean;
+  functions: GuardFunction[];
+  tools: Map<string, GuardedTool>;
+}
+
+/** A file with generated code in it, taken apart. */
+export interface GuardFile {
+  statements: TopLevel[];
+  declared: Map<string, TopLevel>;
+  guards: TopLevel[];
+  table: TopLevel | undefined;
+  rows: Row[];
+}
+
+const GUARD_NAME = /^parseTool(?:Input|Json)\d*$/;
+const GUARD_STAMP = "// toolstrict: guard";
+const BETWEEN_STAMP_AND_FUNCTION = /^[^\n]*\n\s*(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/[^\n]*\n)\s*)*(?:export\s+)?$/;
+
+/** A quick test of whether `text` may hold generated code. */
+export function hasGuard(text: string): boolean {
+  return text.includes(GUARD_STAMP) || formatOf(text) !== undefined;
+}
+
+/** Whether `node`, a node of the file with this `text`, declares `parseToolInput` or `parseToolJson`. */
+export function isGuardFunction(node: Node, text: string): boolean {
+  if (node.type !== "FunctionDeclaration" || !hasGuard(text)) return false;
+  const stamp = text.lastIndexOf(GUARD_STAMP, startOf(node));
+  if (stamp >= 0 && BETWEEN_STAMP_AND_FUNCTION.test(text.slice(stamp, startOf(node)))) return true;
+  return (
+    GUARD_NAME.test(node.id?.name ?? "") && /\btoolSchemas\d*\.get\(/.test(text.slice(startOf(node), node.end ?? 0))
+  );
+}
+
+export function dissect(text: string, ast: File): GuardFile {
+  const statements = statementsOf(ast);
+  const declared = byName(statements);
+  const guards = statements.filter((statement) => isGuardFunction(statement.declaration, text));
+  const table = statements.find((statement) => statement.stamp?.role === "table") ?? declared.get("toolSchemas");
+  return { statements, declared, guards, table, rows: rowsOf(table, declared) };
+}
+
+export function readGuard(text: string, ast: File): GuardState | undefined {
+  if (!hasGuard(text)) return undefined;
+  const { guards, rows } = dissect(text, ast);
+  const format = (ast.comments ?? []).map((comment) => formatOf(`//${comment.value}`)).find(Boolean) ?? FORMAT;
+  const isNewer = format > FORMAT;
+  if (guards.length === 0 && !isNewer) return undefined;
+  const tools = (isNewer ? [] : rows).filter((row) => !row.isDangling).map((row) => [row.key, toolOf(row)] as const);
+  return { format, isNewer, functions: guards.map(functionOf), tools: new Map(tools) };
+}
+
+export function toolOf({ node, schema, isGenerated }: Row): GuardedTool {
+  const stamp = schema?.stamp?.role === "schema" ? schema.stamp : undefined;
+  return {
+    source: stamp?.source,
+    edited: !isGenerated || !schema || schema.isUsers,
+    without: stamp?.without ?? [],
+    start: schema && stamp ? schema.start : startOf(node),
+  };
+}
+
+export function functionOf({ name, declaration }: TopLevel): GuardFunction {
+  return {
+    name,
+    takes: /json/i.test(name) ? "json" : "value",
+    takesNames: declaration.type === "FunctionDeclaration" && declaration.params.length > 2,
+    start: startOf(declaration),
+  };
+}
