@@ -1,0 +1,62 @@
+import { dirname, parse, resolve } from "node:path";
+import type { TsConfigJsonResolved } from "get-tsconfig";
+import { getTsconfig, jsonc } from "./libraries.js";
+import { isInside, readOptional } from "./paths.js";
+import type { Folder, Tree } from "./walk.js";
+
+/** A tsconfig with what it extends. Before an install its base may be missing, and then its own settings must do. */
+export function readTsconfig(file: string, cache = new Map<string, string>()): TsConfigJsonResolved {
+  try {
+    return getTsconfig().parseTsconfig(file, cache);
+  } catch {
+    return (jsonc().parse(readOptional(file) ?? "") as TsConfigJsonResolved | undefined) ?? {};
+  }
+}
+
+/** The walked folders, less each `outDir` that was compiled from sources that are present and is not `named`. */
+export function withoutBuildOutput(tree: Tree, named: Set<string>): Folder[] {
+  const folders = [...tree.folders.values()];
+  const holdsOutput = (folder: Folder): boolean => folder.sources.some((file) => /\.[cm]?jsx?$/.test(file));
+  if (!folders.some(holdsOutput)) return folders;
+
+  const cache = new Map<string, string>();
+  const skipped = new Set<Folder>();
+  for (const file of folders.flatMap((folder) => folder.tsconfigs)) {
+    for (const folder of outputOf(file, readTsconfig(file, cache), tree)) skipped.add(folder);
+  }
+  for (const folder of [...skipped].filter(({ path }) => named.has(path)).flatMap(descendants)) skipped.delete(folder);
+  return folders.filter((folder) => !skipped.has(folder));
+}
+
+function outputOf(file: string, config: TsConfigJsonResolved, tree: Tree): Folder[] {
+  const { outDir, rootDir } = config.compilerOptions ?? {};
+  if (typeof outDir !== "string") return [];
+  const output = tree.folders.get(resolve(dirname(file), outDir));
+  const input = tree.folders.get(resolve(dirname(file), typeof rootDir === "string" ? rootDir : "."));
+  if (!output || !input) return [];
+
+  // A stray script beside a published `dist` is not its source: some output must bear a source's name.
+  const folders = descendants(output);
+  const names = new Set(folders.flatMap((folder) => folder.sources.map((source) => parse(source).name)));
+  const isCompiled = compiledBy(file, config);
+  const hasSources = descendants(input).some(
+    (folder) =>
+      !isInside(output.path, folder.path) &&
+      folder.sources.some((source) => names.has(parse(source).name) && isCompiled(source)),
+  );
+  return hasSources ? folders : [];
+}
+
+function compiledBy(path: string, config: TsConfigJsonResolved): (file: string) => boolean {
+  try {
+    const match = getTsconfig().createFilesMatcher({ path, config }, true);
+    return (file) => match(file) !== undefined;
+  } catch {
+    // A malformed tsconfig is no evidence that anything may be skipped.
+    return () => false;
+  }
+}
+
+function descendants(folder: Folder): Folder[] {
+  return [folder, ...folder.children.flatMap(descendants)];
+}

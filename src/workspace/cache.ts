@@ -1,0 +1,20 @@
+const caches: Map<string, unknown>[] = [];
+
+/** Remembers what `compute` learnt from the disk about a path, until the next run begins. */
+export function perRun<T>(compute: (path: string) => T): (path: string) => T {
+  const cache = new Map<string, T>();
+  caches.push(cache);
+  return (path) => {
+    if (!cache.has(path)) cache.set(path, compute(path));
+    return cache.get(path) as T;
+  };
+}
+
+export function beginRun(): void {
+  for (const cache of caches) cache.clear();
+}
+
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => (result ??= { value: compute() }).value;
+}

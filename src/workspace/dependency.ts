@@ -1,0 +1,66 @@
+import { join, resolve } from "node:path";
+import { semver } from "./libraries.js";
+import { lockedVersion } from "./lockfile.js";
+import { type Manifest, manifestIn, specOf, stringAt } from "./manifest.js";
+import { catalogEntries, membersAround, workspaceOf } from "./monorepo.js";
+import { ancestors, realPath } from "./paths.js";
+import type { Dependency } from "./types.js";
+
+/** `latest` and `*` install the newest release, which is at least this. */
+const NEWEST_KNOWN = new Map([
+  ["@modelcontextprotocol/sdk", "1.32.3"],
+  ["@modelcontextprotocol/server", "2.6.0"],
+  ["@anthropic-ai/sdk", "1.25.0"],
+  ["ai", "6.0.0"],
+  ["openai", "6.49.0"],
+  ["zod", "4.6.7"],
+]);
+
+/** The manifest of the copy that Node would load from `folder`. */
+export function installedCopy(folder: string, name: string, read = manifestIn): Manifest | undefined {
+  for (const step of ancestors(folder)) {
+    const manifest = read(join(step, "node_modules", name));
+    if (manifest) return manifest;
+  }
+  return undefined;
+}
+
+export function siblingOf(root: string, name: string): string | undefined {
+  const path = specOf(manifestIn(root), name)?.match(/^(?:file:|link:|portal:|workspace:(?=\.))(.+)/)?.[1];
+  if (path !== undefined && manifestIn(resolve(root, path))) return realPath(resolve(root, path));
+  return membersAround(root).get(name)?.root;
+}
+
+export function dependencyOf(root: string, name: string): Dependency | undefined {
+  const spec = specOf(manifestIn(root), name);
+  const version = versionOf(root, name, spec) ?? (spec === undefined ? inheritedVersion(root, name) : undefined);
+  return version === undefined ? undefined : { version, declared: spec !== undefined };
+}
+
+/** A workspace may declare a dependency once, at its root, for all its packages. */
+function inheritedVersion(root: string, name: string): string | undefined {
+  const top = workspaceOf(root)?.root;
+  return top === undefined ? undefined : versionOf(top, name, specOf(manifestIn(top), name));
+}
+
+function versionOf(root: string, name: string, spec: string | undefined): string | undefined {
+  const copy = installedCopy(root, name);
+  const installed = stringAt(copy?.data, "version");
+  if (installed && (spec === undefined || copy?.root === join(root, "node_modules", name))) return installed;
+  if (spec === undefined) return lockedVersion(root, name, spec);
+
+  const wanted = catalogEntries(root, name).get(spec.replace(/^catalog:default$/, "catalog:")) ?? spec;
+  const range = semver().validRange(wanted.replace(/^npm:(?:@?[^@]+@)?|^workspace:|^.*#(?:semver:)?/, ""));
+  // A copy further up that does not fit is another package's, and this one has not been installed.
+  if (installed && (range === null || semver().satisfies(installed, range, { includePrerelease: true })))
+    return installed;
+
+  const sibling = /^(?:workspace|file|link|portal):/.test(wanted) ? siblingOf(root, name) : undefined;
+  return (
+    (sibling && stringAt(manifestIn(sibling)?.data, "version")) ??
+    lockedVersion(root, name, wanted) ??
+    (range === null || range === "*" ? undefined : semver().minVersion(range)?.version) ??
+    NEWEST_KNOWN.get(name) ??
+    "0.0.0"
+  );
+}

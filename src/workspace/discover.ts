@@ -1,0 +1,136 @@
+import { type Stats, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import type { FileError } from "../model/audit.js";
+import { withoutBuildOutput } from "./build-output.js";
+import { beginRun, once } from "./cache.js";
+import { dependencyOf, siblingOf } from "./dependency.js";
+import { managerOf } from "./lockfile.js";
+import { type Manifest, manifestIn, ownerOf, stringAt } from "./manifest.js";
+import { causeOf, realPath } from "./paths.js";
+import { changedPackages, excludedBy, filterPackages } from "./select.js";
+import type { Dependency, Package } from "./types.js";
+import { UsageError } from "./usage-error.js";
+import { kindOf, walk } from "./walk.js";
+
+export { moduleTypeOf } from "./manifest.js";
+
+export interface DiscoverOptions {
+  cwd: string;
+  /** Files and folders, relative to `cwd`. None means `cwd` itself. */
+  paths: string[];
+  filter?: string[];
+  exclude?: string[];
+  since?: string;
+}
+
+export interface Discovery {
+  packages: Package[];
+  errors: FileError[];
+}
+
+/** What the given paths hold of one package, before anything is excluded. */
+interface Group {
+  root: string;
+  manifest: Manifest | undefined;
+  sources: string[];
+  json: string[];
+  /** Whether the walk began at or above the root, so that `sources` is all there is. */
+  isWhole: boolean;
+}
+
+/** Finds the files under `paths` and groups them by package. Paths come back with links in them resolved. */
+export function discover(options: DiscoverOptions): Discovery {
+  beginRun();
+  const cwd = realPath(resolve(options.cwd));
+  const paths = options.paths.length > 0 ? options.paths : ["."];
+  const { groups, errors } = collect(cwd, paths);
+
+  const isExcluded = excludedBy(cwd, options.exclude ?? []);
+  let packages = groups
+    .map((group) => createPackage(group, isExcluded))
+    .filter((pkg) => pkg.files.length + pkg.jsonFiles.length > 0)
+    .sort((a, b) => (a.root < b.root ? -1 : 1));
+  const unlisted = errors.filter((error) => !isExcluded(error.file));
+  if (packages.length === 0 && unlisted.length === 0) {
+    const wasExcluded = groups.some((group) => group.sources.length + group.json.length > 0);
+    const where = paths.join(", ");
+    throw new UsageError(
+      wasExcluded
+        ? `Every source file in ${where} is excluded`
+        : `No source file (JavaScript, TypeScript or JSON) in ${where}`,
+    );
+  }
+
+  if (options.filter?.length) packages = filterPackages(packages, cwd, options.filter);
+  if (options.since !== undefined) packages = changedPackages(packages, options.since);
+  return { packages, errors: [...unlisted, ...packages.flatMap(manifestErrors)] };
+}
+
+function collect(cwd: string, paths: string[]): { groups: Group[]; errors: FileError[] } {
+  const named = paths.map((path) => ({ stats: statNamed(cwd, path), path: realPath(resolve(cwd, path)) }));
+  const tree = walk(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));
+
+  const groups = new Map<string, Group>();
+  const groupOf = (manifest: Manifest | undefined, start: string): Group => {
+    const root = manifest?.root ?? start;
+    const group = groups.get(root) ?? { root, manifest, sources: [], json: [], isWhole: false };
+    groups.set(root, group);
+    return group;
+  };
+
+  const starts = new Set(named.map(({ path }) => path));
+  for (const folder of withoutBuildOutput(tree, starts)) {
+    const group = groupOf(folder.owner, folder.start);
+    group.isWhole ||= folder.path === group.root;
+    for (const file of folder.sources) group.sources.push(file);
+    for (const file of folder.json) group.json.push(file);
+  }
+  for (const { path } of named.filter(({ stats }) => stats.isFile())) {
+    const kind = kindOf(basename(path));
+    const folder = dirname(path);
+    if (kind) groupOf(ownerOf(folder), tree.folders.get(folder)?.start ?? folder)[kind].push(path);
+  }
+  return { groups: [...groups.values()], errors: tree.errors };
+}
+
+function statNamed(cwd: string, path: string): Stats {
+  try {
+    return statSync(resolve(cwd, path));
+  } catch (error) {
+    throw new UsageError(`${path}: ${causeOf(error)}`);
+  }
+}
+
+function createPackage(group: Group, isExcluded: (path: string) => boolean): Package {
+  const { root, manifest } = group;
+  const asked = (files: string[]): string[] => [...new Set(files)].filter((file) => !isExcluded(file)).sort();
+  const dependencies = new Map<string, Dependency | undefined>();
+  return {
+    name: stringAt(manifest?.data, "name") || basename(root),
+    root,
+    manifest: manifest?.file,
+    type: manifest?.data.type === "module" ? "module" : "commonjs",
+    get manager() {
+      return managerOf(root);
+    },
+    files: asked(group.sources),
+    jsonFiles: asked(group.json),
+    allFiles: once(() => [...new Set([...group.sources, ...(group.isWhole ? [] : sourcesOf(group))])].sort()),
+    dependency(name) {
+      if (!dependencies.has(name)) dependencies.set(name, dependencyOf(root, name));
+      return dependencies.get(name);
+    },
+    sibling: (name) => siblingOf(root, name),
+  };
+}
+
+/** A lone file with no manifest may lie anywhere, such as in a home folder, so only its neighbours count. */
+function sourcesOf({ root, manifest }: Group): string[] {
+  const tree = walk([root], (folder) => manifest !== undefined && folder.owner?.root === root);
+  return withoutBuildOutput(tree, new Set()).flatMap((folder) => folder.sources);
+}
+
+function manifestErrors(pkg: Package): FileError[] {
+  const manifest = manifestIn(pkg.root);
+  return manifest?.error ? [{ file: manifest.file, message: manifest.error }] : [];
+}
