@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { ClientSwitches } from "../model/settings.js";
-import { mapSubschemas } from "../schema/harden/document.js";
+import { mapSubschemas, sortKeys } from "../schema/harden/document.js";
 import type { Schema } from "../schema/types.js";
 
 const ANNOTATIONS = new Set([
@@ -31,9 +31,4 @@ function essence(schema: Schema): Schema {
   const node = mapSubschemas(schema, essence);
   if (node.required) node.required = node.required.toSorted();
   return Object.fromEntries(Object.entries(node).filter(([keyword]) => !ANNOTATIONS.has(keyword)));
-}
-
-function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -1,5 +1,6 @@
+import { getOwn, typeOfValue } from "../json.js";
 import type { Json, Schema, SchemaObject, TypeName } from "../types.js";
-import { ownValue, type Resolve } from "./document.js";
+import { type Resolve } from "./document.js";
 
 const ALL_TYPES: readonly TypeName[] = ["string", "number", "boolean", "null", "array", "object"];
 
@@ -35,12 +36,14 @@ export class Composition {
     if (known) return known;
     this.types.set(schema, ALL_TYPES);
     const limits = [
-      schema.type && [schema.type].flat().map((type) => (type === "integer" ? "number" : type)),
-      literalsOf(schema)?.map(typeOfValue),
+      schema.type && [schema.type].flat().map(widen),
+      literalsOf(schema)?.map(typeOfValue).map(widen),
       ...this.alwaysApplied(schema).map((child) => this.typesOf(child)),
       ...[schema.anyOf, schema.oneOf].map((branches) => branches?.flatMap((branch) => this.typesOf(branch))),
     ];
-    const types = ALL_TYPES.filter((type) => limits.every((limit) => !limit || limit.includes(type)));
+    const types = ALL_TYPES.filter(
+      (type) => (type === "null" && schema["x-nullable"]) || limits.every((limit) => !limit || limit.includes(type)),
+    );
     this.types.set(schema, types);
     return types;
   }
@@ -66,13 +69,14 @@ export class Composition {
     return types.every((type) => {
       const rivals = branches.filter((branch) => this.typesOf(branch).includes(type));
       if (rivals.length < 2) return true;
+      if (type === "null") return false;
       if (type !== "object") return this.haveDistinctLiterals(rivals.map((rival) => [rival]));
       const parts = rivals.map((rival) => this.conjuncts(rival));
       const tags = parts[0]?.flatMap((part) => part.required ?? []) ?? [];
       return tags.some(
         (tag) =>
           parts.every((nodes) => nodes.some((node) => node.required?.includes(tag))) &&
-          this.haveDistinctLiterals(parts.map((nodes) => nodes.map((node) => ownValue(node.properties, tag) ?? true))),
+          this.haveDistinctLiterals(parts.map((nodes) => nodes.map((node) => getOwn(node.properties, tag) ?? true))),
       );
     });
   }
@@ -107,9 +111,8 @@ export function literalsOf(node: SchemaObject): Json[] | undefined {
   return node.const === undefined ? node.enum : [node.const];
 }
 
-function typeOfValue(value: Json): TypeName {
-  if (value === null) return "null";
-  return Array.isArray(value) ? "array" : (typeof value as TypeName);
+function widen(type: TypeName): TypeName {
+  return type === "integer" ? "number" : type;
 }
 
 function reach(start: readonly Schema[], next: (node: SchemaObject) => Schema[]): SchemaObject[] {

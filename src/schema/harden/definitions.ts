@@ -1,4 +1,5 @@
 import type { Pointer, Schema } from "../types.js";
+import { sortKeys } from "./document.js";
 
 /** Past this many, a reference is hardened once for all its uses, so that shared references cannot multiply. */
 const MOST_EXPANSIONS = 500;
@@ -45,9 +46,4 @@ export class Definitions {
     for (let count = 2; this.schemas.has(name); count++) name = `${stem}${count}`;
     return name;
   }
-}
-
-function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -1,3 +1,4 @@
+import { refToPointer, resolveRef } from "../refs.js";
 import type { Pointer, Schema, SchemaObject } from "../types.js";
 
 export interface Located {
@@ -30,7 +31,6 @@ const SCHEMA_KEYWORDS = new Set([
   "then",
   "else",
 ]);
-const DEFAULT_BASE = "schema://document/";
 
 type Mapper = (child: Schema, keyword: string, key?: string) => Schema;
 
@@ -53,63 +53,18 @@ export function childPointer(pointer: Pointer, keyword: string, key?: string): P
   return key === undefined ? [...pointer, keyword] : [...pointer, keyword, key];
 }
 
-export function ownValue<T>(record: Record<string, T> | undefined, key: string): T | undefined {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
-}
-
 export type Resolve = (node: SchemaObject) => Located | undefined;
 
-/** Finds what a node's `$ref` names in `root`. Most schemas have none, so the index is built on first use. */
 export function createResolver(root: Schema): Resolve {
-  const bases = new Map<SchemaObject, string>();
-  const named = new Map<string, Located>([[DEFAULT_BASE, { schema: root, pointer: [] }]]);
-  const targets = new Map<SchemaObject, Located | undefined>();
-
-  function index(schema: Schema, pointer: Pointer, outerBase: string): Schema {
-    if (typeof schema === "boolean") return schema;
-    const id = schema.$id === undefined ? undefined : absolute(schema.$id, outerBase);
-    const base = id?.split("#")[0] ?? outerBase;
-    if (id) named.set(id.replace(/#$/, ""), { schema, pointer });
-    if (schema.$anchor) named.set(`${base}#${schema.$anchor}`, { schema, pointer });
-    bases.set(schema, base);
-    return mapSubschemas(schema, (child, keyword, key) => index(child, childPointer(pointer, keyword, key), base));
-  }
-
-  function find(ref: string, base: string): Located | undefined {
-    const [resource = "", fragment = ""] = absolute(ref, base)?.split("#") ?? [];
-    if (fragment && !fragment.startsWith("/")) return named.get(`${resource}#${fragment}`);
-    const start = named.get(resource);
-    return start && follow(start, fragment);
-  }
-
-  return (node) => {
-    if (node.$ref === undefined) return undefined;
-    if (bases.size === 0) index(root, [], DEFAULT_BASE);
-    if (!targets.has(node)) targets.set(node, find(node.$ref, bases.get(node) ?? DEFAULT_BASE));
-    return targets.get(node);
+  return ({ $ref }) => {
+    if ($ref === undefined) return undefined;
+    const schema = resolveRef(root, $ref);
+    return schema === undefined ? undefined : { schema, pointer: refToPointer($ref) ?? [] };
   };
 }
 
-function absolute(reference: string, base: string): string | undefined {
-  return URL.canParse(reference, base) ? new URL(reference, base).href : undefined;
-}
-
-function follow(start: Located, fragment: string): Located | undefined {
-  const steps = fragment.split("/").slice(1).map(decodeStep);
-  let value: unknown = start.schema;
-  for (const step of steps) {
-    if (typeof value !== "object" || value === null) return undefined;
-    value = ownValue(value as Record<string, unknown>, step);
-  }
-  const isSchema = typeof value === "boolean" || (typeof value === "object" && value !== null && !Array.isArray(value));
-  return isSchema ? { schema: value as Schema, pointer: [...start.pointer, ...steps] } : undefined;
-}
-
-function decodeStep(step: string): string {
-  const unescaped = step.replaceAll("~1", "/").replaceAll("~0", "~");
-  try {
-    return decodeURIComponent(unescaped);
-  } catch {
-    return unescaped;
-  }
+/** A replacer that makes `JSON.stringify` blind to the order of keys. */
+export function sortKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -1,7 +1,8 @@
+import { getOwn } from "../json.js";
 import type { Hardened, HardeningPolicy, Pointer, Schema, SchemaObject, TypeName } from "../types.js";
 import { Composition, literalsOf } from "./composition.js";
 import { Definitions } from "./definitions.js";
-import { childPointer, createResolver, mapSubschemas, ownValue } from "./document.js";
+import { childPointer, createResolver, mapSubschemas } from "./document.js";
 import { admitKeys, alsoAnyOf, close, planClosing, type Closing } from "./objects.js";
 import { FILE_PATH_RULE } from "./patterns.js";
 import { ROOT, placeOfChild, withAnnotations, type Place } from "./place.js";
@@ -13,9 +14,9 @@ export { idRuleFor, isIdName } from "./ids.js";
 /** Subschemas that test a value rather than describe it: a stricter test could let more through. */
 const TESTS = new Set(["not", "if", "contains", "propertyNames"]);
 const FORWARDING = ["$ref", "allOf", "anyOf", "oneOf"] as const;
-const NEUTRAL = new Set(["type", "title", "description", "default", "examples"]);
+const NEUTRAL = new Set(["type", "title", "description", "default", "examples", "x-nullable", "x-unenforced"]);
 
-/** Adds strictness, ID patterns and the refusal of prototype keys. Every `$ref` of the result is into its `$defs`. */
+/** Adds strictness, ID patterns and the refusal of prototype keys to a normalised schema. */
 export function harden(schema: Schema, policy: HardeningPolicy): Hardened {
   return new Hardener(schema, policy).run();
 }
@@ -142,7 +143,7 @@ class Hardener {
     if (types.includes("array") && place.path.length > 0 && !parts.some(coversItems)) return true;
     if (!types.includes("object")) return false;
 
-    const declares = (key: string): boolean => parts.some((part) => ownValue(part.properties, key) !== undefined);
+    const declares = (key: string): boolean => parts.some((part) => getOwn(part.properties, key) !== undefined);
     if (node.patternProperties || declares("constructor") || declares("__proto__")) return true;
     return closing ? closing.patterns.length > 0 || !closing.keys.every(declares) : node.additionalProperties !== false;
   }

@@ -1,6 +1,6 @@
+import { getOwn } from "../json.js";
 import type { Schema, SchemaObject } from "../types.js";
 import { keysNamedBy, type Composition } from "./composition.js";
-import { ownValue } from "./document.js";
 import { matches, type Place } from "./place.js";
 import type { LocalPolicy } from "./policy.js";
 import { signOfUndeclaredKeys } from "./undeclared-keys.js";
@@ -33,8 +33,8 @@ export function planClosing(
   if (declared.size === 0 && (node.propertyNames !== undefined || node.minProperties)) return undefined;
   return (
     (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description)) ?? {
-      keys: [...declared].filter((key) => ownValue(node.properties, key) === undefined),
-      patterns: [...patterns].filter((pattern) => ownValue(node.patternProperties, pattern) === undefined),
+      keys: [...declared].filter((key) => getOwn(node.properties, key) === undefined),
+      patterns: [...patterns].filter((pattern) => getOwn(node.patternProperties, pattern) === undefined),
     }
   );
 }
@@ -55,9 +55,9 @@ export function admitKeys(
   anything: Schema,
 ): SchemaObject {
   let result = node;
-  const isUndeclared = (key: string): boolean => ownValue(result.properties, key) === undefined;
+  const isUndeclared = (key: string): boolean => getOwn(result.properties, key) === undefined;
   for (const { key, alias } of local.aliases) {
-    const schema = ownValue(node.properties, key);
+    const schema = getOwn(node.properties, key);
     if (schema !== undefined && isUndeclared(alias)) result = withProperties(result, [alias], schema);
   }
   for (const key of node.required ?? []) {

@@ -1,3 +1,4 @@
+import { compilePattern } from "../patterns.js";
 import type { NamedPattern } from "../types.js";
 
 export interface StringRule {
@@ -83,22 +84,15 @@ export function ruleOf(form: Form, allowsEmpty: boolean): StringRule {
 
 /** Names a pattern from the config after the property that it selects. */
 export function configuredPattern(source: string, property: string): NamedPattern {
+  const compiled = compilePattern(source);
   const words = property
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replace(/[^A-Za-z\d]+/g, "_")
     .replace(/^[\d_]+|_$/g, "");
   return {
     name: `${words.toUpperCase() || "VALUE"}_PATTERN`,
-    source,
-    flags: isUnicodePattern(source) ? "u" : "",
+    source: compiled?.source ?? source,
+    flags: compiled?.flags ?? "",
     message: `must match ${source}`,
   };
-}
-
-function isUnicodePattern(source: string): boolean {
-  try {
-    return new RegExp(source, "u").unicode;
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,7 @@
+import { getOwn } from "../json.js";
+import { compilePattern } from "../patterns.js";
 import { ANY, type ArgumentPath, type Json, type Pointer, type Schema, type SchemaObject } from "../types.js";
-import { childPointer, ownValue } from "./document.js";
+import { childPointer } from "./document.js";
 
 /** Where a node is, and what its surroundings say about its value. */
 export interface Place {
@@ -63,7 +65,7 @@ export function placeOfChild(
   const path = [...place.path, name ?? ANY];
   const peers = group.flatMap((other) => {
     const isOwn = other === node;
-    const declared = name === undefined ? undefined : ownValue(other.properties, name);
+    const declared = name === undefined ? undefined : getOwn(other.properties, name);
     const patterned = Object.entries(other.patternProperties ?? {}).filter(([pattern]) => !isOwn || pattern !== key);
     if (name !== undefined) {
       const matching = patterned.filter(([pattern]) => matches(pattern, name)).map(([, schema]) => schema);
@@ -79,12 +81,5 @@ export function placeOfChild(
 }
 
 export function matches(pattern: string, key: string): boolean {
-  for (const flags of ["u", ""]) {
-    try {
-      return new RegExp(pattern, flags).test(key);
-    } catch {
-      // Some real patterns are valid only without the `u` flag.
-    }
-  }
-  return false;
+  return compilePattern(pattern)?.test(key) === true;
 }

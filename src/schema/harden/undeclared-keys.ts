@@ -1,6 +1,6 @@
+import { getOwn } from "../json.js";
 import type { Json, SchemaObject } from "../types.js";
 import { literalsOf } from "./composition.js";
-import { ownValue } from "./document.js";
 
 const MORE_KEYS =
   /(?<!\b(?:no|not|without) (?:\w+ )?)\b(?:(?:any|plus|and|accepts?|allows?|supports?) (?:other|additional|extra|further|custom)|arbitrary|type[- ]specific) (?:\w+ )?(?:keys|fields|properties)\b|\b(?:other|additional|extra) (?:keys|fields|properties) (?:are (?:allowed|accepted|passed|forwarded)|may|can|depend)/i;
@@ -41,7 +41,7 @@ export function signOfUndeclaredKeys(
 }
 
 function kindsOf(node: SchemaObject): string[] {
-  const tag = ownValue(node.properties, "type");
+  const tag = getOwn(node.properties, "type");
   if (typeof tag !== "object") return [];
   const quoted = (): string[] => [...(tag.description ?? "").matchAll(QUOTED_WORD)].map((match) => match[1] ?? "");
   return literalsOf(tag)?.filter((value) => typeof value === "string") ?? quoted();
