@@ -1,0 +1,56 @@
+import { harden } from "./harden/harden.js";
+import { normaliseSchema } from "./normalise.js";
+import type { Draft, Json, SchemaProblem } from "./types.js";
+
+export interface SchemaToZodOptions {
+  /** The major version of Zod. The default is 4. */
+  zod?: 3 | 4;
+  /** The default is "js". */
+  language?: "js" | "ts";
+  /** The default is what `$schema` says. */
+  draft?: Draft;
+  /** Whether objects become strict, IDs get a pattern and formats are checked. The default is true. */
+  harden?: boolean;
+  /** Whether the result is for an MCP SDK to advertise: the root is a ZodObject and annotations are kept. */
+  advertised?: boolean;
+}
+
+export interface SchemaToZodResult {
+  /** An ES module whose default export is the Zod schema. */
+  code: string;
+  /** The keywords that could not be enforced. */
+  unsupported: string[];
+  /** Where each of them is and why, and the patterns that can backtrack badly. */
+  problems: SchemaProblem[];
+}
+
+const ROOT_NAME = "schema";
+
+/** Converts a JSON Schema. Rejects with a `SchemaLimitError` if it is too big, too deep or endless. */
+export async function schemaToZod(raw: Json, options: SchemaToZodOptions = {}): Promise<SchemaToZodResult> {
+  const { zod = 4, language = "js", draft, harden: isHardened = true, advertised = false } = options;
+  checkChoice("zod", zod, [3, 4]);
+  checkChoice("language", language, ["js", "ts"]);
+  if (draft !== undefined) checkChoice("draft", draft, ["draft7", "draft2020-12"]);
+
+  const { schema, problems } = normaliseSchema(raw, { draft });
+  const [{ emitZod }, { format }] = await Promise.all([import("./zod/emit.js"), import("prettier")]);
+  const root = { name: ROOT_NAME, schema: isHardened ? harden(schema, {}).schema : schema };
+  const declarations = emitZod([root], { zod, language, draft, formats: isHardened, advertised, descriptions: true });
+  const statements = [
+    'import { z } from "zod";',
+    ...declarations.map(({ code }) => code),
+    `export default ${ROOT_NAME};`,
+  ];
+  return {
+    code: await format(statements.join("\n\n"), { parser: language === "ts" ? "babel-ts" : "babel" }),
+    unsupported: [...new Set(problems.filter(({ kind }) => kind !== "slow-pattern").map(({ keyword }) => keyword))],
+    problems,
+  };
+}
+
+function checkChoice(option: string, value: unknown, choices: readonly unknown[]): void {
+  if (choices.includes(value)) return;
+  const expected = choices.map((choice) => JSON.stringify(choice)).join(" or ");
+  throw new TypeError(`The option ${option} must be ${expected}, not ${JSON.stringify(value)}`);
+}

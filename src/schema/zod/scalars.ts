@@ -1,0 +1,110 @@
+import { allowsType, getOwn, typeOfValue } from "../json.js";
+import { compilePattern } from "../patterns.js";
+import type { Json, SchemaObject } from "../types.js";
+import { showKeywords } from "./annotations.js";
+import { call, type Check, type Context, type Keyword, type Types, type Unchecked, zod4Minor } from "./context.js";
+import type { HelperName } from "./helpers/catalogue.js";
+import { unionOf, viaLibrary } from "./library.js";
+import { list, literal, regexLiteral } from "./text.js";
+
+/** Each format's test, what a caller is told, and the method by which Zod 3 advertises it. */
+const FORMATS: Record<string, [test: HelperName, expected: string, zod3Method?: string]> = {
+  date: ["isIsoDate", "a date such as 2025-01-31", "date"],
+  time: ["isIsoTime", "a time such as 09:30:00Z", "time"],
+  "date-time": ["isIsoDateTime", "a date and time such as 2025-01-31T09:30:00Z", "datetime"],
+  "iso-time": ["isLocalOrZonedTime", "a time such as 09:30:00"],
+  "iso-date-time": ["isLocalOrZonedDateTime", "a date and time such as 2025-01-31T09:30:00"],
+  duration: ["isIsoDuration", "a duration such as P1DT2H", "duration"],
+  email: ["isEmailAddress", "an email address", "email"],
+  hostname: ["isHostName", "a host name"],
+  ipv4: ["isIpv4Address", "an IPv4 address"],
+  ipv6: ["isIpv6Address", "an IPv6 address"],
+  uri: ["isAbsoluteUri", "an absolute URI", "url"],
+  "uri-reference": ["isUriReference", "a URI reference"],
+  url: ["isWebUrl", "a URL", "url"],
+  uuid: ["isUuidText", "a UUID", "uuid"],
+  regex: ["isRegExpSource", "a regular expression"],
+  "json-pointer": ["isJsonPointer", "a JSON pointer"],
+  "relative-json-pointer": ["isRelativeJsonPointer", "a relative JSON pointer"],
+  byte: ["isBase64Text", "base64"],
+};
+const SINCE_ZOD_3_23 = new Set(["date", "time", "duration"]);
+
+/** From here up, the limit of a hardened ID is a round figure that no real value comes near. */
+const ROOMY_LENGTH = 200;
+
+export function convertString(node: SchemaObject, context: Context): string {
+  const { z, module, options } = context;
+  const { minLength = 0, maxLength } = node;
+  let patterns = "";
+  const regex = node.pattern === undefined ? undefined : compilePattern(node.pattern);
+  if (regex) patterns += `.regex(${regexLiteral(regex)})`;
+  for (const named of node["x-patterns"] ?? [])
+    patterns += `.regex(${module.pattern(named)}, ${literal(named.message)})`;
+
+  const plain = viaLibrary({ type: "string", minLength: minLength || undefined, maxLength }, context) + patterns;
+  const format = options.formats ? getOwn(FORMATS, node.format ?? "") : undefined;
+  // Before 4.5, Zod counts an emoji as two characters.
+  const isRoomy = maxLength === undefined || (node["x-patterns"] !== undefined && maxLength >= ROOMY_LENGTH);
+  const zodCountsRight = (minLength <= 1 && isRoomy) || (zod4Minor(context) ?? 0) >= 5;
+
+  let code = zodCountsRight
+    ? plain
+    : `${z}.string()${patterns}.superRefine(${call(context, "lengthInCharacters", minLength, maxLength)})`;
+  if (format) code += `.refine(${module.helper(format[0])}, ${literal(`Expected ${format[1]}`)})`;
+  if (!options.advertised || options.zod === 4) {
+    const hidden: Keyword[] = zodCountsRight ? ["format"] : ["minLength", "maxLength", "format"];
+    return code + showKeywords(node, hidden, context);
+  }
+  const method = format?.[2];
+  const hasMethod = method && (!SINCE_ZOD_3_23.has(method) || /^3\.2[3-9]\./.test(options.zodVersion ?? ""));
+  return hasMethod || !zodCountsRight
+    ? call(context, "advertisedAs", hasMethod ? `${plain}.${method}()` : plain, code)
+    : code;
+}
+
+export function convertNumber(node: SchemaObject, type: "number" | "integer", context: Context): string {
+  const { options } = context;
+  const format = options.formats ? node.format : undefined;
+  const { exclusiveMinimum, exclusiveMaximum, multipleOf } = node;
+  const minimum = format === "int32" ? Math.max(node.minimum ?? -Infinity, -(2 ** 31)) : node.minimum;
+  const maximum = format === "int32" ? Math.min(node.maximum ?? Infinity, 2 ** 31 - 1) : node.maximum;
+  const isInteger = type === "integer" || format === "int32" || format === "int64";
+  // Zod 4's .int() refuses 2^53 and beyond.
+  const isSafe = (bound: number | undefined): boolean => Math.abs(bound ?? Infinity) <= Number.MAX_SAFE_INTEGER;
+  const zodKnowsIntegers =
+    options.zod === 3 || (isSafe(minimum ?? exclusiveMinimum) && isSafe(maximum ?? exclusiveMaximum));
+
+  let code = viaLibrary({ type: isInteger && zodKnowsIntegers ? "integer" : "number", minimum, maximum }, context);
+  if (exclusiveMinimum !== undefined) code += `.gt(${literal(exclusiveMinimum)})`;
+  if (exclusiveMaximum !== undefined) code += `.lt(${literal(exclusiveMaximum)})`;
+  if (multipleOf !== undefined) {
+    const actual = `${code}.superRefine(${call(context, "multipleOfStep", multipleOf)})`;
+    code =
+      options.advertised && options.zod === 3
+        ? call(context, "advertisedAs", `${code}.multipleOf(${multipleOf})`, actual)
+        : actual;
+  }
+  if (!isInteger || zodKnowsIntegers) return code + showKeywords(node, ["multipleOf"], context);
+  return `${code}.refine(Number.isInteger, "Expected an integer")${showKeywords({ type: "integer", multipleOf }, ["type", "multipleOf"], context)}`;
+}
+
+/** `const` or `enum`, less the values that are not of the allowed types. */
+export function convertValues(listed: Json[], types: Types, context: Context): Unchecked {
+  const { z } = context;
+  const values = [...new Set(listed)].filter((value) => !types || allowsType(types, typeOfValue(value)));
+  if (values.some((value) => typeof value === "object" && value !== null)) {
+    const check: Check = { code: call(context, "equalsOneOf", literal(values)), keywords: ["enum", "const"] };
+    return { code: `${z}.unknown()`, checks: [check] };
+  }
+  const others = values.filter((value) => value !== null);
+  if (others.length === 0) return { code: values.length > 0 ? `${z}.null()` : `${z}.never()`, checks: [] };
+  const code =
+    others.length > 1 && others.every((value) => typeof value === "string")
+      ? `${z}.enum(${list(others.map(literal))})`
+      : unionOf(
+          others.map((value) => `${z}.literal(${literal(value)})`),
+          context,
+        );
+  return { code: others.length < values.length ? `${code}.nullable()` : code, checks: [] };
+}
