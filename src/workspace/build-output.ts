@@ -1,5 +1,5 @@
 import { dirname, parse, resolve } from "node:path";
-import type { TsConfigJsonResolved } from "get-tsconfig";
+import type { TsConfigJson, TsConfigJsonResolved } from "get-tsconfig";
 import { getTsconfig, jsonc } from "./libraries.js";
 import { isInside, readOptional } from "./paths.js";
 import type { Folder, Tree } from "./walk.js";
@@ -9,7 +9,8 @@ export function readTsconfig(file: string, cache = new Map<string, string>()): T
   try {
     return getTsconfig().parseTsconfig(file, cache);
   } catch {
-    return (jsonc().parse(readOptional(file) ?? "") as TsConfigJsonResolved | undefined) ?? {};
+    const { extends: _, ...own } = (jsonc().parse(readOptional(file) ?? "") as TsConfigJson | null | undefined) ?? {};
+    return own;
   }
 }
 
