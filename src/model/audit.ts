@@ -51,4 +51,6 @@ export interface Audit {
   tools: ToolReport[];
   findings: Finding[];
   errors: FileError[];
+  /** The selected files whose text holds "toolstrict-ignore", so that no other need be read for suppressions. */
+  files: string[];
 }

@@ -1,0 +1,119 @@
+import { findNodeAtLocation } from "jsonc-parser";
+import type { ArgumentSelector, ClientSwitches, Config } from "../model/settings.js";
+import { canBacktrackBadly } from "../schema/normalise/backtracking.js";
+import { compilePattern } from "../schema/patterns.js";
+import type { Json, JsonObject } from "../schema/types.js";
+import { JsonFileError, lineAt, parseJson, parseJsonTree } from "./json-file.js";
+import { SEVERITIES, describeUnknownRule, findRule } from "./rule-names.js";
+import { suggest } from "./suggest.js";
+
+/** What one config file says. */
+export type ConfigLayer = Partial<Omit<Config, "clients">> & { clients?: Partial<ClientSwitches> };
+
+type Path = (string | number)[];
+type Reader<T> = (value: Json, path: Path) => T;
+
+class Mistake extends Error {
+  constructor(
+    readonly path: Path,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Throws a `JsonFileError` that points at the first mistake. */
+export function parseConfig(text: string, name: string): ConfigLayer {
+  try {
+    const { $schema: _, ...layer } = readLayer(parseJson(text, name), []);
+    return layer;
+  } catch (error) {
+    if (!(error instanceof Mistake)) throw error;
+    const node = findNodeAtLocation(parseJsonTree(text, name), error.path);
+    throw new JsonFileError(name, error.message, node && lineAt(text, node.offset));
+  }
+}
+
+function label(path: Path): string {
+  if (path.length === 0) return "the config";
+  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+}
+
+function expected(path: Path, what: string): never {
+  throw new Mistake(path, `${label(path)} must be ${what}.`);
+}
+
+const text: Reader<string> = (value, path) =>
+  typeof value === "string" && value !== "" ? value : expected(path, "a string that is not empty");
+
+const flag: Reader<boolean> = (value, path) => (typeof value === "boolean" ? value : expected(path, "true or false"));
+
+const limit: Reader<number> = (value, path) =>
+  Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : expected(path, "a whole number above 0");
+
+const anyObject: Reader<JsonObject> = (value, path) =>
+  typeof value === "object" && value !== null && !Array.isArray(value) ? value : expected(path, "an object");
+
+function listOf<T>(read: Reader<T>): Reader<T[]> {
+  return (value, path) =>
+    Array.isArray(value) ? value.map((item, index) => read(item, [...path, index])) : expected(path, "a list");
+}
+
+function objectOf<T>(fields: { [Key in keyof T]-?: Reader<T[Key]> }): Reader<Partial<T>> {
+  return (value, path) => {
+    const result: Partial<T> = {};
+    for (const [key, item] of Object.entries(anyObject(value, path))) {
+      const at = [...path, key];
+      if (!Object.hasOwn(fields, key)) {
+        throw new Mistake(at, `"${key}" is not a key of ${label(path)}. ${suggest(key, Object.keys(fields))}`);
+      }
+      result[key as keyof T] = fields[key as keyof T](item, at);
+    }
+    return result;
+  };
+}
+
+const idPattern: Reader<string | false> = (value, path) => {
+  if (value === false) return false;
+  if (typeof value !== "string" || value === "") return expected(path, "a regular expression in a string, or false");
+  const regex = compilePattern(value);
+  if (!regex) return expected(path, `a JavaScript regular expression, which ${JSON.stringify(value)} is not`);
+  if (canBacktrackBadly(regex)) {
+    const advice = "Rewrite it so that no repeated part can match the same text in two ways.";
+    throw new Mistake(path, `${label(path)} can take exponential time on an ID that nearly matches. ${advice}`);
+  }
+  return value;
+};
+
+const idEntry: Reader<Config["ids"][number]> = (value, path) => {
+  const { pattern, ...selector } = objectOf({ tool: text, property: text, pattern: idPattern })(value, path);
+  return pattern === undefined ? expected(path, 'an object with a "pattern"') : { ...selector, pattern };
+};
+
+const LEVELS = [...SEVERITIES, "off"] as const;
+
+const ruleLevels: Reader<Config["rules"]> = (value, path) => {
+  const rules: Config["rules"] = {};
+  for (const [name, given] of Object.entries(anyObject(value, path))) {
+    const at = [...path, name];
+    const rule = findRule(name);
+    if (!rule) throw new Mistake(at, describeUnknownRule(name));
+    const level = LEVELS.find((candidate) => candidate === given);
+    if (!level) {
+      const hint = suggest(typeof given === "string" ? given : "", LEVELS);
+      throw new Mistake(at, `${label(at)} must be a severity or "off". ${hint}`);
+    }
+    rules[rule] = level;
+  }
+  return rules;
+};
+
+const readLayer = objectOf<ConfigLayer & { $schema?: string }>({
+  $schema: text,
+  ids: listOf(idEntry),
+  open: listOf(objectOf<ArgumentSelector>({ tool: text, property: text })),
+  clients: objectOf<ClientSwitches>({ ignoreKeys: listOf(text), nullAsAbsent: flag, coerce: flag }),
+  maxStringLength: limit,
+  rules: ruleLevels,
+  exclude: listOf(text),
+});

@@ -1,0 +1,11 @@
+export { JsonFileError } from "./config/json-file.js";
+export type { FileError, ToolStatus } from "./model/audit.js";
+export type { Config } from "./model/settings.js";
+export { type Format, renderReport } from "./report/render.js";
+export type * from "./report/types.js";
+export { RULES, type RuleId, type Severity } from "./rules/catalogue.js";
+export { check } from "./run/check.js";
+export { fix } from "./run/fix.js";
+export type * from "./run/options.js";
+export { SchemaLimitError } from "./schema/limits.js";
+export { UsageError } from "./workspace/usage-error.js";

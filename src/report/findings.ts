@@ -1,0 +1,56 @@
+import { RULE_IDS, SEVERITIES } from "../config/rule-names.js";
+import type { Finding } from "../model/audit.js";
+import type { RuleId, Severity } from "../rules/catalogue.js";
+import type { ReportedFinding } from "./types.js";
+
+export interface RuleGroup {
+  rule: RuleId;
+  severity: Severity;
+  findings: ReportedFinding[];
+}
+
+/**
+ * One entry for one cause: leaves out a finding whose covering finding is among `findings`. One that is more severe
+ * than its cover stays, since it may be what fails the run.
+ */
+export function withoutCovered(findings: ReportedFinding[]): ReportedFinding[] {
+  const key = (finding: ReportedFinding, rule: RuleId): string => JSON.stringify([finding.package, finding.tool, rule]);
+  const ranks = new Map(findings.map((finding) => [key(finding, finding.rule), rank(finding)]));
+  return findings.filter(
+    (finding) => !finding.coveredBy || (ranks.get(key(finding, finding.coveredBy)) ?? Infinity) > rank(finding),
+  );
+}
+
+/** The most severe group comes first. */
+export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
+  return [...groupBy(findings, ({ rule, severity }) => `${rule} ${severity}`).values()]
+    .map((group) => ({ rule: group[0]!.rule, severity: group[0]!.severity, findings: group }))
+    .sort((a, b) => rank(a) - rank(b) || RULE_IDS.indexOf(a.rule) - RULE_IDS.indexOf(b.rule));
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function rank({ severity }: { severity: Severity }): number {
+  return SEVERITIES.indexOf(severity);
+}
+
+/** The message, led by the tool's name unless it already holds it. */
+export function describe({ tool, message }: Pick<Finding, "tool" | "message">): string {
+  const isNamed = tool === null || ['"', "`", "'"].some((quote) => message.includes(quote + tool + quote));
+  return isNamed ? message : `${tool}: ${message}`;
+}
+
+export function nextStep({ advice, fixable, unsafeFix }: Finding): string | undefined {
+  if (fixable) return "`toolstrict fix` closes this.";
+  if (unsafeFix) return [advice, "`toolstrict fix --unsafe` closes this."].filter(Boolean).join(" ");
+  return advice;
+}

@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { SEVERITIES } from "../../config/rule-names.js";
+import { describe, groupBy } from "../findings.js";
+import type { Counts, PackageSummary, Report } from "../types.js";
+import { count, describeError, nextCommand, summarySentences } from "../wording.js";
+import { Markup, markup, prose } from "./markup.js";
+import { packageSection } from "./package-section.js";
+import { SCRIPT } from "./script.js";
+import { STYLE } from "./style.js";
+
+const TITLES = { check: "Audit", fix: "After the fix", "dry-run": "Preview of the fix" };
+
+/** One page that loads nothing. Its policy lets only our own script and style run. */
+export function renderHtml(report: Report, { scope }: { scope?: string } = {}): string {
+  const policy = `default-src 'none'; script-src '${digest(SCRIPT)}'; style-src '${digest(STYLE)}'`;
+  const page = markup`<!doctype html>
+    <html lang="en"><head><meta charset="utf-8">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <title>toolstrict: ${TITLES[report.mode]}</title>
+    <style>${new Markup(STYLE)}</style></head>
+    <body><main>
+      <h1>toolstrict <span>${TITLES[report.mode]}</span></h1>
+      ${overview(report, scope)}
+      ${notice("Errors", "critical", report.errors.map(describeError))}
+      ${notice("Warnings", "medium", report.warnings.map(describeError))}
+      ${notice(
+        "Check before merging",
+        "medium",
+        report.review.map((note) => `\`${note.file}:${note.line}\` ${describe(note)}`),
+      )}
+      ${report.packages.length > 0 && [coverageTable(report.packages), filters(report), packageSections(report)]}
+    </main><script>${new Markup(SCRIPT)}</script></body></html>`;
+  return `${page.source}\n`;
+}
+
+function digest(text: string): string {
+  return `sha256-${createHash("sha256").update(text).digest("base64")}`;
+}
+
+function overview(report: Report, scope: string | undefined): Markup {
+  const { summary } = report;
+  const tile = (value: string | number, label: string, tone = ""): Markup =>
+    markup`<div class="tile"><b class="${value === 0 ? "" : tone}">${value}</b>${label}</div>`;
+  return markup`<div class="tiles">
+      ${tile(`${summary.enforced}/${summary.tools}`, "tools enforced")}
+      ${report.mode !== "check" && tile(summary.fixed, report.mode === "fix" ? "fixed" : "would be fixed", "enforced")}
+      ${SEVERITIES.map((severity) => tile(summary.bySeverity[severity], severity, severity))}
+    </div>
+    <p class="muted">${prose(summarySentences(report).join(" "))}</p>
+    <p><b>${prose(nextCommand(report, scope))}</b></p>`;
+}
+
+function notice(title: string, tone: string, rows: string[]): Markup | false {
+  return (
+    rows.length > 0 &&
+    markup`<section class="notice"><h2 class="${tone}">${title}</h2>
+      <ul class="scroll">${rows.map((row) => markup`<li>${prose(row)}</li>`)}</ul></section>`
+  );
+}
+
+function coverageTable(packages: PackageSummary[]): Markup {
+  const rows = packages.map(
+    (row, index) => markup`<tr>
+      <th scope="row"><a href="#package-${index}">${row.name}</a></th>
+      <td class="wide">${coverageBar(row)}</td><td>${row.enforced}/${row.tools}</td>
+      ${SEVERITIES.map((level) => markup`<td class="${row.bySeverity[level] > 0 ? level : "muted"}">${row.bySeverity[level]}</td>`)}
+    </tr>`,
+  );
+  return markup`<h2>Coverage</h2><div class="scroll card"><table id="coverage">
+    <thead><tr><th>Package</th>
+      <th class="wide"><span class="enforced">■</span> enforced <span class="unenforced">■</span> unenforced
+        <span class="unresolved">■</span> unresolved</th>
+      <td>tools</td>${SEVERITIES.map((severity) => markup`<td>${severity}</td>`)}</tr></thead>
+    <tbody>${rows}</tbody></table></div>`;
+}
+
+function coverageBar({ tools, enforced, unenforced, unresolved }: Counts): Markup {
+  const label = `${enforced} enforced, ${unenforced} unenforced, ${unresolved} unresolved`;
+  return markup`<svg class="bar" role="img" aria-label="${label}" viewBox="0 0 ${tools || 1} 1" preserveAspectRatio="none">
+    <rect class="enforced" height="1" width="${enforced}"/>
+    <rect class="unenforced" height="1" x="${enforced}" width="${unenforced}"/>
+    <rect class="unresolved" height="1" x="${enforced + unenforced}" width="${unresolved}"/></svg>`;
+}
+
+function filters({ packages, findings, tools }: Report): Markup {
+  const select = (name: string, any: string, choices: readonly (readonly [string | number, string])[]): Markup =>
+    markup`<select name="${name}" aria-label="${name}"><option value="">${any}</option>
+      ${choices.map(([value, label]) => markup`<option value="${value}">${label}</option>`)}</select>`;
+  const same = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
+  return markup`<h2>Tools</h2><form id="filters">
+    <input type="search" name="search" aria-label="search" placeholder="Tool or file">
+    ${select("package", "All packages", [...packages.map(({ name }) => name).entries()])}
+    ${select("status", "Any status", same(["enforced", "unenforced", "unresolved"]))}
+    ${select("severity", "Any severity", same(SEVERITIES))}
+    ${select("rule", "Any rule", same([...new Set(findings.map(({ rule }) => rule))].sort()))}
+    <output id="shown" class="muted">${count(tools.length, "tool")}</output></form>`;
+}
+
+function packageSections(report: Report): Markup[] {
+  const split = <T extends { package: string }>(items: T[]): Map<string, T[]> => groupBy(items, (item) => item.package);
+  const [tools, findings, fixed] = [split(report.tools), split(report.findings), split(report.fixed)];
+  const [changes, install] = [split(report.changes), split(report.install)];
+  return report.packages.map((summary, index) =>
+    packageSection(summary, index, {
+      mode: report.mode,
+      tools: tools.get(summary.path) ?? [],
+      findings: findings.get(summary.path) ?? [],
+      fixed: fixed.get(summary.path) ?? [],
+      changes: changes.get(summary.path) ?? [],
+      install: install.get(summary.path) ?? [],
+    }),
+  );
+}

@@ -1,0 +1,147 @@
+import picocolors from "picocolors";
+import { isAtLeast } from "../config/rule-names.js";
+import { RULES, type Severity } from "../rules/catalogue.js";
+import { type RuleGroup, describe, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { brief, visible } from "./safe-text.js";
+import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
+import { count, nextCommand, summarySentences } from "./wording.js";
+
+export interface TextOptions {
+  color?: boolean;
+  /** Lists everything, however long. */
+  verbose?: boolean;
+  /** See `nextCommand`. */
+  scope?: string;
+}
+
+type Colors = ReturnType<typeof picocolors.createColors>;
+
+/** How many findings of one rule get a code frame, and how many are listed at all. */
+const FAILING = { framed: 2, listed: 20 };
+const PASSING = { framed: 0, listed: 5 };
+const LISTED_ROWS = 25;
+
+export function renderText(report: Report, options: TextOptions = {}): string {
+  const { verbose = false } = options;
+  const colors = picocolors.createColors(options.color ?? false);
+  const blocks = [
+    ...groupByRule(withoutCovered(report.findings)).map((group) => {
+      const limits = isAtLeast(group.severity, report.failOn === "none" ? "medium" : report.failOn) ? FAILING : PASSING;
+      return ruleBlock(group, verbose ? { framed: Infinity, listed: Infinity } : limits, colors);
+    }),
+    ...fixSections(report).map(([title, rows]) => section(title, rows, verbose, colors)),
+    packageTable(report.packages, verbose, colors),
+  ];
+  const body = blocks.filter((lines) => lines.length > 0).map((lines) => `${lines.join("\n")}\n\n`);
+  return body.join("") + renderTextSummary(report, options);
+}
+
+export function renderTextSummary(report: Report, { color = false, scope }: TextOptions = {}): string {
+  const lines = summarySentences(report);
+  if (report.updatedBaseline) lines.push(`Wrote ${visible(report.updatedBaseline)}.`);
+  lines.push(picocolors.createColors(color).bold(visible(nextCommand(report, scope))));
+  return `${lines.join("\n")}\n`;
+}
+
+function ruleBlock({ rule, severity, findings }: RuleGroup, limits: typeof FAILING, colors: Colors): string[] {
+  const { code, why } = RULES[rule];
+  const label = colors.bold(`${paint(severity, colors)(severity)} ${rule}`);
+  const lines = [
+    `${label}${code ? ` (${code})` : ""} ${colors.dim(`· ${count(findings.length, "finding")}`)}`,
+    why,
+    "",
+  ];
+  let lastStep: string | undefined;
+  for (const [index, finding] of findings.slice(0, limits.listed).entries()) {
+    const excerpt = index < limits.framed ? finding.excerpt : undefined;
+    const step = nextStep(finding);
+    lines.push(`  ${colors.cyan(place(finding))}  ${brief(describe(finding))}`);
+    if (excerpt) lines.push(...frame(excerpt, finding.line, paint(severity, colors), colors));
+    if (step && step !== lastStep) lines.push(`    ${colors.green("→")} ${brief(step)}`);
+    if (excerpt) lines.push("");
+    lastStep = step;
+  }
+  if (lines.at(-1) === "") lines.pop();
+  return [...lines, ...more(findings.length - limits.listed, colors)];
+}
+
+function frame(excerpt: Excerpt, line: number, accent: (text: string) => string, colors: Colors): string[] {
+  const width = String(excerpt.firstLine + excerpt.lines.length - 1).length;
+  const gutter = (label: string): string => colors.dim(`    ${label.padStart(width)} │`);
+  return excerpt.lines.flatMap((text, index) => {
+    const number = excerpt.firstLine + index;
+    const row = `${gutter(String(number))} ${text}`;
+    return number === line ? [row, `${gutter("")} ${" ".repeat(excerpt.caret)}${accent("^")}`] : [row];
+  });
+}
+
+function fixSections({ mode, fixed, changes, review, install }: Report): [title: string, rows: string[]][] {
+  const done = mode === "fix";
+  return [
+    [
+      done ? "Fixed" : "Would fix",
+      groupByRule(fixed).map(({ rule, findings }) => {
+        const tools = [...new Set(findings.flatMap(({ tool }) => tool ?? []))];
+        return `${rule} (${findings.length})${tools.length > 0 ? `: ${someOf(tools, 4)}` : ""}`;
+      }),
+    ],
+    [done ? "Changed" : "Would change", changes.map(({ file, created }) => (created ? `${file} (new)` : file))],
+    ["Check before merging", review.map((note) => `${place(note)}  ${describe(note)}`)],
+    [
+      done ? "Install the new dependency" : "Would need an install",
+      [...groupBy(install, (step) => step.command)].map(([command, steps]) => {
+        const folders = steps.map((step) => step.package);
+        return folders.join() === "." ? command : `${command}  (for ${someOf(folders, 4)})`;
+      }),
+    ],
+  ];
+}
+
+function someOf(names: string[], limit: number): string {
+  const shown = names.slice(0, limit).map((name) => brief(name, 80));
+  return shown.join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
+}
+
+function section(title: string, rows: string[], verbose: boolean, colors: Colors): string[] {
+  if (rows.length === 0) return [];
+  // A note that is cut here would not come back on a second run, which has nothing left to fix.
+  const limit = verbose || title === "Check before merging" ? Infinity : LISTED_ROWS;
+  const shown = rows.slice(0, limit).map((row) => `  ${brief(row)}`);
+  return [colors.bold(title), ...shown, ...more(rows.length - limit, colors)];
+}
+
+function packageTable(packages: PackageSummary[], verbose: boolean, colors: Colors): string[] {
+  if (packages.length < 2) return [];
+  const limit = verbose ? Infinity : LISTED_ROWS;
+  const worstFirst = packages.toSorted(
+    (a, b) => b.errors - a.errors || b.tools - b.enforced - (a.tools - a.enforced) || b.findings - a.findings,
+  );
+  const rows = [
+    ["Package", "Enforced", "Findings", "Fixed", "Errors"],
+    ...worstFirst
+      .slice(0, limit)
+      .map((row) => [
+        brief(row.name, 60),
+        `${row.enforced}/${row.tools}`,
+        ...[row.findings, row.fixed, row.errors].map(String),
+      ]),
+  ];
+  const columns = [0, 1, 2, 3, 4].filter((column) => column < 3 || rows.slice(1).some((row) => row[column] !== "0"));
+  const widths = columns.map((column) => rows.reduce((width, row) => Math.max(width, row[column]!.length), 0));
+  const [head = "", ...body] = rows.map((row) =>
+    columns.map((column, at) => row[column]![at === 0 ? "padEnd" : "padStart"](widths[at]!)).join("  "),
+  );
+  return [colors.bold(head), ...body, ...more(packages.length - limit, colors)];
+}
+
+function more(hidden: number, colors: Colors): string[] {
+  return hidden > 0 ? [colors.dim(`  … and ${hidden} more; --verbose lists them all`)] : [];
+}
+
+function place({ file, line, column }: Pick<ReportedFinding, "file" | "line" | "column">): string {
+  return `${visible(file)}:${line}:${column}`;
+}
+
+function paint(severity: Severity, colors: Colors): (text: string) => string {
+  return { critical: colors.red, high: colors.red, medium: colors.yellow, low: colors.blue }[severity];
+}

@@ -1,0 +1,93 @@
+import type { Hunk } from "../edit/patch.js";
+import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
+import type { Severity } from "../rules/catalogue.js";
+
+export type Mode = "check" | "fix" | "dry-run";
+export type FailOn = Severity | "none";
+
+/** A few lines of source round a finding, cut to a readable width. */
+export interface Excerpt {
+  firstLine: number;
+  lines: string[];
+  /** Where the finding starts in its line of `lines`, counted from 0. */
+  caret: number;
+}
+
+/** The folder of the package that an item belongs to, as in `Report.packages`. */
+interface InPackage {
+  package: string;
+}
+
+export interface ReportedTool extends ToolReport, InPackage {}
+
+export interface ReportedFinding extends Finding, InPackage {
+  /** The rule's SkillAudit code, where it has one. */
+  code?: string;
+  excerpt?: Excerpt;
+}
+
+export interface ReportedChange extends InPackage {
+  file: string;
+  created: boolean;
+  hunks?: Hunk[];
+}
+
+export interface Counts {
+  tools: number;
+  enforced: number;
+  unenforced: number;
+  unresolved: number;
+  findings: number;
+  bySeverity: Record<Severity, number>;
+  /** Findings that a plain `fix` closes. */
+  fixable: number;
+  /** Findings that only `fix --unsafe` closes. */
+  unsafeFixable: number;
+  fixed: number;
+  filesChanged: number;
+  suppressed: number;
+  baselined: number;
+  errors: number;
+  stringsWithoutEnum: number;
+  toolsWithoutRequired: number;
+  overclaimingDescriptions: number;
+}
+
+export interface PackageSummary extends Counts {
+  name: string;
+  path: string;
+}
+
+export interface Summary extends Counts {
+  packages: number;
+  files: number;
+  /** Findings at or above `failOn`. */
+  failing: number;
+}
+
+/** All paths are relative to the working directory, with forward slashes. */
+export interface Report {
+  version: 1;
+  mode: Mode;
+  failOn: FailOn;
+  exitCode: 0 | 1 | 2;
+  /** After `fix` or a dry run, `tools` and `findings` describe the changed code. */
+  tools: ReportedTool[];
+  findings: ReportedFinding[];
+  /** What the changes close, at the places where it was before them. */
+  fixed: ReportedFinding[];
+  changes: ReportedChange[];
+  /** What to check before merging. */
+  review: (ReviewNote & InPackage)[];
+  install: ({ command: string } & InPackage)[];
+  errors: FileError[];
+  /** What the user should know and does not change the exit code, such as a type check that could not run. */
+  warnings: FileError[];
+  /** The packages that have a tool, a finding or an error. */
+  packages: PackageSummary[];
+  summary: Summary;
+  /** The baseline file that this run wrote. */
+  updatedBaseline?: string;
+  /** A dry run's changes, for `git apply`. */
+  patch?: string;
+}

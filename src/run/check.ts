@@ -1,0 +1,41 @@
+import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { BASELINE_FILE, Baseline } from "../config/baseline.js";
+import { auditPackage } from "../pipeline/audit.js";
+import { relativePath } from "../report/paths.js";
+import type { Report } from "../report/types.js";
+import { UsageError } from "../workspace/usage-error.js";
+import type { CheckOptions } from "./options.js";
+import { outcomeOf, readBaseline, runPackages, workingDirectory } from "./run.js";
+
+/** Reports on every tool. Rejects on a mistake in the options or the config; a bad source file is in `errors`. */
+export async function check(options: CheckOptions = {}): Promise<Report> {
+  if (options.updateBaseline) return recordBaseline(options);
+  return runPackages("check", options, readBaseline(options), ({ pkg, config, selection }) =>
+    outcomeOf(auditPackage(pkg, config), selection),
+  );
+}
+
+async function recordBaseline(options: CheckOptions): Promise<Report> {
+  const cwd = workingDirectory(options);
+  const name = options.baseline ?? BASELINE_FILE;
+  const file = resolve(cwd, name);
+  const baseline = existsSync(file) ? Baseline.read(file, name) : new Baseline(file);
+  const report = await runPackages("check", options, undefined, ({ pkg, config, selection }) => {
+    const outcome = outcomeOf(auditPackage(pkg, config), selection);
+    // An audit with errors may have missed findings that are still there.
+    if (outcome.errors.length > 0) return outcome;
+    baseline.update([...pkg.files, ...pkg.jsonFiles], selection.isOn, outcome.findings);
+    return { ...outcome, findings: [], baselined: outcome.findings.length };
+  });
+
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, baseline.toText());
+    renameSync(draft, file);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new UsageError(`Cannot write ${name}: ${(error as Error).message}`);
+  }
+  return { ...report, updatedBaseline: relativePath(cwd, file) };
+}

@@ -1,0 +1,65 @@
+import { join, resolve } from "node:path";
+import type { FileChange } from "../model/change.js";
+import type { PackagePlan } from "../pipeline/types.js";
+import type { Report } from "../report/types.js";
+import { UsageError } from "../workspace/usage-error.js";
+import type { FixOptions } from "./options.js";
+import type { Outcome } from "./report-builder.js";
+import { type Job, outcomeOf, pathsOf, readBaseline, readText, runPackages, workingDirectory } from "./run.js";
+
+/** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
+export async function fix(options: FixOptions = {}): Promise<Report> {
+  const { dryRun = false, unsafe = false, excerpts = false } = options;
+  if (dryRun && options.typecheck) {
+    throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
+  }
+  const [{ planPackage }, { applyChanges }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
+    import("../pipeline/plan.js"),
+    import("./apply-changes.js"),
+    import("../edit/patch.js"),
+  ]);
+  const cwd = workingDirectory(options);
+  const roots = pathsOf(options).map((path) => resolve(cwd, path));
+  // The packages' patches make one patch only if they all start from the same folder.
+  const spanned = roots.map((root) => ({ file: join(root, "package.json"), before: null, after: "" }));
+  const patches: string[] = [];
+  const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
+
+  const report = await runPackages(dryRun ? "dry-run" : "fix", options, readBaseline(options), async (job) => {
+    const { pkg, config, selection } = job;
+    const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted });
+    const { changes } = plan;
+    if (changes.length === 0) return outcomeOf(plan.after, selection);
+
+    if (dryRun) await onPatch(renderPatch(changes, patchRoot(spanned, cwd)));
+    const { errors = [], warnings = [] } = dryRun ? {} : await applyChanges(pkg, changes, { ...options, roots });
+    if (errors.length > 0) {
+      const before = outcomeOf(plan.before, selection, textOf(changes, "before"));
+      return { ...before, errors: [...before.errors, ...errors] };
+    }
+    const described = changes.map((change) => ({
+      file: change.file,
+      created: change.before === null,
+      hunks: excerpts ? hunksOf(change) : undefined,
+    }));
+    return { ...fixedOutcome(plan, job), changes: described, warnings };
+  });
+  return dryRun && !options.onPatch ? { ...report, patch: patches.join("") } : report;
+}
+
+function fixedOutcome({ before, after, fixed, changes, review, install }: PackagePlan, { selection }: Job): Outcome {
+  // A fix may also close a finding that the user has chosen not to hear about.
+  const read = textOf(changes, "before");
+  const commented = new Map(before.files.map((file) => [file, read(file)]));
+  const wanted = fixed.filter((finding) => selection.isWanted(finding, commented.get(finding.file) ?? ""));
+  return {
+    ...outcomeOf(after, selection, textOf(changes, "after")),
+    fixed: wanted.map((finding) => selection.rate(finding)),
+    review,
+    install,
+  };
+}
+
+function textOf(changes: FileChange[], side: "before" | "after"): (file: string) => string {
+  return (file) => changes.find((change) => change.file === file)?.[side] ?? readText(file);
+}

@@ -1,0 +1,139 @@
+import { isAtLeast } from "../config/rule-names.js";
+import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
+import { excerptAt, splitLines } from "../report/excerpt.js";
+import { groupBy } from "../report/findings.js";
+import { relativePath } from "../report/paths.js";
+import type { Counts, FailOn, Mode, Report, ReportedChange, ReportedFinding } from "../report/types.js";
+import { RULES, type RuleId } from "../rules/catalogue.js";
+import type { Package } from "../workspace/types.js";
+import type { ReadText, Selected } from "./selection.js";
+
+/** What a run made of one package. Paths are absolute. */
+export interface Outcome extends Selected {
+  tools: ToolReport[];
+  errors: FileError[];
+  /** The text that `findings` point into. */
+  read: ReadText;
+  warnings?: FileError[];
+  fixed?: Finding[];
+  changes?: Omit<ReportedChange, "package">[];
+  review?: ReviewNote[];
+  install?: string;
+}
+
+type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" | "install" | "errors" | "warnings">;
+
+export class ReportBuilder {
+  readonly #parts: Lists[] = [];
+  readonly #packages: Report["packages"] = [];
+  readonly #totals = { packages: 0, files: 0, suppressed: 0, baselined: 0 };
+
+  constructor(
+    private readonly cwd: string,
+    private readonly excerpts: boolean,
+  ) {}
+
+  addErrors(errors: FileError[]): void {
+    const empty = { tools: [], findings: [], fixed: [], changes: [], review: [], install: [], warnings: [] };
+    this.#parts.push({ ...empty, errors: errors.map((error) => this.#relative(error)) });
+  }
+
+  addPackage(pkg: Package, outcome: Outcome): void {
+    const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
+    this.#totals.packages++;
+    this.#totals.files += pkg.files.length + pkg.jsonFiles.length;
+    this.#totals.suppressed += outcome.suppressed;
+    this.#totals.baselined += outcome.baselined;
+    if ([tools, findings, errors, changes].every((list) => list.length === 0)) return;
+
+    const path = relativePath(this.cwd, pkg.root);
+    const place = <T extends { file: string }>(item: T): T & { package: string } => ({
+      ...this.#relative(item),
+      package: path,
+    });
+    const publish = (finding: Finding): ReportedFinding => ({ ...place(finding), code: RULES[finding.rule].code });
+    // A name cut from a file's text keeps the whole text alive. A copy does not.
+    const part: Lists = structuredClone({
+      tools: tools.map(place),
+      findings: (this.excerpts ? withExcerpts(findings, outcome.read) : findings).map(publish),
+      fixed: fixed.map(publish),
+      changes: changes.map(place),
+      review: review.map(place),
+      install: install === undefined ? [] : [{ command: install, package: path }],
+      errors: errors.map((error) => this.#relative(error)),
+      warnings: warnings.map((warning) => this.#relative(warning)),
+    });
+    this.#parts.push(part);
+    this.#packages.push({ name: pkg.name, path, ...countsOf(part, outcome) });
+  }
+
+  build(mode: Mode, failOn: FailOn): Report {
+    const all = <Key extends keyof Lists>(key: Key): Lists[Key] =>
+      this.#parts.flatMap((part): unknown[] => part[key]) as Lists[Key];
+    const lists: Lists = {
+      tools: all("tools"),
+      findings: all("findings"),
+      fixed: all("fixed"),
+      changes: all("changes"),
+      review: all("review"),
+      install: all("install"),
+      errors: all("errors"),
+      warnings: all("warnings"),
+    };
+    const failing = lists.findings.filter(({ severity }) => isAtLeast(severity, failOn)).length;
+    const wouldChange = mode === "dry-run" && lists.changes.length > 0;
+    return {
+      version: 1,
+      mode,
+      failOn,
+      exitCode: lists.errors.length > 0 ? 2 : failing > 0 || wouldChange ? 1 : 0,
+      ...lists,
+      packages: this.#packages,
+      summary: { ...this.#totals, ...countsOf(lists, this.#totals), failing },
+    };
+  }
+
+  #relative<T extends { file: string }>(item: T): T {
+    return { ...item, file: relativePath(this.cwd, item.file) };
+  }
+}
+
+function withExcerpts(findings: Finding[], read: ReadText): Finding[] {
+  return [...groupBy(findings, ({ file }) => file)].flatMap(([file, group]) => {
+    const text = read(file);
+    if (text === "") return group;
+    const lines = splitLines(text);
+    return group.map((finding) => ({ ...finding, excerpt: excerptAt(lines, finding.line, finding.column) }));
+  });
+}
+
+function countsOf(lists: Lists, { suppressed, baselined }: Omit<Selected, "findings">): Counts {
+  const { tools, findings } = lists;
+  const tally = <T>(items: T[], key: keyof T, value: unknown): number =>
+    items.filter((item) => item[key] === value).length;
+  const toolsWith = (rule: RuleId): number =>
+    new Set(findings.filter((item) => item.rule === rule).map((item) => `${item.package}\0${item.tool}`)).size;
+  return {
+    tools: tools.length,
+    enforced: tally(tools, "status", "enforced"),
+    unenforced: tally(tools, "status", "unenforced"),
+    unresolved: tally(tools, "status", "unresolved"),
+    findings: findings.length,
+    bySeverity: {
+      critical: tally(findings, "severity", "critical"),
+      high: tally(findings, "severity", "high"),
+      medium: tally(findings, "severity", "medium"),
+      low: tally(findings, "severity", "low"),
+    },
+    fixable: tally(findings, "fixable", true),
+    unsafeFixable: findings.filter(({ fixable, unsafeFix }) => !fixable && unsafeFix).length,
+    fixed: lists.fixed.length,
+    filesChanged: lists.changes.length,
+    suppressed,
+    baselined,
+    errors: lists.errors.length,
+    stringsWithoutEnum: tally(findings, "rule", "missing-enum"),
+    toolsWithoutRequired: toolsWith("missing-required"),
+    overclaimingDescriptions: tally(findings, "rule", "overclaiming-description"),
+  };
+}

@@ -1,0 +1,92 @@
+import type { Baseline } from "../config/baseline.js";
+import { isAtLeast } from "../config/rule-names.js";
+import { type Suppression, findSuppressions, suppresses } from "../config/suppressions.js";
+import type { Audit, Finding } from "../model/audit.js";
+import type { Config } from "../model/settings.js";
+import { RULES, type RuleId } from "../rules/catalogue.js";
+
+/** Gives a file's text, or "" where it cannot be read. */
+export type ReadText = (file: string) => string;
+
+export interface Selected {
+  findings: Finding[];
+  suppressed: number;
+  baselined: number;
+}
+
+/** Decides which of one package's findings the user has asked to hear about and to have fixed. */
+export class Selection {
+  readonly #comments = new Map<string, { text: string; suppressions: Suppression[] }>();
+
+  constructor(
+    private readonly config: Config,
+    private readonly chosen: ReadonlySet<RuleId>,
+    private readonly baseline?: Baseline,
+  ) {}
+
+  isOn = (rule: RuleId): boolean => this.chosen.has(rule) && this.config.rules[rule] !== "off";
+
+  isWanted = (finding: Finding, text: string): boolean =>
+    this.isOn(finding.rule) &&
+    !this.#suppressionsIn(finding.file, text).some((comment) => suppresses(comment, finding)) &&
+    !this.baseline?.has(finding);
+
+  apply(audit: Audit, read: ReadText): Selected {
+    const comments = new Map(audit.files.map((file) => [file, this.#suppressionsIn(file, read(file))]));
+    const used = new Map([...comments.values()].flat().map((comment) => [comment, new Set<RuleId>()]));
+    const active = audit.findings.filter(({ rule }) => this.isOn(rule));
+    const kept = active.filter((finding) => {
+      const matches = comments.get(finding.file)?.filter((comment) => suppresses(comment, finding)) ?? [];
+      for (const comment of matches) used.get(comment)?.add(finding.rule);
+      return matches.length === 0;
+    });
+    const suppressed = active.length - kept.length;
+
+    if (this.isOn("unused-suppression")) {
+      // A file that could not be audited may be why a comment matches nothing.
+      const isIdle = (comment: Suppression, rule: RuleId): boolean =>
+        audit.errors.length === 0 && this.isOn(rule) && !used.get(comment)?.has(rule);
+      for (const comment of used.keys()) kept.push(...commentFindings(comment, isIdle));
+    }
+
+    const rated = kept.map((finding) => this.rate(finding)).sort(byPlace);
+    const findings = this.baseline?.newFindings(rated) ?? rated;
+    return { findings, suppressed, baselined: rated.length - findings.length };
+  }
+
+  /** Applies the config's severity. A finding that its rule has lowered, because a fix mitigates it, is not raised. */
+  rate(finding: Finding): Finding {
+    const severity = this.config.rules[finding.rule];
+    if (severity === undefined || severity === "off") return finding;
+    const isLowered = !isAtLeast(finding.severity, RULES[finding.rule].severity);
+    return isLowered && isAtLeast(severity, finding.severity) ? finding : { ...finding, severity };
+  }
+
+  #suppressionsIn(file: string, text: string): Suppression[] {
+    const cached = this.#comments.get(file);
+    if (cached?.text === text) return cached.suppressions;
+    const suppressions = findSuppressions(file, text);
+    this.#comments.set(file, { text, suppressions });
+    return suppressions;
+  }
+}
+
+function commentFindings(comment: Suppression, isIdle: (comment: Suppression, rule: RuleId) => boolean): Finding[] {
+  const { file, line, column, target, rules, problems } = comment;
+  const rule = "unused-suppression";
+  const base = { file, line, column, rule, severity: RULES[rule].severity, tool: null, fixable: false } as const;
+  return [
+    ...problems.map((message) => ({ ...base, message })),
+    ...rules
+      .filter((name) => isIdle(comment, name))
+      .map((name) => ({
+        ...base,
+        message: `This comment suppresses \`${name}\`, which finds nothing ${target === "file" ? "in this file" : "here"}.`,
+        advice: "Remove it, or move it to the line that the finding points at.",
+      })),
+  ];
+}
+
+function byPlace(a: Finding, b: Finding): number {
+  return a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1;
+}
