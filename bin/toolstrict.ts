@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { main } from "../src/cli/main.js";
+
+// A failed write is handled where it is made. Without a listener it would also crash the process.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+// `process.exit` would cut off output that a pipe has not yet taken.
+process.exitCode = await main(process.argv.slice(2), {
+  cwd: process.cwd(),
+  env: process.env,
+  get stdin() {
+    return process.stdin;
+  },
+  stdout: process.stdout,
+  stderr: process.stderr,
+});

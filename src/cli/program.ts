@@ -1,0 +1,101 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { SEVERITIES } from "../config/rule-names.js";
+import { suggest } from "../config/suggest.js";
+import { ownVersion } from "../report/own-package.js";
+import { FORMATS } from "../report/render.js";
+import { explainCommand } from "./explain-command.js";
+import { type RunFlags, runCommand } from "./run-command.js";
+import type { Terminal } from "./streams.js";
+
+const EXIT_CODES = `
+Exit codes:
+  0  nothing at or above --fail-on remains
+  1  something does, or a dry run would change a file
+  2  the job could not be done`;
+
+export function createProgram(terminal: Terminal, finish: (exitCode: number) => void): Command {
+  const program = new Command("toolstrict")
+    .description("Enforce the JSON Schema of MCP and function-calling tools with strict Zod.")
+    .version(ownVersion(), "-V, --version", "print the version")
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => terminal.stdout.write(text),
+      writeErr: (text) => terminal.stderr.write(text),
+    })
+    .addHelpText("after", examples("check", "fix --dry-run", "fix", "explain unvalidated-input") + EXIT_CODES);
+
+  withRunOptions(program.command("check").description("report what a caller can get through; changes no code"))
+    .option("--update-baseline", "record the current findings (in toolstrict.baseline.json by default)")
+    .addHelpText(
+      "after",
+      examples(
+        "check src --fail-on high",
+        "check --since origin/main --format github",
+        "check --format sarif --output toolstrict.sarif",
+        "check --baseline toolstrict.baseline.json",
+      ) + EXIT_CODES,
+    )
+    .action(async (paths: string[], flags: RunFlags) =>
+      finish(await runCommand("check", { ...flags, paths }, terminal)),
+    );
+
+  withRunOptions(
+    program
+      .command("fix")
+      .description("rewrite tools in place so that their schemas are enforced")
+      .option("--dry-run", "write nothing; print a patch that `git apply` takes")
+      .option("--unsafe", "also apply fixes that may refuse a call that the schema allows today")
+      .option("--force", "also change files that have uncommitted changes")
+      .option("--typecheck", "run each package's tsc, and take back a change that adds errors"),
+  )
+    .addHelpText(
+      "after",
+      examples(
+        "fix --dry-run > toolstrict.patch",
+        "fix --dry-run --format html --output review.html",
+        "fix --filter '@acme/*' --typecheck",
+        "fix --unsafe --only missing-enum",
+      ) + EXIT_CODES,
+    )
+    .action(async (paths: string[], flags: RunFlags) => finish(await runCommand("fix", { ...flags, paths }, terminal)));
+
+  program
+    .command("explain")
+    .description("describe a rule, or list them all")
+    .argument("[rule]", "a rule's id or code")
+    .addHelpText("after", examples("explain", "explain loose-id", "explain SA-SKL-STR-002"))
+    .action(async (rule?: string) => finish(await explainCommand(rule, terminal)));
+
+  return program;
+}
+
+function withRunOptions(command: Command): Command {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const commaList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.trim().split(/\s*,\s*/)];
+  return command
+    .argument("[paths...]", "files and folders (default: .)")
+    .addOption(choice("--format <name>", "the form of the report", FORMATS).default("text"))
+    .option("-o, --output <file>", "write the result to a file")
+    .option("--verbose", "list every finding in the text report")
+    .addOption(
+      choice("--fail-on <severity>", "the lowest that gives exit 1", [...SEVERITIES, "none"]).default("medium"),
+    )
+    .option("--only <rules>", "only these rules (ids or codes, with commas)", commaList)
+    .option("--skip <rules>", "all but these rules", commaList)
+    .option("--filter <pattern>", "only packages whose name or folder matches (repeatable)", repeated)
+    .option("--exclude <pattern>", "leave out matching files (repeatable)", repeated)
+    .option("--since <ref>", "only what has changed since a git ref")
+    .option("--config <file>", "use this file in place of toolstrict.config.json")
+    .option("--baseline <file>", "leave alone the findings recorded in this file");
+}
+
+function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((value) => {
+    if (!choices.includes(value)) throw new InvalidArgumentError(suggest(value, choices));
+    return value;
+  });
+}
+
+function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  toolstrict ${command}\n`).join("")}`;
+}
