@@ -8,4 +8,5 @@ export { check } from "./run/check.js";
 export { fix } from "./run/fix.js";
 export type * from "./run/options.js";
 export { SchemaLimitError } from "./schema/limits.js";
+export { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "./schema/schema-to-zod.js";
 export { UsageError } from "./workspace/usage-error.js";

@@ -3,6 +3,7 @@ import { SEVERITIES } from "../config/rule-names.js";
 import { suggest } from "../config/suggest.js";
 import { ownVersion } from "../report/own-package.js";
 import { FORMATS } from "../report/render.js";
+import type { ConvertFlags } from "./convert-command.js";
 import { explainCommand } from "./explain-command.js";
 import { type RunFlags, runCommand } from "./run-command.js";
 import type { Terminal } from "./streams.js";
@@ -65,6 +66,24 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
     .argument("[rule]", "a rule's id or code")
     .addHelpText("after", examples("explain", "explain loose-id", "explain SA-SKL-STR-002"))
     .action(async (rule?: string) => finish(await explainCommand(rule, terminal)));
+
+  program
+    .command("convert")
+    .description("turn one JSON Schema into a Zod module")
+    .argument("[file]", "the schema (default: standard input)")
+    .addOption(choice("--zod <major>", "the Zod version to write for", ["3", "4"]).default("4"))
+    .addOption(choice("--language <name>", "ts unless --output ends in .js or .mjs", ["js", "ts"]))
+    .addOption(choice("--draft <name>", "the draft to read the schema as", ["draft7", "draft2020-12"]))
+    .option("--no-harden", "mean just what the schema means: no strict objects, ID patterns or formats")
+    .option("-o, --output <file>", "write the module to a file")
+    .addHelpText(
+      "after",
+      examples("convert schema.json --output schema.ts", "convert --zod 3 --no-harden < schema.json"),
+    )
+    .action(async (file: string | undefined, flags: ConvertFlags) => {
+      const { convertCommand } = await import("./convert-command.js");
+      finish(await convertCommand(file, flags, terminal));
+    });
 
   return program;
 }
