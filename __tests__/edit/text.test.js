@@ -106,6 +106,7 @@ describe("formatGenerated", () => {
       "if (a) {\r\n   return 'b'\r\n}\r\n",
     ],
     ["a missing plugin", { ".prettierrc": { plugins: ["not-installed"] } }, 'if (a) {\r\n  return "b";\r\n}\r\n'],
+    ["a config in the manifest", { "package.json": { prettier: {} } }, 'if (a) {\r\n  return "b";\r\n}\r\n'],
     ["a broken config", { ".prettierrc.json": "{ nope" }, inFileStyle],
     ["a config that throws", { "prettier.config.cjs": 'require("not-installed")' }, inFileStyle],
     ["an invalid option", { ".prettierrc": { trailingComma: "sometimes" } }, inFileStyle],

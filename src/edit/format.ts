@@ -1,22 +1,8 @@
 import type { Options } from "prettier";
+import { configuredLayout, layoutOf } from "./layout.js";
 import { scanLiterals } from "./scan.js";
 import type { Style } from "./style.js";
 
-/** What is taken from a user's config. Plugins, pragmas and ranges are for whole files of their own, not for our fragments. */
-const LAYOUT_OPTIONS = new Set([
-  "arrowParens",
-  "bracketSpacing",
-  "experimentalOperatorPosition",
-  "experimentalTernaries",
-  "objectWrap",
-  "printWidth",
-  "quoteProps",
-  "semi",
-  "singleQuote",
-  "tabWidth",
-  "trailingComma",
-  "useTabs",
-]);
 const MIN_PRINT_WIDTH = 40;
 
 /**
@@ -29,13 +15,18 @@ export async function formatGenerated(
   style: Style,
   options: { indent?: string } = {},
 ): Promise<string> {
-  const prettier = await import("prettier");
+  const [prettier, ...plugins] = await Promise.all([
+    import("prettier/standalone"),
+    import("prettier/plugins/babel"),
+    import("prettier/plugins/estree"),
+  ]);
   const indent = options.indent ?? "";
   const format = (layout: Options): Promise<string> => {
     const indentWidth = indent.replaceAll("\t", " ".repeat(layout.tabWidth ?? 2)).length;
     const width = layout.printWidth ?? 80;
     return prettier.format(code, {
       ...layout,
+      plugins,
       printWidth: Math.max(width - indentWidth, Math.min(width, MIN_PRINT_WIDTH)),
       parser: /\.[cm]?tsx?$/.test(file) ? "babel-ts" : "babel",
       endOfLine: "lf",
@@ -47,30 +38,6 @@ export async function formatGenerated(
     .then(format)
     .catch(() => format(layoutOf(style)));
   return indented(formatted, indent).replaceAll("\n", style.eol);
-}
-
-async function configuredLayout(file: string, style: Style): Promise<Options> {
-  const prettier = await import("prettier");
-  const [configFile, config] = await Promise.all([
-    prettier.resolveConfigFile(file),
-    prettier.resolveConfig(file, { editorconfig: true }),
-  ]);
-  const layout = Object.fromEntries(Object.entries(config ?? {}).filter(([name]) => LAYOUT_OPTIONS.has(name)));
-  // What a prettier config leaves out is prettier's default. An .editorconfig alone says nothing of quotes or semicolons.
-  return configFile === null ? { ...layoutOf(style), ...layout } : layout;
-}
-
-function layoutOf(style: Style): Options {
-  const useTabs = style.indent === "\t";
-  return {
-    singleQuote: style.quote === "'",
-    semi: style.semicolons,
-    useTabs,
-    tabWidth: useTabs ? 2 : style.indent.length,
-    trailingComma: style.trailingCommas ? "all" : "none",
-    bracketSpacing: style.bracketSpacing,
-    printWidth: style.printWidth,
-  };
 }
 
 /** Lines inside a literal are part of its value and stay as they are. */
