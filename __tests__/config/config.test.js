@@ -57,6 +57,12 @@ it("refuses an ID pattern that can backtrack badly", () => {
   expect(parse({ ids: [{ pattern: "^\\w+(-\\w+)*$" }] }).ids).toHaveLength(1);
 });
 
+it("refuses a key that is given twice", () => {
+  expect(() => parseConfig('{ "open": [{ "tool": "a",\n"tool": "b" }] }', "c.json")).toThrow(
+    'c.json:2: "tool" is given twice',
+  );
+});
+
 it("takes a rule's code for its id", () => {
   expect(parse({ rules: { "SA-SKL-STR-002": "low" } }).rules).toEqual({ "unsafe-merge": "low" });
 });

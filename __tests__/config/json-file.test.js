@@ -26,6 +26,7 @@ it.each([
   [Buffer.from('{\r\n"a": 1\r\n"b": 2 }'), "a.json:3: is not valid JSON: expected a comma"],
   [Buffer.from('{ "a": "\\d" }'), "a.json:1: is not valid JSON: unknown escape"],
   [Buffer.from('{\n"a": "café" }', "latin1"), "a.json:2: is not valid UTF-8"],
+  [Buffer.from('{ "a": NaN }'), "a.json:1: is not valid JSON: found NaN"],
   [Buffer.from([0xff, 0xfe, 0x7b]), "half a character"],
   [Buffer.from("[".repeat(200_000)), "a.json: is nested too deeply"],
 ])("names the file, the line and the cause (%#)", (bytes, message) => {

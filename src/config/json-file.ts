@@ -19,7 +19,6 @@ export class JsonFileError extends Error {
 }
 
 const SYNTAX_ERRORS: Record<string, string> = {
-  InvalidSymbol: "unexpected text (keys and strings need straight double quotes)",
   InvalidNumberFormat: "malformed number",
   PropertyNameExpected: "expected a key in double quotes",
   ValueExpected: "expected a value",
@@ -97,7 +96,10 @@ export function parseJsonTree(text: string, name = "input"): Node {
   const [error] = errors;
   if (tree && !error) return tree;
   if (!error || text.trim() === "") throw new JsonFileError(name, "is empty");
-  const reason = SYNTAX_ERRORS[printParseErrorCode(error.error)] ?? "unexpected text";
+  const found = text.slice(error.offset, error.offset + Math.min(error.length, 30));
+  const reason =
+    SYNTAX_ERRORS[printParseErrorCode(error.error)] ??
+    `found ${found}, which is not a number, true, false, null or text in straight double quotes`;
   throw new JsonFileError(name, `is not valid JSON: ${reason}`, lineAt(text, error.offset));
 }
 

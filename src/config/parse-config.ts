@@ -1,4 +1,4 @@
-import { findNodeAtLocation } from "jsonc-parser";
+import { type Node, findNodeAtLocation } from "jsonc-parser";
 import type { ArgumentSelector, ClientSwitches, Config } from "../model/settings.js";
 import { canBacktrackBadly } from "../schema/normalise/backtracking.js";
 import { compilePattern } from "../schema/patterns.js";
@@ -24,14 +24,24 @@ class Mistake extends Error {
 
 /** Throws a `JsonFileError` that points at the first mistake. */
 export function parseConfig(text: string, name: string): ConfigLayer {
+  const tree = parseJsonTree(text, name);
   try {
     const { $schema: _, ...layer } = readLayer(parseJson(text, name), []);
+    const twice = repeatedKey(tree);
+    if (twice) throw new JsonFileError(name, `"${twice.value}" is given twice.`, lineAt(text, twice.offset));
     return layer;
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
-    const node = findNodeAtLocation(parseJsonTree(text, name), error.path);
+    const node = findNodeAtLocation(tree, error.path);
     throw new JsonFileError(name, error.message, node && lineAt(text, node.offset));
   }
+}
+
+/** JSON lets the second of two equal keys win in silence. */
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const keys = type === "object" ? children.map((property) => property.children![0]!) : [];
+  const twice = keys.find((key, index) => keys.findIndex((other) => other.value === key.value) < index);
+  return twice ?? children.map(repeatedKey).find(Boolean);
 }
 
 function label(path: Path): string {

@@ -27,7 +27,7 @@ export function summarySentences(report: Report): string[] {
         `${count(summary.overclaimingDescriptions, "over-claiming description")}.`,
     findingsSentence(report),
     aside.length > 0 && `Not shown: ${aside.join(", ")}.`,
-    summary.errors > 0 && `${count(summary.errors, "error")} kept the run from finishing its job.`,
+    summary.errors > 0 && `${count(summary.errors, "error")} left this report incomplete.`,
   ].filter((sentence) => sentence !== false);
 }
 
@@ -72,7 +72,7 @@ export function nextCommand(report: Report, scope = ""): string {
   if (mode === "check" && summary.fixable > 0) {
     return `Run ${command("fix")} to close ${count(summary.fixable, "finding")}; add --dry-run to see the patch first.`;
   }
-  if (summary.unsafeFixable > 0) {
+  if (summary.unsafeFixable > 0 && !scope.endsWith("--unsafe")) {
     return `Run ${command("fix --unsafe --dry-run")} to see fixes for ${count(summary.unsafeFixable, "finding")} that need your judgement.`;
   }
   const worst = SEVERITIES.map((level) => findings.find(({ severity }) => severity === level)).find(Boolean);

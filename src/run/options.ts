@@ -17,7 +17,7 @@ export interface RunOptions {
   filter?: string[];
   /** Files to leave out. */
   exclude?: string[];
-  /** Only what has changed since this git ref. */
+  /** Only packages that changed since this git ref, and those that depend on them. */
   since?: string;
   /** Only these rules, by id or code. */
   only?: string[];

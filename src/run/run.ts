@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { debuglog } from "node:util";
 import { Baseline } from "../config/baseline.js";
 import { type LoadedConfig, createConfigLoader } from "../config/load-config.js";
 import { RULE_IDS, SEVERITIES, requireRule } from "../config/rule-names.js";
@@ -52,6 +53,7 @@ export async function runPackages(
     try {
       builder.addPackage(pkg, await work({ pkg, config, selection: new Selection(config, rules, baseline) }));
     } catch (error) {
+      debuglog("toolstrict")("%O", error);
       const nothing = { tools: [], findings: [], suppressed: 0, baselined: 0, read: readText };
       builder.addPackage(pkg, { ...nothing, errors: [packageError(pkg, error)] });
     }

@@ -15,7 +15,7 @@ export function packageSection({ name, path }: PackageSummary, index: number, re
   const hunks = hunksByTool(tools, changes);
   const loose = findings.get(undefined) ?? [];
   return markup`<section class="package" id="package-${index}" data-package="${index}">
-    <h3>${name} ${path !== "." && markup`<span class="muted">${path}</span>`}</h3>
+    <h3>${name} ${path !== "." && path !== name && markup`<span class="muted">${path}</span>`}</h3>
     <div class="card">
       ${tools.map((tool) => toolRow(tool, findings.get(tool) ?? [], fixed.get(tool) ?? [], hunks.get(tool) ?? [], report))}
       ${
