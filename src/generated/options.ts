@@ -20,6 +20,8 @@ export interface GuardOptions {
   /** Keys that stay as they are, though they are not among `entries`. */
   keep?: string[] | undefined;
   zod: 3 | 4;
+  /** The exact version, where it is known. */
+  zodVersion?: string | undefined;
   language: "js" | "ts";
   /** TypeScript gets `import` and `export` either way. */
   moduleSystem: "esm" | "cjs";
