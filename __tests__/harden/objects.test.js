@@ -24,7 +24,7 @@ const CASES = [
   ["a definition used as a value and as a part", object({ a: ref("p"), b: { allOf: [ref("p"), object({ y: string })] } }, { $defs: { p: object({ x: string }) } }), {}, [{ b: { x: "", y: "" } }], [{ a: { y: "" } }]],
   ["a definition opened at one use", object({ a: ref("p"), b: ref("p") }, { $defs: { p: object({ x: string }) } }), { isOpen: (path) => path[0] === "b" }, [{ b: { y: 1 } }], [{ a: { y: 1 } }]],
   ["recursion", object({ next: { $ref: "#" }, n: string }), { extraKeys: [["next", "next", "z"]] }, [{ next: { next: { z: 1, next: {} } } }], [{ next: { z: 1 } }, { next: { next: { next: { z: 1 } } } }]],
-  ["extra keys", object({ l: { type: "array", items: object({ a: string }) } }, { additionalProperties: false }), { extraKeys: [["x"], ["l", "*", "b"]] }, [{ x: 1, l: [{ b: 1 }] }], [{ y: 1 }, { x: POLLUTED }, { l: [{ x: 1 }] }]],
+  ["extra keys", object({ l: { type: "array", items: object({ a: string }) } }, { additionalProperties: false }), { extraKeys: [["x"], ["l", "0", "b"]] }, [{ x: 1, l: [{ b: 1 }] }], [{ y: 1 }, { x: POLLUTED }, { l: [{ x: 1 }] }]],
   ["aliases", object({ userId: string }, { required: ["userId"] }), { aliases: [{ path: ["userId"], alias: "user" }] }, [{ user: "a" }, { userId: "a" }], [{}, { user: 1 }, { user: "../a" }]],
   ["extra types", object({ o: object({ a: string }), n: { type: "integer" } }), { extraTypes: [{ path: ["o"], type: "string" }, { path: ["n"], type: "number" }] }, [{ o: "{}", n: 0.5 }], [{ o: 1 }, { o: { b: 1 } }]],
   ["file paths", object({ file: string }), { filePaths: [["file"]] }, [{ file: "C:\\My files\\a..b (1).txt" }, { file: "" }], [{ file: "a\\..\\b" }, { file: "%2E%2e%2fb" }, { file: ".." }, { file: "a\0" }, { file: "a".repeat(5000) }]],

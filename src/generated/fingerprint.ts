@@ -30,5 +30,6 @@ function essence(schema: Schema): Schema {
   if (typeof schema === "boolean") return schema;
   const node = mapSubschemas(schema, essence);
   if (node.required) node.required = node.required.toSorted();
+  if (node["x-patterns"]) node["x-patterns"] = node["x-patterns"].map((each) => ({ ...each, name: "", message: "" }));
   return Object.fromEntries(Object.entries(node).filter(([keyword]) => !ANNOTATIONS.has(keyword)));
 }

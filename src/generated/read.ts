@@ -19,6 +19,8 @@ export interface GuardFunction {
   takes: "value" | "json";
   /** Whether it has the parameter for names made at run time. */
   takesNames: boolean;
+  /** Whether the user has changed it, so that it may no longer check anything. */
+  edited: boolean;
   /** The offset of its FunctionDeclaration. */
   start: number;
 }
@@ -87,11 +89,12 @@ export function toolOf({ node, schema, isGenerated }: Row): GuardedTool {
   };
 }
 
-export function functionOf({ name, declaration }: TopLevel): GuardFunction {
+export function functionOf({ name, declaration, isUsers }: TopLevel): GuardFunction {
   return {
     name,
     takes: /json/i.test(name) ? "json" : "value",
     takesNames: declaration.type === "FunctionDeclaration" && declaration.params.length > 2,
+    edited: isUsers,
     start: startOf(declaration),
   };
 }

@@ -21,19 +21,29 @@ export const REFUSAL_CODE: Record<string, string> = {
 
   describeIssues: `function describeIssues(issues«: ToolIssue[]», schema«: unknown», args«: unknown»)«: string[]» {
     const found = flattenIssues(issues.slice(0, 20));
-    const lines = found.slice(0, 6).map(({ code, path, message, keys, isAlternative }) => {
-      const steps = path.map((key) => clipText(key, 50));
+    const lines = found.slice(0, 6).map((issue) => {
+      const steps = issue.path.map((key) => clipText(key, 50));
       if (steps.length > 8) steps.splice(4, steps.length - 7, "…");
-      const field = \`\${isAlternative ? "or " : ""}\${steps.join(".") || "arguments"}\`;
-      const value = valueAt(args, path);
-      if (value === undefined && (code !== "custom" || message === "Required")) return \`\${field}: missing, but required\`;
-      if (!keys) return \`\${field}: \${clipText(message.replace(/^Invalid input: |, received '[^]*/g, ""), 300)}\`;
-      const unknown = keys.slice(0, 5).map((key) => \`"\${clipText(key, 50)}"\`).join(", ");
-      const allowed = shapesAt(schema, path).find((known) => Object.keys(Object(value)).length - keys.length === known.filter((key) => valueAt(value, [key]) !== undefined).length);
-      const hint = allowed ? \` (allowed: \${clipText(allowed.join(", "), 400) || "none"})\` : "";
-      return \`\${field}: unknown \${keys.length > 1 ? "keys" : "key"} \${unknown}\${keys.length > 5 ? ", …" : ""}\${hint}\`;
+      const field = steps.join(".") || "arguments";
+      const problem = describeProblem(issue, schema, valueAt(args, issue.path));
+      return \`\${issue.isAlternative ? "or " : ""}\${field}: \${problem}\`;
     });
     return found.length > lines.length ? [...lines, "and more"] : lines;
+  }`,
+
+  describeProblem: `function describeProblem(issue«: ToolIssue», schema«: unknown», value«: unknown»)«: string» {
+    const { code, path, message, keys } = issue;
+    const isMissing = value === undefined && (code !== "custom" || message === "Required");
+    if (isMissing) return "missing, but required";
+    if (!keys) return clipText(message.replace(/^Invalid input: |, received '[^]*/g, ""), 300);
+
+    const unknown = new Set(keys);
+    const known = Object.keys(value ?? {}).filter((key) => !unknown.has(key));
+    const allowed = shapesAt(schema, path).find((all) => known.every((key) => all.includes(key)));
+    const named = keys.slice(0, 5).map((key) => \`"\${clipText(key, 50)}"\`);
+    if (keys.length > named.length) named.push("…");
+    const hint = allowed ? \` (allowed: \${clipText(allowed.join(", "), 600) || "none"})\` : "";
+    return \`unknown \${keys.length > 1 ? "keys" : "key"} \${named.join(", ")}\${hint}\`;
   }`,
 
   flattenIssues: `/** Replaces the failure of a union with those of the branches that came closest. */
@@ -42,11 +52,12 @@ export const REFUSAL_CODE: Record<string, string> = {
       const path = [...base, ...issue.path];
       const branches = issue.errors?.map((branch) => flattenIssues(branch, path)) ?? issue.unionErrors?.map((branch) => flattenIssues(branch.issues));
       if (!branches?.length) return [{ ...issue, path }];
-      const distance = (branch«: ToolIssue[]») => branch.some((each) => each.code === "invalid_type" && each.path.length === path.length) ? Infinity : branch.length;
-      const closest = Math.min(...branches.map(distance));
-      return branches
-        .filter((branch) => distance(branch) === closest)
-        .flatMap((branch, rank) => branch.map((each, index) => (rank > 0 && index === 0 ? { ...each, isAlternative: true } : each)));
+
+      const isWrongType = (it«: ToolIssue») => it.code === "invalid_type" && it.path.length === path.length;
+      const distances = branches.map((branch) => (branch.some(isWrongType) ? Infinity : branch.length));
+      const closest = branches.filter((_, index) => distances[index] === Math.min(...distances));
+      for (const [first] of closest.slice(1)) if (first) first.isAlternative = true;
+      return closest.flat();
     });
   }`,
 
@@ -56,8 +67,9 @@ export const REFUSAL_CODE: Record<string, string> = {
     const { shape, element, _def: def } = Object(schema);
     const [key, ...rest] = path;
     if (shape) return key === undefined ? [Object.keys(shape)] : shapesAt(valueAt(shape, [key]) ?? def.catchall, rest);
-    if (element) return shapesAt(element, rest);
-    const inner«: unknown[]» = def.options ?? [def.innerType, def.schema, def.in, def.out, def.getter?.()];
+    if (element ?? def.valueType) return shapesAt(element ?? def.valueType, rest);
+    const wrapped = def.innerType ?? def.schema ?? def.getter?.();
+    const inner«: unknown[]» = def.options ?? [wrapped, def.in, def.out];
     return inner.flatMap((each) => shapesAt(each, path));
   }`,
 

@@ -32,7 +32,7 @@ export const UUID: Form = {
   name: "UUID",
   body: String.raw`\{?[\da-fA-F]{8}(?:-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12}\}?`,
   maxLength: 38,
-  message: "must be a UUID of 32 hexadecimal digits, with or without dashes",
+  message: "must be a UUID, with or without dashes",
 };
 
 export const ID: Form = {
@@ -40,7 +40,7 @@ export const ID: Form = {
   guard: NO_DOT_SEGMENT,
   body: `[${ID_CHARACTERS}-]+`,
   maxLength: 1024,
-  message: "must be an ID, without spaces, quotes, .. segments or characters such as ; ? # &",
+  message: "must be an ID: no spaces, quotes, ../ or ;?#&<>()",
 };
 
 export const BROAD_ID: Form = {
@@ -48,7 +48,7 @@ export const BROAD_ID: Form = {
   guard: NO_DOT_SEGMENT,
   body: String.raw`[${ID_CHARACTERS} #&^<>()[\]-]+`,
   maxLength: 8192,
-  message: "must be an ID, without quotes, control characters, .. segments, ; or ?",
+  message: "must be an ID: no quotes, line breaks, ../ or ;?",
 };
 
 export const ID_OR_NAME: Form = {
@@ -56,7 +56,7 @@ export const ID_OR_NAME: Form = {
   guard: NO_DOT_SEGMENT,
   body: PRINTABLE,
   maxLength: 8192,
-  message: "must be an ID, name or URL, without control characters or .. segments",
+  message: "must not hold control characters or a .. segment",
 };
 
 export const FILE_PATH_RULE: StringRule = {
@@ -64,7 +64,7 @@ export const FILE_PATH_RULE: StringRule = {
     name: "FILE_PATH",
     source: `^${NO_DOT_SEGMENT}${PRINTABLE.replace(/\+$/, "*")}$`,
     flags: "i",
-    message: "must be a path without .. segments or control characters",
+    message: "must be a path with no .. or control characters",
   },
   maxLength: 4096,
 };

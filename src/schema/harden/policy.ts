@@ -23,7 +23,7 @@ export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPoli
       .filter((entry) => entry.path.length > 0 && isHere(entry.path.slice(0, -1)))
       .map((entry) => ({ key: entry.path.at(-1) ?? "", alias: entry.alias })),
     extraTypes: (policy.extraTypes ?? []).filter((entry) => isHere(entry.path)).map((entry) => entry.type),
-    isFilePath: policy.filePaths?.some(isHere) === true,
+    isFilePath: policy.filePaths?.some((selector) => isHere(selector) && isCoveredBy(path, selector)) === true,
   };
 }
 
@@ -36,6 +36,11 @@ export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): bool
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));
 }
 
+/** One schema describes all items of a list, so what is allowed for one item is allowed for all. */
 function leadsTo(path: ArgumentPath, selector: ArgumentPath): boolean {
+  return path.every((step, index) => selector[index] === step || selector[index] === ANY || step === ANY);
+}
+
+function isCoveredBy(path: ArgumentPath, selector: ArgumentPath): boolean {
   return path.every((step, index) => selector[index] === step || selector[index] === ANY);
 }
