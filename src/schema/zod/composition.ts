@@ -73,13 +73,13 @@ function unionDemand(branches: Schema[], keyword: Keyword, isExclusive: boolean,
     return { asCheck: () => ({ code: call(context, helper, keyLists.map(literal).join(", ")), keywords: [keyword] }) };
   }
 
-  const message = (): string | undefined => {
+  const hint = (): string | undefined => {
     const keys = mentionedKeys(branches, context);
-    return keys && literal(`Matches more than one of the alternatives (see ${keys})`);
+    return keys && literal(keys);
   };
   const check = (options: string[]): Check => ({
     code: isExclusive
-      ? call(context, "matchesOneOf", list(options), message())
+      ? call(context, "matchesOneOf", list(options), hint())
       : call(context, "matchesAnyOf", list(options)),
     keywords: [keyword],
   });
@@ -100,7 +100,7 @@ function unionDemand(branches: Schema[], keyword: Keyword, isExclusive: boolean,
       // Only a real union is advertised; the helper has the merit of parsing each branch once.
       if (context.options.advertised)
         return { code: unionOf(options, context), checks: [{ ...check(options), keywords: [] }] };
-      return { code: call(context, "exclusiveUnion", list(options), message()), checks: [] };
+      return { code: call(context, "exclusiveUnion", list(options), hint()), checks: [] };
     },
   };
 }

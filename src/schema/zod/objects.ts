@@ -47,7 +47,7 @@ export function convertObject(node: SchemaObject, name: string, context: Context
       "patternProperties",
       "additionalProperties",
     );
-  } else if (rest === false) {
+  } else if (rest === false || isNever(restCode, context)) {
     code += ".strict()";
     if (zod4Minor(context) === 4 && !needsShape && !node["x-safe-keys"]) addCheck(module.helper("refuseProtoKey"));
   } else if (shape.length === 0 && !needsShape) {
@@ -55,9 +55,9 @@ export function convertObject(node: SchemaObject, name: string, context: Context
     hasShape = false;
   } else code += restCode ? `.catchall(${restCode})` : ".passthrough()";
 
-  if (!needsShape && properties.some(([key]) => key in Object.prototype)) {
-    code = `${z}.preprocess(${module.helper("ownKeysOnly")}, ${code})`;
-    hasShape = false;
+  if (properties.some(([key]) => key in Object.prototype)) {
+    code = ignoreInherited(code, needsShape, context);
+    hasShape = needsShape;
   }
   const undeclared = [...required].filter((key) => !declared.has(key));
   if (undeclared.length > 0) addCheck(call(context, "requiresKeys", literal(undeclared)), "required");
@@ -66,6 +66,20 @@ export function convertObject(node: SchemaObject, name: string, context: Context
     hasShape,
     checks: [...checks, ...checksAcrossKeys(node, name, context), ...checkUnevaluatedKeys(node, name, context)],
   };
+}
+
+/** Zod would read `toString` and its like from the prototype, and put them in its output. */
+function ignoreInherited(object: string, needsShape: boolean, context: Context): string {
+  const { z, module, options } = context;
+  if (needsShape && options.zod === 4) return `${object}.overwrite(${module.helper("withoutAbsentKeys")})`;
+  return needsShape
+    ? call(context, "withOwnKeysOnly", object)
+    : `${z}.preprocess(${module.helper("ownKeysOnly")}, ${object})`;
+}
+
+/** Zod 3 takes `.catchall(z.never())` to mean that unknown keys are stripped. */
+function isNever(code: string | undefined, { z }: Context): boolean {
+  return code !== undefined && code.startsWith(`${z}.never()`) && !code.startsWith(`${z}.never().nullable()`);
 }
 
 function convertProperty(key: string, schema: Schema, isRequired: boolean, context: Context): string {

@@ -66,6 +66,10 @@ export const CHECK_HELPERS = {
     return typeof value === "function" ? undefined : value;
   }`,
 
+  withoutAbsentKeys: `function withoutAbsentKeys«<T extends object>»(value«: T»)«: T» {
+    return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined))« as T»;
+  }`,
+
   digitsToNumber: String.raw`function digitsToNumber«<T>»(value«: T»)«: Exclude<T, string> | number» {
     return typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : «(»value« as Exclude<T, string>)»;
   }`,

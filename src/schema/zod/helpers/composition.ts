@@ -47,16 +47,19 @@ export const COMPOSITION_HELPERS = {
     return ${CHECK} => void parseAlternatives(options, value, ctx);
   }`,
 
-  matchesOneOf: `function matchesOneOf(options«: readonly z.ZodType[]», message = "Matches more than one of the alternatives") {
-    return (value«: unknown», ctx«: z.RefinementCtx»)«: unknown» => {
-      const matches = parseAlternatives(options, value, ctx);
-      if (matches.length > 1) addProblem(ctx, message);
-      return matches[0];
-    };
+  parseExactlyOne: `function parseExactlyOne(options«: z.ZodType[]», value«: unknown», ctx«: z.RefinementCtx», hint«?: string»)«: unknown» {
+    const matches = parseAlternatives(options, value, ctx);
+    if (matches.length > 1) addProblem(ctx, \`Matches more than one of the alternatives\${hint ? \` (see \${hint})\` : ""}\`);
+    return matches[0];
   }`,
 
-  exclusiveUnion: `function exclusiveUnion«<T extends z.ZodType[]>»(options«: [...T]», message«?: string») {
-    return z.unknown().transform(matchesOneOf(options, message))« as unknown as z.ZodType<z.output<T[number]>>»;
+  matchesOneOf: `function matchesOneOf(options«: z.ZodType[]», hint«?: string») {
+    return ${CHECK} => void parseExactlyOne(options, value, ctx, hint);
+  }`,
+
+  exclusiveUnion: `function exclusiveUnion«<T extends z.ZodType[]>»(options«: [...T]», hint«?: string») {
+    const schema = z.unknown().transform((value, ctx) => parseExactlyOne(options, value, ctx, hint));
+    return schema« as unknown as z.ZodType<z.output<T[number]>>»;
   }`,
 
   atLeastOneOfKeys: `function atLeastOneOfKeys(...groups«: string[][]») {
@@ -90,6 +93,10 @@ export const COMPOSITION_HELPERS = {
   showDefault: `function showDefault«<T extends z.ZodType>»(schema«: T», value«: unknown»)«: T» {
     // Clients see the default, and an absent value stays absent.
     return advertisedAs(schema.default(value« as never»), schema);
+  }`,
+
+  withOwnKeysOnly: `function withOwnKeysOnly«<T extends z.ZodType>»(object«: T»)«: T» {
+    return advertisedAs(object, z.preprocess(ownKeysOnly, object))« as unknown as T»;
   }`,
 
   refineObject: `function refineObject«<T extends z.ZodType>»(object«: T», ...checks«: ((value: unknown, ctx: z.RefinementCtx) => void)[]»)«: T» {
