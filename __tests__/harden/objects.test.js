@@ -19,6 +19,8 @@ const CASES = [
   ["a tagged union", object({ u: { oneOf: [kind("x", { a: string }), kind("y", { b: string })] } }), {}, [{ u: { kind: "y", b: "" } }], [{ u: { kind: "x", c: "" } }]],
   ["a union with a free-form branch", object({ u: { anyOf: [object({ a: string }), { type: "object" }] } }), {}, [{ u: { z: 1 } }], [{ u: POLLUTED }]],
   ["conditionals", object({ a: string }, { if: { required: ["a"] }, else: object({ b: string }), dependentSchemas: { a: object({ c: string }) } }), {}, [{ b: "" }, { a: "", c: "" }], [{ d: "" }]],
+  ["unevaluatedProperties", { anyOf: [object({ a: string }), object({ b: string })], unevaluatedProperties: false }, { extraKeys: [["x"]] }, [{ a: "", x: 1 }], [{ a: "", b: 1 }]],
+  ["a reference that could not be followed", { allOf: [{ "x-unenforced": ["$ref"] }] }, {}, [{ a: 1 }], [POLLUTED]],
   ["not", object({ o: { type: "object" } }, { not: object({ o: object({ a: string }) }, { required: ["o"] }) }), {}, [{ o: { a: 1 } }], [{ o: { a: "", b: "" } }]],
   ["oneOf whose branches both match", { oneOf: [object({ id: string }), object({ id: { maxLength: 9 } })] }, {}, [{ id: 1 }], [{ id: "a b" }]],
   ["a definition used as a value and as a part", object({ a: ref("p"), b: { allOf: [ref("p"), object({ y: string })] } }, { $defs: { p: object({ x: string }) } }), {}, [{ b: { x: "", y: "" } }], [{ a: { y: "" } }]],

@@ -23,9 +23,11 @@ export function planClosing(
     typeof other === "object" && other.type !== undefined && !composition.listsKeys(other);
   const saysOpen = (other: SchemaObject): boolean =>
     Boolean(other.additionalProperties || other.unevaluatedProperties) ||
+    other["x-unenforced"]?.includes("$ref") === true ||
     (other.$ref !== undefined && !composition.resolve(other));
 
-  if (node.additionalProperties !== undefined || group.some(saysOpen)) return undefined;
+  // Listing keys beside `unevaluatedProperties` would mark them as evaluated.
+  if ((node.additionalProperties ?? node.unevaluatedProperties) !== undefined || group.some(saysOpen)) return undefined;
   if (!isRoot && (!composition.listsKeys(node) || (place.inBranch && place.peers.some(isFreeForm)))) return undefined;
 
   const declared = new Set(group.flatMap(keysNamedBy));
@@ -64,7 +66,7 @@ export function admitKeys(
     const aliases = local.aliases.filter((entry) => entry.key === key && entry.alias !== key);
     if (aliases.length > 0) result = requireOneOf(result, key, [...new Set(aliases.map((entry) => entry.alias))]);
   }
-  if (node.additionalProperties !== false) return result;
+  if ((node.additionalProperties ?? node.unevaluatedProperties) !== false) return result;
 
   const isDeclaredElsewhere = (key: string): boolean => group.some((other) => keysNamedBy(other).includes(key));
   const aliases = local.aliases.filter((entry) => isDeclaredElsewhere(entry.key)).map((entry) => entry.alias);
