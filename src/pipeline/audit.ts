@@ -1,7 +1,10 @@
 import type { Audit } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
+import { Project } from "../source/project.js";
 import type { Package } from "../workspace/types.js";
+import { analyse, shortlist } from "./analyse.js";
 
-export function auditPackage(_pkg: Package, _config: Config): Audit {
-  throw new Error("not built yet");
+export function auditPackage(pkg: Package, config: Config): Audit {
+  const project = new Project(pkg);
+  return analyse(project, shortlist(project), config).audit;
 }

@@ -1,7 +1,75 @@
+import { existsSync } from "node:fs";
+import type { Audit, Finding, ReviewNote } from "../model/audit.js";
+import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
+import { FixSession } from "../rewrite/session.js";
+import { Project } from "../source/project.js";
 import type { Package } from "../workspace/types.js";
+import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
+import { analyse, shortlist } from "./analyse.js";
+import { planPass } from "./pass.js";
 import type { PackagePlan } from "./types.js";
 
-export function planPackage(_pkg: Package, _settings: FixSettings): Promise<PackagePlan> {
-  throw new Error("not built yet");
+/** One fix can open the way for another, but never for long. */
+const MOST_PASSES = 8;
+
+function fixedFindings(before: Audit, after: Audit): Finding[] {
+  const keyOf = ({ rule, tool, field, severity }: Finding): string => JSON.stringify([rule, tool, field, severity]);
+  const remaining = new Set(after.findings.map(keyOf));
+  return before.findings.filter((finding) => (finding.fixable || finding.unsafeFix) && !remaining.has(keyOf(finding)));
+}
+
+function planManifest(project: Project, sessions: FixSession[]): string | undefined {
+  const { pkg } = project;
+  if (!sessions.some((session) => session.needsZod)) return undefined;
+  const { changes, install } = planZodDependency(pkg, (file) => project.text(file));
+  for (const { file, after } of changes) project.change(file, after);
+  for (const [module, importer] of sessions.flatMap((session) => [...session.newModules])) {
+    if (pkg.manifest)
+      project.change(pkg.manifest, planPublishedFile(pkg, project.text(pkg.manifest), importer, module));
+  }
+  return install;
+}
+
+function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
+  const isNew = (file: string): boolean => sessions.some(({ newModules }) => newModules.has(file)) || !existsSync(file);
+  return [...project.changed]
+    .map(([file, after]) => ({ file, before: isNew(file) ? null : project.original(file), after }))
+    .filter(({ before, after }) => before !== after);
+}
+
+/** Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do. */
+export async function planPackage(pkg: Package, settings: FixSettings): Promise<PackagePlan> {
+  const project = new Project(pkg);
+  const list = shortlist(project);
+  let analysis = analyse(project, list, settings.config);
+  const before = analysis.audit;
+  const sessions: FixSession[] = [];
+
+  while (sessions.length < MOST_PASSES) {
+    const session = new FixSession(project, settings, analysis.sites);
+    await planPass(analysis, session);
+    const texts = session.texts();
+    if (texts.size === 0) break;
+    for (const [file, text] of texts) project.change(file, text);
+    const broken = [...texts.keys()].find((file) => !project.load(file));
+    if (broken) {
+      const cause = project.errors.get(broken)?.message;
+      const error = { file: broken, message: `the fixed text ${cause}, so the package was left as it is` };
+      return { before, after: { ...before, errors: [...before.errors, error] }, fixed: [], changes: [], review: [] };
+    }
+    sessions.push(session);
+    analysis = analyse(project, list, settings.config);
+  }
+
+  const install = settings.inline ? undefined : planManifest(project, sessions);
+  const notes = sessions.flatMap((session) => session.notes).map((note) => [note.tool + note.message, note] as const);
+  // A note points at its tool as the fixed code has it.
+  const places = new Map(analysis.audit.tools.map(({ name, file, line, column }) => [name + file, { line, column }]));
+  const review = [...new Map(notes).values()].map((note): ReviewNote => ({
+    ...note,
+    ...places.get(note.tool + note.file),
+  }));
+  const after = analysis.audit;
+  return { before, after, fixed: fixedFindings(before, after), changes: changesOf(project, sessions), review, install };
 }

@@ -1,0 +1,46 @@
+import type { Framework } from "../frameworks/framework.js";
+import { FRAMEWORKS } from "../frameworks/index.js";
+import type { Site } from "../model/site.js";
+import { walk } from "../source/ast.js";
+import { explore } from "../source/explore.js";
+import { importersOf } from "../source/importers.js";
+import { Machine } from "../source/interpreter/machine.js";
+import type { At } from "../source/parse.js";
+import type { Project } from "../source/project.js";
+import { vendorOf } from "../source/vendored.js";
+
+const ANY_HINT = new RegExp(FRAMEWORKS.map(({ hint }) => hint.source).join("|"));
+
+/** The prefilter: only these files are worth parsing. */
+export const mayHoldTools = (text: string): boolean => ANY_HINT.test(text);
+
+function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {
+  const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));
+  for (const file of paths.flatMap((path) => project.load(path) ?? [])) {
+    const frameworks = FRAMEWORKS.filter(({ hint }) => hint.test(file.text));
+    walk(file.ast.program, (node) => {
+      for (const framework of frameworks) {
+        if (framework.watches(node, file) && !vendorOf(file, node)) watched.get(framework)?.push({ file, node });
+      }
+    });
+  }
+  return watched;
+}
+
+/** Finds the places where calls enter, starting from files that passed the prefilter. */
+export function findSites(project: Project, candidates: string[]): Site[] {
+  const watched = watchedNodes(project, candidates);
+  const nodes = [...watched.values()].flat();
+  if (nodes.length === 0) return [];
+
+  const m = new Machine(project);
+  for (const [{ owns }, places] of watched) {
+    for (const { node } of places) m.watched.set(node, owns ?? m.watched.get(node));
+  }
+  const paths = [...new Set(nodes.map(({ file }) => file.path))];
+  explore(m, [...paths, ...importersOf(project, paths)], nodes);
+  return [...watched].flatMap(([framework, places]) => {
+    const captures = places.flatMap(({ node }) => m.captures.get(node) ?? []);
+    return captures.length > 0 ? framework.sites(captures, m) : [];
+  });
+}

@@ -1,0 +1,57 @@
+import type { ArgumentSelector, Config } from "../model/settings.js";
+import type { Tool, ToolSchema } from "../model/site.js";
+import { harden } from "../schema/harden/harden.js";
+import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy } from "../schema/types.js";
+import { leniencyOf, type Leniency } from "./leniency.js";
+
+/** The rules whose hardening a fix can leave out. */
+export const OPTIONAL_HARDENING = ["open-object", "loose-id"] as const;
+
+export interface Hardening extends Hardened {
+  leniency: Leniency;
+  policy: HardeningPolicy;
+}
+
+const NO_LENIENCY: Leniency = { undeclared: [], aliases: [], extraTypes: [] };
+
+function matches(pattern: string, text: string): boolean {
+  const parts = pattern.split("*").map((part) => part.replace(/[\\^$.|?+()[\]{}]/g, "\\$&"));
+  return new RegExp(`^${parts.join(".*")}$`, "s").test(text);
+}
+
+function selects({ tool = "*", property }: ArgumentSelector, name: string, path: ArgumentPath): boolean {
+  const keys = path.filter((key) => key !== ANY);
+  if (!matches(tool, name)) return false;
+  if (property === undefined) return keys.length === 0;
+  return keys.length > 0 && (matches(property, keys.join(".")) || matches(property, keys.at(-1) as string));
+}
+
+/** The schema that calls are held to: the validator's where it has been read, else the advertised one. */
+export const enforcedSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
+  (validation.by === "library" && validation.schema) || schema;
+
+const hardenings = new WeakMap<Tool, Map<string, Hardening>>();
+
+/** What a tool's schema becomes, given what its handler accepts and what the config says. */
+export function hardeningOf(tool: Tool, config: Config, omitted: readonly string[] = []): Hardening | undefined {
+  const schema = enforcedSchemaOf(tool);
+  if (!schema) return undefined;
+  const without = OPTIONAL_HARDENING.filter((rule) => omitted.includes(rule) || config.rules[rule] === "off");
+  const known = hardenings.get(tool) ?? new Map<string, Hardening>();
+  hardenings.set(tool, known);
+  let hardening = known.get(without.join());
+  if (!hardening) {
+    const leniency = tool.trace ? leniencyOf(schema.json, tool.trace) : NO_LENIENCY;
+    const policy: HardeningPolicy = {
+      extraKeys: leniency.undeclared.map(({ input }) => input.path),
+      aliases: leniency.aliases,
+      extraTypes: leniency.extraTypes,
+      idPattern: (path) =>
+        config.ids.findLast((entry) => selects({ property: "*id", ...entry }, tool.name, path))?.pattern,
+      isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
+      without,
+    };
+    known.set(without.join(), (hardening = { ...harden(schema.json, policy), leniency, policy }));
+  }
+  return hardening;
+}

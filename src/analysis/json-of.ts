@@ -1,0 +1,181 @@
+import type { Gap } from "../model/site.js";
+import type { Json, JsonObject, Pointer } from "../schema/types.js";
+import { propertyNamed } from "../source/ast.js";
+import { hasHoles, withoutHoles } from "../source/holes.js";
+import type { Machine } from "../source/interpreter/machine.js";
+import { itemsOf } from "../source/interpreter/members.js";
+import { excerpt, type At } from "../source/parse.js";
+import { rootCause } from "../source/provenance.js";
+import {
+  is,
+  isPrimitive,
+  mayBeMissing,
+  MISSING,
+  optionsOf,
+  present,
+  type ObjectValue,
+  type Value,
+} from "../source/values.js";
+
+const SUBSCHEMA = new Set(
+  `items additionalItems contains additionalProperties propertyNames unevaluatedProperties unevaluatedItems
+   not if then else`.split(/\s+/),
+);
+const SUBSCHEMA_MAP = new Set(["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"]);
+const SUBSCHEMA_LIST = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
+const CONSTRAINT =
+  /^(?:type|enum|const|required|pattern|format|multipleOf|uniqueItems|nullable|\$ref|dependen.*|(?:min|max|exclusiveM).*)$/;
+/** Where a schema that says less would make the whole say more. */
+const NEGATING = new Set(["not", "if"]);
+const DEEPEST = 200;
+const MOST_NODES = 200_000;
+
+const realOptions = (value: Value): Value[] => optionsOf(value).filter((one) => one !== MISSING && one !== undefined);
+const put = (object: JsonObject, key: string, value: Json): unknown =>
+  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+
+/** Where an object's property is written. */
+export function placeOf(object: ObjectValue, key: string): At {
+  const { file, node } = object.at;
+  return { file, node: (node.type === "ObjectExpression" && propertyNamed(node, key)) || node };
+}
+
+/** Says what kept a value from being worked out, and where. */
+export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
+  const vague = optionsOf(value).find((option) => is(option, "opaque"));
+  if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` is only known at run time` };
+  const { at, origin } = rootCause(vague);
+  const reason = origin.op === "unknown" && origin.reason;
+  return {
+    at,
+    cause: `\`${excerpt(at)}\` ${reason ? `cannot be worked out, as ${reason}` : "is only known at run time"}`,
+  };
+}
+
+/** Plain data, or undefined where any part of it is unknown. */
+export function dataOf(value: Value, depth = 0): Json | undefined {
+  if (typeof value === "string") return hasHoles(value) ? undefined : value;
+  if (isPrimitive(value)) return value;
+  // Gemini's `Type.OBJECT`.
+  if (is(value, "opaque")) return /^@google\b.*Type\.([A-Z]+)$/.exec(value.name ?? "")?.[1];
+  if (depth > 8 || (!is(value, "array") && !is(value, "object"))) return undefined;
+  const entries = is(value, "array") ? [...value.items.entries()] : [...value.props];
+  const data = entries.map(([key, part]) => [key, dataOf(part, depth + 1)] as const);
+  if (data.some(([, part]) => part === undefined) || (is(value, "object") && value.spreads.length > 0))
+    return undefined;
+  return (is(value, "array") ? data.map(([, part]) => part) : Object.fromEntries(data)) as Json;
+}
+
+/** Turns the value of a JSON Schema into JSON. What is unknown is left open, so that no good call is refused. */
+export class SchemaReader {
+  readonly gaps: Gap[] = [];
+  /** The object behind each node, by its pointer as JSON. */
+  readonly objects = new Map<string, ObjectValue>();
+  #nodes = 0;
+
+  constructor(private readonly m: Machine) {}
+
+  #gap(value: Value, fallback: At, pointer: Pointer): void {
+    const { at, cause } = causeOf(value, fallback);
+    const part = pointer.filter((key, index) => key !== "properties" || index === pointer.length - 1).join(".");
+    this.gaps.push({
+      at,
+      message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
+      advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
+      effect: "part-open",
+    });
+  }
+
+  schema(value: Value, at: At, pointer: Pointer): Json {
+    const options = realOptions(value);
+    const [only] = options;
+    if (options.length > 1 && options.every((option) => is(option, "object"))) {
+      return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };
+    }
+    const isWithinLimits = pointer.length <= DEEPEST && ++this.#nodes <= MOST_NODES;
+    if (options.length === 1 && isWithinLimits) {
+      if (is(only, "object")) return this.#node(only, pointer);
+      if (is(only, "array")) return only.items.map((item, index) => this.schema(item, at, [...pointer, `${index}`]));
+      if (isPrimitive(only)) return only ?? null;
+    }
+    if (isWithinLimits || this.gaps.length === 0) this.#gap(value, at, isWithinLimits ? pointer : []);
+    return {};
+  }
+
+  /** The schemas in `properties` and its like, and whether there may be others. */
+  map(value: Value, at: At, pointer: Pointer): { schemas: JsonObject; isPartial: boolean } {
+    const schemas: JsonObject = {};
+    let isPartial = false;
+    for (const option of realOptions(value)) {
+      const unknown = is(option, "object") ? option.spreads[0]?.source : isPrimitive(option) ? undefined : option;
+      if (unknown || (is(option, "object") && [...option.props.keys()].some(hasHoles))) {
+        isPartial = true;
+        this.#gap(unknown, at, pointer);
+      }
+      if (!is(option, "object")) continue;
+      this.objects.set(JSON.stringify(pointer), option);
+      for (const [key, child] of option.props) {
+        if (hasHoles(key) || realOptions(child).length === 0) continue;
+        const schema = this.schema(child, placeOf(option, key), [...pointer, key]);
+        const other = Object.hasOwn(schemas, key) ? schemas[key] : undefined;
+        put(
+          schemas,
+          key,
+          other && JSON.stringify(other) !== JSON.stringify(schema) ? { anyOf: [other, schema] } : schema,
+        );
+      }
+    }
+    return { schemas, isPartial };
+  }
+
+  #node(object: ObjectValue, pointer: Pointer): JsonObject {
+    this.objects.set(JSON.stringify(pointer), object);
+    const node: JsonObject = {};
+    let isOpen = object.spreads.length > 0;
+    if (isOpen) this.#gap(object.spreads[0]?.source, object.at, pointer);
+    for (const [key, value] of object.props) {
+      if (realOptions(value).length === 0) continue;
+      const [gapsBefore, inner] = [this.gaps.length, [...pointer, key]];
+      if (SUBSCHEMA_MAP.has(key)) {
+        const { schemas, isPartial } = this.map(value, placeOf(object, key), inner);
+        node[key] = schemas;
+        isOpen ||= isPartial && /properties$/i.test(key);
+      } else if (SUBSCHEMA_LIST.has(key)) {
+        const at = placeOf(object, key);
+        const items = itemsOf(this.m, at, value);
+        const branches = items.map((item, index) => this.schema(item, at, [...inner, `${index}`]));
+        const isExact = this.gaps.length === gapsBefore && !items.some(mayBeMissing);
+        node[key === "oneOf" && !isExact ? "anyOf" : key] = branches;
+        isOpen ||=
+          key !== "prefixItems" && items.some((item) => !is(present(item), "object")) && object.props.has("properties");
+      } else if (SUBSCHEMA.has(key)) {
+        const schema = this.schema(value, placeOf(object, key), inner);
+        if (!NEGATING.has(key) || this.gaps.length === gapsBefore) node[key] = schema;
+      } else {
+        const data = this.#keyword(object, key, value, inner);
+        if (data !== undefined) put(node, key, data);
+      }
+    }
+    return isOpen ? { ...node, additionalProperties: true } : node;
+  }
+
+  #keyword(object: ObjectValue, key: string, value: Value, pointer: Pointer): Json | undefined {
+    const data = dataOf(value);
+    if (data !== undefined) return data;
+    if (key === "description")
+      return realOptions(value)
+        .flatMap((one) => (typeof one === "string" ? withoutHoles(one) : []))
+        .join(" ");
+    // In a bare map of properties, that there is a default matters.
+    if (key === "default") return null;
+    if (!CONSTRAINT.test(key)) return undefined;
+
+    const at = placeOf(object, key);
+    const items = key === "enum" || key === "required" ? itemsOf(this.m, at, value) : [];
+    const possible = items.flatMap(realOptions);
+    const unknown = items.length > 0 ? possible.find((item) => dataOf(item) === undefined) : value;
+    if (unknown !== undefined) this.#gap(unknown, at, pointer);
+    if (key === "required") return items.filter((item): item is string => typeof item === "string" && !hasHoles(item));
+    return unknown === undefined && key === "enum" ? possible.map((item) => dataOf(item) ?? null) : undefined;
+  }
+}

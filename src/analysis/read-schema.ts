@@ -1,0 +1,126 @@
+import type { Node, ObjectExpression } from "@babel/types";
+import type { TextEdit } from "../model/change.js";
+import type { Gap, ToolSchema } from "../model/site.js";
+import { extendValue, setProperties } from "../rewrite/object-literal.js";
+import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
+import { fromPropertyMap } from "../schema/property-map.js";
+import type { Json, JsonObject, Pointer } from "../schema/types.js";
+import { propertyNamed } from "../source/ast.js";
+import type { Machine } from "../source/interpreter/machine.js";
+import type { At } from "../source/parse.js";
+import { is, optionsOf, present, type ObjectValue, type Value } from "../source/values.js";
+import { causeOf, placeOf, SchemaReader } from "./json-of.js";
+
+export type SchemaReading = { schema: ToolSchema; gap?: undefined } | { schema?: undefined; gap: Gap };
+
+export interface SchemaSource {
+  value: Value;
+  at: At;
+  /** The tool's name. It tells which literals several tools share. */
+  owner: string;
+  /** Whether it is a bare map of properties. */
+  isMap?: boolean;
+}
+
+const usesByMachine = new WeakMap<Machine, Map<Node, Set<string>>>();
+
+/** For each object literal, the nodes of all tools' schemas that it stands for. */
+function usesOf(m: Machine, node: Node): Set<string> {
+  const uses = usesByMachine.get(m) ?? new Map<Node, Set<string>>();
+  usesByMachine.set(m, uses);
+  const ofNode = uses.get(node) ?? new Set<string>();
+  uses.set(node, ofNode);
+  return ofNode;
+}
+
+function rawJsonOf(reader: SchemaReader, { value, at, isMap }: SchemaSource): Json {
+  if (!isMap) return reader.schema(value, at, []);
+  const { schemas, isPartial } = reader.map(value, at, ["properties"]);
+  return { ...fromPropertyMap(schemas), ...(isPartial && { additionalProperties: true }) };
+}
+
+function sourceAccess(
+  m: Machine,
+  objects: Map<string, ObjectValue>,
+  { at, owner }: SchemaSource,
+): Pick<ToolSchema, "locate" | "amend" | "literals"> {
+  const objectAt = (pointer: Pointer): ObjectValue | undefined => objects.get(JSON.stringify(pointer));
+  const editable = (pointer: Pointer): At<ObjectExpression> | undefined => {
+    const place = objectAt(pointer)?.at;
+    const canEdit =
+      place?.node.type === "ObjectExpression" &&
+      m.project.isSelected(place.file.path) &&
+      !m.project.problem(place.file.path);
+    return canEdit && !m.copied.has(place.node) ? (place as At<ObjectExpression>) : undefined;
+  };
+  const own = (pointer: Pointer): At<ObjectExpression> | undefined => {
+    const literal = editable(pointer);
+    return literal && usesOf(m, literal.node).size === 1 ? literal : undefined;
+  };
+  return {
+    locate(pointer): At {
+      for (let length = pointer.length; length > 0; length--) {
+        const [parent, key] = [objectAt(pointer.slice(0, length - 1)), pointer[length - 1] as string];
+        if (parent?.props.has(key)) return placeOf(parent, key);
+      }
+      return at;
+    },
+    amend(pointer: Pointer, keywords: JsonObject): TextEdit[] | undefined {
+      const literal = own(pointer);
+      if (literal) return setProperties(literal, keywords);
+      // A fragment that other tools share is extended where this tool uses it.
+      const parent = pointer.length > 0 ? own(pointer.slice(0, -1)) : undefined;
+      const property = parent && propertyNamed(parent.node, pointer.at(-1) as string);
+      if (!parent || property?.type !== "ObjectProperty" || Object.values(keywords).includes(null)) return undefined;
+      return parent.file.language === "json" ? undefined : extendValue({ file: parent.file, node: property }, keywords);
+    },
+    literals(pointer) {
+      const literal = editable(pointer);
+      return literal ? [{ at: literal, use: owner + JSON.stringify(pointer), uses: usesOf(m, literal.node).size }] : [];
+    },
+  };
+}
+
+/** Reads a value that is meant as JSON Schema. */
+export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading {
+  const { value, at, owner } = source;
+  const leftAlone = (place: At, message: string, advice: string): SchemaReading => ({
+    gap: { at: place, message, advice, effect: "left-alone" },
+  });
+  if (!optionsOf(present(value)).some((option) => is(option, "object"))) {
+    const { at: place, cause } = causeOf(value, at);
+    return leftAlone(
+      place,
+      `The schema is unknown: ${cause}.`,
+      "Declare it in the source, or validate in the handler.",
+    );
+  }
+  const reader = new SchemaReader(m);
+  const raw = rawJsonOf(reader, source);
+  for (const [pointer, object] of reader.objects) usesOf(m, object.at.node).add(owner + pointer);
+  try {
+    const { schema: json, problems } = normaliseSchema(raw);
+    const access = sourceAccess(m, reader.objects, source);
+    return { schema: { json, language: "json-schema", problems, gaps: reader.gaps, ...access } };
+  } catch (error) {
+    if (!(error instanceof SchemaLimitError)) throw error;
+    return leftAlone(
+      at,
+      `The schema cannot be converted: ${error.message}`,
+      "Simplify it, or validate in the handler.",
+    );
+  }
+}
+
+/** One schema that is written out in several places, such as the tool lists of several entry points. */
+export function joinCopies(copies: [ToolSchema, ...ToolSchema[]]): ToolSchema {
+  if (copies.length === 1) return copies[0];
+  return {
+    ...copies[0],
+    amend(pointer, keywords) {
+      const edits = copies.map((copy) => copy.amend(pointer, keywords));
+      return edits.every((some) => some !== undefined) ? edits.flat() : undefined;
+    },
+    literals: (pointer) => copies.flatMap((copy) => copy.literals?.(pointer) ?? []),
+  };
+}

@@ -1,0 +1,90 @@
+import { ANY, type ArgumentPath } from "../schema/types.js";
+import { eventsOf, type Event, type EventOf } from "../source/events.js";
+import { heldIn } from "../source/provenance.js";
+import type { Trace } from "../source/trace.js";
+import { is, optionsOf, type Input, type Value } from "../source/values.js";
+
+/** Built-ins that look at a value or copy it, and send it nowhere. */
+const PLUMBING =
+  /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
+
+export const pathKey = (path: ArgumentPath): string => JSON.stringify(path);
+
+/** A path as a caller would write it: `filter.tags[]`. */
+export const showPath = (path: ArgumentPath): string => path.join(".").replaceAll(`.${ANY}`, "[]");
+
+export const inputsOf = (value: Value): Input[] => optionsOf(value).filter((option) => is(option, "input"));
+
+/** The values that take part in an event. */
+export function valuesOf(event: Event): Value[] {
+  switch (event.kind) {
+    case "read":
+    case "enumerate":
+    case "validate":
+    case "guard":
+      return [event.input];
+    case "write":
+      return [event.target, event.key, event.value];
+    case "compare":
+      return [event.subject, event.other];
+    case "lookup":
+      return [event.key];
+    case "test":
+      return [event.value];
+    case "fallback":
+      return [event.first];
+    case "operate":
+      return event.operands;
+    case "call":
+      return [...inputsOf(event.receiver), ...event.args];
+    case "enter":
+      return event.args;
+  }
+}
+
+export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
+  const isContainerMethod = ["array", "object", "map", "set", "promise", "function"].some((kind) =>
+    is(receiver, kind as "array"),
+  );
+  const isInherited = is(callee, "opaque") && callee.origin.op === "member" && callee.origin.object === receiver;
+  return (
+    is(receiver, "input") ||
+    (isContainerMethod && isInherited) ||
+    (is(callee, "opaque") && PLUMBING.test(callee.name ?? ""))
+  );
+}
+
+export interface Use {
+  input: Input;
+  event: Event;
+}
+
+function firstPerPath(uses: Use[]): Use[] {
+  const first = new Map<string, Use>();
+  for (const use of uses) if (!first.has(pathKey(use.input.path))) first.set(pathKey(use.input.path), use);
+  return [...first.values()];
+}
+
+/** The first read of each argument, less those that the handler had set itself. */
+export function readsOf({ events }: Trace): Use[] {
+  const written = new Set<string>();
+  const reads: Use[] = [];
+  for (const event of events) {
+    if (event.kind === "read" && !event.logging && !written.has(pathKey(event.input.path))) {
+      reads.push({ input: event.input, event });
+    } else if (event.kind === "write" && typeof event.key === "string") {
+      for (const { path } of inputsOf(event.target)) written.add(pathKey([...path, event.key]));
+    }
+  }
+  return firstPerPath(reads);
+}
+
+/** The arguments that are handed, whole or as a copy, to code that cannot be followed. */
+export function escapesOf({ events }: Trace): Use[] {
+  const calls = eventsOf(events, "call").filter((event) => !event.logging && !isPlumbing(event));
+  return firstPerPath(
+    calls.flatMap((event) =>
+      event.args.flatMap(heldIn).flatMap((part) => (is(part, "input") ? [{ input: part, event }] : [])),
+    ),
+  );
+}

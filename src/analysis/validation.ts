@@ -1,0 +1,67 @@
+import type { Validation } from "../model/site.js";
+import { contains, exitOf, isWithin } from "../source/ast.js";
+import { eventsOf, type Event, type EventOf } from "../source/events.js";
+import { heldIn, sourcesOf } from "../source/provenance.js";
+import type { Trace } from "../source/trace.js";
+import { is, type Input, type Value } from "../source/values.js";
+import { ANY } from "../schema/types.js";
+import { stampOf } from "./guard-state.js";
+import { isPlumbing, valuesOf } from "./usage.js";
+
+type Check = EventOf<"validate" | "guard">;
+
+const rootOf = (input: Input): Input => (input.parent ? rootOf(input.parent) : input);
+
+/** Whether a failed check changes what happens next, which a warning does not. */
+function isHeeded(verdict: Value, later: Event[]): boolean {
+  return eventsOf(later, "test").some(({ at, value }) => {
+    if (!sourcesOf(value).includes(verdict)) return false;
+    if (at.node.type !== "IfStatement" || at.node.alternate || exitOf(at.node.consequent)) return true;
+    const branch = { file: at.file, node: at.node.consequent };
+    return later.some((event) => !event.logging && event.kind !== "test" && isWithin(event.at, branch));
+  });
+}
+
+const touches = (event: Event, root: Input): boolean =>
+  valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && rootOf(part) === root));
+
+function isResultUsed(check: EventOf<"validate">, later: Event[]): boolean {
+  const { result, input } = check;
+  if (result === input || !is(result, "input")) return true;
+  const uses = later.filter((event) => !event.logging);
+  return uses.some((event) => touches(event, result)) || !uses.some((event) => touches(event, input));
+}
+
+/** Whether an argument was put to work, rather than looked at or passed along, before the check. */
+function isUsedBefore(check: Check, earlier: Event[]): boolean {
+  const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
+  return earlier.some((event) => {
+    if (event.logging || isWithin(event.at, check.at)) return false;
+    if (event.kind === "call") return !isPlumbing(event) && touches(event, check.input);
+    if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
+    const feedsCheck =
+      event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node));
+    return !feedsCheck && earlier.some((other) => other.kind === "enter" && other.args.includes(event.input));
+  });
+}
+
+function holds(check: Check, events: Event[]): boolean {
+  const index = events.indexOf(check);
+  const later = events.slice(index + 1);
+  if (isUsedBefore(check, events.slice(0, index))) return false;
+  if (check.verdict !== undefined) return isHeeded(check.verdict, later);
+  return check.kind === "validate" && isResultUsed(check, later);
+}
+
+/** What checks the whole of the arguments before the handler uses them. */
+export function validationOf({ events }: Trace): Validation {
+  for (const event of events) {
+    if ((event.kind !== "validate" && event.kind !== "guard") || event.input.path.length > 0) continue;
+    if (!holds(event, events)) continue;
+    if (event.kind === "validate")
+      return { by: "library", at: event.at, library: event.library, validator: event.validator };
+    const stamp = typeof event.key === "string" ? stampOf(event.guard.at, event.key) : undefined;
+    if (stamp) return { by: "guard", ...stamp };
+  }
+  return { by: "nothing" };
+}

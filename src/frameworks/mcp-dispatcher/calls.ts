@@ -1,0 +1,63 @@
+import type { Node } from "@babel/types";
+import { isPlumbing, valuesOf } from "../../analysis/usage.js";
+import { ANY } from "../../schema/types.js";
+import type { Event } from "../../source/events.js";
+import { callValue } from "../../source/interpreter/calls.js";
+import type { Hooks, Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { heldIn } from "../../source/provenance.js";
+import { trace, type Trace } from "../../source/trace.js";
+import { is, opaque, unknown, type Input, type ObjectValue, type Value } from "../../source/values.js";
+
+/** A guard is never placed further in than this, so statements below it need not be recorded. */
+const DEEPEST_HOST = 8;
+
+export interface Dispatcher {
+  at: At;
+  handler: Value;
+}
+
+export interface CallTrace extends Trace {
+  name: Value;
+  params: ObjectValue;
+  reached: Set<Node>;
+}
+
+/** Stands for the name of a tool that the server does not have. */
+export const anyName = (at: At): Value => opaque(at, { op: "tool-name" });
+
+/** Follows one `tools/call` request through the dispatcher. */
+export function traceCall(
+  m: Machine,
+  { at, handler }: Dispatcher,
+  name: Value,
+  { statement, args }: { statement?: (params: ObjectValue) => Hooks["statement"]; args?: (input: Input) => Value } = {},
+): CallTrace {
+  const reached = new Set<Node>();
+  let params = m.object(at);
+  const hooks: Hooks = {
+    statement(node, scope) {
+      if (m.frame.depth <= DEEPEST_HOST) reached.add(node);
+      return statement?.(params)?.(node, scope);
+    },
+  };
+  const isAny = is(name, "opaque") && name.origin.op === "tool-name";
+  const result = trace(m, { at, name: isAny ? undefined : typeof name === "string" ? name : "", hooks }, (input) => {
+    params = m.object(
+      at,
+      Object.entries({ name, arguments: args?.(input) ?? input, _meta: unknown(at), task: unknown(at) }),
+    );
+    const request = m.object(at, Object.entries({ method: "tools/call", params, id: unknown(at) }));
+    return callValue(m, at, handler, [request, unknown(at)]);
+  });
+  return { ...result, name, params, reached };
+}
+
+/** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */
+export function isWork(event: Event): boolean {
+  if (event.logging) return false;
+  if (event.kind === "read") return event.input.path.some((key) => key !== ANY);
+  if (event.kind === "validate" || event.kind === "guard") return true;
+  if (event.kind !== "call" || isPlumbing(event)) return false;
+  return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
+}

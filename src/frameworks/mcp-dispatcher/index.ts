@@ -1,0 +1,81 @@
+import type { Node } from "@babel/types";
+import { ancestorsOf, isCall, lastName, unwrap } from "../../source/ast.js";
+import type { Capture } from "../../source/interpreter/machine.js";
+import { textOf, type At } from "../../source/parse.js";
+import { is, type Value } from "../../source/values.js";
+import type { Framework } from "../framework.js";
+import { dispatcherSite } from "./site.js";
+
+type Method = "call" | "list";
+
+const METHODS: [Method, RegExp][] = [
+  ["call", /(?:^|\b|_)CallToolRequestSchema|^tools\/call$/],
+  ["list", /(?:^|\b|_)ListToolsRequestSchema|^tools\/list$/],
+];
+
+const methodNamed = (name: string | undefined): Method | undefined =>
+  METHODS.find(([, pattern]) => pattern.test(name ?? ""))?.[0];
+
+/** The request that a handler is set for: by the schema's value where it was renamed, else by how it is written. */
+function methodOf({ at, call }: Capture): Method | undefined {
+  const [schema] = call?.args ?? [];
+  const [written] = isCall(at.node) ? at.node.arguments : [];
+  const literal = (value: Value, depth: number): string | undefined => {
+    if (typeof value === "string") return methodNamed(value) && value;
+    if (depth === 0) return undefined;
+    const parts = is(value, "object")
+      ? [...value.props.values()]
+      : is(value, "opaque") && value.origin.op === "call"
+        ? value.origin.args
+        : [];
+    return parts.map((part) => literal(part, depth - 1)).find(Boolean);
+  };
+  return (
+    methodNamed(is(schema, "opaque") ? schema.name : undefined) ??
+    methodNamed(written && lastName(unwrap(written))) ??
+    methodNamed(literal(schema, 3))
+  );
+}
+
+/** The dispatcher inside a bundled copy of the SDK's own McpServer. */
+function isOfSdk(at: At): boolean {
+  const owner = ancestorsOf(at).findLast(({ type }) => type === "ClassMethod");
+  return owner !== undefined && textOf({ file: at.file, node: owner }).includes("this._registeredTools");
+}
+
+/** The list handlers of the same server, or else of the same file, or else the only ones that there are. */
+function listsFor({ call, at }: Capture, lists: Capture[]): Capture[] {
+  const ofServer = lists.filter((list) => list.call?.receiver === call?.receiver);
+  if (ofServer.length > 0) return ofServer.slice(-1);
+  const ofFile = lists.filter((list) => list.at.file === at.file);
+  if (ofFile.length > 0) return ofFile;
+  return new Set(lists.map((list) => list.at.node)).size === 1 ? lists : [];
+}
+
+/** The SDK's low-level server: one handler lists the tools, and another is given every call. */
+export const mcpDispatcher: Framework = {
+  hint: /\.setRequestHandler\b/,
+  watches: (node) => isCall(node) && node.arguments.length >= 2 && lastName(node.callee) === "setRequestHandler",
+  owns: ({ receiver }) => !is(receiver, "object") || receiver.props.has("_requestHandlers"),
+  sites(captures, m) {
+    const own = captures.filter(
+      (capture) => capture.call && mcpDispatcher.owns?.(capture.call) && !isOfSdk(capture.at),
+    );
+    const lists = own.filter((capture) => methodOf(capture) === "list");
+    // A wrapper can set several servers' handlers from one line, so a site is told by its handler too.
+    const groups: { node: Node; handler: Node | undefined; calls: Capture[] }[] = [];
+    for (const capture of own.filter((one) => methodOf(one) === "call")) {
+      const value = capture.call?.args.at(-1);
+      const handler = is(value, "function") ? value.at.node : undefined;
+      const group = groups.find((one) => (handler ? one.handler === handler : one.node === capture.at.node));
+      if (group) group.calls.push(capture);
+      else groups.push({ node: capture.at.node, handler, calls: [capture] });
+    }
+    return groups.map(({ calls }) =>
+      dispatcherSite(
+        m,
+        calls.map((call) => ({ at: call.at, handler: call.call?.args.at(-1), lists: listsFor(call, lists) })),
+      ),
+    );
+  },
+};

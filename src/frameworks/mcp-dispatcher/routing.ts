@@ -1,0 +1,103 @@
+import type { Node } from "@babel/types";
+import { ancestorsOf, exitOf } from "../../source/ast.js";
+import { stackOf, type Event, type EventOf } from "../../source/events.js";
+import { hasHoles } from "../../source/holes.js";
+import { isToolName } from "../../source/interpreter/operators.js";
+import type { At } from "../../source/parse.js";
+import { heldIn, inputsIn, sourcesOf } from "../../source/provenance.js";
+import { is, optionsOf, present, type Value } from "../../source/values.js";
+import { isWork, type CallTrace } from "./calls.js";
+
+/** One point at which the dispatcher picks a branch by the tool's name. */
+export interface Route {
+  event: EventOf<"compare" | "lookup">;
+  /** The name as it is by then, perhaps rewritten. */
+  subject: Value;
+  names: string[];
+}
+
+export interface Routing {
+  routes: Route[];
+  /** Other names of tools, from tables that the name is looked up in. */
+  aliases: Map<string, string>;
+}
+
+function entriesOfTable(table: Value): [Value, Value][] {
+  if (is(table, "object")) return [...table.props].map(([key, value]) => [key, present(value)]);
+  return is(table, "map") ? [...table.entries].map(([key, value]) => [key, present(value)]) : [];
+}
+
+const holdsHandler = (value: Value): boolean =>
+  heldIn(value).some((part) => is(part, "function") || is(part, "native"));
+
+/** A comparison whose only outcome is to throw is an access check. */
+function isAccessCheck(event: Event): boolean {
+  return stackOf(event).some(({ at }) => {
+    const branch = ancestorsOf(at).findLast((node) => node.type.endsWith("Statement"));
+    return branch?.type === "IfStatement" && exitOf(branch.consequent) === "throw" && !isNegative(event.at.node);
+  });
+}
+
+const isNegative = (node: Node): boolean => node.type === "BinaryExpression" && node.operator.startsWith("!");
+const isTypeOf = (value: Value): boolean => is(value, "opaque") && value.origin.op === "operator";
+
+/** How names are routed, from the trace of a call that names no known tool. */
+export function routingOf({ events }: CallTrace): Routing {
+  const routing: Routing = { routes: [], aliases: new Map() };
+  const verdicts = new Map<Node, boolean>();
+  for (const event of events) {
+    if (event.kind === "compare" && isToolName(event.subject) && !optionsOf(event.subject).some(isTypeOf)) {
+      const { node } = event.at;
+      if (!verdicts.has(node)) verdicts.set(node, node.type !== "SwitchStatement" && isAccessCheck(event));
+      const names = typeof event.other === "string" ? [event.other] : [];
+      if (!verdicts.get(node) && event.other !== undefined && event.other !== null && event.other !== "") {
+        routing.routes.push({ event, subject: event.subject, names });
+      }
+    } else if (event.kind === "lookup" && isToolName(event.key)) {
+      const entries = entriesOfTable(event.table).filter(
+        (entry): entry is [string, Value] => typeof entry[0] === "string",
+      );
+      const names = entries.filter(([, value]) => holdsHandler(value)).map(([name]) => name);
+      if (names.length > 0) routing.routes.push({ event, subject: event.key, names });
+      for (const [name, value] of entries) {
+        const target = is(value, "object") ? value.props.get("target") : value;
+        if (typeof target === "string" && !hasHoles(name)) routing.aliases.set(name, target);
+      }
+    }
+  }
+  return routing;
+}
+
+/** Whether the name has only been through tables, whose every outcome is known. */
+export const isOnlyAliased = (subject: Value): boolean =>
+  sourcesOf(subject).every(
+    (step) => !is(step, "opaque") || !step.tainted || step.origin.op === "tool-name" || step.origin.op === "member",
+  );
+
+/** Where a tool's handler goes back to the routing with a name that the caller chose, as a batch tool does. */
+export function redispatchIn({ events }: CallTrace, routePlaces: ReadonlySet<Node>): Event | undefined {
+  const nameOf = (event: Event): Value =>
+    event.kind === "compare"
+      ? event.subject
+      : event.kind === "lookup" || event.kind === "guard"
+        ? event.key
+        : undefined;
+  const again = events.find(
+    (event) => (event.kind === "guard" || routePlaces.has(event.at.node)) && inputsIn(nameOf(event)).length > 0,
+  );
+  return again?.kind === "guard" ? undefined : again;
+}
+
+/** Tells apart the code that calls run: two names with one signature are the same tool. */
+export function signatureOf({ events }: CallTrace): string {
+  const place = ({ file, node }: At): string => `${file.path}:${node.start}`;
+  const work = events.filter((event) => event.kind !== "guard" && isWork(event));
+  return work
+    .slice(0, 50)
+    .map((event) =>
+      stackOf(event)
+        .map(({ at }) => place(at))
+        .join(),
+    )
+    .join(";");
+}

@@ -1,0 +1,69 @@
+import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import { joinCopies, readJsonSchema } from "../../analysis/read-schema.js";
+import { validationOf } from "../../analysis/validation.js";
+import type { Gap, Tool, ToolSchema } from "../../model/site.js";
+import { eventsOf } from "../../source/events.js";
+import { showHoles } from "../../source/holes.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { excerpt } from "../../source/parse.js";
+import { sourcesOf } from "../../source/provenance.js";
+import { is } from "../../source/values.js";
+import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import type { ListedTool } from "./listing.js";
+
+/** A listed tool and the way that its calls take. */
+export interface Served {
+  tool: Tool;
+  listed: ListedTool;
+  dispatcher: Dispatcher;
+  call: CallTrace;
+}
+
+function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: ToolSchema; gaps: Gap[] } {
+  const readings = copies.map(({ inputSchema, outputSchema, schemaAt: at }) => {
+    // A literal that also describes a result must not be made strict.
+    if (is(outputSchema, "object")) readJsonSchema(m, { value: outputSchema, at, owner: `${name} output` });
+    return readToolSchema(m, { value: inputSchema ?? m.object(at), at, owner: name });
+  });
+  const [first, ...others] = readings.flatMap(({ schema }) => schema ?? []);
+  const gaps = readings.flatMap(({ gap }) => gap ?? []);
+  if (!first || gaps.length > 0) return { gaps };
+  const withoutText = (schema: ToolSchema): string =>
+    JSON.stringify(schema.json, (key, value: unknown) =>
+      key === "description" && typeof value === "string" ? undefined : value,
+    );
+  const rival = others.find((other) => withoutText(other) !== withoutText(first));
+  if (!rival) return { schema: joinCopies([first, ...others]), gaps };
+  const message = "This name is listed more than once, with different schemas.";
+  return {
+    gaps: [{ at: rival.locate([]), message, advice: "Give each tool a name of its own.", effect: "left-alone" }],
+  };
+}
+
+/** A handler in a file that could not be read may accept anything, so nothing can be shown safe. */
+function unreadHandler({ events }: CallTrace): Gap[] {
+  const isUnread = (step: Parameters<typeof is>[0]): boolean =>
+    is(step, "opaque") && step.origin.op === "unknown" && /could not be read$/.test(step.origin.reason ?? "");
+  const call = eventsOf(events, "call").find(({ callee, receiver }) => [...sourcesOf(callee), receiver].some(isUnread));
+  if (!call) return [];
+  const message = `The arguments go to \`${excerpt(call.at)}\`, whose file could not be read.`;
+  return [{ at: call.at, message, advice: "Mend that file first.", effect: "left-alone" }];
+}
+
+export function serve(m: Machine, dispatcher: Dispatcher, copies: [ListedTool, ...ListedTool[]]): Served {
+  const [listed] = copies;
+  const name = showHoles(listed.name);
+  const { schema, gaps } = schemaOf(m, copies, name);
+  const call = traceCall(m, dispatcher, listed.nameValue);
+  const { at, description } = listed;
+  const tool = {
+    name,
+    at,
+    description,
+    schema,
+    trace: call,
+    validation: validationOf(call),
+    gaps: [...gaps, ...unreadHandler(call)],
+  };
+  return { tool, listed, dispatcher, call };
+}

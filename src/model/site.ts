@@ -1,0 +1,76 @@
+import type { ObjectExpression } from "@babel/types";
+import type { FixSession } from "../rewrite/session.js";
+import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types.js";
+import type { At } from "../source/parse.js";
+import type { Trace } from "../source/trace.js";
+import type { Value } from "../source/values.js";
+import type { TextEdit } from "./change.js";
+
+/** Something that could not be worked out, with the expression that stopped it. */
+export interface Gap {
+  at: At;
+  message: string;
+  advice: string;
+  /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
+  effect: "part-open" | "way-round" | "left-alone";
+}
+
+/** A tool's schema as JSON Schema, whatever it is written in, with the way back to its source. */
+export interface ToolSchema {
+  /** Normalised. What could not be worked out is left open. */
+  json: Schema;
+  language: "json-schema" | "zod";
+  problems: SchemaProblem[];
+  gaps: Gap[];
+  /** The source of a node, or of the nearest one around it that has a source. */
+  locate(pointer: Pointer): At;
+  /**
+   * Edits that set keywords of one node, for this tool alone. A keyword set to null is removed.
+   * Undefined where the source cannot be changed safely.
+   */
+  amend(pointer: Pointer, keywords: JsonObject): TextEdit[] | undefined;
+  /** The object literals behind a node, each with how many nodes of all tools it stands for. */
+  literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
+}
+
+/** What checks a tool's arguments before its handler uses them. */
+export type Validation =
+  | { by: "nothing" }
+  /** JSON Schema was handed to a call that takes Zod. */
+  | { by: "ignored-schema"; at: At }
+  /** Our generated guard, with the stamp of the tool's schema in it. */
+  | { by: "guard"; at: At; key: string; source: string | undefined; edited: boolean; without: string[] }
+  /** A library, in the handler or in the framework. `schema` is what it enforces, where that can be read. */
+  | { by: "library"; at: At; library: string; validator?: Value; schema?: ToolSchema }
+  /** There is no handler to look at, as for a definition in a JSON file. */
+  | { by: "unknown" };
+
+export interface Tool {
+  /** A part that is made at run time is written as in a template. */
+  name: string;
+  at: At;
+  description?: string;
+  /** What callers are told. Undefined where it could not be worked out at all. */
+  schema: ToolSchema | undefined;
+  /** How the handler uses the arguments. Undefined where there is no handler to follow. */
+  trace: Trace | undefined;
+  validation: Validation;
+  gaps: Gap[];
+}
+
+/** A place where calls enter, with the tools that it serves. */
+export interface Site {
+  framework: string;
+  at: At;
+  tools: Tool[];
+  /** What could not be worked out and belongs to no known tool. */
+  gaps: Gap[];
+  /** Names that it serves and does not list. */
+  unlisted: { name: string; at: At }[];
+  /** Whether the provider accepts `additionalProperties: false` in what is advertised. */
+  advertisesStrictness: boolean;
+  /** Why `protect` cannot work here, with what to do instead. */
+  obstacle?: string;
+  /** Plans the edits that enforce these tools' schemas. */
+  protect?(tools: Tool[], session: FixSession): Promise<void>;
+}

@@ -1,0 +1,118 @@
+import { findSites, mayHoldTools } from "../analysis/find-sites.js";
+import type { Audit, FileError, Finding, ToolReport, ToolStatus } from "../model/audit.js";
+import type { Config } from "../model/settings.js";
+import type { Site, Tool } from "../model/site.js";
+import { RULES, type RuleId } from "../rules/catalogue.js";
+import { isUnchecked } from "../rules/enforcement.js";
+import { ALL_RULES } from "../rules/index.js";
+import type { Fix, Issue } from "../rules/rule.js";
+import { locate, type At } from "../source/parse.js";
+import type { Project } from "../source/project.js";
+
+/** A finding with what it takes to fix it. */
+export interface Result {
+  finding: Finding;
+  site: Site;
+  tool: Tool | undefined;
+  fix: Fix | undefined;
+}
+
+export interface Analysis {
+  sites: Site[];
+  results: Result[];
+  audit: Audit;
+}
+
+/** What the prefilter found. It stays the same from one pass of a fix to the next. */
+export interface Shortlist {
+  candidates: string[];
+  withSuppressions: string[];
+}
+
+export function shortlist(project: Project): Shortlist {
+  const list: Shortlist = { candidates: [], withSuppressions: [] };
+  for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
+    const text = project.text(path);
+    if (mayHoldTools(text) || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
+    if (text.includes("toolstrict-ignore")) list.withSuppressions.push(path);
+  }
+  return list;
+}
+
+/** The first of some places that the run was asked about. A schema can come from another package. */
+const reportable = (project: Project, ...places: At[]): At =>
+  places.find(({ file }) => project.isSelected(file.path)) ?? (places.at(-1) as At);
+
+function resultsOf(site: Site, project: Project, config: Config): Result[] {
+  const context = { site, config, project };
+  const resultOf = (rule: RuleId, issue: Issue, tool?: Tool): Result => {
+    const { message, advice, field, coveredBy, severity = RULES[rule].severity } = issue;
+    const fix = issue.fix?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : issue.fix;
+    const finding: Finding = {
+      rule,
+      severity,
+      tool: tool?.name ?? issue.tool ?? null,
+      ...locate(reportable(project, issue.at, tool?.at ?? site.at, site.at)),
+      message,
+      fixable: fix !== undefined && !fix.unsafe,
+      ...(fix?.unsafe && { unsafeFix: true }),
+      ...(advice && { advice }),
+      ...(field && { field }),
+      ...(coveredBy && { coveredBy }),
+    };
+    return { finding, site, tool, fix };
+  };
+  return ALL_RULES.flatMap((rule) => [
+    ...(rule.checkSite?.(context) ?? []).map((issue) => resultOf(rule.id, issue)),
+    ...site.tools.flatMap((tool) =>
+      (rule.checkTool?.(tool, context) ?? []).map((issue) => resultOf(rule.id, issue, tool)),
+    ),
+  ]);
+}
+
+function statusOf(tool: Tool, drifted: ReadonlySet<Tool | undefined>): ToolStatus {
+  const effects = tool.gaps.map(({ effect }) => effect);
+  if (effects.includes("way-round") || (effects.includes("left-alone") && tool.validation.by !== "library")) {
+    return "unresolved";
+  }
+  return isUnchecked(tool) || tool.validation.by === "unknown" || drifted.has(tool) ? "unenforced" : "enforced";
+}
+
+function limitFinding({ file, message }: FileError): Finding {
+  const advice = "Run toolstrict on the sources that it was built from, or exclude it.";
+  const { severity } = RULES["unresolved-tool"];
+  const text = `This file may hold tools and was not analysed: ${message}`;
+  return {
+    rule: "unresolved-tool",
+    severity,
+    tool: null,
+    file,
+    line: 1,
+    column: 1,
+    message: text,
+    advice,
+    fixable: false,
+  };
+}
+
+const identityOf = ({ rule, tool, file, line, column, message }: Finding): string =>
+  JSON.stringify([rule, tool, file, line, column, message]);
+
+export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
+  const sites = findSites(project, list.candidates);
+  const results = sites.flatMap((site) => resultsOf(site, project, config));
+  const drifted = new Set(results.filter(({ finding }) => finding.rule === "schema-drift").map(({ tool }) => tool));
+  const tools = sites.flatMap((site) =>
+    site.tools.map((tool): ToolReport => {
+      const place = locate(reportable(project, tool.at, site.at));
+      return { name: tool.name, ...place, framework: site.framework, status: statusOf(tool, drifted) };
+    }),
+  );
+  const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
+  const findings = [
+    ...new Map(results.map(({ finding }) => [identityOf(finding), finding])).values(),
+    ...failures.filter(({ file }) => project.pastLimits.has(file)).map(limitFinding),
+  ];
+  const errors = failures.filter(({ file }) => !project.pastLimits.has(file));
+  return { sites, results, audit: { tools, findings, errors, files: list.withSuppressions } };
+}

@@ -1,0 +1,14 @@
+import type { Rule } from "./rule.js";
+import { schemaDrift } from "./schema-drift.js";
+import { unlistedTool } from "./unlisted-tool.js";
+import { unresolvedTool } from "./unresolved-tool.js";
+import { unvalidatedInput } from "./unvalidated-input.js";
+
+export const ALL_RULES: readonly Rule[] = [
+  // Input that is not enforced
+  unvalidatedInput,
+  schemaDrift,
+  // What could not be done
+  unresolvedTool,
+  unlistedTool,
+];

@@ -1,0 +1,136 @@
+import type * as t from "@babel/types";
+import { endOf, startOf, type At } from "./parse.js";
+
+export type Call = t.CallExpression | t.OptionalCallExpression;
+export type Member = t.MemberExpression | t.OptionalMemberExpression;
+
+const FUNCTIONS = new Set([
+  "FunctionDeclaration",
+  "FunctionExpression",
+  "ArrowFunctionExpression",
+  "ObjectMethod",
+  "ClassMethod",
+  "ClassPrivateMethod",
+]);
+
+export const isFunction = (node: t.Node): node is t.Function => FUNCTIONS.has(node.type);
+export const isCall = (node: t.Node): node is Call =>
+  node.type === "CallExpression" || node.type === "OptionalCallExpression";
+export const isMember = (node: t.Node): node is Member =>
+  node.type === "MemberExpression" || node.type === "OptionalMemberExpression";
+
+const isNode = (value: unknown): value is t.Node =>
+  typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
+
+function childrenOf(node: t.Node): t.Node[] {
+  const children: t.Node[] = [];
+  for (const key in node) {
+    const child = node[key as keyof t.Node] as unknown;
+    if (typeof child !== "object" || key === "loc") continue;
+    if (isNode(child)) children.push(child);
+    else if (Array.isArray(child)) for (const item of child) if (isNode(item)) children.push(item);
+  }
+  return children;
+}
+
+/** Visits every node in source order, without recursion. Return false to skip a node's children. */
+export function walk(root: t.Node, visit: (node: t.Node) => boolean | void): void {
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (visit(node) === false) continue;
+    for (const child of childrenOf(node).reverse()) pending.push(child);
+  }
+}
+
+export const contains = (outer: t.Node, inner: t.Node): boolean =>
+  startOf(outer) <= startOf(inner) && endOf(inner) <= endOf(outer);
+
+export const isWithin = (inner: At, outer: At): boolean =>
+  inner.file === outer.file && contains(outer.node, inner.node);
+
+/** The nodes around `node`, from the program inward. */
+export function ancestorsOf({ file, node }: At): t.Node[] {
+  const ancestors: t.Node[] = [];
+  let current: t.Node | undefined = file.ast.program;
+  while (current && current !== node) {
+    ancestors.push(current);
+    const children = childrenOf(current);
+    current = children.includes(node) ? node : children.find((child) => contains(child, node));
+  }
+  return ancestors;
+}
+
+/** The expression inside any casts and assertions. */
+export function unwrap(node: t.Node): t.Node {
+  switch (node.type) {
+    case "TSAsExpression":
+    case "TSSatisfiesExpression":
+    case "TSNonNullExpression":
+    case "TSTypeAssertion":
+    case "TSInstantiationExpression":
+    case "ParenthesizedExpression":
+      return unwrap(node.expression);
+    default:
+      return node;
+  }
+}
+
+/** The name of a key or a property that is written out, or undefined for a computed one. */
+export function keyName(key: t.Node, computed: boolean | null | undefined): string | undefined {
+  if (key.type === "StringLiteral" || key.type === "NumericLiteral") return String(key.value);
+  if (key.type === "PrivateName") return `#${key.id.name}`;
+  return key.type === "Identifier" && !computed ? key.name : undefined;
+}
+
+/** The last name in `a`, `a.b` or compiled `(0, a.b)`. */
+export function lastName(expression: t.Node): string | undefined {
+  const node = unwrap(expression);
+  if (node.type === "Identifier") return node.name;
+  if (node.type === "SequenceExpression") return lastName(node.expressions.at(-1) as t.Node);
+  return isMember(node) ? keyName(node.property, node.computed) : undefined;
+}
+
+/** The property of an object literal that wins for `name`. */
+export function propertyNamed(node: t.ObjectExpression, name: string): t.ObjectProperty | t.ObjectMethod | undefined {
+  return node.properties.findLast(
+    (property): property is t.ObjectProperty | t.ObjectMethod =>
+      property.type !== "SpreadElement" && keyName(property.key, property.computed) === name,
+  );
+}
+
+/** How a statement or a block ends, where it plainly does. */
+export function exitOf(node: t.Node | null | undefined): "throw" | "return" | "jump" | undefined {
+  if (node?.type === "BlockStatement") return exitOf(node.body.at(-1));
+  if (node?.type === "ThrowStatement") return "throw";
+  if (node?.type === "ReturnStatement") return "return";
+  return node?.type === "BreakStatement" || node?.type === "ContinueStatement" ? "jump" : undefined;
+}
+
+/** The names that a parameter or a declaration binds. */
+export function boundNames(pattern: t.Node): string[] {
+  switch (pattern.type) {
+    case "Identifier":
+      return [pattern.name];
+    case "AssignmentPattern":
+      return boundNames(pattern.left);
+    case "RestElement":
+      return boundNames(pattern.argument);
+    case "TSParameterProperty":
+      return boundNames(pattern.parameter);
+    case "ObjectProperty":
+      return boundNames(pattern.value);
+    case "ObjectPattern":
+      return pattern.properties.flatMap(boundNames);
+    case "ArrayPattern":
+      return pattern.elements.flatMap((element) => (element ? boundNames(element) : []));
+    case "VariableDeclaration":
+      return pattern.declarations.flatMap(({ id }) => boundNames(id));
+    case "FunctionDeclaration":
+    case "ClassDeclaration":
+    case "TSEnumDeclaration":
+    case "TSModuleDeclaration":
+      return pattern.id ? boundNames(pattern.id) : [];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,102 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, isCall, isFunction, keyName, lastName, walk } from "./ast.js";
+import { callValue } from "./interpreter/calls.js";
+import { construct } from "./interpreter/classes.js";
+import { evaluate } from "./interpreter/expressions.js";
+import type { Machine } from "./interpreter/machine.js";
+import { loadModule, STATEMENT_STEPS } from "./interpreter/modules.js";
+import { execute } from "./interpreter/statements.js";
+import { isTestFile } from "./importers.js";
+import type { At } from "./parse.js";
+import { is, unknown, type FunctionValue, type Value } from "./values.js";
+
+const MOST_CALLBACKS = 20_000;
+const CALLBACK_STEPS = 500_000;
+const MOST_CALLER_LEVELS = 3;
+const MOST_CALLERS = 4;
+
+function attempt(m: Machine, steps: number, run: () => unknown): void {
+  m.apart(undefined, () => m.within(steps, run));
+}
+
+function runCallbacks(m: Machine): void {
+  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS; index++) {
+    attempt(m, CALLBACK_STEPS, m.deferred[index] as () => void);
+  }
+  m.deferred.length = 0;
+}
+
+function unknownArguments({ at }: FunctionValue): Value[] {
+  const parameters = "params" in at.node ? at.node.params : [];
+  return parameters.map((node) => unknown({ file: at.file, node }, "it is a parameter, and no caller was found"));
+}
+
+function instanceOf(m: Machine, owner: FunctionValue): Value {
+  const constructor = owner.props.get("#constructor");
+  const args = is(constructor, "function") ? unknownArguments(constructor) : [];
+  const call = { callee: owner, receiver: undefined, args, method: undefined, at: owner.at };
+  return m.instances.get(owner) ?? construct(m, call);
+}
+
+/** Calls a function that nothing was seen to call, as an outside caller would. */
+function force(m: Machine, callee: FunctionValue): void {
+  const { owner, at } = callee;
+  const self = !owner ? unknown(at) : "static" in at.node && at.node.static ? owner : instanceOf(m, owner);
+  if (!m.activations.has(at.node)) callValue(m, at, callee, unknownArguments(callee), self);
+}
+
+function nameOf(at: At): string | undefined {
+  const { node } = at;
+  const ancestors = ancestorsOf(at);
+  const parent = ancestors.at(-1);
+  if (node.type === "ClassMethod" && node.kind === "constructor") {
+    return (ancestors.at(-2) as t.Class).id?.name;
+  }
+  if ("key" in node) return keyName(node.key, "computed" in node && node.computed);
+  if (node.type === "FunctionDeclaration") return node.id?.name;
+  if (parent?.type === "VariableDeclarator") return lastName(parent.id);
+  return parent && "key" in parent ? keyName(parent.key, false) : undefined;
+}
+
+function callsOf(m: Machine, name: string): At[] {
+  const calls: At[] = [];
+  for (const { file } of m.modules.values()) {
+    if (!file.text.includes(name) || isTestFile(m.project, file.path)) continue;
+    walk(file.ast.program, (node) => {
+      if ((isCall(node) || node.type === "NewExpression") && lastName(node.callee) === name) calls.push({ file, node });
+    });
+  }
+  return calls.slice(0, MOST_CALLERS);
+}
+
+/** Runs the functions around `at` that have not run, through their callers where there are any, as those give the arguments. */
+function enterFunctionsAround(m: Machine, at: At, level: number): void {
+  for (const node of ancestorsOf(at).filter(isFunction)) {
+    if (m.activations.has(node)) continue;
+    const name = level < MOST_CALLER_LEVELS ? nameOf({ file: at.file, node }) : undefined;
+    for (const call of name ? callsOf(m, name) : []) enterFunctionsAround(m, call, level + 1);
+    const closure = m.closures.get(node);
+    if (closure && !m.activations.has(node)) attempt(m, STATEMENT_STEPS, () => force(m, closure));
+    runCallbacks(m);
+  }
+}
+
+/** Evaluates a node that lies in a branch which was not taken, among the variables of the nearest function that ran. */
+function evaluateAlone(m: Machine, at: At): void {
+  const scope = ancestorsOf(at)
+    .map((node) => m.activations.get(node))
+    .findLast(Boolean);
+  if (!scope) return;
+  const { node } = at;
+  attempt(m, STATEMENT_STEPS, () =>
+    node.type.endsWith("Statement") ? execute(m, scope, node as t.Statement) : evaluate(m, scope, node),
+  );
+}
+
+/** Works out the given modules, then whatever else it takes for every watched node to be captured. */
+export function explore(m: Machine, paths: string[], watched: At[]): void {
+  for (const path of paths) loadModule(m, path);
+  runCallbacks(m);
+  for (const at of watched) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
+  for (const at of watched) if (!m.captures.has(at.node)) evaluateAlone(m, at);
+}

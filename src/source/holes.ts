@@ -1,0 +1,32 @@
+import { excerpt } from "./parse.js";
+import { is, isPrimitive, type Value } from "./values.js";
+
+// Text with a part that only running would tell, such as `${process.env.PREFIX}search`, stays a string in which that
+// part is a marked hole. It then works as a key and as a case label, which is all that a tool's name has to do.
+const [OPEN, CLOSE] = ["\uFDD0", "\uFDD1"];
+const HOLE = /\uFDD0([^\uFDD1]*)\uFDD1/g;
+
+function describe(value: Value): string {
+  if (isPrimitive(value)) return "";
+  if (is(value, "choice")) return value.options.map(describe).find(Boolean) ?? value.options.join("|");
+  return is(value, "opaque") ? (value.name ?? excerpt(value.at)) : "...";
+}
+
+export const holeFor = (value: Value): string => OPEN + describe(value).replace(/[\uFDD0\uFDD1]/g, "") + CLOSE;
+
+export const hasHoles = (text: string): boolean => text.includes(OPEN);
+
+/** The text with each hole written as a template would have it. */
+export const showHoles = (text: string): string => text.replace(HOLE, "${$1}");
+
+export const withoutHoles = (text: string): string => text.replace(HOLE, "");
+
+/** Whether some filling of the holes could make `text` equal to `plain`. */
+export function couldBe(text: string, plain: string): boolean {
+  const parts = text.replace(HOLE, OPEN).split(OPEN);
+  return (
+    plain.startsWith(parts[0] ?? "") &&
+    plain.endsWith(parts.at(-1) ?? "") &&
+    parts.every((part) => plain.includes(part))
+  );
+}

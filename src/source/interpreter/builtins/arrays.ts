@@ -1,0 +1,198 @@
+import type { At } from "../../parse.js";
+import {
+  choice,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  mayBeMissing,
+  maybe,
+  optionsOf,
+  present,
+  truthOf,
+  unknown,
+  type ArrayValue,
+  type Input,
+  type Value,
+} from "../../values.js";
+import { callValue } from "../calls.js";
+import type { Machine } from "../machine.js";
+import { append, getMember, itemsOf, willChange } from "../members.js";
+import { concatenate, equals, operation } from "../operators.js";
+import type { Answer } from "./index.js";
+
+interface Visit {
+  item: Value;
+  result: Value;
+  /** Whether the item is surely there. */
+  isSure: boolean;
+}
+
+/** Calls back for each item in turn, until `stop` says that a sure item settles the matter. */
+function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (result: Value) => boolean): Visit[] {
+  const visits: Visit[] = [];
+  let isPositionKnown = true;
+  for (const [index, stored] of array.items.slice().entries()) {
+    const [item, isSure] = [present(stored), !mayBeMissing(stored)];
+    const args = [item, isPositionKnown ? index : unknown(at), array];
+    const result = isSure ? callValue(m, at, callback, args) : m.perhaps(() => callValue(m, at, callback, args));
+    isPositionKnown &&= isSure;
+    visits.push({ item, result, isSure });
+    if (isSure && stop?.(result)) break;
+  }
+  return visits;
+}
+
+const mapped = (visits: Visit[]): Value[] => visits.map(({ result, isSure }) => (isSure ? result : maybe(result)));
+
+/** The items for which the callback may be true. */
+function passing(visits: Visit[]): Value[] {
+  return visits
+    .filter(({ result }) => truthOf(result) !== false)
+    .map(({ item, result, isSure }) => {
+      // `filter(Boolean)` drops the falsy options of an item such as `enabled && tool`.
+      const kept = is(result, "choice") ? optionsOf(item).filter((option) => truthOf(option) !== false) : [];
+      return isSure && truthOf(result) ? item : maybe(kept.length > 0 ? choice(kept) : item);
+    });
+}
+
+function flatten(m: Machine, at: At, items: Value[]): Value[] {
+  return items.flatMap((stored) => {
+    const item = present(stored);
+    if (!optionsOf(item).some((option) => is(option, "array") || is(option, "opaque"))) return [stored];
+    const inner = optionsOf(item).flatMap((option) =>
+      isPrimitive(option) || is(option, "object") ? [option] : itemsOf(m, at, option),
+    );
+    return is(stored, "choice") ? inner.map(maybe) : inner;
+  });
+}
+
+const anyOf = (at: At, candidates: Value[]): Value =>
+  candidates.length > 0 && (candidates.some((one) => !mayBeMissing(one)) || operation(at, "some", ...candidates));
+
+function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
+  if (isTainted(wanted)) m.emit(at, { kind: "lookup", table: array, key: wanted });
+  const verdicts = array.items.map((item) => equals(item, wanted));
+  if (verdicts.includes(true)) return true;
+  const mayGrow = array.items.length === 0 && m.predatesRequest(array);
+  return (mayGrow || verdicts.includes(undefined)) && operation(at, "includes", wanted);
+}
+
+function reduce(m: Machine, at: At, array: ArrayValue, [callback, ...initial]: Value[]): Value {
+  const [first, ...items] = [...initial, ...array.items];
+  let total = present(first);
+  for (const [index, item] of items.entries()) {
+    const step = (): Value => callValue(m, at, callback, [total, present(item), index, array]);
+    total = mayBeMissing(item) ? choice([total, m.perhaps(step)]) : step();
+  }
+  return total;
+}
+
+function join(at: At, { items }: ArrayValue, separator: Value = ","): Value {
+  const parts = items.flatMap((item, index) => (index > 0 ? [separator, present(item)] : [present(item)]));
+  return concatenate(at, items.some(mayBeMissing) ? [...parts, unknown(at)] : parts);
+}
+
+function slice(array: ArrayValue, [start, end]: Value[]): Value[] {
+  if (start === undefined) return [...array.items];
+  const isExact = !isVague(start) && !isVague(end) && !array.items.some(mayBeMissing);
+  return isExact
+    ? array.items.slice(Number(start), end === undefined ? undefined : Number(end))
+    : array.items.map(maybe);
+}
+
+export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: string, args: Value[]): Answer {
+  const [first] = args;
+  const list = (items: Value[]): Answer => ({ value: m.array(at, items) });
+  const isTrue = (result: Value): boolean => truthOf(result) === true;
+  switch (method) {
+    case "push":
+    case "unshift":
+      append(m, array, args);
+      if (method === "unshift") array.items.unshift(...array.items.splice(-args.length, args.length));
+      return { value: unknown(at) };
+    case "splice":
+    case "pop":
+    case "shift": {
+      const { items } = array;
+      willChange(m, array);
+      array.items = [...items, ...args.slice(2)].map(maybe);
+      return method === "splice" ? list(items.map(maybe)) : { value: choice([...items.map(present), unknown(at)]) };
+    }
+    case "forEach":
+      visit(m, at, array, first);
+      return { value: undefined };
+    case "map":
+      return list(mapped(visit(m, at, array, first)));
+    case "flatMap":
+      return list(flatten(m, at, mapped(visit(m, at, array, first))));
+    case "flat":
+      return list(flatten(m, at, array.items));
+    case "concat":
+      return list([...array.items, ...flatten(m, at, args)]);
+    case "filter":
+      return list(passing(visit(m, at, array, first)));
+    case "find":
+    case "findLast": {
+      const found = passing(visit(m, at, array, first, isTrue));
+      const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
+      const none = array.items.length === 0 && m.predatesRequest(array) ? unknown(at) : undefined;
+      return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
+    }
+    case "some":
+      return { value: anyOf(at, passing(visit(m, at, array, first, isTrue))) };
+    case "every": {
+      const visits = visit(m, at, array, first);
+      return { value: visits.every(({ result }) => isTrue(result)) || operation(at, method, ...mapped(visits)) };
+    }
+    case "includes":
+      return { value: includes(m, at, array, first) };
+    case "indexOf": {
+      const verdict = includes(m, at, array, first);
+      return { value: isPrimitive(verdict) && !array.items.some(mayBeMissing) ? array.items.indexOf(first) : verdict };
+    }
+    case "reduce":
+      return { value: reduce(m, at, array, args) };
+    case "join":
+      return { value: join(at, array, first) };
+    case "slice":
+      return list(slice(array, args));
+    case "at":
+      return {
+        value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
+      };
+    case "entries":
+      return list(array.items.map((item, index) => m.array(at, [index, present(item)])));
+    // Order means nothing in a list of tools, of required keys or of allowed values.
+    case "sort":
+    case "toSorted":
+    case "reverse":
+    case "toReversed":
+    case "values":
+      return { value: array };
+    default:
+      return undefined;
+  }
+}
+
+const VISITING = new Set([
+  "forEach",
+  "map",
+  "flatMap",
+  "find",
+  "findLast",
+  "findIndex",
+  "some",
+  "every",
+  "reduce",
+  "entries",
+]);
+
+/** An argument's array methods see its items. Its other methods are as unknown as it is. */
+export function callInputMethod(m: Machine, at: At, input: Input, method: string, args: Value[]): Answer {
+  if (method === "sort" || method === "reverse" || method === "flat") return { value: input };
+  if (!VISITING.has(method) && method !== "filter") return undefined;
+  const array = m.array(at, itemsOf(m, at, input));
+  const answer = callArrayMethod(m, at, array, method === "findIndex" ? "some" : method, args);
+  return method === "filter" ? { value: input } : answer;
+}

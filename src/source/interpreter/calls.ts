@@ -1,0 +1,186 @@
+import type * as t from "@babel/types";
+import { boundNames } from "../ast.js";
+import type { At } from "../parse.js";
+import {
+  choice,
+  hasProps,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  opaque,
+  optionsOf,
+  unknown,
+  type FunctionValue,
+  type Opaque,
+  type Value,
+} from "../values.js";
+import { callBuiltin } from "./builtins/index.js";
+import { evaluate } from "./expressions.js";
+import { atOf, type Frame, type Invocation, type Machine } from "./machine.js";
+import { setProperty } from "./members.js";
+import { bind } from "./patterns.js";
+import { Scope } from "./scope.js";
+import { executeBlock } from "./statements.js";
+import { declare } from "./variables.js";
+
+const DEEPEST_STACK = 120;
+const DEEPEST_RECURSION = 40;
+/** Recursion on unknown values would never end, and a second round shows all that further ones would. */
+const DEEPEST_VAGUE_RECURSION = 2;
+/** The steps that a request may spend in one call that has nothing to do with the arguments. */
+const SIDE_CALL_STEPS = 20_000;
+
+export function createClosure(m: Machine, scope: Scope, node: t.Function | t.Class): FunctionValue {
+  const closure: FunctionValue = {
+    kind: "function",
+    born: m.clock,
+    at: atOf(scope, node),
+    props: new Map(),
+    spreads: [],
+    scope,
+    isGetter: "kind" in node && node.kind === "get",
+  };
+  if (!m.request) m.closures.set(node, closure);
+  return closure;
+}
+
+/** Whether a value is, or holds, something of the current request's. */
+export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
+  if (isPrimitive(value)) return false;
+  if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
+  if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
+  if (is(value, "function")) return false;
+  if (hasProps(value) && value.spreads.some(({ source }) => isTainted(source))) return true;
+  const parts = hasProps(value) ? value.props.values() : is(value, "array") ? value.items : value.entries.values();
+  for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
+  return false;
+}
+
+function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
+  let rounds = 0;
+  let latest: Frame | undefined;
+  for (let frame: Frame | undefined = m.frame; frame; frame = frame.parent) {
+    if (frame.callee?.at.node !== callee.at.node || frame.callee.scope !== callee.scope) continue;
+    rounds++;
+    latest ??= frame;
+  }
+  const isBlind = latest !== undefined && (latest.since !== m.since || args.some(isVague));
+  return m.frame.depth >= DEEPEST_STACK || rounds >= (isBlind ? DEEPEST_VAGUE_RECURSION : DEEPEST_RECURSION);
+}
+
+function bindParameters(m: Machine, scope: Scope, node: t.Function, args: Value[]): void {
+  let index = 0;
+  for (const parameter of node.params) {
+    if (parameter.type === "Identifier" && parameter.name === "this") continue;
+    if (parameter.type === "RestElement") {
+      bind(m, scope, parameter.argument, m.array(atOf(scope, parameter), args.slice(index)), "let");
+    } else bind(m, scope, parameter, args[index++], "let");
+    const { self } = scope.activation;
+    if (parameter.type !== "TSParameterProperty" || !hasProps(self)) continue;
+    for (const name of boundNames(parameter)) setProperty(m, self, name, scope.find(name)?.value);
+  }
+}
+
+/** Runs the body of one of the user's functions. */
+export function enter(m: Machine, callee: FunctionValue, self: Value, args: Value[], site: At): Value {
+  const { node, file } = callee.at;
+  if (node.type === "ClassDeclaration" || node.type === "ClassExpression") return unknown(site);
+  if (isRunaway(m, callee, args)) return opaque(site, { op: "call", callee, args });
+
+  const { frame: parent, since } = m;
+  const frame: Frame = { callee, site, parent, depth: parent.depth + 1, since, returns: [], targets: [], exits: 0 };
+  const activation = node.type === "ArrowFunctionExpression" ? callee.scope.activation : { self, args, callee };
+  const scope = new Scope(file, callee.scope, activation, true);
+  if (!m.request) m.activations.set(node, scope);
+  m.frame = frame;
+  if (node.type === "FunctionExpression" && node.id) declare(m, scope, node.id.name, callee);
+  bindParameters(m, scope, node, args);
+
+  if (node.body.type !== "BlockStatement") {
+    const forced = m.request?.hooks.statement?.(node.body as t.Node as t.Statement, scope);
+    frame.returns.push(forced ? forced.value : evaluate(m, scope, node.body));
+  } else if (executeBlock(m, scope, node.body.body)) frame.returns.push(undefined);
+  m.frame = parent;
+  m.since = since;
+
+  const value = frame.returns.length > 0 ? choice(frame.returns) : unknown(site, "it always throws");
+  return node.async ? { kind: "promise", value } : value;
+}
+
+function callFunction(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+  const { request } = m;
+  if (!request) return enter(m, callee, receiver, args, at);
+  const isGivenInput = args.some((arg) => carriesInput(m, arg));
+  if (isGivenInput) m.emit(at, { kind: "enter", callee, args });
+  if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;
+
+  const isOfRequest = (value: Value): boolean =>
+    value === request.name || (is(value, "function") ? !m.predatesRequest(value) : carriesInput(m, value));
+  const matters =
+    isGivenInput || request.name === undefined || m.frame.depth === 0 || [callee, receiver, ...args].some(isOfRequest);
+  if (matters) return enter(m, callee, receiver, args, at);
+
+  const result = m.tooCostly.has(callee.at.node)
+    ? undefined
+    : m.within(SIDE_CALL_STEPS, () => enter(m, callee, receiver, args, at));
+  if (!result) m.tooCostly.add(callee.at.node);
+  return result ? result.value : unknown(at, "it takes too many steps to work out");
+}
+
+/** The user's functions that were handed to the unknown wrapper that made `value`, as in `withRetry(handler)`. */
+export function wrappedFunctions(value: Opaque): FunctionValue[] {
+  if (value.origin.op !== "call") return [];
+  return value.origin.args
+    .flatMap(optionsOf)
+    .flatMap((arg) => (is(arg, "function") ? [arg] : is(arg, "opaque") ? wrappedFunctions(arg) : []));
+}
+
+export function callUnknown(m: Machine, call: Invocation): Value {
+  const { callee, receiver, args, at } = call;
+  m.risks++;
+  // A callback on a list made from the arguments, such as `args.tags.split(",").map(…)`, is given its items.
+  const item = is(receiver, "opaque") ? opaque(at, { op: "member", object: receiver, key: 0 }) : undefined;
+  for (const callback of args.flatMap(optionsOf)) {
+    if (!is(callback, "function") || !("params" in callback.at.node)) continue;
+    const parameters = callback.at.node.params.map((node, index) =>
+      index === 0 && item ? item : unknown(atOf(callback.at, node)),
+    );
+    const run = (): Value => m.perhaps(() => callValue(m, at, callback, parameters));
+    if (m.request) run();
+    else m.deferred.push(run);
+  }
+  return opaque(at, { op: "call", callee, args });
+}
+
+/** Calls one of several functions, without knowing which. */
+export function invokeAny(m: Machine, calls: Invocation[]): Value {
+  const callable = calls.filter(({ callee }) => !isPrimitive(callee));
+  // A registry that may lack an entry gives `undefined` or the entry, and only the entry gets this far.
+  if (callable.length <= 1) return invoke(m, callable[0] ?? (calls[0] as Invocation));
+  return choice(callable.map((call) => m.perhaps(() => invoke(m, call))));
+}
+
+export function invoke(m: Machine, call: Invocation): Value {
+  const { callee, receiver, args, method, at } = call;
+  if (is(callee, "choice"))
+    return invokeAny(
+      m,
+      callee.options.map((option) => ({ ...call, callee: option })),
+    );
+  const answer = m.request?.hooks.call?.(call);
+  if (answer) return answer.value;
+  if (is(callee, "function")) return callFunction(m, callee, call);
+  if (is(callee, "native")) return callee.call(args, at);
+
+  const wrapped = is(callee, "opaque") ? wrappedFunctions(callee) : [];
+  if (wrapped.length > 0) return choice(wrapped.map((inner) => invoke(m, { ...call, callee: inner })));
+  if (m.request && (isTainted(callee) || args.some((arg) => carriesInput(m, arg)))) {
+    m.emit(at, { kind: "call", callee, method, receiver, args });
+  }
+  const builtin = is(callee, "opaque") ? callBuiltin(m, callee, call) : undefined;
+  return builtin ? builtin.value : callUnknown(m, call);
+}
+
+export const callValue = (m: Machine, at: At, callee: Value, args: Value[], receiver?: Value): Value =>
+  invoke(m, { callee, receiver, args, method: undefined, at });

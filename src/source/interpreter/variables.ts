@@ -1,0 +1,41 @@
+import type * as t from "@babel/types";
+import { choice, isPrimitive, opaque, unknown, type Value } from "../values.js";
+import { atOf, type Machine } from "./machine.js";
+import { assignmentsTo } from "./mutability.js";
+import type { Scope } from "./scope.js";
+
+const GLOBAL_CONSTANTS = new Map<string, Value>([
+  ["undefined", undefined],
+  ["NaN", NaN],
+  ["Infinity", Infinity],
+]);
+
+export function declare(m: Machine, scope: Scope, name: string, value: Value, isConstant = false): void {
+  scope.bindings.set(name, { value, born: m.clock, isConstant });
+}
+
+export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Value {
+  const { name } = node;
+  const binding = scope.find(name);
+  if (!binding) {
+    if (name === "arguments") return m.array(atOf(scope, node), [...scope.activation.args]);
+    return GLOBAL_CONSTANTS.has(name) ? GLOBAL_CONSTANTS.get(name) : opaque(atOf(scope, node), { op: "global" }, name);
+  }
+  if (binding.read) return binding.read();
+  const { value } = binding;
+  if (binding.isConstant || !isPrimitive(value) || !m.predatesRequest(binding)) return value;
+  // State such as `let connected = false` may be anything by the time that a request comes.
+  const isState = assignmentsTo(scope.file, name) > (binding.wasAssigned ? 1 : 0);
+  return isState ? choice([value, unknown(atOf(scope, node))]) : value;
+}
+
+export function writeVariable(m: Machine, scope: Scope, name: string, value: Value): void {
+  const binding = scope.find(name);
+  if (!binding) return declare(m, scope.hoisting, name, value);
+  if (m.predatesRequest(binding)) {
+    const before = { ...binding, wasAssigned: binding.wasAssigned };
+    m.request?.undo.push(() => Object.assign(binding, before));
+  }
+  binding.value = binding.born >= m.branchSince ? value : choice([binding.value, value]);
+  binding.wasAssigned = true;
+}

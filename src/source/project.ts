@@ -1,0 +1,93 @@
+import type { FileError } from "../model/audit.js";
+import { readSource } from "../workspace/read.js";
+import type { Package } from "../workspace/types.js";
+import { ParseError, parseSource, type SourceFile } from "./parse.js";
+import { ImportResolver } from "./resolve.js";
+
+/** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
+const CACHED_CHARACTERS = 64 * 2 ** 20;
+
+/** A package's files, read and parsed on demand, with planned changes laid over what is on disk. */
+export class Project {
+  readonly errors = new Map<string, FileError>();
+  /** The files among `errors` that are sound, but too large or too deeply nested. */
+  readonly pastLimits = new Set<string>();
+  /** Planned texts by path. */
+  readonly changed = new Map<string, string>();
+  readonly #texts = new Map<string, ReturnType<typeof readSource>>();
+  readonly #parsed = new Map<string, SourceFile | undefined>();
+  readonly #resolver: ImportResolver;
+  #selected: Set<string> | undefined;
+  #cached = 0;
+
+  constructor(readonly pkg: Package) {
+    this.#resolver = new ImportResolver(pkg, this.changed);
+  }
+
+  #read(path: string): ReturnType<typeof readSource> {
+    let source = this.#texts.get(path);
+    if (!source) {
+      source = readSource(path);
+      this.#cached += source.text.length;
+      if (this.#cached < CACHED_CHARACTERS) this.#texts.set(path, source);
+    }
+    return source;
+  }
+
+  text(path: string): string {
+    return this.changed.get(path) ?? this.#read(path).text;
+  }
+
+  /** The text on disk, as it was when it was first parsed. */
+  original(path: string): string {
+    return this.#read(path).text;
+  }
+
+  /** Why the file cannot be used as text, if it cannot. */
+  problem(path: string): ReturnType<typeof readSource>["problem"] {
+    return this.changed.has(path) ? undefined : this.#read(path).problem;
+  }
+
+  /** The parsed file, or undefined after noting in `errors` why not. */
+  load(path: string): SourceFile | undefined {
+    if (!this.#parsed.has(path)) this.#parsed.set(path, this.#parse(path));
+    return this.#parsed.get(path);
+  }
+
+  #parse(path: string): SourceFile | undefined {
+    if (!this.changed.has(path)) this.#texts.set(path, this.#read(path));
+    const problem = this.problem(path);
+    // A list of definitions that a Windows shell saved can be audited, though not edited.
+    if (problem && !(problem.kind === "utf-16" && path.endsWith(".json"))) {
+      if (problem.kind === "too-large") this.pastLimits.add(path);
+      this.errors.set(path, { file: path, message: problem.message });
+      return undefined;
+    }
+    try {
+      return parseSource(path, this.text(path));
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      if (error.line === undefined) this.pastLimits.add(path);
+      this.errors.set(path, { file: path, line: error.line, message: `does not parse: ${error.message}` });
+      return undefined;
+    }
+  }
+
+  change(path: string, text: string): void {
+    this.#texts.set(path, this.#read(path));
+    this.changed.set(path, text);
+    this.#parsed.delete(path);
+    this.errors.delete(path);
+  }
+
+  /** Whether the run was asked about this file, and so may report on it and edit it. */
+  isSelected(path: string): boolean {
+    this.#selected ??= new Set([...this.pkg.files, ...this.pkg.jsonFiles]);
+    return this.#selected.has(path) || this.changed.has(path);
+  }
+
+  /** The source file that an import means, or undefined for a third party's package or a missing file. */
+  resolve(from: string, specifier: string): string | undefined {
+    return this.#resolver.resolve(from, specifier);
+  }
+}

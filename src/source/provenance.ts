@@ -1,0 +1,60 @@
+import { hasProps, is, isPrimitive, operandsOf, type Input, type Opaque, type Value } from "./values.js";
+
+const MOST_VISITS = 2000;
+
+function search(root: Value, partsOf: (value: Value) => Iterable<Value>): Value[] {
+  const seen = new Set([root]);
+  for (const value of seen) {
+    if (seen.size > MOST_VISITS) break;
+    for (const part of partsOf(value)) if (!isPrimitive(part)) seen.add(part);
+  }
+  return [...seen];
+}
+
+function contentsOf(value: Value): Iterable<Value> {
+  if (is(value, "choice")) return value.options;
+  if (is(value, "promise")) return [value.value];
+  if (is(value, "array")) return value.items;
+  if (is(value, "map") || is(value, "set")) return value.entries.values();
+  return is(value, "object") ? [...value.props.values(), ...value.spreads.map(({ source }) => source)] : [];
+}
+
+/** The value and all that it holds, at any depth. */
+export const heldIn = (value: Value): Value[] => search(value, contentsOf);
+
+/** The value and all that it holds or was computed from. Pass `through` to stop at some computations. */
+export function sourcesOf(value: Value, through: (step: Opaque) => boolean = () => true): Value[] {
+  return search(value, (part) => {
+    if (!is(part, "opaque")) return hasProps(part) && part.proto !== undefined ? [] : contentsOf(part);
+    return part.tainted && through(part) ? operandsOf(part.origin) : [];
+  });
+}
+
+/** The arguments that the value holds or was computed from. */
+export const inputsIn = (value: Value, through?: (step: Opaque) => boolean): Input[] =>
+  sourcesOf(value, through).filter((source) => is(source, "input"));
+
+/** The argument of which `key` is any key, perhaps renamed. */
+export function keyOwner(key: Value): Input | undefined {
+  for (const source of sourcesOf(key)) if (is(source, "opaque") && source.origin.op === "key") return source.origin.of;
+  return undefined;
+}
+
+/** The expression that first made a value unknown, such as the `process.env.X` inside a template. */
+export function rootCause(value: Opaque): Opaque {
+  const { origin } = value;
+  const operands = origin.op === "text" || origin.op === "operator" ? operandsOf(origin) : [];
+  const cause = operands.flatMap(heldIn).find((operand) => is(operand, "opaque"));
+  return cause ? rootCause(cause) : value;
+}
+
+/** The package that an opaque value comes from. */
+export function moduleOf(value: Value): string | undefined {
+  let current = value;
+  while (is(current, "opaque")) {
+    const { origin } = current;
+    if (origin.op === "import") return origin.module;
+    current = origin.op === "member" ? origin.object : origin.op === "call" ? origin.callee : undefined;
+  }
+  return undefined;
+}

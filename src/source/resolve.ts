@@ -1,0 +1,82 @@
+import { statSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { dirname, join, resolve, sep } from "node:path";
+import type * as Oxc from "oxc-resolver";
+import type { Package } from "../workspace/types.js";
+
+const TYPESCRIPT = [".ts", ".tsx", ".mts", ".cts"];
+const JAVASCRIPT = [".js", ".jsx", ".mjs", ".cjs"];
+const SOURCE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx|json)$/;
+const OUTPUT_FOLDER = /^(?:dist|build|lib|out)(?:\/(?:esm|cjs|src))?(?:\/|$)/;
+
+const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+/** The files that a path may mean, the importer's own language first, as compiled twins can sit side by side. */
+function spellingsOf(path: string, fromTypeScript: boolean): string[] {
+  const extensions = fromTypeScript ? [...TYPESCRIPT, ...JAVASCRIPT] : [...JAVASCRIPT, ...TYPESCRIPT];
+  const twins = /\.[cm]?jsx?$/.test(path) ? [path.replace(/js(x?)$/, "ts$1"), path.replace(/js$/, "tsx")] : [];
+  return [
+    ...(fromTypeScript ? [...twins, path] : [path, ...twins]),
+    ...[...extensions, ".json"].map((extension) => path + extension),
+    ...extensions.map((extension) => join(path, `index${extension}`)),
+  ].filter((spelling) => SOURCE.test(spelling));
+}
+
+/** Finds the user's own file behind an import: relative, by tsconfig paths or `imports`, or in a sibling package. */
+export class ImportResolver {
+  #oxc: Oxc.ResolverFactory | undefined;
+  readonly #bare = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly pkg: Package,
+    private readonly planned: ReadonlyMap<string, string>,
+  ) {}
+
+  resolve(from: string, specifier: string): string | undefined {
+    if (specifier.startsWith(".")) return this.#find(resolve(dirname(from), specifier), isTypeScript(from));
+    if (isBuiltin(specifier) || /^(?:zod|@modelcontextprotocol\/(?:sdk|server))(?:\/|$)/.test(specifier))
+      return undefined;
+    const key = `${dirname(from)}\0${specifier}`;
+    if (!this.#bare.has(key)) this.#bare.set(key, this.#inSibling(specifier) ?? this.#byConfig(from, specifier));
+    return this.#bare.get(key);
+  }
+
+  #find(path: string, fromTypeScript: boolean): string | undefined {
+    return spellingsOf(path, fromTypeScript).find((spelling) => this.planned.has(spelling) || isFile(spelling));
+  }
+
+  #factory(): Oxc.ResolverFactory {
+    const { ResolverFactory } = createRequire(import.meta.url)("oxc-resolver") as typeof Oxc;
+    return (this.#oxc ??= new ResolverFactory({
+      tsconfig: "auto",
+      conditionNames: ["source", "node", "import", "require"],
+      extensions: [...TYPESCRIPT, ...JAVASCRIPT, ".json"],
+      extensionAlias: { ".js": [".ts", ".tsx", ".js"], ".mjs": [".mts", ".mjs"], ".cjs": [".cts", ".cjs"] },
+    }));
+  }
+
+  #byConfig(from: string, specifier: string): string | undefined {
+    const { path } = this.#factory().resolveFileSync(from, specifier);
+    return path && SOURCE.test(path) && !path.includes(`${sep}node_modules${sep}`) ? path : undefined;
+  }
+
+  /** A sibling's sources come before its build, which may be stale or absent. */
+  #inSibling(specifier: string): string | undefined {
+    const [, name = "", subpath = ""] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
+    const root = this.pkg.sibling(name);
+    if (!root) return undefined;
+    const exported = this.#factory().sync(root, specifier).path ?? this.#factory().sync(root, `./${subpath}`).path;
+    const inside = exported?.startsWith(root + sep) ? exported.slice(root.length + 1).replaceAll(sep, "/") : subpath;
+    return (
+      this.#find(join(root, "src", inside.replace(OUTPUT_FOLDER, "")), true) ?? this.#find(join(root, inside), true)
+    );
+  }
+}

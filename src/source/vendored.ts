@@ -1,0 +1,29 @@
+import type { Node } from "@babel/types";
+import type { SourceFile } from "./parse.js";
+
+/** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
+const FILE_HEADING = /^(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/;
+const PACKAGE_PATH = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/;
+
+interface Section {
+  start: number;
+  vendor: string | undefined;
+}
+
+const sectionsByFile = new WeakMap<SourceFile, Section[]>();
+
+function sectionsOf(file: SourceFile): Section[] {
+  let sections = sectionsByFile.get(file);
+  if (!sections) {
+    sections = (file.ast.comments ?? []).flatMap(({ value, start = 0, loc }) => {
+      const path = loc?.start.column === 0 ? FILE_HEADING.exec(value)?.[1] : undefined;
+      return path ? [{ start, vendor: PACKAGE_PATH.exec(path)?.[1] }] : [];
+    });
+    sectionsByFile.set(file, sections);
+  }
+  return sections;
+}
+
+/** The third party's package that a node of a bundle was copied from. */
+export const vendorOf = (file: SourceFile, node: Pick<Node, "start">): string | undefined =>
+  sectionsOf(file).findLast(({ start }) => start <= (node.start ?? 0))?.vendor;
