@@ -67,6 +67,7 @@ const CASES = {
   "a pattern that the u flag forbids": [{ ...string, pattern: "^\\d+\\-[\\w-.]$" }, ["1-."], ["1_a"]],
   "a pattern that needs the u flag and has a needless escape": [{ ...string, pattern: "^\\p{L}\\-$" }, ["é-"], ["1-"]],
   "length in code points": [{ ...string, minLength: 2, maxLength: 2 }, ["😀😀", "ab"], ["😀", "abc", "😀😀a"]],
+  "an empty range of lengths": [{ minLength: 1, maxLength: 0 }, [1], ["", "a"]],
   "large integers": [{ type: "integer" }, [2 ** 53, 1e300], [1.5]],
   "a decimal multipleOf": [{ ...number, multipleOf: 0.01 }, [19.99, 0.07, 1e21], [0.005, 1.0000001]],
   "an enum of any values": [

@@ -31,6 +31,7 @@ test.each([
   ],
   [object({ required: ["a"] }), ["malformed /properties/required schema"]],
   [object({ a: { optional: true } }, { required: ["a"] }), ["malformed / required"]],
+  [{ prefixItems: [true], items: [true] }, ["malformed / items"]],
   [{ pattern: "(" }, ["malformed / pattern"]],
   [{ pattern: "\\Aabc\\z" }, ["malformed / pattern"]],
   [{ pattern: "^[[:alpha:]]+$" }, ["malformed / pattern"]],

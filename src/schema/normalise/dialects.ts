@@ -31,6 +31,10 @@ export function toNumber(value: Json | undefined): number | undefined {
 export function repairDialects(raw: JsonObject, place: Place, reading: Reading): void {
   repairBounds(raw, place.node);
   repairRequired(raw, place, reading);
+  if (place.node.prefixItems && Array.isArray(place.node.items)) {
+    reportDropped(reading, place, "items", "it is a list beside prefixItems");
+    delete place.node.items;
+  }
   if (!reading.isLiteral) repairEnum(place, reading);
   if (raw.nullable === true) allowNull(raw, place.node);
 }

@@ -50,7 +50,7 @@ export function convertObject(node: SchemaObject, name: string, context: Context
   } else if (rest === false || isNever(restCode, context)) {
     code += ".strict()";
     if (zod4Minor(context) === 4 && !needsShape && !node["x-safe-keys"]) addCheck(module.helper("refuseProtoKey"));
-  } else if (shape.length === 0 && !needsShape) {
+  } else if (shape.length === 0 && !needsShape && hasSoundRecords(context)) {
     code = `${z}.record(${z}.string(), ${restCode ?? `${z}.unknown()`})`;
     hasShape = false;
   } else code += restCode ? `.catchall(${restCode})` : ".passthrough()";
@@ -80,6 +80,11 @@ function ignoreInherited(object: string, needsShape: boolean, context: Context):
 /** Zod 3 takes `.catchall(z.never())` to mean that unknown keys are stripped. */
 function isNever(code: string | undefined, { z }: Context): boolean {
   return code !== undefined && code.startsWith(`${z}.never()`) && !code.startsWith(`${z}.never().nullable()`);
+}
+
+/** Up to 4.1, Zod 4's `z.record` refuses an object that has a key named `constructor`. */
+function hasSoundRecords(context: Context): boolean {
+  return (zod4Minor(context) ?? Infinity) > 1;
 }
 
 function convertProperty(key: string, schema: Schema, isRequired: boolean, context: Context): string {

@@ -77,7 +77,8 @@ export const CHECK_HELPERS = {
   lengthInCharacters: `function lengthInCharacters(min«: number», max = Infinity) {
     return (text«: string», ctx«: z.RefinementCtx»)«: void» => {
       // An emoji is one character, though it adds two to text.length.
-      const length = text.length > 2 * max ? Infinity : Array.from(text.length > max ? text : text.slice(0, 2 * min)).length;
+      const enoughToJudge = text.slice(0, 2 * (max === Infinity ? min : max + 1));
+      const { length } = Array.from(enoughToJudge);
       if (length < min) addProblem(ctx, \`Expected at least \${min} characters\`);
       if (length > max) addProblem(ctx, \`Expected at most \${max} characters\`);
     };
