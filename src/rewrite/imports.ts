@@ -19,7 +19,7 @@ function sourceOf(node: t.Statement): string | undefined {
     else {
       const [first] = value.arguments;
       if (lastName(value.callee) === "require") return first?.type === "StringLiteral" ? first.value : undefined;
-      value = /^_/.test(lastName(value.callee) ?? "") ? (first as t.Expression | undefined) : undefined;
+      value = lastName(value.callee)?.startsWith("_") ? (first as t.Expression | undefined) : undefined;
     }
   }
   return undefined;

@@ -43,7 +43,7 @@ function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: To
 /** A handler in a file that could not be read may accept anything, so nothing can be shown safe. */
 function unreadHandler({ events }: CallTrace): Gap[] {
   const isUnread = (step: Parameters<typeof is>[0]): boolean =>
-    is(step, "opaque") && step.origin.op === "unknown" && /could not be read$/.test(step.origin.reason ?? "");
+    is(step, "opaque") && step.origin.op === "unknown" && (step.origin.reason ?? "").endsWith("could not be read");
   const call = eventsOf(events, "call").find(({ callee, receiver }) => [...sourcesOf(callee), receiver].some(isUnread));
   if (!call) return [];
   const message = `The arguments go to \`${excerpt(call.at)}\`, whose file could not be read.`;
