@@ -37,7 +37,7 @@ export function convertString(node: SchemaObject, context: Context): string {
   const { z, module, options } = context;
   const { minLength = 0, maxLength } = node;
   // Some versions of Zod throw on such a range.
-  if (minLength > (maxLength ?? Infinity)) return `${z}.never()`;
+  if (minLength > (maxLength ?? Infinity)) return `${z}.string().refine(() => false, "minLength is above maxLength")`;
   let patterns = "";
   const regex = node.pattern === undefined ? undefined : compilePattern(node.pattern);
   if (regex) patterns += `.regex(${regexLiteral(regex)})`;
