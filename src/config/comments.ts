@@ -1,6 +1,5 @@
-import { createRequire } from "node:module";
-import type * as Babel from "@babel/parser";
 import { visit } from "jsonc-parser";
+import { ParseError, parseSource } from "../source/parse.js";
 
 export interface Comment {
   /** The text between the comment's delimiters. */
@@ -8,8 +7,6 @@ export interface Comment {
   start: number;
   end: number;
 }
-
-const require = createRequire(import.meta.url);
 
 /** Only a parser can tell a comment from a string, a template or a regular expression that looks like one. */
 export function findComments(file: string, text: string): Comment[] {
@@ -28,15 +25,12 @@ function jsonComments(text: string): Comment[] {
 }
 
 function sourceComments(file: string, text: string): Comment[] {
-  const { parse } = require("@babel/parser") as typeof Babel;
-  const plugins: Babel.ParserPlugin[] = ["decorators-legacy"];
-  if (/\.[cm]?tsx?$/.test(file)) plugins.push("typescript");
-  if (!/\.[cm]?ts$/.test(file)) plugins.push("jsx");
   try {
-    const { comments } = parse(text, { sourceType: "unambiguous", errorRecovery: true, attachComment: false, plugins });
+    const { comments } = parseSource(file, text).ast;
     return (comments ?? []).map(({ value, start, end }) => ({ value, start: start!, end: end! }));
-  } catch {
+  } catch (error) {
     // The audit reports a tool file that does not parse.
-    return [];
+    if (error instanceof ParseError) return [];
+    throw error;
   }
 }
