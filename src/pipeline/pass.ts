@@ -31,7 +31,7 @@ export async function planPass({ results }: Analysis, session: FixSession): Prom
   }
   for (const result of results) {
     const rule = OPTIONAL_HARDENING.find((id) => id === result.finding.rule);
-    if (rule && result.tool && !isWanted(result)) session.omit(result.tool, rule);
+    if (rule && result.tool && result.fix?.enforce && !isWanted(result)) session.omit(result.tool, rule);
   }
 
   for (const [site, tools] of toolsBySite) await site.protect?.([...tools], session);

@@ -52,7 +52,10 @@ function commaAfter(text: string, node: t.Node): number | undefined {
 
 function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined, entries: string[]): TextEdit[] {
   const { file, node } = literal;
-  if (!last) return [insertAt(file, startOf(node) + 1, braced(entries.join(", "), spellingOf(literal)).slice(1, -1))];
+  // Where two such edits would not add up, they replace some text, so that they overlap and one waits a pass.
+  const rewrite = (start: number, end: number, text: string): TextEdit[] => [{ file: file.path, start, end, text }];
+  if (!last)
+    return rewrite(startOf(node), startOf(node) + 1, braced(entries.join(", "), spellingOf(literal)).slice(0, -1));
   const comma = commaAfter(file.text, last);
   const end = lineEnd(file.text, comma ?? endOf(last));
   const hasOwnLines = end < endOf(node) && lineStart(file.text, startOf(last)) > startOf(node);
@@ -65,7 +68,7 @@ function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined
   const lines = entries.map((entry) => lead + entry).join(",");
   return comma
     ? [insertAt(file, end, `${lines},`)]
-    : [insertAt(file, afterParentheses, ","), insertAt(file, end, lines)];
+    : rewrite(afterParentheses, end, `,${file.text.slice(afterParentheses, end)}${lines}`);
 }
 
 function removeProperty({ file, node }: At<t.ObjectExpression>, property: t.Node): TextEdit {

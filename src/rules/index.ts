@@ -1,3 +1,5 @@
+import { looseId } from "./loose-id.js";
+import { openObject } from "./open-object.js";
 import type { Rule } from "./rule.js";
 import { schemaDrift } from "./schema-drift.js";
 import { unlistedTool } from "./unlisted-tool.js";
@@ -7,6 +9,8 @@ import { unvalidatedInput } from "./unvalidated-input.js";
 export const ALL_RULES: readonly Rule[] = [
   // Input that is not enforced
   unvalidatedInput,
+  openObject,
+  looseId,
   schemaDrift,
   // What could not be done
   unresolvedTool,

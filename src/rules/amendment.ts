@@ -1,0 +1,36 @@
+import type { TextEdit } from "../model/change.js";
+import type { Tool, ToolSchema } from "../model/site.js";
+import { admitKeyword } from "../rewrite/admit-keyword.js";
+import type { Json, JsonObject, Pointer } from "../schema/types.js";
+import { propertyNamed } from "../source/ast.js";
+import type { Project } from "../source/project.js";
+
+function typeOf(value: Json): string {
+  if (Array.isArray(value)) return "readonly string[]";
+  return typeof value === "object" ? "unknown" : typeof value;
+}
+
+/** The edits that set keywords of a node, with those that its TypeScript type needs. Undefined where either fails. */
+export function amendment(
+  project: Project,
+  schema: ToolSchema,
+  pointer: Pointer,
+  keywords: JsonObject,
+): TextEdit[] | undefined {
+  const edits = schema.amend(pointer, keywords);
+  if (!edits?.length) return undefined;
+  const typed = (schema.literals?.(pointer) ?? []).map(({ at }) => at).filter(({ file }) => file.language === "ts");
+  const typeEdits: TextEdit[] = [];
+  for (const [keyword, value] of Object.entries(keywords)) {
+    const literals = typed.filter(({ node }) => !propertyNamed(node, keyword));
+    if (literals.length === 0) continue;
+    const admission = admitKeyword(project, literals, keyword, typeOf(value));
+    if (admission.admitted.length < literals.length) return undefined;
+    typeEdits.push(...admission.edits);
+  }
+  return [...edits, ...typeEdits];
+}
+
+/** The schema that calls are held to, or will be. Undefined where a library enforces one that cannot be read. */
+export const knownSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
+  validation.by === "library" ? validation.schema : schema;

@@ -1,0 +1,48 @@
+import { hardeningOf } from "../analysis/hardening.js";
+import { nodesAt } from "../analysis/schema-paths.js";
+import { pathKey, showPath } from "../analysis/usage.js";
+import type { ToolSchema } from "../model/site.js";
+import { standardPattern } from "../schema/harden/standard-pattern.js";
+import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
+import type { Project } from "../source/project.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
+import type { Rule } from "./rule.js";
+
+type LooseId = Hardened["ids"][number];
+
+function constraining(
+  { pointer, path, pattern }: LooseId,
+  schema: ToolSchema,
+  hardened: Hardened,
+  project: Project,
+): Remedy {
+  const declared = nodesAt(schema.json, path).find((one) => pathKey(one.pointer) === pathKey(pointer))?.node;
+  const limited = nodesAt(hardened.schema, path).find(({ node }) => node["x-patterns"]?.at(-1)?.name === pattern.name);
+  const maxLength = declared?.maxLength === undefined ? limited?.node.maxLength : undefined;
+  const form: JsonObject =
+    schema.language === "zod" ? { "x-patterns": [{ ...pattern }] } : { pattern: standardPattern(pattern) };
+  // A bare string that is reached by reference can stand for other arguments too, which need not be IDs.
+  const isShared = !pointer.includes(path.findLast((key) => key !== ANY) ?? "");
+  const edits = isShared
+    ? undefined
+    : amendment(project, schema, pointer, { ...form, ...(maxLength && { maxLength }) });
+  if (edits) return { fix: { edits } };
+  return { advice: "Give it a pattern and a length limit by hand: its source cannot be changed safely." };
+}
+
+export const looseId: Rule = {
+  id: "loose-id",
+  checkTool(tool, context) {
+    const schema = knownSchemaOf(tool);
+    const remedy = hardeningRemedy("loose-id", tool, context);
+    const hardening = schema && remedy && hardeningOf(tool, context.config);
+    if (!schema || !remedy || !hardening) return [];
+    return hardening.ids.map((id) => ({
+      at: schema.locate(id.pointer),
+      field: showPath(id.path),
+      message: `\`${showPath(id.path)}\` is an ID and takes any string.`,
+      ...(remedy === "amend" ? constraining(id, schema, hardening, context.project) : remedy),
+    }));
+  },
+};

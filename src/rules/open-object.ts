@@ -1,0 +1,85 @@
+import { hardeningOf, type Hardening } from "../analysis/hardening.js";
+import { escapesOf, pathKey, showPath } from "../analysis/usage.js";
+import type { Tool, ToolSchema } from "../model/site.js";
+import type { ArgumentPath, Hardened } from "../schema/types.js";
+import { isCall } from "../source/ast.js";
+import { excerpt } from "../source/parse.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
+import type { Issue, Rule, RuleContext } from "./rule.js";
+
+type OpenObject = Hardened["closed"][number];
+
+const subjectOf = (path: ArgumentPath): string => (path.length > 0 ? `\`${showPath(path)}\`` : "The input");
+
+/** Why `additionalProperties: false`, or `.strict()`, would refuse a good call or break the tool here. */
+function obstacleTo(
+  { pointer, path }: OpenObject,
+  schema: ToolSchema,
+  { advertise, leniency }: Hardening,
+  tool: Tool,
+  { site, config }: RuleContext,
+): string | undefined {
+  const isAdvertised = schema.language === "json-schema" || tool.schema?.language !== "json-schema";
+  if (isAdvertised && !site.advertisesStrictness) {
+    return "This provider rejects `additionalProperties`. Refuse unknown keys in the handler.";
+  }
+  const extras = [...leniency.undeclared.map(({ input }) => input), ...leniency.aliases];
+  if (extras.some((extra) => pathKey(extra.path.slice(0, -1)) === pathKey(path))) {
+    return "The handler reads keys that the schema lacks. Declare them, then run `toolstrict fix` again.";
+  }
+  if (path.length === 0 && config.clients.ignoreKeys.length > 0 && tool.validation.by === "library") {
+    return "A strict schema would refuse `clients.ignoreKeys`. Declare those keys and make it strict by hand.";
+  }
+  const standsAlone = schema.language === "zod" || advertise.some((other) => pathKey(other) === pathKey(pointer));
+  return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";
+}
+
+/** What the maintainer must confirm, where keys that the schema lacks could have been of use further on. */
+function reviewOf({ trace }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
+  const escape = trace && escapesOf(trace).find(({ input }) => pathKey(input.path) === pathKey(path));
+  if (!escape) return undefined;
+  const { file, node } = escape.event.at;
+  const callee = excerpt({ file, node: isCall(node) ? node.callee : node });
+  const before = schema.language === "zod" && escape.input.validated ? "dropped" : "passed on";
+  return `${subjectOf(path)} goes on to \`${callee}\`. Keys that the schema lacks were ${before}, and are now refused.`;
+}
+
+function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
+  const advice = obstacleTo(open, schema, hardening, tool, context);
+  if (advice) return { advice };
+  const edits = amendment(context.project, schema, open.pointer, { additionalProperties: false });
+  if (edits) return { fix: { edits, review: reviewOf(tool, open.path, schema) } };
+  const how = schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`";
+  return { advice: `${how} by hand, for this tool's input alone: its source cannot be changed safely.` };
+}
+
+export const openObject: Rule = {
+  id: "open-object",
+  checkTool(tool, context) {
+    const schema = knownSchemaOf(tool);
+    const hardening = schema && hardeningOf(tool, context.config);
+    // A definition for such a provider has no way to say it, and its handler is out of sight.
+    if (!schema || !hardening || (tool.validation.by === "unknown" && !context.site.advertisesStrictness)) return [];
+    const remedy = hardeningRemedy("open-object", tool, context);
+    const closed = hardening.closed.flatMap((open): Issue[] => {
+      if (!remedy) return [];
+      return [
+        {
+          at: schema.locate(open.pointer),
+          field: showPath(open.path),
+          message: `${subjectOf(open.path)} takes keys that its schema does not declare.`,
+          ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
+        },
+      ];
+    });
+    const leftOpen = hardening.leftOpen.map(({ pointer, path, reason }): Issue => ({
+      at: schema.locate(pointer),
+      field: showPath(path),
+      severity: "low",
+      message: `${subjectOf(path)} is left open: ${reason}.`,
+      advice: "Declare those keys, or list it under `open` in the config.",
+    }));
+    return [...closed, ...leftOpen];
+  },
+};
