@@ -28,6 +28,16 @@ const REPORT = reportOf(
   "dry-run",
 );
 
+it("does not repeat a hunk that spans many tools for each of them", async () => {
+  const names = Array.from({ length: 200 }, (_, index) => `tool_${index}`);
+  const source = (rest) => names.map((name) => `{ name: "${name}"${rest} },\n  // first\n  // second\n`).join("");
+  const tools = names.map((name, index) => tool(name, { line: 3 * index + 1 }));
+  const changes = [change("server.js", source(""), source(", strict"))];
+  const page = await renderReport(reportOf({ app: { tools, changes } }, "dry-run"), "html");
+  expect(changes[0].hunks).toHaveLength(1);
+  expect(page.match(/tool_100&#34;, strict/g).length).toBeLessThan(5);
+});
+
 describe.skipIf(isSkipped)("the HTML report in Chromium", () => {
   let browser;
   beforeAll(async () => {

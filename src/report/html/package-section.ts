@@ -1,5 +1,5 @@
 import { RULES } from "../../rules/catalogue.js";
-import { groupBy, groupByRule, nextStep, rank } from "../findings.js";
+import { describe, groupBy, groupByRule, nextStep, rank } from "../findings.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding, ReportedTool } from "../types.js";
 import { count } from "../wording.js";
 import { type Markup, markup, prose } from "./markup.js";
@@ -20,7 +20,7 @@ export function packageSection({ name, path }: PackageSummary, index: number, re
       ${tools.map((tool) => toolRow(tool, findings.get(tool) ?? [], fixed.get(tool) ?? [], hunks.get(tool) ?? [], report))}
       ${
         loose.length > 0 &&
-        markup`<details class="row" data-search="${[...new Set(loose.map(({ file }) => file))].join(" ")}">
+        markup`<details class="row" data-search="${[...new Set(loose.flatMap(({ tool, file }) => [tool, file]))].join(" ")}">
           <summary><span class="name">Other findings</span>${badges(loose)}</summary>
           <div class="body">${loose.map(findingBlock)}</div></details>`
       }
@@ -77,12 +77,12 @@ function badges(findings: ReportedFinding[]): Markup[] {
 }
 
 function findingBlock(finding: ReportedFinding): Markup {
-  const { rule, code, severity, file, line, column, message, excerpt } = finding;
+  const { rule, code, severity, file, line, column, excerpt } = finding;
   const step = nextStep(finding);
   return markup`<article class="finding" data-rule="${rule}" data-severity="${severity}">
     <header><span class="pill ${severity}">${severity}</span> <b>${rule}</b> ${code}
       <span class="place muted">${file}:${line}:${column}</span></header>
-    <p>${prose(message)} <span class="muted">${prose(RULES[rule].why)}</span></p>
+    <p>${prose(describe(finding))} <span class="muted">${prose(RULES[rule].why)}</span></p>
     ${excerpt && frame(excerpt, line)}
     ${step && markup`<p>→ ${prose(step)}</p>`}</article>`;
 }

@@ -7,8 +7,10 @@ export interface FileHunk extends DiffHunk {
   file: string;
 }
 
+const CONTEXT = 3;
+
 /**
- * The parts of a package's diff that concern each tool: those that name it or its schema, and otherwise those that
+ * The parts of a package's diff that concern each tool: those that declare its schema, and otherwise those that
  * lie between its declaration and the next tool's. This only guides the eye; the page also shows the whole diff.
  */
 export function hunksByTool(tools: ReportedTool[], changes: ReportedChange[]): Map<ReportedTool, FileHunk[]> {
@@ -17,17 +19,24 @@ export function hunksByTool(tools: ReportedTool[], changes: ReportedChange[]): M
   for (const { file, created, hunks = [] } of changes) {
     const declared = tools.filter((tool) => tool.file === file).sort((a, b) => a.line - b.line);
     for (const hunk of hunks.flatMap((whole) => (created ? paragraphs(whole) : [whole]))) {
-      const owners = new Set<ReportedTool | undefined>();
+      // One hunk may span thousands of tools, so each gets only its own stretch of it.
+      const stretches = new Map<ReportedTool, { first: number; last: number }>();
+      const numbers: number[] = [];
       let line = hunk.newStart;
       let named: ReportedTool | undefined;
-      for (const { kind, text } of hunk.lines) {
+      for (const [index, { kind, text }] of hunk.lines.entries()) {
         const schema = /^\s*(?:export )?const (\w+Schema)\b/.exec(text)?.[1];
         if (kind === "context") named = undefined;
         else if (schema) named = bySchema.get(squash(schema));
-        if (kind !== "context" && text.trim()) owners.add(named ?? declared.findLast((tool) => tool.line <= line));
-        if (kind !== "removed") line++;
+        const isChange = kind !== "context" && text.trim() !== "";
+        const owner = isChange ? (named ?? declared.findLast((tool) => tool.line <= line)) : undefined;
+        if (owner) stretches.set(owner, { first: stretches.get(owner)?.first ?? index, last: index });
+        numbers.push(kind === "removed" ? line : line++);
       }
-      for (const owner of owners) if (owner) byTool.get(owner)?.push({ file, ...hunk });
+      for (const [tool, { first, last }] of stretches) {
+        const from = Math.max(first - CONTEXT, 0);
+        byTool.get(tool)?.push({ file, newStart: numbers[from]!, lines: hunk.lines.slice(from, last + 1 + CONTEXT) });
+      }
     }
   }
   return byTool;
