@@ -39,8 +39,8 @@ export function findSites(project: Project, candidates: string[]): Site[] {
   }
   const paths = [...new Set(nodes.map(({ file }) => file.path))];
   explore(m, [...paths, ...importersOf(project, paths)], nodes);
-  return [...watched].flatMap(([framework, places]) => {
+  return [...watched].reduce<Site[]>((earlier, [framework, places]) => {
     const captures = places.flatMap(({ node }) => m.captures.get(node) ?? []);
-    return captures.length > 0 ? framework.sites(captures, m) : [];
-  });
+    return captures.length > 0 ? earlier.concat(framework.sites(captures, m, earlier)) : earlier;
+  }, []);
 }

@@ -11,5 +11,6 @@ export interface Framework {
   watches(node: Node, file: SourceFile): boolean;
   /** Whether a watched call is the framework's own, which is then not followed. The default is no. */
   owns?(call: Invocation): boolean;
-  sites(captures: Capture[], m: Machine): Site[];
+  /** `earlier` holds the sites of the frameworks that are listed before it. */
+  sites(captures: Capture[], m: Machine, earlier: readonly Site[]): Site[];
 }

@@ -1,4 +1,5 @@
 import type { Framework } from "./framework.js";
 import { mcpDispatcher } from "./mcp-dispatcher/index.js";
+import { mcpRegistration } from "./mcp-registration/index.js";
 
-export const FRAMEWORKS: readonly Framework[] = [mcpDispatcher];
+export const FRAMEWORKS: readonly Framework[] = [mcpDispatcher, mcpRegistration];

@@ -1,3 +1,4 @@
+import { ignoredSchema } from "./ignored-schema.js";
 import { looseId } from "./loose-id.js";
 import { openObject } from "./open-object.js";
 import type { Rule } from "./rule.js";
@@ -9,6 +10,7 @@ import { unvalidatedInput } from "./unvalidated-input.js";
 export const ALL_RULES: readonly Rule[] = [
   // Input that is not enforced
   unvalidatedInput,
+  ignoredSchema,
   openObject,
   looseId,
   schemaDrift,

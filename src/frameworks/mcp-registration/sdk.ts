@@ -1,0 +1,66 @@
+import type { Capture, Invocation } from "../../source/interpreter/machine.js";
+import { moduleOf } from "../../source/provenance.js";
+import { is, type Value } from "../../source/values.js";
+import type { Package } from "../../workspace/types.js";
+
+const V1 = "@modelcontextprotocol/sdk";
+const V2 = "@modelcontextprotocol/server";
+
+/** Whose method a call is. `unknown` is an object that the source does not show, in a package that uses the SDK. */
+export type Owner = "sdk" | "wrapper" | "unknown" | "other";
+
+/** How an SDK can be made to advertise a schema and refuse unknown keys. */
+export type StrictForm =
+  /** `registerTool(name, { inputSchema: Schema }, handler)`. */
+  | "config"
+  /** `tool(name, Schema.shape, handler).inputSchema = Schema`. */
+  | "assignment"
+  | "none";
+
+export interface Sdk {
+  /** Undefined where the package does not say. */
+  version: string | undefined;
+  form: StrictForm;
+}
+
+/** The McpServer of a copy of the SDK inside a bundle. */
+const isBundledServer = (value: Value): boolean => is(value, "object") && value.props.has("_registeredTools");
+
+/** Whether a call is not the user's own code, or is the SDK's inside a bundle. */
+export const isForeign = ({ callee, receiver }: Invocation): boolean =>
+  !is(callee, "function") ||
+  (isBundledServer(receiver) && callee.owner?.at.file === callee.at.file && !isOverride(callee));
+
+function isOverride({ owner }: Extract<Value, { kind: "function" }>): boolean {
+  return owner !== undefined && "superClass" in owner.at.node && Boolean(owner.at.node.superClass);
+}
+
+function isGlobal(value: Value): boolean {
+  if (!is(value, "opaque")) return false;
+  return value.origin.op === "global" || (value.origin.op === "member" && isGlobal(value.origin.object));
+}
+
+export function ownerOf({ at, call }: Capture, pkg: Package): Owner {
+  if (!call) return "other";
+  if (!isForeign(call)) return "wrapper";
+  const module = moduleOf(call.callee);
+  if (isBundledServer(call.receiver) || module?.startsWith("@modelcontextprotocol/")) return "sdk";
+  if (module !== undefined || isGlobal(call.receiver)) return "other";
+  if (/\bMcpServer\b|["'](?:mcp-handler|@vercel\/mcp-adapter)["']/.test(at.file.text)) return "sdk";
+  return (pkg.dependency(V1) ?? pkg.dependency(V2))?.declared ? "unknown" : "other";
+}
+
+function isAtLeast(version: string, least: [number, number, number]): boolean {
+  const parts = version.split(".").map((part) => parseInt(part, 10));
+  return (least.map((part, index) => (parts[index] ?? 0) - part).find(Boolean) ?? 0) >= 0;
+}
+
+export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
+  const mentioned = moduleOf(call?.callee) ?? at.file.text;
+  const isV2 = !mentioned.includes(V1) && (mentioned.includes(V2) || (!pkg.dependency(V1) && !!pkg.dependency(V2)));
+  if (isV2 && call?.method !== "tool") return { version: pkg.dependency(V2)?.version, form: "config" };
+  const version = isBundledServer(call?.receiver) ? undefined : pkg.dependency(V1)?.version;
+  if (version && isAtLeast(version, [1, 23, 0])) return { version, form: "config" };
+  // The assignment works on every later 1.x, so it also suits an SDK whose version is unknown.
+  return { version, form: !version || isAtLeast(version, [1, 10, 2]) ? "assignment" : "none" };
+}

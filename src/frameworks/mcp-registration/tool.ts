@@ -1,0 +1,88 @@
+import { readJsonSchema, type SchemaReading } from "../../analysis/read-schema.js";
+import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import type { Tool } from "../../model/site.js";
+import { walk } from "../../source/ast.js";
+import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
+import { callValue } from "../../source/interpreter/calls.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { trace, type Trace } from "../../source/trace.js";
+import { is, optionsOf, unknown, type Value } from "../../source/values.js";
+import type { Registration } from "./registration.js";
+import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
+
+export interface Registered {
+  tool: Tool;
+  registration: Registration;
+}
+
+const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
+
+export const nameOf = ({ name }: Registration): string => showHoles(textsOf(name).join("|") || holeFor(name));
+
+/** A call in a loop or a helper registers many tools. The place to show is the one where each is written. */
+function declarationOf({ at, name, schema, handler }: Registration): At {
+  const [written] = at.node.arguments;
+  if (written?.type.endsWith("Literal")) return { file: at.file, node: written };
+  const part = [schema, handler].find((one) => is(one, "object") || is(one, "function"));
+  if (!is(part, "object") && !is(part, "function")) return at;
+  const { file, node: near } = part.at;
+  const distance = (place: At): number => Math.abs((place.node.start ?? 0) - (near.start ?? 0));
+  const spellings = stringsIn(file).get(name) ?? [];
+  return spellings.reduce((a, b) => (distance(b) < distance(a) ? b : a), spellings[0] ?? at);
+}
+
+const stringsByFile = new WeakMap<At["file"], Map<Value, At[]>>();
+
+function stringsIn(file: At["file"]): Map<Value, At[]> {
+  const known = stringsByFile.get(file);
+  if (known) return known;
+  const strings = new Map<Value, At[]>();
+  walk(file.ast.program, (node) => {
+    if (node.type !== "StringLiteral") return;
+    const places = strings.get(node.value);
+    if (places) places.push({ file, node });
+    else strings.set(node.value, [{ file, node }]);
+  });
+  stringsByFile.set(file, strings);
+  return strings;
+}
+
+/** Follows one call of the handler. Undefined where the source does not show the handler. */
+function traceHandler(m: Machine, { at, name, handler }: Registration): Trace | undefined {
+  const isFollowable = (value: Value): boolean =>
+    optionsOf(value).some(
+      (one) =>
+        is(one, "function") ||
+        is(one, "native") ||
+        (is(one, "opaque") && one.origin.op === "call" && one.origin.args.some(isFollowable)),
+    );
+  if (!isFollowable(handler)) return undefined;
+  const options = { at, name: typeof name === "string" ? name : "" };
+  return trace(m, options, (input) => callValue(m, at, handler, [input, unknown(at)]));
+}
+
+function readSchema(m: Machine, registration: Registration): SchemaReading | undefined {
+  const { kind, schema, schemaAt: at, style } = registration;
+  const source = { value: schema, at, owner: nameOf(registration) };
+  if (kind === "none" || kind === "mixed") return undefined;
+  if (isJsonKind(kind)) return readJsonSchema(m, { ...source, isMap: kind === "property-map" });
+  const compiled = compiledJsonSchema(schema);
+  if (compiled) return readJsonSchema(m, { ...source, value: compiled });
+  return readToolSchema(m, { ...source, isMap: kind === "shape" || (kind === "unknown" && style === "positional") });
+}
+
+/** The tool, before anything is said about what validates it. */
+export function readTool(m: Machine, registration: Registration): Tool {
+  const reading = readSchema(m, registration);
+  return {
+    name: nameOf(registration),
+    at: declarationOf(registration),
+    description: textsOf(registration.description).map(withoutHoles).join(" ") || undefined,
+    schema: reading?.schema,
+    // The handler of a tool with no schema is given no arguments.
+    trace: registration.kind === "none" ? undefined : traceHandler(m, registration),
+    validation: { by: "nothing" },
+    gaps: reading?.gap ? [reading.gap] : [],
+  };
+}

@@ -1,0 +1,14 @@
+import { enforcing } from "./enforcement.js";
+import type { Rule } from "./rule.js";
+
+export const ignoredSchema: Rule = {
+  id: "ignored-schema",
+  checkTool(tool, context) {
+    if (tool.validation.by !== "ignored-schema") return [];
+    const message = "The SDK cannot use this schema, so the handler never gets the tool's arguments.";
+    const issue = { at: tool.validation.at, message };
+    return [
+      context.site.obstacle ? { ...issue, advice: context.site.obstacle } : { ...issue, ...enforcing(tool, context) },
+    ];
+  },
+};
