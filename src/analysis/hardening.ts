@@ -1,7 +1,8 @@
 import type { ArgumentSelector, Config } from "../model/settings.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { harden } from "../schema/harden/harden.js";
-import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy } from "../schema/types.js";
+import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy, type Schema } from "../schema/types.js";
+import { withHandlerNeeds } from "./handler-needs.js";
 import { leniencyOf, type Leniency } from "./leniency.js";
 
 /** The rules whose hardening a fix can leave out. */
@@ -51,7 +52,17 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
       without,
     };
-    known.set(without.join(), (hardening = { ...harden(schema.json, policy), leniency, policy }));
+    known.set(
+      without.join(),
+      (hardening = { ...harden(withHandlerNeeds(tool, schema.json), policy), leniency, policy }),
+    );
   }
   return hardening;
+}
+
+/** The schema that calls are held to or, where nothing checks them yet, will be once `fix` has run. */
+export function heldSchemaOf(tool: Tool, config: Config): Schema | undefined {
+  const { validation } = tool;
+  if (validation.by === "library") return enforcedSchemaOf(tool)?.json;
+  return hardeningOf(tool, config, validation.by === "guard" ? validation.without : [])?.schema;
 }

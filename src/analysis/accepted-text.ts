@@ -1,0 +1,60 @@
+import { compilePattern } from "../schema/patterns.js";
+import { resolveRef } from "../schema/refs.js";
+import { ANY, type ArgumentPath, type Schema, type SchemaObject } from "../schema/types.js";
+import { keysOf, nodesAt, type SchemaNode } from "./schema-paths.js";
+
+const DEEPEST_BRANCH = 16;
+/** Formats that leave no room for a quote, a slash or a space. */
+const NARROW_FORMAT = /^(?:uuid|guid|cuid2?|ulid|nanoid|date|time|date-time|duration|ipv[46]|hostname|email)$/;
+
+function meetsOwnKeywords(node: SchemaObject, text: string): boolean {
+  if (node.type !== undefined && ![node.type].flat().includes("string")) return false;
+  if (node.enum?.includes(text) === false || (node.const !== undefined && node.const !== text)) return false;
+  if (NARROW_FORMAT.test(node.format ?? "") || text.length > (node.maxLength ?? Infinity)) return false;
+  const patterns = [
+    node.pattern === undefined ? undefined : compilePattern(node.pattern),
+    ...(node["x-patterns"] ?? []),
+  ];
+  return patterns.every((pattern) => !pattern || new RegExp(pattern.source, pattern.flags).test(text));
+}
+
+function passes(root: Schema, schema: Schema | undefined, text: string, depth = 0): boolean {
+  if (typeof schema !== "object" || depth > DEEPEST_BRANCH) return schema !== false;
+  const inner = (branch: Schema | undefined): boolean => passes(root, branch, text, depth + 1);
+  const isExcluded = typeof schema.not === "object" && inner(schema.not);
+  return (
+    !isExcluded &&
+    meetsOwnKeywords(schema, text) &&
+    (schema.$ref === undefined || inner(resolveRef(root, schema.$ref))) &&
+    (schema.allOf ?? []).every(inner) &&
+    [schema.anyOf, schema.oneOf].every((branches) => branches?.some(inner) ?? true)
+  );
+}
+
+/** The nodes that declare an argument, without their branches. */
+export function declarationsAt(root: Schema, path: ArgumentPath): SchemaNode[] {
+  return nodesAt(root, path).filter(
+    ({ pointer }) => pointer.at(-2) === "properties" || /^(?:items|additionalProperties)$/.test(pointer.at(-1) ?? ""),
+  );
+}
+
+/** The declared arguments that a path stands for: a loop over an object's entries reaches each of its properties. */
+export function declaredPaths(root: Schema, path: ArgumentPath): ArgumentPath[] {
+  let paths: ArgumentPath[] = [[]];
+  for (const step of path) {
+    paths = paths.flatMap((parent) => {
+      const keys = step === ANY ? keysOf(nodesAt(root, parent)) : [];
+      return (keys.length > 0 ? keys : [step]).map((key) => [...parent, key]);
+    });
+  }
+  return paths;
+}
+
+/**
+ * Whether an argument can be one of these strings. They are short, so a user's pattern cannot take long on them.
+ * An argument that the schema does not declare can be anything.
+ */
+export function acceptsText(root: Schema, path: ArgumentPath, samples: readonly string[]): boolean {
+  const nodes = declarationsAt(root, path);
+  return nodes.length === 0 || nodes.some(({ node }) => samples.some((text) => passes(root, node, text)));
+}
