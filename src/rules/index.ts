@@ -5,6 +5,7 @@ import type { Rule } from "./rule.js";
 import { schemaDrift } from "./schema-drift.js";
 import { unlistedTool } from "./unlisted-tool.js";
 import { unresolvedTool } from "./unresolved-tool.js";
+import { unsafeMerge } from "./unsafe-merge.js";
 import { unvalidatedInput } from "./unvalidated-input.js";
 
 export const ALL_RULES: readonly Rule[] = [
@@ -13,6 +14,7 @@ export const ALL_RULES: readonly Rule[] = [
   ignoredSchema,
   openObject,
   looseId,
+  unsafeMerge,
   schemaDrift,
   // What could not be done
   unresolvedTool,
