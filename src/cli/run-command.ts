@@ -50,6 +50,7 @@ async function run(command: "check" | "fix", flags: RunFlags, terminal: Terminal
     ...flags,
     cwd: terminal.cwd,
     excerpts: flags.format === "text" || flags.format === "html",
+    hunks: flags.format === "html",
     onProgress: progress.update,
     onPatch: streams ? printPatch : undefined,
   };

@@ -9,7 +9,7 @@ import { type Job, outcomeOf, pathsOf, readBaseline, readText, runPackages, work
 
 /** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
 export async function fix(options: FixOptions = {}): Promise<Report> {
-  const { dryRun = false, unsafe = false, excerpts = false } = options;
+  const { dryRun = false, unsafe = false, hunks = false } = options;
   if (dryRun && options.typecheck) {
     throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
   }
@@ -40,7 +40,7 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
     const described = changes.map((change) => ({
       file: change.file,
       created: change.before === null,
-      hunks: excerpts ? hunksOf(change) : undefined,
+      hunks: hunks ? hunksOf(change) : undefined,
     }));
     return { ...fixedOutcome(plan, job), changes: described, warnings };
   });

@@ -28,7 +28,7 @@ export interface RunOptions {
   baseline?: string;
   /** The lowest severity that makes `exitCode` 1. The default is "medium". */
   failOn?: FailOn;
-  /** Adds a source excerpt to each finding, and diff hunks to each change. */
+  /** Adds a source excerpt to each finding. */
   excerpts?: boolean;
   onProgress?(progress: Progress): void;
 }
@@ -47,6 +47,8 @@ export interface FixOptions extends RunOptions {
   force?: boolean;
   /** Runs each package's own `tsc` before and after, and takes back a change that adds errors. */
   typecheck?: boolean;
+  /** Adds its diff to each change. */
+  hunks?: boolean;
   /** Takes a dry run's patch one package at a time, in place of `patch`. */
   onPatch?(patch: string): void | Promise<void>;
 }
