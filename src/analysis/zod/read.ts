@@ -1,0 +1,38 @@
+import type { ToolSchema } from "../../model/site.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { present } from "../../source/values.js";
+import type { SchemaSource } from "../read-schema.js";
+import type { Slot } from "./calls.js";
+import { JsonWriter } from "./to-json.js";
+import { TypeReader } from "./type-reader.js";
+import { UNREAD, type ZodType } from "./zod-type.js";
+
+const readers = new WeakMap<Machine, TypeReader>();
+
+/** Reads a Zod schema or, with `isMap`, a raw shape. */
+export function readZodSchema(m: Machine, slot: Slot, { at, isMap }: Omit<SchemaSource, "value">): ToolSchema {
+  const types = readers.get(m) ?? new TypeReader(m);
+  readers.set(m, types);
+  const root: ZodType = isMap
+    ? { ...UNREAD, kind: "object", json: { type: "object" }, ...types.shapeOf(present(slot.value)) }
+    : types.typeAt(slot);
+  const writer = new JsonWriter(types);
+  const json = writer.write(slot, [], false, root);
+  const { nodes } = writer;
+  return {
+    json: root.kind === "unread" ? { ...json, additionalProperties: true } : json,
+    language: "zod",
+    problems: [],
+    gaps: [],
+    locate(pointer): At {
+      for (let length = pointer.length; length >= 0; length--) {
+        const node = nodes.get(JSON.stringify(pointer.slice(0, length)));
+        const place = (length > 0 && node?.slot.at) || node?.type.own[0]?.value.at;
+        if (place) return place;
+      }
+      return at;
+    },
+    amend: () => undefined,
+  };
+}
