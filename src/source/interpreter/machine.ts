@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import type { Action, Event } from "../events.js";
 import type { At, SourceFile } from "../parse.js";
 import type { Project } from "../project.js";
-import type { ArrayValue, FunctionValue, ObjectValue, Value } from "../values.js";
+import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "../values.js";
 import type { Module } from "./modules.js";
 import type { Scope } from "./scope.js";
 
@@ -51,6 +51,8 @@ export interface Hooks {
   call?(invocation: Invocation): { value: Value } | undefined;
   /** Sees every expression's value, and may replace it. */
   expression?(value: Value, node: t.Node, scope: Scope): { value: Value } | undefined;
+  /** Sees each property that is read from an unknown value, by destructuring too, and may give its value. */
+  member?(object: Opaque, key: string, at: At): { value: Value } | undefined;
   /** Runs before each statement. An answer is returned from the function at that point. */
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }

@@ -130,6 +130,8 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   if (typeof object === "string" && name === "length" && !hasHoles(object)) return object.length;
   if (typeof object === "string" && typeof key === "number") return object[key];
   if (is(object, "regexp") && (name === "source" || name === "flags")) return object[name];
+  const standIn = is(object, "opaque") ? m.request?.hooks.member?.(object, name, at) : undefined;
+  if (standIn) return standIn.value;
   const member = memberOf(at, object, name);
   return (is(member, "opaque") && CONSTANTS.get(member.name)) || member;
 }
