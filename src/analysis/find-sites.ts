@@ -1,5 +1,6 @@
 import type { Framework } from "../frameworks/framework.js";
 import { FRAMEWORKS } from "../frameworks/index.js";
+import { jsonDefinitions } from "../frameworks/json-definitions.js";
 import type { Site } from "../model/site.js";
 import { walk } from "../source/ast.js";
 import { explore } from "../source/explore.js";
@@ -27,13 +28,12 @@ function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {
   return watched;
 }
 
-/** Finds the places where calls enter, starting from files that passed the prefilter. */
-export function findSites(project: Project, candidates: string[]): Site[] {
+function sitesInCode(m: Machine, candidates: string[]): Site[] {
+  const { project } = m;
   const watched = watchedNodes(project, candidates);
   const nodes = [...watched.values()].flat();
   if (nodes.length === 0) return [];
 
-  const m = new Machine(project);
   for (const [{ owns }, places] of watched) {
     for (const { node } of places) m.watched.set(node, owns ?? m.watched.get(node));
   }
@@ -43,4 +43,15 @@ export function findSites(project: Project, candidates: string[]): Site[] {
     const captures = places.flatMap(({ node }) => m.captures.get(node) ?? []);
     return captures.length > 0 ? earlier.concat(framework.sites(captures, m, earlier)) : earlier;
   }, []);
+}
+
+/** Finds the places where calls enter, starting from files that passed the prefilter. */
+export function findSites(project: Project, candidates: string[]): Site[] {
+  const m = new Machine(project);
+  const isJson = (path: string): boolean => path.endsWith(".json");
+  const served = sitesInCode(
+    m,
+    candidates.filter((path) => !isJson(path)),
+  );
+  return [...served, ...jsonDefinitions(m, candidates.filter(isJson), served)];
 }

@@ -1,4 +1,5 @@
 import { findSites, mayHoldTools } from "../analysis/find-sites.js";
+import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport, ToolStatus } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
@@ -33,7 +34,8 @@ export function shortlist(project: Project): Shortlist {
   const list: Shortlist = { candidates: [], withSuppressions: [] };
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
     const text = project.text(path);
-    if (mayHoldTools(text) || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
+    const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
+    if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
     if (text.includes("toolstrict-ignore")) list.withSuppressions.push(path);
   }
   return list;

@@ -38,9 +38,17 @@ function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
     .filter(({ before, after }) => before !== after);
 }
 
-/** Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do. */
-export async function planPackage(pkg: Package, settings: FixSettings): Promise<PackagePlan> {
+/**
+ * Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do.
+ * `given` holds texts that stand in for what is on disk.
+ */
+export async function planPackage(
+  pkg: Package,
+  settings: FixSettings,
+  given: ReadonlyMap<string, string> = new Map(),
+): Promise<PackagePlan> {
   const project = new Project(pkg);
+  for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = shortlist(project);
   let analysis = analyse(project, list, settings.config);
   const before = analysis.audit;

@@ -4,7 +4,7 @@ import type { TextEdit } from "../model/change.js";
 import type { Json, JsonObject } from "../schema/types.js";
 import { propertyNamed } from "../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../source/parse.js";
-import { insertAt, lineEnd, lineStart, replace, startsLine } from "./edits.js";
+import { lineEnd, lineStart, replace, startsLine } from "./edits.js";
 import { styleOf } from "./style.js";
 
 type Spelling = Pick<Style, "quote" | "bracketSpacing"> & { quotesKeys: boolean };
@@ -52,7 +52,7 @@ function commaAfter(text: string, node: t.Node): number | undefined {
 
 function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined, entries: string[]): TextEdit[] {
   const { file, node } = literal;
-  // Where two such edits would not add up, they replace some text, so that they overlap and one waits a pass.
+  // Two fixes may add the same key. Each replaces some text, so that they overlap and the second waits a pass.
   const rewrite = (start: number, end: number, text: string): TextEdit[] => [{ file: file.path, start, end, text }];
   if (!last)
     return rewrite(startOf(node), startOf(node) + 1, braced(entries.join(", "), spellingOf(literal)).slice(0, -1));
@@ -62,12 +62,16 @@ function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined
   const afterParentheses = endOf(last) + (/^\)*/.exec(file.text.slice(endOf(last), endOf(node)))?.[0].length ?? 0);
   // Only a line comment may be passed over: anything else on the line could run on to the next.
   if (!hasOwnLines || !/^\s*(?:\/\/.*|\/\*.*\*\/\s*)?$/.test(file.text.slice(comma ?? afterParentheses, end))) {
-    return [insertAt(file, afterParentheses, `, ${entries.join(", ")}`)];
+    return rewrite(
+      afterParentheses,
+      endOf(node),
+      `, ${entries.join(", ")}${file.text.slice(afterParentheses, endOf(node))}`,
+    );
   }
   const lead = styleOf(file).eol + indentAt(file.text, startOf(last));
   const lines = entries.map((entry) => lead + entry).join(",");
   return comma
-    ? [insertAt(file, end, `${lines},`)]
+    ? rewrite(comma - 1, end, `${file.text.slice(comma - 1, end)}${lines},`)
     : rewrite(afterParentheses, end, `,${file.text.slice(afterParentheses, end)}${lines}`);
 }
 

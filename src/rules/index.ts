@@ -1,11 +1,17 @@
 import { ignoredSchema } from "./ignored-schema.js";
 import { looseId } from "./loose-id.js";
+import { missingEnum } from "./missing-enum.js";
+import { missingRequired } from "./missing-required.js";
 import { openObject } from "./open-object.js";
+import { overclaimingDescription } from "./overclaiming-description.js";
+import { rawRecipient } from "./raw-recipient.js";
 import type { Rule } from "./rule.js";
 import { schemaDrift } from "./schema-drift.js";
+import { undeclaredParameter } from "./undeclared-parameter.js";
 import { unlistedTool } from "./unlisted-tool.js";
 import { unresolvedTool } from "./unresolved-tool.js";
 import { unsafeMerge } from "./unsafe-merge.js";
+import { unusedParameter } from "./unused-parameter.js";
 import { unvalidatedInput } from "./unvalidated-input.js";
 
 export const ALL_RULES: readonly Rule[] = [
@@ -16,6 +22,13 @@ export const ALL_RULES: readonly Rule[] = [
   looseId,
   unsafeMerge,
   schemaDrift,
+  // A schema that says too little or too much
+  missingEnum,
+  missingRequired,
+  unusedParameter,
+  undeclaredParameter,
+  overclaimingDescription,
+  rawRecipient,
   // What could not be done
   unresolvedTool,
   unlistedTool,

@@ -49,7 +49,10 @@ function syntaxesOf(path: string): Babel.ParserPlugin[][] {
 }
 
 function parseJson(text: string): File {
-  const expression = babel.parseExpression(text);
+  const expression = babel.parseExpression(text, { errorRecovery: true });
+  // JavaScript allows a literal one `__proto__` key, and JSON any number.
+  const error = expression.errors?.find(({ reasonCode }) => reasonCode !== "DuplicateProto");
+  if (error) throw error;
   const ast = babel.parse("");
   ast.program.body.push({ type: "ExpressionStatement", expression, start: 0, end: text.length, loc: expression.loc });
   return ast;

@@ -66,6 +66,15 @@ export function discover(options: DiscoverOptions): Discovery {
   return { packages, errors: [...unlisted, ...packages.flatMap(manifestErrors)] };
 }
 
+/** The package around one source file, which need not be on disk, with that file alone asked about. */
+export function packageOfFile(path: string): { pkg: Package; file: string } {
+  beginRun();
+  const file = realPath(path);
+  const manifest = ownerOf(dirname(file));
+  const group = { root: manifest?.root ?? dirname(file), manifest, sources: [file], json: [], isWhole: false };
+  return { pkg: createPackage(group, () => false), file };
+}
+
 function collect(cwd: string, paths: string[]): { groups: Group[]; errors: FileError[] } {
   const named = paths.map((path) => ({ stats: statNamed(cwd, path), path: realPath(resolve(cwd, path)) }));
   const tree = walk(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));

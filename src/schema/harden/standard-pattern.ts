@@ -1,9 +1,25 @@
 import type { NamedPattern } from "../types.js";
 
-/** A pattern of ours as the `pattern` keyword, which has no flags and is matched by code point. */
+const DOT = String.raw`(?:\.|%2[eE])`;
+const SEPARATOR = "%2[fF]|%5[cC]";
+const OTHER_ESCAPE = String.raw`%(?:2[\da-dA-D]|5[\dabd-fABD-F]|[^\W25]|$`;
+const PRINTABLE = String.raw`[ -~\u00a0-\u2027\u202a-\uffff]`;
+/** A lookahead against `..` segments, then one class of characters, perhaps optional. */
+const GUARDED = /^\^\(\?!.*%5c\)\)(\(\?:)?(\[.*\])\+(?:\)\?)?\$$/;
+
+/**
+ * An ID pattern of ours as the `pattern` keyword. That has no flags, and OpenAI refuses a whole request for one
+ * lookahead in it, so two dots are kept away from a separator or the end by the pattern's own steps.
+ */
 export function standardPattern({ source, flags }: NamedPattern): string {
-  if (!flags.includes("i")) return source;
-  return source
-    .replace(/%(\d)([a-f])/g, (_, digit: string, letter: string) => `%${digit}[${letter}${letter.toUpperCase()}]`)
-    .replace(String.raw`[ -~\u00a0-\u2027\u202a-\uffff]`, String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029]`);
+  const [, optional, characters] = (flags === "i" && GUARDED.exec(source)) || [];
+  if (characters === undefined) return source;
+  const repeat = optional ? "*" : "+";
+  if (characters !== PRINTABLE) {
+    const plain = characters.replace(/[./,%]/g, "");
+    return `^(?:${DOT}?(?:[/,]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE})))${repeat}\\.?$`;
+  }
+  const dots = String.raw`(?:\.{3,}|${DOT})?`;
+  const plain = String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029./\\,%]`;
+  return String.raw`^(?:${dots}(?:[/\\,]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-?])))${repeat}${dots}$`;
 }

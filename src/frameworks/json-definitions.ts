@@ -1,0 +1,138 @@
+import { createRequire } from "node:module";
+import type * as Jsonc from "jsonc-parser";
+import { placeOf } from "../analysis/json-of.js";
+import { readJsonSchema } from "../analysis/read-schema.js";
+import type { Site, Tool } from "../model/site.js";
+import { isTestFile } from "../source/importers.js";
+import type { Machine } from "../source/interpreter/machine.js";
+import { loadModule } from "../source/interpreter/modules.js";
+import type { Project } from "../source/project.js";
+import { is, ownValue, type Value } from "../source/values.js";
+
+type Provider = "mcp" | "openai" | "anthropic" | "gemini";
+
+/** A definition, by the keys that lead to it from the file's root. */
+interface Definition {
+  path: string[];
+  schemaKey: string;
+  provider: Provider;
+}
+
+const SCHEMA_KEYS: Record<string, Provider> = {
+  inputSchema: "mcp",
+  input_schema: "anthropic",
+  parametersJsonSchema: "gemini",
+  parameters_json_schema: "gemini",
+  parameters: "openai",
+};
+const CONTAINER = /^(?:result|tools|functions?|function_?declarations)$/i;
+const DEEPEST = 8;
+const FIXTURE = /[\\/]_*(?:test-?)?(?:fixtures?|snapshots|mocks|testdata)_*[\\/]/i;
+
+/** OpenAPI and its like have `parameters` too, but what follows there is not a keyword of JSON Schema. */
+const HINT =
+  /"(?:input_?[sS]chema|parameters_?[jJ]son_?[sS]chema)"\s*:|"parameters"\s*:\s*\{\s*(?:\/|"(?:type|properties|required|additionalProperties|description|title|\$\w+)")/;
+
+const isRecord = (data: unknown): data is Record<string, unknown> =>
+  typeof data === "object" && data !== null && !Array.isArray(data);
+
+function definitionAt(data: Record<string, unknown>, path: string[]): Definition | undefined {
+  const schemaKey = Object.keys(SCHEMA_KEYS).find((key) => isRecord(data[key]));
+  if (typeof data.name !== "string" || schemaKey === undefined) return undefined;
+  const { type, properties } = data[schemaKey] as Record<string, unknown>;
+  const isObject = typeof type === "string" ? type.toLowerCase() === "object" : isRecord(properties);
+  const isListed = path.some((key) => CONTAINER.test(key)) || data.type === "function";
+  if (schemaKey === "parameters" && !(isObject && (isListed || typeof data.description === "string" || type)))
+    return undefined;
+  const isGemini = type === "OBJECT" || path.some((key) => /declarations$/i.test(key));
+  return { path, schemaKey, provider: isGemini ? "gemini" : (SCHEMA_KEYS[schemaKey] as Provider) };
+}
+
+function definitionsIn(data: unknown, path: string[] = []): Definition[] {
+  if (typeof data !== "object" || data === null || path.length > DEEPEST) return [];
+  const definition = isRecord(data) && definitionAt(data, path);
+  if (definition) return [definition];
+  return Object.entries(data).flatMap(([key, part]) =>
+    !isRecord(data) || CONTAINER.test(key) || (isRecord(part) && part.name === key)
+      ? definitionsIn(part, [...path, key])
+      : [],
+  );
+}
+
+/** Gives what can be made out of the text, so that a broken list of tools is told from a broken fixture. */
+function readLoosely(text: string): unknown {
+  const json = text.replace(/^\uFEFF/, "");
+  try {
+    return JSON.parse(json);
+  } catch {
+    const { parse } = createRequire(import.meta.url)("jsonc-parser") as typeof Jsonc;
+    try {
+      return parse(json, [], { allowTrailingComma: true });
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** The prefilter for JSON files. A test's data is left as it is, unless the run was asked about JSON alone. */
+export function holdsDefinitions(project: Project, path: string): boolean {
+  const text = project.text(path);
+  if (!HINT.test(text)) return false;
+  const isTestData = isTestFile(project, path) || FIXTURE.test(path.slice(project.pkg.root.length));
+  return !(isTestData && project.pkg.files.length > 0) && definitionsIn(readLoosely(text)).length > 0;
+}
+
+function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool | undefined {
+  const object = path.reduce(
+    (value, key) => (is(value, "array") ? value.items[Number(key)] : ownValue(value, key)),
+    root,
+  );
+  const [name, description] = [ownValue(object, "name"), ownValue(object, "description")];
+  if (!is(object, "object") || typeof name !== "string") return undefined;
+  const source = { value: ownValue(object, schemaKey), at: placeOf(object, schemaKey), owner: name };
+  const { schema, gap } = readJsonSchema(m, source);
+  return {
+    name,
+    at: placeOf(object, "name"),
+    description: typeof description === "string" ? description : undefined,
+    schema,
+    trace: undefined,
+    validation: { by: "unknown" },
+    gaps: gap ? [gap] : [],
+  };
+}
+
+function sitesIn(m: Machine, path: string): Site[] {
+  const module = loadModule(m, path);
+  if (!module) return [];
+  const root = module.exports.get("default")?.();
+  const at = { file: module.file, node: module.file.ast.program };
+  const sites = new Map<string, Site>();
+  for (const definition of definitionsIn(readLoosely(module.file.text))) {
+    const { provider, schemaKey } = definition;
+    const site = sites.get(provider + schemaKey) ?? {
+      framework: `${provider}-json`,
+      at,
+      tools: [],
+      gaps: [],
+      unlisted: [],
+      advertisesStrictness: provider !== "gemini" || schemaKey !== "parameters",
+    };
+    sites.set(provider + schemaKey, site);
+    const tool = toolOf(m, root, definition);
+    if (tool) site.tools.push(tool);
+    else if (site.gaps.length === 0) {
+      const advice = "Split the file into smaller ones.";
+      site.gaps.push({ at, message: "Some definitions in this file could not be read.", advice, effect: "left-alone" });
+    }
+  }
+  return [...sites.values()];
+}
+
+/** Tool definitions that are saved as JSON, less the files whose tools some code was found to serve. */
+export function jsonDefinitions(m: Machine, paths: string[], served: Site[]): Site[] {
+  const tools = served.flatMap((site) => site.tools);
+  const used = new Set(tools.flatMap(({ at, schema }) => [at.file.path, schema?.locate(["properties"]).file.path]));
+  return paths.filter((path) => !used.has(path)).flatMap((path) => sitesIn(m, path));
+}

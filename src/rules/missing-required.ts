@@ -1,0 +1,49 @@
+import { hardeningOf } from "../analysis/hardening.js";
+import { neededFields } from "../analysis/needed-fields.js";
+import { keysOf, nodesAt } from "../analysis/schema-paths.js";
+import type { Schema } from "../schema/types.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { isLeftAlone } from "./enforcement.js";
+import type { Rule } from "./rule.js";
+
+const isPlainlyOptional = (root: Schema, key: string): boolean =>
+  nodesAt(root, [key]).some(
+    ({ node }) => node.default !== undefined || /optional|default/i.test(node.description ?? ""),
+  );
+
+export const missingRequired: Rule = {
+  id: "missing-required",
+  checkTool(tool, { project, config }) {
+    const schema = knownSchemaOf(tool);
+    if (!schema || schema.gaps.length > 0) return [];
+    const nodes = nodesAt(schema.json, []);
+    const required = nodes.flatMap(({ node }) => node.required ?? []);
+    const optional = keysOf(nodes).filter((key) => !required.includes(key));
+    if (optional.length === 0) return [];
+
+    const aliased = hardeningOf(tool, config)?.leniency.aliases.map(({ path }) => path[0]) ?? [];
+    // A library fills in a default before the handler looks.
+    const isFilledIn = (key: string): boolean =>
+      tool.validation.by === "library" && nodesAt(schema.json, [key]).some(({ node }) => node.default !== undefined);
+    const needed = (tool.trace && !isLeftAlone(tool) ? neededFields(tool.trace) : []).filter(
+      (key) => optional.includes(key) && !aliased.includes(key) && !isFilledIn(key),
+    );
+    const at = schema.locate(["required"]);
+    if (needed.length > 0) {
+      const names = needed.map((key) => `\`${key}\``).join(", ");
+      const message = `The handler fails without ${names}, which the schema does not require.`;
+      const edits = nodes.length === 1 && amendment(project, schema, [], { required: [...required, ...needed] });
+      return [
+        { at, message, ...(edits ? { fix: { edits, unsafe: true } } : { advice: "Require them in the schema." }) },
+      ];
+    }
+
+    // Only a schema that is written out can forget the list: in Zod and in a bare map, each field says which it is.
+    const isWrittenOut =
+      schema.language === "json-schema" && (tool.validation.by === "unknown" || schema.literals?.([]).length);
+    const hasList = nodes.some(({ node }) => node.required ?? node.minProperties);
+    if (!isWrittenOut || hasList || optional.every((key) => isPlainlyOptional(schema.json, key))) return [];
+    const advice = "List the fields that a call needs, or write `required: []` to say that it needs none.";
+    return [{ at, message: "The schema has no `required` list.", advice }];
+  },
+};

@@ -1,0 +1,88 @@
+import { hardeningOf } from "../analysis/hardening.js";
+import { nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
+import { inputsOf, pathKey, showPath, type Use } from "../analysis/usage.js";
+import type { TextEdit } from "../model/change.js";
+import type { ToolSchema } from "../model/site.js";
+import type { ArgumentPath, JsonObject } from "../schema/types.js";
+import { eventsOf, type Event } from "../source/events.js";
+import { is, optionsOf, type Value } from "../source/values.js";
+import { knownSchemaOf } from "./amendment.js";
+import { isLeftAlone } from "./enforcement.js";
+import type { Issue, Rule } from "./rule.js";
+
+const SCALARS = new Set(["string", "number", "boolean"]);
+const STRING_METHOD = /^(?:trim\w*|to(?:Lower|Upper)Case|split|(?:starts|ends)With|replace(?:All)?|substring|pad\w+)$/;
+
+/** The scalar type that all of a handler's `typeof` tests, defaults and method calls agree on. */
+function plainTypeOf(path: ArgumentPath, events: Event[]): string | undefined {
+  const isHere = (value: Value): boolean => inputsOf(value).some((input) => pathKey(input.path) === pathKey(path));
+  const isTypeOf = (value: Value): boolean =>
+    is(value, "opaque") &&
+    value.origin.op === "operator" &&
+    value.origin.operator === "typeof" &&
+    isHere(value.origin.operands[0]);
+  const types = new Set(
+    events.flatMap((event): Value[] => {
+      if (event.kind === "compare" && optionsOf(event.subject).some(isTypeOf)) return [event.other];
+      if (event.kind === "compare" && isHere(event.subject)) return [typeof (event.other ?? undefined)];
+      if (event.kind === "fallback" && isHere(event.first)) return [typeof (event.second ?? undefined)];
+      if (event.kind !== "call" || !isHere(event.receiver)) return [];
+      return [STRING_METHOD.test(event.method ?? "") ? "string" : "unknown"];
+    }),
+  );
+  types.delete("undefined");
+  const [type] = types;
+  return types.size === 1 && typeof type === "string" && SCALARS.has(type) ? type : undefined;
+}
+
+/** One edit declares all of an object's keys, so that they need not wait for each other. */
+function declaring(
+  schema: ToolSchema,
+  parents: SchemaNode[],
+  siblings: Use[],
+  events: Event[],
+): TextEdit[] | undefined {
+  const [parent] = parents;
+  // In a bare map of properties, which has no literal of its own, a new key would be a required one.
+  if (!parent || parents.length > 1 || !schema.literals?.(parent.pointer).length) return undefined;
+  const properties: JsonObject = Object.fromEntries(
+    siblings.flatMap(({ input: { path } }) => {
+      const type = plainTypeOf(path, events);
+      return type ? [[path.at(-1), { type }]] : [];
+    }),
+  );
+  return parent.node.properties
+    ? schema.amend([...parent.pointer, "properties"], properties)
+    : schema.amend(parent.pointer, { properties });
+}
+
+export const undeclaredParameter: Rule = {
+  id: "undeclared-parameter",
+  checkTool(tool, { config }) {
+    const schema = knownSchemaOf(tool);
+    if (!schema || !tool.trace || isLeftAlone(tool)) return [];
+    const { events } = tool.trace;
+    const undeclared = hardeningOf(tool, config)?.leniency.undeclared ?? [];
+    const parentOf = ({ input }: Use): ArgumentPath => input.path.slice(0, -1);
+    return undeclared.flatMap((use): Issue[] => {
+      const { path, parent } = use.input;
+      const parents = nodesAt(schema.json, parentOf(use));
+      const takesOtherKeys = parents.some(
+        ({ node }) => node.additionalProperties || node.patternProperties || node.required?.includes(path.at(-1) ?? ""),
+      );
+      const isMethod = eventsOf(events, "call").some(
+        ({ receiver, method }) => receiver === parent && method === path.at(-1),
+      );
+      if (takesOtherKeys || isMethod) return [];
+
+      const field = showPath(path);
+      const siblings = undeclared.filter((other) => pathKey(parentOf(other)) === pathKey(parentOf(use)));
+      const edits = plainTypeOf(path, events) ? declaring(schema, parents, siblings, events) : undefined;
+      const remedy = edits
+        ? { fix: { edits, unsafe: true } }
+        : { advice: "Declare it with its type, or stop reading it." };
+      const message = `The handler reads \`${field}\`, which the schema does not declare.`;
+      return [{ at: use.event.at, field, message, ...remedy }];
+    });
+  },
+};

@@ -1,0 +1,4 @@
+import transformWith from "#transform";
+
+/** Every safe fix. */
+export default transformWith("all");
