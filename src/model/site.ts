@@ -69,6 +69,8 @@ export interface Site {
   unlisted: { name: string; at: At }[];
   /** Whether the provider accepts `additionalProperties: false` in what is advertised. */
   advertisesStrictness: boolean;
+  /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
+  rawShapes?: { tools: Tool[]; obstacle(): string | undefined };
   /** Why `protect` cannot work here, with what to do instead. */
   obstacle?: string;
   /** Plans the edits that enforce these tools' schemas. */

@@ -12,6 +12,13 @@ type OpenObject = Hardened["closed"][number];
 
 const subjectOf = (path: ArgumentPath): string => (path.length > 0 ? `\`${showPath(path)}\`` : "The input");
 
+function canCloseRoot(tool: Tool, config: RuleContext["config"]): boolean {
+  const hardening = hardeningOf(tool, config);
+  if (!hardening?.closed.some(({ path }) => path.length === 0)) return false;
+  const { undeclared, aliases } = hardening.leniency;
+  return ![...undeclared.map(({ input }) => input), ...aliases].some(({ path }) => path.length === 1);
+}
+
 /** Why `additionalProperties: false`, or `.strict()`, would refuse a good call or break the tool here. */
 function obstacleTo(
   { pointer, path }: OpenObject,
@@ -30,6 +37,11 @@ function obstacleTo(
   }
   if (path.length === 0 && config.clients.ignoreKeys.length > 0 && tool.validation.by === "library") {
     return "A strict schema would refuse `clients.ignoreKeys`. Declare those keys and make it strict by hand.";
+  }
+  if (path.length === 0 && site.rawShapes?.tools.includes(tool)) {
+    const staysOpen = site.rawShapes.tools.find((other) => !canCloseRoot(other, config));
+    if (!staysOpen) return site.rawShapes.obstacle();
+    return `The same call registers \`${staysOpen.name}\`, which cannot be closed. Register that tool on its own.`;
   }
   const standsAlone = schema.language === "zod" || advertise.some((other) => pathKey(other) === pathKey(pointer));
   return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";

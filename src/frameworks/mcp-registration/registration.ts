@@ -20,6 +20,8 @@ export interface Registration {
   /** The position of the argument that is the schema, or that holds it. */
   schemaIndex: number;
   handler: Value;
+  /** Whether the schema is not the call's, but one that is set on the tool afterwards. */
+  isAssigned?: boolean;
 }
 
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema"];

@@ -1,4 +1,5 @@
-import type { Capture, Invocation } from "../../source/interpreter/machine.js";
+import { isTestFile } from "../../source/importers.js";
+import type { Capture, Invocation, Machine } from "../../source/interpreter/machine.js";
 import { moduleOf } from "../../source/provenance.js";
 import { is, type Value } from "../../source/values.js";
 import type { Package } from "../../workspace/types.js";
@@ -21,6 +22,8 @@ export interface Sdk {
   /** Undefined where the package does not say. */
   version: string | undefined;
   form: StrictForm;
+  /** Whether the assignment works too. */
+  canAssign: boolean;
 }
 
 /** The McpServer of a copy of the SDK inside a bundle. */
@@ -58,9 +61,27 @@ function isAtLeast(version: string, least: [number, number, number]): boolean {
 export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
   const mentioned = moduleOf(call?.callee) ?? at.file.text;
   const isV2 = !mentioned.includes(V1) && (mentioned.includes(V2) || (!pkg.dependency(V1) && !!pkg.dependency(V2)));
-  if (isV2 && call?.method !== "tool") return { version: pkg.dependency(V2)?.version, form: "config" };
+  if (isV2 && call?.method !== "tool")
+    return { version: pkg.dependency(V2)?.version, form: "config", canAssign: false };
   const version = isBundledServer(call?.receiver) ? undefined : pkg.dependency(V1)?.version;
-  if (version && isAtLeast(version, [1, 23, 0])) return { version, form: "config" };
+  if (version && isAtLeast(version, [1, 23, 0])) return { version, form: "config", canAssign: true };
   // The assignment works on every later 1.x, so it also suits an SDK whose version is unknown.
-  return { version, form: !version || isAtLeast(version, [1, 10, 2]) ? "assignment" : "none" };
+  const canAssign = !version || isAtLeast(version, [1, 10, 2]);
+  return { version, form: canAssign ? "assignment" : "none", canAssign };
+}
+
+/** Whether `registerTool` can be given a ZodObject at all. */
+export const takesObjects = ({ version }: Sdk): boolean => !version || isAtLeast(version, [1, 22, 0]);
+
+const replacements = new WeakMap<Machine, boolean>();
+
+/** Whether the program patches the server's methods, as for logging or access checks, which another form would skip. */
+export function isMethodReplaced(m: Machine): boolean {
+  if (!replacements.has(m)) {
+    const patch = /(?:[sS]erver(?: as \w+\))?|prototype|mcp)\.(?:tool|registerTool)\s*=[^=]/;
+    const { project } = m;
+    const isPatching = (path: string): boolean => !isTestFile(project, path) && patch.test(project.text(path));
+    replacements.set(m, [...m.modules.keys()].some(isPatching));
+  }
+  return replacements.get(m) === true;
 }

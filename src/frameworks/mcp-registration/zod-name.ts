@@ -1,0 +1,63 @@
+import type { TextEdit } from "../../model/change.js";
+import { addImport } from "../../rewrite/imports.js";
+import { claimName, namesIn } from "../../rewrite/names.js";
+import { isCall, isMember, lastName, unwrap, walk } from "../../source/ast.js";
+import type { Scope } from "../../source/interpreter/scope.js";
+import { textOf, type At } from "../../source/parse.js";
+import { moduleOf } from "../../source/provenance.js";
+import { is, optionsOf, type Value } from "../../source/values.js";
+import type { Package } from "../../workspace/types.js";
+import { isReference } from "./call-edits.js";
+import type { Registration } from "./registration.js";
+
+const CLASSIC_ZOD = /^zod(?:\/v[34])?$/;
+const BUILDERS = new Set(["string", "number", "boolean", "enum", "array", "object", "record", "literal", "union"]);
+
+/** How the shape itself spells Zod, which also finds a copy inside a bundle. */
+function spelledIn({ file, node: shape }: At): string | undefined {
+  const names = new Set<string>();
+  walk(shape, (node) => {
+    const callee = isCall(node) ? unwrap(node.callee) : undefined;
+    if (!callee || !isMember(callee) || !BUILDERS.has(lastName(callee) ?? "") || !isReference(callee.object)) return;
+    const isMethod = lastName(callee) === "array" && isCall(node) && node.arguments.length === 0;
+    if (!isMethod && lastName(callee.object) !== "coerce") names.add(textOf({ file, node: callee.object }));
+  });
+  return names.size === 1 ? [...names][0] : undefined;
+}
+
+function importedIn(scope: Scope, isWanted: (module: string) => boolean): string | undefined {
+  for (let outer: Scope | undefined = scope; outer; outer = outer.parent) {
+    for (const [name, binding] of outer.bindings) {
+      const value = binding.read ? binding.read() : binding.value;
+      const module = is(value, "opaque") ? value.name?.replace(/\.z$/, "") : undefined;
+      if (module && isWanted(module) && scope.find(name) === binding) return name;
+    }
+  }
+  return undefined;
+}
+
+const fieldsOf = (shape: Value): Value[] =>
+  optionsOf(shape).flatMap((one) => (is(one, "object") ? [...one.props.values()].flatMap(optionsOf) : [one]));
+
+/** The name of the very Zod that the shapes are made with, as the SDK refuses a mix of versions. */
+export function zodOfShapes(
+  registrations: [Registration, ...Registration[]],
+  shape: At,
+  pkg: Package,
+): { z: string; edits: TextEdit[] } | undefined {
+  const [{ at, capture }] = registrations;
+  const fields = registrations.flatMap(({ schema }) => fieldsOf(schema));
+  const modules = new Set(fields.flatMap((field) => moduleOf(field)?.match(/^zod(?:\/.*)?$/)?.[0] ?? []));
+  const [module] = modules;
+  if (modules.size > 1 || (module && !CLASSIC_ZOD.test(module))) return undefined;
+  if (!module && fields.length > 0) {
+    const z = spelledIn(shape);
+    return z === undefined ? undefined : { z, edits: [] };
+  }
+  const imported = importedIn(capture.scope, (one) => (module ? one === module : CLASSIC_ZOD.test(one)));
+  // Compiled code reaches `z` through the module.
+  if (imported) return { z: at.file.text.includes(`${imported}.z.`) ? `${imported}.z` : imported, edits: [] };
+  if (!module && !pkg.dependency("zod")?.declared) return undefined;
+  const z = claimName(namesIn(at.file.ast.program), "z", "zod");
+  return { z, edits: [addImport(at, [{ imported: "z", local: z }], module ?? "zod")] };
+}
