@@ -58,3 +58,9 @@ export function acceptsText(root: Schema, path: ArgumentPath, samples: readonly 
   const nodes = declarationsAt(root, path);
   return nodes.length === 0 || nodes.some(({ node }) => samples.some((text) => passes(root, node, text)));
 }
+
+export function isAlwaysThere(schema: Schema, path: ArgumentPath): boolean {
+  const isRequired = (key: string, depth: number): boolean =>
+    nodesAt(schema, path.slice(0, depth))[0]?.node.required?.includes(key) === true;
+  return path.length > 0 && path.every(isRequired) && !nodesAt(schema, path).some(({ node }) => node["x-nullable"]);
+}

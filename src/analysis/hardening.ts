@@ -2,11 +2,12 @@ import type { ArgumentSelector, Config } from "../model/settings.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { harden } from "../schema/harden/harden.js";
 import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy, type Schema } from "../schema/types.js";
+import { filePathsOf } from "./file-paths.js";
 import { withHandlerNeeds } from "./handler-needs.js";
 import { leniencyOf, type Leniency } from "./leniency.js";
 
 /** The rules whose hardening a fix can leave out. */
-export const OPTIONAL_HARDENING = ["open-object", "loose-id"] as const;
+export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path"] as const;
 
 export interface Hardening extends Hardened {
   leniency: Leniency;
@@ -43,6 +44,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   let hardening = known.get(without.join());
   if (!hardening) {
     const leniency = tool.trace ? leniencyOf(schema.json, tool.trace) : NO_LENIENCY;
+    const paths = tool.trace && !without.includes("unchecked-path") ? filePathsOf(schema.json, tool.trace) : [];
     const policy: HardeningPolicy = {
       extraKeys: leniency.undeclared.map(({ input }) => input.path),
       aliases: leniency.aliases,
@@ -50,7 +52,8 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       idPattern: (path) =>
         config.ids.findLast((entry) => selects({ property: "*id", ...entry }, tool.name, path))?.pattern,
       isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
-      without,
+      filePaths: paths.map(({ path }) => path),
+      without: without.filter((rule) => rule !== "unchecked-path"),
     };
     known.set(
       without.join(),

@@ -1,10 +1,11 @@
 import type * as t from "@babel/types";
+import { isAlwaysThere } from "../analysis/accepted-text.js";
 import type { Merge } from "../analysis/merges.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { nameOf } from "../analysis/steps.js";
 import { inputsOf } from "../analysis/usage.js";
 import type { TextEdit } from "../model/change.js";
-import type { ArgumentPath, Schema } from "../schema/types.js";
+import type { Schema } from "../schema/types.js";
 import { ancestorsOf, isCall, isMember, lastName, unwrap, type Call } from "../source/ast.js";
 import { eventsOf, stackOf, type EventOf } from "../source/events.js";
 import { textOf, type At } from "../source/parse.js";
@@ -45,12 +46,6 @@ function isPlainData(value: Value, input: Input, call: EventOf<"call">, { events
     !eventsOf(events, "write").some(({ target }) => inputsOf(target).some(overlaps)) &&
     stackOf(call).every(({ frame }, depth) => depth === 0 || !frame.callee || !isShared(frame.callee.at))
   );
-}
-
-function isAlwaysThere(schema: Schema, path: ArgumentPath): boolean {
-  const isRequired = (key: string, depth: number): boolean =>
-    nodesAt(schema, path.slice(0, depth))[0]?.node.required?.includes(key) === true;
-  return path.length > 0 && path.every(isRequired) && !nodesAt(schema, path).some(({ node }) => node["x-nullable"]);
 }
 
 /** The `{}` of `const copy = {};` where the merge into `copy` is the very next statement. */

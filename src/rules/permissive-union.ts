@@ -1,0 +1,97 @@
+import { acceptsText, declarationsAt } from "../analysis/accepted-text.js";
+import { nodesAt, typesOf } from "../analysis/schema-paths.js";
+import { isToldApart, scalarUnionsOf, treatmentOf, type ScalarUnion, type Treatment } from "../analysis/unions.js";
+import type { TextEdit } from "../model/change.js";
+import type { ToolSchema } from "../model/site.js";
+import { isIdName } from "../schema/harden/ids.js";
+import { ANY, type ArgumentPath, type JsonObject, type Pointer } from "../schema/types.js";
+import type { Project } from "../source/project.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { fieldOf, subjectOf } from "./data-flow.js";
+import { enforcing, isUnchecked } from "./enforcement.js";
+import type { Issue, Rule } from "./rule.js";
+
+const DIGITS = String.raw`^-?\d+$`;
+const DECIMAL = String.raw`^-?\d+(\.\d+)?$`;
+const COUNTS = /(?:limit|offset|page|count|index|port)$/i;
+
+type Change = [Pointer, JsonObject];
+
+function toNumber({ json }: ToolSchema, path: ArgumentPath, treatment: Treatment | undefined): Change[] {
+  const nodes = nodesAt(json, path);
+  const name = path.findLast((key) => key !== ANY) ?? "";
+  // `Number("1.5")` is a good call, unless the argument names or counts something.
+  const isWhole = treatment === "integer" || !typesOf(nodes).includes("number") || isIdName(name) || COUNTS.test(name);
+  const pattern = isWhole ? DIGITS : DECIMAL;
+  const isBroken = (value: unknown): boolean =>
+    value !== undefined && value !== null && !new RegExp(pattern).test(String(value));
+  if (nodes.some(({ node }) => node.pattern !== undefined || isBroken(node.default))) return [];
+  return nodes.flatMap(({ node: { type }, pointer }): Change[] => {
+    const types = [type ?? []].flat();
+    const whole = [...new Set(types.map((one) => (one === "number" ? "integer" : one)))];
+    const keywords = {
+      ...(isWhole && types.includes("number") && { type: Array.isArray(type) ? whole : "integer" }),
+      ...(types.includes("string") && { pattern }),
+    };
+    return Object.keys(keywords).length > 0 ? [[pointer, keywords]] : [];
+  });
+}
+
+function toBoolean({ json }: ToolSchema, path: ArgumentPath): Change[] {
+  const nodes = nodesAt(json, path);
+  const [first] = nodes;
+  if (!first || first.node.enum || typeof first.node.default === "string" || first.node.allOf) return [];
+  const type = typesOf(nodes).includes("null") ? ["boolean", "null"] : "boolean";
+  return [
+    [first.pointer, { ...(first.node.anyOf && { anyOf: null }), ...(first.node.oneOf && { oneOf: null }), type }],
+  ];
+}
+
+function narrowing(
+  project: Project,
+  schema: ToolSchema,
+  union: ScalarUnion,
+  treatment: Treatment | undefined,
+): TextEdit[] | undefined {
+  const { path, other } = union;
+  // What is reached by reference may describe other arguments too.
+  if (declarationsAt(schema.json, path).length !== 1 || nodesAt(schema.json, path).some(({ node }) => node.$ref))
+    return undefined;
+  const changes = other === "number" ? toNumber(schema, path, treatment) : toBoolean(schema, path);
+  const edits = changes.map(([pointer, keywords]) => amendment(project, schema, pointer, keywords));
+  return edits.length > 0 && edits.every((some) => some !== undefined) ? edits.flat() : undefined;
+}
+
+function messageOf({ path, other }: ScalarUnion, treatment: Treatment | undefined): string {
+  const start = `${subjectOf(path)} can be any string or a ${other}`;
+  if (!treatment) return `${start}, and the handler does not tell them apart.`;
+  return treatment === "truth"
+    ? `${start}, and the handler takes "false" for true.`
+    : `${start}, and the handler treats it as a number.`;
+}
+
+export const permissiveUnion: Rule = {
+  id: "permissive-union",
+  checkTool(tool, context) {
+    const [schema, { trace }] = [knownSchemaOf(tool), tool];
+    if (!schema || !trace) return [];
+    return scalarUnionsOf(schema.json, trace).flatMap((union): Issue[] => {
+      const { path, other } = union;
+      if (!acceptsText(schema.json, path, [other === "number" ? "1x" : "false"]) || isToldApart(trace, path)) return [];
+      const treatment = treatmentOf(trace, union);
+      const edits = narrowing(context.project, schema, union, treatment);
+      const advice = other === "number" ? "Allow only digits in the string." : "Declare it as a boolean.";
+      const enforce = isUnchecked(tool) && enforcing(tool, context).fix?.enforce;
+      return [
+        {
+          at: schema.locate(nodesAt(schema.json, path)[0]?.pointer ?? []),
+          ...fieldOf(path),
+          message: messageOf(union, treatment),
+          // Many such unions are meant, as for an API that takes a number or a slug.
+          ...(!treatment && { severity: "low" }),
+          ...(edits ? { fix: { edits, enforce, unsafe: !treatment } } : { advice }),
+        },
+      ];
+    });
+  },
+};

@@ -1,0 +1,36 @@
+import { acceptsText, declarationsAt, declaredPaths } from "../analysis/accepted-text.js";
+import { heldSchemaOf } from "../analysis/hardening.js";
+import { nodesAt, typesOf } from "../analysis/schema-paths.js";
+import { sinksOf } from "../analysis/sinks.js";
+import { pathKey } from "../analysis/usage.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
+import type { Issue, Rule } from "./rule.js";
+
+const SINK_NAMES = { path: "a file path", sql: "a query", shell: "a command" };
+
+export const unboundedString: Rule = {
+  id: "unbounded-string",
+  checkTool(tool, { config, project }) {
+    const [schema, { trace }] = [knownSchemaOf(tool), tool];
+    if (!schema || !trace) return [];
+    const flows = sinksOf(trace).flatMap(({ kind, holes }) =>
+      holes.flatMap((hole) => declaredPaths(schema.json, hole.path).map((path) => ({ kind, path }))),
+    );
+    return firstOfEach(flows, ({ path }) => pathKey(path)).flatMap(({ kind, path }): Issue[] => {
+      const held = heldSchemaOf(tool, config) ?? schema.json;
+      const [declaration] = declarationsAt(schema.json, path);
+      const isText = typesOf(nodesAt(schema.json, path)).includes("string") && acceptsText(held, path, ["some text"]);
+      if (!declaration || !isText || nodesAt(held, path).some(({ node }) => node.maxLength !== undefined)) return [];
+      const edits = amendment(project, schema, declaration.pointer, { maxLength: config.maxStringLength });
+      return [
+        {
+          at: schema.locate(declaration.pointer),
+          ...fieldOf(path),
+          message: `${subjectOf(path)} has no length limit and reaches ${SINK_NAMES[kind]}.`,
+          ...(edits ? { fix: { edits, unsafe: true } } : { advice: "Give it a `maxLength`." }),
+        },
+      ];
+    });
+  },
+};

@@ -1,0 +1,80 @@
+import { acceptsText, declarationsAt, isAlwaysThere } from "../analysis/accepted-text.js";
+import { discriminantsOf, isAlsoData, type Discriminant } from "../analysis/discriminants.js";
+import { comesFrom } from "../analysis/own-checks.js";
+import { nodesAt, typesOf } from "../analysis/schema-paths.js";
+import { pathKey } from "../analysis/usage.js";
+import type { Tool, ToolSchema } from "../model/site.js";
+import { addNeverDefault } from "../rewrite/never-default.js";
+import type { Trace } from "../source/trace.js";
+import { amendment, knownSchemaOf } from "./amendment.js";
+import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
+import { isUnchecked } from "./enforcement.js";
+import type { Remedy } from "./hardening-remedy.js";
+import type { Issue, Rule, RuleContext } from "./rule.js";
+
+/** Whether the handler holds the argument to a list or a validator of its own. */
+const isListed = ({ events }: Trace, { input }: Discriminant): boolean =>
+  events.some(
+    (event) =>
+      (event.kind === "lookup" && comesFrom(event.key, input)) ||
+      (event.kind === "validate" && pathKey(event.input.path) === pathKey(input.path)),
+  );
+
+function parsingFirst(
+  { at, input, labels }: Discriminant,
+  tool: Tool,
+  { json }: ToolSchema,
+  context: RuleContext,
+): Remedy {
+  const remedy = closedByEnforcing(tool, context);
+  const [declaration, ...others] = declarationsAt(json, input.path);
+  const isCovered = others.length === 0 && declaration?.node.enum?.every((value) => labels.includes(value as string));
+  if (!remedy.fix || !isCovered || !isAlwaysThere(json, input.path)) return remedy;
+  return { ...remedy, fix: { ...remedy.fix, edits: addNeverDefault(at, context.project.pkg) } };
+}
+
+function declaring(found: Discriminant, all: Discriminant[], schema: ToolSchema, { project }: RuleContext): Remedy {
+  const { input, labels, otherwise } = found;
+  const advice = "Declare its values as an `enum`.";
+  const [declaration, ...others] = declarationsAt(schema.json, input.path);
+  if (!declaration || others.length > 0 || typesOf(nodesAt(schema.json, input.path)).join() !== "string")
+    return { advice };
+  const { default: preset, description = "" } = declaration.node;
+  const mentioned = [...description.matchAll(/["'`](\w+)["'`]/g)].map(([, word]) => word);
+  const elsewhere = all
+    .filter((other) => pathKey(other.input.path) === pathKey(input.path))
+    .flatMap((other) => other.labels);
+  const isWholeSet =
+    otherwise !== "last-branch" &&
+    [...mentioned, ...elsewhere, ...(preset === undefined ? [] : [preset])].every((value) =>
+      labels.includes(value as string),
+    );
+  const edits = isWholeSet ? amendment(project, schema, declaration.pointer, { enum: labels }) : undefined;
+  return edits ? { fix: { edits, unsafe: true } } : { advice };
+}
+
+export const uncheckedDiscriminant: Rule = {
+  id: "unchecked-discriminant",
+  checkTool(tool, context) {
+    const [schema, { trace }] = [knownSchemaOf(tool), tool];
+    if (!schema || !trace) return [];
+    const all = discriminantsOf(trace);
+    // Where any switch refuses the other values, it protects the rest.
+    const refusingFirst = all.toSorted((a, b) => Number(a.otherwise !== "refused") - Number(b.otherwise !== "refused"));
+    return firstOfEach(refusingFirst, ({ input }) => pathKey(input.path)).flatMap((found): Issue[] => {
+      const { at, input, otherwise } = found;
+      if (isListed(trace, found)) return [];
+      const issue: Issue = {
+        at,
+        ...fieldOf(input.path),
+        message: `${subjectOf(input.path)} picks a branch, and no enum has checked it.`,
+        ...(otherwise === "refused" && { severity: "low" }),
+      };
+      if (!acceptsText(schema.json, input.path, ["other"]))
+        return isUnchecked(tool) ? [{ ...issue, ...parsingFirst(found, tool, schema, context) }] : [];
+      return otherwise !== "refused" && isAlsoData(trace, input)
+        ? []
+        : [{ ...issue, ...declaring(found, all, schema, context) }];
+    });
+  },
+};
