@@ -20,7 +20,7 @@ const REFUSAL = /isError:\s*(?:true|!0)|\w*error\w*\s*[(:]|\b(?:unknown|unsuppor
 
 function isRefusal(at: At, statements: t.Node[]): boolean {
   const text = statements.map((node) => textOf({ file: at.file, node })).join("\n");
-  const [first] = statements.flatMap((node) => (node.type === "BlockStatement" ? node.body : [node]));
+  const [first] = statements.flatMap((node): t.Node[] => (node.type === "BlockStatement" ? node.body : [node]));
   return exitOf(first) === "throw" || (text.length < 500 && REFUSAL.test(text));
 }
 
