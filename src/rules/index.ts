@@ -1,12 +1,17 @@
 import { ignoredSchema } from "./ignored-schema.js";
+import { interpolatedInput } from "./interpolated-input.js";
 import { looseId } from "./loose-id.js";
 import { missingEnum } from "./missing-enum.js";
 import { missingRequired } from "./missing-required.js";
 import { openObject } from "./open-object.js";
 import { overclaimingDescription } from "./overclaiming-description.js";
+import { permissiveUnion } from "./permissive-union.js";
 import { rawRecipient } from "./raw-recipient.js";
 import type { Rule } from "./rule.js";
 import { schemaDrift } from "./schema-drift.js";
+import { unboundedString } from "./unbounded-string.js";
+import { uncheckedDiscriminant } from "./unchecked-discriminant.js";
+import { uncheckedPath } from "./unchecked-path.js";
 import { undeclaredParameter } from "./undeclared-parameter.js";
 import { unlistedTool } from "./unlisted-tool.js";
 import { unresolvedTool } from "./unresolved-tool.js";
@@ -21,6 +26,11 @@ export const ALL_RULES: readonly Rule[] = [
   openObject,
   looseId,
   unsafeMerge,
+  uncheckedDiscriminant,
+  permissiveUnion,
+  uncheckedPath,
+  interpolatedInput,
+  unboundedString,
   schemaDrift,
   // A schema that says too little or too much
   missingEnum,
