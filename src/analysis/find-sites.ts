@@ -9,6 +9,7 @@ import { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
 import { vendorOf } from "../source/vendored.js";
+import { readValidators } from "./read-validators.js";
 
 const ANY_HINT = new RegExp(FRAMEWORKS.map(({ hint }) => hint.source).join("|"));
 
@@ -53,5 +54,6 @@ export function findSites(project: Project, candidates: string[]): Site[] {
     m,
     candidates.filter((path) => !isJson(path)),
   );
+  readValidators(m, served);
   return [...served, ...jsonDefinitions(m, candidates.filter(isJson), served)];
 }

@@ -1,9 +1,9 @@
-import type { Validation } from "../model/site.js";
+import type { Tool, Validation } from "../model/site.js";
 import { contains, exitOf, isWithin } from "../source/ast.js";
 import { eventsOf, type Event, type EventOf } from "../source/events.js";
 import { heldIn, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
-import { is, type Input, type Value } from "../source/values.js";
+import { is, optionsOf, type Input, type Value } from "../source/values.js";
 import { ANY } from "../schema/types.js";
 import { stampOf } from "./guard-state.js";
 import { isPlumbing, valuesOf } from "./usage.js";
@@ -64,4 +64,18 @@ export function validationOf({ events }: Trace): Validation {
     if (stamp) return { by: "guard", ...stamp };
   }
   return { by: "nothing" };
+}
+
+/** The keys that a handler sets itself in what it gives its validator. */
+export function suppliedKeysOf({ trace, validation }: Tool): string[] {
+  const events = trace?.events ?? [];
+  const checks = eventsOf(events, "validate").filter(
+    ({ validator }) => validation.by === "library" && validator === validation.validator,
+  );
+  return checks.flatMap((check) => [
+    ...optionsOf(check.given).flatMap((given) => (is(given, "object") ? [...given.props.keys()] : [])),
+    ...eventsOf(events.slice(0, events.indexOf(check)), "write").flatMap(({ target, key }) =>
+      optionsOf(target).includes(check.input) && typeof key === "string" ? [key] : [],
+    ),
+  ]);
 }

@@ -1,4 +1,5 @@
 import { findSites, mayHoldTools } from "../analysis/find-sites.js";
+import { noteZodTools } from "../analysis/zod/ledger.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport, ToolStatus } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
@@ -102,6 +103,7 @@ const identityOf = ({ rule, tool, file, line, column, message }: Finding): strin
 
 export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
   const sites = findSites(project, list.candidates);
+  noteZodTools(project, sites, config);
   const results = sites.flatMap((site) => resultsOf(site, project, config));
   const drifted = new Set(results.filter(({ finding }) => finding.rule === "schema-drift").map(({ tool }) => tool));
   const tools = sites.flatMap((site) =>

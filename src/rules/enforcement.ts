@@ -1,4 +1,7 @@
-import type { Tool } from "../model/site.js";
+import { readingOf } from "../analysis/zod/ledger.js";
+import type { Tool, ToolSchema } from "../model/site.js";
+import { lastName } from "../source/ast.js";
+import { textOf } from "../source/parse.js";
 import { zodTargetOf } from "../workspace/zod.js";
 import type { Issue, RuleContext } from "./rule.js";
 
@@ -8,9 +11,18 @@ export const isLeftAlone = (tool: Tool): boolean => tool.gaps.some(({ effect }) 
 export const isUnchecked = ({ validation }: Tool): boolean =>
   validation.by === "nothing" || validation.by === "ignored-schema";
 
+/** Generated Zod could differ from the Zod that is advertised, so that one has to do the work. */
+function parseAdvice({ json }: ToolSchema): string {
+  const at = readingOf(json)?.nodes.get("[]")?.slot.at;
+  const name = at && lastName(at.node) ? textOf(at) : "schema";
+  const source = name === "schema" ? ", with the Zod schema that it advertises," : ",";
+  return `Start its handler with \`const input = ${name}.parse(args)\`${source} and read only \`input\` from there on. \`toolstrict fix\` then tightens that schema.`;
+}
+
 /** The fix that enforces a tool's schema or, where there can be none, the advice that says why. */
 export function enforcing(tool: Tool, { site, project }: RuleContext): Pick<Issue, "fix" | "advice"> {
   if (!tool.schema || isLeftAlone(tool)) return { advice: "Resolve the tool first, or validate in its handler." };
+  if (tool.schema.language === "zod" && tool.validation.by === "nothing") return { advice: parseAdvice(tool.schema) };
   const obstacle = site.obstacle ?? zodTargetOf(project.pkg).obstacle;
   return obstacle || !site.protect ? { advice: obstacle ?? "Validate in the handler." } : { fix: { enforce: true } };
 }

@@ -6,6 +6,7 @@ import { isCall } from "../source/ast.js";
 import { excerpt } from "../source/parse.js";
 import { amendment, knownSchemaOf } from "./amendment.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
+import { prototypeKeyIssues } from "./prototype-keys.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
 
 type OpenObject = Hardened["closed"][number];
@@ -92,6 +93,6 @@ export const openObject: Rule = {
       message: `${subjectOf(path)} is left open: ${reason}.`,
       advice: "Declare those keys, or list it under `open` in the config.",
     }));
-    return [...closed, ...leftOpen];
+    return [...closed, ...leftOpen, ...(remedy === "amend" ? prototypeKeyIssues(schema) : [])];
   },
 };

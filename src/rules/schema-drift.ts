@@ -1,12 +1,26 @@
 import { basename } from "node:path";
 import { driftOf } from "../analysis/drift.js";
+import { readsOf } from "../analysis/usage.js";
+import { suppliedKeysOf } from "../analysis/validation.js";
+import { disagreementsOf } from "../analysis/zod/disagreements.js";
+import type { Tool, ToolSchema } from "../model/site.js";
 import { enforcing } from "./enforcement.js";
-import type { Rule } from "./rule.js";
+import type { Issue, Rule } from "./rule.js";
+
+function driftFromZod(tool: Tool, enforced: ToolSchema | undefined): Issue[] {
+  const { schema, trace } = tool;
+  if (schema?.language !== "json-schema" || enforced?.language !== "zod" || !trace) return [];
+  // A key that the handler renames, fills in or reads for itself may well be on one side only.
+  const read = readsOf(trace).flatMap(({ input }) => (input.validated ? [] : input.path.slice(0, 1)));
+  const advice = "Make the two agree, or derive the advertised schema from the Zod.";
+  return disagreementsOf(schema, enforced, [...read, ...suppliedKeysOf(tool)]).map((found) => ({ ...found, advice }));
+}
 
 export const schemaDrift: Rule = {
   id: "schema-drift",
   checkTool(tool, context) {
     const { validation, at } = tool;
+    if (validation.by === "library") return driftFromZod(tool, validation.schema);
     const current = driftOf(tool, context.config);
     if (validation.by !== "guard" || current === undefined) return [];
     const module = basename(validation.at.file.path);

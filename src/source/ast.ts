@@ -22,7 +22,7 @@ export const isMember = (node: t.Node): node is Member =>
 const isNode = (value: unknown): value is t.Node =>
   typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
 
-function childrenOf(node: t.Node): t.Node[] {
+export function childrenOf(node: t.Node): t.Node[] {
   const children: t.Node[] = [];
   for (const key in node) {
     const child = node[key as keyof t.Node] as unknown;

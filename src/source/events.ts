@@ -23,8 +23,8 @@ export type Action =
   | { kind: "call"; callee: Value; method: string | undefined; receiver: Value; args: Value[] }
   /** A call of the user's own function, which is followed. */
   | { kind: "enter"; callee: FunctionValue; args: Value[] }
-  /** A validator was given `input`. Where it answers with a verdict, `verdict` is the value that carries it. */
-  | { kind: "validate"; input: Input; library: string; validator: Value; result: Value; verdict?: Value }
+  /** A validator was `given` `input`, or a copy of it. Where it answers with a verdict, `verdict` is the value that carries it. */
+  | { kind: "validate"; input: Input; given: Value; library: string; validator: Value; result: Value; verdict?: Value }
   /** Our generated guard was called. */
   | { kind: "guard"; input: Input; guard: FunctionValue; key: Value; verdict: Value };
 

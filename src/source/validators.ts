@@ -92,11 +92,11 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   m.risks++;
   if (THROWS.test(method) || (library === "Yup" && method === "validate")) {
     const isAssertion = /^assert$/i.test(method) || library === "Yup";
-    m.emit(at, { kind: "validate", input, library, validator, result: isAssertion ? input : result });
+    m.emit(at, { kind: "validate", input, given, library, validator, result: isAssertion ? input : result });
     return { value: result };
   }
   const verdict = opaque(at, { op: "call", callee, args: isTainted(given) ? args : [input] });
-  m.emit(at, { kind: "validate", input, library, validator, result, verdict });
+  m.emit(at, { kind: "validate", input, given, library, validator, result, verdict });
   if (library === "Ajv" || GIVES_BOOLEAN.test(method)) return { value: verdict };
   if (library === "ArkType") return { value: choice([verdict, result]) };
   return {

@@ -3,25 +3,27 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
 import { present } from "../../source/values.js";
 import type { SchemaSource } from "../read-schema.js";
+import { amendZod } from "./amend.js";
 import type { Slot } from "./calls.js";
+import { Ledger } from "./ledger.js";
 import { JsonWriter } from "./to-json.js";
-import { TypeReader } from "./type-reader.js";
 import { UNREAD, type ZodType } from "./zod-type.js";
 
-const readers = new WeakMap<Machine, TypeReader>();
-
 /** Reads a Zod schema or, with `isMap`, a raw shape. */
-export function readZodSchema(m: Machine, slot: Slot, { at, isMap }: Omit<SchemaSource, "value">): ToolSchema {
-  const types = readers.get(m) ?? new TypeReader(m);
-  readers.set(m, types);
+export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit<SchemaSource, "value">): ToolSchema {
+  const ledger = Ledger.of(m);
+  const { types } = ledger;
   const root: ZodType = isMap
     ? { ...UNREAD, kind: "object", json: { type: "object" }, ...types.shapeOf(present(slot.value)) }
     : types.typeAt(slot);
   const writer = new JsonWriter(types);
   const json = writer.write(slot, [], false, root);
   const { nodes } = writer;
+  if (root.kind === "unread") json.additionalProperties = true;
+  const reading = { owner, nodes };
+  ledger.addReading(reading, json, at);
   return {
-    json: root.kind === "unread" ? { ...json, additionalProperties: true } : json,
+    json,
     language: "zod",
     problems: [],
     gaps: [],
@@ -33,6 +35,6 @@ export function readZodSchema(m: Machine, slot: Slot, { at, isMap }: Omit<Schema
       }
       return at;
     },
-    amend: () => undefined,
+    amend: (pointer, keywords) => amendZod(ledger, reading, pointer, keywords),
   };
 }

@@ -1,4 +1,4 @@
-import type { Pointer, Schema, SchemaObject } from "../../schema/types.js";
+import { ANY, type ArgumentPath, type Pointer, type Schema, type SchemaObject } from "../../schema/types.js";
 import type { Slot } from "./calls.js";
 import type { TypeReader } from "./type-reader.js";
 import type { ZodType } from "./zod-type.js";
@@ -6,6 +6,7 @@ import type { ZodType } from "./zod-type.js";
 /** A node of a tool's schema, with the Zod behind it. */
 export interface ZodNode {
   pointer: Pointer;
+  path: ArgumentPath;
   slot: Slot;
   type: ZodType;
   json: SchemaObject;
@@ -19,6 +20,15 @@ const MOST_NODES = 20_000;
 const referenceTo = (pointer: Pointer): string =>
   `#${pointer.map((key) => `/${encodeURIComponent(key.replaceAll("~", "~0").replaceAll("/", "~1"))}`).join("")}`;
 
+function pathOf([keyword, key, ...rest]: Pointer): ArgumentPath {
+  if (keyword === undefined) return [];
+  if (keyword === "items" || keyword === "additionalProperties")
+    return [ANY, ...pathOf(key === undefined ? [] : [key, ...rest])];
+  return [...(keyword === "properties" ? [key as string] : keyword === "prefixItems" ? [ANY] : []), ...pathOf(rest)];
+}
+
+const isClosed = (node: SchemaObject): boolean => (node.additionalProperties ?? node.unevaluatedProperties) === false;
+const mayBeObject = (node: SchemaObject): boolean => (node.type ?? "object") === "object" && !node.not;
 const isPlainEnum = (node: SchemaObject): boolean => node.enum !== undefined && node.type === "string";
 
 /** Writes out a Zod schema as the JSON Schema of what it accepts. An object that drops unknown keys is an open one. */
@@ -36,7 +46,14 @@ export class JsonWriter {
     if (pointer.length > DEEPEST || this.nodes.size > MOST_NODES) return {};
 
     const json: SchemaObject = Object.fromEntries(Object.entries(type.json).filter(([, data]) => data !== undefined));
-    const node = { pointer, slot, type, json, isGuarded: isGuarded || json["x-safe-keys"] === true };
+    const node = {
+      pointer,
+      path: pathOf(pointer),
+      slot,
+      type,
+      json,
+      isGuarded: isGuarded || json["x-safe-keys"] === true,
+    };
     this.nodes.set(JSON.stringify(pointer), node);
     if (identity) this.#open.set(identity, pointer);
     this.#writeParts(node);
@@ -62,6 +79,9 @@ export class JsonWriter {
       if (slots) json[keyword] = slots.map((slot, index) => part(slot, keyword, `${index}`));
     }
     const branches = (json.anyOf ?? []) as SchemaObject[];
+    const objects = branches.filter(mayBeObject);
+    // It says nothing new, and shows that a union of overlapping strict objects needs no closing.
+    if (objects.length > 1 && objects.every(isClosed)) json.unevaluatedProperties = false;
     if (branches.length > 0 && branches.every(isPlainEnum)) {
       delete json.anyOf;
       Object.assign(json, { type: "string", enum: branches.flatMap((branch) => branch.enum ?? []) });

@@ -245,9 +245,10 @@ export class TypeReader {
       case "passthrough":
       case "loose":
       case "nonstrict":
-        return { ...type, rest: name !== "strict" };
+        return { ...type, kind: "object", rest: name !== "strict" };
       case "strip":
-        return { ...type, rest: undefined };
+        // Written out, it is as deliberate as a passthrough, and lets no key through.
+        return { ...type, kind: "other", rest: true };
       case "catchall":
         return { ...type, rest: first };
       case "extend":

@@ -72,6 +72,8 @@ export const COMPILER_HELPERS = new Map<string, Helper>(
     __toCommonJS: (_m, _at, [exports]) => exports,
     __exportStar: (m, at, [source, target]) => copyInto(m, at, [target, source]),
     __decorate: (_m, _at, [, target]) => target,
+    // Our own helper for Zod 3, whose result parses as its second schema does.
+    advertisedAs: (_m, _at, [, actual]) => actual,
     __name: (_m, _at, [target]) => target,
     __publicField: (m, at, [target, key, value]) => copyInto(m, at, [target, m.object(at, [[String(key), value]])]),
   }),

@@ -1,0 +1,162 @@
+import type * as t from "@babel/types";
+import { isCall, isFunction, isMember, keyName, lastName, propertyNamed, unwrap, type Call } from "../../source/ast.js";
+import { textOf, type At, type SourceFile } from "../../source/parse.js";
+import type { Project } from "../../source/project.js";
+import { publicFilesOf } from "./public-files.js";
+import { importsOf, parentOf, referencesTo } from "./references.js";
+
+/** What the analysis has seen of a package's tools. */
+export interface Inputs {
+  /** Whether an expression is where a tool's schema is registered, or is applied to the tool's arguments. */
+  isEntrance(node: t.Node): boolean;
+  /** Whether an expression is a part of some tool's schema. */
+  isPart(node: t.Node): boolean;
+  isToolName(name: string): boolean;
+}
+
+const BUILDS_SCHEMA =
+  /^(?:(?:strict|loose)?object|array|tuple|record|(?:discriminated)?union|intersection|lazy|preprocess|optional|nullable|nullish|extend|merge|pick|omit|partial|or|and|pipe|catchall|rest|withChecks|zodToJsonSchema|toJSONSchema)(?:Type)?\d*$/i;
+const PARSES = /^(?:(?:safe)?(?:parse|decode|encode)(?:Async)?|spa)$/i;
+const INPUT_KEY = /^(?:input|args|arguments|params|parameters?|tool)_?(?:schema|shape|zod)$|^parameters$/i;
+const SCHEMA_KEY = /^(?:(?:zod)?schema|shape|input|args|params|validator)$/i;
+const TOOL_KEYS = ["description", "handler", "execute", "run"];
+const OUTPUT = /output|response|result|returns/i;
+const PASSES_ON = /^(?:ArrayExpression|SpreadElement|ObjectExpression|(?:Conditional|Logical|Sequence)Expression)$/;
+
+/** Follows a schema forward through the source, to tell whether anything but a tool's input is held to it. */
+export class Flow {
+  /** Whether a type was written for something on the way, which only the schema's present class may fit. */
+  passesAnnotation = false;
+  readonly #seen = new Map<t.Node, Set<string>>();
+  #publicFiles: Set<string> | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly inputs: Inputs,
+  ) {}
+
+  /** `keys` lead from the value of `at` to the schema, where that is inside plain objects. */
+  endsInInputs(at: At, keys: readonly string[] = []): boolean {
+    const seen = this.#seen.get(at.node) ?? new Set();
+    if (seen.has(keys.join())) return true;
+    this.#seen.set(at.node, seen.add(keys.join()));
+    if (keys.length > 8) return false;
+
+    const parent = parentOf(at);
+    const { node, file } = parent;
+    if (unwrap(node) !== node || PASSES_ON.test(node.type)) return this.endsInInputs(parent, keys);
+    if (isMember(node)) return this.#throughMember({ file, node }, keys);
+    if (isCall(node) && node.callee === at.node) return this.endsInInputs(parent, keys);
+    if (isCall(node)) return this.#throughCall({ file, node }, at);
+    switch (node.type) {
+      case "VariableDeclarator":
+        this.passesAnnotation ||= "typeAnnotation" in node.id && !!node.id.typeAnnotation;
+        return this.#throughBinding({ file, node: node.id }, parentOf(parent), keys);
+      case "AssignmentExpression":
+        return node.left === at.node || this.#throughAssignment({ file, node }, keys);
+      case "ObjectProperty":
+      case "ClassProperty":
+        return this.#throughProperty({ file, node }, keys);
+      case "ReturnStatement":
+      case "ArrowFunctionExpression":
+        return this.#throughReturn(parent, keys);
+      case "ExportSpecifier":
+        return this.#throughExport(file, keyName(node.exported, false) as string, keys);
+      case "ExportDefaultDeclaration":
+        return this.#throughExport(file, "default", keys);
+      default:
+        return node.type.startsWith("TS") || node.type === "ExpressionStatement";
+    }
+  }
+
+  #throughMember(member: At<t.MemberExpression | t.OptionalMemberExpression>, keys: readonly string[]): boolean {
+    const name = keyName(member.node.property, member.node.computed);
+    if (keys.length > 0) return (name !== undefined && name !== keys[0]) || this.endsInInputs(member, keys.slice(1));
+    if (PARSES.test(name ?? "")) return this.inputs.isEntrance(parentOf(member).node);
+    return name === "description" || this.endsInInputs(member);
+  }
+
+  #throughCall(call: At<Call>, argument: At): boolean {
+    const { inputs } = this;
+    const { file, node } = call;
+    if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.endsInInputs(call);
+    if (inputs.isEntrance(argument.node)) return true;
+    if (inputs.isPart(node) || this.#isInputProperty(parentOf(call))) return this.endsInInputs(call);
+    // The user's own way to register a tool, in which the first schema is taken for its input.
+    const before = node.arguments.slice(0, node.arguments.indexOf(argument.node as t.Expression));
+    return (
+      before.some((one) => one.type === "StringLiteral" && inputs.isToolName(one.value)) &&
+      before.every(
+        (one) => one.type.endsWith("Literal") || !/schema|shape|\.object\(|^\{/i.test(textOf({ file, node: one })),
+      ) &&
+      !OUTPUT.test(lastName(argument.node) ?? "")
+    );
+  }
+
+  #isInputProperty(property: At): boolean {
+    const { node } = property;
+    if (node.type !== "ObjectProperty" && node.type !== "ClassProperty") return false;
+    const key = keyName(node.key, node.computed) ?? "";
+    const { node: owner } = parentOf(property);
+    const isTool = owner.type === "ObjectExpression" ? TOOL_KEYS.some((one) => propertyNamed(owner, one)) : true;
+    // In a shape, these are names of fields.
+    const isField = key !== "inputSchema" && this.#isInShape(property);
+    return !isField && (INPUT_KEY.test(key) || (SCHEMA_KEY.test(key) && isTool));
+  }
+
+  #isInShape(property: At): boolean {
+    const { node } = parentOf(parentOf(property));
+    return isCall(node) && BUILDS_SCHEMA.test(lastName(node.callee) ?? "");
+  }
+
+  #throughProperty(property: At<t.ObjectProperty | t.ClassProperty>, keys: readonly string[]): boolean {
+    if (this.#isInputProperty(property)) return true;
+    const { node } = property;
+    const key = keyName(node.key, node.computed);
+    if (node.type === "ClassProperty" || key === "outputSchema") return false;
+    return this.endsInInputs(parentOf(property), key === undefined ? keys : [key, ...keys]);
+  }
+
+  #throughReturn(from: At, keys: readonly string[]): boolean {
+    let at = from;
+    while (!isFunction(at.node) && at.node.type !== "Program") at = parentOf(at);
+    const { node, file } = at;
+    this.passesAnnotation ||= "returnType" in node && !!node.returnType;
+    if (node.type === "FunctionDeclaration")
+      return !!node.id && this.#throughBinding({ file, node: node.id }, at, keys);
+    if (node.type !== "ObjectMethod") return node.type.endsWith("Expression") && this.endsInInputs(at, keys);
+    return this.endsInInputs(parentOf(at), [keyName(node.key, node.computed) ?? "", ...keys]);
+  }
+
+  #throughBinding(id: At, declaration: At, keys: readonly string[]): boolean {
+    const { node, file } = id;
+    if (node.type === "ObjectPattern") {
+      return node.properties.every((one) => {
+        if (one.type === "RestElement") return this.#throughBinding({ file, node: one.argument }, declaration, keys);
+        const isOther = keys.length > 0 && keyName(one.key, one.computed) !== keys[0];
+        return isOther || this.#throughBinding({ file, node: one.value }, declaration, keys.slice(1));
+      });
+    }
+    if (node.type !== "Identifier") return false;
+    const { type } = parentOf(declaration).node;
+    if (type.startsWith("Export") && !this.#throughExport(file, type.includes("Default") ? "default" : node.name, keys))
+      return false;
+    return referencesTo(id, node.name).every((reference) => this.endsInInputs(reference, keys));
+  }
+
+  #throughAssignment(assignment: At<t.AssignmentExpression>, keys: readonly string[]): boolean {
+    const { file, node } = assignment;
+    const target = { file, node: node.left };
+    const text = textOf(target);
+    const name = lastName(node.left) ?? "";
+    if (text === "module.exports") return keys[0] !== undefined && this.#throughExport(file, keys[0], keys.slice(1));
+    if (/^(?:module\.)?exports\.\w+$/.test(text)) return this.#throughExport(file, name, keys);
+    return isMember(node.left) ? name === "inputSchema" : this.#throughBinding(target, assignment, keys);
+  }
+
+  #throughExport(file: SourceFile, name: string, keys: readonly string[]): boolean {
+    this.#publicFiles ??= publicFilesOf(this.project);
+    if (this.#publicFiles.has(file.path)) return false;
+    return importsOf(this.project, file, name).every((use) => this.endsInInputs(use, keys));
+  }
+}

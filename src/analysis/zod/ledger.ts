@@ -1,0 +1,97 @@
+import type { Node } from "@babel/types";
+import type { Config } from "../../model/settings.js";
+import type { Site, Tool } from "../../model/site.js";
+import type { Schema } from "../../schema/types.js";
+import { isCall } from "../../source/ast.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import type { Project } from "../../source/project.js";
+import { is } from "../../source/values.js";
+import { Flow, type Inputs } from "./flow.js";
+import type { ZodNode } from "./to-json.js";
+import { TypeReader } from "./type-reader.js";
+
+/** One Zod schema as one tool has it. */
+export interface Reading {
+  owner: string;
+  nodes: Map<string, ZodNode>;
+}
+
+export interface Use {
+  reading: Reading;
+  node: ZodNode;
+}
+
+const readings = new WeakMap<object, Reading>();
+const ledgers = new WeakMap<Project, Ledger>();
+
+export const readingOf = (json: Schema): Reading | undefined =>
+  typeof json === "object" ? readings.get(json) : undefined;
+
+/** Which tools use each Zod expression of a package, so that an edit for one of them is right for all. */
+export class Ledger implements Inputs {
+  readonly types: TypeReader;
+  config: Config | undefined;
+  readonly #uses = new Map<Node, Use[]>();
+  readonly #entrances = new Set<Node>();
+  readonly #tools = new Map<string, Tool[]>();
+  readonly #flows = new Map<Node, { isInputOnly: boolean; passesAnnotation: boolean }>();
+
+  private constructor(readonly m: Machine) {
+    this.types = new TypeReader(m);
+  }
+
+  static of(m: Machine): Ledger {
+    if (ledgers.get(m.project)?.m !== m) ledgers.set(m.project, new Ledger(m));
+    return ledgers.get(m.project) as Ledger;
+  }
+
+  addReading(reading: Reading, json: object, entrance: At): void {
+    readings.set(json, reading);
+    this.#entrances.add(entrance.node);
+    for (const node of reading.nodes.values()) {
+      for (const expression of new Set(node.type.trail.map((at) => at.node))) {
+        const uses = this.#uses.get(expression);
+        if (uses) uses.push({ reading, node });
+        else this.#uses.set(expression, [{ reading, node }]);
+      }
+    }
+  }
+
+  addTool(tool: Tool): void {
+    this.#tools.set(tool.name, [...this.toolsNamed(tool.name), tool]);
+    const { validation, trace } = tool;
+    if (validation.by !== "library" || !is(validation.validator, "opaque")) return;
+    for (const event of trace?.events ?? []) {
+      const { node } = event.at;
+      if (event.kind === "validate" && event.validator === validation.validator) this.#entrances.add(node);
+      const index = event.kind === "enter" ? event.args.indexOf(validation.validator) : -1;
+      const argument = isCall(node) ? node.arguments[index] : undefined;
+      if (argument) this.#entrances.add(argument);
+    }
+  }
+
+  usesOf = (node: Node): Use[] => this.#uses.get(node) ?? [];
+  toolsNamed = (name: string): Tool[] => this.#tools.get(name) ?? [];
+  isEntrance = (node: Node): boolean => this.#entrances.has(node);
+  isPart = (node: Node): boolean => this.#uses.has(node);
+  isToolName = (name: string): boolean => this.#tools.has(name);
+
+  flowOf(at: At): { isInputOnly: boolean; passesAnnotation: boolean } {
+    let known = this.#flows.get(at.node);
+    if (!known) {
+      const flow = new Flow(this.m.project, this);
+      known = { isInputOnly: flow.endsInInputs(at), passesAnnotation: flow.passesAnnotation };
+      this.#flows.set(at.node, known);
+    }
+    return known;
+  }
+}
+
+/** Call once all sites are found, and before any schema is amended. */
+export function noteZodTools(project: Project, sites: Site[], config: Config): void {
+  const ledger = ledgers.get(project);
+  if (!ledger) return;
+  ledger.config = config;
+  for (const tool of sites.flatMap(({ tools }) => tools)) ledger.addTool(tool);
+}

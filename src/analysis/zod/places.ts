@@ -1,0 +1,62 @@
+import { isCall, isFunction, isMember, lastName, unwrap } from "../../source/ast.js";
+import type { At } from "../../source/parse.js";
+import type { Agreement } from "./agreement.js";
+import type { Slot, Step } from "./calls.js";
+import type { Ledger } from "./ledger.js";
+import { parentOf } from "./references.js";
+import type { ZodNode } from "./to-json.js";
+
+/** An expression that a method can be chained to. */
+export interface Place extends Pick<Slot, "isShorthand"> {
+  at: At;
+  /** The `.describe()` and `.meta()` calls that come before it, which Zod 4 forgets in a copy. */
+  annotations: Step[];
+}
+
+export const isAnnotation = ({ name }: Step): boolean => /^(?:describe|meta|openapi)$/.test(name);
+
+export function isEditable({ m: { project } }: Ledger, { file }: At): boolean {
+  return project.isSelected(file.path) && !project.problem(file.path);
+}
+
+/** The name that an expression is kept under, unless a written type hides its class. */
+function plainNameOf(at: At): string | undefined {
+  let parent = parentOf(at);
+  if (parent.node.type === "ReturnStatement") parent = parentOf(parentOf(parent));
+  const { node } = parent;
+  if (isFunction(node)) {
+    if (node.returnType) return undefined;
+    return node.type === "FunctionDeclaration" ? node.id?.name : plainNameOf(parent);
+  }
+  if (node.type === "VariableDeclarator")
+    return node.id.type === "Identifier" && !node.id.typeAnnotation ? node.id.name : undefined;
+  if (node.type === "ObjectProperty") return lastName(node.key);
+  return node.type === "AssignmentExpression" ? lastName(node.left) : undefined;
+}
+
+/** Whether `at` names the result of `step`, rather than any schema that is passed to the code there. */
+function refersTo({ node }: At, step: Step): boolean {
+  if (unwrap(node) !== node) return false;
+  if (isMember(node) && lastName(node.object) === "shape") return true;
+  const name = lastName(isCall(node) ? node.callee : node);
+  return name !== undefined && name === plainNameOf(step.value.at);
+}
+
+/** Where a node's schema can be changed: where it is defined, and then nearer and nearer to the tool. */
+export function placesOf({ type: { own, wrappedAt }, slot }: ZodNode): Place[] {
+  const last = own.findLastIndex((step) => !isAnnotation(step));
+  const steps = own.slice(Math.max(last, 0));
+  return steps.flatMap((step, index) => {
+    const annotations = steps.slice(1, index + 1);
+    const { at, isShorthand } = steps[index + 1]?.receiver ?? wrappedAt ?? slot;
+    return [
+      ...(index === 0 && isCall(step.value.at.node) ? [{ at: step.value.at, annotations }] : []),
+      ...(at && at.node !== step.value.at.node && refersTo(at, step) ? [{ at, isShorthand, annotations }] : []),
+    ];
+  });
+}
+
+/** Whether a change to an expression reaches nothing but tools that agree to it. */
+export function canChange(ledger: Ledger, at: At, agrees: Agreement): boolean {
+  return isEditable(ledger, at) && ledger.usesOf(at.node).every(agrees) && ledger.flowOf(at).isInputOnly;
+}

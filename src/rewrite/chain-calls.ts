@@ -1,0 +1,37 @@
+import { indentAt } from "../edit/style.js";
+import type { TextEdit } from "../model/change.js";
+import { ancestorsOf, isCall, isMember } from "../source/ast.js";
+import { endOf, startOf, textOf, type At } from "../source/parse.js";
+import { insertAt, wrap } from "./edits.js";
+import { styleOf } from "./style.js";
+
+interface Target {
+  at: At;
+  /** Whether it is the `id` of `{ id }`, which needs its key written out. */
+  isShorthand?: boolean;
+}
+
+const keyFor = ({ at, isShorthand }: Target): string => (isShorthand ? `${textOf(at)}: ` : "");
+
+/** What goes before each new call: a line break where the chain has its calls on lines of their own. */
+function leadOf(at: At): string {
+  const { file, node } = at;
+  const members = [ancestorsOf(at).at(-1), isCall(node) ? node.callee : undefined];
+  for (const member of members) {
+    if (!member || !isMember(member)) continue;
+    const gap = file.text.slice(endOf(member.object), startOf(member.property));
+    if (gap.includes("\n")) return styleOf(file).eol + indentAt(file.text, startOf(member.property));
+  }
+  return "";
+}
+
+/** Adds method calls, such as `strict()`, after an expression. */
+export function chainCalls(target: Target, calls: string[]): TextEdit[] {
+  const { file, node } = target.at;
+  const lead = leadOf(target.at);
+  const chained = insertAt(file, endOf(node), calls.map((call) => `${lead}.${call}`).join(""));
+  return target.isShorthand ? [insertAt(file, startOf(node), keyFor(target)), chained] : [chained];
+}
+
+export const wrapSchema = (target: Target, before: string, after: string): TextEdit[] =>
+  wrap(target.at, keyFor(target) + before, after);
