@@ -38,6 +38,7 @@ export function planRuntime(
   const features: Features = {
     clients: options.clients,
     madeNames: options.madeNames === true || oldInput?.takesNames === true,
+    wildcards: currentName("wildcardFor") !== undefined || options.entries.some(({ key }) => key.includes("*")),
     jsonText: options.jsonText === true || oldJson !== undefined,
     digits:
       currentName("copyNumbers") !== undefined ||

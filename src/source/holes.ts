@@ -21,6 +21,20 @@ export const showHoles = (text: string): string => text.replace(HOLE, "${$1}");
 
 export const withoutHoles = (text: string): string => text.replace(HOLE, "");
 
+/** A name with an optional affix, as from `prefix ? `${prefix}_search` : "search"`, is one name with a hole. */
+export function mergeAffixed(first: string, second: string): string | undefined {
+  const [made, plain] = hasHoles(first) ? [first, second] : [second, first];
+  if (!hasHoles(made) || hasHoles(plain) || plain === "") return undefined;
+  const holes = (made.match(HOLE) ?? []).join("");
+  return made.endsWith(plain) ? holes + plain : made.startsWith(plain) ? plain + holes : undefined;
+}
+
+/** The text with `*` for its unknown part, where it has just one and is not all of it. */
+export function wildcardOf(text: string): string | undefined {
+  const pattern = text.replace(HOLE, "*").replace(/\*[\W_]*\*/g, "*");
+  return /^[^*]*\*[^*]*$/.test(pattern) && /\w\w/.test(pattern) && hasHoles(text) ? pattern : undefined;
+}
+
 /** Whether some filling of the holes could make `text` equal to `plain`. */
 export function couldBe(text: string, plain: string): boolean {
   const parts = text.replace(HOLE, OPEN).split(OPEN);

@@ -54,6 +54,17 @@ export class Project {
     return this.#parsed.get(path);
   }
 
+  /** The same for a file that may have nothing to do with tools, so that its faults are no concern of ours. */
+  peek(path: string): SourceFile | undefined {
+    const wasKnown = this.#parsed.has(path);
+    const file = this.load(path);
+    if (!file && !wasKnown) {
+      this.errors.delete(path);
+      this.#parsed.delete(path);
+    }
+    return file;
+  }
+
   #parse(path: string): SourceFile | undefined {
     if (!this.changed.has(path)) this.#texts.set(path, this.#read(path));
     const problem = this.problem(path);

@@ -2,10 +2,10 @@ import type { Event } from "./events.js";
 import type { Hooks, Machine, Request } from "./interpreter/machine.js";
 import type { At } from "./parse.js";
 import { recogniseValidator } from "./validators.js";
-import { newInput, settled, unknown, type Input, type Value } from "./values.js";
+import { newInput, settled, TOO_LONG, unknown, type Input, type Value } from "./values.js";
 
 /** The steps that following one call of one tool may take. */
-export const TRACE_STEPS = 1_000_000;
+export const TRACE_STEPS = 400_000;
 
 export interface Trace {
   /** The arguments that the handler was given. */
@@ -22,6 +22,7 @@ export interface TraceOptions {
   /** The tool's name, unless it could be any. */
   name?: string;
   hooks?: Hooks;
+  /** Set it to work out a value rather than the use of arguments: every call is then followed, for this many steps. */
   steps?: number;
 }
 
@@ -32,6 +33,10 @@ export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions,
     start: ++m.clock,
     events: [],
     undo: [],
+    spent: new Map(),
+    counts: new Map(),
+    followed: new Map(),
+    isExhaustive: steps !== undefined,
     name,
     hooks: { ...hooks, call: (call) => hooks.call?.(call) ?? recogniseValidator(m, call) },
   };
@@ -40,7 +45,7 @@ export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions,
   return {
     input,
     events: request.events,
-    result: outcome ? settled(outcome.value) : unknown(at, "it takes too many steps to work out"),
+    result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
     cutShort: outcome ? request.cutShort : at,
   };
 }

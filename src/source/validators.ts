@@ -1,4 +1,5 @@
 import { guardNameOf } from "../analysis/guard-state.js";
+import { wildcardOf } from "./holes.js";
 import type { Invocation, Machine } from "./interpreter/machine.js";
 import { heldIn, moduleOf } from "./provenance.js";
 import {
@@ -59,11 +60,23 @@ function libraryOf({ callee, receiver, method }: Invocation): string | undefined
 const calledName = (callee: Value): string | undefined =>
   is(callee, "opaque") && callee.origin.op === "member" ? String(callee.origin.key) : undefined;
 
+/** The key that the guard's third argument gives a name. Under a computed key that is unknown, it is among the spreads. */
+function keyAmong(madeNames: Value, name: Value): Value {
+  if (!is(madeNames, "object")) return undefined;
+  if (typeof name === "string") return madeNames.props.get(name);
+  for (const { source } of madeNames.spreads) {
+    if (source.kind === "opaque" && source.origin.op === "member" && source.origin.object === name)
+      return source.origin.key;
+  }
+  return undefined;
+}
+
 function answerOfGuard(m: Machine, { callee, args, at }: Invocation): { value: Value } | undefined {
   const guardName = is(callee, "function") ? guardNameOf(callee.at) : undefined;
   if (!is(callee, "function") || guardName === undefined) return undefined;
   const [name, given, madeNames] = args;
-  const key = (typeof name === "string" && hasProps(madeNames) && madeNames.props.get(name)) || name;
+  const text = typeof name === "string" ? name : undefined;
+  const key = keyAmong(madeNames, name) ?? (text && wildcardOf(text)) ?? name;
   const input = subjectOf(given) ?? heldIn(given).find((part) => is(part, "input"));
   const verdict = opaque(at, { op: "call", callee, args });
   if (input) m.emit(at, { kind: "guard", input, guard: callee, key, verdict });

@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import type { ArgumentPath } from "../schema/types.js";
+import { mergeAffixed } from "./holes.js";
 import type { Scope } from "./interpreter/scope.js";
 import type { At } from "./parse.js";
 
@@ -132,7 +133,17 @@ const MOST_OPAQUE_OPTIONS = 12;
 
 export function choice(values: Value[]): Value {
   if (values.length === 1) return values[0];
-  let options = [...new Set(values.flatMap(optionsOf))];
+  const distinct = new Set<Value>();
+  for (const value of values) {
+    if (is(value, "choice")) for (const option of value.options) distinct.add(option);
+    else distinct.add(value);
+  }
+  let options = [...distinct];
+  const [first, second] = options;
+  if (options.length === 2 && typeof first === "string" && typeof second === "string") {
+    const either = mergeAffixed(first, second);
+    if (either !== undefined) return either;
+  }
   if (options.length > MOST_OPAQUE_OPTIONS) {
     // One unknown says as much as many, and tainted ones multiply in loops that build text.
     const room = [1, MOST_OPAQUE_OPTIONS];
@@ -184,6 +195,9 @@ export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
   const tainted = origin.op === "key" || origin.op === "tool-name" || operandsOf(origin).some(holdsTaint);
   return { kind: "opaque", at, origin, name, tainted };
 }
+
+/** The reason for an unknown that a limit left. */
+export const TOO_LONG = "it takes too many steps to work out";
 
 export const unknown = (at: At, reason?: string): Opaque => opaque(at, { op: "unknown", reason });
 

@@ -13,6 +13,7 @@ import {
   isTainted,
   MISSING,
   optionsOf,
+  TOO_LONG,
   unknown,
   type ObjectValue,
   type Value,
@@ -88,7 +89,6 @@ export function listTools(m: Machine, { at, call }: Capture): Listing {
     }
     return undefined;
   });
-  if (cutShort)
-    listing.gaps.push(gapAt(unknown(at, "it takes too many steps to work out"), at, "The tools are unknown"));
+  if (cutShort) listing.gaps.push(gapAt(unknown(at, TOO_LONG), at, "The tools are unknown"));
   return listing;
 }

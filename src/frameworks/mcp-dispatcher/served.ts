@@ -6,7 +6,6 @@ import { eventsOf } from "../../source/events.js";
 import { showHoles } from "../../source/holes.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { excerpt } from "../../source/parse.js";
-import { sourcesOf } from "../../source/provenance.js";
 import { is } from "../../source/values.js";
 import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import type { ListedTool } from "./listing.js";
@@ -44,7 +43,7 @@ function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: To
 function unreadHandler({ events }: CallTrace): Gap[] {
   const isUnread = (step: Parameters<typeof is>[0]): boolean =>
     is(step, "opaque") && step.origin.op === "unknown" && (step.origin.reason ?? "").endsWith("could not be read");
-  const call = eventsOf(events, "call").find(({ callee, receiver }) => [...sourcesOf(callee), receiver].some(isUnread));
+  const call = eventsOf(events, "call").find(({ callee, receiver }) => [callee, receiver].some(isUnread));
   if (!call) return [];
   const message = `The arguments go to \`${excerpt(call.at)}\`, whose file could not be read.`;
   return [{ at: call.at, message, advice: "Mend that file first.", effect: "left-alone" }];

@@ -1,6 +1,6 @@
 import type { Gap, Site, Tool } from "../../model/site.js";
 import { eventsOf, type Event } from "../../source/events.js";
-import { showHoles } from "../../source/holes.js";
+import { showHoles, wildcardOf } from "../../source/holes.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
 import { excerpt, type At } from "../../source/parse.js";
 import { is, optionsOf, type Value } from "../../source/values.js";
@@ -150,7 +150,10 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
     eventsOf(call.events, "guard")[0];
   const isGuarded = served.some(guardIn);
   const placement = isGuarded ? undefined : placeGuard(m, evidence);
-  const keyOf = (one: Served): Value => guardIn(one)?.key ?? placement?.keys?.get(one) ?? one.listed.nameValue;
+  const keyOf = (one: Served): Value => {
+    const key = guardIn(one)?.key ?? placement?.keys?.get(one) ?? one.listed.nameValue;
+    return (typeof key === "string" && wildcardOf(key)) || key;
+  };
   const unnamed = open.filter((one) => isMadeName(keyOf(one)));
   const made = placement ? findMadeNames(m, unnamed, routes, placement.at) : new Map<Served, MadeName>();
 

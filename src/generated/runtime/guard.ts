@@ -11,6 +11,8 @@ export const PARSE_JSON = "parseToolJson";
 export interface Features {
   clients: ClientSwitches;
   madeNames: boolean;
+  /** Whether a key has a `*`, for a name with a prefix or a suffix that is made at run time. */
+  wildcards: boolean;
   jsonText: boolean;
   digits: boolean;
 }
@@ -54,7 +56,7 @@ export function tableCode(name: string, rows: string[], { language, z }: Dialect
   return `const ${name} = new Map${types}([${rows.join(",\n")}]);`;
 }
 
-function guardCode({ clients, madeNames, digits }: Features, exported: boolean): Record<string, string> {
+function guardCode({ clients, madeNames, wildcards, digits }: Features, exported: boolean): Record<string, string> {
   const prefix = exported ? "export " : "";
   const names = madeNames ? ", names«: Record<string, string>» = {}" : "";
   const key = madeNames ? "new Map«<unknown, string>»(Object.entries(names)).get(name) ?? name" : "name";
@@ -65,7 +67,7 @@ function guardCode({ clients, madeNames, digits }: Features, exported: boolean):
   return {
     [PARSE_INPUT]: `/** Checks a call's arguments against its tool's schema. A name that has no schema passes. */
     ${prefix}function parseToolInput«<T>»(name«: unknown», args«: T»${names})«: ToolInput<T>» {
-      const schema = toolSchemas.get(${key});
+      const schema = toolSchemas.get(${key})${wildcards ? " ?? toolSchemas.get(wildcardFor(String(name)))" : ""};
       if (!schema) return { success: true, data: args };
       try {
         ${parse}
@@ -74,6 +76,15 @@ function guardCode({ clients, madeNames, digits }: Features, exported: boolean):
       } catch {
         return refuseCall(name, ["arguments: too large or too deeply nested to check"]);
       }
+    }`,
+
+    wildcardFor: `/** The longest key that fits the name, where * stands for the part that is made at run time. */
+    function wildcardFor(name«: string»)«: string | undefined» {
+      const fitting = Array.from(toolSchemas.keys(), String).filter((key) => {
+        const [head = "", tail] = key.split("*");
+        return tail !== undefined && name.startsWith(head) && name.endsWith(tail);
+      });
+      return fitting.sort((a, b) => b.length - a.length)[0];
     }`,
 
     [PARSE_JSON]: `/** The same for arguments that come as JSON text. */

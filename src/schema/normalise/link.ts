@@ -34,8 +34,11 @@ export function linkReferences(root: SchemaObject, reading: Reading): void {
     const below = refToPointer(fragment);
     const pointer = below ? start && [...start, ...below] : reading.targets.get(resource + fragment);
     const target = pointer && reach(pointer, resource);
-    const drop = (reason: string): void =>
+    const drop = (reason: string): void => {
+      // The mark tells hardening that this node may have keys which it does not show.
+      if (place.node.$ref === undefined) (place.node["x-unenforced"] ??= []).push("$ref");
       reportDropped(reading, place, keyword, `${quote(ref)} ${reason}`, "unsupported");
+    };
 
     if (!target) drop(start ? "names nothing in this schema" : "is in another document");
     else if (keyword === "$dynamicRef" && reading.dynamicAnchors.filter((anchor) => anchor === fragment).length > 1) {

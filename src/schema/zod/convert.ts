@@ -25,7 +25,10 @@ const CONSTRAINABLE = ["string", "number", "array", "object"] as const;
 export function convertUse(schema: Schema, use: Use, context: Context, isOptional = false): Expression {
   const { code, hasShape } = convertNode(schema, use, context);
   const isWorthNaming = code.length > 240 || (code.length > 64 && /\.(?:object\(\{ |enum\()/.test(code));
-  const shared = isWorthNaming ? context.module.fragment(code, `${pascalCase(use.name)}Schema`) : code;
+  // Every ID of one form is the same code, so it is named after its pattern and not after its first use.
+  const form = typeof schema === "object" && schema.type === "string" ? schema["x-patterns"]?.[0]?.name : undefined;
+  const name = pascalCase(form?.toLowerCase() ?? use.name);
+  const shared = isWorthNaming || form ? context.module.fragment(code, `${name}Schema`) : code;
   return annotate({ code: shared, hasShape }, schema, context, isOptional);
 }
 

@@ -20,16 +20,15 @@ import { evaluate } from "./expressions.js";
 import { atOf, type Frame, type Invocation, type Machine } from "./machine.js";
 import { setProperty } from "./members.js";
 import { bind } from "./patterns.js";
+import { callFunction, carriesInput } from "./pruning.js";
 import { Scope } from "./scope.js";
 import { executeBlock } from "./statements.js";
 import { declare } from "./variables.js";
 
-const DEEPEST_STACK = 120;
+export const DEEPEST_STACK = 120;
 const DEEPEST_RECURSION = 40;
 /** Recursion on unknown values would never end, and a second round shows all that further ones would. */
 const DEEPEST_VAGUE_RECURSION = 2;
-/** The steps that a request may spend in one call that has nothing to do with the arguments. */
-const SIDE_CALL_STEPS = 20_000;
 
 export function createClosure(m: Machine, scope: Scope, node: t.Function | t.Class): FunctionValue {
   const closure: FunctionValue = {
@@ -45,18 +44,6 @@ export function createClosure(m: Machine, scope: Scope, node: t.Function | t.Cla
   return closure;
 }
 
-/** Whether a value is, or holds, something of the current request's. */
-export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
-  if (isPrimitive(value)) return false;
-  if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
-  if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
-  if (is(value, "function")) return false;
-  if (hasProps(value) && value.spreads.some(({ source }) => isTainted(source))) return true;
-  const parts = hasProps(value) ? value.props.values() : is(value, "array") ? value.items : value.entries.values();
-  for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
-  return false;
-}
-
 function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
   let rounds = 0;
   let latest: Frame | undefined;
@@ -65,8 +52,9 @@ function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
     rounds++;
     latest ??= frame;
   }
+  const blindRounds = (): number => (args.some((arg) => carriesInput(m, arg)) ? DEEPEST_VAGUE_RECURSION : 1);
   const isBlind = latest !== undefined && (latest.since !== m.since || args.some(isVague));
-  return m.frame.depth >= DEEPEST_STACK || rounds >= (isBlind ? DEEPEST_VAGUE_RECURSION : DEEPEST_RECURSION);
+  return m.frame.depth >= DEEPEST_STACK || rounds >= (isBlind ? blindRounds() : DEEPEST_RECURSION);
 }
 
 function bindParameters(m: Machine, scope: Scope, node: t.Function, args: Value[]): void {
@@ -106,26 +94,6 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
 
   const value = frame.returns.length > 0 ? choice(frame.returns) : unknown(site, "it always throws");
   return node.async ? { kind: "promise", value } : value;
-}
-
-function callFunction(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
-  const { request } = m;
-  if (!request) return enter(m, callee, receiver, args, at);
-  const isGivenInput = args.some((arg) => carriesInput(m, arg));
-  if (isGivenInput) m.emit(at, { kind: "enter", callee, args });
-  if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;
-
-  const isOfRequest = (value: Value): boolean =>
-    value === request.name || (is(value, "function") ? !m.predatesRequest(value) : carriesInput(m, value));
-  const matters =
-    isGivenInput || request.name === undefined || m.frame.depth === 0 || [callee, receiver, ...args].some(isOfRequest);
-  if (matters) return enter(m, callee, receiver, args, at);
-
-  const result = m.tooCostly.has(callee.at.node)
-    ? undefined
-    : m.within(SIDE_CALL_STEPS, () => enter(m, callee, receiver, args, at));
-  if (!result) m.tooCostly.add(callee.at.node);
-  return result ? result.value : unknown(at, "it takes too many steps to work out");
 }
 
 /** The user's functions that were handed to the unknown wrapper that made `value`, as in `withRetry(handler)`. */

@@ -12,7 +12,8 @@ import {
   type Value,
 } from "../values.js";
 import { constructBuiltin } from "./builtins/index.js";
-import { callUnknown, carriesInput, createClosure, enter } from "./calls.js";
+import { callUnknown, createClosure, enter } from "./calls.js";
+import { carriesInput } from "./pruning.js";
 import { evaluate } from "./expressions.js";
 import type { Invocation, Machine } from "./machine.js";
 import { getMember, setProperty } from "./members.js";

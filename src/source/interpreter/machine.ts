@@ -65,9 +65,19 @@ export interface Request {
   hooks: Hooks;
   /** The tool's name. A call that is given it matters even when it is given no argument. */
   name?: string;
+  /** Whether every call is followed in full, as it must be to work out a list of tools. */
+  isExhaustive?: boolean;
+  /** The calls that have been followed, by the kind of their arguments. */
+  followed: Map<string, { count: number; value: Value }>;
+  /** The steps spent in each function that was given parts of the arguments. */
+  spent: Map<t.Node, number>;
+  /** How many events each node has given. */
+  counts: Map<t.Node, number>;
   /** Where a limit kept a call that was given arguments from being followed. */
   cutShort?: At;
 }
+
+const MOST_EVENTS_PER_NODE = 50;
 
 export class StepLimit extends Error {}
 
@@ -104,6 +114,8 @@ export class Machine {
   readonly copied = new Set<t.Node>();
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
+  /** What each function has cost so far when it was called on unknowns. */
+  readonly costs = new Map<t.Node, { calls: number; steps: number }>();
 
   constructor(readonly project: Project) {}
 
@@ -135,7 +147,13 @@ export class Machine {
   }
 
   emit(at: At, action: Action): void {
-    this.request?.events.push(Object.assign(action, { at, frame: this.frame, logging: this.logging }));
+    const { request } = this;
+    if (!request) return;
+    const count = request.counts.get(at.node) ?? 0;
+    request.counts.set(at.node, count + 1);
+    // A switch gives one event for each case, and a loop over a table one read for each key.
+    if (count >= MOST_EVENTS_PER_NODE && at.node.type !== "SwitchStatement" && action.kind !== "read") return;
+    request.events.push(Object.assign(action, { at, frame: this.frame, logging: this.logging }));
   }
 
   capture(capture: Capture): void {

@@ -3,7 +3,7 @@ import type * as t from "@babel/types";
 import { boundNames, keyName } from "../ast.js";
 import type { At, SourceFile } from "../parse.js";
 import { vendorOf } from "../vendored.js";
-import { hasProps, opaque, unknown, type NativeValue, type ObjectValue, type Value } from "../values.js";
+import { hasProps, opaque, TOO_LONG, unknown, type NativeValue, type ObjectValue, type Value } from "../values.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type Machine } from "./machine.js";
 import { getMember, memberOf } from "./members.js";
@@ -188,7 +188,7 @@ function runModule(m: Machine, module: Module): void {
     const vendor = vendorOf(file, node);
     if (vendor) declareVendored(m, scope, node, vendor);
     else if (!m.within(STATEMENT_STEPS, () => runStatement(m, module, node))) {
-      const value = unknown(atOf(scope, node), "it takes too many steps to work out");
+      const value = unknown(atOf(scope, node), TOO_LONG);
       const declaration = node.type === "ExportNamedDeclaration" ? (node.declaration ?? node) : node;
       for (const name of boundNames(declaration)) declare(m, scope, name, value);
     }

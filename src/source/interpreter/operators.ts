@@ -72,6 +72,8 @@ export function equals(a: Value, b: Value, loose = false): boolean | undefined {
     if (a === b || hasHoles(a) === hasHoles(b)) return a === b;
     return (hasHoles(a) ? couldBe(a, b) : couldBe(b, a)) ? undefined : false;
   }
+  // One unknown is equal to itself, as when a name from the environment is both listed and compared with.
+  if (a === b && isVague(a) && !isTainted(a)) return true;
   if (is(a, "choice") || is(b, "choice")) {
     const verdicts = new Set(optionsOf(a).flatMap((x) => optionsOf(b).map((y) => equals(x, y, loose))));
     return verdicts.size === 1 ? [...verdicts][0] : undefined;

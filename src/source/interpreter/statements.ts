@@ -11,8 +11,11 @@ import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
 import { declare } from "./variables.js";
 
+/** Error handling can be most of a server, and seldom says anything new about the arguments. */
+const CATCH_STEPS = 2000;
 const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
-const LOG_FUNCTION = /^[_#]?(?:log|debug|trace|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
+const LOG_FUNCTION =
+  /^[_#]?(?:log|debug|trace|info|warn|error|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
 
 function isLogCall(node: t.Node): boolean {
   if (!isCall(node)) return false;
@@ -23,7 +26,7 @@ function isLogCall(node: t.Node): boolean {
 }
 
 function executeExpression(m: Machine, scope: Scope, node: t.Expression): void {
-  if (!m.request || !isCall(node) || !isLogCall(node)) return void evaluate(m, scope, node);
+  if (!isCall(node) || !isLogCall(node)) return void evaluate(m, scope, node);
   const { logging } = m;
   m.logging = true;
   evaluateList(m, scope, node.arguments);
@@ -71,7 +74,8 @@ function executeTry(m: Machine, scope: Scope, { block, handler, finalizer }: t.T
   if (handler && m.risks > risks) {
     const inner = scope.block();
     if (handler.param) bind(m, inner, handler.param, unknown(atOf(scope, handler.param)), "let");
-    goesOn = m.perhaps(() => execute(m, inner, handler.body)) || goesOn;
+    const recover = (): boolean => m.perhaps(() => execute(m, inner, handler.body));
+    goesOn = (m.within(m.request ? CATCH_STEPS : Infinity, recover)?.value ?? true) || goesOn;
   }
   return (!finalizer || execute(m, scope, finalizer)) && goesOn;
 }

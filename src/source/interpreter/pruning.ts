@@ -1,0 +1,152 @@
+import {
+  hasProps,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  opaque,
+  operandsOf,
+  TOO_LONG,
+  unknown,
+  type FunctionValue,
+  type Value,
+} from "../values.js";
+import { DEEPEST_STACK, enter } from "./calls.js";
+import type { Invocation, Machine, Request } from "./machine.js";
+
+// Following every call of a large program down every branch takes exponential time. These limits pass over the calls
+// that can show nothing new about the arguments.
+
+/** The steps that a request may spend in one call that has nothing to do with the arguments. */
+const SIDE_CALL_STEPS = 50_000;
+/** The steps that a request may spend, all told, in one function that is given only parts of the arguments. */
+const PARTS_CALL_STEPS = 15_000;
+/** A side call that takes more than this and gives no object is not worth making again. */
+const CHEAP_STEPS = 300;
+/** Outside a request, a function is given up on once it has been called this often on unknowns, at this cost each. */
+const [MANY_CALLS, COSTLY_STEPS] = [20, 3000];
+/** How often one request follows a function with arguments of the same kind. */
+const MOST_REPEATS = 2;
+
+/** Whether a value is, or holds, something of the current request's. */
+export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
+  if (isPrimitive(value)) return false;
+  if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
+  if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
+  if (is(value, "function")) return false;
+  if (hasProps(value) && value.spreads.some(({ source }) => isTainted(source))) return true;
+  const parts = hasProps(value) ? value.props.values() : is(value, "array") ? value.items : value.entries.values();
+  for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
+  return false;
+}
+
+const ids = new WeakMap<object, number>();
+let lastId = 0;
+
+function idOf(thing: object): number {
+  if (!ids.has(thing)) ids.set(thing, ++lastId);
+  return ids.get(thing) as number;
+}
+
+/** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
+function sketch(m: Machine, value: Value, depth: number): string {
+  if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
+  if (is(value, "input") || ("born" in value && m.predatesRequest(value))) return `#${idOf(value)}`;
+  if (is(value, "function")) return `f${idOf(value.at.node)}`;
+  if (depth === 0 || (is(value, "opaque") && !value.tainted)) return "";
+  const inner = (parts: Iterable<Value>, level: number): string =>
+    [...new Set([...parts].map((part) => sketch(m, part, level)))].join();
+  if (is(value, "choice")) return inner(value.options, depth);
+  if (is(value, "opaque")) return `(${inner(operandsOf(value.origin).filter(isTainted), depth - 1)})`;
+  if (is(value, "array")) return `[${inner(value.items, depth - 1)}]`;
+  if (!is(value, "object")) return value.kind;
+  const props = [...value.props].map(([key, part]) => `${key}:${sketch(m, part, depth - 1)}`);
+  return `{${props.join()};${inner(
+    value.spreads.map(({ source }) => source),
+    depth,
+  )}}`;
+}
+
+function followOnce(m: Machine, request: Request, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+  // A closure of this request is told apart by its variables, which are not looked into.
+  if (!m.predatesRequest(callee)) return enter(m, callee, receiver, args, at);
+  const key = [callee, receiver, ...args].map((value) => sketch(m, value, 3)).join("|");
+  const earlier = request.followed.get(key);
+  if (earlier && earlier.count >= MOST_REPEATS) return earlier.value;
+  const value = enter(m, callee, receiver, args, at);
+  request.followed.set(key, { count: (earlier?.count ?? 0) + 1, value });
+  return value;
+}
+
+const givesObject = (value: Value): boolean =>
+  is(value, "choice")
+    ? value.options.some(givesObject)
+    : is(value, "promise")
+      ? givesObject(value.value)
+      : !isPrimitive(value) && !is(value, "opaque");
+
+function followAside(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
+  const { node } = callee.at;
+  if (m.tooCostly.has(node)) return unknown(call.at, TOO_LONG);
+  const { steps } = m;
+  const result = m.within(SIDE_CALL_STEPS, () => followOnce(m, request, callee, call));
+  const isFruitless =
+    result && m.steps - steps > CHEAP_STEPS && !givesObject(result.value) && typeof result.value !== "string";
+  if (!result || isFruitless) m.tooCostly.add(node);
+  return result ? result.value : unknown(call.at, TOO_LONG);
+}
+
+/** A function that is given some fields only, such as one that measures or formats text, gets a smaller share. */
+function followWithParts(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
+  const { node } = callee.at;
+  const spent = request.spent.get(node) ?? 0;
+  const { steps } = m;
+  const result =
+    spent < PARTS_CALL_STEPS ? m.within(PARTS_CALL_STEPS, () => followOnce(m, request, callee, call)) : undefined;
+  request.spent.set(node, spent + m.steps - steps);
+  if (result) return result.value;
+  m.emit(call.at, { kind: "call", callee, method: call.method, receiver: undefined, args: call.args });
+  return opaque(call.at, { op: "call", callee, args: call.args });
+}
+
+function holdsAllArguments(m: Machine, value: Value, depth = 3): boolean {
+  if (is(value, "input")) return value.path.length === 0;
+  if (is(value, "function")) return !m.predatesRequest(value);
+  if (is(value, "choice")) return value.options.some((option) => holdsAllArguments(m, option, depth));
+  if (!is(value, "object") || m.predatesRequest(value) || depth === 0) return false;
+  const parts = [...value.spreads.map(({ source }) => source), ...value.props.values()];
+  return parts.some((part) => holdsAllArguments(m, part, depth - 1));
+}
+
+function followWithinReason(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+  if (!args.some((arg) => isVague(arg) || (is(arg, "object") && arg.spreads.length > 0)) && m.branchSince === 0) {
+    return enter(m, callee, receiver, args, at);
+  }
+  const cost = m.costs.get(callee.at.node) ?? { calls: 0, steps: 0 };
+  m.costs.set(callee.at.node, cost);
+  if (cost.calls > MANY_CALLS && cost.steps / cost.calls > COSTLY_STEPS) return unknown(at, TOO_LONG);
+  const { steps } = m;
+  const value = enter(m, callee, receiver, args, at);
+  cost.calls++;
+  cost.steps += m.steps - steps;
+  return value;
+}
+
+/** Calls one of the user's functions, unless that can show nothing new. */
+export function callFunction(m: Machine, callee: FunctionValue, call: Invocation): Value {
+  const { request } = m;
+  const { receiver, args, at } = call;
+  if (!request || request.isExhaustive) return followWithinReason(m, callee, call);
+  const isGivenInput = args.some((arg) => carriesInput(m, arg));
+  if (isGivenInput) m.emit(at, { kind: "enter", callee, args });
+  if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;
+
+  const isOfRequest = (value: Value): boolean =>
+    (value !== undefined && value === request.name) ||
+    (is(value, "function") ? !m.predatesRequest(value) : carriesInput(m, value));
+  const values = [callee, receiver, ...args];
+  const isGivenAll = isGivenInput && values.some((value) => holdsAllArguments(m, value));
+  if (isGivenInput && !isGivenAll) return followWithParts(m, request, callee, call);
+  const matters = isGivenInput || m.frame.depth === 0 || values.some(isOfRequest);
+  return matters ? followOnce(m, request, callee, call) : followAside(m, request, callee, call);
+}
