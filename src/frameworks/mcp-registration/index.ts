@@ -1,10 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Node } from "@babel/types";
+import { dataOf } from "../../analysis/json-of.js";
 import { isCall, isMember, lastName, unwrap } from "../../source/ast.js";
+import type { Capture } from "../../source/interpreter/machine.js";
+import { locate } from "../../source/parse.js";
+import { is, isPrimitive } from "../../source/values.js";
 import type { Framework } from "../framework.js";
-import { readSdkCall, type Registration } from "./registration.js";
-import { sdkSite } from "./sdk-site.js";
-import { isForeign, ownerOf } from "./sdk.js";
+import { readSdkCall, readWrapperCall, type Registration } from "./registration.js";
+import { isJsonKind } from "./schema-kind.js";
+import { sdkSites } from "./sdk-site.js";
+import { isForeign, ownerOf, type Owner } from "./sdk.js";
 import { nameOf } from "./tool.js";
+import { readWrapped, wrapperSite } from "./wrapper-site.js";
 
 /** The registrations of each call. A function that builds the server may run many times, so a name counts once. */
 function byCall(registrations: Registration[]): [Registration, ...Registration[]][] {
@@ -12,10 +19,22 @@ function byCall(registrations: Registration[]): [Registration, ...Registration[]
   for (const registration of registrations) {
     const names = calls.get(registration.at.node) ?? new Map<string, Registration>();
     calls.set(registration.at.node, names);
-    if (!names.has(nameOf(registration))) names.set(nameOf(registration), registration);
+    const first = names.get(nameOf(registration));
+    if (!first) names.set(nameOf(registration), registration);
+    else if (isJsonKind(first.kind))
+      first.varies ||= !isDeepStrictEqual(dataOf(first.schema), dataOf(registration.schema));
   }
   return [...calls.values()].map((names) => [...names.values()] as [Registration, ...Registration[]]);
 }
+
+/** Whether a name is among those found, perhaps behind a prefix that the wrapper adds. */
+const isKnown = (name: string, known: ReadonlySet<string>): boolean =>
+  known.has(name) ||
+  [...known].some((other) => other.endsWith(name) && /[^A-Za-z\d]/.test(other.at(-name.length - 1) ?? ""));
+
+/** A wrapper may hand a tool on to another, so one tool can pass several calls. */
+const identityOf = (one: Registration): string =>
+  JSON.stringify([nameOf(one), is(one.schema, "object") && locate(one.schema.at)]);
 
 /** Tools with a handler of their own: the SDK's McpServer, and the user's own classes that look like it. */
 export const mcpRegistration: Framework = {
@@ -23,11 +42,22 @@ export const mcpRegistration: Framework = {
   watches: (node) =>
     isCall(node) && isMember(unwrap(node.callee)) && ["tool", "registerTool"].includes(lastName(node.callee) ?? ""),
   owns: isForeign,
-  sites(captures, m) {
-    const ofSdk = captures.flatMap((capture) => {
-      const owner = ownerOf(capture, m.project.pkg);
-      return ((owner === "sdk" || owner === "unknown") && readSdkCall(m, capture)) || [];
-    });
-    return byCall(ofSdk).map((registrations) => sdkSite(m, registrations));
+  sites(captures, m, earlier) {
+    const ownedBy = (...owners: Owner[]): Capture[] =>
+      captures.filter((capture) => owners.includes(ownerOf(capture, m.project)));
+    const ofSdk = ownedBy("sdk", "unknown").flatMap((capture) => readSdkCall(m, capture) ?? []);
+    const sites = sdkSites(m, byCall(ofSdk));
+
+    // A wrapper that ends in the SDK's own call, or in a dispatcher, has its tools reported there.
+    const known = new Set([...earlier, ...sites].flatMap(({ tools }) => tools.map(({ name }) => name)));
+    const handlers = new Set(ofSdk.map(({ handler }) => handler));
+    const wrapped = ownedBy("wrapper")
+      .flatMap((capture) => readWrapperCall(m, capture) ?? [])
+      .filter((one) => isJsonKind(one.kind) && !isPrimitive(one.handler) && !handlers.has(one.handler))
+      .filter((one) => !isKnown(nameOf(one), known));
+    const [first, ...others] = [...new Map(wrapped.map((one) => [identityOf(one), one])).values()].map((one) =>
+      readWrapped(m, one),
+    );
+    return first ? [...sites, wrapperSite(m, [first, ...others])] : sites;
   },
 };

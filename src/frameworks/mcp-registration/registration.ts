@@ -22,6 +22,8 @@ export interface Registration {
   handler: Value;
   /** Whether the schema is not the call's, but one that is set on the tool afterwards. */
   isAssigned?: boolean;
+  /** Whether the same call gives the same name another JSON Schema on another occasion. */
+  varies?: boolean;
 }
 
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema"];

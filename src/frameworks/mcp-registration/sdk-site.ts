@@ -1,12 +1,20 @@
-import type { Site, ToolSchema } from "../../model/site.js";
+import type { Gap, Site, ToolSchema } from "../../model/site.js";
 import type { Machine } from "../../source/interpreter/machine.js";
+import type { SourceFile } from "../../source/parse.js";
 import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
+import { planConversion, type Conversion } from "./convert/plan.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
-import { sdkOf, takesObjects } from "./sdk.js";
+import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
 import { strictForm, type Closing } from "./strict-form.js";
 import { readTool, type Registered } from "./tool.js";
+
+const DOUBT: Omit<Gap, "at"> = {
+  message: "The source does not show whether this server is the SDK's, which takes Zod, or a wrapper of your own.",
+  advice: "If it is the SDK's, give it the type `McpServer`, in JSDoc if need be, and run `toolstrict fix` again.",
+  effect: "left-alone",
+};
 
 /** Whether the SDK cannot use what it was given as a schema. */
 function isIgnored(m: Machine, { kind, style, capture, isAssigned }: Registration): boolean {
@@ -37,19 +45,56 @@ function register(m: Machine, registration: Registration, closing: () => Closing
   return { tool, registration };
 }
 
-/** One call of the SDK's `tool` or `registerTool`, with each tool that it registers. */
-export function sdkSite(m: Machine, given: [Registration, ...Registration[]]): Site {
-  const registrations = given.map((one) => withAssignedSchema(m, one)) as typeof given;
-  const closing = once(() => strictForm(m, registrations));
-  const registered = registrations.map((registration) => register(m, registration, closing));
-  const shapes = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
+const siteOf = (registered: Registered[]): Site => ({
+  framework: "mcp-registration",
+  at: (registered[0] as Registered).registration.at,
+  tools: registered.map(({ tool }) => tool),
+  gaps: [],
+  unlisted: [],
+  advertisesStrictness: true,
+});
+
+type Call = [Registration, ...Registration[]];
+type Convertible = { conversion: Conversion; registered: Registered[] };
+
+/** The calls of one file are fixed together, as they share its helpers and its imports. */
+function convertibleSite(calls: Convertible[]): Site {
   return {
-    framework: "mcp-registration",
-    at: registrations[0].at,
-    tools: registered.map(({ tool }) => tool),
-    gaps: [],
-    unlisted: [],
-    advertisesStrictness: true,
-    rawShapes: { tools: shapes, obstacle: () => closing().obstacle },
+    ...siteOf(calls.flatMap(({ registered }) => registered)),
+    async protect(tools, session) {
+      const { convertCalls } = await import("./convert/convert.js");
+      const wanted = new Set(tools);
+      const due = calls.filter(({ registered }) => registered.some(({ tool }) => wanted.has(tool)));
+      await convertCalls(
+        due.map(({ conversion }) => conversion),
+        session,
+      );
+    },
   };
+}
+
+/** The sites for calls of the SDK's `tool` and `registerTool`, each call with every tool that it registers. */
+export function sdkSites(m: Machine, calls: Call[]): Site[] {
+  const sites: Site[] = [];
+  const convertible = new Map<SourceFile, Convertible[]>();
+  for (const call of calls) {
+    const registrations = call.map((one) => withAssignedSchema(m, one)) as Call;
+    const [{ capture, at }] = call;
+    const isDoubtful = ownerOf(capture, m.project) === "unknown";
+    const closing = once((): Closing => (isDoubtful ? { obstacle: DOUBT.advice } : strictForm(m, registrations)));
+    const registered = registrations.map((one) => register(m, one, closing)) as [Registered, ...Registered[]];
+    const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
+    if (isDoubtful) {
+      for (const { tool } of broken) Object.assign(tool, { validation: { by: "nothing" }, gaps: [{ ...DOUBT, at }] });
+    }
+    const plan = broken.length > 0 && !isDoubtful ? planConversion(m, registered) : undefined;
+    if (typeof plan === "object") {
+      if (!convertible.has(at.file)) convertible.set(at.file, []);
+      convertible.get(at.file)?.push({ conversion: plan, registered });
+    } else {
+      const tools = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
+      sites.push({ ...siteOf(registered), obstacle: plan, rawShapes: { tools, obstacle: () => closing().obstacle } });
+    }
+  }
+  return [...sites, ...[...convertible.values()].map(convertibleSite)];
 }

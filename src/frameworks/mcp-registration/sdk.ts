@@ -1,5 +1,6 @@
 import { isTestFile } from "../../source/importers.js";
 import type { Capture, Invocation, Machine } from "../../source/interpreter/machine.js";
+import type { Project } from "../../source/project.js";
 import { moduleOf } from "../../source/provenance.js";
 import { is, type Value } from "../../source/values.js";
 import type { Package } from "../../workspace/types.js";
@@ -27,7 +28,7 @@ export interface Sdk {
 }
 
 /** The McpServer of a copy of the SDK inside a bundle. */
-const isBundledServer = (value: Value): boolean => is(value, "object") && value.props.has("_registeredTools");
+export const isBundledServer = (value: Value): boolean => is(value, "object") && value.props.has("_registeredTools");
 
 /** Whether a call is not the user's own code, or is the SDK's inside a bundle. */
 export const isForeign = ({ callee, receiver }: Invocation): boolean =>
@@ -43,14 +44,30 @@ function isGlobal(value: Value): boolean {
   return value.origin.op === "global" || (value.origin.op === "member" && isGlobal(value.origin.object));
 }
 
-export function ownerOf({ at, call }: Capture, pkg: Package): Owner {
+const verdicts = new WeakMap<Project, boolean>();
+
+/** Whether the package makes an McpServer, and has no method of its own that an unknown `server.tool` could be. */
+function hasOnlySdkServers(project: Project): boolean {
+  if (!verdicts.has(project)) {
+    const paths = project.pkg.allFiles().filter((path) => !isTestFile(project, path));
+    const isFound = (pattern: RegExp): boolean => paths.some((path) => pattern.test(project.text(path)));
+    const ownMethod =
+      /^[ \t]*(?:public |async )*(?:tool|registerTool)(?:[(<].*\{\s*$|\($|\s*[:=]\s*(?:async|function|\())/m;
+    verdicts.set(project, isFound(/\bnew [\w.]*McpServer\(/) && !isFound(ownMethod));
+  }
+  return verdicts.get(project) === true;
+}
+
+export function ownerOf({ at, call }: Capture, project: Project): Owner {
+  const { pkg } = project;
   if (!call) return "other";
   if (!isForeign(call)) return "wrapper";
   const module = moduleOf(call.callee);
   if (isBundledServer(call.receiver) || module?.startsWith("@modelcontextprotocol/")) return "sdk";
   if (module !== undefined || isGlobal(call.receiver)) return "other";
   if (/\bMcpServer\b|["'](?:mcp-handler|@vercel\/mcp-adapter)["']/.test(at.file.text)) return "sdk";
-  return (pkg.dependency(V1) ?? pkg.dependency(V2))?.declared ? "unknown" : "other";
+  if (!(pkg.dependency(V1) ?? pkg.dependency(V2))?.declared) return "other";
+  return hasOnlySdkServers(project) ? "sdk" : "unknown";
 }
 
 function isAtLeast(version: string, least: [number, number, number]): boolean {

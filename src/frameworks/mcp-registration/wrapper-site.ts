@@ -1,0 +1,100 @@
+import type * as t from "@babel/types";
+import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
+import { readsOf } from "../../analysis/usage.js";
+import { validationOf } from "../../analysis/validation.js";
+import type { Gap, Site, Validation } from "../../model/site.js";
+import { ANY } from "../../schema/types.js";
+import { isFunction } from "../../source/ast.js";
+import { eventsOf } from "../../source/events.js";
+import { hasHoles } from "../../source/holes.js";
+import { callValue } from "../../source/interpreter/calls.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { trace } from "../../source/trace.js";
+import { hasProps, is, type FunctionValue, type Value } from "../../source/values.js";
+import { parameterOf } from "./parameter.js";
+import type { Registration } from "./registration.js";
+import { readTool, type Registered } from "./tool.js";
+
+const RUNS_TOOL = /call|exec|run|invoke|handle|dispatch/i;
+
+function methodsOf(object: Value): FunctionValue[] {
+  if (!hasProps(object)) return [];
+  const own = [...object.props].flatMap(([key, value]) =>
+    RUNS_TOOL.test(key) && is(value, "function") ? [value] : [],
+  );
+  return [...own, ...methodsOf(object.proto)];
+}
+
+/** The check that the wrapper itself makes, where it has a method that runs a tool by name. */
+function wrappersValidation(m: Machine, { capture, at, name, handler }: Registration): Validation | undefined {
+  const wrapper = capture.call?.receiver;
+  for (const method of typeof name === "string" ? methodsOf(wrapper) : []) {
+    const call = trace(m, { at, name: String(name) }, (input) => callValue(m, at, method, [name, input], wrapper));
+    const validation = validationOf(call);
+    if (validation.by === "library" && eventsOf(call.events, "enter").some(({ callee }) => callee === handler))
+      return validation;
+  }
+  return undefined;
+}
+
+export function readWrapped(m: Machine, registration: Registration): Registered {
+  const tool = readTool(m, registration);
+  const own = tool.trace && validationOf(tool.trace);
+  tool.validation = (own?.by !== "nothing" && own) || wrappersValidation(m, registration) || { by: "nothing" };
+  return { tool, registration };
+}
+
+const handlerOf = ({ registration: { handler } }: Registered): At<t.Function> | undefined =>
+  is(handler, "function") && isFunction(handler.at.node) ? (handler.at as At<t.Function>) : undefined;
+
+/** Why a guard cannot go at the head of a tool's handler. `handlers` counts the tools that each function serves. */
+function obstacleTo(m: Machine, one: Registered, handlers: Map<t.Node | undefined, number>): string | undefined {
+  const { tool, registration } = one;
+  const handler = handlerOf(one);
+  if (!handler || !m.project.isSelected(handler.file.path)) return "The handler is not in the sources of this run.";
+  if (typeof registration.name !== "string" || hasHoles(registration.name)) return "The name is made at run time.";
+  if (handlers.get(handler.node) !== 1) return "Its handler serves other tools too, and is not told which is called.";
+  if (!parameterOf(handler)) return "The handler has no parameter for the arguments that a guard could check.";
+  const declared = keysOf(nodesAt(tool.schema?.json ?? true, []));
+  const read = (tool.trace ? readsOf(tool.trace) : [])
+    .flatMap(({ input }) => input.path[0] ?? [])
+    .filter((key) => key !== ANY);
+  const isOther = read.length > 0 && !read.some((key) => declared.includes(key));
+  return isOther ? "The handler's first parameter does not look like the tool's arguments." : undefined;
+}
+
+/** The tools of the user's own `tool` or `registerTool`. It takes JSON Schema, which stays, and each handler gets a guard. */
+export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]]): Site {
+  const handlers = new Map<t.Node | undefined, number>();
+  for (const node of registered.map((one) => handlerOf(one)?.node)) handlers.set(node, (handlers.get(node) ?? 0) + 1);
+  for (const one of registered.filter(({ tool }) => tool.validation.by === "nothing" && tool.schema)) {
+    const message = obstacleTo(m, one, handlers);
+    const gap: Gap | undefined = message
+      ? { at: one.tool.at, message, advice: "Validate where the wrapper calls its handlers.", effect: "left-alone" }
+      : undefined;
+    if (gap) one.tool.gaps.push(gap);
+  }
+  const site: Site = {
+    framework: "tool-wrapper",
+    at: registered[0].registration.at,
+    tools: registered.map(({ tool }) => tool),
+    gaps: [],
+    unlisted: [],
+    advertisesStrictness: true,
+    async protect(tools, session) {
+      const { guardHandler } = await import("./guard-handler.js");
+      for (const one of registered.filter(({ tool }) => tools.includes(tool))) {
+        const [handler, key] = [handlerOf(one), String(one.registration.name)];
+        const at = handler ?? site.at;
+        session.guard({
+          site,
+          at,
+          tools: [{ tool: one.tool, key }],
+          callGuard: (guard) => (handler ? guardHandler(handler, guard, key) : []),
+        });
+      }
+    },
+  };
+  return site;
+}
