@@ -7,7 +7,7 @@ const LIST = new RegExp(String.raw`${LEAD}(${ITEM}(?:${SEPARATOR}${ITEM}){1,18})
 const LIST_ITEM = new RegExp(`(?:^|${SEPARATOR})(${ITEM})`, "gi");
 
 /** Words that make a list a sample, or the argument something other than one value of it. */
-const NOT_EXHAUSTIVE =
+export const NOT_EXHAUSTIVE =
   /\b(?:e\.?g|ex|etc|examples?|for instance|such as|like|including|includes?|common|custom|others?|any|commas?|separated|list of|format:|prefix\w*|supports?|syntax|query|fields)\b|\.\.\.|…/i;
 const SAYS_CHOICE = /\b(?:one of|(?:valid|allowed|possible|accepted|available) (?:values|options)|options|values)\b/i;
 /** A list of these says how the value may be given, as in "(ID or name)". */

@@ -2,9 +2,10 @@ import type { IfStatement, Node } from "@babel/types";
 import { contains, exitOf, isWithin, unwrap, walk } from "../source/ast.js";
 import { stackOf, type Event, type EventOf } from "../source/events.js";
 import { textOf } from "../source/parse.js";
+import { inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Value } from "../source/values.js";
-import { inputsOf, valuesOf } from "./usage.js";
+import { valuesOf } from "./usage.js";
 
 /** The top-level field that a value is, where it can be nothing else that is defined. */
 function fieldOf(value: Value): string | undefined {
@@ -74,7 +75,7 @@ export function neededFields({ events }: Trace): string[] {
     for (const field of fields) if (isCertain && field !== undefined && !handled.has(field)) needed.add(field);
     if (event.kind === "call") continue;
 
-    for (const { path } of valuesOf(event).flatMap(inputsOf)) handled.add(path[0]);
+    for (const { path } of valuesOf(event).flatMap((value) => inputsIn(value))) handled.add(path[0]);
     branches.push(event);
     // From here on, a call may have been answered already.
     if (!rejection && holds(event.at.node, ({ type }) => type === "ReturnStatement" || type === "BreakStatement"))

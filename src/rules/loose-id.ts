@@ -20,8 +20,9 @@ function constraining(
   const declared = nodesAt(schema.json, path).find((one) => pathKey(one.pointer) === pathKey(pointer))?.node;
   const limited = nodesAt(hardened.schema, path).find(({ node }) => node["x-patterns"]?.at(-1)?.name === pattern.name);
   const maxLength = declared?.maxLength === undefined ? limited?.node.maxLength : undefined;
+  const portable = standardPattern(pattern);
   const form: JsonObject =
-    schema.language === "zod" ? { "x-patterns": [{ ...pattern }] } : { pattern: standardPattern(pattern) };
+    schema.language === "zod" ? { "x-patterns": [{ ...portable }] } : { pattern: portable.source };
   // A bare string that is reached by reference can stand for other arguments too, which need not be IDs.
   const isShared = !pointer.includes(path.findLast((key) => key !== ANY) ?? "");
   const edits = isShared

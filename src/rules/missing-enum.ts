@@ -6,7 +6,7 @@ import {
   wordsOf,
   type DeclaredArgument,
 } from "../analysis/declared-arguments.js";
-import { listedValues } from "../analysis/listed-values.js";
+import { listedValues, NOT_EXHAUSTIVE } from "../analysis/listed-values.js";
 import { inputsOf, isPlumbing, pathKey, showPath } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { isIdName } from "../schema/harden/ids.js";
@@ -61,7 +61,7 @@ function issueOf(argument: DeclaredArgument, tool: Tool, schema: ToolSchema, pro
   const issue = { at: schema.locate(pointer), field, message: `\`${field}\` has no enum, though ${evidence}.` };
   const given = [node.default, ...(node.examples ?? [])].filter((value) => typeof value === "string");
   const values = [...new Set([...(listed ?? []), ...compared.values, ...given])];
-  const isKnown = (listed || compared.isOnlyCompared) && nodes.length === 1 && node.type === "string";
+  const isKnown = (listed || (compared.isOnlyCompared && !NOT_EXHAUSTIVE.test(description))) && nodes.length === 1 && node.type === "string";
   const edits = isKnown ? amendment(project, schema, pointer, { enum: values }) : undefined;
   if (!edits) return [{ ...issue, advice: "List its values in an enum." }];
   const review = `\`${field}\` now takes only ${values.map((value) => JSON.stringify(value)).join(", ")}.`;

@@ -10,6 +10,8 @@ import type { Trace } from "../source/trace.js";
 import { is, type Value } from "../source/values.js";
 import type { Rule } from "./rule.js";
 
+const SAID_UNUSED = /\b(?:dummy|unused|not used|ignored)\b/i;
+
 const holdsAll = (value: Value): boolean =>
   sourcesOf(value).some((source) => is(source, "input") && source.path.length === 0);
 
@@ -57,10 +59,10 @@ export const unusedParameter: Rule = {
     if (!schema || !trace || trace.cutShort || gaps.length > 0) return [];
     const read = new Set(eventsOf(trace.events, "read").map(({ input }) => input.path[0]));
     // A field that must have one value, such as `confirm: true`, does its work in the schema.
-    const isFixed = (key: string): boolean =>
-      nodesAt(schema.json, [key]).some(({ node }) => node.const !== undefined || node.enum?.length === 1);
+    const isMeant = (key: string): boolean =>
+      nodesAt(schema.json, [key]).some(({ node }) => node.const !== undefined || node.enum?.length === 1 || SAID_UNUSED.test(node.description ?? ""));
     const unread = keysOf(nodesAt(schema.json, [])).filter(
-      (key) => !read.has(key) && key !== "length" && !isFixed(key),
+      (key) => !read.has(key) && key !== "length" && !isMeant(key),
     );
     if (unread.length === 0 || holdsAll(trace.result) || trace.events.some(losesSight)) return [];
 
