@@ -57,6 +57,7 @@ describe("missing-required", () => {
     [`const { a } = args; if (a === undefined) return { isError: true, content: [] };`, "a"],
     [`api(args.a.trim());`, "a"],
     [`api(args.a?.trim());`, ""],
+    [`api(!args.a || args.a.trim());`, ""],
     [`api((args.a ?? "").trim());`, ""],
     [`const { a = "" } = args; api(a.trim());`, ""],
     [`if (args.a) api(args.a.trim());`, ""],

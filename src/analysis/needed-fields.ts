@@ -1,11 +1,11 @@
 import type { IfStatement, Node } from "@babel/types";
-import { contains, exitOf, isWithin, unwrap, walk } from "../source/ast.js";
+import { ancestorsOf, contains, exitOf, isWithin, unwrap, walk } from "../source/ast.js";
 import { stackOf, type Event, type EventOf } from "../source/events.js";
 import { textOf } from "../source/parse.js";
 import { inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Value } from "../source/values.js";
-import { valuesOf } from "./usage.js";
+import { inputsOf, valuesOf } from "./usage.js";
 
 /** The top-level field that a value is, where it can be nothing else that is defined. */
 function fieldOf(value: Value): string | undefined {
@@ -38,15 +38,18 @@ const isGuarded = (node: Node): boolean =>
 function rejectionOf({ at: { file, node } }: Event): IfStatement | undefined {
   if (node.type !== "IfStatement") return undefined;
   const exit = exitOf(node.consequent);
-  const isRefusal = exit === "return" && /error|required/i.test(textOf({ file, node: node.consequent }));
+  const isRefusal = exit === "return" && /error|required|refusal/i.test(textOf({ file, node: node.consequent }));
   const hasWayOut =
     node.consequent.type === "BlockStatement" && node.consequent.body.some(({ type }) => type === "IfStatement");
   return (exit === "throw" || isRefusal) && !hasWayOut ? node : undefined;
 }
 
-function dereferencedField({ at: { node }, receiver, method }: EventOf<"call">): string | undefined {
+function dereferencedField({ at, receiver, method }: EventOf<"call">): string | undefined {
+  const { node } = at;
   const isPlain = node.type === "CallExpression" && unwrap(node.callee).type === "MemberExpression";
-  return isPlain && method !== undefined ? fieldOf(receiver) : undefined;
+  const field = isPlain && method !== undefined ? fieldOf(receiver) : undefined;
+  const mayBeSkipped = (outer: Node): boolean => outer.type === "LogicalExpression" && contains(outer.right, node);
+  return field === undefined || ancestorsOf(at).some(mayBeSkipped) ? undefined : field;
 }
 
 const isBranch = ({ kind, at }: Event): boolean =>
@@ -75,7 +78,9 @@ export function neededFields({ events }: Trace): string[] {
     for (const field of fields) if (isCertain && field !== undefined && !handled.has(field)) needed.add(field);
     if (event.kind === "call") continue;
 
-    for (const { path } of valuesOf(event).flatMap((value) => inputsIn(value))) handled.add(path[0]);
+    // `!a || !b` is a condition, which its own test event speaks for.
+    const looked = event.kind === "fallback" ? inputsOf(event.first) : valuesOf(event).flatMap((value) => inputsIn(value));
+    for (const { path } of looked) handled.add(path[0]);
     branches.push(event);
     // From here on, a call may have been answered already.
     if (!rejection && holds(event.at.node, ({ type }) => type === "ReturnStatement" || type === "BreakStatement"))

@@ -34,3 +34,10 @@ export function amendment(
 /** The schema that calls are held to, or will be. Undefined where a library enforces one that cannot be read. */
 export const knownSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
   validation.by === "library" ? validation.schema : schema;
+
+/** The advice where there is no amendment. `step` says what to do by hand. */
+export function byHand(project: Project, schema: ToolSchema, pointer: Pointer, step: string): string {
+  const problem = project.problem(schema.locate(pointer).file.path);
+  if (problem) return `This file ${problem.message} and run \`toolstrict fix\` again.`;
+  return `${step} by hand, for this tool's input alone: its source cannot be changed safely.`;
+}

@@ -5,7 +5,7 @@ import type { ToolSchema } from "../model/site.js";
 import { standardPattern } from "../schema/harden/standard-pattern.js";
 import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
 import type { Project } from "../source/project.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, byHand, knownSchemaOf } from "./amendment.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import type { Rule } from "./rule.js";
 
@@ -29,7 +29,7 @@ function constraining(
     ? undefined
     : amendment(project, schema, pointer, { ...form, ...(maxLength && { maxLength }) });
   if (edits) return { fix: { edits } };
-  return { advice: "Give it a pattern and a length limit by hand: its source cannot be changed safely." };
+  return { advice: byHand(project, schema, pointer, "Give it a pattern and a length limit") };
 }
 
 export const looseId: Rule = {

@@ -4,7 +4,7 @@ import type { Tool, ToolSchema } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../source/ast.js";
 import { excerpt } from "../source/parse.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, byHand, knownSchemaOf } from "./amendment.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import { prototypeKeyIssues } from "./prototype-keys.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
@@ -64,7 +64,7 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
   const edits = amendment(context.project, schema, open.pointer, { additionalProperties: false });
   if (edits) return { fix: { edits, review: reviewOf(tool, open.path, schema) } };
   const how = schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`";
-  return { advice: `${how} by hand, for this tool's input alone: its source cannot be changed safely.` };
+  return { advice: byHand(context.project, schema, open.pointer, how) };
 }
 
 export const openObject: Rule = {

@@ -20,10 +20,11 @@ export function standardPattern(pattern: NamedPattern): NamedPattern {
 
 function withoutLookahead(characters: string, repeat: string): string {
   if (characters !== PRINTABLE) {
-    const plain = characters.replace(/[./,%]/g, "");
-    return `^(?:${DOT}?(?:[/,]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE})))${repeat}\\.?$`;
+    const plain = characters.replace(/[./,%#]/g, "");
+    const separators = characters.includes("#") ? "[/,#]" : "[/,]";
+    return `^(?:${DOT}?(?:${separators}|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE})))${repeat}\\.?$`;
   }
   const dots = String.raw`(?:\.{3,}|${DOT})?`;
-  const plain = String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029./\\,%]`;
-  return String.raw`^(?:${dots}(?:[/\\,]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-@\u00a0-\u2027\u202a-\ud7ff])))${repeat}${dots}$`;
+  const plain = String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029./\\,?#%]`;
+  return String.raw`^(?:${dots}(?:[/\\,?#]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-@\u00a0-\u2027\u202a-\ud7ff])))${repeat}${dots}$`;
 }
