@@ -14,8 +14,14 @@ const SERVER = serverWith({
   head: "const settings = {};",
   body: "Object.assign(settings, args.options); api(args.note_id);",
 });
-const COMMON_JS = SERVER.replace(/import (.*) from (.*);/g, (_, names, from) => `const ${names.replace(" as ", ": ")} = require(${from});`).replace("await server", "server");
-const TYPESCRIPT = SERVER.replace(`"type": "object"`, `"type": "object" as const`).replace("args.note_id", "args.note_id as string");
+const COMMON_JS = SERVER.replace(
+  /import (.*) from (.*);/g,
+  (_, names, from) => `const ${names.replace(" as ", ": ")} = require(${from});`,
+).replace("await server", "server");
+const TYPESCRIPT = SERVER.replace(`"type": "object"`, `"type": "object" as const`).replace(
+  "args.note_id",
+  "args.note_id as string",
+);
 const REGISTERED = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 
@@ -70,7 +76,9 @@ test("safe-merge keeps prototype keys out of a merge", async () => {
   expect(await project.findings("unsafe-merge")).toEqual([]);
   const server = await project.start("server.js");
   expect((await server.call("act", { note_id: "a", options: { a: 1 } })).failed).toBe(false);
-  expect((await server.call("act", { note_id: "a", options: JSON.parse(`{"a": {"__proto__": {}}}`) })).failed).toBe(true);
+  expect((await server.call("act", { note_id: "a", options: JSON.parse(`{"a": {"__proto__": {}}}`) })).failed).toBe(
+    true,
+  );
 });
 
 test("the command takes over an inlined guard when a tool is added", async () => {
@@ -90,7 +98,10 @@ test("the command takes over an inlined guard when a tool is added", async () =>
 
 test("a schema in another file is enforced, and that file is not changed", async () => {
   const [declaration] = /const tool = [^;]*;/.exec(SERVER);
-  const files = { "tool.js": `export ${declaration}\n`, "server.js": SERVER.replace(declaration, `import { tool } from "./tool.js";`) };
+  const files = {
+    "tool.js": `export ${declaration}\n`,
+    "server.js": SERVER.replace(declaration, `import { tool } from "./tool.js";`),
+  };
   const project = projectOf(files);
   await apply(strictTools, project, "server.js");
   expect(project.read("tool.js")).toBe(files["tool.js"]);
@@ -103,7 +114,9 @@ test("it works on the text that it is given, and says that zod is needed", async
   const project = projectOf({}, { dependencies });
   const reports = [];
   const path = join(project.root, "unsaved.js");
-  expect(await strictTools({ path, source: SERVER }, { report: (line) => reports.push(line) })).toContain("parseToolInput");
+  expect(await strictTools({ path, source: SERVER }, { report: (line) => reports.push(line) })).toContain(
+    "parseToolInput",
+  );
   expect(reports).toContainEqual(expect.stringMatching(/must be installed: npm install zod@/));
   expect(existsSync(path)).toBe(false);
 });

@@ -82,7 +82,10 @@ test("of duplicate keys the last counts, and __proto__ is a key like any other",
 
 test("a file that a server imports has its tools reported once", async () => {
   const server = serverWith({ name, schema, head: `import tools from "./tools.json" with { type: "json" };` });
-  const project = projectOf({ "tools.json": json([mcp]), "server.js": server.replace("{ tools: [tool] }", "{ tools }") });
+  const project = projectOf({
+    "tools.json": json([mcp]),
+    "server.js": server.replace("{ tools: [tool] }", "{ tools }"),
+  });
   const { tools } = await check({ cwd: project.root });
   expect(tools).toHaveLength(1);
   expect(tools[0].framework).not.toMatch(/json/);
@@ -91,7 +94,10 @@ test("a file that a server imports has its tools reported once", async () => {
 test("other JSON gives no finding and no error", async () => {
   const project = projectOf({
     "index.js": "",
-    "openapi.json": json({ paths: { "/a": { get: { parameters: [{ name: "id", schema }] } } }, components: { parameters: { type: { name: "type" } } } }),
+    "openapi.json": json({
+      paths: { "/a": { get: { parameters: [{ name: "id", schema }] } } },
+      components: { parameters: { type: { name: "type" } } },
+    }),
     "abi.json": json([{ type: "function", name: "transfer", inputs: [] }]),
     "workflow.json": json([{ name: "step", parameters: { type: "string", title: "x" } }]),
     "broken.json": `{"parameters": {"type": , "code": "server.setRequestHandler(`,

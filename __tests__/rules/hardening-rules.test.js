@@ -49,7 +49,11 @@ test("an object that seems to take other keys is reported at low, and suppressin
   const block = { type: "object", description: "Accepts any other fields", properties: strings("text") };
   const source = serverWith({ schema: { properties: { block }, required: [] }, body: "api(args.block);" });
   const project = projectOf({ "server.js": source });
-  expect((await project.findings("open-object")).at(-1)).toMatchObject({ field: "block", severity: "low", fixable: false });
+  expect((await project.findings("open-object")).at(-1)).toMatchObject({
+    field: "block",
+    severity: "low",
+    fixable: false,
+  });
   project.write("server.js", source.replace(`"block": {`, `// toolstrict-ignore open-object: blocks vary\n"block": {`));
   await project.fix();
   const server = await project.start("server.js");
@@ -71,7 +75,11 @@ test("a Zod schema is tightened in place, and what it advertises has no lookahea
 
 test("nothing is claimed of a validator that cannot be read", async () => {
   const head = `import Joi from "joi";\nconst rules = Joi.object(JSON.parse(process.env.RULES));`;
-  const project = toolProject({ ...tool, head, body: "const value = await rules.validateAsync(args); api(value.note_id);" });
+  const project = toolProject({
+    ...tool,
+    head,
+    body: "const value = await rules.validateAsync(args); api(value.note_id);",
+  });
   expect(await rulesOf(project)).toEqual([]);
 });
 
@@ -79,14 +87,43 @@ const PATTERNS = [forms.ID, forms.BROAD_ID, forms.ID_OR_NAME]
   .flatMap((form) => [forms.ruleOf(form, false), forms.ruleOf(form, true)])
   .concat(forms.FILE_PATH_RULE)
   .map(({ pattern }) => [pattern.name, pattern]);
-const REAL_IDS = ["group/project", "group%2Fproject", "/vercel/next.js", "12:345", "1712.12", "a~b", "a@b.c", "1,2", "*", "main..dev", "YQ=="];
+const REAL_IDS = [
+  "group/project",
+  "group%2Fproject",
+  "/vercel/next.js",
+  "12:345",
+  "1712.12",
+  "a~b",
+  "a@b.c",
+  "1,2",
+  "*",
+  "main..dev",
+  "YQ==",
+];
 
 test.each(PATTERNS)("the standard form of %s takes real IDs, and nothing that the original refuses", (_, pattern) => {
   const { source, flags } = standardPattern(pattern);
   const [original, standard] = [new RegExp(pattern.source, pattern.flags), new RegExp(source, "u")];
   expect([flags, /\(\?[!=<]/.test(source), standard.test("")]).toEqual(["", false, original.test("")]);
   expect(REAL_IDS.filter((id) => !standard.test(id))).toEqual([]);
-  const part = fc.constantFrom("a", ".", "..", "/", "\\", ",", "%", "%2e", "%2E", "%2f", "%5C", "2", " ", "\n", "?", "#");
+  const part = fc.constantFrom(
+    "a",
+    ".",
+    "..",
+    "/",
+    "\\",
+    ",",
+    "%",
+    "%2e",
+    "%2E",
+    "%2f",
+    "%5C",
+    "2",
+    " ",
+    "\n",
+    "?",
+    "#",
+  );
   const text = fc.array(part, { maxLength: 6 }).map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, (value) => !standard.test(value) || original.test(value)),

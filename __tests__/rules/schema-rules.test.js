@@ -48,7 +48,10 @@ describe("missing-enum", () => {
 
 describe("missing-required", () => {
   const neededBy = async (body) => {
-    const findings = await findingsOf("missing-required", { schema: { properties: strings("a", "b"), required: [] }, body });
+    const findings = await findingsOf("missing-required", {
+      schema: { properties: strings("a", "b"), required: [] },
+      body,
+    });
     return findings.flatMap(({ message }) => message.match(/(?<=`)\w(?=`)/g)).join();
   };
 
@@ -108,25 +111,34 @@ describe("undeclared-parameter", () => {
     [{}, `args.own = 1; api(args.own);`, []],
     [{ additionalProperties: true }, `api(args.extra);`, []],
   ])("%j with %s", async (more, body, fields) => {
-    expect(await fieldsOf("undeclared-parameter", { schema: { properties: strings("a"), ...more }, body })).toEqual(fields);
+    expect(await fieldsOf("undeclared-parameter", { schema: { properties: strings("a"), ...more }, body })).toEqual(
+      fields,
+    );
   });
 });
 
 test("the unsafe fixes wait for --unsafe, add up in one schema, and are then enforced", async () => {
   const project = toolProject({
-    schema: { properties: { title: { type: "string" }, priority: { type: "string", description: "One of: low, high" } } },
+    schema: {
+      properties: { title: { type: "string" }, priority: { type: "string", description: "One of: low, high" } },
+    },
     body: `api(args.title.trim(), args.priority, args.limit ?? 10, args.draft === true, args.other);`,
   });
   await project.fix();
   expect(project.read("server.js")).not.toMatch(/"enum"|"required"|"limit"/);
   await project.fix({ unsafe: true });
-  expect((await project.findings()).map(({ rule, field }) => [rule, field])).toEqual([["undeclared-parameter", "other"]]);
+  expect((await project.findings()).map(({ rule, field }) => [rule, field])).toEqual([
+    ["undeclared-parameter", "other"],
+  ]);
 
   const server = await project.start("server.js");
   const good = { title: "t", priority: "low", limit: 3, draft: true, other: [1] };
   expect(await server.call("act", good)).toEqual({ failed: false, text: "done" });
   for (const [key, value] of Object.entries({ title: undefined, priority: "urgent", limit: "3", draft: "no" })) {
-    expect(await server.call("act", { ...good, [key]: value })).toEqual({ failed: true, text: expect.stringContaining(key) });
+    expect(await server.call("act", { ...good, [key]: value })).toEqual({
+      failed: true,
+      text: expect.stringContaining(key),
+    });
   }
 });
 
@@ -146,7 +158,11 @@ test.each([
 test.each([
   ["send_email", strings("to", "subject"), ["to"]],
   ["sendSMS", strings("phoneNumber"), ["phoneNumber"]],
-  ["notify", { recipients: { type: "array", description: "E-mail addresses", items: { type: "string" } } }, ["recipients[]"]],
+  [
+    "notify",
+    { recipients: { type: "array", description: "E-mail addresses", items: { type: "string" } } },
+    ["recipients[]"],
+  ],
   ["send_email", { to: { type: "string", enum: ["ops@example.com"] } }, []],
   ["send_email", { to: { type: "string", description: "A contact's ID" } }, []],
   ["send_message", strings("channel_id", "to"), []],

@@ -21,9 +21,10 @@ function absentField(condition: Value): string | undefined {
   if (operator === "!") return fieldOf(left);
   if ((operator === "===" && right === undefined) || (operator === "==" && (right ?? null) === null))
     return fieldOf(left);
-  const isTypeOf = is(left, "opaque") && left.origin.op === "operator" && left.origin.operator === "typeof";
+  const type = optionsOf(left).find((option) => option !== "undefined");
+  const isTypeOf = is(type, "opaque") && type.origin.op === "operator" && type.origin.operator === "typeof";
   const isMismatch = operator.startsWith("!=") && typeof right === "string" && right !== "undefined";
-  return isTypeOf && isMismatch && "operands" in left.origin ? fieldOf(left.origin.operands[0]) : undefined;
+  return isTypeOf && isMismatch && "operands" in type.origin ? fieldOf(type.origin.operands[0]) : undefined;
 }
 
 function holds(root: Node, isWanted: (node: Node) => boolean): boolean {
@@ -79,7 +80,8 @@ export function neededFields({ events }: Trace): string[] {
     if (event.kind === "call") continue;
 
     // `!a || !b` is a condition, which its own test event speaks for.
-    const looked = event.kind === "fallback" ? inputsOf(event.first) : valuesOf(event).flatMap((value) => inputsIn(value));
+    const looked =
+      event.kind === "fallback" ? inputsOf(event.first) : valuesOf(event).flatMap((value) => inputsIn(value));
     for (const { path } of looked) handled.add(path[0]);
     branches.push(event);
     // From here on, a call may have been answered already.

@@ -61,7 +61,10 @@ function issueOf(argument: DeclaredArgument, tool: Tool, schema: ToolSchema, pro
   const issue = { at: schema.locate(pointer), field, message: `\`${field}\` has no enum, though ${evidence}.` };
   const given = [node.default, ...(node.examples ?? [])].filter((value) => typeof value === "string");
   const values = [...new Set([...(listed ?? []), ...compared.values, ...given])];
-  const isKnown = (listed || (compared.isOnlyCompared && !NOT_EXHAUSTIVE.test(description))) && nodes.length === 1 && node.type === "string";
+  const isKnown =
+    (listed || (compared.isOnlyCompared && !NOT_EXHAUSTIVE.test(description))) &&
+    nodes.length === 1 &&
+    node.type === "string";
   const edits = isKnown ? amendment(project, schema, pointer, { enum: values }) : undefined;
   if (!edits) return [{ ...issue, advice: "List its values in an enum." }];
   const review = `\`${field}\` now takes only ${values.map((value) => JSON.stringify(value)).join(", ")}.`;

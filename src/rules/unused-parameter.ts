@@ -60,7 +60,9 @@ export const unusedParameter: Rule = {
     const read = new Set(eventsOf(trace.events, "read").map(({ input }) => input.path[0]));
     // A field that must have one value, such as `confirm: true`, does its work in the schema.
     const isMeant = (key: string): boolean =>
-      nodesAt(schema.json, [key]).some(({ node }) => node.const !== undefined || node.enum?.length === 1 || SAID_UNUSED.test(node.description ?? ""));
+      nodesAt(schema.json, [key]).some(
+        ({ node }) => node.const !== undefined || node.enum?.length === 1 || SAID_UNUSED.test(node.description ?? ""),
+      );
     const unread = keysOf(nodesAt(schema.json, [])).filter(
       (key) => !read.has(key) && key !== "length" && !isMeant(key),
     );

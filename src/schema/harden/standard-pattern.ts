@@ -2,7 +2,7 @@ import type { NamedPattern } from "../types.js";
 
 const DOT = String.raw`(?:\.|%2[eE])`;
 const SEPARATOR = "%2[fF]|%5[cC]";
-const OTHER_ESCAPE = String.raw`%(?:2[\da-dA-D]|5[\dabd-fABD-F]|[^\W25]|$`;
+const OTHER_ESCAPE = String.raw`%(?:2[\da-dA-D]|5[\dabd-fABD-F]|[^\W25]`;
 const PRINTABLE = String.raw`[ -~\u00a0-\u2027\u202a-\uffff]`;
 /** A lookahead against `..` segments, then one class of characters, perhaps optional. */
 const GUARDED = /^\^\(\?!.*%5c\)\)(?:\(\?:)?(\[.*\])(\+|\+\)\?|\*)\$$/;
@@ -22,9 +22,9 @@ function withoutLookahead(characters: string, repeat: string): string {
   if (characters !== PRINTABLE) {
     const plain = characters.replace(/[./,%#]/g, "");
     const separators = characters.includes("#") ? "[/,#]" : "[/,]";
-    return `^(?:${DOT}?(?:${separators}|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE})))${repeat}\\.?$`;
+    return `^(?:${DOT}?(?:${separators}|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE})))${repeat}[.%]?$`;
   }
   const dots = String.raw`(?:\.{3,}|${DOT})?`;
   const plain = String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029./\\,?#%]`;
-  return String.raw`^(?:${dots}(?:[/\\,?#]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-@\u00a0-\u2027\u202a-\ud7ff])))${repeat}${dots}$`;
+  return String.raw`^(?:${dots}(?:[/\\,?#]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-@\u00a0-\u2027\u202a-\ud7ff])))${repeat}${dots}%?$`;
 }

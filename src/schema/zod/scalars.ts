@@ -1,3 +1,4 @@
+import { standardPattern } from "../harden/standard-pattern.js";
 import { allowsType, getOwn, typeOfValue } from "../json.js";
 import { compilePattern } from "../patterns.js";
 import type { Json, SchemaObject } from "../types.js";
@@ -42,7 +43,7 @@ export function convertString(node: SchemaObject, context: Context): string {
   const regex = node.pattern === undefined ? undefined : compilePattern(node.pattern);
   if (regex) patterns += `.regex(${regexLiteral(regex)})`;
   for (const named of node["x-patterns"] ?? [])
-    patterns += `.regex(${module.pattern(named)}, ${literal(named.message)})`;
+    patterns += `.regex(${module.pattern(options.advertised ? standardPattern(named) : named)}, ${literal(named.message)})`;
 
   const plain = viaLibrary({ type: "string", minLength: minLength || undefined, maxLength }, context) + patterns;
   const format = options.formats ? getOwn(FORMATS, node.format ?? "") : undefined;
