@@ -1,6 +1,7 @@
+import type { Node } from "@babel/types";
 import type { Tool, Validation } from "../model/site.js";
-import { contains, exitOf, isWithin } from "../source/ast.js";
-import { eventsOf, type Event, type EventOf } from "../source/events.js";
+import { ancestorsOf, contains, exitOf, isCall, isWithin, lastName, walk } from "../source/ast.js";
+import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
 import { heldIn, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
@@ -45,10 +46,44 @@ function isUsedBefore(check: Check, earlier: Event[]): boolean {
   });
 }
 
+function canLeave(node: Node): boolean {
+  let leaves = false;
+  walk(node, (inner) => void (leaves ||= exitOf(inner) !== undefined));
+  return leaves;
+}
+
+/** Whether a failure is caught and the handler goes on with the arguments as they came. */
+function isSwallowed(check: Check, later: Event[]): boolean {
+  const attempt = stackOf(check)
+    .flatMap(({ at }) =>
+      ancestorsOf(at).flatMap((node) =>
+        node.type === "TryStatement" && node.handler && contains(node.block, at.node) ? [{ file: at.file, node }] : [],
+      ),
+    )
+    .at(-1);
+  if (!attempt || canLeave(attempt.node.handler as Node)) return false;
+  const isAfter = (event: Event): boolean => !stackOf(event).some(({ at }) => isWithin(at, attempt));
+  return later.some((event) => !event.logging && touches(event, check.input) && isAfter(event));
+}
+
+/** Whether the arguments as they came stand in for the result, as in `result.success ? result.data : args`. */
+function fallsBack({ input, result }: EventOf<"validate">, later: Event[]): boolean {
+  const isEither = (value: Value): boolean => [input, result].every((one) => optionsOf(value).includes(one));
+  return result !== input && later.some((event) => !event.logging && valuesOf(event).some(isEither));
+}
+
+function isNeverAwaited({ at, library }: EventOf<"validate">): boolean {
+  const method = isCall(at.node) ? (lastName(at.node.callee) ?? "") : "";
+  const isAsync = method.endsWith("Async") || (library === "Yup" && method === "validate");
+  return isAsync && ancestorsOf(at).at(-1)?.type === "ExpressionStatement";
+}
+
 function holds(check: Check, events: Event[]): boolean {
   const index = events.indexOf(check);
   const later = events.slice(index + 1);
   if (isUsedBefore(check, events.slice(0, index))) return false;
+  if (check.kind === "validate" && (isSwallowed(check, later) || fallsBack(check, later) || isNeverAwaited(check)))
+    return false;
   if (check.verdict !== undefined) return isHeeded(check.verdict, later);
   return check.kind === "validate" && isResultUsed(check, later);
 }

@@ -28,7 +28,8 @@ const LIBRARIES: [RegExp, string][] = [
 ];
 const ZOD_METHOD = /^(?:safeParse|parse)(?:Async)?$/;
 const THROWS = /^(?:parse|parseAsync|assert|attempt|validateSync|validateAsync|create|decode)$/i;
-const GIVES_BOOLEAN = /^(?:is|isValid|isValidSync|allows|check)$/i;
+const GIVES_VERDICT = /^(?:is|isValid|isValidSync|allows|check|errors)$/i;
+const TAKES_ANYTHING = /^zod[^(]*\.(?:any|unknown)\(\)$/;
 const CHECKS = /parse|valid|assert|attempt|check|decode|errors|allows|^is$|^create$/i;
 const NOT_A_SCHEMA = /^(?:JSON|Date|Number|URL|path|url|querystring|qs|yaml|js-yaml|json5)\b/i;
 
@@ -101,6 +102,7 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   const method = calledName(callee) ?? call.method ?? "";
   const validator =
     given === args[0] ? (is(callee, "opaque") && callee.origin.op === "call" ? callee : receiver) : args[0];
+  if (is(validator, "opaque") && TAKES_ANYTHING.test(validator.name ?? "")) return { value: given };
   const result = newInput(input.path, true);
   m.risks++;
   if (THROWS.test(method) || (library === "Yup" && method === "validate")) {
@@ -110,7 +112,7 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   }
   const verdict = opaque(at, { op: "call", callee, args: isTainted(given) ? args : [input] });
   m.emit(at, { kind: "validate", input, given, library, validator, result, verdict });
-  if (library === "Ajv" || GIVES_BOOLEAN.test(method)) return { value: verdict };
+  if (library === "Ajv" || GIVES_VERDICT.test(method)) return { value: verdict };
   if (library === "ArkType") return { value: choice([verdict, result]) };
   return {
     value: {

@@ -1,5 +1,6 @@
 import type { Tool } from "../../model/site.js";
 import type { ArgumentPath, NamedPattern, Pointer } from "../../schema/types.js";
+import { eventsOf } from "../../source/events.js";
 import { hardeningOf, type Hardening } from "../hardening.js";
 import { keysOf, nodesAt } from "../schema-paths.js";
 import { pathKey } from "../usage.js";
@@ -29,6 +30,13 @@ function takesOtherKeys(tool: Tool, { leniency }: Hardening, path: ArgumentPath)
   if (read.some((key) => pathKey(key.path.slice(0, -1)) === pathKey(path))) return true;
   const { schema, validation } = tool;
   if (!schema || validation.by !== "library" || !validation.schema) return false;
+  const isParsedAgain = eventsOf(tool.trace?.events ?? [], "validate").some(
+    ({ validator, input }) =>
+      validator !== validation.validator &&
+      !input.validated &&
+      pathKey(input.path) === pathKey(path.slice(0, input.path.length)),
+  );
+  if (isParsedAgain && validation.library !== "the SDK") return true;
   const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];
   const isFreeForm = advertised.length > 0 && path.length > 0 && keysOf(advertised).length === 0;
   return (

@@ -1,9 +1,7 @@
 import type * as t from "@babel/types";
 import { isCall, isFunction, isMember, keyName, lastName, propertyNamed, unwrap, type Call } from "../../source/ast.js";
 import { textOf, type At, type SourceFile } from "../../source/parse.js";
-import type { Project } from "../../source/project.js";
-import { publicFilesOf } from "./public-files.js";
-import { importsOf, parentOf, referencesTo } from "./references.js";
+import { parentOf, referencesTo } from "./references.js";
 
 /** What the analysis has seen of a package's tools. */
 export interface Inputs {
@@ -12,6 +10,12 @@ export interface Inputs {
   /** Whether an expression is a part of some tool's schema. */
   isPart(node: t.Node): boolean;
   isToolName(name: string): boolean;
+  /** Whether the whole schema of some tool is kept under this name. */
+  isRootName(name: string): boolean;
+  /** Whether a function, or the program, runs as the server starts. */
+  runsAtStart(node: t.Node): boolean;
+  /** Where an export is read. Undefined where other packages can import it too. */
+  readersOf(file: SourceFile, name: string): At[] | undefined;
 }
 
 const BUILDS_SCHEMA =
@@ -23,17 +27,16 @@ const TOOL_KEYS = ["description", "handler", "execute", "run"];
 const OUTPUT = /output|response|result|returns/i;
 const PASSES_ON = /^(?:ArrayExpression|SpreadElement|ObjectExpression|(?:Conditional|Logical|Sequence)Expression)$/;
 
+const functionAround = (at: At): At =>
+  isFunction(at.node) || at.node.type === "Program" ? at : functionAround(parentOf(at));
+
 /** Follows a schema forward through the source, to tell whether anything but a tool's input is held to it. */
 export class Flow {
   /** Whether a type was written for something on the way, which only the schema's present class may fit. */
   passesAnnotation = false;
   readonly #seen = new Map<t.Node, Set<string>>();
-  #publicFiles: Set<string> | undefined;
 
-  constructor(
-    private readonly project: Project,
-    private readonly inputs: Inputs,
-  ) {}
+  constructor(private readonly inputs: Inputs) {}
 
   /** `keys` lead from the value of `at` to the schema, where that is inside plain objects. */
   endsInInputs(at: At, keys: readonly string[] = []): boolean {
@@ -48,6 +51,7 @@ export class Flow {
     if (isMember(node)) return this.#throughMember({ file, node }, keys);
     if (isCall(node) && node.callee === at.node) return this.endsInInputs(parent, keys);
     if (isCall(node)) return this.#throughCall({ file, node }, at);
+    if (node.type === "NewExpression") return this.#isRegistration({ file, node }, at);
     switch (node.type) {
       case "VariableDeclarator":
         this.passesAnnotation ||= "typeAnnotation" in node.id && !!node.id.typeAnnotation;
@@ -78,19 +82,26 @@ export class Flow {
 
   #throughCall(call: At<Call>, argument: At): boolean {
     const { inputs } = this;
-    const { file, node } = call;
+    const { node } = call;
     if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.endsInInputs(call);
     if (inputs.isEntrance(argument.node)) return true;
     if (inputs.isPart(node) || this.#isInputProperty(parentOf(call))) return this.endsInInputs(call);
-    // The user's own way to register a tool, in which the first schema is taken for its input.
+    return this.#isRegistration(call, argument);
+  }
+
+  /** Whether a call is the user's own way to define a tool, of which the first schema is taken for the input. */
+  #isRegistration(call: At<Call | t.NewExpression>, argument: At): boolean {
+    const { inputs } = this;
+    const { file, node } = call;
+    const name = lastName(argument.node) ?? "";
     const before = node.arguments.slice(0, node.arguments.indexOf(argument.node as t.Expression));
-    return (
-      before.some((one) => one.type === "StringLiteral" && inputs.isToolName(one.value)) &&
-      before.every(
-        (one) => one.type.endsWith("Literal") || !/schema|shape|\.object\(|^\{/i.test(textOf({ file, node: one })),
-      ) &&
-      !OUTPUT.test(lastName(argument.node) ?? "")
-    );
+    const mayBeSchema = (one: t.Node): boolean =>
+      !one.type.endsWith("Literal") && /schema|shape|\.object\(|^\{/i.test(textOf({ file, node: one }));
+    if (before.some(mayBeSchema) || OUTPUT.test(name)) return false;
+    if (before.some((one) => one.type === "StringLiteral" && inputs.isToolName(one.value))) return true;
+    const makesTool =
+      node.callee.type === "Super" || /tool/i.test(lastName(node.callee) ?? "") || node.arguments.some(isFunction);
+    return makesTool && inputs.isRootName(name) && inputs.runsAtStart(functionAround(call).node);
   }
 
   #isInputProperty(property: At): boolean {
@@ -118,8 +129,7 @@ export class Flow {
   }
 
   #throughReturn(from: At, keys: readonly string[]): boolean {
-    let at = from;
-    while (!isFunction(at.node) && at.node.type !== "Program") at = parentOf(at);
+    const at = functionAround(from);
     const { node, file } = at;
     this.passesAnnotation ||= "returnType" in node && !!node.returnType;
     if (node.type === "FunctionDeclaration")
@@ -155,8 +165,6 @@ export class Flow {
   }
 
   #throughExport(file: SourceFile, name: string, keys: readonly string[]): boolean {
-    this.#publicFiles ??= publicFilesOf(this.project);
-    if (this.#publicFiles.has(file.path)) return false;
-    return importsOf(this.project, file, name).every((use) => this.endsInInputs(use, keys));
+    return this.inputs.readersOf(file, name)?.every((use) => this.endsInInputs(use, keys)) ?? false;
   }
 }

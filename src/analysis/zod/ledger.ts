@@ -2,12 +2,14 @@ import type { Node } from "@babel/types";
 import type { Config } from "../../model/settings.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { Schema } from "../../schema/types.js";
-import { isCall } from "../../source/ast.js";
+import { isCall, lastName } from "../../source/ast.js";
 import type { Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
+import type { At, SourceFile } from "../../source/parse.js";
 import type { Project } from "../../source/project.js";
 import { is } from "../../source/values.js";
 import { Flow, type Inputs } from "./flow.js";
+import { publicFilesOf } from "./public-files.js";
+import { importsOf, parentOf } from "./references.js";
 import type { ZodNode } from "./to-json.js";
 import { TypeReader } from "./type-reader.js";
 
@@ -36,6 +38,10 @@ export class Ledger implements Inputs {
   readonly #entrances = new Set<Node>();
   readonly #tools = new Map<string, Tool[]>();
   readonly #flows = new Map<Node, { isInputOnly: boolean; passesAnnotation: boolean }>();
+  readonly #roots: At[] = [];
+  readonly #readers = new Map<string, At[]>();
+  #rootNames: Set<string | undefined> | undefined;
+  #publicFiles: Set<string> | undefined;
 
   private constructor(readonly m: Machine) {
     this.types = new TypeReader(m);
@@ -49,6 +55,7 @@ export class Ledger implements Inputs {
   addReading(reading: Reading, json: object, entrance: At): void {
     readings.set(json, reading);
     this.#entrances.add(entrance.node);
+    this.#roots.push(...(reading.nodes.get("[]")?.type.trail ?? []));
     for (const node of reading.nodes.values()) {
       for (const expression of new Set(node.type.trail.map((at) => at.node))) {
         const uses = this.#uses.get(expression);
@@ -76,11 +83,32 @@ export class Ledger implements Inputs {
   isEntrance = (node: Node): boolean => this.#entrances.has(node);
   isPart = (node: Node): boolean => this.#uses.has(node);
   isToolName = (name: string): boolean => this.#tools.has(name);
+  runsAtStart = (node: Node): boolean => this.m.activations.has(node);
+
+  isRootName(name: string): boolean {
+    this.#rootNames ??= new Set(
+      this.#roots.map((at) => {
+        const { node } = parentOf(at);
+        return lastName(
+          node.type === "VariableDeclarator" ? node.id : node.type === "AssignmentExpression" ? node.left : node,
+        );
+      }),
+    );
+    return this.#rootNames.has(name);
+  }
+
+  readersOf(file: SourceFile, name: string): At[] | undefined {
+    this.#publicFiles ??= publicFilesOf(this.m.project);
+    if (this.#publicFiles.has(file.path)) return undefined;
+    const key = `${name} ${file.path}`;
+    if (!this.#readers.has(key)) this.#readers.set(key, importsOf(this.m.project, file, name));
+    return this.#readers.get(key);
+  }
 
   flowOf(at: At): { isInputOnly: boolean; passesAnnotation: boolean } {
     let known = this.#flows.get(at.node);
     if (!known) {
-      const flow = new Flow(this.m.project, this);
+      const flow = new Flow(this);
       known = { isInputOnly: flow.endsInInputs(at), passesAnnotation: flow.passesAnnotation };
       this.#flows.set(at.node, known);
     }

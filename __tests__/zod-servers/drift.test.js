@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { dispatcher, serverProject } from "./support.js";
+
+const TEXT = { type: "string" };
+const server = (properties, required, shape, handler = "return reply(S.parse(args));") =>
+  serverProject(
+    dispatcher(`const S = z.object({ ${shape} });`, {
+      t: { listed: JSON.stringify({ type: "object", properties, required }), handler },
+    }),
+  );
+
+test.each([
+  [{ a: TEXT, b: TEXT }, ["a"], "a: z.string()", "`b` is advertised, and the Zod drops it."],
+  [{ a: TEXT }, ["a"], "a: z.string(), b: z.string().optional()", "`b` is in the Zod, and is not advertised."],
+  [{ a: TEXT }, [], "a: z.string()", "`a` is required by the Zod, and advertised as optional."],
+  [{ a: TEXT }, ["a"], "a: z.string().optional()", "`a` is advertised as required, and optional in the Zod."],
+  [{ a: TEXT }, ["a"], "a: z.number()", "`a` is advertised as string, and the Zod takes number."],
+  [{ a: { enum: ["x", "y"] } }, ["a"], 'a: z.enum(["x"])', '`a` is advertised with "y", which the Zod refuses.'],
+])("%j, requiring %j, disagrees with %s", async (properties, required, shape, message) => {
+  expect(await server(properties, required, shape).findings({ only: ["schema-drift"] })).toMatchObject([{ message }]);
+});
+
+test.each([
+  [{ a: { type: "integer" } }, ["a"], "a: z.number()"],
+  [{ a: TEXT }, ["a"], "a: z.coerce.number()"],
+  [{ a: TEXT }, ["a"], "a: z.union([z.string(), z.number()])"],
+  [{ a: TEXT }, ["a"], "a: imported"],
+  [{ a: TEXT }, [], 'a: z.string().default("x")'],
+  [{ a: TEXT, b: TEXT }, ["a"], "a: z.string(), ...imported"],
+])("%j, requiring %j, may agree with %s", async (properties, required, shape) => {
+  expect(await server(properties, required, shape).labels("schema-drift")).toEqual([]);
+});
+
+test("the Zod is not closed while it lacks an advertised key", async () => {
+  expect(await server({ a: TEXT, b: TEXT }, ["a"], "a: z.string()").fix()).not.toContain("strict");
+});
+
+test("where the two agree, both are closed", async () => {
+  const project = server({ a: TEXT }, ["a"], "a: z.string()");
+  await project.fix();
+  const running = await project.start("server.js");
+  expect((await running.list())[0].inputSchema.additionalProperties).toBe(false);
+  expect((await running.call("t", { a: "x" })).failed).toBe(false);
+  expect((await running.call("t", { a: "x", stray: 1 })).text).toContain("stray");
+});
