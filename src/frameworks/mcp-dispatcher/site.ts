@@ -1,3 +1,4 @@
+import { stampOf } from "../../analysis/guard-state.js";
 import type { Gap, Site, Tool } from "../../model/site.js";
 import { eventsOf, type Event } from "../../source/events.js";
 import { showHoles, wildcardOf } from "../../source/holes.js";
@@ -99,6 +100,14 @@ const isFollowable = (handler: Value): boolean =>
       (is(one, "opaque") && one.origin.op === "call" && one.origin.args.some(isFollowable)),
   );
 
+/** Whether the guard has the tool's schema, and yet does not protect it. */
+function isIgnored({ tool, call }: Served): boolean {
+  const hasSchema = eventsOf(call.events, "guard").some(
+    ({ guard, key }) => typeof key === "string" && stampOf(guard.at, key),
+  );
+  return hasSchema && tool.validation.by === "nothing";
+}
+
 const siteGap = (at: At, message: string, advice: string): Gap => ({ at, message, advice, effect: "left-alone" });
 
 export function dispatcherSite(m: Machine, registrations: Registration[]): Site {
@@ -119,6 +128,15 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
         at,
         "No handler that lists this dispatcher's tools was found.",
         "Include the file that lists them in the run.",
+      ),
+    );
+  }
+  if (served.length === 0 && gaps.length === 0) {
+    gaps.push(
+      siteGap(
+        at,
+        "No tool was found in this dispatcher's list.",
+        "If tools are added at run time, validate in their handlers and suppress this finding.",
       ),
     );
   }
@@ -165,6 +183,11 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
         "Pass the name in the guard's third argument, or keep it in a constant that the dispatcher can see.";
       one.tool.gaps.push(
         siteGap(one.tool.at, "The name is made at run time, and the guard cannot be told it.", advice),
+      );
+    } else if (isIgnored(one)) {
+      const message = "The guard's answer is ignored, or an argument is used before it.";
+      one.tool.gaps.push(
+        siteGap(guardIn(one)?.at ?? at, message, "Return `input.refusal` unless `input.success`, ahead of any use."),
       );
     } else if (isGuarded && !guardIn(one)) {
       const message = "Its calls are answered before they reach the guard.";

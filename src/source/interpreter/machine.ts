@@ -128,6 +128,8 @@ export class Machine {
   }
 
   array(at: At, items: Value[]): ArrayValue {
+    // Long lists count toward the limit, or one that doubles would use up memory in a few steps.
+    if ((this.steps += items.length >> 2) > this.limit) throw new StepLimit();
     return { kind: "array", born: this.clock, at, items };
   }
 
