@@ -71,6 +71,8 @@ export class SchemaReader {
   readonly gaps: Gap[] = [];
   /** The object behind each node, by its pointer as JSON. */
   readonly objects = new Map<string, ObjectValue>();
+  /** The objects being read, as one can hold itself. */
+  readonly #inside = new Set<Value>();
   #nodes = 0;
 
   constructor(private readonly m: Machine) {}
@@ -92,9 +94,14 @@ export class SchemaReader {
     if (options.length > 1 && options.every((option) => is(option, "object"))) {
       return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };
     }
-    const isWithinLimits = pointer.length <= DEEPEST && ++this.#nodes <= MOST_NODES;
+    const isWithinLimits = pointer.length <= DEEPEST && ++this.#nodes <= MOST_NODES && !this.#inside.has(only);
     if (options.length === 1 && isWithinLimits) {
-      if (is(only, "object")) return this.#node(only, pointer);
+      if (is(only, "object")) {
+        this.#inside.add(only);
+        const node = this.#node(only, pointer);
+        this.#inside.delete(only);
+        return node;
+      }
       if (is(only, "array")) return only.items.map((item, index) => this.schema(item, at, [...pointer, `${index}`]));
       if (isPrimitive(only)) return only ?? null;
     }

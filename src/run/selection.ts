@@ -35,11 +35,15 @@ export class Selection {
     const comments = new Map(audit.files.map((file) => [file, this.#suppressionsIn(file, read(file))]));
     const used = new Map([...comments.values()].flat().map((comment) => [comment, new Set<RuleId>()]));
     const active = audit.findings.filter(({ rule }) => this.isOn(rule));
-    const kept = active.filter((finding) => {
+    const unsuppressed = active.filter((finding) => {
       const matches = comments.get(finding.file)?.filter((comment) => suppresses(comment, finding)) ?? [];
       for (const comment of matches) used.get(comment)?.add(finding.rule);
       return matches.length === 0;
     });
+    // One cause gives one entry, so one comment silences it: what a suppressed finding covers goes with it.
+    const shown = new Set(unsuppressed);
+    const silenced = new Set(active.filter((one) => !shown.has(one)).map(({ rule, tool }) => `${rule} ${tool}`));
+    const kept = unsuppressed.filter(({ coveredBy, tool }) => !coveredBy || !silenced.has(`${coveredBy} ${tool}`));
     const suppressed = active.length - kept.length;
 
     if (this.isOn("unused-suppression")) {

@@ -153,7 +153,9 @@ export function choice(values: Value[]): Value {
 }
 
 export function mapOptions(value: Value, map: (option: Value) => Value): Value {
-  return is(value, "choice") ? choice(value.options.map(map)) : map(value);
+  if (!is(value, "choice")) return map(value);
+  const options = value.options.map(map);
+  return options.every((option, index) => option === value.options[index]) ? value : choice(options);
 }
 
 export function isTainted(value: Value): boolean {

@@ -77,6 +77,7 @@ export interface Request {
   cutShort?: At;
 }
 
+const LONGEST_LIST = 100_000;
 const MOST_EVENTS_PER_NODE = 50;
 
 export class StepLimit extends Error {}
@@ -128,8 +129,8 @@ export class Machine {
   }
 
   array(at: At, items: Value[]): ArrayValue {
-    // Long lists count toward the limit, or one that doubles would use up memory in a few steps.
-    if ((this.steps += items.length >> 2) > this.limit) throw new StepLimit();
+    // A list that doubles would use up memory in a few steps.
+    if (items.length > LONGEST_LIST) throw new StepLimit();
     return { kind: "array", born: this.clock, at, items };
   }
 

@@ -1,5 +1,15 @@
 import type { At } from "../../parse.js";
-import { choice, hasProps, is, optionsOf, settled, type NativeValue, type Value } from "../../values.js";
+import {
+  choice,
+  hasProps,
+  is,
+  mapOptions,
+  optionsOf,
+  settled,
+  unknown,
+  type NativeValue,
+  type Value,
+} from "../../values.js";
 import { callValue } from "../calls.js";
 import type { Machine } from "../machine.js";
 import { copyProperties, itemsOf } from "../members.js";
@@ -28,6 +38,13 @@ const interop: Helper = (m, at, [exports]) => {
 
 const asyncToGenerator: Helper = (m, _at, [body]) => native((args, site) => promised(callValue(m, site, body, args)));
 
+const awaiter: Helper = (m, at, [self, args, , body]) => {
+  const result = callValue(m, at, body, itemsOf(m, at, args), self);
+  const isGenerator = is(body, "function") && "generator" in body.at.node && body.at.node.generator;
+  // In ES5 output the body must return a state machine, and anything else that it returns is no answer.
+  return isGenerator ? promised(result) : mapOptions(result, (one) => (is(one, "promise") ? one : unknown(at)));
+};
+
 const [RETURN, JUMP, AWAIT, END_FINALLY] = [2, 3, 4, 7];
 
 /** TypeScript's ES5 output runs an async body as numbered steps, each of which answers with what comes next. */
@@ -46,13 +63,13 @@ const stateMachine: Helper = (m, at, [self, body]) => {
       }
     }
   }
-  return choice(results);
+  return promised(choice(results));
 };
 
 /** What TypeScript, Babel and esbuild add to their output, by name. Following their bodies would tell less. */
 export const COMPILER_HELPERS = new Map<string, Helper>(
   Object.entries<Helper>({
-    __awaiter: (m, at, [self, args, , body]) => promised(callValue(m, at, body, itemsOf(m, at, args), self)),
+    __awaiter: awaiter,
     __async: (m, at, [self, args, body]) => promised(callValue(m, at, body, itemsOf(m, at, args), self)),
     _asyncToGenerator: asyncToGenerator,
     _async_to_generator: asyncToGenerator,

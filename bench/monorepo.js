@@ -1,0 +1,98 @@
+// Times toolstrict beside a plain read, jscodeshift's runner and ast-grep. `--large` adds ten times the size.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { writeMonorepo, writeServer } from "./corpus.js";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const node = (...args) => [process.execPath, "--require", here("peak-memory.cjs"), ...args];
+const toolstrict = (...args) => node(here("../dist/bin/toolstrict.js"), ...args);
+
+const READ = node(here("read-files.js"));
+const OURS = { "toolstrict check": toolstrict("check"), "toolstrict fix --dry-run": toolstrict("fix", "--dry-run") };
+const OTHERS = {
+  "jscodeshift, prefiltered": [
+    process.execPath,
+    here("../node_modules/jscodeshift/bin/jscodeshift.js"),
+    ...["--dry", "--silent", "--no-babel", "--parser=ts", "--extensions=ts", "-t", here("find-dispatchers.cjs"), "."],
+  ],
+  "ast-grep, one pattern": [
+    here("../node_modules/.bin/ast-grep"),
+    "run",
+    "-l",
+    "ts",
+    "-p",
+    "$S.setRequestHandler($$$)",
+    ".",
+  ],
+};
+
+function run(cwd, [command, ...args]) {
+  const start = performance.now();
+  const { status, output } = spawnSync(command, args, {
+    cwd,
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    maxBuffer: 2 ** 30,
+  });
+  const seconds = (performance.now() - start) / 1000;
+  if (status !== 0 && status !== 1) throw new Error(`${command} ${args.join(" ")} failed: ${output?.[2]}`);
+  return { seconds, megabytes: Number(output[3]) / 1024, stdout: output[1] };
+}
+
+function median(cwd, command, rounds) {
+  const runs = Array.from({ length: rounds }, () => run(cwd, command));
+  return runs.sort((a, b) => a.seconds - b.seconds)[rounds >> 1];
+}
+
+function show(title, { seconds, megabytes }, note = "") {
+  const memory = megabytes ? `${megabytes.toFixed(0)} MB` : "";
+  console.log(`  ${title.padEnd(28)}${seconds.toFixed(2).padStart(7)} s${memory.padStart(9)}  ${note}`);
+}
+
+function inFolder(fill, measure) {
+  const root = mkdtempSync(join(tmpdir(), "toolstrict-bench-"));
+  try {
+    fill(root);
+    return measure(root);
+  } finally {
+    rmSync(root, { recursive: true });
+  }
+}
+
+function monorepo(servers, commands, rounds, smaller) {
+  return inFolder(
+    (root) => writeMonorepo(root, servers),
+    (root) => {
+      const { files, characters } = JSON.parse(run(root, READ).stdout);
+      const { summary } = JSON.parse(run(root, toolstrict("check", "--format", "json")).stdout);
+      console.log(
+        `\n${files} files, ${(characters / 1e6).toFixed(0)} MB, ${servers} servers, ${summary.tools} tools found`,
+      );
+      const read = median(root, READ, 5);
+      show("plain read", read);
+      const results = {};
+      for (const [title, command] of Object.entries(commands)) {
+        const result = (results[title] = median(root, command, rounds));
+        const growth = smaller ? `, ${(result.seconds / smaller[title].seconds).toFixed(1)} x the smaller run` : "";
+        show(title, result, `${(result.seconds / read.seconds).toFixed(1)} x the read${growth}`);
+      }
+      return results;
+    },
+  );
+}
+
+function oneServer(tools, title, command, rounds) {
+  console.log(`\nOne server with ${tools} tools`);
+  inFolder(
+    (root) => writeServer(root, "server", tools),
+    (root) => show(title, median(root, command, rounds)),
+  );
+}
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores. Medians of whole processes, start-up included.`);
+oneServer(40, "toolstrict check", toolstrict("check"), 5);
+oneServer(2000, "toolstrict fix", toolstrict("fix"), 1);
+const results = monorepo(200, { ...OURS, ...OTHERS }, 3);
+if (process.argv.includes("--large")) monorepo(2000, OURS, 1, results);
