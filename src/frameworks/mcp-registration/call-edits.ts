@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { indentAt } from "../../edit/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { insertAt, replace, startsLine, wrap } from "../../rewrite/edits.js";
+import { insertAt, lineStart, replace, startsLine, wrap } from "../../rewrite/edits.js";
 import { styleOf } from "../../rewrite/style.js";
 import { ancestorsOf, isMember, propertyNamed, unwrap, walk } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/parse.js";
@@ -103,7 +103,11 @@ export function assignSchema({ at }: Registration, code: string): TextEdit[] {
   const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
   if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}`)];
   const isOptional = at.node.type === "OptionalCallExpression";
-  return wrap(at, "Object.assign(", `${isOptional ? " ?? {}" : ""}, ${braced(at.file, `inputSchema: ${code}`)})`);
+  return wrap(
+    at,
+    "Object.assign(",
+    `${isOptional ? " ?? {}" : ""}, ${braced(at.file, code === "inputSchema" ? code : `inputSchema: ${code}`)})`,
+  );
 }
 
 /** The statement of a block that holds a node, so that a declaration can go right above it. */
@@ -111,6 +115,12 @@ export function statementOf(at: At): At {
   const path = [...ancestorsOf(at), at.node];
   const block = path.findLastIndex(({ type }) => type === "BlockStatement" || type === "Program");
   return { file: at.file, node: path[block + 1] as t.Node };
+}
+
+/** The blank line that sets a new declaration apart from the statement above it, where there is none yet. */
+export function gapBefore(file: SourceFile, offset: number): string {
+  const previous = file.text.slice(lineStart(file.text, Math.max(0, offset - 1)), offset);
+  return previous.endsWith("\n") && /[^\s{]\s*$/.test(previous) ? styleOf(file).eol : "";
 }
 
 /** `open_note` gives `OpenNoteSchema`. */

@@ -10,6 +10,7 @@ import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/p
 import {
   assignSchema,
   fillSlot,
+  gapBefore,
   lineStartsIn,
   referenceTo,
   schemaNameFor,
@@ -68,7 +69,11 @@ function hoist(registration: Registration, slot: Slot, z: string): TextEdit[] | 
   const text = startsLine(statement)
     ? `${start === lineStart(file.text, start) ? indent : ""}${declaration}${semicolons ? ";" : ""}${eol}${eol}`
     : `${declaration}; `;
-  return [insertAt(file, start, text), fillSlot(slot, `${name}.shape`), ...assignSchema(registration, name)];
+  return [
+    insertAt(file, start, gapBefore(file, start) + text),
+    fillSlot(slot, `${name}.shape`),
+    ...assignSchema(registration, name),
+  ];
 }
 
 /**

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import type { TextEdit } from "../../../model/change.js";
 import { replace } from "../../../rewrite/edits.js";
 import type { FixSession } from "../../../rewrite/session.js";
+import type { Schema } from "../../../schema/types.js";
 import { ancestorsOf, isWithin, unwrap } from "../../../source/ast.js";
 import { endOf, startOf, type At, type SourceFile } from "../../../source/parse.js";
 import { is } from "../../../source/values.js";
@@ -9,6 +10,7 @@ import { zodTargetOf } from "../../../workspace/zod.js";
 import { assignSchema, fillSlot, referenceTo, schemaNameFor, toConfigStyle } from "../call-edits.js";
 import { parameterOf } from "../parameter.js";
 import { ownHandlerOf, parseInHandler } from "./parse-in-handler.js";
+import { isPlainly } from "./plain-type.js";
 import type { Conversion, Replacement } from "./plan.js";
 import { commentsFor, noteConversion } from "./remarks.js";
 import { SchemaModule } from "./schema-module.js";
@@ -60,12 +62,12 @@ function registerObject({ registration, sdk, slot, into }: Conversion, code: str
 }
 
 /** Whether a handler that is left as it is has a parameter type that only a cast made acceptable. */
-function needsCast({ registration: { handler }, entry }: Replacement): boolean {
-  if (!isCastToAny(entry.schema.node)) return false;
+function needsCast({ registration: { handler, at }, entry }: Replacement, schema: Schema): boolean {
+  if (!isCastToAny(entry.schema.node) || isCastToAny(at.node.arguments.at(-1) as t.Node)) return false;
   const parameter = is(handler, "function") && "params" in handler.at.node && parameterOf(handler.at as At<t.Function>);
+  const type = parameter && parameter.type;
   return (
-    !is(handler, "function") ||
-    (!!parameter && !/^TS(?:Any|Unknown)Keyword$/.test(parameter.type?.type ?? "TSAnyKeyword"))
+    !is(handler, "function") || (!!type && !/^TS(?:Any|Unknown)Keyword$/.test(type.type) && !isPlainly(type, schema))
   );
 }
 
@@ -92,7 +94,10 @@ async function replaceSchema(
   noteConversion(session, replacement, hasRootChecks === true && !parse && (into === "shapes" || sdk.form === "none"));
 
   if (into === "call")
-    return [...(parse ?? []), ...registerObject(conversion, name, !parse && needsCast(replacement) ? " as any" : "")];
+    return [
+      ...(parse ?? []),
+      ...registerObject(conversion, name, !parse && needsCast(replacement, schema) ? " as any" : ""),
+    ];
   const code = into === "shapes" ? `${name}.shape` : name;
   return [...(parse ?? []), replace(entry.schema, entry.isShorthand ? `${entry.key}: ${code}` : code)];
 }

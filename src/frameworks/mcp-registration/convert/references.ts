@@ -32,12 +32,25 @@ export function mentionsOf(name: string, root: t.Node): t.Identifier[] {
   return index.get(name) ?? [];
 }
 
+function namesBoundBy(node: t.Node): string[] {
+  if (isFunction(node)) return node.params.flatMap(boundNames);
+  if (node.type === "BlockStatement") return node.body.flatMap(boundNames);
+  if (node.type === "CatchClause") return node.param ? boundNames(node.param) : [];
+  const head = "left" in node && "body" in node ? node.left : node.type === "ForStatement" ? node.init : undefined;
+  return head?.type === "VariableDeclaration" ? boundNames(head) : [];
+}
+
+/** Whether an identifier means a variable that is declared further in than `block`. */
+export function isShadowed(mention: At<t.Identifier>, block: t.Node): boolean {
+  const ancestors = ancestorsOf(mention);
+  return ancestors.slice(ancestors.indexOf(block) + 1).some((node) => namesBoundBy(node).includes(mention.node.name));
+}
+
 /** The parameters and loop variables around a node, and the local constants that are made from them. */
 export function variablesAround(at: At): Set<string> {
   const names = new Set<string>();
   for (const node of ancestorsOf(at)) {
-    const head = "left" in node && "body" in node ? node.left : node.type === "ForStatement" ? node.init : undefined;
-    for (const name of (isFunction(node) ? node.params : head ? [head] : []).flatMap(boundNames)) names.add(name);
+    if (node.type !== "BlockStatement") for (const name of namesBoundBy(node)) names.add(name);
     const statements = node.type === "BlockStatement" ? node.body : [];
     for (const { id, init } of statements.flatMap((one) =>
       one.type === "VariableDeclaration" ? one.declarations : [],

@@ -1,4 +1,3 @@
-import { noteRefusals } from "../../../rewrite/note-refusals.js";
 import { startWithComments } from "../../../rewrite/imports.js";
 import type { FixSession } from "../../../rewrite/session.js";
 import { contains } from "../../../source/ast.js";
@@ -69,5 +68,4 @@ export function noteConversion(session: FixSession, replacement: Replacement, sk
       "The client switches apply to its top-level fields only, as the SDK parses before the handler runs.",
     );
   }
-  noteRefusals({ ...tool, validation: { by: "nothing" } }, session);
 }

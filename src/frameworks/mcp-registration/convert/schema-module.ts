@@ -13,7 +13,7 @@ import { emitZod } from "../../../schema/zod/emit.js";
 import { boundNames } from "../../../source/ast.js";
 import { parseSource, startOf, type At, type SourceFile } from "../../../source/parse.js";
 import { zodTargetOf } from "../../../workspace/zod.js";
-import { statementOf } from "../call-edits.js";
+import { gapBefore, statementOf } from "../call-edits.js";
 import { allowClients } from "./client-switches.js";
 
 const LAYOUT = new Set(["start", "end", "loc", "extra"]);
@@ -106,10 +106,11 @@ export class SchemaModule {
     });
     // Without semicolons, a statement that opens with a bracket would continue ours.
     const joins = !/[;}]\s*$/.test(text) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
+    const start = startWithComments(statement);
     return insertAt(
       file,
-      startWithComments(statement),
-      text.trimEnd() + (joins ? ";" : "") + style.eol.repeat(isOnOwnLine ? 2 : 1),
+      start,
+      gapBefore(file, start) + text.trimEnd() + (joins ? ";" : "") + style.eol.repeat(isOnOwnLine ? 2 : 1),
     );
   }
 

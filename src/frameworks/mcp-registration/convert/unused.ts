@@ -4,7 +4,7 @@ import { lineEnd, lineStart, startsLine } from "../../../rewrite/edits.js";
 import { startWithComments } from "../../../rewrite/imports.js";
 import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap, walk } from "../../../source/ast.js";
 import { endOf, startOf, type SourceFile } from "../../../source/parse.js";
-import { identifiersIn, mentionsOf } from "./references.js";
+import { identifiersIn, isShadowed, mentionsOf } from "./references.js";
 
 /** A name's declaration: `part` is its specifier, property or declarator, or else the whole statement. */
 export interface Unused {
@@ -77,8 +77,10 @@ export function unusedWithout(file: SourceFile, removed: t.Node[]): Unused[] {
       const declares = (statement: t.Statement): Unused | undefined => declarationIn(statement, name, isSchema);
       const block = blocks.findLast(({ body }) => body.some(declares));
       const found = block?.body.map(declares).find(Boolean);
-      if (!block || !found || unused.has(found.part)) continue;
-      if (!mentionsOf(name, block).every((mention) => gone.has(mention) || contains(found.part, mention))) continue;
+      if (!block || !found || unused.has(found.part) || isShadowed({ file, node: identifier }, block)) continue;
+      const isLive = (node: t.Identifier): boolean =>
+        !gone.has(node) && !contains(found.part, node) && !isShadowed({ file, node }, block);
+      if (mentionsOf(name, block).some(isLive)) continue;
       unused.set(found.part, found);
       const whole = found.siblings.every((one) => unused.has(one)) ? found.statement : found.part;
       for (const mention of identifiersIn(whole)) gone.add(mention);
