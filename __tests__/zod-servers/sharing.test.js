@@ -131,3 +131,9 @@ const add = new (class extends Tool { constructor() { super(User); } })();`;
   const text = await fixed(prelude, { add: { listed: "z.toJSONSchema(User)", handler: "return add.run(args);" } });
   expect(text).toContain("const User = z.object({ name: z.string() }).strict();");
 });
+
+test("an ID in a base that several tools extend gets its pattern there", async () => {
+  const prelude = "const Base = z.object({ teamId: z.string() });\nconst More = Base.extend({ page: z.number() });";
+  const text = await fixed(prelude, { a: "Base", b: "More" });
+  expect(text).toContain("const Base = z.object({ teamId: z.string().regex(ID, ID_MESSAGE).max(1024) }).strict();");
+});

@@ -33,5 +33,12 @@ export function chainCalls(target: Target, calls: string[]): TextEdit[] {
   return target.isShorthand ? [insertAt(file, startOf(node), keyFor(target)), chained] : [chained];
 }
 
-export const wrapSchema = (target: Target, before: string, after: string): TextEdit[] =>
-  wrap(target.at, keyFor(target) + before, after);
+export function wrapSchema(target: Target, before: string, after: string): TextEdit[] {
+  const { file, node } = target.at;
+  const edits = wrap(target.at, keyFor(target) + before, after);
+  const callee = isCall(node) ? node.callee : undefined;
+  if (!callee || !isMember(callee) || isCall(callee.object)) return edits;
+  // A `z` on a line of its own only made sense at the head of a chain.
+  const [start, end] = [endOf(callee.object), startOf(callee.property)];
+  return /^\s+\.$/.test(file.text.slice(start, end)) ? [...edits, { file: file.path, start, end, text: "." }] : edits;
+}

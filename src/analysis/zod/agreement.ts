@@ -66,10 +66,10 @@ export const agreesToClose =
   };
 
 export const agreesToId =
-  (ledger: Ledger, { source }: NamedPattern): Agreement =>
+  (ledger: Ledger, { name }: NamedPattern): Agreement =>
   (use) =>
     askEveryTool(ledger, use, ({ ids }) =>
-      ids.some(({ pointer, pattern }) => pathKey(pointer) === pathKey(use.node.pointer) && pattern.source === source),
+      ids.some(({ pointer, pattern }) => pathKey(pointer) === pathKey(use.node.pointer) && pattern.name === name),
     );
 
 export const isSameUse =
