@@ -4,8 +4,8 @@ import { ANY, type ArgumentPath, type Schema, type SchemaObject } from "../schem
 import { keysOf, nodesAt, type SchemaNode } from "./schema-paths.js";
 
 const DEEPEST_BRANCH = 16;
-/** Formats that leave no room for a quote, a slash or a space. */
-const NARROW_FORMAT = /^(?:uuid|guid|cuid2?|ulid|nanoid|date|time|date-time|duration|ipv[46]|hostname|email)$/;
+/** Formats that leave no room for a quote, a slash or a space. A check of the user's own is trusted to be one. */
+const NARROW_FORMAT = /^(?:custom|uuid|guid|cuid2?|ulid|nanoid|date|time|date-time|duration|ipv[46]|hostname|email)$/;
 
 function meetsOwnKeywords(node: SchemaObject, text: string): boolean {
   if (node.type !== undefined && ![node.type].flat().includes("string")) return false;

@@ -14,7 +14,7 @@ export interface Injection {
 const WHOLE_STATEMENT = /(?:^|_)(?:sql|query|statement|command|cmd|script|code)s?$/;
 /** Names that promise a piece of syntax, which no escaping could keep as it is meant. */
 const FRAGMENT =
-  /(?:^|_)(?:where|having|clause|condition|filter|expression|definition|body|using|check|args|arguments|flags|options)s?$/;
+  /(?:^|_)(?:where|having|clause|condition|filter|expression|definition|body|using|check|when|default|return_type|args|arguments|flags|options)s?$/;
 
 const wordsOf = (path: ArgumentPath): string =>
   (path.findLast((key) => key !== ANY) ?? "").replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
@@ -28,7 +28,7 @@ function samplesFor(sink: Sink, hole: Hole): string[] {
   return quote === "'" ? ["a'|id"] : quote ? ["$(id)"] : ["a|id", "$(id)"];
 }
 
-/** Whether the caller is meant to write the statement, so that nothing in it can give more power. */
+/** Whether the caller is meant to write the statement, so that no other argument can give more power. */
 function isRaw(sink: Sink): boolean {
   return sink.holes.some((hole) => {
     const words = wordsOf(hole.path);
@@ -45,8 +45,9 @@ function isRaw(sink: Sink): boolean {
 }
 
 export function injectionsOf(trace: Trace): Injection[] {
+  const raw = new Set(sinksOf(trace).flatMap((sink) => (sink.kind !== "path" && isRaw(sink) ? [sink.kind] : [])));
   return sinksOf(trace)
-    .filter((sink) => sink.kind !== "path" && !isRaw(sink))
+    .filter(({ kind }) => kind !== "path" && !raw.has(kind))
     .flatMap((sink) =>
       sink.holes.flatMap((hole) => {
         if (FRAGMENT.test(wordsOf(hole.path)) && !quoteAround(sink, hole)) return [];

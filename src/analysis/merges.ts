@@ -1,9 +1,10 @@
 import type { NamedPattern } from "../schema/types.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
 import type { At } from "../source/parse.js";
-import { heldIn, inputsIn, keyOwner, sourcesOf } from "../source/provenance.js";
+import { heldIn, inputsIn, keyOwner } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
-import { is, optionsOf, type Input, type Opaque, type Value } from "../source/values.js";
+import { is, isTainted, optionsOf, type Input, type Opaque, type Value } from "../source/values.js";
+import { comesFrom } from "./own-checks.js";
 import { methodOf } from "./steps.js";
 import { inputsOf } from "./usage.js";
 
@@ -98,6 +99,7 @@ const chosenMembers = (target: Value): { object: Value; key: Value }[] =>
 /** A function that copies an argument's keys and calls itself on the target's own value for each. */
 function recursiveMerges(events: Event[]): Merge[] {
   return eventsOf(events, "enter").flatMap((event) => {
+    if (!event.args.some((arg) => chosenMembers(arg).length > 0)) return [];
     const rounds = stackOf(event).filter(({ frame }) => frame.callee?.at.node === event.callee.at.node);
     const at = rounds.length === 1 ? rounds[0]?.frame.site : undefined;
     if (!at) return [];
@@ -124,7 +126,7 @@ function targetKeysIn(event: Event): Value[] {
     chosenMembers(target)
       .filter(({ object }) => is(object, "object"))
       .map(({ key }) => key);
-  if (event.kind === "write") return inputsIn(event.key).length > 0 || keyOwner(event.key) ? keysOf(event.target) : [];
+  if (event.kind === "write") return isTainted(event.key) ? keysOf(event.target) : [];
   if (event.kind !== "call") return [];
   const kind = kindOf(event);
   if (kind === "path") return [event.args[1]];
@@ -136,7 +138,7 @@ export function targetKeysOf({ events }: Trace): TargetKey[] {
   return events.flatMap((event) =>
     targetKeysIn(event).flatMap((key) =>
       inputsIn(key, keepsKey).flatMap((input) => {
-        const isKey = (value: Value): boolean => sourcesOf(value).includes(input);
+        const isKey = (value: Value): boolean => comesFrom(value, input);
         const isOwnKeyTested = eventsOf(events, "call").some(
           ({ method, args }) => /^(?:hasOwn|hasOwnProperty)$/.test(method ?? "") && args.some(isKey),
         );

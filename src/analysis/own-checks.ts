@@ -1,7 +1,7 @@
 import type { Event, EventOf } from "../source/events.js";
 import { inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
-import { is, isTainted, optionsOf, type Input, type Value } from "../source/values.js";
+import { is, isPrimitive, isTainted, optionsOf, type Input, type Value } from "../source/values.js";
 import { nameOf } from "./steps.js";
 import { isFoundIn } from "./text-flow.js";
 import { inputsOf, pathKey } from "./usage.js";
@@ -9,9 +9,17 @@ import { inputsOf, pathKey } from "./usage.js";
 const SOUNDS_LIKE_A_CHECK =
   /valid|saniti[sz]|safe(?!Parse)|allow|assert|verif|inside|within|^check|^is(?:NaN|Finite|Integer)$/i;
 
+const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|class|tables)|sys\.tables)\b/i;
+
+const origins = new WeakMap<object, Set<string>>();
+
 /** Whether a value is an argument, or was made from it. A validator's result counts as the argument that it was. */
-export const comesFrom = (value: Value, { path }: Pick<Input, "path">): boolean =>
-  inputsIn(value).some((input) => pathKey(input.path) === pathKey(path));
+export function comesFrom(value: Value, { path }: Pick<Input, "path">): boolean {
+  if (isPrimitive(value)) return false;
+  let paths = origins.get(value);
+  if (!paths) origins.set(value, (paths = new Set(inputsIn(value).map((input) => pathKey(input.path)))));
+  return paths.size > 0 && paths.has(pathKey(path));
+}
 
 /** The argument that `typeof` was asked about. */
 export const typeOfOperands = (value: Value): Input[] =>
@@ -30,6 +38,8 @@ function isCheckingCall(
   const [first] = args;
   const tellsApart = (pattern: Value): boolean =>
     (is(pattern, "regexp") && /^\^.*\$$/.test(pattern.source)) || samples.some((sample) => isFoundIn(pattern, sample));
+  // The database is asked whether it has a table of that name.
+  if (typeof first === "string" && CATALOGUE.test(first)) return args.some(isAbout);
   if (/^(?:test|exec)$/.test(method) && !/^(?:child_process|shelljs)/.test(nameOf(callee)))
     return (method === "test" || is(receiver, "regexp")) && isAbout(first) && tellsApart(receiver);
   if (/^(?:includes|indexOf|has|match|search|startsWith)$/.test(method)) {

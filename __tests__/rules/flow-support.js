@@ -1,0 +1,78 @@
+import { check, fix } from "../../src/index.js";
+import { createProject, CURRENT } from "../support/project.js";
+
+export const TEXT = { type: "string" };
+
+/** A dispatcher with one tool for each entry of `tools`, which is { name: [properties, body, required] }. */
+export function dispatcher(tools, { head = "", file = "server.js", files = {}, manifest } = {}) {
+  const entries = Object.entries(tools);
+  const list = entries.map(([name, [properties, , required]]) => ({
+    name,
+    inputSchema: { type: "object", properties, required },
+  }));
+  const source = `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+${head}
+const server = new Server({ name: "app", version: "1" }, { capabilities: { tools: {} } });
+const say = (value${file.endsWith(".ts") ? ": unknown" : ""}) => ({ content: [{ type: "text", text: JSON.stringify(value) ?? "" }] });
+server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: ${JSON.stringify(list)} }));
+server.setRequestHandler(CallToolRequestSchema, async (request) => {
+  const args = request.params.arguments ?? {};
+${entries.map(([name, [, body]]) => `  if (request.params.name === "${name}") {\n    ${body}\n  }`).join("\n")}
+  return say("done");
+});
+await server.connect(new StdioServerTransport());
+`;
+  return createProject({ [file]: source, ...files }, { dependencies: { ...CURRENT, lodash: "lodash" }, manifest });
+}
+
+/** A server whose tools have Zod shapes: { name: [shape as code, body] }. */
+export function zodServer(tools, head = "") {
+  const calls = Object.entries(tools).map(
+    ([name, [shape, body]]) =>
+      `server.registerTool("${name}", { inputSchema: ${shape} }, async (args) => {\n  ${body}\n});`,
+  );
+  return createProject({
+    "server.js": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { z } from "zod";
+${head}
+const server = new McpServer({ name: "app", version: "1" });
+const say = (value) => ({ content: [{ type: "text", text: JSON.stringify(value) ?? "" }] });
+${calls.join("\n")}
+await server.connect(new StdioServerTransport());
+`,
+  });
+}
+
+function outcomeOf({ severity, fixable, unsafeFix, coveredBy }) {
+  return `${severity}, ${coveredBy ? "covered" : fixable ? "fix" : unsafeFix ? "unsafe fix" : "no fix"}`;
+}
+
+/** Every finding of a rule, as { tool: "severity, remedy" }. */
+export async function outcomes({ root }, rule) {
+  const { findings } = await check({ cwd: root });
+  return Object.fromEntries(findings.filter((one) => one.rule === rule).map((one) => [one.tool, outcomeOf(one)]));
+}
+
+/** Fixes a project, and fails unless a second run has nothing to change. */
+export async function fixOnce({ root }, options = {}) {
+  const report = await fix({ cwd: root, ...options });
+  const { patch } = await fix({ cwd: root, ...options, dryRun: true });
+  if (patch) throw new Error(`A second run changed:\n${patch}`);
+  return report;
+}
+
+export function typeErrors(project) {
+  const compilerOptions = {
+    strict: true,
+    module: "nodenext",
+    target: "es2022",
+    noEmit: true,
+    skipLibCheck: true,
+    noUnusedLocals: true,
+  };
+  project.write("tsconfig.json", JSON.stringify({ compilerOptions }));
+  return project.tsc().stdout;
+}

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { dispatcher, fixOnce, outcomes, TEXT, typeErrors } from "./flow-support.js";
+
+const LISTED = { mode: { type: "string", enum: ["a", "b"] } };
+const cases = (subject, rest = "") =>
+  `switch (${subject}) {\n      case "a":\n        return say(1);\n      case "b":\n        return say(2);${rest}\n    }`;
+
+test("labels become an enum only where they are the whole set", async () => {
+  const project = dispatcher({
+    declared: [LISTED, cases("args.mode")],
+    whole: [{ mode: TEXT }, cases("args.mode")],
+    refusing: [{ mode: TEXT }, cases("args.mode", ' default: throw new Error("no");')],
+    fallback: [{ mode: TEXT }, cases("args.mode", " default: return say(3);")],
+    chain: [{ mode: TEXT }, 'if (args.mode === "a") say(1); else if (args.mode === "b") say(2); else say(3);'],
+    special: [{ mode: TEXT }, `${cases("args.mode")} await fetch(args.mode);`],
+    allowed: [{ mode: TEXT }, `if (!["a", "b"].includes(args.mode)) return say(0); ${cases("args.mode")}`],
+    single: [{ mode: TEXT }, 'if (args.mode === "." || args.mode === "/") return say(1);'],
+  });
+  const stays = { fallback: "high, no fix", chain: "high, no fix" };
+  expect(await outcomes(project, "unchecked-discriminant")).toEqual({
+    ...stays,
+    declared: "high, covered",
+    whole: "high, unsafe fix",
+    refusing: "low, unsafe fix",
+  });
+  await fixOnce(project, { unsafe: true, skip: ["missing-enum"] });
+  expect(await outcomes(project, "unchecked-discriminant")).toEqual(stays);
+  const server = await project.start("server.js");
+  expect((await server.call("whole", { mode: "b" })).text).toBe("2");
+  expect((await server.call("whole", { mode: "B" })).failed).toBe(true);
+  expect((await server.call("fallback", { mode: "c" })).text).toBe("3");
+});
+
+test("a switch gets a never default only where it compiles and cannot be reached", async () => {
+  const project = dispatcher(
+    {
+      exhaustive: [LISTED, `const { mode } = args as { mode: "a" | "b" };\n    ${cases("mode")}`, ["mode"]],
+      optional: [LISTED, `const mode = args.mode as "a" | "b";\n    ${cases("mode")}`],
+      wide: [LISTED, `const mode = args.mode as string;\n    ${cases("mode")}`, ["mode"]],
+    },
+    { file: "server.ts" },
+  );
+  await fixOnce(project);
+  expect(project.read("server.ts").match(/satisfies never/g)).toHaveLength(1);
+  expect(typeErrors(project)).toBe("");
+});
