@@ -22,6 +22,8 @@ export function withBranches(
   seen = new Set<Schema>(),
 ): SchemaNode[] {
   if (typeof schema !== "object" || seen.has(schema)) return [];
+  if (!(schema.$ref || schema.allOf || schema.anyOf || schema.oneOf || schema.then || schema.else))
+    return [{ node: schema, pointer }];
   seen.add(schema);
   const inner = (child: Schema | undefined, place: Pointer): SchemaNode[] => withBranches(root, child, place, seen);
   return [

@@ -1,4 +1,4 @@
-import { parse } from "@babel/parser";
+import { babel } from "../source/babel.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
 import { statementsOf, type TopLevel } from "./statements.js";
 import { shapeOf } from "./shape.js";
@@ -23,7 +23,7 @@ export interface Draft {
 
 /** Fingerprints each draft, which is one statement. */
 export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece[] {
-  const ast = parse(drafts.map((draft) => draft.code).join("\n"), {
+  const ast = babel.parse(drafts.map((draft) => draft.code).join("\n"), {
     sourceType: "module",
     attachComment: false,
     plugins: language === "ts" ? ["typescript"] : [],

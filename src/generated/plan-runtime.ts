@@ -1,3 +1,4 @@
+import { Memo } from "../model/memo.js";
 import { digest } from "./fingerprint.js";
 import { freeName } from "./names.js";
 import type { GuardOptions } from "./options.js";
@@ -62,7 +63,7 @@ export function planRuntime(
     drafts.push({ name: COMMONJS_EXPORTS, code: `module.exports = { ${guards.join(", ")} };`, role: "helper" });
   }
 
-  const wanted = stampAll(drafts, dialect.language);
+  const wanted = stampRuntime(drafts, dialect.language);
   const source = digest(JSON.stringify([features.digits, hasSwitches(options.clients)]));
   for (const piece of wanted) if (piece.name === guards[0]) piece.stamp.source = source;
   const differs = (piece: Piece): boolean => file.declared.get(piece.name)?.stamp?.output !== piece.stamp.output;
@@ -92,6 +93,15 @@ export function planRuntime(
       (oldGuard?.isUsers === true && oldSource !== source) ||
       ["repairsFor", "IGNORED_KEYS"].some((usual) => outdated.includes(nameOf(usual))),
   };
+}
+
+const stampedRuntimes = new Memo<Piece[]>(20);
+
+/** Most packages of a monorepo get the very same functions. */
+function stampRuntime(drafts: Draft[], language: "js" | "ts"): Piece[] {
+  const key = language + drafts.map(({ code }) => code).join("\n");
+  const pieces = stampedRuntimes.get(key) ?? stampedRuntimes.set(key, stampAll(drafts, language));
+  return pieces.map((piece) => ({ ...piece, stamp: { ...piece.stamp } }));
 }
 
 /** The guard functions of the file and what they use, short of the table. */

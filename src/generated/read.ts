@@ -83,7 +83,10 @@ export function toolOf({ node, schema, isGenerated }: Row): GuardedTool {
   const stamp = schema?.stamp?.role === "schema" ? schema.stamp : undefined;
   return {
     source: stamp?.source,
-    edited: !isGenerated || !schema || schema.isUsers,
+    // Telling takes a pass over the code, and matters only once the schema has drifted.
+    get edited(): boolean {
+      return !isGenerated || !schema || schema.isUsers;
+    },
     without: stamp?.without ?? [],
     start: schema && stamp ? schema.start : startOf(node),
   };

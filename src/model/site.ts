@@ -39,7 +39,7 @@ export type Validation =
   /** JSON Schema was handed to a call that takes Zod. */
   | { by: "ignored-schema"; at: At }
   /** Our generated guard, with the stamp of the tool's schema in it. */
-  | { by: "guard"; at: At; key: string; source: string | undefined; edited: boolean; without: string[] }
+  | { by: "guard"; at: At; key: string; source: string | undefined; isEdited(): boolean; without: string[] }
   /** A library, in the handler or in the framework. `schema` is what it enforces, where that can be read. */
   | { by: "library"; at: At; library: string; validator?: Value; schema?: ToolSchema }
   /** There is no handler to look at, as for a definition in a JSON file. */

@@ -26,7 +26,7 @@ export function hardeningRemedy(
       return { ...(tool.trace && { coveredBy: "unvalidated-input" }), ...enforcing(tool, context) };
     case "guard":
       if (!validation.without.includes(rule)) return undefined;
-      return validation.edited
+      return validation.isEdited()
         ? { advice: "The generated Zod was edited, so it is not overwritten. Tighten it by hand." }
         : enforcing(tool, context);
   }

@@ -13,6 +13,8 @@ const FUNCTIONS = new Set([
   "ClassPrivateMethod",
 ]);
 
+const LEAVES = new Set(["StringLiteral", "NumericLiteral", "BooleanLiteral", "TemplateElement"]);
+
 export const isFunction = (node: t.Node): node is t.Function => FUNCTIONS.has(node.type);
 export const isCall = (node: t.Node): node is Call =>
   node.type === "CallExpression" || node.type === "OptionalCallExpression";
@@ -22,23 +24,29 @@ export const isMember = (node: t.Node): node is Member =>
 const isNode = (value: unknown): value is t.Node =>
   typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
 
-export function childrenOf(node: t.Node): t.Node[] {
-  const children: t.Node[] = [];
-  for (const key in node) {
-    const child = node[key as keyof t.Node] as unknown;
-    if (typeof child !== "object" || key === "loc") continue;
-    if (isNode(child)) children.push(child);
-    else if (Array.isArray(child)) for (const item of child) if (isNode(item)) children.push(item);
+export function addChildren(node: t.Node, children: t.Node[]): t.Node[] {
+  for (const child of Object.values(node) as unknown[]) {
+    if (typeof child !== "object" || child === null) continue;
+    if (!Array.isArray(child)) {
+      if (isNode(child)) children.push(child);
+    } else for (const item of child) if (isNode(item)) children.push(item);
   }
   return children;
 }
+
+export const childrenOf = (node: t.Node): t.Node[] => addChildren(node, []);
 
 /** Visits every node in source order, without recursion. Return false to skip a node's children. */
 export function walk(root: t.Node, visit: (node: t.Node) => boolean | void): void {
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    if (visit(node) === false) continue;
-    for (const child of childrenOf(node).reverse()) pending.push(child);
+    if (visit(node) === false || LEAVES.has(node.type)) continue;
+    let low = pending.length;
+    for (let high = addChildren(node, pending).length - 1; low < high; low++, high--) {
+      const swapped = pending[low] as t.Node;
+      pending[low] = pending[high] as t.Node;
+      pending[high] = swapped;
+    }
   }
 }
 

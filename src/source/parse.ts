@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 import { extname } from "node:path";
 import type * as Babel from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import type { Location } from "../model/audit.js";
+import { babel } from "./babel.js";
 
 export interface SourceFile {
   path: string;
@@ -25,9 +25,6 @@ export class ParseError extends Error {
     super(message);
   }
 }
-
-// `import` would scan the whole CommonJS bundle for its exports first, which costs more than loading it.
-const babel = createRequire(import.meta.url)("@babel/parser") as typeof Babel;
 
 const OPTIONS: Babel.ParserOptions = {
   sourceType: "unambiguous",

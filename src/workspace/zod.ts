@@ -30,7 +30,16 @@ const ACCEPTED: Record<string, [string, string][]> = {
   "@anthropic-ai/sdk": [["0.0.0", "^3.25.0 || ^4.0.0"]],
 };
 
+const targets = new WeakMap<Package, ZodTarget>();
+const chosen = new WeakMap<Package, Choice>();
+
 export function zodTargetOf(pkg: Package): ZodTarget {
+  const target = targets.get(pkg) ?? findTarget(pkg);
+  targets.set(pkg, target);
+  return target;
+}
+
+function findTarget(pkg: Package): ZodTarget {
   const own = pkg.dependency("zod");
   const version = own?.declared ? own.version : chooseZod(pkg).version;
   const [major = 0, minor = 0] = version.split(".").map(Number);
@@ -84,6 +93,8 @@ interface Choice {
 
 /** The Zod for a package that declares none: a catalog's, else a copy that is there already, else a fresh one. */
 function chooseZod(pkg: Package): Choice {
+  const known = chosen.get(pkg);
+  if (known) return known;
   const sdks = sdksOf(pkg);
   const present = [
     // Sharing the SDK's copy matters most: TypeScript takes the schemas of two copies for different types.
@@ -106,6 +117,7 @@ function chooseZod(pkg: Package): Choice {
     const fitting = choices.filter(({ version }) => semver().satisfies(version, range));
     if (fitting.length > 0) choices = fitting;
   }
+  chosen.set(pkg, choices[0] as Choice);
   return choices[0] as Choice;
 }
 

@@ -4,6 +4,21 @@ import { type Resolve } from "./document.js";
 
 const ALL_TYPES: readonly TypeName[] = ["string", "number", "boolean", "null", "array", "object"];
 
+/** Whether no other schema applies to a node's value, which is so for nearly all nodes. */
+const isPlain = (schema: Schema | undefined): schema is SchemaObject =>
+  typeof schema === "object" &&
+  !(
+    schema.$ref ??
+    schema.allOf ??
+    schema.anyOf ??
+    schema.oneOf ??
+    schema.if ??
+    schema.then ??
+    schema.else ??
+    schema.dependencies ??
+    schema.dependentSchemas
+  );
+
 /** Answers questions about the schemas that apply to one value. */
 export class Composition {
   private readonly types = new Map<SchemaObject, readonly TypeName[]>();
@@ -13,11 +28,13 @@ export class Composition {
 
   /** The nodes that always apply along with `schema`, itself included. */
   conjuncts(schema: Schema): SchemaObject[] {
+    if (isPlain(schema)) return [schema];
     return reach([schema], (node) => this.alwaysApplied(node));
   }
 
   /** The nodes that can describe the same value as one of `schemas`, themselves included. */
   group(schemas: readonly Schema[]): SchemaObject[] {
+    if (schemas.length === 1 && isPlain(schemas[0])) return [schemas[0]];
     return reach(schemas, (node) => [
       ...this.alwaysApplied(node),
       ...(node.anyOf ?? []),
@@ -32,6 +49,9 @@ export class Composition {
   /** The types that `schema` may accept. Integers count as numbers. */
   typesOf(schema: Schema): readonly TypeName[] {
     if (typeof schema === "boolean") return schema ? ALL_TYPES : [];
+    const { type: declared } = schema;
+    if (typeof declared === "string" && !literalsOf(schema) && !schema["x-nullable"] && Boolean(isPlain(schema)))
+      return [widen(declared)];
     const known = this.types.get(schema);
     if (known) return known;
     this.types.set(schema, ALL_TYPES);

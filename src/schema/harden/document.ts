@@ -36,17 +36,21 @@ type Mapper = (child: Schema, keyword: string, key?: string) => Schema;
 
 /** A shallow copy of `node` with each direct subschema replaced. */
 export function mapSubschemas(node: SchemaObject, map: Mapper): SchemaObject {
-  const entries = Object.entries(node).map(([keyword, value]: [string, unknown]) => {
+  const copy: Record<string, unknown> = { ...node };
+  for (const keyword in copy) {
+    const value = copy[keyword];
     if (MAP_KEYWORDS.has(keyword)) {
       const children = Object.entries(value as Record<string, Schema | string[]>);
-      const mapped = children.map(([key, child]) => [key, Array.isArray(child) ? child : map(child, keyword, key)]);
-      return [keyword, Object.fromEntries(mapped)];
+      copy[keyword] = Object.fromEntries(
+        children.map(([key, child]) => [key, Array.isArray(child) ? child : map(child, keyword, key)]),
+      );
+    } else if (SCHEMA_KEYWORDS.has(keyword)) {
+      copy[keyword] = Array.isArray(value)
+        ? value.map((child: Schema, index) => map(child, keyword, String(index)))
+        : map(value as Schema, keyword);
     }
-    if (!SCHEMA_KEYWORDS.has(keyword)) return [keyword, value];
-    if (!Array.isArray(value)) return [keyword, map(value as Schema, keyword)];
-    return [keyword, value.map((child: Schema, index) => map(child, keyword, String(index)))];
-  });
-  return Object.fromEntries(entries) as SchemaObject;
+  }
+  return copy;
 }
 
 export function childPointer(pointer: Pointer, keyword: string, key?: string): Pointer {

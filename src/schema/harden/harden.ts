@@ -53,12 +53,14 @@ class Hardener {
   private visit(schema: Schema, place: Place): Schema {
     const hardened = this.tighten(schema, place);
     if (place.isPart) return hardened;
+    const { extraTypes } = policyAt(this.policy, place.path);
+    if (extraTypes.length === 0) return hardened;
     const accepted = this.composition.typesOf(schema);
     // A number beside a declared integer does add something.
     const isNew = (type: TypeName): boolean =>
       !accepted.includes(type === "integer" ? "number" : type) ||
       (type === "number" && typeof schema === "object" && [schema.type].flat().includes("integer"));
-    const extra = [...new Set(policyAt(this.policy, place.path).extraTypes)].filter(isNew);
+    const extra = [...new Set(extraTypes)].filter(isNew);
     if (extra.length === 0) return hardened;
     const isContainer = (type: TypeName): boolean => type === "object" || type === "array";
     const others = extra.map((type) => (isContainer(type) && !place.isGuarded ? guard({ type }) : { type }));
@@ -87,8 +89,8 @@ class Hardener {
       place.isPart || local.open || !isObject ? undefined : planClosing(node, place, group, this.composition);
     const closing = typeof plan === "object" ? plan : undefined;
     const needsGuard = !place.isPart && !place.isGuarded && this.leavesKeysUnchecked(node, place, closing);
-    const isString = [node.type].flat().includes("string");
-    const isList = [node.type].flat().includes("array");
+    const isString = node.type?.includes("string") === true;
+    const isList = node.type?.includes("array") === true;
     const inner = { ...place, isGuarded: place.isGuarded || needsGuard };
     if (isString && !isList) inner.property = undefined;
 
@@ -202,11 +204,13 @@ function guard(node: SchemaObject): SchemaObject {
 }
 
 function withoutAddresses(node: SchemaObject): SchemaObject {
+  if (!("$id" in node || "$anchor" in node || "$defs" in node || "definitions" in node)) return node;
   const { $id: _id, $anchor: _anchor, $defs: _defs, definitions: _definitions, ...rest } = node;
   return rest;
 }
 
 function withRef(node: SchemaObject, ref: string | undefined): SchemaObject {
+  if (ref === undefined && !("$ref" in node)) return node;
   const { $ref: _ref, ...rest } = node;
   return ref === undefined ? rest : { ...rest, $ref: ref };
 }

@@ -177,6 +177,15 @@ function declareVendored(m: Machine, scope: Scope, node: t.Statement, vendor: st
   for (const name of boundNames(node)) declare(m, scope, name, memberOf(at, external(at, vendor), name), true);
 }
 
+/** Calls of the guard are never followed, so its schemas are of no use here. */
+function isGeneratedSchema({ text }: SourceFile, node: t.Statement): boolean {
+  if (node.type !== "VariableDeclaration") return false;
+  const start = node.start ?? 0;
+  return /^\/\/ toolstrict: (?:schema|table)/.test(
+    text.slice(text.lastIndexOf("\n", start - 2) + 1, start).slice(0, 30),
+  );
+}
+
 function runModule(m: Machine, module: Module): void {
   const { file, scope } = module;
   const { body } = file.ast.program;
@@ -186,6 +195,7 @@ function runModule(m: Machine, module: Module): void {
   for (const node of body) loadEagerly(m, file, node);
   for (const node of body) {
     const vendor = vendorOf(file, node);
+    if (isGeneratedSchema(file, node)) continue;
     if (vendor) declareVendored(m, scope, node, vendor);
     else if (!m.within(STATEMENT_STEPS, () => runStatement(m, module, node))) {
       const value = unknown(atOf(scope, node), TOO_LONG);
