@@ -137,3 +137,16 @@ test("an ID in a base that several tools extend gets its pattern there", async (
   const text = await fixed(prelude, { a: "Base", b: "More" });
   expect(text).toContain("const Base = z.object({ teamId: z.string().regex(ID, ID_MESSAGE).max(1024) }).strict();");
 });
+
+test("an ID that only one of two tools requires gets the pattern that suits both", async () => {
+  const prelude = "const Create = z.object({ teamId: z.string() });\nconst Update = Create.partial();";
+  const project = serverProject(dispatcher(prelude, { create: "Create", update: "Update" }));
+  expect(await project.fix()).toContain("teamId: z.string().regex(OPTIONAL_ID, OPTIONAL_ID_MESSAGE)");
+  expect(await project.labels("loose-id")).toEqual([]);
+});
+
+test("an open branch of a discriminated union is reported and not wrapped", async () => {
+  const event = 'z.discriminatedUnion("kind", [z.looseObject({ kind: z.literal("a") })])';
+  const project = serverProject(dispatcher(`const A = z.strictObject({ event: ${event} });`, { a: "A" }));
+  expect(await project.findings({ only: ["open-object"] })).toMatchObject([{ field: "event", fixable: false }]);
+});

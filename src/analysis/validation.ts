@@ -2,6 +2,7 @@ import type { Node } from "@babel/types";
 import type { Tool, Validation } from "../model/site.js";
 import { ancestorsOf, contains, exitOf, isCall, isWithin, lastName, walk } from "../source/ast.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
+import { textOf, type At } from "../source/parse.js";
 import { heldIn, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
@@ -52,6 +53,22 @@ function canLeave(node: Node): boolean {
   return leaves;
 }
 
+/** Whether the result goes into a variable that holds the arguments until then, as in `args = Schema.parse(args)`. */
+function replacesArguments(at: At): boolean {
+  const ancestors = ancestorsOf(at);
+  const assignment = ancestors.findLast((node) => node.type !== "AwaitExpression");
+  const argument = isCall(at.node) ? at.node.arguments[0] : undefined;
+  if (assignment?.type !== "AssignmentExpression" || !argument) return false;
+  const code = (node: Node): string => textOf({ file: at.file, node });
+  const [target, given] = [code(assignment.left), code(argument)];
+  const declarators = ancestors
+    .flatMap((node) => (node.type === "BlockStatement" ? node.body : []))
+    .flatMap((node) => (node.type === "VariableDeclaration" ? node.declarations : []));
+  return (
+    target === given || declarators.some(({ id, init }) => lastName(id) === target && init && code(init) === given)
+  );
+}
+
 /** Whether a failure is caught and the handler goes on with the arguments as they came. */
 function isSwallowed(check: Check, later: Event[]): boolean {
   const attempt = stackOf(check)
@@ -62,6 +79,7 @@ function isSwallowed(check: Check, later: Event[]): boolean {
     )
     .at(-1);
   if (!attempt || canLeave(attempt.node.handler as Node)) return false;
+  if (replacesArguments(check.at)) return true;
   const isAfter = (event: Event): boolean => !stackOf(event).some(({ at }) => isWithin(at, attempt));
   return later.some((event) => !event.logging && touches(event, check.input) && isAfter(event));
 }

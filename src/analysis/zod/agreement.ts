@@ -1,5 +1,5 @@
 import type { Tool } from "../../model/site.js";
-import type { ArgumentPath, NamedPattern, Pointer } from "../../schema/types.js";
+import type { ArgumentPath, Pointer } from "../../schema/types.js";
 import { eventsOf } from "../../source/events.js";
 import { hardeningOf, type Hardening } from "../hardening.js";
 import { keysOf, nodesAt } from "../schema-paths.js";
@@ -66,10 +66,12 @@ export const agreesToClose =
   };
 
 export const agreesToId =
-  (ledger: Ledger, { name }: NamedPattern): Agreement =>
+  (ledger: Ledger, names: string[]): Agreement =>
   (use) =>
     askEveryTool(ledger, use, ({ ids }) =>
-      ids.some(({ pointer, pattern }) => pathKey(pointer) === pathKey(use.node.pointer) && pattern.name === name),
+      ids.some(
+        ({ pointer, pattern }) => pathKey(pointer) === pathKey(use.node.pointer) && names.includes(pattern.name),
+      ),
     );
 
 export const isSameUse =

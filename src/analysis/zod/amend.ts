@@ -78,12 +78,14 @@ function constrain(ledger: Ledger, use: Use, patterns: NamedPattern[], maxLength
   const [factory] = type.own;
   if (type.kind !== "string" || !factory) return undefined;
   const isOwn = isSameUse(use);
-  const isSameId = patterns[0] && agreesToId(ledger, patterns[0]);
   const z = calleeOf(factory)?.z;
   const isInReach = (other: Use): boolean => !factory.isMini || other.node.slot.at?.file === factory.value.at.file;
   if (factory.isMini && !z) return undefined;
-  const agrees: Agreement = (other) => isInReach(other) && (isOwn(other) || (!!isSameId?.(use) && !!isSameId(other)));
-  return chain(ledger, use, agrees, ({ file }) => {
+  const sharedWith = (...names: string[]): Agreement => {
+    const isId = agreesToId(ledger, names);
+    return (other) => isInReach(other) && (isOwn(other) || (isId(use) && isId(other)));
+  };
+  const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
     const declared = patterns.map((pattern) => declarePattern(file, pattern));
     const calls = declared.map(({ name, message }) => `regex(${name}, ${message})`);
     if (typeof maxLength === "number") calls.push(`${factory.isMini ? "maxLength" : "max"}(${maxLength})`);
@@ -91,7 +93,12 @@ function constrain(ledger: Ledger, use: Use, patterns: NamedPattern[], maxLength
       calls: factory.isMini ? [`check(${calls.map((call) => `${z}.${call}`).join(", ")})`] : calls,
       edits: declared.flatMap(({ edits }) => edits),
     };
-  });
+  };
+  const id = patterns[0]?.name ?? "";
+  // An ID that one tool requires and another does not can take the form that also allows "".
+  return (
+    chain(ledger, use, sharedWith(id), write) ?? chain(ledger, use, sharedWith(id, id.replace(/^OPTIONAL_/, "")), write)
+  );
 }
 
 function enumerate(ledger: Ledger, use: Use, values: Json): Edits {
@@ -140,8 +147,9 @@ function refusePrototypeKeys(ledger: Ledger, use: Use): Edits {
     const isTyped = kind !== "any" && isZod3(ledger, factory) && ledger.flowOf(at).passesAnnotation;
     return !(kind === "object" && isNamed) && !isTyped;
   };
-  const agrees: Agreement = ({ node }) =>
-    node.path.length > 0 && (kind !== "object" || node.type.own.length <= own.length);
+  // A discriminated union takes real objects only.
+  const agrees: Agreement = ({ node: { path, pointer, type } }) =>
+    path.length > 0 && (kind !== "object" || (type.own.length <= own.length && pointer.at(-2) !== "anyOf"));
   const place = placesOf(use.node).find(
     (one) => one.at.file === factory.value.at.file && canChange(ledger, one.at, agrees) && keepsTypes(one),
   );
