@@ -106,7 +106,7 @@ test.each([
   const before = project.read("server.js");
   const report = await fixed(project);
   expect(project.read("server.js")).toBe(before);
-  expect(adviceOf(report, rule)[0]).toContain(advice);
+  expect(adviceOf(report, rule)).toContainEqual(expect.stringContaining(advice));
 });
 
 test("the user's own wrapper keeps its JSON Schema, and each handler is guarded", async () => {

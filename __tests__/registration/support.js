@@ -15,6 +15,8 @@ const TSCONFIG = JSON.stringify({
     outDir: "build",
     rootDir: "src",
     skipLibCheck: true,
+    // The SDK then sees the project's Zod, as it would after an install.
+    preserveSymlinks: true,
     noUnusedLocals: true,
     types: ["node"],
   },
