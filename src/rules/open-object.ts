@@ -49,12 +49,13 @@ function obstacleTo(
 }
 
 /** What the maintainer must confirm, where keys that the schema lacks could have been of use further on. */
-function reviewOf({ trace }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
+function reviewOf({ trace, validation }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
   const escape = trace && escapesOf(trace).find(({ input }) => pathKey(input.path) === pathKey(path));
   if (!escape) return undefined;
   const { file, node } = escape.event.at;
   const callee = excerpt({ file, node: isCall(node) ? node.callee : node });
-  const before = schema.language === "zod" && escape.input.validated ? "dropped" : "passed on";
+  const isParsed = escape.input.validated || (validation.by === "library" && validation.library === "the SDK");
+  const before = schema.language === "zod" && isParsed ? "dropped" : "passed on";
   return `${subjectOf(path)} goes on to \`${callee}\`. Keys that the schema lacks were ${before}, and are now refused.`;
 }
 
