@@ -44,3 +44,9 @@ test("a switch gets a never default only where it compiles and cannot be reached
   expect(project.read("server.ts").match(/satisfies never/g)).toHaveLength(1);
   expect(typeErrors(project)).toBe("");
 });
+
+test("two rules that would both add an enum add one", async () => {
+  const project = dispatcher({ run: [{ mode: { ...TEXT, description: "One of 'b', 'a'" } }, cases("args.mode")] });
+  await fixOnce(project, { unsafe: true });
+  expect(project.read("server.js").match(/"enum"/g)).toHaveLength(1);
+});

@@ -113,3 +113,11 @@ test("Zod protects only as deep as it looks", async () => {
   );
   expect(Object.keys(await outcomes(project, "unsafe-merge"))).toEqual(["deep"]);
 });
+
+test("the rule alone still enforces, and an import goes with its last use", async () => {
+  const copy = [PATCH, "return say(_.merge({}, args.patch));"];
+  const project = dispatcher({ first: copy, second: copy }, { head: 'import _ from "lodash";' });
+  await fixOnce(project, { only: ["unsafe-merge"] });
+  expect(project.read("server.js")).not.toContain("lodash");
+  expect(await outcomes(project, "unvalidated-input")).toEqual({});
+});

@@ -1,21 +1,49 @@
 import { OPTIONAL_HARDENING } from "../analysis/hardening.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../rewrite/advertise-strictness.js";
+import { dropImports } from "../rewrite/drop-import.js";
 import { noteRefusals } from "../rewrite/note-refusals.js";
 import type { FixSession } from "../rewrite/session.js";
 import { writeGuards } from "../rewrite/write-guards.js";
 import type { Analysis, Result } from "./analyse.js";
 
-/** Plans one round of fixes: plain edits while there are any, as they can change the schemas, and then enforcement. */
-export async function planPass({ results }: Analysis, session: FixSession): Promise<void> {
+const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;
+
+/** Takes the edits that fit, and gives their results. Two fixes of one argument could add one keyword twice. */
+function takeEdits(results: Result[], session: FixSession): Result[] {
+  const rules = new Map<string, string>();
+  const taken = results.filter((result) => {
+    const { fix, finding } = result;
+    const key = `${toolKey(result)}:${finding.field}`;
+    const mustWait = finding.field !== undefined && (rules.get(key) ?? finding.rule) !== finding.rule;
+    if (!fix?.edits?.length || mustWait || !session.edit(fix.edits)) return false;
+    rules.set(key, finding.rule);
+    return true;
+  });
+  session.edit(dropImports(taken.flatMap(({ fix }) => fix?.frees ?? [])));
+  return taken;
+}
+
+/**
+ * Plans one round of fixes: plain edits while there are any, as they can change the schemas, and then enforcement.
+ * `owed` carries over the tools that a fix is still to enforce, though its edits have made its finding go.
+ */
+export async function planPass({ results }: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
   const { settings, project } = session;
   const isWanted = ({ finding }: Result): boolean => settings.isWanted(finding, project.text(finding.file));
-  const fixable = results.filter((result) => result.fix && (settings.unsafe || !result.fix.unsafe) && isWanted(result));
+  const isOwed = (result: Result): boolean =>
+    /^(?:unvalidated-input|ignored-schema)$/.test(result.finding.rule) && owed.has(toolKey(result));
+  const fixable = results.filter(
+    (result) => result.fix && (settings.unsafe || !result.fix.unsafe) && (isWanted(result) || isOwed(result)),
+  );
   const note = ({ tool, fix }: Result): void => {
     if (tool && fix?.review) session.note(tool, fix.review);
   };
 
-  for (const result of fixable) if (result.fix?.edits?.length && session.edit(result.fix.edits)) note(result);
+  for (const result of takeEdits(fixable, session)) {
+    note(result);
+    if (result.fix?.enforce) owed.add(toolKey(result));
+  }
   if (session.texts().size > 0) return;
 
   // A tool whose `unvalidated-input` is suppressed gets no guard for the sake of a finding that it covers.

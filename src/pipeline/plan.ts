@@ -53,10 +53,11 @@ export async function planPackage(
   let analysis = analyse(project, list, settings.config);
   const before = analysis.audit;
   const sessions: FixSession[] = [];
+  const owed = new Set<string>();
 
   while (sessions.length < MOST_PASSES) {
     const session = new FixSession(project, settings, analysis.sites);
-    await planPass(analysis, session);
+    await planPass(analysis, session, owed);
     const texts = session.texts();
     if (texts.size === 0) break;
     for (const [file, text] of texts) project.change(file, text);

@@ -4,7 +4,7 @@ import type { Merge } from "../analysis/merges.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { nameOf } from "../analysis/steps.js";
 import { inputsOf } from "../analysis/usage.js";
-import type { TextEdit } from "../model/change.js";
+import type { Fix } from "../rules/rule.js";
 import type { Schema } from "../schema/types.js";
 import { ancestorsOf, isCall, isMember, lastName, unwrap, type Call } from "../source/ast.js";
 import { eventsOf, stackOf, type EventOf } from "../source/events.js";
@@ -13,8 +13,10 @@ import type { Trace } from "../source/trace.js";
 import { is, isPrimitive, optionsOf, type Input, type Value } from "../source/values.js";
 import { hasStructuredClone } from "../workspace/structured-clone.js";
 import type { Package } from "../workspace/types.js";
-import { dropImport, mentionsOf, removeStatement } from "./drop-import.js";
+import { mentionsOf, removeStatement } from "./drop-import.js";
 import { replace, wrap } from "./edits.js";
+
+type Cloning = Pick<Fix, "edits" | "frees">;
 
 const isEmptyLiteral = (node: t.Node | null | undefined): boolean =>
   node?.type === "ObjectExpression" && node.properties.length === 0;
@@ -71,27 +73,29 @@ function isTypeObserved(at: At<Call>): boolean {
   return at.file.language === "ts" && !(isCall(parent) && lastName(parent.callee) === "stringify");
 }
 
-function replaceCopy(at: At<Call>, source: t.Node, mayBeAbsent: boolean): TextEdit[] | undefined {
+function replaceCopy(at: At<Call>, source: t.Node, mayBeAbsent: boolean): Cloning | undefined {
   const { file, node } = at;
   const text = textOf({ file, node: source });
   const needsDefault = source.type !== "LogicalExpression" && (mayBeAbsent || file.language === "ts");
   const clone = `structuredClone(${!needsDefault ? text : source.type === "TSAsExpression" ? `(${text}) ?? {}` : `${text} ?? {}`})`;
   const callee = isMember(node.callee) ? node.callee.object : node.callee;
-  const dropped = callee.type === "Identifier" ? dropImport(file, callee.name) : [];
-  if (isEmptyLiteral(node.arguments[0])) return isTypeObserved(at) ? undefined : [replace(at, clone), ...dropped];
+  const frees = callee.type === "Identifier" ? { file, node: callee } : undefined;
+  if (isEmptyLiteral(node.arguments[0])) return isTypeObserved(at) ? undefined : { edits: [replace(at, clone)], frees };
   const fresh = freshTarget(at);
-  return fresh && [replace({ file, node: fresh.init }, clone), removeStatement(file, fresh.statement), ...dropped];
+  return (
+    fresh && { edits: [replace({ file, node: fresh.init }, clone), removeStatement(file, fresh.statement)], frees }
+  );
 }
 
 /** Turns a plain copy into `structuredClone`, and gives any other merge a clone. No edits where neither is safe. */
-export function cloneSource({ call, input }: Merge, schema: Schema, trace: Trace, pkg: Package): TextEdit[] {
-  if (!call || !isCall(call.at.node)) return [];
+export function cloneSource({ call, input }: Merge, schema: Schema, trace: Trace, pkg: Package): Cloning {
+  if (!call || !isCall(call.at.node)) return {};
   const { file, node } = call.at;
   const index = call.args.findIndex((arg) => inputsOf(arg).includes(input));
   const source = node.arguments[index];
-  if (!source || node.arguments.some(({ type }) => type === "SpreadElement") || !isReference(source)) return [];
-  if (!isPlainData(call.args[index], input, call, trace) || !pkg.files.includes(file.path)) return [];
-  if (!hasStructuredClone(pkg, file)) return [];
+  if (!source || node.arguments.some(({ type }) => type === "SpreadElement") || !isReference(source)) return {};
+  if (!isPlainData(call.args[index], input, call, trace) || !pkg.files.includes(file.path)) return {};
+  if (!hasStructuredClone(pkg, file)) return {};
 
   const isObject = input.path.length === 0 || typesOf(nodesAt(schema, input.path)).join() === "object";
   const isCopy =
@@ -100,5 +104,5 @@ export function cloneSource({ call, input }: Merge, schema: Schema, trace: Trace
     node.arguments.length === 2 &&
     /(?:assign|[./]merge)(?:\.js)?$/.test(nameOf(call.callee));
   const copy = isCopy ? replaceCopy({ file, node }, source, !isAlwaysThere(schema, input.path)) : undefined;
-  return copy ?? wrap({ file, node: source }, "structuredClone(", ")");
+  return copy ?? { edits: wrap({ file, node: source }, "structuredClone(", ")") };
 }

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import type { TextEdit } from "../model/change.js";
 import { boundNames, isCall, lastName, walk } from "../source/ast.js";
-import { endOf, startOf, type SourceFile } from "../source/parse.js";
+import { endOf, startOf, textOf, type At, type SourceFile } from "../source/parse.js";
 import { lineEnd, lineStart } from "./edits.js";
 
 /** How often a name is bound or referred to in a file. */
@@ -31,9 +31,7 @@ function bindingsOf(node: t.Statement): t.Node[] {
   return first.id.type === "ObjectPattern" ? first.id.properties : [first.id];
 }
 
-/** Removes the import of a name whose one use is about to go. */
-export function dropImport(file: SourceFile, name: string): TextEdit[] {
-  if (mentionsOf(file, name) !== 2) return [];
+function dropImport(file: SourceFile, name: string): TextEdit[] {
   for (const statement of file.ast.program.body) {
     const bindings = bindingsOf(statement);
     const binding = bindings.find((one) => boundNames("local" in one && one.local ? one.local : one).includes(name));
@@ -56,4 +54,15 @@ export function dropImport(file: SourceFile, name: string): TextEdit[] {
     );
   }
   return [];
+}
+
+/** Removes the imports that have no use but these, which are about to go. */
+export function dropImports(uses: At[]): TextEdit[] {
+  return uses.flatMap((use) => {
+    const name = textOf(use);
+    const going = new Set(
+      uses.filter((other) => other.file === use.file && textOf(other) === name).map(({ node }) => node),
+    );
+    return mentionsOf(use.file, name) === going.size + 1 ? dropImport(use.file, name) : [];
+  });
 }

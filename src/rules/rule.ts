@@ -14,6 +14,8 @@ export interface Fix {
   /** Has the site enforce the tool's schema, or bring its guard up to date. */
   enforce?: boolean;
   unsafe?: boolean;
+  /** A use of an import that the edits take away. The import goes with the last one. */
+  frees?: At;
   /** What the maintainer should check before merging. */
   review?: string;
 }

@@ -62,7 +62,7 @@ function checkMerge(merge: Merge, tool: Tool, trace: Trace, context: RuleContext
       {
         ...issue,
         ...remedy,
-        fix: { ...remedy.fix, edits: cloneSource(merge, schema.json, trace, context.project.pkg) },
+        fix: { ...remedy.fix, ...cloneSource(merge, schema.json, trace, context.project.pkg) },
       },
     ];
   }
