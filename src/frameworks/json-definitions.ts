@@ -123,7 +123,7 @@ function sitesIn(m: Machine, path: string): Site[] {
     const tool = toolOf(m, root, definition);
     if (tool) site.tools.push(tool);
     else if (site.gaps.length === 0) {
-      const advice = "Split the file into smaller ones.";
+      const advice = "Save it as plain JSON, with nothing around it, and split it if it is very large.";
       site.gaps.push({ at, message: "Some definitions in this file could not be read.", advice, effect: "left-alone" });
     }
   }
