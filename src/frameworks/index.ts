@@ -1,5 +1,16 @@
 import type { Framework } from "./framework.js";
+import { functionCalling } from "./function-calling/index.js";
 import { mcpDispatcher } from "./mcp-dispatcher/index.js";
 import { mcpRegistration } from "./mcp-registration/index.js";
+import { selfValidating } from "./self-validating.js";
+import { toolRunners } from "./tool-runners.js";
+import { vercelAi } from "./vercel-ai.js";
 
-export const FRAMEWORKS: readonly Framework[] = [mcpDispatcher, mcpRegistration];
+export const FRAMEWORKS: readonly Framework[] = [
+  mcpDispatcher,
+  mcpRegistration,
+  selfValidating,
+  vercelAi,
+  toolRunners,
+  functionCalling,
+];

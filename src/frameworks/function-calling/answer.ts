@@ -1,0 +1,73 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, contains, isFunction, isWithin, walk } from "../../source/ast.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { declaredIn, mentionsAny } from "./blocks.js";
+import { positionsOf, type Followed, type Step } from "./follow.js";
+import type { Handled, Pairing } from "./pairing.js";
+import { payloadOf } from "./providers.js";
+import { formReaching, formsOfType, type Form } from "./refusal-form.js";
+import { repeating } from "./repeating.js";
+import { replacing } from "./replacing.js";
+
+/** How a refusal gets to the model. */
+export type Answer =
+  /** It does not: the guard throws. */
+  | { how: "abort" }
+  /** The guard throws, and the code's own `catch` makes a result of the error. */
+  | { how: "throw" }
+  /** The statement that hands over a result is repeated for the refusal. */
+  | { how: "repeat"; statement: t.Node; result: t.ObjectExpression; exit: "continue" | "return" | undefined }
+  | { how: "return"; form: Form }
+  /** The refusal takes the place of the expression that calls the handler. `isRead`: fields are read outside it. */
+  | { how: "instead"; expression: t.Node; form: Form; isRead: boolean }
+  /** The refusal is put in the variable that a branching statement fills. */
+  | { how: "assign"; statement: t.Node; variable: string; form: Form; isRead: boolean };
+
+/** The worst first. */
+export const RANKS: Answer["how"][] = ["abort", "assign", "return", "instead", "repeat", "throw"];
+
+function catchAnswers(step: Step, { results }: Followed): boolean {
+  for (const [frame, at] of positionsOf(step)) {
+    const attempt = ancestorsOf(at).findLast(
+      (node) => isFunction(node) || (node.type === "TryStatement" && node.handler && contains(node.block, at.node)),
+    );
+    if (attempt?.type !== "TryStatement" || !attempt.handler) continue;
+    const errors = declaredIn([attempt.handler]);
+    const resultFollows =
+      results.length > 0 && !results.some((result) => isWithin(result.at, { ...at, node: attempt }));
+    const hasLoop = ancestorsOf(at).some((node) => /^(?:For|While)/.test(node.type) && contains(attempt, node));
+    let answers = false;
+    walk(attempt.handler.body, (node) => {
+      const handsOn = node.type === "AssignmentExpression" || (node.type === "ReturnStatement" && frame.depth > 0);
+      const carrier = payloadOf(node)?.property ?? (handsOn && resultFollows ? node : undefined);
+      answers ||= carrier !== undefined && mentionsAny(carrier, errors);
+    });
+    return answers && !hasLoop;
+  }
+  return false;
+}
+
+function returning(m: Machine, pairing: Pairing, { at, frame }: Step, { name }: Followed): Answer | undefined {
+  const owner = frame.callee?.at.node;
+  if (!owner || !isFunction(owner) || owner.generator) return undefined;
+  const form = formReaching(
+    m,
+    pairing,
+    name,
+    { nodes: [at.node], isReturned: true },
+    formsOfType(at, owner.returnType),
+  );
+  return form && { how: "return", form };
+}
+
+/** The best way for a guard before a statement to answer. `passing` are the tools whose calls reach it. */
+export function answerAt(m: Machine, pairing: Pairing, step: Step, passing: Handled[]): Answer {
+  const { call } = passing[0] as Handled;
+  if (catchAnswers(step, call)) return { how: "throw" };
+  if (call.results.length === 0) return { how: "abort" };
+  return (
+    repeating(step, call) ??
+    replacing(m, pairing, step, passing) ??
+    returning(m, pairing, step, call) ?? { how: "abort" }
+  );
+}

@@ -1,0 +1,33 @@
+import type * as t from "@babel/types";
+import { namesIn } from "../../rewrite/names.js";
+import { ancestorsOf, boundNames, contains, walk } from "../../source/ast.js";
+import { endOf, startOf, type At } from "../../source/parse.js";
+
+export const listOf = (parent: t.Node | undefined): t.Node[] | undefined =>
+  parent?.type === "SwitchCase"
+    ? parent.consequent
+    : parent?.type === "BlockStatement" || parent?.type === "Program"
+      ? parent.body
+      : undefined;
+
+/** The statements that follow a node, in each block around it up to `outermost`. */
+export function statementsAfter(at: At, outermost: t.Node): t.Node[] {
+  const lists = ancestorsOf(at).flatMap((node) => (contains(outermost, node) ? (listOf(node) ?? []) : []));
+  return lists.filter((node) => startOf(node) >= endOf(at.node));
+}
+
+export const mentionsAny = (node: t.Node, names: Iterable<string>): boolean => {
+  const own = namesIn(node);
+  return [...names].some((name) => own.has(name));
+};
+
+export function declaredIn(nodes: t.Node[]): string[] {
+  const names: string[] = [];
+  for (const root of nodes) {
+    walk(root, (node) => {
+      if (node.type === "VariableDeclaration") names.push(...boundNames(node));
+      if (node.type === "CatchClause" && node.param) names.push(...boundNames(node.param));
+    });
+  }
+  return names;
+}

@@ -1,0 +1,191 @@
+import type * as t from "@babel/types";
+import { guardNameOf } from "../../analysis/guard-state.js";
+import { valuesOf } from "../../analysis/usage.js";
+import { isMember, unwrap, type Member } from "../../source/ast.js";
+import type { Event } from "../../source/events.js";
+import { atOf, type Frame, type Hooks, type Machine } from "../../source/interpreter/machine.js";
+import type { Scope } from "../../source/interpreter/scope.js";
+import type { At } from "../../source/parse.js";
+import { heldIn, sourcesOf } from "../../source/provenance.js";
+import type { Trace } from "../../source/trace.js";
+import { recogniseValidator } from "../../source/validators.js";
+import { is, isPrimitive, isTainted, newInput, optionsOf, ownValue, type Value } from "../../source/values.js";
+import { pathOf, runLoop, type Dispatch } from "./loops.js";
+import { payloadOf } from "./providers.js";
+
+/** The parts of a call: its name, and its arguments as JSON text or as a value. */
+export type Part = "name" | "text" | "args";
+
+/** A point in a trace. `order` is how many events came before it. */
+export interface Moment {
+  at: At;
+  frame: Frame;
+  order: number;
+}
+
+export interface Step extends Moment {
+  /** The variables that hold a part of the call as the statement starts, the latest first. */
+  variables: [string, Part][];
+}
+
+export interface Mention extends Moment {
+  at: At<Member>;
+  part: Part;
+  /** Whether it is read from the provider's own object, which then has the other parts too. */
+  isOriginal: boolean;
+}
+
+export interface Followed extends Trace {
+  name: string;
+  /** The first run of each statement. */
+  steps: Map<t.Node, Step>;
+  mentions: Mention[];
+  /** Where the text is parsed. It is exact where that is `JSON.parse` of the text as it came. */
+  parses: (Moment & { isExact: boolean })[];
+  /** The results that are made for the model. */
+  results: (Moment & { payload: Value; key: string })[];
+  /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
+  readsText: boolean;
+}
+
+/** Puts a value in place of some expressions, or returns it ahead of a statement. */
+export interface Substitute {
+  value: Value;
+  nodes: t.Node[];
+  isReturned: boolean;
+}
+
+/** A guard is never placed further in than this. */
+const DEEPEST_HOST = 6;
+
+const isChain = (expression: t.Node): boolean => {
+  const node = unwrap(expression);
+  if (!isMember(node)) return node.type === "Identifier" || node.type === "ThisExpression";
+  return isChain(node.object) && (!node.computed || /^(?:Identifier|\w+Literal)$/.test(node.property.type));
+};
+
+/** Follows one call of a tool through a loop, standing in for what the loop reads of the model's response. */
+export function follow(
+  m: Machine,
+  dispatch: Dispatch,
+  name: string,
+  isText: boolean,
+  substitute?: Substitute,
+): Followed {
+  const { loop, holders, key } = dispatch;
+  const text = newInput();
+  const seen: Pick<Followed, "steps" | "mentions" | "parses" | "results"> = {
+    steps: new Map(),
+    mentions: [],
+    parses: [],
+    results: [],
+  };
+  const originals = new Set<t.Node>();
+  const isOfText = (event: Event): boolean =>
+    valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
+  const now = (at: At): Moment => ({ at, frame: m.frame, order: m.request?.events.length ?? 0 });
+
+  const result = runLoop(m, loop, name, (input): Hooks => {
+    const partOf = (value: Value): Part | undefined => {
+      if (isPrimitive(value)) return value === name ? "name" : undefined;
+      const options = optionsOf(value).filter((one) => one !== "" && one !== null && one !== undefined);
+      if (options.length === 1 && options[0] === name) return "name";
+      const isFiller = (one: Value): boolean => one === "{}" || (is(one, "object") && one.props.size === 0);
+      if (!options.every((one) => one === input || one === text || isFiller(one))) return undefined;
+      return options.includes(input) ? "args" : options.includes(text) ? "text" : undefined;
+    };
+    const variablesIn = (start: Scope): Step["variables"] => {
+      const variables: Step["variables"] = [];
+      if (originals.size === 0 || m.frame.depth > DEEPEST_HOST) return variables;
+      for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
+        const own: Step["variables"] = [];
+        for (const [variable, binding] of scope.bindings) {
+          if (m.predatesRequest(binding)) return variables;
+          const part = partOf(binding.value);
+          if (part && start.find(variable) === binding) own.unshift([variable, part]);
+        }
+        variables.push(...own);
+      }
+      return variables;
+    };
+    /** A streamed call is put together from pieces, and the whole is then the name or the text. */
+    const assembled = (value: Value): Value => {
+      const isPieces = (one: Value): boolean =>
+        is(one, "opaque") &&
+        one.origin.op === "text" &&
+        one.origin.parts.every((part) => !is(part, "opaque") || !part.tainted) &&
+        one.origin.parts.flatMap(optionsOf).includes(text) &&
+        !one.origin.parts.some((part) => typeof part === "string" && part !== "");
+      if (optionsOf(value).some(isPieces)) return text;
+      const part = partOf(value);
+      return part === "name" ? name : part === "args" && optionsOf(value).includes(text) ? input : value;
+    };
+    return {
+      member(object, property, at) {
+        if (property !== "name" && property !== key) return undefined;
+        if (pathOf(object) !== holders[property === key ? "args" : "name"]) return undefined;
+        originals.add(at.node);
+        return { value: property === "name" ? name : isText ? text : input };
+      },
+      statement(node, scope) {
+        if (!seen.steps.has(node)) seen.steps.set(node, { ...now(atOf(scope, node)), variables: variablesIn(scope) });
+        return substitute?.isReturned && substitute.nodes.includes(node) ? substitute : undefined;
+      },
+      expression(given, node, scope) {
+        if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
+        const payload = payloadOf(node);
+        if (payload) {
+          seen.results.push({ ...now(atOf(scope, node)), key: payload.key, payload: ownValue(given, payload.key) });
+        }
+        if (originals.size === 0 || (node.type !== "Identifier" && !isMember(node) && !is(given, "choice"))) {
+          return undefined;
+        }
+        const value = assembled(given);
+        const part = partOf(value);
+        if (part && isMember(node) && !node.computed && isChain(node)) {
+          const isOriginal = originals.has(node) && holders.name === holders.args;
+          seen.mentions.push({ ...now(atOf(scope, node)), at: atOf(scope, node), part, isOriginal });
+        }
+        return { value };
+      },
+      call(call) {
+        const { callee, args, at, method = "" } = call;
+        if (!args.some(isTainted)) return undefined;
+        if (is(callee, "function")) {
+          if (partOf(args[1]) !== "text" || !guardNameOf(callee.at)) return undefined;
+          seen.parses.push({ ...now(at), isExact: false });
+          return recogniseValidator(m, { ...call, args: [args[0], input] });
+        }
+        if (!/parse/i.test(method) || !sourcesOf(args[0]).includes(text) || partOf(args[0]) === "args")
+          return undefined;
+        const isJsonParse = is(callee, "opaque") && callee.name === "JSON.parse";
+        seen.parses.push({ ...now(at), isExact: isJsonParse && args.length === 1 && partOf(args[0]) === "text" });
+        m.risks++;
+        return { value: input };
+      },
+    };
+  });
+
+  // What is done with the text is no use of an argument, so those events go, and the others move up.
+  const before = [0];
+  const events = result.events.filter((event) => {
+    const isKept = !isOfText(event) && !valuesOf(event).some((one) => is(one, "input") && one.parent === text);
+    before.push((before.at(-1) as number) + Number(isKept));
+    return isKept;
+  });
+  for (const moment of [...seen.steps.values(), ...seen.mentions, ...seen.parses, ...seen.results]) {
+    moment.order = before[moment.order] ?? events.length;
+  }
+  return { ...result, ...seen, events, name, readsText: text.children.size > 0 };
+}
+
+/** Where each active function stood at a moment, the innermost first. */
+export function positionsOf(moment: Pick<Moment, "at" | "frame">): Map<Frame, At> {
+  const positions = new Map<Frame, At>();
+  let at: At | undefined = moment.at;
+  for (let frame: Frame | undefined = moment.frame; frame && at; frame = frame.parent) {
+    positions.set(frame, at);
+    at = frame.site;
+  }
+  return positions;
+}

@@ -1,0 +1,52 @@
+import type { Site } from "../../model/site.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { Framework } from "../framework.js";
+import { mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
+import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
+import { pair } from "./pairing.js";
+import { loopSite } from "./site.js";
+
+function unhandledSite(m: Machine, definition: Definition, isForced: boolean): Site {
+  const { at, providers, isOpenApi } = definition;
+  const tool = toolOf(m, definition);
+  tool.gaps.push({
+    at,
+    message: isForced
+      ? "The model is made to call this tool, and no handler was found: its arguments seem to be used as structured output."
+      : "No code that handles this tool's calls was found.",
+    advice:
+      "Validate the arguments where they are used (`toolstrict convert` writes the Zod), and suppress this finding.",
+    effect: "left-alone",
+  });
+  const [framework = "openai"] = providers;
+  return { framework, at, tools: [tool], gaps: [], unlisted: [], advertisesStrictness: !isOpenApi };
+}
+
+/** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
+export const functionCalling: Framework = {
+  hint: /\b(?:input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
+  watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node)),
+  sites(captures, m, earlier) {
+    const { definitions, offers, gaps } = readDefinitions(m, captures);
+    const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
+    const pairings = pair(m, dispatches, definitions, offers);
+    const handled = new Set(pairings.flatMap((pairing) => pairing.handled.map(({ definition }) => definition)));
+    const reported = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
+    const isForced = (one: Definition): boolean =>
+      offers.some((offer) => offer.isForced && offer.definitions.includes(one));
+    return [
+      ...pairings.map((pairing) => loopSite(m, pairing)),
+      ...definitions
+        .filter((one) => !handled.has(one) && !reported.has(one.name))
+        .map((one) => unhandledSite(m, one, isForced(one))),
+      ...gaps.map((gap): Site => ({
+        framework: "function-calling",
+        at: gap.at,
+        tools: [],
+        gaps: [gap],
+        unlisted: [],
+        advertisesStrictness: false,
+      })),
+    ];
+  },
+};

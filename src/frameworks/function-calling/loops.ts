@@ -1,0 +1,151 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
+import { callArrayMethod } from "../../source/interpreter/builtins/arrays.js";
+import { evaluate } from "../../source/interpreter/expressions.js";
+import type { Capture, Hooks, Machine } from "../../source/interpreter/machine.js";
+import { itemsOf } from "../../source/interpreter/members.js";
+import { Scope } from "../../source/interpreter/scope.js";
+import { executeBlock } from "../../source/interpreter/statements.js";
+import type { At } from "../../source/parse.js";
+import { trace, type Trace } from "../../source/trace.js";
+import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../source/values.js";
+import { payloadOf, providerOfKey, type Provider } from "./providers.js";
+
+/** A function, or a module's top level, that handles a model's response, with the variables that it ran among. */
+export interface Loop {
+  at: At<t.Function | t.Program>;
+  scope: Scope;
+}
+
+/** An unknown object in a loop that is read as one of the model's calls. */
+export interface Dispatch {
+  loop: Loop;
+  /** Where its arguments are first read. */
+  at: At;
+  provider: Provider;
+  /** The paths of the objects that hold the name and the arguments. */
+  holders: { name: string; args: string };
+  key: string;
+  /** Whether it is reached by a provider's own property names. Otherwise only routing by name shows it to be a call. */
+  isEvident: boolean;
+}
+
+const CALL_LISTS = /^(?:tool_calls|function_call|functionCalls?)$/;
+const CALL_TYPES = /^(?:tool_use|function_call|response\.function_call_arguments\.done)$/;
+const EVIDENT = /\.(?:function|function_call|functionCall|functionCalls(?:\(\))?\.0|content\.0|output\.0|delta)$/;
+const LIST_METHODS = new Set(["find", "findLast", "filter", "map", "flatMap", "forEach"]);
+const MOST_SCOPES = 8;
+
+const isCallType = (node: t.Node | null | undefined): boolean =>
+  node?.type === "StringLiteral" && CALL_TYPES.test(node.value);
+
+/** Whether a node shows that the function around it handles calls. */
+export function marksLoop(node: t.Node): boolean {
+  if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
+  if (isCall(node)) return lastName(node.callee) === "functionCalls";
+  if (!isMember(node)) return payloadOf(node) !== undefined;
+  const key = keyName(node.property, node.computed) ?? "";
+  return CALL_LISTS.test(key) || (key === "arguments" && lastName(unwrap(node.object)) === "function");
+}
+
+/** The function around a mark and, where that is a list's callback, the function that has the list. */
+function ownersOf(at: At): (t.Function | t.Program)[] {
+  const ancestors = ancestorsOf(at);
+  const owners: (t.Function | t.Program)[] = [];
+  for (const [index, node] of [...ancestors.entries()].reverse()) {
+    if (!isFunction(node) && node.type !== "Program") continue;
+    owners.push(node);
+    const parent = ancestors[index - 1];
+    if (!parent || !isCall(parent) || !LIST_METHODS.has(lastName(parent.callee) ?? "")) break;
+  }
+  return owners;
+}
+
+export function loopsOf(m: Machine, captures: Capture[]): Loop[] {
+  const loops = new Map<t.Node, Loop[]>();
+  const owners = new Map<t.Node, ReturnType<typeof ownersOf>>();
+  for (const capture of captures.filter(({ at }) => marksLoop(at.node))) {
+    const { at } = capture;
+    if (!owners.has(at.node)) owners.set(at.node, ownersOf(at));
+    let scope: Scope | undefined = capture.scope.hoisting;
+    for (const node of owners.get(at.node) ?? []) {
+      if (!scope || !m.activations.has(node)) break;
+      const known = loops.get(node) ?? [];
+      if (known.length < MOST_SCOPES && !known.some((loop) => loop.scope === scope)) {
+        loops.set(node, [...known, { at: { file: at.file, node }, scope }]);
+      }
+      scope = scope.parent?.hoisting;
+    }
+  }
+  return [...loops.values()].flat();
+}
+
+/** Names an unknown value by how it is reached, which is the same on every run. */
+export function pathOf(value: Value): string {
+  if (!is(value, "opaque")) return "?";
+  const { origin, at } = value;
+  if (origin.op === "member" && is(origin.object, "opaque")) {
+    return `${pathOf(origin.object)}.${typeof origin.key === "object" ? 0 : origin.key}`;
+  }
+  if (origin.op === "call" && origin.args.length === 0) return `${pathOf(origin.callee)}()`;
+  return origin.op === "global" || origin.op === "import" ? `${value.name}` : `${at.file.path}:${at.node.start}`;
+}
+
+/** Runs one turn of a loop, in which an unknown list has one item and its methods work as on any other. */
+export function runLoop(m: Machine, { at, scope }: Loop, name: string, hooksFor: (input: Input) => Hooks): Trace {
+  let hooks: Hooks = {};
+  const rounds = new Map<t.Node, boolean>();
+  const outer: Hooks = {
+    member: (...args) => hooks.member?.(...args),
+    expression: (...args) => hooks.expression?.(...args),
+    statement(node, inner) {
+      const isTurn = node.type === "ForStatement" || node.type === "WhileStatement";
+      if (isTurn && m.frame.depth === 0 && holdsAwait(at, node)) rounds.set(node.body, false);
+      if (rounds.get(node)) return { value: unknown(at) };
+      if (rounds.has(node)) rounds.set(node, true);
+      return hooks.statement?.(node, inner);
+    },
+    call(call) {
+      const { callee, receiver, method = "", args } = call;
+      if (is(callee, "function") && callee.at.node === at.node) return { value: unknown(call.at) };
+      const isOfList = LIST_METHODS.has(method) && is(receiver, "opaque") && !isTainted(receiver);
+      if (!isOfList || !optionsOf(args[0]).some((one) => is(one, "function"))) return hooks.call?.(call);
+      return callArrayMethod(m, call.at, m.array(call.at, itemsOf(m, call.at, receiver)), method, args);
+    },
+  };
+  return trace(m, { at, name, hooks: outer }, (input) => {
+    hooks = hooksFor(input);
+    const inner = new Scope(at.file, scope, scope.activation, true);
+    const { body } = at.node;
+    if (Array.isArray(body)) executeBlock(m, inner, body);
+    else if (body.type === "BlockStatement") executeBlock(m, inner, body.body);
+    else if (!hooks.statement?.(body as t.Node as t.Statement, inner)) evaluate(m, inner, body);
+    return undefined;
+  });
+}
+
+const holdsAwait = ({ file }: At, node: t.Node): boolean =>
+  /\bawait\b/.test(file.text.slice(node.start ?? 0, node.end ?? 0));
+
+/** The objects of a loop whose arguments are read, along with their name or by a provider's own property names. */
+export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
+  const reads = new Map<string, Map<string, At>>();
+  const member: Hooks["member"] = (object, key, at) => {
+    if (key !== "name" && key !== "type" && !providerOfKey(key)) return undefined;
+    const keys = reads.get(pathOf(object)) ?? new Map<string, At>();
+    if (!keys.has(key)) reads.set(pathOf(object), keys.set(key, at));
+    return undefined;
+  };
+  // A name that could be any takes every tool's branch, so arguments that only one of them reads are seen.
+  runLoop(m, loop, "", () => ({ member }));
+  return [...reads].flatMap(([path, keys]) =>
+    [...keys].flatMap(([key, at]): Dispatch[] => {
+      const provider = providerOfKey(key);
+      const isEvident = EVIDENT.test(path) || (keys.has("type") && keys.has("name"));
+      if (!provider || !(isEvident || keys.has("name"))) return [];
+      // Anthropic streams a call's name and its arguments in different events.
+      const name = key === "partial_json" ? path.replace(/delta$/, "content_block") : path;
+      return [{ loop, at, provider, holders: { name, args: path }, key, isEvident }];
+    }),
+  );
+}

@@ -1,0 +1,144 @@
+import type { Node } from "@babel/types";
+import { isPlumbing } from "../../analysis/usage.js";
+import { isWithin } from "../../source/ast.js";
+import { eventsOf, stackOf } from "../../source/events.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { textOf } from "../../source/parse.js";
+import { isWork } from "../mcp-dispatcher/calls.js";
+import type { Definition, Offer } from "./definitions.js";
+import { follow, type Followed, type Step } from "./follow.js";
+import type { Dispatch } from "./loops.js";
+
+/** A tool and the way that its calls take. */
+export interface Handled {
+  definition: Definition;
+  call: Followed;
+  /** The first statement that a call of an unknown tool does not reach. */
+  branch: Step | undefined;
+}
+
+export interface Pairing {
+  dispatch: Dispatch;
+  isText: boolean;
+  /** A call that names no known tool. */
+  probe: Followed;
+  handled: Handled[];
+}
+
+const NO_TOOL = "\u0000no such tool";
+
+/** The tools that are offered in the loop's own function, or else in its file. */
+function nearTo({ loop, at }: Dispatch, definitions: Definition[], offers: Offer[]): Definition[] {
+  const inLoop = offers.filter((offer) => isWithin(offer.at, loop.at)).flatMap((offer) => offer.definitions);
+  if (inLoop.length > 0) return [...new Set(inLoop)];
+  const files = [loop.at.file, at.file];
+  const inFile = offers.filter((offer) => files.includes(offer.at.file)).flatMap((offer) => offer.definitions);
+  return [...new Set([...inFile, ...definitions.filter((definition) => files.includes(definition.at.file))])];
+}
+
+function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): Pairing {
+  const run = (isText: boolean): Pairing => {
+    const probe = follow(m, dispatch, NO_TOOL, isText);
+    const calls = new Map<string, Followed>();
+    const handled = definitions.map((definition): Handled => {
+      const call = calls.get(definition.name) ?? follow(m, dispatch, definition.name, isText);
+      calls.set(definition.name, call);
+      return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
+    });
+    return { dispatch, isText, probe, handled };
+  };
+  if (dispatch.key !== "arguments" && dispatch.key !== "partial_json") return run(false);
+  const asText = run(true);
+  const calls = asText.handled.map(({ call }) => call);
+  const isParsed = calls.some(({ parses }) => parses.length > 0);
+  if (isParsed) return asText;
+  // Text that is never parsed here is only passed on.
+  return calls.some(({ readsText }) => readsText) ? run(false) : { ...asText, handled: [] };
+}
+
+const readsField = ({ events }: Followed): boolean => events.some((event) => event.kind === "read" && isWork(event));
+
+/** Whether the arguments only go on to an MCP server. */
+const isForwarded = (call: Followed): boolean =>
+  !readsField(call) && eventsOf(call.events, "call").some(({ method }) => method === "callTool");
+
+/** With no result for the model, a tool must be seen to do something: to show a call or to take it as data is not that. */
+function hasEffect({ call, branch }: Handled, { loop }: Dispatch): boolean {
+  if (!branch || /<\/|\/>/.test(textOf(loop.at))) return false;
+  return call.events
+    .slice(branch.order)
+    .some(
+      (event) =>
+        event.kind === "guard" ||
+        (event.kind === "call" && !event.logging && !isPlumbing(event)) ||
+        (event.kind === "read" && stackOf(event).some(({ frame }) => frame.depth > branch.frame.depth)) ||
+        (event.kind === "read" && branch.frame.depth > 0 && event.frame.site?.file !== event.at.file),
+    );
+}
+
+/** Pairs each place that reads the model's calls with the tools that it handles. */
+export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition[], offers: Offer[]): Pairing[] {
+  const forced = new Set(offers.filter(({ isForced }) => isForced).flatMap((offer) => offer.definitions));
+  const nearby = new Map(dispatches.map((dispatch) => [dispatch, nearTo(dispatch, definitions, offers)]));
+  const homeless = definitions.filter((one) => ![...nearby.values()].some((near) => near.includes(one)));
+  const tried = dispatches.map((dispatch) => {
+    const near = nearby.get(dispatch) ?? [];
+    const isNative = ({ providers }: Definition): boolean => providers.has(dispatch.provider);
+    const others = (near.length > 0 ? homeless : definitions).toSorted(
+      (a, b) => Number(isNative(b)) - Number(isNative(a)),
+    );
+    const pairing = followAll(m, dispatch, [
+      ...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))),
+      ...others,
+    ]);
+    const handled = pairing.handled.filter(
+      (one) =>
+        !isForwarded(one.call) &&
+        (one.call.results.length > 0 || (!forced.has(one.definition) && hasEffect(one, dispatch))),
+    );
+    return { ...pairing, handled };
+  });
+
+  // A loop that does not tell a tool by its name handles it only if the tool is offered there and goes nowhere else.
+  const routed = new Set(
+    tried.flatMap(({ handled }) => handled.filter(({ branch }) => branch)).map((one) => one.definition),
+  );
+  const isOnlyLoop =
+    new Set(tried.filter(({ handled }) => handled.length > 0).map(({ dispatch }) => dispatch.at.node)).size === 1;
+  const pairings = tried.map((pairing) => {
+    const { dispatch, handled } = pairing;
+    const near = nearby.get(dispatch) ?? [];
+    const isHandled = ({ definition, call, branch }: Handled): boolean =>
+      branch !== undefined ||
+      (dispatch.isEvident &&
+        definition.providers.has(dispatch.provider) &&
+        (near.includes(definition) || (isOnlyLoop && near.length === 0)) &&
+        (!routed.has(definition) || call.events.some((event) => event.kind === "read" && isWork(event))) &&
+        (call.events.some(isWork) || call.parses.length > 0));
+    const kept = handled.filter(isHandled);
+    const isFirst = (one: Handled): boolean => kept.find(({ call }) => call === one.call) === one;
+    return { ...pairing, handled: kept.filter(isFirst) };
+  });
+  return withoutRepeats(pairings);
+}
+
+/** One read is reached from its own function and from that one's callers. The nearest that sees the result counts. */
+function withoutRepeats(pairings: Pairing[]): Pairing[] {
+  const merit = ({ handled }: Pairing): number =>
+    1000 * Number(handled.some(({ call }) => call.results.length > 0)) -
+    (handled[0]?.call.mentions[0]?.frame.depth ?? 0) -
+    (handled[0]?.branch?.frame.depth ?? 0);
+  const taken = new Map<Definition, Set<Node>>();
+  return pairings
+    .toSorted((a, b) => merit(b) - merit(a))
+    .map((pairing) => {
+      const handled = pairing.handled.filter(({ definition }) => {
+        const places = taken.get(definition) ?? new Set<Node>();
+        const isRepeat = places.has(pairing.dispatch.at.node);
+        taken.set(definition, places.add(pairing.dispatch.at.node));
+        return !isRepeat;
+      });
+      return { ...pairing, handled };
+    })
+    .filter(({ handled }) => handled.length > 0);
+}

@@ -1,0 +1,135 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, contains, isWithin } from "../../source/ast.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { isWork } from "../mcp-dispatcher/calls.js";
+import { answerAt, RANKS, type Answer } from "./answer.js";
+import { positionsOf, type Followed, type Moment, type Step } from "./follow.js";
+import type { Handled, Pairing } from "./pairing.js";
+import { partsAt } from "./sight.js";
+
+/** Where a guard goes, what it is given there, and how it answers. */
+export interface Placement {
+  at: At;
+  handled: Handled[];
+  /** Code for the name. Undefined where any name leads here, so that the guard is told the one tool's own. */
+  name: string | undefined;
+  args: string;
+  isText: boolean;
+  /** The calls of `JSON.parse` that the guard takes over. */
+  parses: At[];
+  answer: Answer;
+}
+
+const triesAround = (moment: Pick<Moment, "at" | "frame">): t.Node[] =>
+  [...positionsOf(moment).values()].flatMap((at) =>
+    ancestorsOf(at).filter((node) => node.type === "TryStatement" && node.handler && contains(node.block, at.node)),
+  );
+
+interface Start {
+  moment: Moment;
+  /** Whether the guard may be given the text. Where the code copes with bad JSON in its own way, it is left to. */
+  takesText: boolean;
+}
+
+/** The point that the guard must come before: the parse, the first use of an argument, or the tool's own branch. */
+function startOf({ call, branch }: Handled): Start | undefined {
+  const order = call.events.findIndex(isWork);
+  const work = call.events[order];
+  const use = work && { at: work.at, frame: work.frame, order };
+  const [parse] = call.parses;
+  const first = use ?? (parse && (!branch || branch.order < parse.order) ? parse : branch) ?? parse;
+  if (!first || !parse) return first && { moment: first, takesText: true };
+  const around = triesAround(first);
+  const isBare = parse.isExact && triesAround(parse).every((node) => around.includes(node));
+  return { moment: isBare && parse.order <= first.order ? parse : first, takesText: isBare };
+}
+
+function canHoldGuard(m: Machine, { file, node }: At): boolean {
+  return m.project.isSelected(file.path) && node.type !== "BlockStatement" && !/^(?:Export|Import)/.test(node.type);
+}
+
+/** The statements that were running at a moment, the innermost first. */
+function stepsAround(m: Machine, call: Followed, moment: Moment): Step[] {
+  const positions = positionsOf(moment);
+  return [...call.steps.values()].reverse().filter(({ at, frame }) => {
+    const position = positions.get(frame);
+    return position && isWithin(position, at) && canHoldGuard(m, at);
+  });
+}
+
+const firstRead = ({ events }: Followed): t.Node | undefined =>
+  events.find((event) => event.kind === "read" && isWork(event))?.at.node;
+
+/** The tool whose handler an unknown name also reaches, as through a last `else` or a loop that never reads the name. */
+function catchAllOf({ handled, probe }: Pairing): Handled | undefined {
+  const read = firstRead(probe);
+  const alike = handled.filter(({ call }) => read && firstRead(call) === read);
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
+interface Candidate {
+  one: Handled;
+  start: Start;
+  steps: Step[];
+}
+
+function placeAt(m: Machine, pairing: Pairing, step: Step, lead: Candidate, open: Candidate[]): Placement | undefined {
+  const { node } = step.at;
+  const { call } = lead.one;
+  const parts = partsAt(step, call, pairing);
+  const isText = parts.args.length === 0;
+  const args = parts.args[0] ?? (lead.start.takesText ? parts.text[0] : undefined);
+  if (args === undefined) return undefined;
+
+  const catchAll = catchAllOf(pairing);
+  const passing = pairing.handled.filter((one) => one.call.steps.has(node));
+  if (lead.one === catchAll && passing.length > 1) return undefined;
+  const group = open.filter(
+    ({ one, start, steps }) =>
+      (one !== catchAll || one === lead.one) &&
+      (start.takesText || !isText) &&
+      (steps.some(({ at }) => at.node === node) || (one.call.steps.get(node)?.order ?? Infinity) <= start.moment.order),
+  );
+  // An expression that happens to equal one tool's name must not be taken for the name of the call.
+  const namesIn = (other: Followed): string[] | undefined => {
+    const there = other.steps.get(node);
+    return there && partsAt(there, other, pairing).name;
+  };
+  const witnesses = [pairing.probe, ...passing.slice(0, 3).map((one) => one.call)].map(namesIn);
+  const name = parts.name.find((code) => witnesses.every((names) => names?.includes(code) ?? true));
+  const isAlone = passing.length === 1 && (lead.one === catchAll || !pairing.probe.steps.has(node));
+  if (name === undefined && !isAlone) return undefined;
+
+  const parses = group.flatMap(({ one }) =>
+    one.call.parses.filter(({ frame, isExact }) => isText && isExact && frame === one.call.steps.get(node)?.frame),
+  );
+  return {
+    at: step.at,
+    handled: group.map(({ one }) => one),
+    name: lead.one === catchAll ? undefined : name,
+    args,
+    isText,
+    parses: [...new Map(parses.map(({ at }) => [at.node, at])).values()],
+    answer: answerAt(m, pairing, step, [lead.one, ...passing.filter((one) => one !== lead.one)]),
+  };
+}
+
+/** As few guards as cover the tools, each where its refusal best reaches the model. */
+export function placeGuards(m: Machine, pairing: Pairing, handled: Handled[]): Placement[] {
+  let open = handled.flatMap((one): Candidate[] => {
+    const start = startOf(one);
+    return start ? [{ one, start, steps: stepsAround(m, one.call, start.moment) }] : [];
+  });
+  const placements: Placement[] = [];
+  const merit = ({ answer, handled: covered }: Placement): number =>
+    1e6 * Number(answer.how !== "abort") + 100 * covered.length + RANKS.indexOf(answer.how);
+  while (open.length > 0) {
+    const lead = open.find(({ one }) => one.call.events.some(isWork)) ?? (open[0] as Candidate);
+    const options = lead.steps.flatMap((step) => placeAt(m, pairing, step, lead, open) ?? []);
+    const best = options.find((option) => merit(option) === Math.max(...options.map(merit)));
+    if (best) placements.push(best);
+    open = open.filter((candidate) => candidate !== lead && !best?.handled.includes(candidate.one));
+  }
+  return placements;
+}

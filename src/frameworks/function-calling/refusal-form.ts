@@ -1,0 +1,51 @@
+import type * as t from "@babel/types";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { textOf, type At } from "../../source/parse.js";
+import { heldIn, sourcesOf } from "../../source/provenance.js";
+import { is, newInput, optionsOf, type Value } from "../../source/values.js";
+import { follow, type Followed } from "./follow.js";
+import type { Pairing } from "./pairing.js";
+
+/** A refusal in place of a handler's result: the bare message, or `{ error: message }`. */
+export type Form = "text" | "object";
+
+/** The forms that would reach the model in good shape, the better first. */
+function formsFor({ payload, key }: Followed["results"][number], marker: Value): Form[] {
+  const isStringified = (step: Value): boolean =>
+    is(step, "opaque") &&
+    step.origin.op === "call" &&
+    step.name === "JSON.stringify()" &&
+    heldIn(step.origin.args[0]).includes(marker);
+  if (key === "response" && optionsOf(payload).includes(marker)) return ["object"];
+  if (sourcesOf(payload, (step) => !isStringified(step)).includes(marker)) {
+    return key === "response" ? ["object", "text"] : ["text"];
+  }
+  return sourcesOf(payload).some(isStringified) ? ["object", "text"] : [];
+}
+
+/** The forms that a declared type admits. */
+export function formsOfType({ file }: At, annotation: t.Node | null | undefined): Form[] {
+  if (!annotation) return ["object", "text"];
+  const type = textOf({ file, node: annotation }).replace(/^:\s*(?:Promise<([^]*)>$)?/, "$1");
+  const members = new Set(type.split("|").map((member) => member.trim()));
+  if (members.has("any") || members.has("unknown")) return ["object", "text"];
+  const isRecord = [...members].some((member) => /^(?:object|Record<string, ?(?:unknown|any)>)$/.test(member));
+  return [...(isRecord ? ["object" as const] : []), ...(members.has("string") ? ["text" as const] : [])];
+}
+
+/** Puts a marker where a handler's result is made, and sees whether and how it becomes the result for the model. */
+export function formReaching(
+  m: Machine,
+  { dispatch, isText }: Pairing,
+  name: string,
+  place: { nodes: t.Node[]; isReturned: boolean },
+  allowed: Form[],
+): Form | undefined {
+  if (allowed.length === 0) return undefined;
+  const marker = newInput(["result"]);
+  const { results } = follow(m, dispatch, name, isText, { ...place, value: marker });
+  // Code that takes the result apart expects a shape that a refusal lacks.
+  if (marker.children.size > 0) return undefined;
+  const reached = results.map((result) => formsFor(result, marker)).filter((forms) => forms.length > 0);
+  return reached[0]?.find((form) => allowed.includes(form) && reached.every((forms) => forms.includes(form)));
+}

@@ -1,0 +1,63 @@
+import type { Node } from "@babel/types";
+import { validationOf } from "../../analysis/validation.js";
+import type { Site, Tool } from "../../model/site.js";
+import type { FixSession } from "../../rewrite/session.js";
+import { eventsOf } from "../../source/events.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { toolOf } from "./definitions.js";
+import type { Handled, Pairing } from "./pairing.js";
+import { placeGuards } from "./placement.js";
+
+export const THROWS_NOTE =
+  "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
+
+/** Two loops can share a helper, which then needs one guard. The next pass adds the second loop's tools to it. */
+const guardedBySession = new WeakMap<FixSession, Set<Node>>();
+
+export function loopSite(m: Machine, pairing: Pairing): Site {
+  const { dispatch, handled } = pairing;
+  const tools = new Map<Handled, Tool>(
+    handled.map((one) => [one, { ...toolOf(m, one.definition), trace: one.call, validation: validationOf(one.call) }]),
+  );
+  const toolFor = (one: Handled): Tool => tools.get(one) as Tool;
+  const isGuarded = ({ call }: Handled): boolean => eventsOf(call.events, "guard").length > 0;
+  const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
+  const placements = placeGuards(m, pairing, open);
+  for (const one of open.filter((other) => !placements.some((placement) => placement.handled.includes(other)))) {
+    toolFor(one).gaps.push({
+      at: dispatch.at,
+      message: "No statement has both this tool's name and its arguments before they are used.",
+      advice: "Put the name and the parsed arguments in variables ahead of the handler, or validate in the handler.",
+      effect: "left-alone",
+    });
+  }
+
+  const site: Site = {
+    framework: dispatch.provider,
+    at: dispatch.at,
+    tools: [...tools.values()],
+    gaps: [],
+    unlisted: [],
+    advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
+  };
+  site.protect = async (wanted, session) => {
+    const entriesOf = (some: Handled[]): { tool: Tool; key: string }[] =>
+      some.map(toolFor).flatMap((tool) => (wanted.includes(tool) ? [{ tool, key: tool.name }] : []));
+    for (const one of handled.filter(isGuarded)) {
+      const at = eventsOf(one.call.events, "guard")[0]?.at ?? dispatch.at;
+      if (wanted.includes(toolFor(one))) session.guard({ site, at, tools: entriesOf([one]), callGuard: () => [] });
+    }
+    const guarded = guardedBySession.get(session) ?? new Set<Node>();
+    guardedBySession.set(session, guarded);
+    for (const placement of placements) {
+      const { at, answer, isText } = placement;
+      const entries = entriesOf(placement.handled);
+      if (entries.length === 0 || guarded.has(at.node)) continue;
+      guarded.add(at.node);
+      if (answer.how === "abort") for (const { tool } of entries) session.note(tool, THROWS_NOTE);
+      const callGuard = async (guard: string) => (await import("./write.js")).guardLoop(placement, guard);
+      session.guard({ site, at, tools: entries, jsonText: isText, callGuard });
+    }
+  };
+  return site;
+}

@@ -1,0 +1,137 @@
+import type * as t from "@babel/types";
+import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import { validationOf } from "../../analysis/validation.js";
+import type { Gap, Site, Tool } from "../../model/site.js";
+import { isFunction } from "../../source/ast.js";
+import { eventsOf } from "../../source/events.js";
+import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
+import { callValue } from "../../source/interpreter/calls.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { Scope } from "../../source/interpreter/scope.js";
+import type { At } from "../../source/parse.js";
+import { trace } from "../../source/trace.js";
+import { is, optionsOf, ownValue, unknown, type FunctionValue, type Value } from "../../source/values.js";
+
+/** A tool whose handler a library calls. */
+export interface Declared {
+  framework: string;
+  at: At;
+  name: Value;
+  description: Value;
+  schema: Value;
+  schemaAt: At;
+  isMap?: boolean;
+  handler: Value;
+  /** The library that checks the arguments first, if one does. */
+  validatedBy?: string;
+  /** The user's own function that the library passes the arguments through first. */
+  parse?: Value;
+  /** Whether the handler is given JSON text. */
+  isText?: boolean;
+  /** Whether an error that the handler throws ends the run, so that a refusal has to be returned. */
+  mustReturn?: boolean;
+}
+
+const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string" ? name : holeFor(name));
+const handlerOf = ({ handler }: Declared): FunctionValue | undefined =>
+  is(handler, "function") && isFunction(handler.at.node) ? handler : undefined;
+
+function readTool(m: Machine, declared: Declared): Tool {
+  const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
+  const name = nameOf(declared);
+  const { schema, gap } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
+  const isFollowable = optionsOf(handler).some((one) => is(one, "function") || is(one, "native"));
+  const call = isFollowable
+    ? trace(m, { at, name }, (input) => {
+        const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
+        return callValue(m, at, handler, [args, unknown(at)]);
+      })
+    : undefined;
+  const gaps: Gap[] = gap ? [gap] : [];
+  if (!call && !library) {
+    const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
+    gaps.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "left-alone" });
+  }
+  return {
+    name,
+    at,
+    description: typeof description === "string" ? withoutHoles(description) : undefined,
+    // A tool that is declared without a schema has none to tighten.
+    schema: value === undefined && library ? undefined : schema,
+    trace: call,
+    validation: library
+      ? { by: "library", at: schemaAt, library, validator: value }
+      : call
+        ? validationOf(call)
+        : { by: "nothing" },
+    gaps,
+  };
+}
+
+/** The expressions that give a tool's name inside a handler that a factory or a loop made. */
+function namesIn({ scope: start }: FunctionValue, name: Value): string[] {
+  const codes: string[] = [];
+  for (let scope: Scope | undefined = start; scope?.parent; scope = scope.parent) {
+    for (const [variable, binding] of scope.bindings) {
+      if (start.find(variable) !== binding) continue;
+      if (binding.value === name) codes.push(variable);
+      if (ownValue(binding.value, "name") === name) codes.push(`${variable}.name`);
+    }
+  }
+  return codes;
+}
+
+function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
+  const [first] = group;
+  const { framework, at, isText = false, mustReturn = false } = first;
+  const tools = group.map((declared) => readTool(m, declared));
+  const site: Site = { framework, at, tools, gaps: [], unlisted: [], advertisesStrictness: true };
+  const handler = handlerOf(first);
+  const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
+  const name = spellings[0]?.find((code) => spellings.every((codes) => codes.includes(code)));
+  const isPlain = (node: t.Node): boolean => node.type !== "RestElement" && !("name" in node && node.name === "this");
+  if (
+    !handler ||
+    !m.project.isSelected(handler.at.file.path) ||
+    !(handler.at.node as t.Function).params.slice(0, 1).every(isPlain)
+  ) {
+    site.obstacle = "Its handler is not a function that can be edited. Wrap it in one that takes the arguments.";
+  } else if (group.length > 1 && name === undefined) {
+    site.obstacle = "Several tools share this handler, and it cannot tell which was called. Give each its own.";
+  } else if (is(first.parse, "function")) {
+    site.obstacle = "Validate in its `parse` function: an error that is thrown there goes back to the model.";
+  } else {
+    site.protect = async (wanted, session) => {
+      const { guardHandler, canReturn } = await import("./write.js");
+      const place = handler.at as At<t.Function>;
+      const returns = mustReturn && canReturn(place);
+      const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
+      for (const tool of mustReturn && !returns ? wanted.filter(isNew) : []) {
+        session.note(
+          tool,
+          "The handler's return type has no room for a refusal, so a refused call throws and ends the run.",
+        );
+      }
+      const options = { name: group.length > 1 ? name : undefined, key: nameOf(first), isText, returns };
+      session.guard({
+        site,
+        at: place,
+        tools: wanted.map((tool) => ({ tool, key: tool.name })),
+        jsonText: isText,
+        callGuard: (guard) => guardHandler(place, guard, options),
+      });
+    };
+  }
+  return site;
+}
+
+/** One site for each handler. A function that builds the tools may run many times, so a name counts once. */
+export function handlerSites(m: Machine, declared: Declared[]): Site[] {
+  const groups = new Map<t.Node, Map<string, Declared>>();
+  for (const one of declared) {
+    const { node } = (!one.validatedBy && handlerOf(one)?.at) || one.at;
+    const group = groups.get(node) ?? new Map<string, Declared>();
+    if (!group.has(nameOf(one))) groups.set(node, group.set(nameOf(one), one));
+  }
+  return [...groups.values()].map((group) => siteOf(m, [...group.values()] as [Declared, ...Declared[]]));
+}

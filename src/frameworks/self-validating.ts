@@ -1,0 +1,93 @@
+import { isCall, lastName } from "../source/ast.js";
+import type { Capture } from "../source/interpreter/machine.js";
+import { is, ownValue, type ObjectValue, type Value } from "../source/values.js";
+import type { Framework } from "./framework.js";
+import { calleeOf, declaredBy } from "./own-handler/declared.js";
+import { handlerSites, type Declared } from "./own-handler/site.js";
+
+interface Library {
+  callee: RegExp;
+  framework: string;
+  name: string;
+  schemaKey: string;
+  handlerKey: string;
+}
+
+const LIBRARIES: Library[] = [
+  // LangChain checks plain JSON Schema too, with @cfworker/json-schema.
+  {
+    callee: /^(?:@langchain\/|langchain\b).*\.(?:tool|DynamicStructuredTool)$/,
+    framework: "langchain",
+    name: "LangChain",
+    schemaKey: "schema",
+    handlerKey: "func",
+  },
+  // FastMCP takes only a Standard Schema, and fails on anything else.
+  {
+    callee: /^fastmcp\b.*\.addTool$/,
+    framework: "fastmcp",
+    name: "FastMCP",
+    schemaKey: "parameters",
+    handlerKey: "execute",
+  },
+  {
+    callee: /^openai\/helpers\/zod\b.*\.zod(?:Responses)?Function$/,
+    framework: "openai",
+    name: "the OpenAI SDK",
+    schemaKey: "parameters",
+    handlerKey: "function",
+  },
+  {
+    callee: /^@anthropic-ai\/sdk\b.*\.betaZodTool$/,
+    framework: "anthropic",
+    name: "the Anthropic SDK",
+    schemaKey: "inputSchema",
+    handlerKey: "run",
+  },
+];
+const CLAUDE_AGENT_TOOL = /^@anthropic-ai\/claude-(?:agent-sdk|code)\b.*\.tool$/;
+const WATCHED = /^(?:tool|addTool|DynamicStructuredTool|zod(?:Responses)?Function|betaZodTool)$/;
+
+const isOptions = (value: Value): value is ObjectValue => is(value, "object");
+
+function read({ call, at }: Capture): Declared[] {
+  if (!call) return [];
+  const { args, method } = call;
+  const written = (index: number): Capture["at"] => ({
+    ...at,
+    node: (isCall(at.node) && at.node.arguments[index]) || at.node,
+  });
+  if (CLAUDE_AGENT_TOOL.test(calleeOf(call))) {
+    const [name, description, schema, handler] = args;
+    const tool = {
+      name,
+      description,
+      schema,
+      handler,
+      at: written(0),
+      schemaAt: written(2),
+      isMap: is(schema, "object"),
+    };
+    return [{ ...tool, framework: "claude-agent-sdk", validatedBy: "the Claude Agent SDK" }];
+  }
+  const options = args.find(isOptions);
+  // A function that is handed the server and has no caller in sight is known by the file's import.
+  const isFastMcp = method === "addTool" && ownValue(options, "execute") && /["']fastmcp["']/.test(at.file.text);
+  const library = LIBRARIES.find(({ callee }) => callee.test(isFastMcp ? "fastmcp.addTool" : calleeOf(call)));
+  if (!library || !options) return [];
+  const declared = declaredBy(library.framework, options, [library.schemaKey], library.handlerKey);
+  return [
+    {
+      ...declared,
+      handler: declared.handler ?? (args[0] === options ? undefined : args[0]),
+      validatedBy: library.name,
+    },
+  ];
+}
+
+/** Frameworks that check a tool's arguments against its schema before they call its handler. */
+export const selfValidating: Framework = {
+  hint: /["'](?:@langchain\/core\/tools|langchain(?:\/tools)?|fastmcp|@anthropic-ai\/claude-(?:agent-sdk|code))["']|\b(?:zodFunction|zodResponsesFunction|betaZodTool)\b/,
+  watches: (node) => (isCall(node) || node.type === "NewExpression") && WATCHED.test(lastName(node.callee) ?? ""),
+  sites: (captures, m) => handlerSites(m, captures.flatMap(read)),
+};
