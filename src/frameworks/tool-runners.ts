@@ -12,7 +12,7 @@ function runnable({ value }: Capture): Declared[] {
   if (!is(value, "object")) return [];
   const declared = declaredBy("openai", value, ["parameters"], "function");
   const { handler, name } = declared;
-  if (is(handler, "object") || handler === undefined) return [];
+  if (is(handler, "object") || handler === undefined || isZodValue(declared.schema)) return [];
   const parse = ownValue(value, "parse");
   const written = is(handler, "function") && "id" in handler.at.node ? handler.at.node.id?.name : undefined;
   const property = value.at.node.type === "ObjectExpression" ? propertyNamed(value.at.node, "function") : undefined;

@@ -15,8 +15,8 @@ export type Answer =
   | { how: "abort" }
   /** The guard throws, and the code's own `catch` makes a result of the error. */
   | { how: "throw" }
-  /** The statement that hands over a result is repeated for the refusal. */
-  | { how: "repeat"; statement: t.Node; result: t.ObjectExpression; exit: "continue" | "return" | undefined }
+  /** The statement that hands over a result is repeated for the refusal, with the bookkeeping around it. */
+  | { how: "repeat"; statements: t.Node[]; result: t.ObjectExpression; exit: "continue" | "return" | undefined }
   | { how: "return"; form: Form }
   /** The refusal takes the place of the expression that calls the handler. `isRead`: fields are read outside it. */
   | { how: "instead"; expression: t.Node; form: Form; isRead: boolean }

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { namesIn } from "../../rewrite/names.js";
 import { ancestorsOf, boundNames, contains, walk } from "../../source/ast.js";
-import { endOf, startOf, type At } from "../../source/parse.js";
+import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 
 export const listOf = (parent: t.Node | undefined): t.Node[] | undefined =>
   parent?.type === "SwitchCase"
@@ -31,3 +31,5 @@ export function declaredIn(nodes: t.Node[]): string[] {
   }
   return names;
 }
+
+export const isLog = (at: At): boolean => /^(?:console|(?:this\.)?_?(?:log|\w*[lL]ogger))[.(]/.test(textOf(at));

@@ -133,10 +133,9 @@ export function follow(
       },
       expression(given, node, scope) {
         if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
-        const payload = payloadOf(node);
-        if (payload) {
-          seen.results.push({ ...now(atOf(scope, node)), key: payload.key, payload: ownValue(given, payload.key) });
-        }
+        const role = node.type === "ObjectExpression" && ownValue(given, "role");
+        const carrier = payloadOf(node)?.key ?? (role === "tool" || role === "function" ? "content" : undefined);
+        if (carrier) seen.results.push({ ...now(atOf(scope, node)), key: carrier, payload: ownValue(given, carrier) });
         if (originals.size === 0 || (node.type !== "Identifier" && !isMember(node) && !is(given, "choice"))) {
           return undefined;
         }

@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { isPlumbing } from "../../analysis/usage.js";
 import { isWithin } from "../../source/ast.js";
-import { eventsOf, stackOf } from "../../source/events.js";
+import { eventsOf, stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { textOf } from "../../source/parse.js";
 import { isWork } from "../mcp-dispatcher/calls.js";
@@ -58,6 +58,8 @@ function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): P
 
 const readsField = ({ events }: Followed): boolean => events.some((event) => event.kind === "read" && isWork(event));
 
+const isStringified = (event: Event): boolean => event.kind === "call" && event.method === "stringify";
+
 /** Whether the arguments only go on to an MCP server. */
 const isForwarded = (call: Followed): boolean =>
   !readsField(call) && eventsOf(call.events, "call").some(({ method }) => method === "callTool");
@@ -70,6 +72,7 @@ function hasEffect({ call, branch }: Handled, { loop }: Dispatch): boolean {
     .some(
       (event) =>
         event.kind === "guard" ||
+        (event.kind === "enter" && !event.logging) ||
         (event.kind === "call" && !event.logging && !isPlumbing(event)) ||
         (event.kind === "read" && stackOf(event).some(({ frame }) => frame.depth > branch.frame.depth)) ||
         (event.kind === "read" && branch.frame.depth > 0 && event.frame.site?.file !== event.at.file),
@@ -114,7 +117,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
         definition.providers.has(dispatch.provider) &&
         (near.includes(definition) || (isOnlyLoop && near.length === 0)) &&
         (!routed.has(definition) || call.events.some((event) => event.kind === "read" && isWork(event))) &&
-        (call.events.some(isWork) || call.parses.length > 0));
+        call.events.some((event) => isWork(event) && !isStringified(event)));
     const kept = handled.filter(isHandled);
     const isFirst = (one: Handled): boolean => kept.find(({ call }) => call === one.call) === one;
     return { ...pairing, handled: kept.filter(isFirst) };

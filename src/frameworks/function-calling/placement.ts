@@ -11,6 +11,8 @@ import { partsAt } from "./sight.js";
 /** Where a guard goes, what it is given there, and how it answers. */
 export interface Placement {
   at: At;
+  /** How many calls lie between the loop and the guard. */
+  depth: number;
   handled: Handled[];
   /** Code for the name. Undefined where any name leads here, so that the guard is told the one tool's own. */
   name: string | undefined;
@@ -106,6 +108,7 @@ function placeAt(m: Machine, pairing: Pairing, step: Step, lead: Candidate, open
   );
   return {
     at: step.at,
+    depth: step.frame.depth,
     handled: group.map(({ one }) => one),
     name: lead.one === catchAll ? undefined : name,
     args,
@@ -122,8 +125,12 @@ export function placeGuards(m: Machine, pairing: Pairing, handled: Handled[]): P
     return start ? [{ one, start, steps: stepsAround(m, one.call, start.moment) }] : [];
   });
   const placements: Placement[] = [];
-  const merit = ({ answer, handled: covered }: Placement): number =>
-    1e6 * Number(answer.how !== "abort") + 100 * covered.length + RANKS.indexOf(answer.how);
+  const merit = ({ answer, handled: covered, name, depth }: Placement): number =>
+    1e9 * Number(answer.how !== "abort") +
+    1000 * covered.length +
+    100 * Number(name !== undefined) +
+    10 * RANKS.indexOf(answer.how) -
+    depth;
   while (open.length > 0) {
     const lead = open.find(({ one }) => one.call.events.some(isWork)) ?? (open[0] as Candidate);
     const options = lead.steps.flatMap((step) => placeAt(m, pairing, step, lead, open) ?? []);

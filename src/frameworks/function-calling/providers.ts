@@ -24,7 +24,8 @@ export function literalOf(node: t.ObjectExpression, key: string): string | undef
 export function payloadOf(node: t.Node): { key: string; property: t.ObjectProperty } | undefined {
   if (node.type !== "ObjectExpression") return undefined;
   const isMessage =
-    hasKeys(node, "tool_call_id", "tool_use_id", "call_id") ||
+    hasKeys(node, "tool_call_id", "tool_use_id") ||
+    (hasKeys(node, "call_id") && hasKeys(node, "output")) ||
     /^(?:tool|function)$/.test(literalOf(node, "role") ?? "");
   const keys = isMessage ? ["content", "output"] : hasKeys(node, "name", "id") ? ["response"] : [];
   for (const key of keys) {

@@ -2,60 +2,74 @@ import type * as t from "@babel/types";
 import { ancestorsOf, contains, isCall, isFunction, unwrap, walk } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 import type { Answer } from "./answer.js";
-import { declaredIn, listOf, mentionsAny, statementsAfter } from "./blocks.js";
+import { declaredIn, isLog, listOf, mentionsAny, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
 import { payloadOf } from "./providers.js";
 
-const isLog = (at: At): boolean => /^(?:console|(?:this\.)?\w*log\w*)[.(]/i.test(textOf(at));
+const LOOP = /^(?:For|While|DoWhile)/;
+/** Adding to a list, counting, or setting a flag. */
+const BOOKKEEPING = /^[\w.]+(?:\.push\(|\+\+| \+= 1\b| = (?:true|false)\b)/;
 
-/** A statement that hands over a result can be repeated where nothing that the loop needs lies in what is then skipped. */
-export function repeating({ at, frame }: Step, { results }: Followed): Answer | undefined {
-  const { file } = at;
-  const round = ancestorsOf(at).findLast((node) => isFunction(node) || /^(?:For|While|DoWhile)/.test(node.type));
-  if (!round) return undefined;
-  const skipped = [at.node, ...statementsAfter(at, round)];
-  const unseen = declaredIn(skipped);
-  for (const result of results.filter(
-    (one) => one.frame === frame && skipped.some((node) => contains(node, one.at.node)),
-  )) {
-    const literal = result.at.node as t.ObjectExpression;
-    const ancestors = ancestorsOf(result.at);
-    const statement = ancestors.findLast((node) => node.type.endsWith("Statement") || isFunction(node));
-    const isBody = statement === round && at.node.type !== "BlockStatement" && !at.node.type.endsWith("Statement");
-    const giver = isBody ? at.node : statement;
-    const isCallOut = giver?.type === "ExpressionStatement" && isCall(unwrap(awaited(giver.expression)));
-    const isReturned = isBody || giver?.type === "ReturnStatement";
-    if (!giver || !(isCallOut || isReturned)) continue;
-
-    const replaced = literal.properties.filter(
-      (one) => one === payloadOf(literal)?.property || textOf({ file, node: one }).startsWith("is_error"),
-    );
-    let isClosed = true;
-    walk(giver, (node) => {
-      if (replaced.some((one) => one === node)) return false;
-      if (!replaced.some((one) => contains(node, one)) && mentionsAny(node, unseen)) isClosed = false;
-      return replaced.some((one) => contains(node, one));
-    });
-    const isNeedless = (node: t.Node): boolean =>
-      isLog({ file, node }) ||
-      (node.type === "BreakStatement" &&
-        ancestors.findLast((one) => /^(?:Switch|For|While)\w*Statement/.test(one.type))?.type === "SwitchStatement") ||
-      node.type === "ContinueStatement" ||
-      (mentionsAny(node, unseen) && !/\b(?:await|return|break)\b/.test(textOf({ file, node })));
-    const isNeeded = (node: t.Node): boolean =>
-      node.type === "ExpressionStatement" &&
-      endOf(node) <= startOf(giver) &&
-      /^[\w.]+(?:\.push\(|\+\+| \+= 1| = (?:true|false))/.test(textOf({ file, node })) &&
-      !mentionsAny(node, unseen);
-    const before = ancestors.flatMap((node) => listOf(node) ?? []).filter((node) => startOf(node) >= startOf(at.node));
-    const after = isReturned ? [] : statementsAfter({ file, node: giver }, round);
-    if (!isClosed || before.some(isNeeded) || !after.every(isNeedless)) continue;
-    if (!isReturned && isFunction(round) && round.returnType && !/void/.test(textOf({ file, node: round.returnType })))
-      continue;
-    const exit = isReturned ? undefined : isFunction(round) ? "return" : "continue";
-    return { how: "repeat", statement: giver, result: literal, exit };
-  }
-  return undefined;
+function isCallStatement(node: t.Node): boolean {
+  if (node.type !== "ExpressionStatement") return false;
+  return isCall(unwrap(node.expression.type === "AwaitExpression" ? node.expression.argument : node.expression));
 }
 
-const awaited = (node: t.Node): t.Node => (node.type === "AwaitExpression" ? node.argument : node);
+/** Whether a statement needs none of some variables, once its result's payload is replaced. */
+function standsWithout(statement: t.Node, result: At<t.ObjectExpression>, variables: string[]): boolean {
+  const replaced: t.Node[] = result.node.properties.filter(
+    (node) => node === payloadOf(result.node)?.property || textOf({ ...result, node }).startsWith("is_error"),
+  );
+  let stands = true;
+  walk(statement, (node) => {
+    if (replaced.some((one) => contains(node, one))) return !replaced.includes(node);
+    stands &&= !mentionsAny(node, variables);
+    return false;
+  });
+  return stands;
+}
+
+function repeatOf(at: At, result: At<t.ObjectExpression>, round: t.Node, unseen: string[]): Answer | undefined {
+  const code = (node: t.Node): string => textOf({ ...at, node });
+  const ancestors = ancestorsOf(result);
+  const around = ancestors.findLast((node) => node.type.endsWith("Statement") || isFunction(node));
+  const isArrowBody = around === round && !/Statement|Declaration/.test(at.node.type);
+  const statement = isArrowBody ? at.node : around;
+  const isReturned = isArrowBody || statement?.type === "ReturnStatement";
+  if (!statement || !(isReturned || isCallStatement(statement))) return undefined;
+  if (!standsWithout(statement, result, unseen)) return undefined;
+  if (!isReturned && isFunction(round) && round.returnType && !code(round.returnType).includes("void"))
+    return undefined;
+
+  const breaks = ancestors.findLast(({ type }) => type === "SwitchStatement" || LOOP.test(type));
+  const isBookkeeping = (node: t.Node): boolean => BOOKKEEPING.test(code(node)) && !mentionsAny(node, unseen);
+  const isNeedless = (node: t.Node): boolean =>
+    isLog({ ...at, node }) ||
+    node.type === "ContinueStatement" ||
+    (node.type === "BreakStatement" && breaks?.type === "SwitchStatement") ||
+    (mentionsAny(node, unseen) && !/\b(?:await|return|break)\b/.test(code(node)));
+  const after = isReturned ? [] : statementsAfter({ ...at, node: statement }, round);
+  if (!after.every((node) => isNeedless(node) || isBookkeeping(node))) return undefined;
+  const before = ancestors
+    .flatMap((node) => listOf(node) ?? [])
+    .filter((node) => startOf(node) >= startOf(at.node) && endOf(node) <= startOf(statement));
+  // One that is given the arguments could be the tool's own work.
+  const isShared = (node: t.Node): boolean => isBookkeeping(node) && !/\.(?:args|arguments|input)\b/.test(code(node));
+  const statements = [...before.filter(isShared), statement, ...after.filter(isShared)];
+  const exit = isReturned ? undefined : isFunction(round) ? "return" : "continue";
+  return { how: "repeat", statements, result: result.node, exit };
+}
+
+/** A statement that hands over a result can be repeated where nothing that the loop needs lies in what is then skipped. */
+export function repeating({ at, frame, variables }: Step, { results }: Followed): Answer | undefined {
+  const round = ancestorsOf(at).findLast((node) => isFunction(node) || LOOP.test(node.type));
+  if (!round) return undefined;
+  const skipped = [at.node, ...statementsAfter(at, round)];
+  const unseen = [...declaredIn(skipped), ...variables.flatMap(([name, part]) => (part === "args" ? [name] : []))];
+  return results
+    .filter(
+      (one) => one.frame === frame && payloadOf(one.at.node) && skipped.some((node) => contains(node, one.at.node)),
+    )
+    .map((result) => repeatOf(at, result.at as At<t.ObjectExpression>, round, unseen))
+    .find(Boolean);
+}

@@ -6,7 +6,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 import { is } from "../../source/values.js";
 import type { Answer } from "./answer.js";
-import { listOf } from "./blocks.js";
+import { isLog, listOf } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "./providers.js";
@@ -33,11 +33,12 @@ function holdsWork({ call, branch }: Handled, step: At, node: t.Node): boolean {
   const isHarmless = (event: Event): boolean => {
     const place = placeOf(event);
     if (!place || contains(node, place)) return true;
+    if (event.frame !== frame && isEarly(place)) return false;
     if (event.kind === "read") return event.input.path.length === 1;
-    if (event.kind !== "call") return event.kind !== "write" || !isEarly(place);
+    if (event.kind !== "call" && event.kind !== "enter") return event.kind !== "write" || !isEarly(place);
     const isGivenField = event.args.some((arg) => inputsOf(arg).some(({ path }) => path.length > 0));
-    if (is(event.receiver, "input")) return false;
-    return event.logging || isPlumbing(event) || !(isEarly(place) || isGivenField);
+    if (event.kind === "call" && is(event.receiver, "input")) return false;
+    return event.logging || (event.kind === "call" && isPlumbing(event)) || !(isEarly(place) || isGivenField);
   };
   const hasEarlyBranch = branch && branch.frame.depth > frame.depth && isEarly(placeOf(branch));
   return !hasEarlyBranch && call.events.slice(order).every(isHarmless);
@@ -60,8 +61,14 @@ export function replacing(m: Machine, pairing: Pairing, { at }: Step, passing: H
   const isWorkIn = (node: t.Node): boolean => passing.every((one) => holdsWork(one, at, node));
   const formAt = (nodes: t.Node[], allowed: Form[]): Form | undefined =>
     formReaching(m, pairing, name, { nodes, isReturned: false }, allowed);
-  // An earlier statement that only parses or picks the arguments holds no work, so the last that fits is the one.
-  for (const statement of siblings.filter(isWorkIn).reverse()) {
+  // What comes ahead of the swap runs for a refused call too, so it may only declare and log.
+  const isIdle = (node: t.Node): boolean =>
+    isLog({ ...at, node }) || (node.type === "VariableDeclaration" && !/\bawait\b/.test(textOf({ ...at, node })));
+  const busy = siblings.findIndex((node) => !isIdle(node));
+  for (const statement of siblings
+    .slice(0, busy < 0 ? undefined : busy + 1)
+    .filter(isWorkIn)
+    .reverse()) {
     const here = { file: at.file, node: statement };
     const isRead = readsOutside(passing, at, statement);
     const [declarator] = statement.type === "VariableDeclaration" ? statement.declarations : [];

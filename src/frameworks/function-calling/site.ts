@@ -1,18 +1,41 @@
 import type { Node } from "@babel/types";
 import { validationOf } from "../../analysis/validation.js";
-import type { Site, Tool } from "../../model/site.js";
+import type { TextEdit } from "../../model/change.js";
+import type { Gap, Site, Tool } from "../../model/site.js";
 import type { FixSession } from "../../rewrite/session.js";
 import { eventsOf } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { toolOf } from "./definitions.js";
+import { follow } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { placeGuards } from "./placement.js";
 
-export const THROWS_NOTE =
+const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
 
 /** Two loops can share a helper, which then needs one guard. The next pass adds the second loop's tools to it. */
 const guardedBySession = new WeakMap<FixSession, Set<Node>>();
+
+/** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
+function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Gap | undefined {
+  const guarded = handled.find(({ call, branch }) => branch && eventsOf(call.events, "guard").length > 0);
+  if (!guarded?.branch) return undefined;
+  const { name } = guarded.call;
+  const { node } = guarded.branch.at;
+  for (const spelling of new Set([name.toUpperCase(), name.replaceAll("_", "-"), `functions.${name}`, ` ${name}`])) {
+    const { steps, events } = spelling === name ? guarded.call : follow(m, dispatch, spelling, isText);
+    const [guard] = eventsOf(events, "guard");
+    if (!guard || guard.key === name || !steps.has(node)) continue;
+    const message = `The name is rewritten after the guard, so \`${spelling}\` reaches the tool unchecked.`;
+    return {
+      at: guard.at,
+      message,
+      advice: "Give the guard the name that the tool is chosen by.",
+      effect: "way-round",
+    };
+  }
+  return undefined;
+}
 
 export function loopSite(m: Machine, pairing: Pairing): Site {
   const { dispatch, handled } = pairing;
@@ -31,6 +54,9 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
       effect: "left-alone",
     });
   }
+
+  const roundabout = wayRound(m, pairing);
+  if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).gaps.push(roundabout);
 
   const site: Site = {
     framework: dispatch.provider,
@@ -55,7 +81,8 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
       if (entries.length === 0 || guarded.has(at.node)) continue;
       guarded.add(at.node);
       if (answer.how === "abort") for (const { tool } of entries) session.note(tool, THROWS_NOTE);
-      const callGuard = async (guard: string) => (await import("./write.js")).guardLoop(placement, guard);
+      const callGuard = async (guard: string): Promise<TextEdit[]> =>
+        (await import("./write.js")).guardLoop(placement, guard);
       session.guard({ site, at, tools: entries, jsonText: isText, callGuard });
     }
   };

@@ -26,7 +26,7 @@ function refusalIn(file: SourceFile, form: Form, input: string): string {
 /** The statement that hands over a result, with the refusal as that result. */
 function repeat(
   file: SourceFile,
-  { statement, result, exit }: Extract<Answer, { how: "repeat" }>,
+  { statements, result, exit }: Extract<Answer, { how: "repeat" }>,
   input: string,
 ): string {
   const { key, property } = payloadOf(result) as NonNullable<ReturnType<typeof payloadOf>>;
@@ -35,13 +35,16 @@ function repeat(
     replace({ file, node: property }, `${key}: ${refusal}`),
     ...(propertyNamed(result, "tool_use_id") ? setProperties({ file, node: result }, { is_error: true }) : []),
   ];
-  const shift = startOf(statement);
-  const code = applyEdits(
-    textOf({ file, node: statement }),
-    edits.map((edit) => ({ ...edit, start: edit.start - shift, end: edit.end - shift })),
-  );
-  if (!statement.type.endsWith("Statement")) return `{\nreturn ${code};\n}`;
-  return `{\n${code}\n${exit ? `${exit};` : ""}\n}`;
+  const lines = statements.map((node) => {
+    const shift = startOf(node);
+    const own = contains(node, result) ? edits : [];
+    const code = applyEdits(
+      textOf({ file, node }),
+      own.map((edit) => ({ ...edit, start: edit.start - shift, end: edit.end - shift })),
+    );
+    return node.type.endsWith("Statement") ? code : `return ${code};`;
+  });
+  return ["{", ...lines, ...(exit ? [`${exit};`] : []), "}"].join("\n");
 }
 
 function leaving(file: SourceFile, answer: Answer, input: string): string {
@@ -50,13 +53,11 @@ function leaving(file: SourceFile, answer: Answer, input: string): string {
   return `throw new Error(${input}.message);`;
 }
 
-/** Moves the later lines of a node one level in, unless that would change a template's text. */
-function indenting({ file, node }: At): TextEdit[] {
+/** Moves the later lines of a node further in, unless that would change a template's text. */
+function indenting({ file, node }: At, unit: string): TextEdit[] {
   const text = textOf({ file, node });
   if ([...text.matchAll(/`[^`]*`/g)].some(([template]) => template.includes("\n"))) return [];
-  return [...text.matchAll(/\n(?=[ \t]*\S)/g)].map(({ index }) =>
-    insertAt(file, startOf(node) + index + 1, styleOf(file).indent),
-  );
+  return [...text.matchAll(/\n(?=[ \t]*\S)/g)].map(({ index }) => insertAt(file, startOf(node) + index + 1, unit));
 }
 
 function instead(at: At, refusal: string, input: string): TextEdit[] {
@@ -69,7 +70,7 @@ function instead(at: At, refusal: string, input: string): TextEdit[] {
   const gap = isLong ? eol + indentAt(file.text, start) + indent : " ";
   return [
     insertAt(file, start, `${input}.success${gap}? `),
-    ...indenting(at),
+    ...indenting(at, `${indent}  `),
     insertAt(file, close, `${gap}: ${refusal}`),
   ];
 }
@@ -82,7 +83,7 @@ function assigning(at: At, assignment: string, input: string): TextEdit[] {
   if (node.type === "IfStatement") return [insertAt(file, startOf(node), head)];
   return [
     insertAt(file, startOf(node), `${head}{${line}${indent}`),
-    ...indenting(at),
+    ...indenting(at, indent),
     insertAt(file, endOf(node), `${line}}`),
   ];
 }

@@ -40,6 +40,8 @@ function readTool(m: Machine, declared: Declared): Tool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
   const name = nameOf(declared);
   const { schema, gap } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
+  // A tool that is declared without a schema has none to tighten.
+  const known = value === undefined && library ? undefined : schema;
   const isFollowable = optionsOf(handler).some((one) => is(one, "function") || is(one, "native"));
   const call = isFollowable
     ? trace(m, { at, name }, (input) => {
@@ -56,11 +58,10 @@ function readTool(m: Machine, declared: Declared): Tool {
     name,
     at,
     description: typeof description === "string" ? withoutHoles(description) : undefined,
-    // A tool that is declared without a schema has none to tighten.
-    schema: value === undefined && library ? undefined : schema,
+    schema: known,
     trace: call,
     validation: library
-      ? { by: "library", at: schemaAt, library, validator: value }
+      ? { by: "library", at: schemaAt, library, validator: value, schema: known }
       : call
         ? validationOf(call)
         : { by: "nothing" },

@@ -1,0 +1,212 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createApp } from "./support.js";
+
+const SCHEMA = `{ type: "object", properties: { city: { type: "string" } }, required: ["city"] }`;
+const TOOLS = `const tools = [{ type: "function", function: { name: "weather", parameters: ${SCHEMA} } }];`;
+const message = (args, name = "weather") => ({ tool_calls: [{ id: "c1", function: { name, arguments: args } }] });
+
+async function audit(source, file = "agent.js") {
+  const { tools, findings } = await createApp({ [file]: source }).check();
+  return {
+    tools: tools.map(({ name, framework, status }) => `${name} ${framework} ${status}`),
+    rules: findings.filter(({ severity, coveredBy }) => severity !== "low" && !coveredBy).map(({ rule }) => rule),
+  };
+}
+
+async function fixed(source) {
+  const app = createApp({ "agent.js": source });
+  const report = await app.fix();
+  expect(report.tools.map(({ status }) => status)).not.toContain("unresolved");
+  expect((await app.check()).exitCode).toBe(0);
+  return { report, ...(await import(join(app.root, "agent.js"))) };
+}
+
+test.each([
+  ["has no dispatch", `export ${TOOLS}`],
+  [
+    "is structured output",
+    `${TOOLS}
+    export async function extract(ask, save) {
+      const reply = await ask({ tools, tool_choice: { type: "function", function: { name: "weather" } } });
+      const [call] = reply.tool_calls;
+      if (call.function.name === "weather") save(JSON.parse(call.function.arguments).city);
+    }`,
+  ],
+  [
+    "is only shown",
+    `${TOOLS}
+    export const Calls = ({ reply }) => reply.tool_calls.map((call) =>
+      call.function.name === "weather" ? <b>{JSON.parse(call.function.arguments).city.trim()}</b> : null);`,
+  ],
+  [
+    "is only passed on",
+    `${TOOLS}
+    export function relay(reply, socket) {
+      for (const call of reply.tool_calls) socket.send(call.function.name, call.function.arguments);
+    }`,
+  ],
+])("a tool that %s is unresolved, and not critical", async (_, source) => {
+  expect(await audit(source)).toEqual({ tools: ["weather openai unresolved"], rules: ["unresolved-tool"] });
+});
+
+test("tools from an MCP server's list are left to that server", async () => {
+  const source = `export async function ask(mcp, model) {
+    const listed = await mcp.listTools();
+    const tools = listed.tools.map((tool) => ({ name: tool.name, input_schema: tool.inputSchema }));
+    for (const block of (await model.create({ tools })).content) {
+      if (block.type === "tool_use") await mcp.callTool({ name: block.name, arguments: block.input });
+    }
+  }`;
+  expect(await audit(source)).toEqual({ tools: [], rules: [] });
+});
+
+const ZOD = `z.object({ city: z.string() }).strict()`;
+const HANDLER = `({ city }) => execSync("weather " + city)`;
+
+test.each([
+  ["langchain", `import { tool } from "@langchain/core/tools"; tool(${HANDLER}, { name: "weather", schema: ${ZOD} });`],
+  [
+    "langchain",
+    `import { DynamicStructuredTool } from "@langchain/core/tools";
+    new DynamicStructuredTool({ name: "weather", schema: ${SCHEMA}, func: ${HANDLER} });`,
+  ],
+  [
+    "fastmcp",
+    `import { FastMCP } from "fastmcp";
+    new FastMCP({}).addTool({ name: "weather", parameters: ${ZOD}, execute: ${HANDLER} });`,
+  ],
+  [
+    "claude-agent-sdk",
+    `import { tool } from "@anthropic-ai/claude-agent-sdk"; tool("weather", "", { city: z.string() }, ${HANDLER});`,
+  ],
+  ["vercel-ai", `import { tool } from "ai"; const weather = tool({ inputSchema: ${ZOD}, execute: ${HANDLER} });`],
+  [
+    "vercel-ai",
+    `import { jsonSchema, dynamicTool } from "ai";
+    const weather = dynamicTool({ inputSchema: jsonSchema(${SCHEMA}, { validate: check }), execute: ${HANDLER} });`,
+  ],
+  [
+    "openai",
+    `import { zodFunction } from "openai/helpers/zod";
+    client.runTools({ tools: [zodFunction({ name: "weather", parameters: ${ZOD}, function: ${HANDLER} })] });`,
+  ],
+  [
+    "anthropic",
+    `import { betaZodTool } from "@anthropic-ai/sdk/helpers/beta/zod";
+    betaZodTool({ name: "weather", inputSchema: ${ZOD}, run: ${HANDLER} });`,
+  ],
+])("%s validates by itself, and the handler is still traced (%#)", async (framework, source) => {
+  const { tools, rules } = await audit(
+    `import { z } from "zod"; import { execSync } from "node:child_process";\n${source}`,
+  );
+  expect(tools).toEqual([`weather ${framework} enforced`]);
+  expect(rules).toContain("interpolated-input");
+  expect(rules).not.toContain("unvalidated-input");
+});
+
+test("with no place for a result, a refusal throws before the handler, and the report says so", async () => {
+  const { report, handle } = await fixed(`${TOOLS}
+export function handle(reply, show) {
+  for (const call of reply.tool_calls) {
+    if (call.function.name === "weather") show(JSON.parse(call.function.arguments).city);
+  }
+}`);
+  const shown = [];
+  handle(message('{"city":"Oslo"}'), (city) => shown.push(city));
+  expect(() => handle(message('{"city":1}'), (city) => shown.push(city))).toThrow("Invalid arguments for weather");
+  expect(shown).toEqual(["Oslo"]);
+  expect(report.review).toMatchObject([{ tool: "weather", message: expect.stringContaining("throws") }]);
+});
+
+test("a loop that never reads the name is guarded under any name", async () => {
+  const { handle } = await fixed(`${TOOLS}
+export function handle(reply) {
+  return reply.tool_calls.map((call) => {
+    const { city } = JSON.parse(call.function.arguments);
+    return { role: "tool", tool_call_id: call.id, content: "Sun in " + city };
+  });
+}`);
+  expect(handle(message('{"city":"Oslo"}'))[0].content).toBe("Sun in Oslo");
+  expect(handle(message('{"city":1}', "other"))[0].content).toContain("Invalid arguments");
+});
+
+test("arguments that come as an object are not parsed, and a body without braces gets them", async () => {
+  const { handle } = await fixed(`${TOOLS}
+const handlers = { weather: ({ city }) => "Sun in " + city };
+export function handle(reply, results = []) {
+  for (const { function: call } of reply.tool_calls)
+    results.push({ role: "tool", content: handlers[call.name](call.arguments) });
+  return results;
+}`);
+  expect(handle(message({ city: "Oslo" }))).toEqual([{ role: "tool", content: "Sun in Oslo" }]);
+  expect(handle(message({}))).toEqual([{ role: "tool", content: expect.stringContaining("city") }]);
+});
+
+test("a loop's own repair of bad JSON still works", async () => {
+  const { handle } = await fixed(`${TOOLS}
+function read(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return JSON.parse(text + "}");
+  }
+}
+export function handle(reply, results = []) {
+  for (const call of reply.tool_calls) {
+    const args = read(call.function.arguments);
+    if (call.function.name === "weather") results.push({ role: "tool", content: "Sun in " + args.city });
+  }
+  return results;
+}`);
+  expect(handle(message('{"city":"Oslo"'))[0].content).toBe("Sun in Oslo");
+  expect(handle(message('{"city":1'))[0].content).toContain("Invalid arguments");
+});
+
+test("a schema that Gemini shares with another provider gets no `additionalProperties`", async () => {
+  const app = createApp({
+    "agent.js": `const parameters = ${SCHEMA};
+export const gemini = { functionDeclarations: [{ name: "weather", parameters }] };
+export const tools = [{ name: "weather", input_schema: parameters }];
+export function handle(block) {
+  if (block.type === "tool_use" && block.name === "weather") {
+    return { type: "tool_result", tool_use_id: block.id, content: block.input.city };
+  }
+}`,
+  });
+  expect((await app.fix()).tools).toMatchObject([{ status: "enforced" }]);
+  expect(app.read("agent.js")).not.toContain("additionalProperties");
+});
+
+test("a tool is not called enforced while another spelling of its name gets round the guard", async () => {
+  const app = createApp({
+    "agent.js": `${TOOLS}
+export function handle(reply, results) {
+  for (const call of reply.tool_calls) {
+    const args = JSON.parse(call.function.arguments);
+    if (call.function.name.toLowerCase() === "weather") results.push({ role: "tool", content: args.city });
+  }
+}`,
+  });
+  const { tools, findings } = await app.fix();
+  expect(tools).toMatchObject([{ status: "unresolved" }]);
+  expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("`WEATHER` reaches the tool"));
+});
+
+test("a refusal keeps the loop's bookkeeping, and never runs the handler", async () => {
+  const { handle, asked } = await fixed(`${TOOLS}
+export const asked = [];
+const handlers = { weather: ({ city }) => asked.push(city) };
+export function handle(reply, messages = []) {
+  let output;
+  for (const { function: call } of reply.tool_calls) {
+    output = handlers[call.name](call.arguments);
+    messages.push(reply);
+    messages.push({ role: "tool", content: output.toString() });
+  }
+  return messages;
+}`);
+  const reply = message({ city: 1 });
+  expect(handle(reply)).toEqual([reply, { role: "tool", content: expect.stringContaining("Invalid arguments") }]);
+  expect(asked).toEqual([]);
+});
