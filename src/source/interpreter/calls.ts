@@ -116,7 +116,14 @@ export function callUnknown(m: Machine, call: Invocation): Value {
     );
     const run = (): Value => m.perhaps(() => callValue(m, at, callback, parameters));
     if (m.request) run();
-    else m.deferred.push(run);
+    else {
+      // Under the frame that handed it over, recursion through such a callback is seen, and ends.
+      const { frame } = m;
+      m.deferred.push(() => {
+        m.frame = frame;
+        run();
+      });
+    }
   }
   return opaque(at, { op: "call", callee, args });
 }
