@@ -93,3 +93,21 @@ test("every fixed agent compiles against the SDKs' own types", async () => {
   for (const agent of AGENTS) expect((await app.fix(agent)).changes).not.toEqual([]);
   expect(app.tsc().stdout).toBe("");
 }, 120_000);
+
+test("a tool that is added later fails `check` until `fix` has added it to the same guard", async () => {
+  const app = createApp({});
+  addAgent(app, "chat-table", "src");
+  await app.fix();
+  const added = `{ type: "function", function: { name: "echo", parameters: { type: "object", properties: { text: { type: "string" } } } } }`;
+  app.write("src/definitions.ts", app.read("src/definitions.ts").replace("= [", `= [${added},`));
+  const agent = app.read("src/agent.ts").replace("count_notes:", "echo: ({ text }) => text, count_notes:");
+  app.write("src/agent.ts", agent);
+  expect((await app.check()).findings).toContainEqual(
+    expect.objectContaining({ rule: "unvalidated-input", tool: "echo" }),
+  );
+
+  expect((await app.fix()).exitCode).toBe(0);
+  expect(app.read("src/agent.ts")).toBe(agent);
+  const { run } = await import(join(app.root, "src/agent.ts"));
+  expect((await (await startModel("chat"))(run, "echo", '{"text":1}')).result.content).toContain("Invalid arguments");
+}, 30_000);

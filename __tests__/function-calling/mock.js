@@ -24,9 +24,10 @@ const APIS = {
     call: (name, text) => ({
       role: "assistant",
       stop_reason: "tool_use",
+      usage: {},
       content: [{ type: "tool_use", id: "c1", name, input: JSON.parse(text) }],
     }),
-    done: { role: "assistant", stop_reason: "end_turn", content: [{ type: "text", text: "done" }] },
+    done: { role: "assistant", stop_reason: "end_turn", usage: {}, content: [{ type: "text", text: "done" }] },
     result: ({ messages }) => messages.at(-1).content.find((one) => one.tool_use_id === "c1"),
   },
   gemini: {

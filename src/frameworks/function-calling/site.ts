@@ -55,6 +55,18 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     });
   }
 
+  for (const one of handled) {
+    const guards = eventsOf(one.call.events, "guard");
+    if (!guards[0] || guards.some(({ key }) => key === one.call.name)) continue;
+    toolFor(one).validation = { by: "nothing" };
+    const message = "Its calls pass a guard that is told another tool's name.";
+    toolFor(one).gaps.push({
+      at: guards[0].at,
+      message,
+      advice: "Give the guard the call's own name.",
+      effect: "left-alone",
+    });
+  }
   const roundabout = wayRound(m, pairing);
   if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).gaps.push(roundabout);
 
