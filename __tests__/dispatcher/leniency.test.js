@@ -124,6 +124,12 @@ describe("what cannot be shown", () => {
     expect(findingsOf(result, "unresolved-tool")[0].message).toContain("JSON.parse(process.env.TOOLS)");
   });
 
+  test("a server that speaks the protocol by hand is reported", async () => {
+    const { result } = await fixed(`const tools = [{ name: "echo", inputSchema: { type: "object" } }];
+export const answer = ({ method, params }) => (method === "tools/call" ? params.arguments : { tools });`);
+    expect([result.exitCode, statuses(result)]).toEqual([1, { echo: "unresolved" }]);
+  });
+
   test("a tool that validates gets no second validator", async () => {
     const source = `import { z } from "zod";\n${serverOf(PAGE, "return z.object({ pageSize: z.number().int().optional() }).strict().parse(args).pageSize;")}`;
     const project = await fixed(source);

@@ -1,6 +1,7 @@
 import type { Framework } from "../frameworks/framework.js";
 import { FRAMEWORKS } from "../frameworks/index.js";
 import { jsonDefinitions } from "../frameworks/json-definitions.js";
+import { BY_HAND_HINT, strayDefinitions } from "../frameworks/stray-definitions.js";
 import type { Site } from "../model/site.js";
 import { walk } from "../source/ast.js";
 import { explore } from "../source/explore.js";
@@ -11,7 +12,9 @@ import type { Project } from "../source/project.js";
 import { vendorOf } from "../source/vendored.js";
 import { readValidators } from "./read-validators.js";
 
-const ANY_HINT = new RegExp(FRAMEWORKS.map(({ hint }) => hint.source).join("|"));
+const ANY_HINT = new RegExp(
+  [...FRAMEWORKS.map(({ hint }) => hint), BY_HAND_HINT].map(({ source }) => source).join("|"),
+);
 
 /** The prefilter: only these files are worth parsing. */
 export const mayHoldTools = (text: string): boolean => ANY_HINT.test(text);
@@ -50,10 +53,12 @@ function sitesInCode(m: Machine, candidates: string[]): Site[] {
 export function findSites(project: Project, candidates: string[]): Site[] {
   const m = new Machine(project);
   const isJson = (path: string): boolean => path.endsWith(".json");
-  const served = sitesInCode(
-    m,
-    candidates.filter((path) => !isJson(path)),
-  );
+  const code = candidates.filter((path) => !isJson(path));
+  const served = sitesInCode(m, code);
   readValidators(m, served);
-  return [...served, ...jsonDefinitions(m, candidates.filter(isJson), served)];
+  return [
+    ...served,
+    ...strayDefinitions(project, code, served),
+    ...jsonDefinitions(m, candidates.filter(isJson), served),
+  ];
 }

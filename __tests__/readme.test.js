@@ -1,0 +1,34 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { createProject, ROOT } from "./support/project.js";
+
+const read = (path) => readFileSync(join(ROOT, path), "utf8");
+const block = (language) => read("README.md").split(`\`\`\`${language}\n`)[1].split("\n```")[0];
+
+test("the README's diff is part of what the example prints", () => {
+  const { status, stdout } = createProject({}).node(join(ROOT, "examples/show-diff.js"));
+  expect(status).toBe(0);
+  expect(stdout.split("\n")).toEqual(expect.arrayContaining(block("diff").split("\n").filter(Boolean)));
+});
+
+test("the README's refusal is what the fixed example answers", async () => {
+  const project = createProject({ "server.js": read("examples/notes-server/server.js") });
+  expect(project.toolstrict("fix").status).toBe(0);
+  const server = await project.start("server.js");
+  expect((await server.call("open_note", { noteId: "team/n-1" })).text).toBe("Note team/n-1 as plain");
+  expect(await server.call("open_note", { noteId: "../keys", sudo: true })).toEqual({
+    failed: true,
+    text: block("text"),
+  });
+});
+
+test("links in the manual lead to files", () => {
+  const pages = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
+  const broken = ["README.md", ...pages.map((name) => join("docs", name))].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]*)?\)/g)]
+      .filter(([, target]) => !existsSync(join(ROOT, dirname(page), target)))
+      .map(([, target]) => `${page}: ${target}`),
+  );
+  expect(broken).toEqual([]);
+});

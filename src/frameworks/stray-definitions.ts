@@ -1,0 +1,57 @@
+import type { Node } from "@babel/types";
+import type { Site, Tool } from "../model/site.js";
+import { propertyNamed, unwrap, walk } from "../source/ast.js";
+import { isTestFile } from "../source/importers.js";
+import type { SourceFile } from "../source/parse.js";
+import type { Project } from "../source/project.js";
+
+/** What a server that speaks the protocol by hand must compare a request's method with. */
+export const BY_HAND_HINT = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
+
+function definitionsIn(file: SourceFile): Pick<Tool, "name" | "at">[] {
+  const found: Pick<Tool, "name" | "at">[] = [];
+  walk(file.ast.program, (node: Node) => {
+    const name = node.type === "ObjectExpression" && propertyNamed(node, "inputSchema") && propertyNamed(node, "name");
+    const value = name && name.type === "ObjectProperty" ? unwrap(name.value) : undefined;
+    if (name && value?.type === "StringLiteral") found.push({ name: value.value, at: { file, node: name } });
+  });
+  return found;
+}
+
+/** The tools of a server that no framework knows, which must not go unmentioned. */
+export function strayDefinitions(project: Project, candidates: string[], known: Site[]): Site[] {
+  const isOwn = (path: string): boolean => !isTestFile(project, path);
+  const speaker = candidates.find((path) => isOwn(path) && BY_HAND_HINT.test(project.text(path)));
+  if (speaker === undefined) return [];
+
+  const claimed = new Set(known.flatMap(({ tools }) => tools.map(({ name }) => name)));
+  const hasSites = known.some(({ framework }) => framework.startsWith("mcp"));
+  // Beside a server that was found, an unclaimed definition is more often dead code than a second server.
+  const paths = (
+    hasSites ? candidates.filter((path) => BY_HAND_HINT.test(project.text(path))) : project.pkg.files
+  ).filter(
+    (path) =>
+      isOwn(path) && project.text(path).includes("inputSchema") && !known.some(({ at }) => at.file.path === path),
+  );
+  const tools = paths
+    .flatMap((path) => project.load(path) ?? [])
+    .flatMap(definitionsIn)
+    .filter(({ name }) => !claimed.has(name))
+    .map(({ name, at }): Tool => {
+      const message = "This tool's calls are not served through the SDK, so its handler was not found.";
+      const advice =
+        "Check its arguments where `tools/call` is handled. `toolstrict convert` writes the Zod for a schema.";
+      return {
+        name,
+        at,
+        schema: undefined,
+        trace: undefined,
+        validation: { by: "unknown" },
+        gaps: [{ at, message, advice, effect: "left-alone" }],
+      };
+    });
+  const [first] = tools;
+  return first
+    ? [{ framework: "mcp-by-hand", at: first.at, tools, gaps: [], unlisted: [], advertisesStrictness: false }]
+    : [];
+}
