@@ -16,7 +16,8 @@ const OTHERS = {
   "jscodeshift, prefiltered": [
     process.execPath,
     here("../node_modules/jscodeshift/bin/jscodeshift.js"),
-    ...["--dry", "--silent", "--no-babel", "--parser=ts", "--extensions=ts", "-t", here("find-dispatchers.cjs"), "."],
+    ..."--dry --silent --no-babel --parser=ts --extensions=ts . -t".split(" "),
+    here("find-dispatchers.cjs"),
   ],
   "ast-grep, one pattern": [
     here("../node_modules/.bin/ast-grep"),
