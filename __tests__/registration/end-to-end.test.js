@@ -118,8 +118,8 @@ server.tool("two", description, word, async function (args = {}, extra) { return
 server.tool("three", word, { readOnlyHint: true }, args => say(args.word));
 const four = () => server.tool("four", "Four", word, { title: "4" }, ({ word: text }) => say(text));
 four().enable();
-const rows = { five: { shape: { n: { type: "number" } } }, six: { shape: { n: z.number() } } };
-Object.entries(rows).forEach(([name, { shape }]) => server.tool(name, shape, (args) => say(args.n)));
+const rows = { five: { fields: { n: { type: "number" } } }, six: { fields: { n: z.number() } } };
+Object.entries(rows).forEach(([name, { fields }]) => server.tool(name, fields, (args) => say(args.n)));
 const config = { description: "Seven", inputSchema: { n: { type: "number" } } };
 server.registerTool("seven", config, (args) => say(args.n));
 server.tool("eight", z.object({ n: z.number() }).shape, (args) => say(args.n));

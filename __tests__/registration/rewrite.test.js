@@ -99,7 +99,7 @@ test.each([
     "shapes in a loop, one of whose handlers reads more",
     'for (const [name, run] of [["a", (args) => say(args.n)], ["b", (args) => say(args.n + args.extra)]]) server.tool(name, { n: z.number() }, run);',
     "open-object",
-    "also registers `b`",
+    "same call registers `b`",
   ],
 ])("%s is left as it is, with advice", async (_, body, rule, advice) => {
   const project = serverWith(body);
@@ -134,4 +134,17 @@ test("a wrapper that validates by itself gets no second validator", async () => 
     "const { schema } = this.tools.get(name);\nif (!new Ajv().validate(schema, args)) throw new Error();\nreturn this";
   project.write("src/host.js", `import Ajv from "ajv";\n${project.read("src/host.js").replace("return this", check)}`);
   expect((await checked(project)).summary).toMatchObject({ tools: 2, enforced: 2 });
+});
+
+test("beside a Zod that is older than the SDK's own copy, the assignment is cast", async () => {
+  const project = createProject(
+    {
+      "server.ts": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+new McpServer({}).tool("a", { n: z.number() }, (args) => args.n);\n`,
+    },
+    { dependencies: {}, manifest: { dependencies: { "@modelcontextprotocol/sdk": "1.13.1", zod: "3.22.4" } } },
+  );
+  expect(adviceOf(await fixed(project), "open-object")).toEqual([]);
+  expect(project.read("server.ts")).toContain(").inputSchema = ASchema as never;");
 });

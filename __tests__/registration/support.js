@@ -18,7 +18,8 @@ const TSCONFIG = JSON.stringify({
     // The SDK then sees the project's Zod, as it would after an install.
     preserveSymlinks: true,
     noUnusedLocals: true,
-    types: ["node"],
+    lib: ["es2022"],
+    types: [],
   },
 });
 

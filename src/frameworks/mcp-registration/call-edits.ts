@@ -6,6 +6,7 @@ import { styleOf } from "../../rewrite/style.js";
 import { ancestorsOf, isMember, propertyNamed, unwrap, walk } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/parse.js";
 import type { Registration } from "./registration.js";
+import type { Sdk } from "./sdk.js";
 
 /** Where a call is given its schema. */
 export interface Slot {
@@ -99,9 +100,10 @@ export function toConfigStyle({ at, style, schemaIndex }: Registration, schemaEd
 }
 
 /** Sets `inputSchema` on the tool that the call gives, and keeps that as the call's value where it is used. */
-export function assignSchema({ at }: Registration, code: string): TextEdit[] {
+export function assignSchema({ at }: Registration, code: string, { hasOwnZod }: Sdk): TextEdit[] {
   const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
-  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}`)];
+  const cast = hasOwnZod && at.file.language === "ts" ? " as never" : "";
+  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`)];
   const isOptional = at.node.type === "OptionalCallExpression";
   return wrap(
     at,

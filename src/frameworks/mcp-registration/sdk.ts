@@ -25,6 +25,8 @@ export interface Sdk {
   form: StrictForm;
   /** Whether the assignment works too. */
   canAssign: boolean;
+  /** Whether the project's Zod is so old that the SDK brings a copy of its own, whose types differ. */
+  hasOwnZod?: boolean;
 }
 
 /** The McpServer of a copy of the SDK inside a bundle. */
@@ -84,7 +86,8 @@ export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
   if (version && isAtLeast(version, [1, 23, 0])) return { version, form: "config", canAssign: true };
   // The assignment works on every later 1.x, so it also suits an SDK whose version is unknown.
   const canAssign = !version || isAtLeast(version, [1, 10, 2]);
-  return { version, form: canAssign ? "assignment" : "none", canAssign };
+  const hasOwnZod = !isAtLeast(pkg.dependency("zod")?.version ?? "3.24.0", [3, 24, 0]);
+  return { version, form: canAssign ? "assignment" : "none", canAssign, hasOwnZod };
 }
 
 /** Whether `registerTool` can be given a ZodObject at all. */

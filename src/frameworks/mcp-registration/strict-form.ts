@@ -20,7 +20,7 @@ import {
   type Slot,
 } from "./call-edits.js";
 import type { Registration } from "./registration.js";
-import { isMethodReplaced, sdkOf } from "./sdk.js";
+import { isMethodReplaced, sdkOf, type Sdk } from "./sdk.js";
 import { nameOf } from "./tool.js";
 import { zodOfShapes } from "./zod-name.js";
 
@@ -52,7 +52,7 @@ function outdented(at: At, indent: string): string {
 }
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
-function hoist(registration: Registration, slot: Slot, z: string): TextEdit[] | undefined {
+function hoist(registration: Registration, slot: Slot, z: string, sdk: Sdk): TextEdit[] | undefined {
   const { at } = registration;
   const { file } = at;
   const statement = statementOf(at);
@@ -72,7 +72,7 @@ function hoist(registration: Registration, slot: Slot, z: string): TextEdit[] | 
   return [
     insertAt(file, start, gapBefore(file, start) + text),
     fillSlot(slot, `${name}.shape`),
-    ...assignSchema(registration, name),
+    ...assignSchema(registration, name, sdk),
   ];
 }
 
@@ -82,7 +82,8 @@ function hoist(registration: Registration, slot: Slot, z: string): TextEdit[] | 
  */
 export function strictForm(m: Machine, registrations: [Registration, ...Registration[]]): Closing {
   const [registration] = registrations;
-  const { version, form, canAssign } = sdkOf(registration.capture, m.project.pkg);
+  const sdk = sdkOf(registration.capture, m.project.pkg);
+  const { version, form, canAssign } = sdk;
   if (form === "none") {
     return { obstacle: `SDK ${version} drops unknown keys whatever it is given. Upgrade it to 1.23 or later.` };
   }
@@ -106,7 +107,9 @@ export function strictForm(m: Machine, registrations: [Registration, ...Registra
   if (!canAssign || !isCompatible) return { obstacle: `${BY_HAND}: the handler's type depends on the shape's.` };
   // A config's type lets `inputSchema` be absent, and a cast is part of what makes a shape compile.
   const again = slot.kind !== "config" ? textOf(slot.at) : keepsTypes ? reference : `{ ...${reference} }`;
-  const edits = reference ? assignSchema(registration, open + again + close) : hoist(registration, slot, zod.z);
+  const edits = reference
+    ? assignSchema(registration, open + again + close, sdk)
+    : hoist(registration, slot, zod.z, sdk);
   return edits
     ? { edits: [...zod.edits, ...edits] }
     : { obstacle: "Move the shape to a constant, then run `toolstrict fix`." };

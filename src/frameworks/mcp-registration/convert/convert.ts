@@ -55,7 +55,7 @@ function targetsOf(conversions: Conversion[], session: FixSession): Map<SourceFi
 /** Gives the call a ZodObject in the way that its SDK takes one. */
 function registerObject({ registration, sdk, slot, into }: Conversion, code: string, cast: string): TextEdit[] {
   if (sdk.form !== "config") {
-    return [fillSlot(slot, `${code}.shape${cast}`), ...(sdk.canAssign ? assignSchema(registration, code) : [])];
+    return [fillSlot(slot, `${code}.shape${cast}`), ...(sdk.canAssign ? assignSchema(registration, code, sdk) : [])];
   }
   const isRight = into === "nowhere" || (into === "entries" && castTypes(slot.at).length === 0);
   return toConfigStyle(registration, isRight ? [] : [fillSlot(slot, code + cast)]);
