@@ -210,3 +210,66 @@ export function handle(reply, messages = []) {
   expect(handle(reply)).toEqual([reply, { role: "tool", content: expect.stringContaining("Invalid arguments") }]);
   expect(asked).toEqual([]);
 });
+
+test("a call that is handled in either of two branches is guarded in both", async () => {
+  const { handle } = await fixed(`${TOOLS}
+export function handle(reply, isBrief, results = []) {
+  for (const call of reply.tool_calls) {
+    if (isBrief) {
+      results.push({ role: "tool", content: "Sun in " + JSON.parse(call.function.arguments).city });
+    } else {
+      results.push({ role: "tool", content: "Sun all day in " + JSON.parse(call.function.arguments).city });
+    }
+  }
+  return results;
+}`);
+  for (const isBrief of [true, false]) {
+    expect(handle(message('{"city":"Oslo"}'), isBrief)[0].content).toContain("in Oslo");
+    expect(handle(message('{"city":1}'), isBrief)[0].content).toContain("Invalid arguments");
+  }
+});
+
+test("what follows a result still runs after a refusal", async () => {
+  const { handle } = await fixed(`${TOOLS}
+export async function handle(reply, session) {
+  for (const call of reply.tool_calls) {
+    const args = JSON.parse(call.function.arguments);
+    session.started(args);
+    session.send({ role: "tool", content: await session.run(args.city) });
+    await session.resume();
+  }
+}`);
+  const steps = [];
+  const names = ["started", "send", "run", "resume"];
+  await handle(message("{}"), Object.fromEntries(names.map((name) => [name, () => steps.push(name)])));
+  expect(steps).toEqual(["send", "resume"]);
+});
+
+test("the first call of Gemini's older library is followed through `&&`", async () => {
+  const { handle } =
+    await fixed(`export const config = { functionDeclarations: [{ name: "weather", parameters: ${SCHEMA} }] };
+const handlers = { weather: ({ city }) => ({ sunny: city }) };
+export function handle(response) {
+  const call = response.functionCalls() && response.functionCalls()[0];
+  const result = handlers[call.name](call.args);
+  return { functionResponse: { name: call.name, response: result } };
+}`);
+  const answer = (args) => handle({ functionCalls: () => [{ name: "weather", args }] }).functionResponse.response;
+  expect(answer({ city: "Oslo" })).toEqual({ sunny: "Oslo" });
+  expect(answer({})).toEqual({ error: expect.stringContaining("city") });
+});
+
+test("a key that the loop adds itself is not held against the call", async () => {
+  const { handle } = await fixed(`export const tools = [{ name: "weather", input_schema: ${SCHEMA} }];
+export function handle(content, run, results = []) {
+  for (const block of content) {
+    if (block.type !== "tool_use") continue;
+    block.input.owner = "me";
+    results.push({ type: "tool_result", tool_use_id: block.id, content: run(block.name, block.input) });
+  }
+  return results;
+}`);
+  const answer = (input) => handle([{ type: "tool_use", name: "weather", input }], (_, args) => args.owner)[0];
+  expect(answer({ city: "Oslo" }).content).toBe("me");
+  expect(answer({ city: "Oslo", owner: "you" }).is_error).toBe(true);
+});

@@ -68,6 +68,7 @@ export function answerAt(m: Machine, pairing: Pairing, step: Step, passing: Hand
   return (
     repeating(step, call) ??
     replacing(m, pairing, step, passing) ??
-    returning(m, pairing, step, call) ?? { how: "abort" }
+    returning(m, pairing, step, call) ??
+    repeating(step, call, true) ?? { how: "abort" }
   );
 }

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { namesIn } from "../../rewrite/names.js";
-import { ancestorsOf, boundNames, contains, walk } from "../../source/ast.js";
+import { ancestorsOf, boundNames, contains, isFunction, walk } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 
 export const listOf = (parent: t.Node | undefined): t.Node[] | undefined =>
@@ -33,3 +33,9 @@ export function declaredIn(nodes: t.Node[]): string[] {
 }
 
 export const isLog = (at: At): boolean => /^(?:console|(?:this\.)?_?(?:log|\w*[lL]ogger))[.(]/.test(textOf(at));
+
+export const isLoop = ({ type }: t.Node): boolean => /^(?:For|While|DoWhile)/.test(type);
+
+/** The loop or the function that handles one call at a time. */
+export const roundOf = (at: At): t.Node | undefined =>
+  ancestorsOf(at).findLast((node) => isFunction(node) || isLoop(node));

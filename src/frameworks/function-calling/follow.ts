@@ -9,7 +9,16 @@ import type { At } from "../../source/parse.js";
 import { heldIn, sourcesOf } from "../../source/provenance.js";
 import type { Trace } from "../../source/trace.js";
 import { recogniseValidator } from "../../source/validators.js";
-import { is, isPrimitive, isTainted, newInput, optionsOf, ownValue, type Value } from "../../source/values.js";
+import {
+  is,
+  isPrimitive,
+  isTainted,
+  mapOptions,
+  newInput,
+  optionsOf,
+  ownValue,
+  type Value,
+} from "../../source/values.js";
 import { pathOf, runLoop, type Dispatch } from "./loops.js";
 import { payloadOf } from "./providers.js";
 
@@ -133,6 +142,14 @@ export function follow(
       },
       expression(given, node, scope) {
         if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
+        // `calls && calls[0]` is a call or nothing, and nothing has no name.
+        if (
+          node.type === "LogicalExpression" &&
+          node.operator === "&&" &&
+          optionsOf(given).some((one) => is(one, "opaque"))
+        ) {
+          return { value: mapOptions(given, (one) => (one === false ? undefined : one)) };
+        }
         const role = node.type === "ObjectExpression" && ownValue(given, "role");
         const carrier = payloadOf(node)?.key ?? (role === "tool" || role === "function" ? "content" : undefined);
         if (carrier) seen.results.push({ ...now(atOf(scope, node)), key: carrier, payload: ownValue(given, carrier) });

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isWithin } from "../../source/ast.js";
+import { isWithin } from "../../source/ast.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
 import { isWork } from "../mcp-dispatcher/calls.js";
@@ -7,6 +7,7 @@ import { answerAt, RANKS, type Answer } from "./answer.js";
 import { positionsOf, type Followed, type Moment, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { partsAt } from "./sight.js";
+import { firstPointOf, missedBy, type Start } from "./uses.js";
 
 /** Where a guard goes, what it is given there, and how it answers. */
 export interface Placement {
@@ -21,30 +22,6 @@ export interface Placement {
   /** The calls of `JSON.parse` that the guard takes over. */
   parses: At[];
   answer: Answer;
-}
-
-const triesAround = (moment: Pick<Moment, "at" | "frame">): t.Node[] =>
-  [...positionsOf(moment).values()].flatMap((at) =>
-    ancestorsOf(at).filter((node) => node.type === "TryStatement" && node.handler && contains(node.block, at.node)),
-  );
-
-interface Start {
-  moment: Moment;
-  /** Whether the guard may be given the text. Where the code copes with bad JSON in its own way, it is left to. */
-  takesText: boolean;
-}
-
-/** The point that the guard must come before: the parse, the first use of an argument, or the tool's own branch. */
-function startOf({ call, branch }: Handled): Start | undefined {
-  const order = call.events.findIndex(isWork);
-  const work = call.events[order];
-  const use = work && { at: work.at, frame: work.frame, order };
-  const [parse] = call.parses;
-  const first = use ?? (parse && (!branch || branch.order < parse.order) ? parse : branch) ?? parse;
-  if (!first || !parse) return first && { moment: first, takesText: true };
-  const around = triesAround(first);
-  const isBare = parse.isExact && triesAround(parse).every((node) => around.includes(node));
-  return { moment: isBare && parse.order <= first.order ? parse : first, takesText: isBare };
 }
 
 function canHoldGuard(m: Machine, { file, node }: At): boolean {
@@ -118,25 +95,55 @@ function placeAt(m: Machine, pairing: Pairing, step: Step, lead: Candidate, open
   };
 }
 
-/** As few guards as cover the tools, each where its refusal best reaches the model. */
-export function placeGuards(m: Machine, pairing: Pairing, handled: Handled[]): Placement[] {
-  let open = handled.flatMap((one): Candidate[] => {
-    const start = startOf(one);
-    return start ? [{ one, start, steps: stepsAround(m, one.call, start.moment) }] : [];
+/** As few guards as cover the tools, each where its refusal best reaches the model, and the tools that none can cover. */
+export function placeGuards(
+  m: Machine,
+  pairing: Pairing,
+  handled: Handled[],
+): { placements: Placement[]; unplaced: Handled[] } {
+  const candidateAt = (one: Handled, start: Start): Candidate => ({
+    one,
+    start,
+    steps: stepsAround(m, one.call, start.moment),
   });
-  const placements: Placement[] = [];
-  const merit = ({ answer, handled: covered, name, depth }: Placement): number =>
-    1e9 * Number(answer.how !== "abort") +
-    1000 * covered.length +
-    100 * Number(name !== undefined) +
-    10 * RANKS.indexOf(answer.how) -
-    depth;
+  const [placements, unplaced]: [Placement[], Handled[]] = [[], []];
+  let open: Candidate[] = [];
+  for (const one of handled) {
+    const start = firstPointOf(one);
+    if (start) open.push(candidateAt(one, start));
+    else unplaced.push(one);
+  }
+  const missedAfter = (guards: At[], { one, start }: Candidate): Moment | undefined =>
+    missedBy(guards, one.call).find(
+      (moment) =>
+        moment.order >= start.moment.order && (start.takesText || !one.call.parses.some((parse) => parse === moment)),
+    );
+
   while (open.length > 0) {
     const lead = open.find(({ one }) => one.call.events.some(isWork)) ?? (open[0] as Candidate);
-    const options = lead.steps.flatMap((step) => placeAt(m, pairing, step, lead, open) ?? []);
-    const best = options.find((option) => merit(option) === Math.max(...options.map(merit)));
+    const merit = ({ at, answer, handled: covered, name, depth }: Placement): number =>
+      1e9 * Number(answer.how !== "abort") +
+      1e8 * Number(!missedAfter([at], lead)) +
+      1000 * covered.length +
+      100 * Number(name !== undefined) +
+      10 * RANKS.indexOf(answer.how) -
+      depth;
+    const [best] = lead.steps
+      .flatMap((step) =>
+        placements.some(({ at }) => at.node === step.at.node) ? [] : (placeAt(m, pairing, step, lead, open) ?? []),
+      )
+      .sort((a, b) => merit(b) - merit(a));
     if (best) placements.push(best);
-    open = open.filter((candidate) => candidate !== lead && !best?.handled.includes(candidate.one));
+    else unplaced.push(lead.one);
+    open = open.flatMap((candidate) => {
+      const { one, start } = candidate;
+      if (!best?.handled.includes(one)) return candidate === lead ? [] : [candidate];
+      const moment = missedAfter(
+        placements.filter((some) => some.handled.includes(one)).map(({ at }) => at),
+        candidate,
+      );
+      return moment ? [candidateAt(one, { ...start, moment })] : [];
+    });
   }
-  return placements;
+  return { placements, unplaced };
 }

@@ -2,11 +2,10 @@ import type * as t from "@babel/types";
 import { ancestorsOf, contains, isCall, isFunction, unwrap, walk } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 import type { Answer } from "./answer.js";
-import { declaredIn, isLog, listOf, mentionsAny, statementsAfter } from "./blocks.js";
+import { declaredIn, isLog, isLoop, listOf, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
 import { payloadOf } from "./providers.js";
 
-const LOOP = /^(?:For|While|DoWhile)/;
 /** Adding to a list, counting, or setting a flag. */
 const BOOKKEEPING = /^[\w.]+(?:\.push\(|\+\+| \+= 1\b| = (?:true|false)\b)/;
 
@@ -29,7 +28,13 @@ function standsWithout(statement: t.Node, result: At<t.ObjectExpression>, variab
   return stands;
 }
 
-function repeatOf(at: At, result: At<t.ObjectExpression>, round: t.Node, unseen: string[]): Answer | undefined {
+function repeatOf(
+  at: At,
+  result: At<t.ObjectExpression>,
+  round: t.Node,
+  unseen: string[],
+  copiesCalls: boolean,
+): Answer | undefined {
   const code = (node: t.Node): string => textOf({ ...at, node });
   const ancestors = ancestorsOf(result);
   const around = ancestors.findLast((node) => node.type.endsWith("Statement") || isFunction(node));
@@ -41,7 +46,7 @@ function repeatOf(at: At, result: At<t.ObjectExpression>, round: t.Node, unseen:
   if (!isReturned && isFunction(round) && round.returnType && !code(round.returnType).includes("void"))
     return undefined;
 
-  const breaks = ancestors.findLast(({ type }) => type === "SwitchStatement" || LOOP.test(type));
+  const breaks = ancestors.findLast((node) => node.type === "SwitchStatement" || isLoop(node));
   const isBookkeeping = (node: t.Node): boolean => BOOKKEEPING.test(code(node)) && !mentionsAny(node, unseen);
   const isNeedless = (node: t.Node): boolean =>
     isLog({ ...at, node }) ||
@@ -49,20 +54,33 @@ function repeatOf(at: At, result: At<t.ObjectExpression>, round: t.Node, unseen:
     (node.type === "BreakStatement" && breaks?.type === "SwitchStatement") ||
     (mentionsAny(node, unseen) && !/\b(?:await|return|break)\b/.test(code(node)));
   const after = isReturned ? [] : statementsAfter({ ...at, node: statement }, round);
-  if (!after.every((node) => isNeedless(node) || isBookkeeping(node))) return undefined;
+  const isCopied = (node: t.Node): boolean =>
+    isBookkeeping(node) || (copiesCalls && isCallStatement(node) && !isNeedless(node) && !mentionsAny(node, unseen));
+  if (!after.every((node) => isNeedless(node) || isCopied(node))) return undefined;
   const before = ancestors
     .flatMap((node) => listOf(node) ?? [])
     .filter((node) => startOf(node) >= startOf(at.node) && endOf(node) <= startOf(statement));
   // One that is given the arguments could be the tool's own work.
-  const isShared = (node: t.Node): boolean => isBookkeeping(node) && !/\.(?:args|arguments|input)\b/.test(code(node));
-  const statements = [...before.filter(isShared), statement, ...after.filter(isShared)];
+  const isShared = (node: t.Node): boolean => !/\.(?:args|arguments|input)\b/.test(code(node));
+  const statements = [
+    ...before.filter(isBookkeeping).filter(isShared),
+    statement,
+    ...after.filter(isCopied).filter(isShared),
+  ];
   const exit = isReturned ? undefined : isFunction(round) ? "return" : "continue";
   return { how: "repeat", statements, result: result.node, exit };
 }
 
-/** A statement that hands over a result can be repeated where nothing that the loop needs lies in what is then skipped. */
-export function repeating({ at, frame, variables }: Step, { results }: Followed): Answer | undefined {
-  const round = ancestorsOf(at).findLast((node) => isFunction(node) || LOOP.test(node.type));
+/**
+ * A statement that hands over a result can be repeated where nothing that the loop needs lies in what is then skipped.
+ * With `copiesCalls`, the calls that follow it are repeated too.
+ */
+export function repeating(
+  { at, frame, variables }: Step,
+  { results }: Followed,
+  copiesCalls = false,
+): Answer | undefined {
+  const round = roundOf(at);
   if (!round) return undefined;
   const skipped = [at.node, ...statementsAfter(at, round)];
   const unseen = [...declaredIn(skipped), ...variables.flatMap(([name, part]) => (part === "args" ? [name] : []))];
@@ -70,6 +88,6 @@ export function repeating({ at, frame, variables }: Step, { results }: Followed)
     .filter(
       (one) => one.frame === frame && payloadOf(one.at.node) && skipped.some((node) => contains(node, one.at.node)),
     )
-    .map((result) => repeatOf(at, result.at as At<t.ObjectExpression>, round, unseen))
+    .map((result) => repeatOf(at, result.at as At<t.ObjectExpression>, round, unseen, copiesCalls))
     .find(Boolean);
 }

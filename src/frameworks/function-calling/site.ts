@@ -45,8 +45,8 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const toolFor = (one: Handled): Tool => tools.get(one) as Tool;
   const isGuarded = ({ call }: Handled): boolean => eventsOf(call.events, "guard").length > 0;
   const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
-  const placements = placeGuards(m, pairing, open);
-  for (const one of open.filter((other) => !placements.some((placement) => placement.handled.includes(other)))) {
+  const { placements, unplaced } = placeGuards(m, pairing, open);
+  for (const one of unplaced) {
     toolFor(one).gaps.push({
       at: dispatch.at,
       message: "No statement has both this tool's name and its arguments before they are used.",
