@@ -19,17 +19,29 @@ export interface Registration extends Dispatcher {
 
 /** More names than this that are served and not listed are reported without being followed. */
 const MOST_UNLISTED_TRACED = 300;
+/** After this many registrations in a row that list nothing new, the rest are taken to be the same. */
+const MOST_REPEATS = 3;
 
 function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; gaps: Gap[] } {
   const byName = new Map<string, { dispatcher: Dispatcher; copies: [ListedTool, ...ListedTool[]] }>();
   const gaps: Gap[] = [];
+  // A server that is made anew for each session lists the same literals every time.
+  const sourceOf = ({ inputSchema }: ListedTool): unknown =>
+    is(inputSchema, "object") || is(inputSchema, "opaque") ? inputSchema.at.node : undefined;
+  let repeats = 0;
   for (const dispatcher of registrations) {
+    if (repeats++ === MOST_REPEATS) break;
     for (const listing of dispatcher.lists.map((list) => listTools(m, list))) {
       gaps.push(...listing.gaps);
+      const earlier = new Set([...byName.values()].flatMap(({ copies }) => copies));
       for (const listed of listing.tools) {
         const copies = byName.get(listed.name)?.copies;
-        if (!copies) byName.set(listed.name, { dispatcher, copies: [listed] });
-        else if (!copies.some(({ inputSchema }) => inputSchema === listed.inputSchema)) copies.push(listed);
+        const isSame = (copy: ListedTool): boolean =>
+          copy.inputSchema === listed.inputSchema || (earlier.has(copy) && sourceOf(copy) === sourceOf(listed));
+        if (copies?.some(isSame)) continue;
+        if (copies) copies.push(listed);
+        else byName.set(listed.name, { dispatcher, copies: [listed] });
+        repeats = 0;
       }
     }
   }

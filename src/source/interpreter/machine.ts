@@ -98,6 +98,8 @@ export class Machine {
   limit = Infinity;
   /** Counts what could throw, so that a `catch` around pure code is passed over. */
   risks = 0;
+  /** Counts signs of tools: captures, and objects with the keys of a schema. */
+  finds = 0;
   logging = false;
   frame = rootFrame();
   request: Request | undefined;
@@ -115,8 +117,8 @@ export class Machine {
   readonly copied = new Set<t.Node>();
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
-  /** What each function has cost so far when it was called on unknowns. */
-  readonly costs = new Map<t.Node, { calls: number; steps: number }>();
+  /** What each function has cost so far, and whether any call of it had to do with tools. */
+  readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
 
   constructor(readonly project: Project) {}
 
@@ -160,6 +162,7 @@ export class Machine {
   }
 
   capture(capture: Capture): void {
+    this.finds++;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);
     else this.captures.set(capture.at.node, [capture]);

@@ -6,7 +6,9 @@ import {
   isVague,
   opaque,
   operandsOf,
+  settled,
   TOO_LONG,
+  type ObjectValue,
   unknown,
   type FunctionValue,
   type Value,
@@ -23,8 +25,8 @@ const SIDE_CALL_STEPS = 50_000;
 const PARTS_CALL_STEPS = 15_000;
 /** A side call that takes more than this and gives no object is not worth making again. */
 const CHEAP_STEPS = 300;
-/** Outside a request, a function is given up on once it has been called this often on unknowns, at this cost each. */
-const [MANY_CALLS, COSTLY_STEPS] = [20, 3000];
+/** What a function may cost in all, outside a request, before it has shown that it concerns tools. */
+const FRUITLESS_STEPS = 2000;
 /** How often one request follows a function with arguments of the same kind. */
 const MOST_REPEATS = 2;
 
@@ -39,6 +41,10 @@ export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
   for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
   return false;
 }
+
+const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
+
+export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
 
 const ids = new WeakMap<object, number>();
 let lastId = 0;
@@ -118,18 +124,32 @@ function holdsAllArguments(m: Machine, value: Value, depth = 3): boolean {
   return parts.some((part) => holdsAllArguments(m, part, depth - 1));
 }
 
+/** Whether a value could be a tool, a schema, or something that collects them. */
+function mayConcernTools(value: Value): boolean {
+  if (is(value, "choice")) return value.options.some(mayConcernTools);
+  if (is(value, "promise")) return mayConcernTools(value.value);
+  if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
+  return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
+}
+
+/** While tools are looked for, a costly function that has never had to do with any is not followed again. */
 function followWithinReason(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
-  if (!args.some((arg) => isVague(arg) || (is(arg, "object") && arg.spreads.length > 0)) && m.branchSince === 0) {
-    return enter(m, callee, receiver, args, at);
-  }
-  const cost = m.costs.get(callee.at.node) ?? { calls: 0, steps: 0 };
+  const cost = m.costs.get(callee.at.node) ?? { calls: 0, steps: 0, isFruitful: false };
   m.costs.set(callee.at.node, cost);
-  if (cost.calls > MANY_CALLS && cost.steps / cost.calls > COSTLY_STEPS) return unknown(at, TOO_LONG);
-  const { steps } = m;
-  const value = enter(m, callee, receiver, args, at);
-  cost.calls++;
-  cost.steps += m.steps - steps;
-  return value;
+  if (cost.isFruitful || args.some(mayConcernTools)) return enter(m, callee, receiver, args, at);
+  if (cost.steps > FRUITLESS_STEPS && cost.steps > cost.calls * CHEAP_STEPS) return unknown(at, TOO_LONG);
+
+  const { steps, finds } = m;
+  try {
+    const value = enter(m, callee, receiver, args, at);
+    const result = settled(value);
+    const isKnown = (result !== undefined && !isVague(result) && !args.some(isVague)) || mayConcernTools(result);
+    cost.isFruitful = m.finds > finds || isKnown;
+    return value;
+  } finally {
+    cost.calls++;
+    cost.steps += m.steps - steps;
+  }
 }
 
 /** Calls one of the user's functions, unless that can show nothing new. */

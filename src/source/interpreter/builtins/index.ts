@@ -49,6 +49,8 @@ const isBuiltin = ({ name, origin }: Opaque): boolean =>
 export function callBuiltin(m: Machine, callee: Opaque, { args, receiver, at }: Invocation): Answer {
   const builtin = FUNCTIONS.get(callee.name ?? "");
   if (builtin) return builtin(m, at, args, receiver);
+  // The SDK's own `ToolSchema.parse(tool)` gives the tool back.
+  if (/^@modelcontextprotocol\/.*\.ToolSchema\.parse$/.test(callee.name ?? "")) return { value: args[0] };
   const { origin } = callee;
   if (origin.op !== "member" || typeof origin.key !== "string") return undefined;
   return callMethod(m, at, receiver ?? origin.object, origin.key, args);
