@@ -44,11 +44,12 @@ test("what several roots share is declared once, before its uses, under a free n
   expect(emit(roots).map(({ name, kind, uses }) => [name, kind, uses])).toEqual([
     ["ID", "helper", []],
     ["AddressSchema", "fragment", []],
-    ["A", "schema", ["AddressSchema", "ID"]],
-    ["B", "schema", ["AddressSchema", "ID"]],
+    ["IdSchema", "fragment", ["ID"]],
+    ["A", "schema", ["AddressSchema", "IdSchema"]],
+    ["B", "schema", ["AddressSchema", "IdSchema"]],
   ]);
   const renamed = emit(roots, { taken: new Set(["ID", "AddressSchema"]) });
-  expect(renamed.map(({ name }) => name)).toEqual(["ID2", "AddressSchema2", "A", "B"]);
+  expect(renamed.map(({ name }) => name)).toEqual(["ID2", "AddressSchema2", "IdSchema", "A", "B"]);
   expect(refusalOf(run(renamed, z, "B"), { id: "!" })).toBe("id: bad");
 });
 

@@ -54,7 +54,14 @@ async function create(
   const table = tablePiece(runtime.table, tableCode(runtime.table, rows, dialect), options);
   const head = [...HEADER];
   if (!options.inline) head.push(dialect.exported ? 'import { z } from "zod";' : 'const { z } = require("zod");');
-  const pieces = [...schemas, table, ...runtime.pieces];
+  // Functions are hoisted, so the schemas, which are what a reader came for, can go first.
+  const isFunction = ({ code }: Piece): boolean => code.startsWith("function ");
+  const pieces = [
+    ...schemas.filter((piece) => !isFunction(piece)),
+    table,
+    ...runtime.pieces,
+    ...schemas.filter(isFunction),
+  ];
   return options.format(`${[head.join("\n"), ...pieces.map(textOfPiece)].join("\n\n")}\n`);
 }
 

@@ -28,6 +28,12 @@ export function demandsOf(node: SchemaObject, use: Use, context: Context): Deman
   if (node.$ref !== undefined) demands.push(referenceDemand(node, use, context));
   for (const member of node.allOf ?? []) {
     if (acceptsAll(member)) continue;
+    // Each required key that has an alias is such a member.
+    const choices = typeof member === "object" && keywordsOf(member).join() === "anyOf" ? member.anyOf : undefined;
+    if (choices && keyListsOf(choices, use)) {
+      demands.push(unionDemand(choices, "allOf", false, use, context));
+      continue;
+    }
     demands.push({
       asSchema: () => ({ ...context.convert(member, use), checks: [] }),
       asCheck: () => ({ code: call(context, "alsoMatches", convert(member)), keywords: ["allOf"] }),
@@ -64,11 +70,17 @@ function referenceDemand(node: SchemaObject, { within }: Use, context: Context):
   return fits ? { asCheck, asSchema: () => ({ ...convertReference(node, context), checks: [] }) } : { asCheck };
 }
 
-function unionDemand(branches: Schema[], keyword: Keyword, isExclusive: boolean, use: Use, context: Context): Demand {
-  const keyLists = branches.map((branch) =>
+/** The keys that each branch of a union on an object requires, where that is all that they say. */
+function keyListsOf(branches: Schema[], use: Use): string[][] | undefined {
+  const lists = branches.map((branch) =>
     typeof branch === "object" && keywordsOf(branch).join() === "required" ? branch.required : undefined,
   );
-  if (use.within?.join() === "object" && keyLists.every((keys) => keys !== undefined)) {
+  return use.within?.join() === "object" && lists.every((keys) => keys !== undefined) ? lists : undefined;
+}
+
+function unionDemand(branches: Schema[], keyword: Keyword, isExclusive: boolean, use: Use, context: Context): Demand {
+  const keyLists = keyListsOf(branches, use);
+  if (keyLists) {
     const helper = isExclusive ? "exactlyOneOfKeys" : "atLeastOneOfKeys";
     return { asCheck: () => ({ code: call(context, helper, keyLists.map(literal).join(", ")), keywords: [keyword] }) };
   }
