@@ -22,6 +22,7 @@ const answer = async (server, args) => (await server.call("run", args)).text;
 describe("what the handler visibly accepts stays accepted", () => {
   test.each([
     ["through a copy", "const options = { limit: 1, ...args };\n  return options.cursor;"],
+    ["after it may have been set", "if (args.pageSize === 1) args.cursor = 'first';\n  return args.cursor;"],
     ["through a rest pattern", "const { pageSize, ...others } = args;\n  return others.cursor;"],
     [
       "in a method",

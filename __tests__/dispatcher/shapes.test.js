@@ -41,6 +41,13 @@ ${handler(`async function ({ params }) {
 ${handler(`timed(async (request) => {
   return handlers[request.params.name](request.params.arguments);
 })`)}`,
+  "middleware that redacts any request for a log": `${TABLE}const redact = (value) => JSON.stringify(value).replace(/secret/g, "");
+const logged = (inner) => async (request) => {
+  const entry = { body: redact(request) };
+  console.error(entry);
+  return inner(request);
+};
+${handler(`logged(async (request) => handlers[request.params.name](request.params.arguments))`)}`,
   "a wrapper that reshapes the answer": `const texts = { greet: (args) => greet(args).content[0].text, ping: () => "pong" };
 const asText = (inner) => async (request) => say(await inner(request));
 ${handler(`asText(async (request) => texts[request.params.name](request.params.arguments))`)}`,

@@ -1,4 +1,5 @@
 import { ANY, type ArgumentPath } from "../schema/types.js";
+import { ancestorsOf, isFunction } from "../source/ast.js";
 import { eventsOf, type Event, type EventOf } from "../source/events.js";
 import { heldIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
@@ -54,6 +55,13 @@ export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
   );
 }
 
+/** Turning a whole request into text, as middleware does for a log, puts no argument to use. */
+export const isSerialising = (event: Event): boolean =>
+  event.kind === "call" &&
+  is(event.callee, "opaque") &&
+  event.callee.name === "JSON.stringify" &&
+  heldIn(event.args[0]).some((part) => is(part, "object") && part.props.has("params"));
+
 export interface Use {
   input: Input;
   event: Event;
@@ -65,14 +73,22 @@ function firstPerPath(uses: Use[]): Use[] {
   return [...first.values()];
 }
 
-/** The first read of each argument, less those that the handler had set itself. */
+function isConditional({ at }: Event): boolean {
+  const ancestors = ancestorsOf(at);
+  const inFunction = ancestors.slice(ancestors.findLastIndex(isFunction) + 1);
+  return inFunction.some(
+    ({ type }) => type === "IfStatement" || type === "ConditionalExpression" || type === "LogicalExpression",
+  );
+}
+
+/** The first read of each argument, less those that the handler has always set itself. */
 export function readsOf({ events }: Trace): Use[] {
   const written = new Set<string>();
   const reads: Use[] = [];
   for (const event of events) {
     if (event.kind === "read" && !event.logging && !written.has(pathKey(event.input.path))) {
       reads.push({ input: event.input, event });
-    } else if (event.kind === "write" && typeof event.key === "string") {
+    } else if (event.kind === "write" && typeof event.key === "string" && !isConditional(event)) {
       for (const { path } of inputsOf(event.target)) written.add(pathKey([...path, event.key]));
     }
   }

@@ -8,7 +8,7 @@ import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
 import { ANY } from "../schema/types.js";
 import { stampOf } from "./guard-state.js";
-import { isPlumbing, valuesOf } from "./usage.js";
+import { isPlumbing, isSerialising, valuesOf } from "./usage.js";
 
 type Check = EventOf<"validate" | "guard">;
 
@@ -39,7 +39,7 @@ function isUsedBefore(check: Check, earlier: Event[]): boolean {
   const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
   return earlier.some((event) => {
     if (event.logging || isWithin(event.at, check.at)) return false;
-    if (event.kind === "call") return !isPlumbing(event) && touches(event, check.input);
+    if (event.kind === "call") return !isPlumbing(event) && !isSerialising(event) && touches(event, check.input);
     if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
     const feedsCheck =
       event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node));

@@ -81,7 +81,7 @@ export function listTools(m: Machine, { at, call }: Capture): Listing {
     const lists = results
       .flatMap(settle)
       .filter((result) => !isPrimitive(result))
-      .map((result) => getMember(m, at, result, "tools"));
+      .map((result) => (is(result, "opaque") ? result : getMember(m, at, result, "tools")));
     const entries = new Set(lists.flatMap((list) => itemsOf(m, at, list)).flatMap(optionsOf));
     for (const entry of entries) {
       if (is(entry, "object")) readEntry(m, entry, listing);

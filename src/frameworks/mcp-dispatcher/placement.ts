@@ -1,10 +1,11 @@
 import type { Node } from "@babel/types";
 import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
+import { isSerialising } from "../../analysis/usage.js";
 import type { Chain } from "../../rewrite/move-references.js";
 import { stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
-import type { At } from "../../source/parse.js";
+import { textOf, type At } from "../../source/parse.js";
 import { childOf, is, isPrimitive, optionsOf, present, type Input, type Value } from "../../source/values.js";
 import { isWork, type CallTrace } from "./calls.js";
 import { hostsOf, type Host } from "./host.js";
@@ -107,7 +108,7 @@ function placeIn(
   const [{ dispatcher, call }] = served;
   const view = m.project.isSelected(at.file.path) ? viewAt(m, dispatcher, call.name, at) : undefined;
   const args = view && argumentsIn(m, view, served, at);
-  if (!view || !args) return undefined;
+  if (!view || !args || (args.includes("params") && !opensRequest(owner))) return undefined;
   const asSent = viewAt(m, dispatcher, probe.name, at)?.visible.filter(({ value }) => value === probe.name);
   const names = view.visible.filter(({ value }) => value === call.name);
   const plain = asSent?.[0] ?? names.findLast(({ chain }) => chain.length === 1) ?? names.at(-1);
@@ -121,13 +122,16 @@ function placeIn(
   return { at, args, ...naming, canAnswer: view.canAnswer, coversRedispatch: passes > 1, holdsRequest };
 }
 
+/** Whether a function looks into the request. One that does not is middleware for any request, and typed as such. */
+const opensRequest = (at: At): boolean => /\bparams\b/.test(textOf(at));
+
 /** The innermost function that still has the request, or one further in where only that leaves no way round. */
 export function placeGuard(m: Machine, evidence: Evidence): Placement | undefined {
   const { served, routes } = evidence;
   const traces = served.map(({ call }) => call);
   const firstRoute = routes.find(({ event }) => event.kind === "compare" && event.frame.callee && !isSearch(event));
   const firstUses = [
-    ...traces.flatMap(({ events }) => events.find(isWork) ?? []),
+    ...traces.flatMap(({ events }) => events.find((event) => isWork(event) && !isSerialising(event)) ?? []),
     ...(firstRoute ? [firstRoute.event] : []),
   ];
   const options = hostsOf(served[0].dispatcher.handler, firstUses, traces).flatMap(
