@@ -1,6 +1,7 @@
 import type { Options } from "prettier";
 import { Memo } from "../model/memo.js";
 import { configuredLayout, layoutOf } from "./layout.js";
+import { layOutPlain } from "./plain-layout.js";
 import { scanLiterals } from "./scan.js";
 import type { Style } from "./style.js";
 
@@ -8,7 +9,7 @@ const MIN_PRINT_WIDTH = 40;
 const BEFORE_STAMP = /\n\n(?=\/\/ toolstrict: )/;
 const SEPARATOR = "// toolstrict-paragraph";
 
-const formattedParagraphs = new Memo<string>(1000);
+const formattedByLayout = new Memo<Memo<string>>(20);
 
 /**
  * Formats generated statements as they should look in `file`. The result ends with a line ending.
@@ -20,11 +21,6 @@ export async function formatGenerated(
   style: Style,
   options: { indent?: string } = {},
 ): Promise<string> {
-  const [prettier, ...plugins] = await Promise.all([
-    import("prettier/standalone"),
-    import("prettier/plugins/babel"),
-    import("prettier/plugins/estree"),
-  ]);
   const indent = options.indent ?? "";
   const format = (layout: Options): Promise<string> => {
     const indentWidth = indent.replaceAll("\t", " ".repeat(layout.tabWidth ?? 2)).length;
@@ -36,7 +32,7 @@ export async function formatGenerated(
       endOfLine: "lf",
       embeddedLanguageFormatting: "off",
     };
-    return formatParagraphs(code, JSON.stringify(settings), (text) => prettier.format(text, { ...settings, plugins }));
+    return formatParagraphs(code, settings);
   };
 
   const formatted = await configuredLayout(file, style)
@@ -45,22 +41,30 @@ export async function formatGenerated(
   return indented(formatted, indent).replaceAll("\n", style.eol);
 }
 
-/** Every generated module has the same helpers, so across a monorepo most paragraphs have been formatted before. */
-async function formatParagraphs(
-  code: string,
-  layout: string,
-  format: (text: string) => Promise<string>,
-): Promise<string> {
+async function runPrettier(code: string, settings: Options): Promise<string> {
+  const [prettier, ...plugins] = await Promise.all([
+    import("prettier/standalone"),
+    import("prettier/plugins/babel"),
+    import("prettier/plugins/estree"),
+  ]);
+  return prettier.format(code, { ...settings, plugins });
+}
+
+/** Every generated module has the same helpers and most schemas are plain, so few paragraphs need prettier. */
+async function formatParagraphs(code: string, settings: Options): Promise<string> {
+  const layout = JSON.stringify(settings);
+  const remembered = formattedByLayout.get(layout) ?? formattedByLayout.set(layout, new Memo(300));
   const paragraphs = code.split(BEFORE_STAMP);
-  const known = paragraphs.map((paragraph) => formattedParagraphs.get(layout + paragraph));
-  const fresh = paragraphs.filter((_, index) => known[index] === undefined);
-  const results =
-    fresh.length > 0 ? (await format(fresh.join(`\n\n${SEPARATOR}\n`))).split(`\n${SEPARATOR}\n`).reverse() : [];
+  const known = paragraphs.map((paragraph) => layOutPlain(paragraph, settings) ?? remembered.get(paragraph));
+  const fresh = paragraphs.filter((_, index) => known[index] === undefined).join(`\n\n${SEPARATOR}\n`);
+  const results = known.includes(undefined)
+    ? (await runPrettier(fresh, settings)).split(`\n${SEPARATOR}\n`).reverse()
+    : [];
   const texts = paragraphs.map((paragraph, index) => {
     const text = known[index] ?? (results.pop() as string).trim();
     return known[index] !== undefined || paragraph.startsWith("// toolstrict: schema")
       ? text
-      : formattedParagraphs.set(layout + paragraph, text);
+      : remembered.set(paragraph, text);
   });
   return `${texts.join("\n\n")}\n`;
 }
