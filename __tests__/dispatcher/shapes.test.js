@@ -28,6 +28,8 @@ const SHAPES = {
     TABLE + handler(`(request) => handlers[request.params.name](request.params.arguments)`),
   "destructured parameters":
     TABLE + handler(`async ({ params: { name, arguments: args = {} } }) => handlers[name](args)`),
+  "parameters that take the arguments apart": handler(`async ({ params: { name, arguments: { who, times } = {} } }) =>
+  name === "ping" ? say("pong") : greet({ who, times })`),
   "a search by name": `const all = [{ id: "ping", run: () => say("pong") }, { id: "greet", run: greet }];
 ${handler(`async function ({ params }) {
   const tool = all.find((one) => one.id === params.name);

@@ -39,6 +39,14 @@ describe("the migration lasts", () => {
     expect((await (await project.start("server.js")).call("greet", { who: "Ada", loud: true })).failed).toBe(false);
   });
 
+  test("a new name for a guarded tool fails the check until it is fixed", async () => {
+    const project = await fixed(serverWith(SWITCH));
+    edit(project, "server.js", 'case "greet":', 'case "hello":\n    case "greet":');
+    expect(statuses(await project.check()).greet).toBe("unenforced");
+    expect((await fix({ cwd: project.root })).exitCode).toBe(0);
+    await expectRefusal(await project.start("server.js"), "hello", { who: 7 }, "who");
+  });
+
   test("an edited schema is never overwritten, and the advice clears the finding", async () => {
     const project = await fixed(serverWith(SWITCH));
     edit(project, "server.schemas.js", "who: z.string()", "who: z.string().max(3)");

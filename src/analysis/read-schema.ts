@@ -1,6 +1,6 @@
 import type { Node, ObjectExpression } from "@babel/types";
 import type { TextEdit } from "../model/change.js";
-import type { Gap, ToolSchema } from "../model/site.js";
+import { leftAlone, type Gap, type ToolSchema } from "../model/site.js";
 import { extendValue, setProperties } from "../rewrite/object-literal.js";
 import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
 import { fromPropertyMap } from "../schema/property-map.js";
@@ -84,16 +84,15 @@ function sourceAccess(
 /** Reads a value that is meant as JSON Schema. */
 export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading {
   const { value, at, owner } = source;
-  const leftAlone = (place: At, message: string, advice: string): SchemaReading => ({
-    gap: { at: place, message, advice, effect: "left-alone" },
-  });
   if (!optionsOf(present(value)).some((option) => is(option, "object"))) {
     const { at: place, cause } = causeOf(value, at);
-    return leftAlone(
-      place,
-      `The schema is unknown: ${cause}.`,
-      "Declare it in the source, or validate in the handler.",
-    );
+    return {
+      gap: leftAlone(
+        place,
+        `The schema is unknown: ${cause}.`,
+        "Declare it in the source, or validate in the handler.",
+      ),
+    };
   }
   const reader = new SchemaReader(m);
   const raw = rawJsonOf(reader, source);
@@ -104,11 +103,13 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
     return { schema: { json, language: "json-schema", problems, gaps: reader.gaps, ...access } };
   } catch (error) {
     if (!(error instanceof SchemaLimitError)) throw error;
-    return leftAlone(
-      at,
-      `The schema cannot be converted: ${error.message}`,
-      "Simplify it, or validate in the handler.",
-    );
+    return {
+      gap: leftAlone(
+        at,
+        `The schema cannot be converted: ${error.message}`,
+        "Simplify it, or validate in the handler.",
+      ),
+    };
   }
 }
 

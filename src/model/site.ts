@@ -15,6 +15,13 @@ export interface Gap {
   effect: "part-open" | "way-round" | "left-alone";
 }
 
+export const leftAlone = (at: At, message: string, advice: string): Gap => ({
+  at,
+  message,
+  advice,
+  effect: "left-alone",
+});
+
 /** A tool's schema as JSON Schema, whatever it is written in, with the way back to its source. */
 export interface ToolSchema {
   /** Normalised. What could not be worked out is left open. */

@@ -17,6 +17,8 @@ export interface GuardCall {
   madeNames?: { code: string; key: string }[];
   /** The statement that answers a refused call, given the variable that holds the guard's result. */
   refuse(input: string): string;
+  /** A statement to follow the guard. */
+  afterwards?: string;
 }
 
 async function printCall({ guard, name, args, madeNames = [] }: GuardCall): Promise<string> {
@@ -47,5 +49,6 @@ export async function insertGuard(call: GuardCall): Promise<TextEdit[]> {
     : moveReferences(at.file, statementsFrom(at), args, validated);
   const lines = [`const ${input} = ${await printCall(call)};`, `if (!${input}.success) ${refuse(input)}`];
   if (references.length > 0) lines.push(`const ${validated} = ${input}.data;`);
+  if (call.afterwards) lines.push(call.afterwards);
   return [...(await insertStatements(at, lines.join("\n"))), ...references];
 }

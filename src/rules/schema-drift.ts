@@ -24,7 +24,7 @@ export const schemaDrift: Rule = {
     const current = driftOf(tool, context.config);
     if (validation.by !== "guard" || current === undefined) return [];
     const module = basename(validation.at.file.path);
-    const message = `The schema, the keys that the handler reads or the config changed after the Zod in ${module} was generated.`;
+    const message = `The schema, the handler or the config changed after the Zod in ${module} was generated.`;
     if (!validation.isEdited()) return [{ at, message, ...enforcing(tool, context) }];
     const advice = `That Zod was edited, so it is not overwritten. Bring it in line and set source=${current} in its stamp, or delete it and run \`toolstrict fix\`.`;
     return [{ at, message, advice }];

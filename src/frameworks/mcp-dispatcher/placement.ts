@@ -1,7 +1,9 @@
-import type { Node } from "@babel/types";
+import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
 import { isSerialising } from "../../analysis/usage.js";
-import type { Chain } from "../../rewrite/move-references.js";
+import { isReassigned, type Chain } from "../../rewrite/move-references.js";
+import { claimName, namesIn } from "../../rewrite/names.js";
+import { boundNames, isFunction } from "../../source/ast.js";
 import { stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
@@ -24,6 +26,8 @@ export interface Placement {
   keys?: Map<Served, string>;
   /** Whether a second dispatch passes it again. */
   coversRedispatch: boolean;
+  /** The handler, where its request parameter must first be given the name that `args` starts with. */
+  unnamedIn?: At<t.Function>;
 }
 
 export interface Evidence {
@@ -81,7 +85,7 @@ function rewrittenName(
   at: At,
 ): Pick<Placement, "name" | "keys"> | undefined {
   // Every run makes its own values, so the name is known again by the expressions that made it.
-  const origins = (value: Value): Node[] =>
+  const origins = (value: Value): t.Node[] =>
     optionsOf(value).flatMap((one) => (is(one, "opaque") && one !== probe.name ? [one.at.node] : []));
   const routed = new Set(rewritten.flatMap(({ subject }) => origins(subject)));
   const isRouted = ({ value }: Visible): boolean =>
@@ -125,6 +129,28 @@ function placeIn(
 /** Whether a function looks into the request. One that does not is middleware for any request, and typed as such. */
 const opensRequest = (at: At): boolean => /\bparams\b/.test(textOf(at));
 
+/** For a handler that takes its request apart in its parameters, or ignores it, and so has no name for the arguments. */
+function placeAtHead(m: Machine, handler: Value): Placement | undefined {
+  if (!is(handler, "function") || !isFunction(handler.at.node) || !m.project.isSelected(handler.at.file.path))
+    return undefined;
+  const { file, node } = handler.at as At<t.Function>;
+  const [parameter] = node.params;
+  const first = node.body.type === "BlockStatement" ? node.body.body[0] : node.body;
+  const isReplaceable =
+    !parameter ||
+    (parameter.type === "ObjectPattern" && !boundNames(parameter).some((name) => isReassigned(node, [name])));
+  if (!first || !isReplaceable) return undefined;
+  const request = claimName(namesIn(node), "request");
+  return {
+    at: { file, node: first },
+    name: [request, "params", "name"],
+    args: [request, "params", "arguments"],
+    canAnswer: true,
+    coversRedispatch: false,
+    unnamedIn: { file, node },
+  };
+}
+
 /** The innermost function that still has the request, or one further in where only that leaves no way round. */
 export function placeGuard(m: Machine, evidence: Evidence): Placement | undefined {
   const { served, routes } = evidence;
@@ -137,6 +163,7 @@ export function placeGuard(m: Machine, evidence: Evidence): Placement | undefine
   const options = hostsOf(served[0].dispatcher.handler, firstUses, traces).flatMap(
     (host) => placeIn(m, evidence, host) ?? [],
   );
+  if (options.length === 0) return placeAtHead(m, served[0].dispatcher.handler);
   const merit = (option: (typeof options)[number]): number =>
     8 * Number(option.coversRedispatch) +
     4 * Number(option.keys !== undefined) +

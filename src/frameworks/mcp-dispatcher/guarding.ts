@@ -1,0 +1,135 @@
+import { stampOf } from "../../analysis/guard-state.js";
+import { leftAlone, type Gap, type Site, type Tool } from "../../model/site.js";
+import { eventsOf, type EventOf } from "../../source/events.js";
+import { wildcardOf } from "../../source/holes.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { excerpt, type At } from "../../source/parse.js";
+import { is, optionsOf, type Value } from "../../source/values.js";
+import type { CallTrace } from "./calls.js";
+import { findMadeNames, isMadeName, type MadeName } from "./made-names.js";
+import { placeGuard, type Evidence, type Placement } from "./placement.js";
+import { isOnlyAliased, redispatchIn, type Route } from "./routing.js";
+import type { Served } from "./served.js";
+
+const guardIn = ({ call }: Served): EventOf<"guard"> | undefined => eventsOf(call.events, "guard")[0];
+
+export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes: Route[]): Evidence {
+  const routePlaces = new Set(routes.map(({ event }) => event.at.node));
+  return {
+    served,
+    probe,
+    routes,
+    rewritten: routes.filter(({ subject }) => subject !== probe.name),
+    redispatch: served.map(({ call }) => redispatchIn(call, routePlaces)).find(Boolean),
+  };
+}
+
+function waysRound({ rewritten, redispatch, probe, served }: Evidence, placement: Placement | undefined): Gap[] {
+  const [guard] = eventsOf(probe.events, "guard");
+  const isKeyedByRewritten = guard ? guard.key !== probe.name : placement?.keys !== undefined;
+  const names = served.map(({ listed }) => listed.name.toLowerCase().replaceAll("-", "_"));
+  const picksTool = (key: string): boolean =>
+    names.some((name) => name.endsWith(key.toLowerCase().replaceAll("-", "_")));
+  const rewrite = isKeyedByRewritten
+    ? undefined
+    : rewritten.find((route) => !isOnlyAliased(route.subject) && route.names.some(picksTool));
+  const advice = "Move the guard to where the tool is finally chosen, and give it the name that is used there.";
+  const gap = (at: At, message: string): Gap[] => [{ at, message, advice, effect: "way-round" }];
+  if (rewrite) {
+    const step = optionsOf(rewrite.subject).find((option) => is(option, "opaque") && option !== probe.name);
+    const at = is(step, "opaque") ? step.at : rewrite.event.at;
+    return gap(
+      at,
+      `\`${excerpt(at)}\` rewrites the name after the guard's place, so another spelling reaches the tool unchecked.`,
+    );
+  }
+  if (!redispatch || placement?.coversRedispatch) return [];
+  return gap(redispatch.at, "Another tool dispatches again with a name from its arguments, which passes no guard.");
+}
+
+/** Whether the guard has the tool's schema, and yet does not protect it. */
+function isIgnored({ tool, call }: Served): boolean {
+  const hasSchema = eventsOf(call.events, "guard").some(
+    ({ guard, key }) => typeof key === "string" && stampOf(guard.at, key),
+  );
+  return hasSchema && tool.validation.by === "nothing";
+}
+
+/** Why a guard that is in place does not cover a tool. */
+function lapseOf(one: Served): Gap[] {
+  const guard = guardIn(one);
+  if (!guard) {
+    const message = "Its calls are answered before they reach the guard.";
+    return [leftAlone(one.tool.at, message, "Move the guard above this tool's branch.")];
+  }
+  const message = "The guard's answer is ignored, or an argument is used before it.";
+  return isIgnored(one)
+    ? [leftAlone(guard.at, message, "Return `input.refusal` unless `input.success`, ahead of any use.")]
+    : [];
+}
+
+function keyOf(one: Served, placement: Placement | undefined): Value {
+  const key = guardIn(one)?.key ?? placement?.keys?.get(one) ?? one.listed.nameValue;
+  return (typeof key === "string" && wildcardOf(key)) || key;
+}
+
+/** Works out where the dispatcher's guard is or would go, notes what it cannot cover, and gives the site its fix. */
+export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: Map<Tool, string[]>): void {
+  const { served, routes, probe } = evidence;
+  const isGuarded = served.some(guardIn);
+  const placement = isGuarded ? undefined : placeGuard(m, evidence);
+  const open = served.filter(({ tool }) => tool.validation.by !== "library");
+  const unnamed = new Set(open.filter((one) => isMadeName(keyOf(one, placement))));
+  const made = placement ? findMadeNames(m, [...unnamed], routes, placement.at) : new Map<Served, MadeName>();
+  // A guard that is given the rewritten name never sees an alias.
+  const seesAliases = isGuarded
+    ? eventsOf(probe.events, "guard").every(({ key }) => key === probe.name)
+    : !placement?.keys;
+  const aliasesOf = (tool: Tool): string[] => (seesAliases && aliases.get(tool)) || [];
+
+  const roundabout = waysRound(evidence, placement);
+  for (const one of open) {
+    const { gaps, validation, at } = one.tool;
+    gaps.push(...roundabout, ...(isGuarded ? lapseOf(one) : []));
+    if (unnamed.has(one) && !made.has(one)) {
+      const advice =
+        "Pass the name in the guard's third argument, or keep it in a constant that the dispatcher can see.";
+      gaps.push(leftAlone(at, "The name is made at run time, and the guard cannot be told it.", advice));
+    }
+    // A new alias is a way round the guard until its table lists it, so the stamp no longer holds.
+    if (validation.by === "guard" && aliasesOf(one.tool).some((alias) => !stampOf(validation.at, alias)))
+      validation.source = "";
+  }
+  if (!isGuarded && !placement) {
+    site.obstacle =
+      "No place was found where the handler has both the name and the arguments of every call. Give it a `request` parameter, and include its file in the run.";
+  }
+
+  site.protect = async (tools, session) => {
+    const wanted = new Set(tools);
+    const chosen = served.filter(({ tool }) => wanted.has(tool));
+    const madeNames = [...made.values()];
+    session.guard({
+      site,
+      at: placement?.at ?? chosen.map(guardIn).find(Boolean)?.at ?? site.at,
+      tools: chosen.map((one) => ({
+        tool: one.tool,
+        key: made.get(one)?.key ?? String(keyOf(one, placement)),
+        aliases: aliasesOf(one.tool),
+      })),
+      madeNames: madeNames.length > 0,
+      async callGuard(guard) {
+        const { insertGuard } = await import("../../rewrite/insert-guard.js");
+        const { nameParameter } = await import("../../rewrite/name-parameter.js");
+        const { at, name, args, canAnswer, unnamedIn } = placement as Placement;
+        const refuse = (input: string): string =>
+          canAnswer ? `return ${input}.refusal;` : `throw new Error(${input}.message);`;
+        const { edit, unpacking } = unnamedIn ? nameParameter(unnamedIn, args[0]) : {};
+        return [
+          ...(edit ? [edit] : []),
+          ...(await insertGuard({ at, guard, name: name.join("."), args, madeNames, refuse, afterwards: unpacking })),
+        ];
+      },
+    });
+  };
+}

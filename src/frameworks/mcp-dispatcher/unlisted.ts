@@ -1,0 +1,45 @@
+import type { Site, Tool } from "../../model/site.js";
+import type { Event } from "../../source/events.js";
+import { showHoles } from "../../source/holes.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import type { At } from "../../source/parse.js";
+import { optionsOf } from "../../source/values.js";
+import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import { signatureOf, type Routing } from "./routing.js";
+import type { Served } from "./served.js";
+
+/** More names than this that are served and not listed are reported without being followed. */
+const MOST_UNLISTED_TRACED = 300;
+
+/** Sorts the names that are routed and not listed into other names of listed tools, and tools of their own. */
+export function sortUnlisted(
+  m: Machine,
+  dispatcher: Dispatcher,
+  served: Served[],
+  { routes, aliases }: Routing,
+  probe: CallTrace,
+): { aliases: Map<Tool, string[]>; unlisted: Site["unlisted"] } {
+  const byName = new Map(served.map((one) => [one.listed.name, one]));
+  const candidates = new Map<string, At | undefined>([...aliases.keys()].map((name) => [name, undefined]));
+  for (const { names, event, subject } of routes) {
+    if (optionsOf(subject).includes(probe.name)) for (const name of names) candidates.set(name, caseOf(event, name));
+  }
+  const strangers = [...candidates].filter(([name]) => !byName.has(name));
+  const result = { aliases: new Map<Tool, string[]>(), unlisted: [] as Site["unlisted"] };
+  const signatures = strangers.length > 0 ? served.map(({ call }) => signatureOf(call)) : [];
+  for (const [index, [name, at]] of strangers.entries()) {
+    const signature = index < MOST_UNLISTED_TRACED ? signatureOf(traceCall(m, dispatcher, name)) : "";
+    const alike = served.filter((_, position) => signatures[position] === signature);
+    const target = byName.get(aliases.get(name) ?? "");
+    const same = target && alike.includes(target) ? target : signature && alike.length === 1 ? alike[0] : undefined;
+    if (same) result.aliases.set(same.tool, [...(result.aliases.get(same.tool) ?? []), name]);
+    else if (at) result.unlisted.push({ name: showHoles(name), at });
+  }
+  return result;
+}
+
+function caseOf({ at }: Event, name: string): At {
+  const cases = at.node.type === "SwitchStatement" ? at.node.cases : [];
+  const label = cases.find(({ test }) => test?.type === "StringLiteral" && test.value === name)?.test;
+  return label ? { file: at.file, node: label } : at;
+}
