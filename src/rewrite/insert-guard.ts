@@ -19,6 +19,8 @@ export interface GuardCall {
   refuse(input: string): string;
   /** A statement to follow the guard. */
   afterwards?: string;
+  /** Leaves the code below as it is, because much of it belongs to tools that this guard lets through. */
+  keepsReferences?: boolean;
 }
 
 async function printCall({ guard, name, args, madeNames = [] }: GuardCall): Promise<string> {
@@ -44,9 +46,10 @@ export async function insertGuard(call: GuardCall): Promise<TextEdit[]> {
   const input = claimName(taken, "input", "checked", "toolInput");
   const validated = claimName(taken, "validated", "validatedArgs");
   // The guard gives back the very object that it was given, so a variable that is assigned to can keep its name.
-  const references = isReassigned(functions.at(-2) ?? host, args)
-    ? []
-    : moveReferences(at.file, statementsFrom(at), args, validated);
+  const references =
+    call.keepsReferences || isReassigned(functions.at(-2) ?? host, args)
+      ? []
+      : moveReferences(at.file, statementsFrom(at), args, validated);
   const lines = [`const ${input} = ${await printCall(call)};`, `if (!${input}.success) ${refuse(input)}`];
   if (references.length > 0) lines.push(`const ${validated} = ${input}.data;`);
   if (call.afterwards) lines.push(call.afterwards);

@@ -127,7 +127,16 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
         const { edit, unpacking } = unnamedIn ? nameParameter(unnamedIn, args[0]) : {};
         return [
           ...(edit ? [edit] : []),
-          ...(await insertGuard({ at, guard, name: name.join("."), args, madeNames, refuse, afterwards: unpacking })),
+          ...(await insertGuard({
+            at,
+            guard,
+            name: name.join("."),
+            args,
+            madeNames,
+            refuse,
+            afterwards: unpacking,
+            keepsReferences: open.length <= served.length / 2,
+          })),
         ];
       },
     });
