@@ -17,7 +17,7 @@ const MOVED = {
 };
 const sourceOf = (schema, clients) => fingerprint(harden(schema, {}).schema, { ...DEFAULT_CONFIG.clients, ...clients });
 const accepts = (text, tool, args) => run(text).parseToolInput(tool, args).success;
-const edited = (text) => [...stateOf(text).tools].filter(([, tool]) => tool.edited).map(([key]) => key);
+const edited = (text) => [...stateOf(text).tools].filter(([, tool]) => tool.isEdited()).map(([key]) => key);
 
 function edit(text, from, to) {
   expect(text).toMatch(from);
@@ -46,11 +46,12 @@ test("a fingerprint follows what is enforced", () => {
 test("the state is read back", async () => {
   const entries = [{ key: "a", aliases: ["b c"], schema: true, without: ["loose-id", "open-object"] }];
   const { text } = await write({}, { entries, language: "ts", jsonText: true });
-  const tool = { source: fingerprint(true, DEFAULT_CONFIG.clients), edited: false, without: entries[0].without };
+  const tool = { source: fingerprint(true, DEFAULT_CONFIG.clients), without: entries[0].without };
   expect([...stateOf(text).tools]).toMatchObject([
     ["a", tool],
     ["b c", tool],
   ]);
+  expect(edited(text)).toEqual([]);
   const guards = astOf(text)
     .program.body.map((node) => node.declaration ?? node)
     .filter((node) => isGuardFunction(node, text));
@@ -110,7 +111,8 @@ describe("the user's edits", () => {
   test("an edited schema is not overwritten, removed, or changed through a fragment", async () => {
     const { text, blocked } = await update(tightened(), MOVED);
     expect(blocked).toEqual(["ship"]);
-    expect(stateOf(text).tools.get("ship")).toMatchObject({ edited: true, source: sourceOf(TOOLS.ship) });
+    expect(stateOf(text).tools.get("ship")).toMatchObject({ source: sourceOf(TOOLS.ship) });
+    expect(edited(text)).toContain("ship");
     const to = { floor: "2" };
     expect([accepts(text, "ship", { kg: 6 }), accepts(text, "ship", { to }), accepts(text, "bill", { to })]).toEqual([
       false,

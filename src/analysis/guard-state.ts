@@ -1,8 +1,9 @@
 import { isGuardFunction, readGuard, type GuardState } from "../generated/read.js";
+import { Attached } from "../model/attached.js";
 import type { Validation } from "../model/site.js";
 import type { At, SourceFile } from "../source/parse.js";
 
-const states = new WeakMap<SourceFile, GuardState | undefined>();
+const states = new Attached<SourceFile, GuardState | undefined>();
 
 /** What toolstrict has generated in a file, if anything. */
 export function guardStateOf(file: SourceFile): GuardState | undefined {
@@ -21,6 +22,6 @@ export function guardNameOf({ file, node }: At): string | undefined {
 export function stampOf(guard: At, key: string): Omit<Extract<Validation, { by: "guard" }>, "by"> | undefined {
   const state = guardStateOf(guard.file);
   // What a later release wrote is taken on trust, and never touched.
-  const stamp = state?.isNewer ? { source: undefined, edited: true, without: [] } : state?.tools.get(key);
-  return stamp && { at: guard, key, source: stamp.source, isEdited: () => stamp.edited, without: stamp.without };
+  const stamp = state?.isNewer ? { source: undefined, isEdited: () => true, without: [] } : state?.tools.get(key);
+  return stamp && { at: guard, key, source: stamp.source, isEdited: stamp.isEdited, without: stamp.without };
 }

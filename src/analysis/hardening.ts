@@ -1,3 +1,4 @@
+import { Attached } from "../model/attached.js";
 import type { ArgumentSelector, Config } from "../model/settings.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { harden } from "../schema/harden/harden.js";
@@ -32,7 +33,7 @@ function selects({ tool = "*", property }: ArgumentSelector, name: string, path:
 export const enforcedSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
   (validation.by === "library" && validation.schema) || schema;
 
-const hardenings = new WeakMap<Tool, Map<string, Hardening>>();
+const hardenings = new Attached<Tool, Map<string, Hardening>>();
 
 /** What a tool's schema becomes, given what its handler accepts and what the config says. */
 export function hardeningOf(tool: Tool, config: Config, omitted: readonly string[] = []): Hardening | undefined {
@@ -57,7 +58,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
     };
     known.set(
       without.join(),
-      (hardening = { ...harden(withHandlerNeeds(tool, schema.json), policy), leniency, policy }),
+      (hardening = { leniency, policy, ...harden(withHandlerNeeds(tool, schema.json), policy) }),
     );
   }
   return hardening;

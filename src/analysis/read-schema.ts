@@ -1,4 +1,5 @@
 import type { Node, ObjectExpression } from "@babel/types";
+import { Attached } from "../model/attached.js";
 import type { TextEdit } from "../model/change.js";
 import { leftAlone, type Gap, type ToolSchema } from "../model/site.js";
 import { extendValue, setProperties } from "../rewrite/object-literal.js";
@@ -22,7 +23,7 @@ export interface SchemaSource {
   isMap?: boolean;
 }
 
-const usesByMachine = new WeakMap<Machine, Map<Node, Set<string>>>();
+const usesByMachine = new Attached<Machine, Map<Node, Set<string>>>();
 
 /** For each object literal, the nodes of all tools' schemas that it stands for. */
 function usesOf(m: Machine, node: Node): Set<string> {

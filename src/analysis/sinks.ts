@@ -1,3 +1,4 @@
+import { Attached } from "../model/attached.js";
 import { eventsOf, type EventOf } from "../source/events.js";
 import { moduleOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
@@ -58,7 +59,7 @@ function queriesOf({ callee, method, args: [first] }: EventOf<"call">): Value[] 
   return DRIVER.test(moduleOf(callee) ?? "") ? plain : plain.filter((text) => STATEMENT.test(spell(text).text));
 }
 
-const known = new WeakMap<Trace, Sink[]>();
+const known = new Attached<Trace, Sink[]>();
 
 export function sinksOf(trace: Trace): Sink[] {
   let sinks = known.get(trace);

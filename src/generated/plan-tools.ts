@@ -34,7 +34,7 @@ export function planTools(file: GuardFile, options: GuardOptions, taken: Readonl
     const row = rows.get(entry.key);
     const isAliasRow = row?.schema?.stamp?.aliases?.includes(entry.key) === true;
     const old = row ? row.schema : orphanNamed(schemaNameFor(entry.key));
-    const isEdited = row ? !row.isDangling && toolOf(row).edited : old?.isUsers === true;
+    const isEdited = row ? !row.isDangling && toolOf(row).isEdited() : old?.isUsers === true;
     if (isEdited || (old && !isAliasRow)) {
       const oldSource = row ? toolOf(row).source : old?.stamp?.source;
       const isCurrent = oldSource === source || oldSource === undefined;

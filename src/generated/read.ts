@@ -6,8 +6,8 @@ import { rowsOf, type Row } from "./table.js";
 export interface GuardedTool {
   /** The fingerprint of the schema that it was generated from. Undefined where the user wrote it. */
   source: string | undefined;
-  /** Whether the user wrote or changed its schema or its row in the table. */
-  edited: boolean;
+  /** Whether the user wrote or changed its schema or its row in the table. Telling takes a pass over the code. */
+  isEdited(): boolean;
   without: string[];
   /** The offset of its schema's stamp, or else of its row. */
   start: number;
@@ -83,10 +83,7 @@ export function toolOf({ node, schema, isGenerated }: Row): GuardedTool {
   const stamp = schema?.stamp?.role === "schema" ? schema.stamp : undefined;
   return {
     source: stamp?.source,
-    // Telling takes a pass over the code, and matters only once the schema has drifted.
-    get edited(): boolean {
-      return !isGenerated || !schema || schema.isUsers;
-    },
+    isEdited: () => !isGenerated || !schema || schema.isUsers,
     without: stamp?.without ?? [],
     start: schema && stamp ? schema.start : startOf(node),
   };

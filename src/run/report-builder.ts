@@ -1,5 +1,6 @@
 import { isAtLeast } from "../config/rule-names.js";
 import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
+import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
 import { groupBy } from "../report/findings.js";
 import { relativePath } from "../report/paths.js";
@@ -26,6 +27,7 @@ type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" 
 export class ReportBuilder {
   readonly #parts: Lists[] = [];
   readonly #packages: Report["packages"] = [];
+  readonly #paths = new Memo<string>(100);
   readonly #totals = { packages: 0, files: 0, suppressed: 0, baselined: 0 };
 
   constructor(
@@ -47,11 +49,10 @@ export class ReportBuilder {
     if ([tools, findings, errors, changes].every((list) => list.length === 0)) return;
 
     const path = relativePath(this.cwd, pkg.root);
-    const place = <T extends { file: string }>(item: T): T & { package: string } => ({
-      ...this.#relative(item),
-      package: path,
-    });
-    const publish = (finding: Finding): ReportedFinding => ({ ...place(finding), code: RULES[finding.rule].code });
+    const place = <T extends { file: string }>(item: T): T & { package: string } =>
+      Object.assign(this.#relative(item), { package: path });
+    const publish = (finding: Finding): ReportedFinding =>
+      Object.assign(place(finding), { code: RULES[finding.rule].code });
     // A name cut from a file's text keeps the whole text alive. A copy does not.
     const part: Lists = structuredClone({
       tools: tools.map(place),
@@ -93,8 +94,10 @@ export class ReportBuilder {
     };
   }
 
+  /** Not a spread: on Node 20, each key that is added to a spread copy makes a new hidden class. */
   #relative<T extends { file: string }>(item: T): T {
-    return { ...item, file: relativePath(this.cwd, item.file) };
+    const file = this.#paths.get(item.file) ?? this.#paths.set(item.file, relativePath(this.cwd, item.file));
+    return Object.assign({}, item, { file });
   }
 }
 
@@ -103,7 +106,9 @@ function withExcerpts(findings: Finding[], read: ReadText): Finding[] {
     const text = read(file);
     if (text === "") return group;
     const lines = splitLines(text);
-    return group.map((finding) => ({ ...finding, excerpt: excerptAt(lines, finding.line, finding.column) }));
+    return group.map((finding) =>
+      Object.assign({}, finding, { excerpt: excerptAt(lines, finding.line, finding.column) }),
+    );
   });
 }
 

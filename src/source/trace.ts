@@ -1,5 +1,5 @@
 import type { Event } from "./events.js";
-import type { Hooks, Machine, Request } from "./interpreter/machine.js";
+import type { Hooks, Invocation, Machine, Request } from "./interpreter/machine.js";
 import type { At } from "./parse.js";
 import { recogniseValidator } from "./validators.js";
 import { newInput, settled, TOO_LONG, unknown, type Input, type Value } from "./values.js";
@@ -38,7 +38,7 @@ export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions,
     followed: new Map(),
     isExhaustive: steps !== undefined,
     name,
-    hooks: { ...hooks, call: (call) => hooks.call?.(call) ?? recogniseValidator(m, call) },
+    hooks: Object.assign({}, hooks, { call: (call: Invocation) => hooks.call?.(call) ?? recogniseValidator(m, call) }),
   };
   const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => run(input)));
   for (const undo of request.undo.reverse()) undo();

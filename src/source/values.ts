@@ -203,16 +203,17 @@ export const TOO_LONG = "it takes too many steps to work out";
 
 export const unknown = (at: At, reason?: string): Opaque => opaque(at, { op: "unknown", reason });
 
-export const newInput = (path: ArgumentPath = [], validated = false): Input => ({
+export const newInput = (path: ArgumentPath = [], validated = false, parent?: Input): Input => ({
   kind: "input",
   path,
+  parent,
   children: new Map(),
   validated,
 });
 
 export function childOf(parent: Input, key: string): Input {
   let child = parent.children.get(key);
-  if (!child) parent.children.set(key, (child = { ...newInput([...parent.path, key], parent.validated), parent }));
+  if (!child) parent.children.set(key, (child = newInput([...parent.path, key], parent.validated, parent)));
   return child;
 }
 

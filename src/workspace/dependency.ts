@@ -1,9 +1,11 @@
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { perRun } from "./cache.js";
 import { semver } from "./libraries.js";
 import { lockedVersion } from "./lockfile.js";
 import { type Manifest, manifestIn, specOf, stringAt } from "./manifest.js";
 import { catalogEntries, membersAround, workspaceOf } from "./monorepo.js";
-import { ancestors, realPath } from "./paths.js";
+import { realPath } from "./paths.js";
 import type { Dependency } from "./types.js";
 
 /** `latest` and `*` install the newest release, which is at least this. */
@@ -16,10 +18,17 @@ const NEWEST_KNOWN = new Map([
   ["zod", "4.6.7"],
 ]);
 
+/** The `node_modules` folders that Node would search from a folder, nearest first. */
+const installsAbove = perRun((folder): string[] => {
+  const own = join(folder, "node_modules");
+  const above = dirname(folder) === folder ? [] : installsAbove(dirname(folder));
+  return existsSync(own) ? [own, ...above] : above;
+});
+
 /** The manifest of the copy that Node would load from `folder`. */
 export function installedCopy(folder: string, name: string, read = manifestIn): Manifest | undefined {
-  for (const step of ancestors(folder)) {
-    const manifest = read(join(step, "node_modules", name));
+  for (const install of installsAbove(folder)) {
+    const manifest = read(join(install, name));
     if (manifest) return manifest;
   }
   return undefined;

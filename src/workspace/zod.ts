@@ -3,7 +3,7 @@ import { installedCopy } from "./dependency.js";
 import { addDependency, appendToList, removeDependency } from "./json-edit.js";
 import { picomatch, semver } from "./libraries.js";
 import { lockedCopies } from "./lockfile.js";
-import { keysAt, manifestIn, stringAt, stringsAt } from "./manifest.js";
+import { keysAt, manifestIn, specOf, stringAt, stringsAt } from "./manifest.js";
 import { catalogEntries } from "./monorepo.js";
 import { realPath, relativePosix } from "./paths.js";
 import type { Package, ZodTarget } from "./types.js";
@@ -30,24 +30,27 @@ const ACCEPTED: Record<string, [string, string][]> = {
   "@anthropic-ai/sdk": [["0.0.0", "^3.25.0 || ^4.0.0"]],
 };
 
-const targets = new WeakMap<Package, ZodTarget>();
 const chosen = new WeakMap<Package, Choice>();
 
 export function zodTargetOf(pkg: Package): ZodTarget {
-  const target = targets.get(pkg) ?? findTarget(pkg);
-  targets.set(pkg, target);
-  return target;
+  const version = declaredZod(pkg) ?? chooseZod(pkg).version;
+  const obstacle = zodObstacleOf(pkg);
+  return { major: Number.parseInt(version) >= 4 ? 4 : 3, ...(obstacle && { obstacle }) };
 }
 
-function findTarget(pkg: Package): ZodTarget {
-  const own = pkg.dependency("zod");
-  const version = own?.declared ? own.version : chooseZod(pkg).version;
-  const [major = 0, minor = 0] = version.split(".").map(Number);
-  const target: ZodTarget = { major: major >= 4 ? 4 : 3 };
+/** Why no Zod can be used. One that we choose always can, so `check` need not work out which it would be. */
+export function zodObstacleOf(pkg: Package): string | undefined {
   const broken = pkg.manifest && manifestIn(pkg.root)?.error;
-  if (broken) return { ...target, obstacle: `zod cannot be added because package.json ${broken}` };
-  if (major > 3 || (major === 3 && minor >= 22)) return target;
-  return { ...target, obstacle: `the package uses zod ${version}; upgrade it to 3.22 or later` };
+  if (broken) return `zod cannot be added because package.json ${broken}`;
+  const version = declaredZod(pkg);
+  if (version === undefined) return undefined;
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  const isSupported = major > 3 || (major === 3 && minor >= 22);
+  return isSupported ? undefined : `the package uses zod ${version}; upgrade it to 3.22 or later`;
+}
+
+function declaredZod(pkg: Package): string | undefined {
+  return specOf(manifestIn(pkg.root), "zod") === undefined ? undefined : pkg.dependency("zod")?.version;
 }
 
 /** Makes `zod` a runtime dependency. `read` gives a file's current text. */

@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { Attached } from "../../model/attached.js";
 import type { Config } from "../../model/settings.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { Schema } from "../../schema/types.js";
@@ -25,7 +26,7 @@ export interface Use {
 }
 
 const readings = new WeakMap<object, Reading>();
-const ledgers = new WeakMap<Project, Ledger>();
+const ledgers = new Attached<Project, Ledger>();
 
 export const readingOf = (json: Schema): Reading | undefined =>
   typeof json === "object" ? readings.get(json) : undefined;

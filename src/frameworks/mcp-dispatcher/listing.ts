@@ -64,10 +64,10 @@ function readEntry(m: Machine, entry: ObjectValue, listing: Listing): void {
   };
   const at = declarationOf(entry, inputSchema);
   const isKnown = optionsOf(name).every(isPrimitive) && textsOf(name).length > 0;
-  if (isKnown) for (const text of textsOf(name)) listing.tools.push({ ...tool, at, name: text, nameValue: text });
+  if (isKnown) for (const text of textsOf(name)) listing.tools.push({ at, name: text, nameValue: text, ...tool });
   else if (objectsOf(inputSchema).length > 0 && !isTainted(name) && name !== undefined) {
     const text = textsOf(name).find((one) => !hasHoles(one)) ?? holeFor(name);
-    listing.tools.push({ ...tool, at, name: text, nameValue: name });
+    listing.tools.push({ at, name: text, nameValue: name, ...tool });
   } else listing.gaps.push(gapAt(name, entry.at, "A tool's name is unknown"));
 }
 

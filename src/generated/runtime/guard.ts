@@ -1,3 +1,4 @@
+import { Memo } from "../../model/memo.js";
 import type { ClientSwitches } from "../../model/settings.js";
 import { closure } from "../statements.js";
 import { conversionCode, hasSwitches } from "./conversions.js";
@@ -26,12 +27,22 @@ export interface Dialect {
 // Strings come first, so that a key from the config is never taken for a name.
 const TOKEN = /"(?:[^"\\\n]|\\.)*"(?=[,\]])|(?<![\w$.])[A-Za-z_]\w*|(?<=\.\.\.)\w+/g;
 
+const usualRuntimes = new Memo<Map<string, string>>(20);
+
 /** The guard functions and what they use, by their usual names, with `nameOf` applied in their code. */
 export function runtimeCode(
   features: Features,
-  { language, exported, z }: Dialect,
+  dialect: Dialect,
   nameOf: (usual: string) => string,
-): Map<string, string> {
+): ReadonlyMap<string, string> {
+  const key = JSON.stringify([features, dialect]);
+  const pieces = usualRuntimes.get(key) ?? usualRuntimes.set(key, usualCode(features, dialect));
+  const names = new Map([TABLE, ...pieces.keys()].map((usual) => [usual, nameOf(usual)])).set("z", dialect.z);
+  if ([...names].every(([usual, name]) => usual === name)) return pieces;
+  return new Map([...pieces].map(([name, code]) => [name, code.replace(TOKEN, (word) => names.get(word) ?? word)]));
+}
+
+function usualCode(features: Features, { language, exported }: Dialect): Map<string, string> {
   const pieces = new Map(
     Object.entries({ ...guardCode(features, exported), ...REFUSAL_CODE, ...conversionCode(features.clients) }).map(
       ([name, code]) => [name, code.replace(/«([^»]*)»/g, language === "ts" ? "$1" : "")],
@@ -43,12 +54,7 @@ export function runtimeCode(
       ?.match(TOKEN)
       ?.filter((word) => pieces.has(word)) ?? [];
   const used = closure(features.jsonText ? [PARSE_INPUT, PARSE_JSON] : [PARSE_INPUT], usedBy);
-  const rename = (word: string): string => {
-    if (word === "z") return z;
-    return word === TABLE || pieces.has(word) ? nameOf(word) : word;
-  };
-  const ordered = [...pieces].filter(([name]) => used.has(name));
-  return new Map(ordered.map(([name, code]) => [name, code.replace(TOKEN, rename)]));
+  return new Map([...pieces].filter(([name]) => used.has(name)));
 }
 
 export function tableCode(name: string, rows: string[], { language, z }: Dialect): string {

@@ -28,6 +28,7 @@ export const ROOT: Place = {
   isPart: false,
   inBranch: false,
   isGuarded: false,
+  property: undefined,
   description: "",
   examples: [],
 };

@@ -19,7 +19,7 @@ export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy
   if (!property || policy.without?.includes("loose-id")) return undefined;
   const configured = policy.idPattern?.(property.path);
   if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
-  return configured === undefined && isLoose ? idRuleFor({ ...property, description, examples }) : undefined;
+  return configured === undefined && isLoose ? idRuleFor({ description, examples, ...property }) : undefined;
 }
 
 export function constrain(node: SchemaObject, { pattern, maxLength }: Rule): SchemaObject {
