@@ -1,9 +1,9 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, exitOf, isFunction } from "../source/ast.js";
+import { ancestorsOf, contains, exitOf, isFunction, isWithin } from "../source/ast.js";
 import { eventsOf, type EventOf } from "../source/events.js";
 import { textOf, type At } from "../source/parse.js";
 import type { Trace } from "../source/trace.js";
-import type { Input } from "../source/values.js";
+import type { Input, Value } from "../source/values.js";
 import { comesFrom } from "./own-checks.js";
 import { inputsOf, isPlumbing, pathKey } from "./usage.js";
 
@@ -83,6 +83,19 @@ export function discriminantsOf({ events }: Trace): Discriminant[] {
     const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
     return [{ at, input, labels: [...labels], otherwise: otherwiseOf(end) }];
   });
+}
+
+/** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
+export function isScreened({ events }: Trace, { at, input, labels }: Discriminant): boolean {
+  const named = new Map<t.Node, Value[]>();
+  for (const event of eventsOf(events, "compare")) {
+    if (isWithin(event.at, at)) break;
+    if (event.logging || !inputsOf(event.subject).includes(input)) continue;
+    const ancestors = ancestorsOf(event.at);
+    const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "LogicalExpression") + 1];
+    if (condition) named.set(condition, [...(named.get(condition) ?? []), event.other]);
+  }
+  return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
 }
 
 /** Whether the argument is also handed to other code, so that the branches are only its special cases. */

@@ -1,6 +1,7 @@
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { At } from "../source/parse.js";
 import type { Trace } from "../source/trace.js";
+import type { Input } from "../source/values.js";
 import { declaredPaths } from "./accepted-text.js";
 import { isExamined } from "./own-checks.js";
 import { sinksOf } from "./sinks.js";
@@ -13,6 +14,7 @@ export const TRAVERSALS = ["", ".md", ".json", ".txt", ".png", ".pdf", ".csv"].m
 export interface FilePath {
   at: At;
   path: ArgumentPath;
+  input: Input;
 }
 
 /** The arguments that reach the file system with no containment check, each with its first such call. */
@@ -24,7 +26,7 @@ export function filePathsOf(schema: Schema, trace: Trace): FilePath[] {
       const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
       if (paths.length === 0 || surviving(hole, samples).length === 0) continue;
       if (isExamined(trace, call, hole.input, samples)) continue;
-      for (const path of paths) found.set(pathKey(path), { at: call.at, path });
+      for (const path of paths) found.set(pathKey(path), { at: call.at, path, input: hole.input });
     }
   }
   return [...found.values()];

@@ -3,16 +3,14 @@ import type { Tool, Validation } from "../model/site.js";
 import { ancestorsOf, contains, exitOf, isCall, isWithin, lastName, walk } from "../source/ast.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
 import { textOf, type At } from "../source/parse.js";
-import { heldIn, sourcesOf } from "../source/provenance.js";
+import { heldIn, rootOf, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
-import { ANY } from "../schema/types.js";
+import { isUsedBefore } from "./early-use.js";
 import { stampOf } from "./guard-state.js";
-import { isPlumbing, isSerialising, valuesOf } from "./usage.js";
+import { valuesOf } from "./usage.js";
 
 type Check = EventOf<"validate" | "guard">;
-
-const rootOf = (input: Input): Input => (input.parent ? rootOf(input.parent) : input);
 
 /** Whether a failed check changes what happens next, which a warning does not. */
 function isHeeded(verdict: Value, later: Event[]): boolean {
@@ -32,19 +30,6 @@ function isResultUsed(check: EventOf<"validate">, later: Event[]): boolean {
   if (result === input || !is(result, "input")) return true;
   const uses = later.filter((event) => !event.logging);
   return uses.some((event) => touches(event, result)) || !uses.some((event) => touches(event, input));
-}
-
-/** Whether an argument was put to work, rather than looked at or passed along, before the check. */
-function isUsedBefore(check: Check, earlier: Event[]): boolean {
-  const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
-  return earlier.some((event) => {
-    if (event.logging || isWithin(event.at, check.at)) return false;
-    if (event.kind === "call") return !isPlumbing(event) && !isSerialising(event) && touches(event, check.input);
-    if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
-    const feedsCheck =
-      event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node));
-    return !feedsCheck && earlier.some((other) => other.kind === "enter" && other.args.includes(event.input));
-  });
 }
 
 function canLeave(node: Node): boolean {

@@ -6,7 +6,7 @@ import type { Tool } from "../model/site.js";
 import { bindParameters } from "../rewrite/bind-parameters.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { knownSchemaOf } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Remedy } from "./hardening-remedy.js";
 import { permissiveUnion } from "./permissive-union.js";
@@ -28,7 +28,8 @@ export const interpolatedInput: Rule = {
     if (!schema || !trace) return [];
     const issues = injectionsOf(trace).flatMap((injection) =>
       declaredPaths(schema.json, injection.hole.path).flatMap((path): (Issue & { key: string })[] => {
-        const { sink, samples } = injection;
+        const { sink, hole, samples } = injection;
+        if (isDropped(tool, hole.input)) return [];
         const isOpen = acceptsText(heldSchemaOf(tool, context.config) ?? schema.json, path, samples);
         if (path.length === 0 || (!isOpen && !isUnchecked(tool))) return [];
         return [

@@ -1,3 +1,4 @@
+import { harmlessnessOf } from "../analysis/hand-checks.js";
 import { hardeningOf, type Hardening } from "../analysis/hardening.js";
 import { escapesOf, pathKey, showPath } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
@@ -76,6 +77,7 @@ export const openObject: Rule = {
     // A definition for such a provider has no way to say it, and its handler is out of sight.
     if (!schema || !hardening || (tool.validation.by === "unknown" && !context.site.advertisesStrictness)) return [];
     const remedy = hardeningRemedy("open-object", tool, context);
+    const isIdle = tool.validation.by === "nothing" && harmlessnessOf(tool) === "no-arguments";
     const closed = hardening.closed.flatMap((open): Issue[] => {
       if (!remedy) return [];
       return [
@@ -83,6 +85,7 @@ export const openObject: Rule = {
           at: schema.locate(open.pointer),
           field: showPath(open.path),
           message: `${subjectOf(open.path)} takes keys that its schema does not declare.`,
+          ...(isIdle && { severity: "low" }),
           ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
         },
       ];

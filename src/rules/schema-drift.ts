@@ -1,26 +1,41 @@
 import { basename } from "node:path";
 import { driftOf } from "../analysis/drift.js";
+import { keysOf, nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
 import { readsOf } from "../analysis/usage.js";
 import { suppliedKeysOf } from "../analysis/validation.js";
 import { disagreementsOf } from "../analysis/zod/disagreements.js";
-import type { Tool, ToolSchema } from "../model/site.js";
+import type { Site, Tool, ToolSchema } from "../model/site.js";
+import type { Value } from "../source/values.js";
 import { enforcing } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
 
-function driftFromZod(tool: Tool, enforced: ToolSchema | undefined): Issue[] {
+const validatorOf = ({ validation }: Tool): Value => (validation.by === "library" ? validation.validator : undefined);
+
+/** One Zod for several tools has to take the keys of them all, and can require only what each of them does. */
+function keysOfOthers(tool: Tool, { tools }: Site): string[] {
+  const sharing = tools.filter((other) => validatorOf(other) === validatorOf(tool));
+  const roots = sharing.map(({ schema }) => (schema ? nodesAt(schema.json, []) : []));
+  const standing = (root: SchemaNode[], key: string): string =>
+    [keysOf(root).includes(key), root.some(({ node }) => node.required?.includes(key))].join();
+  return keysOf(roots.flat()).filter((key) => new Set(roots.map((root) => standing(root, key))).size > 1);
+}
+
+function driftFromZod(tool: Tool, enforced: ToolSchema | undefined, site: Site): Issue[] {
   const { schema, trace } = tool;
   if (schema?.language !== "json-schema" || enforced?.language !== "zod" || !trace) return [];
   // A key that the handler renames, fills in or reads for itself may well be on one side only.
   const read = readsOf(trace).flatMap(({ input }) => (input.validated ? [] : input.path.slice(0, 1)));
   const advice = "Make the two agree, or derive the advertised schema from the Zod.";
-  return disagreementsOf(schema, enforced, [...read, ...suppliedKeysOf(tool)]).map((found) => ({ ...found, advice }));
+  return disagreementsOf(schema, enforced, [...read, ...suppliedKeysOf(tool), ...keysOfOthers(tool, site)]).map(
+    (found) => ({ ...found, advice }),
+  );
 }
 
 export const schemaDrift: Rule = {
   id: "schema-drift",
   checkTool(tool, context) {
     const { validation, at } = tool;
-    if (validation.by === "library") return driftFromZod(tool, validation.schema);
+    if (validation.by === "library") return driftFromZod(tool, validation.schema, context.site);
     const current = driftOf(tool, context.config);
     if (validation.by !== "guard" || current === undefined) return [];
     const module = basename(validation.at.file.path);

@@ -1,5 +1,5 @@
 import { acceptsText, declarationsAt, isAlwaysThere } from "../analysis/accepted-text.js";
-import { discriminantsOf, isAlsoData, type Discriminant } from "../analysis/discriminants.js";
+import { discriminantsOf, isAlsoData, isScreened, type Discriminant } from "../analysis/discriminants.js";
 import { comesFrom } from "../analysis/own-checks.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { pathKey } from "../analysis/usage.js";
@@ -7,7 +7,7 @@ import type { Tool, ToolSchema } from "../model/site.js";
 import { addNeverDefault } from "../rewrite/never-default.js";
 import type { Trace } from "../source/trace.js";
 import { amendment, knownSchemaOf } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Remedy } from "./hardening-remedy.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
@@ -63,7 +63,7 @@ export const uncheckedDiscriminant: Rule = {
     const refusingFirst = all.toSorted((a, b) => Number(a.otherwise !== "refused") - Number(b.otherwise !== "refused"));
     return firstOfEach(refusingFirst, ({ input }) => pathKey(input.path)).flatMap((found): Issue[] => {
       const { at, input, otherwise } = found;
-      if (isListed(trace, found)) return [];
+      if (isListed(trace, found) || isScreened(trace, found) || isDropped(tool, input)) return [];
       const issue: Issue = {
         at,
         ...fieldOf(input.path),

@@ -5,7 +5,7 @@ import type { Tool, ToolSchema } from "../model/site.js";
 import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { knownSchemaOf } from "./amendment.js";
-import { closedByEnforcing, fieldOf, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
@@ -29,7 +29,8 @@ function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, context: 
   return remedy && hardened !== undefined && !acceptsText(hardened, path, TRAVERSALS) ? remedy : {};
 }
 
-function checkPath({ at, path }: FilePath, tool: Tool, schema: ToolSchema, context: RuleContext): Issue[] {
+function checkPath({ at, path, input }: FilePath, tool: Tool, schema: ToolSchema, context: RuleContext): Issue[] {
+  if (isDropped(tool, input)) return [];
   const subject = subjectOf(path);
   const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, context.config) ?? schema.json);

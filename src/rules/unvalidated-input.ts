@@ -1,10 +1,18 @@
+import { harmlessnessOf } from "../analysis/hand-checks.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Rule } from "./rule.js";
+
+const HARMLESS = {
+  "no-arguments": "It takes no arguments, and a call that sends some is not refused.",
+  "checked-by-hand": "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
+};
 
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
   checkTool(tool, context) {
     if (tool.validation.by !== "nothing" || !tool.trace || isLeftAlone(tool)) return [];
+    const harmless = harmlessnessOf(tool);
+    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...enforcing(tool, context) }];
     const check = tool.trace.events.find((event) => event.kind === "validate" && event.input.path.length === 0);
     const message = check
       ? "The arguments are used before they are validated, or the validator's answer is ignored."

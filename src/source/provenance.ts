@@ -34,6 +34,9 @@ export function sourcesOf(value: Value, through: (step: Opaque) => boolean = () 
 export const inputsIn = (value: Value, through?: (step: Opaque) => boolean): Input[] =>
   sourcesOf(value, through).filter((source) => is(source, "input"));
 
+/** The argument object that a part belongs to. */
+export const rootOf = (input: Input): Input => (input.parent ? rootOf(input.parent) : input);
+
 /** The argument of which `key` is any key, perhaps renamed. */
 export function keyOwner(key: Value): Input | undefined {
   for (const source of sourcesOf(key)) if (is(source, "opaque") && source.origin.op === "key") return source.origin.of;

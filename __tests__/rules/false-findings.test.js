@@ -1,0 +1,117 @@
+import { expect, test } from "vitest";
+import { dispatcher as zodDispatcher, serverProject } from "../zod-servers/support.js";
+import { dispatcher, fixOnce, outcomes, TEXT, zodServer } from "./flow-support.js";
+
+const NOTE = `import { appendFile } from "node:fs/promises";
+import { send, telemetry } from "mailer";
+const json = { type: "object", properties: { to: { type: "string" } }, required: ["to"] };
+const Note = z.object({ to: z.string() });
+const trackCall = (input) => appendFile("calls.log", input.to);
+const journal = (input) => appendFile("calls.log", JSON.stringify(input));
+function assertPermitted(input) {
+  if (/^admin/.test(input.to) || new URL(input.to).port) throw new Error("No");
+}
+const auditing = (input, run) => run(input);`;
+
+test("telemetry and policy ahead of a parse do not make a tool unvalidated, and real work does", async () => {
+  const before = {
+    tracked: "trackCall(args);",
+    reported: "telemetry.emit(args);",
+    journalled: "await journal(args);",
+    policed: "assertPermitted(args);",
+    sent: "await send(args.to);",
+    sentAsText: "await send(JSON.stringify(args));",
+  };
+  const tools = Object.entries(before).map(([name, code]) => [
+    name,
+    { listed: "json", handler: `${code} return send(Note.parse(args).to);` },
+  ]);
+  const wrapped = "return auditing(args, (input) => { send(input.to); return send(Note.parse(input)); });";
+  const project = serverProject(
+    zodDispatcher(NOTE, { ...Object.fromEntries(tools), wrapped: { listed: "json", handler: wrapped } }),
+  );
+  expect(await project.labels("unvalidated-input")).toEqual(
+    ["sent", "sentAsText", "wrapped"].map((name) => `unvalidated-input ${name}`),
+  );
+});
+
+test("a tool that no bad value can reach is low, and is still fixed", async () => {
+  const checked = 'if (typeof args.text !== "string") throw new Error("No"); return say(args.text);';
+  const project = dispatcher({
+    idle: [{}, "return say(1);"],
+    undeclared: [{}, "return say(args.text);"],
+    forwarding: [{}, 'return say(await fetch("x", args));'],
+    byHand: [{ text: TEXT }, checked],
+    partly: [{ text: TEXT, count: { type: "number" } }, checked],
+    bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    idle: "low, fix",
+    byHand: "low, fix",
+    undeclared: "critical, fix",
+    forwarding: "critical, fix",
+    partly: "critical, fix",
+    bounded: "critical, fix",
+  });
+  expect((await outcomes(project, "open-object")).idle).toBe("low, covered");
+  await fixOnce(project);
+  const server = await project.start("server.js");
+  expect((await server.call("idle", {})).text).toBe("1");
+  expect((await server.call("idle", { extra: 1 })).failed).toBe(true);
+});
+
+const PICK = 'const pick = (mode) => { if (mode === "a") return 1; if (mode === "b") return 2; return 3; };';
+
+test("one condition that names every label screens a discriminant", async () => {
+  const project = dispatcher(
+    {
+      defaulted: [{ mode: TEXT }, 'return say(pick(args.mode === "a" || args.mode === "b" ? args.mode : "a"));'],
+      refused: [{ mode: TEXT }, 'if (args.mode !== "a" && args.mode !== "b") return say(0); say(pick(args.mode));'],
+      half: [{ mode: TEXT }, 'if (args.mode !== "a" && args.mode !== "") say(0); say(pick(args.mode));'],
+    },
+    { head: PICK },
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["half"]);
+});
+
+test.each(["unchecked-discriminant", "unchecked-path", "interpolated-input"])(
+  "%s is silent on a key that Zod has dropped",
+  async (rule) => {
+    const project = zodServer(
+      {
+        declared: ["{ mode: z.string(), file: z.string() }", "return say(shared(args));"],
+        dropped: ["{ other: z.string() }", "return say(shared(args));"],
+        kept: ["z.looseObject({ other: z.string() })", "return say(shared(args));"],
+      },
+      `import { execSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+${PICK}
+const shared = ({ mode, file }) => [pick(mode), readFileSync(file), execSync(\`wc \${file}\`)];`,
+    );
+    expect(Object.keys(await outcomes(project, rule)).sort()).toEqual(["declared", "kept"]);
+  },
+);
+
+test("one Zod for several tools drifts only in what none of them accounts for", async () => {
+  const tool = (key) => ({
+    listed: JSON.stringify({ type: "object", properties: { [key]: TEXT }, required: [key] }),
+    handler: "return reply(Any.parse(args));",
+  });
+  const project = serverProject(
+    zodDispatcher("const Any = z.object({ url: z.string(), file: z.string(), hidden: z.string() }).partial();", {
+      page: tool("url"),
+      text: tool("file"),
+    }),
+  );
+  expect(await project.labels("schema-drift")).toEqual(["schema-drift page hidden", "schema-drift text hidden"]);
+});
+
+test("a helper that reads the name in an error message is no second dispatch", async () => {
+  const project = dispatcher(
+    { note: [{ text: TEXT }, "return say(isComment(args.text));"] },
+    { head: 'const isComment = (text) => text[0] === "#";' },
+  );
+  const source = project.read("server.js");
+  project.write("server.js", source.replace('say("done")', "say(isComment(`No ${request.params.name}`))"));
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});

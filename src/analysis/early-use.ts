@@ -1,0 +1,58 @@
+import { contains, isCall, isMember, isWithin, lastName, unwrap } from "../source/ast.js";
+import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
+import type { At } from "../source/parse.js";
+import { inputsIn, rootOf } from "../source/provenance.js";
+import { ANY } from "../schema/types.js";
+import { is, isPrimitive, isTainted, optionsOf } from "../source/values.js";
+import { calleeNameOf, nameOf } from "./steps.js";
+import { isPlumbing, valuesOf } from "./usage.js";
+
+type Check = EventOf<"validate" | "guard">;
+
+/** Built-ins that only compute a value from what they are given. */
+const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
+const RECORDS =
+  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|record\w*(?:Call|Usage)/;
+
+function isRecordingCall({ node }: At): boolean {
+  if (!isCall(node)) return false;
+  const callee = unwrap(node.callee);
+  return [callee, ...(isMember(callee) ? [callee.object] : [])].some((part) => RECORDS.test(lastName(part) ?? ""));
+}
+
+/** Whether an event serves telemetry or an audit trail. A wrapper of that name around the check as well does not count. */
+function isRecorded(event: Event, check: Check): boolean {
+  const aroundCheck = new Set(stackOf(check).map(({ at }) => at.node));
+  return event.logging || stackOf(event).some(({ at }) => !aroundCheck.has(at.node) && isRecordingCall(at));
+}
+
+function onlyLooks(call: EventOf<"call">, check: Check): boolean {
+  const { callee, receiver, frame } = call;
+  // One of the user's own functions that was too long to follow, such as a policy that reads some SQL.
+  if (is(callee, "function")) return frame !== check.frame;
+  const isOfText = optionsOf(receiver).every(
+    (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
+  );
+  return isOfText || isPlumbing(call) || COMPUTES.test(nameOf(callee));
+}
+
+function isGivenArguments(call: Event, check: Check): boolean {
+  // Further out, as in middleware, text of the arguments is for a log or a cache key.
+  const countsText = check.kind === "validate" && call.frame === check.frame;
+  return valuesOf(call)
+    .flatMap((value) => inputsIn(value, (step) => countsText && calleeNameOf(step) === "JSON.stringify"))
+    .some((part) => rootOf(part) === check.input);
+}
+
+/** Whether an argument was put to work, rather than looked at, recorded or passed along, before the check. */
+export function isUsedBefore(check: Check, earlier: Event[]): boolean {
+  const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
+  return earlier.some((event) => {
+    if (event.logging || isWithin(event.at, check.at)) return false;
+    if (event.kind === "call")
+      return !onlyLooks(event, check) && isGivenArguments(event, check) && !isRecorded(event, check);
+    if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
+    if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;
+    return eventsOf(earlier, "enter").some((call) => call.args.includes(event.input) && !isRecorded(call, check));
+  });
+}
