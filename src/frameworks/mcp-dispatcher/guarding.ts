@@ -105,7 +105,7 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
       "No place was found where the handler has both the name and the arguments of every call. Give it a `request` parameter, and include its file in the run.";
   }
 
-  site.protect = async (tools, session) => {
+  const protect: Site["protect"] = async (tools, session) => {
     const wanted = new Set(tools);
     const chosen = served.filter(({ tool }) => wanted.has(tool));
     const madeNames = [...made.values()];
@@ -141,4 +141,6 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
       },
     });
   };
+  // V8 puts a function literal that is assigned to a property in the old heap, with all that it can reach.
+  site.protect = protect;
 }
