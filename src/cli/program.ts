@@ -105,7 +105,13 @@ function withRunOptions(command: Command): Command {
     .option("--exclude <pattern>", "leave out matching files (repeatable)", repeated)
     .option("--since <ref>", "only packages changed since a git ref, and their dependents")
     .option("--config <file>", "use this file in place of toolstrict.config.json")
-    .option("--baseline <file>", "leave alone the findings recorded in this file");
+    .option("--baseline <file>", "leave alone the findings recorded in this file")
+    .option("--threads <count>", "how many to use for a run that writes nothing", count);
+}
+
+function count(value: string): number {
+  if (!/^[1-9]\d?$/.test(value)) throw new InvalidArgumentError("Give a whole number from 1 to 99.");
+  return Number(value);
 }
 
 function choice(flags: string, description: string, choices: readonly string[]): Option {

@@ -5,15 +5,19 @@ import { auditPackage } from "../pipeline/audit.js";
 import { relativePath } from "../report/paths.js";
 import type { Report } from "../report/types.js";
 import { UsageError } from "../workspace/usage-error.js";
+import { type Job, outcomeOf } from "./job.js";
 import type { CheckOptions } from "./options.js";
-import { outcomeOf, readBaseline, runPackages, workingDirectory } from "./run.js";
+import type { Outcome } from "./report-builder.js";
+import { readBaseline, runPackages, workingDirectory } from "./run.js";
 
 /** Reports on every tool. Rejects on a mistake in the options or the config; a bad source file is in `errors`. */
 export async function check(options: CheckOptions = {}): Promise<Report> {
   if (options.updateBaseline) return recordBaseline(options);
-  return runPackages("check", options, readBaseline(options), ({ pkg, config, selection }) =>
-    outcomeOf(auditPackage(pkg, config), selection),
-  );
+  return runPackages("check", options, readBaseline(options), checkPackage);
+}
+
+export function checkPackage({ pkg, config, selection }: Job): Outcome {
+  return outcomeOf(auditPackage(pkg, config), selection);
 }
 
 async function recordBaseline(options: CheckOptions): Promise<Report> {
@@ -21,8 +25,10 @@ async function recordBaseline(options: CheckOptions): Promise<Report> {
   const name = options.baseline ?? BASELINE_FILE;
   const file = resolve(cwd, name);
   const baseline = existsSync(file) ? Baseline.read(file, name) : new Baseline(file);
-  const report = await runPackages("check", options, undefined, ({ pkg, config, selection }) => {
-    const outcome = outcomeOf(auditPackage(pkg, config), selection);
+  // Only this thread has the baseline that is being updated.
+  const report = await runPackages("check", { ...options, threads: 1 }, undefined, (job) => {
+    const { pkg, selection } = job;
+    const outcome = checkPackage(job);
     // An audit with errors may have missed findings that are still there.
     if (outcome.errors.length > 0) return outcome;
     baseline.update([...pkg.files, ...pkg.jsonFiles], selection.isOn, outcome.findings);

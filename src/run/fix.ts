@@ -2,17 +2,29 @@ import { join, resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
 import type { PackagePlan } from "../pipeline/types.js";
 import type { Report } from "../report/types.js";
+import { once } from "../workspace/cache.js";
 import { UsageError } from "../workspace/usage-error.js";
+import { type Job, type Work, outcomeOf, readText } from "./job.js";
 import type { FixOptions } from "./options.js";
 import type { Outcome } from "./report-builder.js";
-import { type Job, outcomeOf, pathsOf, readBaseline, readText, runPackages, workingDirectory } from "./run.js";
+import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
 
 /** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
 export async function fix(options: FixOptions = {}): Promise<Report> {
-  const { dryRun = false, unsafe = false, hunks = false } = options;
+  const { dryRun = false } = options;
   if (dryRun && options.typecheck) {
     throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
   }
+  const patches: string[] = [];
+  const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
+  const work = await loadFixer(options);
+  const report = await runPackages(dryRun ? "dry-run" : "fix", { ...options, onPatch }, readBaseline(options), work);
+  return dryRun && !options.onPatch ? { ...report, patch: patches.join("") } : report;
+}
+
+/** Gives the work that `fix` does on each package. */
+export async function loadFixer(options: FixOptions): Promise<Work> {
+  const { dryRun = false, unsafe = false, hunks = false } = options;
   const [{ planPackage }, { applyChanges }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("../pipeline/plan.js"),
     import("./apply-changes.js"),
@@ -22,16 +34,14 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
   const roots = pathsOf(options).map((path) => resolve(cwd, path));
   // The packages' patches make one patch only if they all start from the same folder.
   const spanned = roots.map((root) => ({ file: join(root, "package.json"), before: null, after: "" }));
-  const patches: string[] = [];
-  const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
+  const patchFolder = once(() => patchRoot(spanned, cwd));
 
-  const report = await runPackages(dryRun ? "dry-run" : "fix", options, readBaseline(options), async (job) => {
+  return async (job) => {
     const { pkg, config, selection } = job;
     const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted });
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 
-    if (dryRun) await onPatch(renderPatch(changes, patchRoot(spanned, cwd)));
     const { errors = [], warnings = [] } = dryRun ? {} : await applyChanges(pkg, changes, { ...options, roots });
     if (errors.length > 0) {
       const before = outcomeOf(plan.before, selection, textOf(changes, "before"));
@@ -42,9 +52,9 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
       created: change.before === null,
       hunks: hunks ? hunksOf(change) : undefined,
     }));
-    return { ...fixedOutcome(plan, job), changes: described, warnings };
-  });
-  return dryRun && !options.onPatch ? { ...report, patch: patches.join("") } : report;
+    const patch = dryRun ? renderPatch(changes, patchFolder()) : undefined;
+    return { ...fixedOutcome(plan, job), changes: described, warnings, patch };
+  };
 }
 
 function fixedOutcome({ before, after, fixed, changes, review, install }: PackagePlan, { selection }: Job): Outcome {

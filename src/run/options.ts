@@ -30,6 +30,8 @@ export interface RunOptions {
   failOn?: FailOn;
   /** Adds a source excerpt to each finding. */
   excerpts?: boolean;
+  /** How many threads a run that writes nothing may use. The default depends on the cores and the packages. */
+  threads?: number;
   onProgress?(progress: Progress): void;
 }
 

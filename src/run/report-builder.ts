@@ -20,9 +20,16 @@ export interface Outcome extends Selected {
   changes?: Omit<ReportedChange, "package">[];
   review?: ReviewNote[];
   install?: string;
+  patch?: string;
 }
 
 type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" | "install" | "errors" | "warnings">;
+
+/** One package's share of the report. A package with nothing to say is only counted. */
+export interface Part {
+  totals: { files: number; suppressed: number; baselined: number };
+  listed?: { lists: Lists; entry: Report["packages"][number] };
+}
 
 export class ReportBuilder {
   readonly #parts: Lists[] = [];
@@ -41,12 +48,22 @@ export class ReportBuilder {
   }
 
   addPackage(pkg: Package, outcome: Outcome): void {
-    const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
+    this.add(this.partOf(pkg, outcome));
+  }
+
+  add({ totals, listed }: Part): void {
     this.#totals.packages++;
-    this.#totals.files += pkg.files.length + pkg.jsonFiles.length;
-    this.#totals.suppressed += outcome.suppressed;
-    this.#totals.baselined += outcome.baselined;
-    if ([tools, findings, errors, changes].every((list) => list.length === 0)) return;
+    for (const key of ["files", "suppressed", "baselined"] as const) this.#totals[key] += totals[key];
+    if (!listed) return;
+    this.#parts.push(listed.lists);
+    this.#packages.push(listed.entry);
+  }
+
+  partOf(pkg: Package, outcome: Outcome): Part {
+    const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
+    const { suppressed, baselined } = outcome;
+    const totals = { files: pkg.files.length + pkg.jsonFiles.length, suppressed, baselined };
+    if ([tools, findings, errors, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);
     const place = <T extends { file: string }>(item: T): T & { package: string } =>
@@ -54,7 +71,7 @@ export class ReportBuilder {
     const publish = (finding: Finding): ReportedFinding =>
       Object.assign(place(finding), { code: RULES[finding.rule].code });
     // A name cut from a file's text keeps the whole text alive. A copy does not.
-    const part: Lists = structuredClone({
+    const lists: Lists = structuredClone({
       tools: tools.map(place),
       findings: (this.excerpts ? withExcerpts(findings, outcome.read) : findings).map(publish),
       fixed: fixed.map(publish),
@@ -64,8 +81,7 @@ export class ReportBuilder {
       errors: errors.map((error) => this.#relative(error)),
       warnings: warnings.map((warning) => this.#relative(warning)),
     });
-    this.#parts.push(part);
-    this.#packages.push({ name: pkg.name, path, ...countsOf(part, outcome) });
+    return { totals, listed: { lists, entry: { name: pkg.name, path, ...countsOf(lists, outcome) } } };
   }
 
   build(mode: Mode, failOn: FailOn): Report {

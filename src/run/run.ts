@@ -1,35 +1,33 @@
+import { availableParallelism } from "node:os";
 import { dirname, resolve } from "node:path";
-import { debuglog } from "node:util";
 import { Baseline } from "../config/baseline.js";
 import { type LoadedConfig, createConfigLoader } from "../config/load-config.js";
 import { RULE_IDS, SEVERITIES, requireRule } from "../config/rule-names.js";
 import { suggest } from "../config/suggest.js";
-import type { Audit, FileError } from "../model/audit.js";
-import type { Config } from "../model/settings.js";
 import type { Mode, Report } from "../report/types.js";
 import type { RuleId } from "../rules/catalogue.js";
-import { discover } from "../workspace/discover.js";
+import { dataOf, discover } from "../workspace/discover.js";
 import { realPath } from "../workspace/paths.js";
-import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { UsageError } from "../workspace/usage-error.js";
-import type { RunOptions } from "./options.js";
-import { type Outcome, ReportBuilder } from "./report-builder.js";
-import { type ReadText, Selection } from "./selection.js";
+import { type Finished, type Job, type Run, type Work, failure, runJob } from "./job.js";
+import type { FixOptions, RunOptions } from "./options.js";
+import type { Pool } from "./pool.js";
+import { ReportBuilder } from "./report-builder.js";
 
-/** One package, with what the user has chosen for it. */
-export interface Job {
-  pkg: Package;
-  config: Config;
-  selection: Selection;
-}
+type Configured = Omit<Job, "selection">;
 
-/** Does `work` on one package at a time, so that memory stays flat and one failure stops nothing else. */
+/** A thread loads and warms up all the code again, which takes this many packages to repay. */
+const PACKAGES_PER_THREAD = { withSpareCore: 50, without: 300 };
+/** Each has a heap of its own, and together they stay under 1 GB. */
+const MOST_THREADS = 4;
+
+/** Does `work` on one package at a time in each thread, so that memory stays flat. Results are taken in order. */
 export async function runPackages(
   mode: Mode,
-  options: RunOptions,
+  options: FixOptions,
   baseline: Baseline | undefined,
-  work: (job: Job) => Outcome | Promise<Outcome>,
+  work: Work,
 ): Promise<Report> {
   const { filter, exclude, since, failOn = "medium" } = options;
   const levels = [...SEVERITIES, "none"];
@@ -48,38 +46,57 @@ export async function runPackages(
 
   const builder = new ReportBuilder(cwd, options.excerpts ?? false);
   builder.addErrors(errors.filter(({ file }) => !loadConfig(dirname(file)).isExcluded(file)));
-  for (const [done, { pkg, config }] of jobs.entries()) {
-    options.onProgress?.({ done, total: jobs.length, current: pkg.name });
-    try {
-      builder.addPackage(pkg, await work({ pkg, config, selection: new Selection(config, rules, baseline) }));
-    } catch (error) {
-      debuglog("toolstrict")("%O", error);
-      const nothing = { tools: [], findings: [], suppressed: 0, baselined: 0, read: readText };
-      builder.addPackage(pkg, { ...nothing, errors: [packageError(pkg, error)] });
+  const run: Run = { work, rules, baseline, builder };
+  const pool = await startPool(mode, options, run, jobs);
+  try {
+    for (const [done, { pkg, config }] of jobs.entries()) {
+      options.onProgress?.({ done, total: jobs.length, current: pkg.name });
+      const { part, patch } = await (pool?.result(done) ?? runJob(run, pkg, config));
+      try {
+        if (patch !== undefined) await options.onPatch?.(patch);
+        builder.add(part);
+      } catch (error) {
+        builder.addPackage(pkg, failure(pkg, error));
+      }
     }
+  } finally {
+    await pool?.close();
   }
   return builder.build(mode, failOn);
 }
 
-function configure(pkg: Package, { config, isExcluded }: LoadedConfig): Omit<Job, "selection"> {
+/** A run that writes gets no threads, as a package can import what the one before it has changed. */
+async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Configured[]): Promise<Pool | undefined> {
+  const threads = Math.min(options.threads ?? usefulThreads(jobs.length), jobs.length);
+  if (mode === "fix" || threads < 2) return undefined;
+  const { paths, baseline, excerpts, dryRun, unsafe, hunks } = options;
+  const assignment = {
+    mode,
+    options: { cwd: workingDirectory(options), paths, baseline, excerpts, dryRun, unsafe, hunks },
+    rules: run.rules,
+    jobs: jobs.map(({ pkg, config }) => ({ pkg: dataOf(pkg), config })),
+  };
+  const runHere = (index: number): Promise<Finished> => {
+    const { pkg, config } = jobs[index] as Configured;
+    return runJob(run, pkg, config);
+  };
+  return new (await import("./pool.js")).Pool(assignment, runHere, threads - 1);
+}
+
+/** While a thread warms up, V8's compiler keeps a second core busy. */
+function usefulThreads(packages: number): number {
+  const cores = availableParallelism();
+  const spaced = Math.min(packages / PACKAGES_PER_THREAD.withSpareCore, cores / 2);
+  const packed = Math.min(packages / PACKAGES_PER_THREAD.without, cores);
+  return Math.min(Math.floor(Math.max(spaced, packed)), MOST_THREADS);
+}
+
+function configure(pkg: Package, { config, isExcluded }: LoadedConfig): Configured {
   if (config.exclude.length > 0) {
     pkg.files = pkg.files.filter((file) => !isExcluded(file));
     pkg.jsonFiles = pkg.jsonFiles.filter((file) => !isExcluded(file));
   }
   return { pkg, config };
-}
-
-export function readText(file: string): string {
-  return readSource(file).text;
-}
-
-export function outcomeOf(audit: Audit, selection: Selection, read: ReadText = readText): Outcome {
-  return { tools: audit.tools, errors: audit.errors, read, ...selection.apply(audit, read) };
-}
-
-function packageError({ name, manifest, root }: Package, error: unknown): FileError {
-  const cause = error instanceof Error ? error.message : String(error);
-  return { file: manifest ?? root, message: `Could not finish ${name}: ${cause}` };
 }
 
 export function readBaseline(options: RunOptions): Baseline | undefined {

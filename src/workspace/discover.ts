@@ -28,6 +28,14 @@ export interface Discovery {
   errors: FileError[];
 }
 
+type Facts = Pick<Package, "name" | "root" | "manifest" | "type" | "files" | "jsonFiles">;
+
+/** A package in a form that can be sent to another thread. */
+export interface PackageData {
+  facts: Facts;
+  allFiles: string[];
+}
+
 /** What the given paths hold of one package, before anything is excluded. */
 interface Group {
   root: string;
@@ -113,18 +121,36 @@ function statNamed(cwd: string, path: string): Stats {
 function createPackage(group: Group, isExcluded: (path: string) => boolean): Package {
   const { root, manifest } = group;
   const asked = (files: string[]): string[] => [...new Set(files)].filter((file) => !isExcluded(file)).sort();
-  const dependencies = new Map<string, Dependency | undefined>();
-  return {
+  const facts: Facts = {
     name: stringAt(manifest?.data, "name") || basename(root),
     root,
     manifest: manifest?.file,
     type: manifest?.data.type === "module" ? "module" : "commonjs",
+    files: asked(group.sources),
+    jsonFiles: asked(group.json),
+  };
+  const allFiles = once(() => [...new Set([...group.sources, ...(group.isWhole ? [] : sourcesOf(group))])].sort());
+  return withLookups(facts, allFiles);
+}
+
+export function dataOf(pkg: Package): PackageData {
+  const { name, root, manifest, type, files, jsonFiles } = pkg;
+  return { facts: { name, root, manifest, type, files, jsonFiles }, allFiles: pkg.allFiles() };
+}
+
+export function packageFrom({ facts, allFiles }: PackageData): Package {
+  return withLookups(facts, () => allFiles);
+}
+
+function withLookups(facts: Facts, allFiles: Package["allFiles"]): Package {
+  const { root } = facts;
+  const dependencies = new Map<string, Dependency | undefined>();
+  return {
+    ...facts,
     get manager() {
       return managerOf(root);
     },
-    files: asked(group.sources),
-    jsonFiles: asked(group.json),
-    allFiles: once(() => [...new Set([...group.sources, ...(group.isWhole ? [] : sourcesOf(group))])].sort()),
+    allFiles,
     dependency(name) {
       if (!dependencies.has(name)) dependencies.set(name, dependencyOf(root, name));
       return dependencies.get(name);
