@@ -4,6 +4,7 @@ import { chainCalls, wrapSchema } from "../../rewrite/chain-calls.js";
 import { declareHelpers, declarePattern } from "../../rewrite/declare-once.js";
 import { replace } from "../../rewrite/edits.js";
 import { styleOf } from "../../rewrite/style.js";
+import { isPrivatePattern } from "../../schema/harden/standard-pattern.js";
 import type { Json, JsonObject, NamedPattern, Pointer } from "../../schema/types.js";
 import { isCall, isMember, lastName } from "../../source/ast.js";
 import { hasHoles } from "../../source/holes.js";
@@ -87,8 +88,14 @@ function constrain(ledger: Ledger, use: Use, patterns: NamedPattern[], maxLength
   };
   const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
     const declared = patterns.map((pattern) => declarePattern(file, pattern));
-    const calls = declared.map(({ name, message }) => `regex(${name}, ${message})`);
+    const calls = declared.map(({ name, message }, index) =>
+      isPrivatePattern(patterns[index] as NamedPattern)
+        ? `refine((text) => ${name}.test(text), ${message})`
+        : `regex(${name}, ${message})`,
+    );
     if (typeof maxLength === "number") calls.push(`${factory.isMini ? "maxLength" : "max"}(${maxLength})`);
+    // In Zod 3, a refined string has no more checks to chain.
+    calls.sort((a, b) => Number(a.startsWith("refine")) - Number(b.startsWith("refine")));
     return {
       calls: factory.isMini ? [`check(${calls.map((call) => `${z}.${call}`).join(", ")})`] : calls,
       edits: declared.flatMap(({ edits }) => edits),

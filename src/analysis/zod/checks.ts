@@ -1,9 +1,10 @@
 import { HELPER_NAMES } from "../../schema/zod/helpers/catalogue.js";
-import type { SchemaObject } from "../../schema/types.js";
-import { lastName } from "../../source/ast.js";
+import type { NamedPattern, SchemaObject } from "../../schema/types.js";
+import { isCall, isMember, lastName } from "../../source/ast.js";
 import { withoutHoles } from "../../source/holes.js";
 import { is, optionsOf, ownValue, type Value } from "../../source/values.js";
 import { dataOf } from "../json-of.js";
+import { SAFE_KEY } from "../merges.js";
 import { stepOf, type Step } from "./calls.js";
 import { CUSTOM_FORMAT, withKeywords, type ZodType } from "./zod-type.js";
 
@@ -41,6 +42,14 @@ export function metadataOf(meta: Value): SchemaObject {
   return { ...(Object.fromEntries(shown) as SchemaObject), ...describedAs(ownValue(meta, "description")) };
 }
 
+/** The pattern of `(text) => SAFE_KEY.test(text)`, which keeps prototype keys out and says no more of the string. */
+function safeKeyIn(check: Value): NamedPattern | undefined {
+  const body = is(check, "function") && check.at.node.type === "ArrowFunctionExpression" && check.at.node.body;
+  const name = body && isCall(body) && isMember(body.callee) ? lastName(body.callee.object) : undefined;
+  const regex = name && is(check, "function") ? check.scope.find(name)?.value : undefined;
+  return is(regex, "regexp") && regex.source === SAFE_KEY.source ? SAFE_KEY : undefined;
+}
+
 /** A type after a check that is a function. */
 export function refinedBy(type: ZodType, check: Value): ZodType {
   const helper = helperOf(check);
@@ -50,6 +59,8 @@ export function refinedBy(type: ZodType, check: Value): ZodType {
     const [minLength, maxLength] = helper.args.map((arg) => (typeof arg === "number" ? arg : undefined));
     return withKeywords(type, { minLength, maxLength });
   }
+  const safeKey = safeKeyIn(check);
+  if (safeKey) return withKeywords(type, { "x-patterns": [...(type.json["x-patterns"] ?? []), safeKey] });
   if (type.kind === "any") return { ...type, kind: "unread", isOptional: undefined };
   return type.kind === "string" ? withKeywords(type, { format: type.json.format ?? CUSTOM_FORMAT }) : type;
 }

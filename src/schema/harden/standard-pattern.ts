@@ -28,3 +28,6 @@ function withoutLookahead(characters: string, repeat: string): string {
   const plain = String.raw`[^\x00-\x1f\x7f-\x9f\u2028\u2029./\\,?#%]`;
   return String.raw`^(?:${dots}(?:[/\\,?#]|${SEPARATOR})|${DOT}*(?:${plain}|${OTHER_ESCAPE}|[ -$&-/:-@\u00a0-\u2027\u202a-\ud7ff])))${repeat}${dots}%?$`;
 }
+
+/** Whether a pattern of ours has no form that can be advertised, and so has to be checked by a refinement. */
+export const isPrivatePattern = (pattern: NamedPattern): boolean => /\(\?<?[=!]/.test(standardPattern(pattern).source);

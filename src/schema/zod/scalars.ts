@@ -1,4 +1,4 @@
-import { standardPattern } from "../harden/standard-pattern.js";
+import { isPrivatePattern, standardPattern } from "../harden/standard-pattern.js";
 import { allowsType, getOwn, typeOfValue } from "../json.js";
 import { compilePattern } from "../patterns.js";
 import type { Json, SchemaObject } from "../types.js";
@@ -42,7 +42,8 @@ export function convertString(node: SchemaObject, context: Context): string {
   let patterns = "";
   const regex = node.pattern === undefined ? undefined : compilePattern(node.pattern);
   if (regex) patterns += `.regex(${regexLiteral(regex)})`;
-  for (const named of node["x-patterns"] ?? [])
+  const unadvertised = options.advertised ? (node["x-patterns"] ?? []).filter(isPrivatePattern) : [];
+  for (const named of (node["x-patterns"] ?? []).filter((one) => !unadvertised.includes(one)))
     patterns += `.regex(${module.pattern(options.advertised ? standardPattern(named) : named)}, ${literal(named.message)})`;
 
   const plain = viaLibrary({ type: "string", minLength: minLength || undefined, maxLength }, context) + patterns;
@@ -54,6 +55,8 @@ export function convertString(node: SchemaObject, context: Context): string {
   let code = zodCountsRight
     ? plain
     : `${z}.string()${patterns}.superRefine(${call(context, "lengthInCharacters", minLength, maxLength)})`;
+  for (const named of unadvertised)
+    code += `.refine((text) => ${module.pattern(named)}.test(text), ${literal(named.message)})`;
   if (format) code += `.refine(${module.helper(format[0])}, ${literal(`Expected ${format[1]}`)})`;
   if (!options.advertised || options.zod === 4) {
     const hidden: Keyword[] = zodCountsRight ? ["format"] : ["minLength", "maxLength", "format"];
