@@ -6,6 +6,7 @@ import { keysOf, nodesAt } from "../schema-paths.js";
 import { pathKey } from "../usage.js";
 import { suppliedKeysOf } from "../validation.js";
 import type { Ledger, Use } from "./ledger.js";
+import { keepsToFields } from "./preprocessors.js";
 
 /** Whether a change to an expression is right for one of the tools that use it. */
 export type Agreement = (use: Use) => boolean;
@@ -54,7 +55,7 @@ export const agreesToClose =
     const { pointer, path, type } = use.node;
     if (type.rest !== undefined) return true;
     // Each side of an intersection sees the other's keys, and a conversion may leave keys behind.
-    if (pointer.includes("allOf") || type.isConverted) return false;
+    if (pointer.includes("allOf") || (type.isConverted && !keepsToFields(ledger.m, type))) return false;
     if (path.length === 0 && ledger.config?.clients.ignoreKeys.length) return false;
     return askEveryTool(
       ledger,

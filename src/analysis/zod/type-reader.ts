@@ -179,7 +179,8 @@ export class TypeReader {
   #preprocessed(convert: Value, slot: Slot): ZodType {
     const type = wrapped(this.typeAt(slot), slot);
     const helper = helperOf(convert);
-    if (!helper) return { ...refinedBy(type, convert), isConverted: true };
+    const preprocessors = [convert, ...(type.preprocessors ?? [])];
+    if (!helper) return { ...refinedBy(type, convert), isConverted: true, preprocessors };
     return helper.name === "withChecks" ? helper.args.slice(1).reduce(refinedBy, type) : type;
   }
 

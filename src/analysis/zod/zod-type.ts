@@ -1,5 +1,6 @@
 import type { SchemaObject } from "../../schema/types.js";
 import type { At } from "../../source/parse.js";
+import type { Value } from "../../source/values.js";
 import type { Slot, Step } from "./calls.js";
 
 export interface Field extends Slot {
@@ -24,6 +25,8 @@ export interface ZodType {
   allOf?: Slot[];
   /** Whether a value is converted before it is checked, so that callers may send something else. */
   isConverted?: boolean;
+  /** The functions of each `z.preprocess` around it. */
+  preprocessors?: Value[];
   /** The calls whose result still has the methods of its class, such as `.strict()`, innermost first. */
   own: Step[];
   /** Where the last of those is handed to something that hides its methods, such as `.optional()`. */
