@@ -125,9 +125,20 @@ test("what it has no work on comes back unchanged, and a tool that it leaves alo
   const unknown = SERVER.replace("[tool]", `[{ name: "act", inputSchema: JSON.parse(process.env.SCHEMA) }]`);
   const project = projectOf({ "plain.js": "const = broken", "server.js": SERVER, "unknown.js": unknown });
   expect(await apply(strictTools, project, "plain.js")).toEqual([]);
-  expect(await apply(tightenZod, project, "server.js")).toEqual([]);
+  expect(await apply(tightenZod, project, "server.js")).toEqual([expect.stringMatching(/^act: left alone/)]);
   expect(await apply(validateInput, project, "unknown.js")).toContainEqual(expect.stringMatching(/^act: left alone/));
   expect(["plain.js", "server.js", "unknown.js"].map(project.read)).toEqual(["const = broken", SERVER, unknown]);
+});
+
+test("a file that only declares tools is named, as source or as JSON", async () => {
+  const tool = '{ "name": "act", "inputSchema": { "type": "object" } }';
+  const files = { "tool.js": `export const tool = ${tool};\n`, "tools.json": `[${tool}]\n` };
+  const project = projectOf(files);
+  expect(await apply(strictTools, project, "tool.js")).toEqual([
+    expect.stringMatching(/^act: left alone.*not handled/),
+  ]);
+  expect(await apply(strictTools, project, "tools.json")).toEqual([expect.stringMatching(/^left alone.*JSON/)]);
+  expect(Object.keys(files).map(project.read)).toEqual(Object.values(files));
 });
 
 test("the stock runner loads a transform from source, and names the files that it must refuse", () => {

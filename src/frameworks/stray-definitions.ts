@@ -8,10 +8,14 @@ import type { Project } from "../source/project.js";
 /** What a server that speaks the protocol by hand must compare a request's method with. */
 export const BY_HAND_HINT = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
 
-function definitionsIn(file: SourceFile): Pick<Tool, "name" | "at">[] {
+/** The object literals of a file that have a name and one of these keys for a schema. */
+export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): Pick<Tool, "name" | "at">[] {
   const found: Pick<Tool, "name" | "at">[] = [];
   walk(file.ast.program, (node: Node) => {
-    const name = node.type === "ObjectExpression" && propertyNamed(node, "inputSchema") && propertyNamed(node, "name");
+    const name =
+      node.type === "ObjectExpression" &&
+      schemaKeys.some((key) => propertyNamed(node, key)) &&
+      propertyNamed(node, "name");
     const value = name && name.type === "ObjectProperty" ? unwrap(name.value) : undefined;
     if (name && value?.type === "StringLiteral") found.push({ name: value.value, at: { file, node: name } });
   });
@@ -35,7 +39,7 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
   );
   const tools = paths
     .flatMap((path) => project.load(path) ?? [])
-    .flatMap(definitionsIn)
+    .flatMap((file) => definitionsIn(file))
     .filter(({ name }) => !claimed.has(name))
     .map(({ name, at }): Tool => {
       const message = "This tool's calls are not served through the SDK, so its handler was not found.";

@@ -11,7 +11,10 @@ import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { zodTargetOf } from "../workspace/zod.js";
 import type { Job, Transformed } from "./types.js";
+import { MAY_DECLARE, unreachedIn } from "./unreached.js";
 
+/** Every transform reports these, whichever rules it fixes. */
+const LEAVE_UNENFORCED: RuleId[] = ["unresolved-tool", "unvalidated-input", "ignored-schema"];
 const IMPORTS_ZOD = /["']zod(?:\/\w+)?["']/;
 
 /** Strictness and ID patterns come with a new guard, so there they belong to the rule that asks for the guard. */
@@ -19,7 +22,9 @@ const ownerOf = ({ rule, coveredBy }: Finding): RuleId =>
   (OPTIONAL_HARDENING.some((id) => id === rule) && coveredBy) || rule;
 
 function describe({ tool, rule, message, advice, unsafeFix }: Finding): string {
-  const next = advice ?? `Run \`toolstrict fix${unsafeFix ? " --unsafe" : ""}\`, which can change other files too.`;
+  const next =
+    advice ??
+    `Run \`toolstrict fix${unsafeFix ? " --unsafe" : ""}\`, which applies every rule and can change other files too.`;
   return `${tool ? `${tool}: ` : ""}left alone (${rule}). ${message} ${next}`;
 }
 
@@ -31,10 +36,12 @@ function zodReport(pkg: Package, before: string, after: string): string[] {
 
 /** Applies the safe fixes of some rules to one file's text. Other files are read and never changed. */
 export async function transformFile({ file: given, source, rules }: Job): Promise<Transformed> {
-  if (given.endsWith(".json") || !mayHoldTools(source)) return { source, reports: [] };
+  const mayHandle = !given.endsWith(".json") && mayHoldTools(source);
+  if (!mayHandle && !MAY_DECLARE.test(source)) return { source, reports: [] };
   const { pkg, file } = packageOfFile(given);
   const { config, isExcluded } = createConfigLoader(process.cwd())(pkg.root);
   if (isExcluded(file)) return { source, reports: [] };
+  if (!mayHandle) return { source, reports: unreachedIn(pkg, file, source, new Set()).map((line) => brief(line)) };
   // The runner decodes any file as UTF-8, so writing its text back would lose bytes.
   const problem = source.includes("\uFFFD") ? readSource(file).problem : undefined;
   if (problem && problem.kind !== "unreadable") throw new Error(problem.message);
@@ -49,12 +56,13 @@ export async function transformFile({ file: given, source, rules }: Job): Promis
   const after = plan.changes.find((change) => change.file === file)?.after ?? source;
   const left = plan.after.findings.filter(
     (finding) =>
-      (finding.rule === "unresolved-tool" || (isChosen(finding) && finding.severity !== "low")) &&
+      (LEAVE_UNENFORCED.includes(finding.rule) || (isChosen(finding) && finding.severity !== "low")) &&
       ownerOf(finding) === finding.rule &&
       selection.isWanted(finding, after),
   );
   const reports = [
     ...left.map(describe),
+    ...unreachedIn(pkg, file, source, new Set(plan.before.tools.map(({ name }) => name))),
     ...plan.review.map(({ tool, message }) => `${tool}: check before merging. ${message}`),
     ...zodReport(pkg, source, after),
   ];
