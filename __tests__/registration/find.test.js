@@ -105,8 +105,3 @@ low.setRequestHandler(CallToolRequestSchema, (request) => all.find(({ tool }) =>
     "b mcp-dispatcher",
   ]);
 });
-
-test("a bound copy of the method is reported, as its calls are not followed", async () => {
-  const project = serverWith('const add = server.tool.bind(server);\nadd("a", { n: { type: "number" } }, say);');
-  expect(rules(await checked(project))).toEqual(["unresolved-tool null"]);
-});

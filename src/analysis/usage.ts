@@ -104,3 +104,12 @@ export function escapesOf({ events }: Trace): Use[] {
     ),
   );
 }
+
+/** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */
+export function isWork(event: Event): boolean {
+  if (event.logging) return false;
+  if (event.kind === "read") return event.input.path.some((key) => key !== ANY);
+  if (event.kind === "validate" || event.kind === "guard") return true;
+  if (event.kind !== "call" || isPlumbing(event)) return false;
+  return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
+}

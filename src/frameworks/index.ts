@@ -1,7 +1,9 @@
 import type { Framework } from "./framework.js";
 import { functionCalling } from "./function-calling/index.js";
+import { langchainClasses } from "./langchain-classes.js";
 import { mcpDispatcher } from "./mcp-dispatcher/index.js";
 import { mcpRegistration } from "./mcp-registration/index.js";
+import { mcpUnserved } from "./mcp-unserved.js";
 import { selfValidating } from "./self-validating.js";
 import { toolRunners } from "./tool-runners.js";
 import { vercelAi } from "./vercel-ai.js";
@@ -9,7 +11,9 @@ import { vercelAi } from "./vercel-ai.js";
 export const FRAMEWORKS: readonly Framework[] = [
   mcpDispatcher,
   mcpRegistration,
+  mcpUnserved,
   selfValidating,
+  langchainClasses,
   vercelAi,
   toolRunners,
   functionCalling,

@@ -5,6 +5,7 @@ import type { At } from "../source/parse.js";
 import type { Trace } from "../source/trace.js";
 import type { Value } from "../source/values.js";
 import type { TextEdit } from "./change.js";
+import type { Config } from "./settings.js";
 
 /** Something that could not be worked out, with the expression that stopped it. */
 export interface Gap {
@@ -80,6 +81,8 @@ export interface Site {
   rawShapes?: { tools: Tool[]; obstacle(): string | undefined };
   /** Why `protect` cannot work here, with what to do instead. */
   obstacle?: string;
+  /** Set where `protect` can check calls with the Zod that a tool advertises. Says why it cannot for one tool. */
+  obstacleToOwnZod?(tool: Tool, config: Config): string | undefined;
   /** Plans the edits that enforce these tools' schemas. */
   protect?(tools: Tool[], session: FixSession): Promise<void>;
 }

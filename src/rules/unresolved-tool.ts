@@ -8,7 +8,7 @@ export const unresolvedTool: Rule = {
   checkSite: ({ site }) => site.gaps.map(issueOf),
   checkTool({ gaps, schema, validation }) {
     // What is unknown to us is no gap where a library checks the arguments at run time.
-    if (validation.by === "library") return gaps.filter(({ effect }) => effect === "way-round").map(issueOf);
+    if (validation.by === "library") return gaps.filter(({ effect }) => effect !== "left-alone").map(issueOf);
     const problems = (schema?.problems ?? []).map(({ kind, pointer, keyword, reason }): Issue => {
       const at = schema?.locate([...pointer, keyword]) as Issue["at"];
       if (kind === "slow-pattern")

@@ -1,10 +1,9 @@
 import type { Node } from "@babel/types";
-import { isPlumbing } from "../../analysis/usage.js";
+import { isPlumbing, isWork } from "../../analysis/usage.js";
 import { isWithin } from "../../source/ast.js";
 import { eventsOf, stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { textOf } from "../../source/parse.js";
-import { isWork } from "../mcp-dispatcher/calls.js";
 import type { Definition, Offer } from "./definitions.js";
 import { follow, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";

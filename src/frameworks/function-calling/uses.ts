@@ -1,10 +1,9 @@
 import type * as t from "@babel/types";
-import { inputsOf } from "../../analysis/usage.js";
+import { inputsOf, isWork } from "../../analysis/usage.js";
 import { ancestorsOf, contains, isWithin } from "../../source/ast.js";
 import type { Event } from "../../source/events.js";
 import { endOf, startOf, type At } from "../../source/parse.js";
 import { is } from "../../source/values.js";
-import { isWork } from "../mcp-dispatcher/calls.js";
 import { listOf, roundOf } from "./blocks.js";
 import { positionsOf, type Followed, type Moment } from "./follow.js";
 import type { Handled } from "./pairing.js";

@@ -1,11 +1,7 @@
 import type { Node } from "@babel/types";
-import { isPlumbing, valuesOf } from "../../analysis/usage.js";
-import { ANY } from "../../schema/types.js";
-import type { Event } from "../../source/events.js";
 import { callValue } from "../../source/interpreter/calls.js";
 import type { Hooks, Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
-import { heldIn } from "../../source/provenance.js";
 import { trace, type Trace } from "../../source/trace.js";
 import { is, opaque, unknown, type Input, type ObjectValue, type Value } from "../../source/values.js";
 
@@ -51,13 +47,4 @@ export function traceCall(
     return callValue(m, at, handler, [request, unknown(at)]);
   });
   return { ...result, name, params, reached };
-}
-
-/** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */
-export function isWork(event: Event): boolean {
-  if (event.logging) return false;
-  if (event.kind === "read") return event.input.path.some((key) => key !== ANY);
-  if (event.kind === "validate" || event.kind === "guard") return true;
-  if (event.kind !== "call" || isPlumbing(event)) return false;
-  return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
 }

@@ -5,6 +5,7 @@ import { wildcardOf } from "../../source/holes.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { excerpt, type At } from "../../source/parse.js";
 import { is, optionsOf, type Value } from "../../source/values.js";
+import { AdvertisedZod, isUnparsedZod } from "../advertised-zod/index.js";
 import type { CallTrace } from "./calls.js";
 import { findMadeNames, isMadeName, type MadeName } from "./made-names.js";
 import { placeGuard, type Evidence, type Placement } from "./placement.js";
@@ -105,9 +106,14 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
       "No place was found where the handler has both the name and the arguments of every call. Give it a `request` parameter, and include its file in the run.";
   }
 
+  const place = (): Placement | undefined => (isGuarded ? placeGuard(m, evidence) : placement);
+  const advertised = new AdvertisedZod(m, { served, aliases, place });
+  site.obstacleToOwnZod = advertised.obstacleTo.bind(advertised);
   const protect: Site["protect"] = async (tools, session) => {
-    const wanted = new Set(tools);
+    const wanted = new Set(tools.filter((tool) => !isUnparsedZod(tool)));
     const chosen = served.filter(({ tool }) => wanted.has(tool));
+    // Both checks would go in at one place, so the tools that have Zod wait for the pass after the guard's.
+    if (chosen.length === 0) return advertised.protect(tools, session);
     const madeNames = [...made.values()];
     session.guard({
       site,

@@ -52,19 +52,33 @@ function listsFor({ call, at }: Capture, lists: Capture[]): Capture[] {
   return new Set(lists.map((list) => list.at.node)).size === 1 ? lists : [];
 }
 
+const ofServers = (captures: Capture[], method: Method): Capture[] =>
+  captures.filter(
+    (capture) =>
+      capture.call && mcpDispatcher.owns?.(capture.call) && !isOfSdk(capture.at) && methodOf(capture) === method,
+  );
+
+/** The list handlers that go with no call handler. */
+export function unservedLists(captures: Capture[]): Capture[] {
+  const lists = ofServers(captures, "list");
+  const served = ofServers(captures, "call").flatMap((call) => listsFor(call, lists));
+  const [nodes, servers] = [
+    new Set(served.map(({ at }) => at.node)),
+    new Set(served.map(({ call }) => call?.receiver)),
+  ];
+  return lists.filter(({ at, call }) => !nodes.has(at.node) && !servers.has(call?.receiver));
+}
+
 /** The SDK's low-level server: one handler lists the tools, and another is given every call. */
 export const mcpDispatcher: Framework = {
   hint: /\.setRequestHandler\b/,
   watches: (node) => isCall(node) && node.arguments.length >= 2 && lastName(node.callee) === "setRequestHandler",
   owns: ({ receiver }) => !is(receiver, "object") || receiver.props.has("_requestHandlers"),
   sites(captures, m) {
-    const own = captures.filter(
-      (capture) => capture.call && mcpDispatcher.owns?.(capture.call) && !isOfSdk(capture.at),
-    );
-    const lists = own.filter((capture) => methodOf(capture) === "list");
+    const lists = ofServers(captures, "list");
     // A wrapper can set several servers' handlers from one line, so a site is told by its handler too.
     const groups: { node: Node; handler: Node | undefined; calls: Capture[] }[] = [];
-    for (const capture of own.filter((one) => methodOf(one) === "call")) {
+    for (const capture of ofServers(captures, "call")) {
       const value = capture.call?.args.at(-1);
       const handler = is(value, "function") ? value.at.node : undefined;
       const group = groups.find((one) => (handler ? one.handler === handler : one.node === capture.at.node));

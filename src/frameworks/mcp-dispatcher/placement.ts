@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
-import { isSerialising } from "../../analysis/usage.js";
+import { isSerialising, isWork } from "../../analysis/usage.js";
 import { isReassigned, type Chain } from "../../rewrite/move-references.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
 import { boundNames, isFunction } from "../../source/ast.js";
@@ -9,7 +9,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
 import { textOf, type At } from "../../source/parse.js";
 import { childOf, is, isPrimitive, optionsOf, present, type Input, type Value } from "../../source/values.js";
-import { isWork, type CallTrace } from "./calls.js";
+import type { CallTrace } from "./calls.js";
 import { hostsOf, type Host } from "./host.js";
 import type { Route } from "./routing.js";
 import type { Served } from "./served.js";

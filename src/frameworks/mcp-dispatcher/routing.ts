@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { isWork } from "../../analysis/usage.js";
 import { ancestorsOf, exitOf } from "../../source/ast.js";
 import { stackOf, type Event, type EventOf } from "../../source/events.js";
 import { hasHoles } from "../../source/holes.js";
@@ -6,7 +7,7 @@ import { isToolName } from "../../source/interpreter/operators.js";
 import type { At } from "../../source/parse.js";
 import { heldIn, inputsIn, sourcesOf } from "../../source/provenance.js";
 import { is, optionsOf, present, type Value } from "../../source/values.js";
-import { isWork, type CallTrace } from "./calls.js";
+import type { CallTrace } from "./calls.js";
 
 /** One point at which the dispatcher picks a branch by the tool's name. */
 export interface Route {

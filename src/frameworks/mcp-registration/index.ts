@@ -2,43 +2,60 @@ import { isDeepStrictEqual } from "node:util";
 import type { Node } from "@babel/types";
 import { dataOf } from "../../analysis/json-of.js";
 import type { Site } from "../../model/site.js";
-import { isCall, isMember, lastName, unwrap } from "../../source/ast.js";
+import { isCall, lastName } from "../../source/ast.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { locate } from "../../source/parse.js";
+import { getMember } from "../../source/interpreter/members.js";
+import { locate, textOf, type At, type SourceFile } from "../../source/parse.js";
+import { moduleOf } from "../../source/provenance.js";
 import { is, isPrimitive } from "../../source/values.js";
 import type { Framework } from "../framework.js";
-import { readSdkCall, readWrapperCall, type Registration } from "./registration.js";
+import { aliasesIn, APP_FUNCTION, directly, isMethod } from "./aliases.js";
+import { CALL_DIRECTLY, readSdkCall, readWrapperCall, type Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
 import { sdkSites } from "./sdk-site.js";
 import { isForeign, isMethodReplaced, ownerOf, type Owner } from "./sdk.js";
 import { nameOf } from "./tool.js";
 import { readWrapped, wrapperSite } from "./wrapper-site.js";
 
-const isMethod = (node: Node): boolean =>
-  isMember(unwrap(node)) && ["tool", "registerTool"].includes(lastName(node) ?? "");
+const isRegistering = (node: Node, file: SourceFile): boolean =>
+  isCall(node) && (isMethod(node.callee) || lastName(node.callee) === APP_FUNCTION || aliasesIn(file).calls.has(node));
 
-/** Whether this is `server.tool.bind(server)`. */
-function isBinding(node: Node): boolean {
-  const callee = isCall(node) ? unwrap(node.callee) : undefined;
-  return !!callee && isMember(callee) && lastName(callee) === "bind" && isMethod(callee.object);
-}
+const isOnServer = ({ node }: At): boolean => isCall(node) && isMethod(node.callee);
 
-/** Calls of a bound copy are not followed. A patch keeps one too, and its tools still pass the server's own method. */
-function boundSites(m: Machine, captures: Capture[]): Site[] {
-  const bindings = captures.filter(
-    (capture) =>
-      isBinding(capture.at.node) && is(capture.call?.receiver, "opaque") && ownerOf(capture, m.project) === "sdk",
-  );
-  const message = "Tools that are registered through this bound method cannot be worked out.";
-  const advice = "Call the method on the server itself.";
-  return (bindings.length === 0 || isMethodReplaced(m) ? [] : bindings).map(({ at }) => ({
+/** A method that is handed on is not followed. A patch keeps one too, and its tools still pass the server's own. */
+function lostSites(m: Machine, captures: Capture[]): Site[] {
+  const lost = captures.filter((capture) => {
+    const { at, value: receiver } = capture;
+    const method = aliasesIn(at.file).lost.get(at.node);
+    if (method === undefined) return false;
+    const callee = getMember(m, at, receiver, method);
+    // An unknown object may keep anything under `tool`, so only its name can show it to be a server.
+    const isServer = moduleOf(callee) !== undefined || method !== "tool" || /server|mcp/i.test(textOf(at));
+    const call = { callee, receiver, method, args: [], at };
+    return is(callee, "opaque") && isServer && ownerOf({ ...capture, call }, m.project) === "sdk";
+  });
+  const message = "This server's method is handed on, so the tools that it registers cannot be worked out.";
+  return (lost.length === 0 || isMethodReplaced(m) ? [] : lost).map(({ at }) => ({
     framework: "mcp-registration",
     at,
     tools: [],
-    gaps: [{ at, message, advice, effect: "left-alone" }],
+    gaps: [{ at, message, advice: CALL_DIRECTLY, effect: "left-alone" }],
     unlisted: [],
     advertisesStrictness: true,
   }));
+}
+
+/** The calls that register a tool, each as if it were written on the server. */
+function registeringCalls(m: Machine, captures: Capture[]): Capture[] {
+  return captures.flatMap((capture) => {
+    const { at, call } = capture;
+    if (!call || !isRegistering(at.node, at.file)) return [];
+    if (isOnServer(at)) return [capture];
+    const direct = directly(call);
+    // A patch passes the arguments of the server's method on to the copy that it kept.
+    const isInPatch = direct?.method !== APP_FUNCTION && typeof call.args[0] !== "string" && isMethodReplaced(m);
+    return direct && !isInPatch ? [{ ...capture, call: direct }] : [];
+  });
 }
 
 /** The registrations of each call. A function that builds the server may run many times, so a name counts once. */
@@ -66,15 +83,16 @@ const identityOf = (one: Registration): string =>
 
 /** Tools with a handler of their own: the SDK's McpServer, and the user's own classes that look like it. */
 export const mcpRegistration: Framework = {
-  hint: /\.(?:tool|registerTool)(?:\s*[(<]|\.bind\()/,
-  watches: (node) => isCall(node) && (isMethod(node.callee) || isBinding(node)),
-  owns: (call) => call.method !== "bind" && isForeign(call),
+  hint: /\.tool(?:\s*[(<]|\.(?:bind|call|apply)\()|\.registerTool(?:Task)?\b|\bregisterAppTool\b|\bMcpServer\(|\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b|(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
+  watches: (node, file) => isRegistering(node, file) || aliasesIn(file).lost.has(node),
+  owns: (call) =>
+    isOnServer(call.at) ? isForeign(call) : isRegistering(call.at.node, call.at.file) && !!directly(call),
   sites(all, m, earlier) {
-    const captures = all.filter(({ at }) => !isBinding(at.node));
+    const captures = registeringCalls(m, all);
     const ownedBy = (...owners: Owner[]): Capture[] =>
       captures.filter((capture) => owners.includes(ownerOf(capture, m.project)));
     const ofSdk = ownedBy("sdk", "unknown").flatMap((capture) => readSdkCall(m, capture) ?? []);
-    const sites = [...sdkSites(m, byCall(ofSdk)), ...boundSites(m, all)];
+    const sites = [...sdkSites(m, byCall(ofSdk)), ...lostSites(m, all)];
 
     // A wrapper that ends in the SDK's own call, or in a dispatcher, has its tools reported there.
     const known = new Set([...earlier, ...sites].flatMap(({ tools }) => tools.map(({ name }) => name)));

@@ -1,9 +1,10 @@
 import { placeOf } from "../../analysis/json-of.js";
-import type { Call } from "../../source/ast.js";
+import { isMember, unwrap, type Call } from "../../source/ast.js";
 import type { Capture, Invocation, Machine } from "../../source/interpreter/machine.js";
 import { getMember } from "../../source/interpreter/members.js";
 import type { At } from "../../source/parse.js";
 import { is, isPrimitive, optionsOf, present, type Value } from "../../source/values.js";
+import { APP_FUNCTION } from "./aliases.js";
 import { isAnnotations, kindOf, type SchemaKind } from "./schema-kind.js";
 
 /** One occasion on which a tool was registered, whichever overload was used. */
@@ -77,7 +78,7 @@ function readConfig(m: Machine, capture: Capture, { args }: Invocation, index: n
     capture,
     at,
     style: "config",
-    name: index === 0 ? read("name") : args[0],
+    name: index === 0 ? read("name") : args[index - 1],
     description: read("description"),
     schema,
     kind: kindOf(schema),
@@ -87,9 +88,14 @@ function readConfig(m: Machine, capture: Capture, { args }: Invocation, index: n
   };
 }
 
-/** Reads a call of the SDK's own `tool` or `registerTool`. */
+/** Reads a call of one of the SDK's own methods. */
 export function readSdkCall(m: Machine, capture: Capture): Registration | undefined {
   const { call } = capture;
+  if (call?.method === APP_FUNCTION) return readConfig(m, capture, call, 2, "inputSchema");
+  if (call?.method === "registerToolTask") {
+    const task = readConfig(m, capture, call, 1, "inputSchema");
+    return { ...task, handler: present(getMember(m, task.at, task.handler, "createTask")) };
+  }
   if (!call || call.args.length < 2 || is(call.args[0], "object")) return undefined;
   const last = call.args.at(-1);
   if (isPrimitive(last) || is(last, "object") || is(last, "array")) return undefined;
@@ -110,3 +116,13 @@ export function readWrapperCall(m: Machine, capture: Capture): Registration | un
   }
   return call && call.args.length > 2 ? readPositional(capture, call) : undefined;
 }
+
+/** The argument that names the tool. */
+export const nameNodeOf = ({ at, style, schemaIndex }: Registration): Call["arguments"][number] | undefined =>
+  at.node.arguments[style === "config" ? Math.max(schemaIndex - 1, 0) : 0];
+
+export const CALL_DIRECTLY = "Call the method on the server itself, and run `toolstrict fix` again.";
+
+/** Whether `tool` is called under another name, which cannot be turned into `registerTool`. */
+export const isAliasedTool = ({ at, style }: Registration): boolean =>
+  style === "positional" && !isMember(unwrap(at.node.callee));

@@ -4,6 +4,7 @@ import type { SourceFile } from "../../source/parse.js";
 import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion, type Conversion } from "./convert/plan.js";
+import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
 import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
@@ -42,6 +43,7 @@ function register(m: Machine, registration: Registration, closing: () => Closing
   tool.validation = isIgnored(m, registration)
     ? { by: "ignored-schema", at }
     : { by: "library", at, library: "the SDK", validator, schema: tool.schema };
+  tool.gaps.push(...openPartsOf(registration));
   return { tool, registration };
 }
 

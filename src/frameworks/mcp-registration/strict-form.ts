@@ -7,6 +7,7 @@ import { styleOf } from "../../rewrite/style.js";
 import { ancestorsOf, isFunction, unwrap } from "../../source/ast.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/parse.js";
+import { APP_FUNCTION } from "./aliases.js";
 import {
   assignSchema,
   fillSlot,
@@ -19,7 +20,7 @@ import {
   toConfigStyle,
   type Slot,
 } from "./call-edits.js";
-import type { Registration } from "./registration.js";
+import { CALL_DIRECTLY, isAliasedTool, type Registration } from "./registration.js";
 import { isMethodReplaced, sdkOf, type Sdk } from "./sdk.js";
 import { nameOf } from "./tool.js";
 import { zodOfShapes } from "./zod-name.js";
@@ -88,6 +89,7 @@ export function strictForm(m: Machine, registrations: [Registration, ...Registra
     return { obstacle: `SDK ${version} drops unknown keys whatever it is given. Upgrade it to 1.23 or later.` };
   }
   if (isMethodReplaced(m)) return { obstacle: `${BY_HAND}: the server's own method is replaced at run time.` };
+  if (isAliasedTool(registration)) return { obstacle: CALL_DIRECTLY };
   if (registrations.some(({ kind }) => kind !== "shape")) {
     return { obstacle: `${BY_HAND}: the same call also registers tools that have no raw shape.` };
   }
@@ -104,7 +106,10 @@ export function strictForm(m: Machine, registrations: [Registration, ...Registra
     return { edits: [...zod.edits, ...toConfigStyle(registration, wrapped)] };
   }
   const isCompatible = keepsTypes || !registration.at.file.text.includes("ZodRawShapeCompat");
-  if (!canAssign || !isCompatible) return { obstacle: `${BY_HAND}: the handler's type depends on the shape's.` };
+  // Early versions of `registerAppTool` do not give the tool back.
+  const givesTool = registration.capture.call?.method !== APP_FUNCTION;
+  if (!canAssign || !isCompatible || !givesTool)
+    return { obstacle: `${BY_HAND}: the handler's type depends on the shape's.` };
   // A config's type lets `inputSchema` be absent, and a cast is part of what makes a shape compile.
   const again = slot.kind !== "config" ? textOf(slot.at) : keepsTypes ? reference : `{ ...${reference} }`;
   const edits = reference

@@ -8,7 +8,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
 import { trace, type Trace } from "../../source/trace.js";
 import { is, optionsOf, unknown, type Value } from "../../source/values.js";
-import type { Registration } from "./registration.js";
+import { nameNodeOf, type Registration } from "./registration.js";
 import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
 
 export interface Registered {
@@ -21,8 +21,9 @@ const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => 
 export const nameOf = ({ name }: Registration): string => showHoles(textsOf(name).join("|") || holeFor(name));
 
 /** A call in a loop or a helper registers many tools. The place to show is the one where each is written. */
-function declarationOf({ at, name, schema, handler }: Registration): At {
-  const [written] = at.node.arguments;
+function declarationOf(registration: Registration): At {
+  const { at, name, schema, handler } = registration;
+  const written = nameNodeOf(registration);
   if (written?.type.endsWith("Literal")) return { file: at.file, node: written };
   const part = [schema, handler].find((one) => is(one, "object") || is(one, "function"));
   if (!is(part, "object") && !is(part, "function")) return at;

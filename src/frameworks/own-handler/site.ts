@@ -22,6 +22,9 @@ export interface Declared {
   schemaAt: At;
   isMap?: boolean;
   handler: Value;
+  /** What the handler is a method of. */
+  self?: Value;
+  gaps?: Gap[];
   /** The library that checks the arguments first, if one does. */
   validatedBy?: string;
   /** The user's own function that the library passes the arguments through first. */
@@ -46,10 +49,10 @@ function readTool(m: Machine, declared: Declared): Tool {
   const call = isFollowable
     ? trace(m, { at, name }, (input) => {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
-        return callValue(m, at, handler, [args, unknown(at)]);
+        return callValue(m, at, handler, [args, unknown(at)], declared.self);
       })
     : undefined;
-  const gaps: Gap[] = gap ? [gap] : [];
+  const gaps = [...(gap ? [gap] : []), ...(declared.gaps ?? [])];
   if (!call && !library) {
     const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
     gaps.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "left-alone" });

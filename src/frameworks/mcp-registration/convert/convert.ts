@@ -4,7 +4,7 @@ import { replace } from "../../../rewrite/edits.js";
 import type { FixSession } from "../../../rewrite/session.js";
 import type { Schema } from "../../../schema/types.js";
 import { ancestorsOf, isWithin, unwrap } from "../../../source/ast.js";
-import { endOf, startOf, type At, type SourceFile } from "../../../source/parse.js";
+import { endOf, startOf, textOf, type At, type SourceFile } from "../../../source/parse.js";
 import { is } from "../../../source/values.js";
 import { zodTargetOf } from "../../../workspace/zod.js";
 import { assignSchema, fillSlot, referenceTo, schemaNameFor, toConfigStyle } from "../call-edits.js";
@@ -30,13 +30,22 @@ function castTypes({ file, node }: At): At[] {
   return [{ file, node: node.typeAnnotation }, ...castTypes({ file, node: node.expression })];
 }
 
+/** The `zodToJsonSchema` of `zodToJsonSchema(X)`, whose import may have no other use. */
+function converterOf({ file, node }: At): At[] {
+  const { callee } = unwrap(node) as t.CallExpression;
+  return callee.type === "Identifier" ? [{ file, node: callee }] : [];
+}
+
 /** Each file that gets Zod, with what becomes unused in it. */
 function targetsOf(conversions: Conversion[], session: FixSession): Map<SourceFile, Target> {
   const needsZod = conversions.flatMap(({ replacements, types }) => [
     ...replacements.map(({ entry }) => entry.schema),
     ...types,
   ]);
-  const casts = conversions.flatMap(({ into, slot }) => (into === "entries" ? castTypes(slot.at) : []));
+  const casts = conversions.flatMap(({ into, slot, zod }) => {
+    if (zod) return [...castTypes(slot.at), ...converterOf(slot.at)];
+    return into === "entries" ? castTypes(slot.at) : [];
+  });
   const targets = new Map<SourceFile, Target>();
   for (const file of new Set([...needsZod, ...casts].map((at) => at.file))) {
     const inFile = (places: At[]): At[] =>
@@ -53,11 +62,11 @@ function targetsOf(conversions: Conversion[], session: FixSession): Map<SourceFi
 }
 
 /** Gives the call a ZodObject in the way that its SDK takes one. */
-function registerObject({ registration, sdk, slot, into }: Conversion, code: string, cast: string): TextEdit[] {
+function registerObject({ registration, sdk, slot, into, zod }: Conversion, code: string, cast: string): TextEdit[] {
   if (sdk.form !== "config") {
     return [fillSlot(slot, `${code}.shape${cast}`), ...(sdk.canAssign ? assignSchema(registration, code, sdk) : [])];
   }
-  const isRight = into === "nowhere" || (into === "entries" && castTypes(slot.at).length === 0);
+  const isRight = (into === "nowhere" && !zod) || (into === "entries" && castTypes(slot.at).length === 0);
   return toConfigStyle(registration, isRight ? [] : [fillSlot(slot, code + cast)]);
 }
 
@@ -110,11 +119,12 @@ export async function convertCalls(conversions: Conversion[], session: FixSessio
   const edits: TextEdit[] = [];
   const usesZod = new Set<Target>();
   for (const conversion of conversions) {
-    const { into, slot, replacements, types, registration } = conversion;
+    const { into, slot, replacements, types, registration, zod } = conversion;
     for (const one of replacements) edits.push(...(await replaceSchema(conversion, one, targetAt(one.entry.schema))));
     for (const type of types) edits.push(replace(type, `${targetAt(type).module.z}.${objectType}`));
     for (const at of [...types, ...replacements.map(({ entry }) => entry.schema)]) usesZod.add(targetAt(at));
-    if (into === "entries" || into === "nowhere") {
+    if (zod) edits.push(...registerObject(conversion, textOf(zod), ""));
+    else if (into === "entries" || into === "nowhere") {
       edits.push(...registerObject(conversion, referenceTo(slot) ?? "", isCastToAny(slot.at.node) ? " as any" : ""));
     }
     const { typeParameters } = registration.at.node as t.CallExpression;

@@ -1,12 +1,14 @@
 import { basename } from "node:path";
+import { zodBehind } from "../../../analysis/zod/converted.js";
+import { readingOf } from "../../../analysis/zod/ledger.js";
 import type { Schema } from "../../../schema/types.js";
-import { isCall, unwrap } from "../../../source/ast.js";
+import { contains, isCall, unwrap } from "../../../source/ast.js";
 import type { Machine } from "../../../source/interpreter/machine.js";
 import { excerpt, type At } from "../../../source/parse.js";
 import { is } from "../../../source/values.js";
 import { zodTargetOf } from "../../../workspace/zod.js";
-import { referenceTo, slotOf, type Slot } from "../call-edits.js";
-import type { Registration } from "../registration.js";
+import { isReference, referenceTo, slotOf, type Slot } from "../call-edits.js";
+import { CALL_DIRECTLY, isAliasedTool, nameNodeOf, type Registration } from "../registration.js";
 import { isJsonKind } from "../schema-kind.js";
 import { isBundledServer, isMethodReplaced, sdkOf, type Sdk } from "../sdk.js";
 import type { Registered } from "../tool.js";
@@ -29,6 +31,8 @@ export interface Conversion {
    * raw shapes gets shapes, and the call stays as it is. `nowhere` is for a ZodObject that only the call has wrong.
    */
   into: "call" | "entries" | "shapes" | "nowhere";
+  /** The `X` of `zodToJsonSchema(X)`, where that is what the call is given. */
+  zod?: At;
   replacements: Replacement[];
   /** Written types that said JSON Schema. */
   types: At[];
@@ -68,13 +72,25 @@ function isCallsOwn(slot: Slot, registered: Registered[]): boolean {
   const isSame = (other: Registered): boolean =>
     JSON.stringify(other.tool.schema?.json) === JSON.stringify(tool.schema?.json);
   if (!variesWith(slot.at.node, variables)) return registered.every(isSame);
-  const [name] = registration.at.node.arguments;
+  const name = nameNodeOf(registration);
   const node = unwrap(slot.at.node);
   const isMadeHere = node.type === "ObjectExpression" || isCall(node);
   return (
     registered.length === 1 &&
     (name?.type === "StringLiteral" || (isMadeHere && !!name && !variesWith(name, variables)))
   );
+}
+
+/** The Zod object that the call converts to JSON Schema, where the SDK could be given it as it is. */
+function convertedIn(slot: Slot, registered: Registered[], { form }: Sdk): At | undefined {
+  const call = unwrap(slot.at.node);
+  const isPlain = ({ registration, tool }: Registered): boolean => {
+    const type = tool.schema && readingOf(tool.schema.json)?.nodes.get("[]")?.type;
+    return registration.kind === "converted" && !registration.isAssigned && type?.kind === "object" && !type.wrappedAt;
+  };
+  const zod = registered.every(isPlain) ? zodBehind(registered[0]?.registration.schema)?.at : undefined;
+  const isWritten = zod && isCall(call) && (call.arguments[0] === zod.node || contains(call.callee, zod.node));
+  return isWritten && zod.file === slot.at.file && (form === "config" || isReference(zod.node)) ? zod : undefined;
 }
 
 function planEntries(
@@ -104,6 +120,7 @@ export function planConversion(m: Machine, registered: [Registered, ...Registere
   const sdk = sdkOf(registration.capture, m.project.pkg);
   const slot = slotOf(registration);
   if (!slot) return `The call does not spell out its arguments. ${BY_HAND}`;
+  if (isAliasedTool(registration)) return CALL_DIRECTLY;
   const call = { registration, sdk, slot };
   const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
   if (broken.some((one) => one.registration.kind === "validator")) {
@@ -117,6 +134,8 @@ export function planConversion(m: Machine, registered: [Registered, ...Registere
       ? { ...call, into: "nowhere", replacements: [], types: [] }
       : "This call takes a Zod object's `.shape`. From SDK 1.23, `registerTool` takes the object itself.";
   }
+  const zod = obstacleToZod(m, registration, sdk) ? undefined : convertedIn(slot, registered, sdk);
+  if (zod && m.project.isSelected(zod.file.path)) return { ...call, into: "nowhere", zod, replacements: [], types: [] };
   const obstacle = obstacleToZod(m, registration, sdk) ?? broken.map(obstacleToSchema).find(Boolean);
   if (obstacle) return obstacle;
 

@@ -5,13 +5,21 @@ import { hasHoles, showHoles } from "../../../source/holes.js";
 import { endOf, startOf } from "../../../source/parse.js";
 import { heldIn } from "../../../source/provenance.js";
 import { is, isPrimitive, optionsOf } from "../../../source/values.js";
+import { OPEN_PART } from "../open-parts.js";
 import type { Replacement } from "./plan.js";
 import type { Unused } from "./unused.js";
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
 
-/** What the JSON Schema said and the Zod cannot. */
-function lossesOf({ tool: { schema }, registration }: Replacement): string[] {
+/** The checks of the JSON Schema that the Zod cannot make. */
+function lostChecksOf({ tool: { schema } }: Replacement): string[] {
+  const gaps = (schema?.gaps ?? []).map(({ message }) => message);
+  const problems = (schema?.problems ?? []).filter(({ kind }) => kind !== "slow-pattern");
+  return [...new Set([...gaps, ...problems.map(({ keyword, reason }) => `\`${keyword}\` is not enforced: ${reason}`)])];
+}
+
+/** What the JSON Schema told callers and the Zod cannot. */
+function lostAnnotationsOf({ registration }: Replacement): string[] {
   const notes = heldIn(registration.schema).flatMap((part) =>
     is(part, "object") && typeof part.props.get("type") === "string"
       ? ["description", "default"].flatMap((key) => {
@@ -23,15 +31,7 @@ function lossesOf({ tool: { schema }, registration }: Replacement): string[] {
         })
       : [],
   );
-  const gaps = (schema?.gaps ?? []).map(({ message }) => message);
-  const problems = (schema?.problems ?? []).filter(({ kind }) => kind !== "slow-pattern");
-  return [
-    ...new Set([
-      ...gaps,
-      ...problems.map(({ keyword, reason }) => `\`${keyword}\` is not enforced: ${reason}`),
-      ...notes,
-    ]),
-  ];
+  return [...new Set(notes)];
 }
 
 /** The comments that go above a tool's Zod: those of the JSON Schema that it replaces, and what it leaves out. */
@@ -46,16 +46,17 @@ export function commentsFor(replacement: Replacement, unused: Unused[]): string[
   const kept = ranges.flatMap((range) =>
     (file.ast.comments ?? []).filter(({ start = 0, end = 0 }) => range.start <= start && end <= range.end),
   );
-  const losses = lossesOf(replacement).map(
-    (loss) => `// TODO: not carried over from the JSON Schema. ${oneLine(loss)}`,
-  );
+  const losses = [
+    ...lostChecksOf(replacement).map((loss) => OPEN_PART + oneLine(loss)),
+    ...lostAnnotationsOf(replacement).map((loss) => `// TODO: not carried over from the JSON Schema. ${oneLine(loss)}`),
+  ];
   return [...kept.map(({ start, end }) => file.text.slice(start, end)), ...losses];
 }
 
 /** Tells the maintainer what to check before merging. `skipsRootChecks` says that only the shape is enforced. */
 export function noteConversion(session: FixSession, replacement: Replacement, skipsRootChecks: boolean): void {
   const { tool } = replacement;
-  for (const loss of lossesOf(replacement))
+  for (const loss of [...lostChecksOf(replacement), ...lostAnnotationsOf(replacement)])
     session.note(tool, `The Zod schema lacks a part of the JSON Schema. ${loss}`);
   if (skipsRootChecks)
     session.note(tool, "The SDK is given the shape alone. Parse in the handler for the checks across keys.");

@@ -1,0 +1,106 @@
+import { basename } from "node:path";
+import type * as t from "@babel/types";
+import type { Slot } from "../../analysis/zod/calls.js";
+import { moduleSystemOf } from "../../rewrite/imports.js";
+import { boundNames, unwrap } from "../../source/ast.js";
+import { importersOf } from "../../source/importers.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { getMember } from "../../source/interpreter/members.js";
+import type { Module } from "../../source/interpreter/modules.js";
+import type { SourceFile } from "../../source/parse.js";
+import { vendorOf } from "../../source/vendored.js";
+import { is, ownValue, type Value } from "../../source/values.js";
+
+/** How the top level of the dispatcher's file can name a schema. */
+export interface Reference {
+  /** A variable or an export, and the properties that lead from it to the schema. */
+  chain: [string, ...string[]];
+  /** The file to import it from. */
+  from?: SourceFile;
+  /** Its declaration, where that has to be exported first. */
+  toExport?: t.Statement;
+}
+
+export const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
+
+function chainOf(expression: t.Node): Reference["chain"] | undefined {
+  const node = unwrap(expression);
+  if (node.type === "Identifier") return [node.name];
+  if (node.type !== "MemberExpression" || node.computed || node.property.type !== "Identifier") return undefined;
+  const head = chainOf(node.object);
+  return head && [...head, node.property.name];
+}
+
+const isTypeImport = ({ ast }: SourceFile, name: string): boolean =>
+  ast.program.body.some(
+    (node) =>
+      node.type === "ImportDeclaration" &&
+      node.specifiers.some(
+        (one) =>
+          one.local.name === name && (node.importKind === "type" || ("importKind" in one && one.importKind === "type")),
+      ),
+  );
+
+function valueOf(m: Machine, { file, scope }: Module, [name, ...keys]: Reference["chain"]): Value {
+  const binding = isTypeImport(file, name) ? undefined : scope.bindings.get(name);
+  const at = { file, node: file.ast.program };
+  const root = binding?.read ? binding.read() : binding?.value;
+  return keys.reduce((value, key) => (value === undefined ? value : getMember(m, at, value, key)), root);
+}
+
+/** The top-level variable of a module that is the schema, or that has it as a property. */
+function declaredIn({ scope }: Module, zod: Value): Reference["chain"] | undefined {
+  const variables = [...scope.bindings].filter(([name]) => IDENTIFIER.test(name) && name !== "exports");
+  const direct = variables.find(([, { value }]) => value === zod);
+  if (direct) return [direct[0]];
+  for (const [name, { value }] of variables) {
+    const key = is(value, "object") && [...value.props].find(([one, part]) => part === zod && IDENTIFIER.test(one));
+    if (key) return [name, key[0]];
+  }
+  return undefined;
+}
+
+function exportOf({ scope, exports, commonJs }: Module, name: string): string | undefined {
+  const { value } = scope.bindings.get(name) ?? {};
+  const exported = ownValue(commonJs, "exports");
+  const names = is(exported, "object") ? [...exported.props.keys()] : [...exports.keys()];
+  const isIt = (key: string): boolean => (commonJs ? ownValue(exported, key) : exports.get(key)?.()) === value;
+  return [name, ...names].find((key) => key !== "default" && IDENTIFIER.test(key) && isIt(key));
+}
+
+function importFrom(m: Machine, host: Module, source: Module, [name, ...keys]: Reference["chain"]): Reference | string {
+  const { project } = m;
+  const { file } = source;
+  const exported = exportOf(source, name);
+  if (exported && valueOf(m, host, [exported]) === valueOf(m, source, [name])) return { chain: [exported, ...keys] };
+  const place = `Its Zod is in ${basename(file.path)}`;
+  // Importing it back could run a server's entry point in whatever else uses the dispatcher.
+  if (importersOf(project, [host.file.path]).includes(file.path))
+    return `${place}, which imports the dispatcher's file. Move the schemas to a module of their own.`;
+  const isAlike = moduleSystemOf(file) === moduleSystemOf(host.file) && file.language === host.file.language;
+  if (!isAlike || !/\.[cm]?[jt]s$/.test(file.path) || !project.pkg.allFiles().includes(file.path))
+    return `${place}, whose import cannot be written here.`;
+  if (exported) return { chain: [exported, ...keys], from: file };
+  const toExport = file.ast.program.body.find(
+    (node) => node.type === "VariableDeclaration" && boundNames(node).includes(name) && !vendorOf(file, node),
+  );
+  const canExport = moduleSystemOf(file) === "esm" && project.isSelected(file.path) && !project.problem(file.path);
+  return toExport && canExport && !source.exports.has(name)
+    ? { chain: [name, ...keys], from: file, toExport }
+    : `${place}, which does not export it.`;
+}
+
+/** How a file can name a Zod schema, or why it cannot. */
+export function reach(m: Machine, file: SourceFile, { value, at }: Slot): Reference | string {
+  const host = m.modules.get(file.path) as Module;
+  const written = at && chainOf(at.node);
+  if (written && valueOf(m, host, written) === value) return { chain: written };
+  const own = declaredIn(host, value);
+  if (own) return { chain: own };
+  const maker = is(value, "opaque") ? m.modules.get(value.at.file.path) : undefined;
+  for (const source of new Set([...(maker ? [maker] : []), ...m.modules.values()])) {
+    const chain = declaredIn(source, value);
+    if (chain) return importFrom(m, host, source, chain);
+  }
+  return "Its Zod is not a constant at the top level of a file, so the dispatcher cannot name it.";
+}

@@ -1,0 +1,49 @@
+import { readToolSchema } from "../analysis/read-tool-schema.js";
+import type { Gap, Site, Tool } from "../model/site.js";
+import { showHoles } from "../source/holes.js";
+import type { Capture, Machine } from "../source/interpreter/machine.js";
+import type { Framework } from "./framework.js";
+import { mcpDispatcher, unservedLists } from "./mcp-dispatcher/index.js";
+import { listTools, type ListedTool } from "./mcp-dispatcher/listing.js";
+
+function whyUnserved({ at }: Capture): Omit<Gap, "at"> {
+  const effect = "left-alone";
+  return /\.fallbackRequestHandler\b/.test(at.file.text)
+    ? {
+        message: "Its calls go to `fallbackRequestHandler`, which serves other requests too.",
+        advice: "Handle them in `setRequestHandler(CallToolRequestSchema, …)`, and run `toolstrict fix` again.",
+        effect,
+      }
+    : {
+        message: "This tool is listed, and no handler for `tools/call` was found.",
+        advice: "Include the file that sets that handler in the run, or validate there and suppress this finding.",
+        effect,
+      };
+}
+
+function toolOf(m: Machine, listed: ListedTool, list: Capture): Tool {
+  const { at, description, inputSchema, schemaAt } = listed;
+  const name = showHoles(listed.name);
+  const { schema } = readToolSchema(m, { value: inputSchema ?? m.object(at), at: schemaAt, owner: name });
+  const gaps = [{ at, ...whyUnserved(list) }];
+  return { name, at, description, schema, trace: undefined, validation: { by: "nothing" }, gaps };
+}
+
+/** Tools that a low-level server lists, and for whose calls no dispatcher was found. */
+export const mcpUnserved: Framework = {
+  ...mcpDispatcher,
+  sites(captures, m, earlier) {
+    const known = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
+    // A program can replace the list of an McpServer, whose registered tools are what it then cannot be seen to list.
+    const hasRegistered = earlier.some(({ framework }) => framework === "mcp-registration");
+    return unservedLists(captures).flatMap((list): Site[] => {
+      const listing = listTools(m, list);
+      const unknown = listing.tools.filter(({ name }) => !known.has(showHoles(name)));
+      const tools = unknown.map((listed) => toolOf(m, listed, list));
+      for (const { name } of tools) known.add(name);
+      const gaps = hasRegistered ? [] : listing.gaps;
+      const site = { framework: "mcp-dispatcher", at: list.at, tools, gaps, unlisted: [], advertisesStrictness: true };
+      return tools.length + gaps.length > 0 ? [site] : [];
+    });
+  },
+};
