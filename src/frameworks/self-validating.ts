@@ -87,7 +87,7 @@ function read({ call, at }: Capture): Declared[] {
 
 /** Frameworks that check a tool's arguments against its schema before they call its handler. */
 export const selfValidating: Framework = {
-  hint: /["'](?:@langchain\/core\/tools|langchain(?:\/tools)?|fastmcp|@anthropic-ai\/claude-(?:agent-sdk|code))["']|\b(?:zodFunction|zodResponsesFunction|betaZodTool)\b/,
+  hint: /["'](?:@langchain\/core\/tools|langchain(?:\/tools)?|fastmcp|@anthropic-ai\/claude-(?:agent-sdk|code))["']|\b(?:zodFunction|zodResponsesFunction|betaZodTool)\b|\.addTool\(\{/,
   watches: (node) => (isCall(node) || node.type === "NewExpression") && WATCHED.test(lastName(node.callee) ?? ""),
   sites: (captures, m) => handlerSites(m, captures.flatMap(read)),
 };

@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { isCall, keyName, type Call } from "./ast.js";
 import type { SourceFile } from "./parse.js";
 
 /** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
@@ -27,3 +28,19 @@ function sectionsOf(file: SourceFile): Section[] {
 /** The third party's package that a node of a bundle was copied from. */
 export const vendorOf = (file: SourceFile, node: Pick<Node, "start">): string | undefined =>
   sectionsOf(file).findLast(({ start }) => start <= (node.start ?? 0))?.vendor;
+
+const REQUEST_SCHEMAS = new Map<string | null | undefined, string>([
+  ["tools/call", "CallToolRequestSchema"],
+  ["tools/list", "ListToolsRequestSchema"],
+]);
+
+/** The SDK's name for a call such as `a.extend({ method: b("tools/call") })`, which is all that a minifier leaves of it. */
+export function requestSchemaName({ arguments: [shape] }: Pick<Call, "arguments">): string | undefined {
+  const first = shape?.type === "ObjectExpression" ? shape.properties[0] : undefined;
+  if (first?.type !== "ObjectProperty" || !isCall(first.value) || keyName(first.key, first.computed) !== "method") {
+    return undefined;
+  }
+  const [method] = first.value.arguments;
+  if (method?.type === "TemplateLiteral") return REQUEST_SCHEMAS.get(method.quasis[0]?.value.cooked);
+  return method?.type === "StringLiteral" ? REQUEST_SCHEMAS.get(method.value) : undefined;
+}

@@ -2,7 +2,7 @@ import type { Node } from "@babel/types";
 import { ancestorsOf, isCall, lastName, unwrap } from "../../source/ast.js";
 import type { Capture } from "../../source/interpreter/machine.js";
 import { textOf, type At } from "../../source/parse.js";
-import { is, type Value } from "../../source/values.js";
+import { is } from "../../source/values.js";
 import type { Framework } from "../framework.js";
 import { dispatcherSite } from "./site.js";
 
@@ -20,20 +20,10 @@ const methodNamed = (name: string | undefined): Method | undefined =>
 function methodOf({ at, call }: Capture): Method | undefined {
   const [schema] = call?.args ?? [];
   const [written] = isCall(at.node) ? at.node.arguments : [];
-  const literal = (value: Value, depth: number): string | undefined => {
-    if (typeof value === "string") return methodNamed(value) && value;
-    if (depth === 0) return undefined;
-    const parts = is(value, "object")
-      ? [...value.props.values()]
-      : is(value, "opaque") && value.origin.op === "call"
-        ? value.origin.args
-        : [];
-    return parts.map((part) => literal(part, depth - 1)).find(Boolean);
-  };
   return (
     methodNamed(is(schema, "opaque") ? schema.name : undefined) ??
     methodNamed(written && lastName(unwrap(written))) ??
-    methodNamed(literal(schema, 3))
+    methodNamed(typeof schema === "string" ? schema : undefined)
   );
 }
 

@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
 import { isMember, lastName, unwrap, type Call } from "../ast.js";
 import { choice, is, MISSING, opaque, optionsOf, present, unknown, type Value } from "../values.js";
+import { requestSchemaName } from "../vendored.js";
 import { COMPILER_HELPERS } from "./builtins/compiler-helpers.js";
 import { invoke, invokeAny } from "./calls.js";
 import { callSuper, construct, superOf } from "./classes.js";
@@ -39,6 +40,8 @@ export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpress
     const [specifier] = evaluateArguments();
     return { kind: "promise", value: typeof specifier === "string" ? importNamespace(m, at, specifier) : unknown(at) };
   }
+  const schemaName = requestSchemaName(node);
+  if (schemaName) return opaque(at, { op: "global" }, schemaName);
   const helper = COMPILER_HELPERS.get(lastName(node.callee)?.replace(/\$?\d+$/, "") ?? "");
   if (helper) return helper(m, at, evaluateArguments());
 

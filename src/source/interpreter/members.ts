@@ -27,7 +27,7 @@ import {
 } from "../values.js";
 import { invoke } from "./calls.js";
 import type { Machine } from "./machine.js";
-import { assignmentsTo } from "./mutability.js";
+import { mayHaveChanged } from "./mutability.js";
 
 type Holder = ObjectValue | FunctionValue;
 
@@ -81,9 +81,15 @@ function readProperty(m: Machine, at: At, object: Holder, key: string, receiver:
   return choice(options);
 }
 
+const isComplete = (table: Value): boolean => !hasProps(table) || (table.spreads.length === 0 && !table.proto);
+
 /** `table[key]` where only running would tell the key. */
 export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates: Value[]): Value {
   if (isTainted(key)) m.emit(at, { kind: "lookup", table, key });
+  // Whichever names a setting picks, the tools are among those of the table.
+  if (m.request?.isExhaustive && isComplete(table) && candidates.length > 0) {
+    return choice([...candidates.map(present), undefined]);
+  }
   const byToolName = is(key, "opaque") && key.origin.op === "tool-name";
   const followed = byToolName ? [] : candidates.map(present).filter((value) => !isPrimitive(value));
   return choice([memberOf(at, table, key), ...(followed.length > MOST_CANDIDATES ? [] : followed)]);
@@ -123,7 +129,7 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
     if (!isPrimitive(value) || !m.predatesRequest(object)) return value;
     // State such as `this.ready = false` may be anything by the time that a request comes.
     const isSettledText = typeof value === "string" && object.proto === undefined;
-    const isState = !isSettledText && assignmentsTo(object.at.file, `.${name}`) > 0;
+    const isState = !isSettledText && mayHaveChanged(m, object.at.file, `.${name}`, value, 0);
     return isState ? choice([value, memberOf(at, object, name)]) : value;
   }
   if (is(object, "array")) return readItem(m, at, object, name);

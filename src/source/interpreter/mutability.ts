@@ -1,31 +1,41 @@
 import type * as t from "@babel/types";
-import { isFunction, lastName, walk } from "../ast.js";
+import { contains, isFunction, lastName, walk } from "../ast.js";
 import type { SourceFile } from "../parse.js";
+import type { Primitive } from "../values.js";
+import type { Machine } from "./machine.js";
 
-const countsByFile = new WeakMap<SourceFile, Map<string, number>>();
+const assignmentsByFile = new WeakMap<SourceFile, Map<string, t.Node[]>>();
 
-function countAssignments(program: t.Node): Map<string, number> {
-  const counts = new Map<string, number>();
-  const count = (node: t.Node): void => {
+/** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
+function findAssignments(program: t.Node): Map<string, t.Node[]> {
+  const assignments = new Map<string, t.Node[]>();
+  const note = (node: t.Node): void => {
     const target =
       node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" ? node.argument : undefined;
     const name = target && lastName(target);
     if (!target || !name || (target.type === "MemberExpression" && target.computed)) return;
     const key = target.type === "Identifier" ? name : `.${name}`;
-    counts.set(key, (counts.get(key) ?? 0) + 1);
+    if (!assignments.get(key)?.push(node)) assignments.set(key, [node]);
   };
   walk(program, (node) => {
     if (node.type === "ClassMethod" && node.kind === "constructor") return true;
     if (!isFunction(node)) return true;
-    walk(node, (inner) => !(inner.type === "ClassMethod" && inner.kind === "constructor") && count(inner));
+    walk(node, (inner) => !(inner.type === "ClassMethod" && inner.kind === "constructor") && note(inner));
     return false;
   });
-  return counts;
+  return assignments;
 }
 
-/** How many places inside functions assign to a variable (`name`) or a property (`.name`), constructors aside. */
-export function assignmentsTo(file: SourceFile, name: string): number {
-  let counts = countsByFile.get(file);
-  if (!counts) countsByFile.set(file, (counts = countAssignments(file.ast.program)));
-  return counts.get(name) ?? 0;
+const isReset = (node: t.Node): boolean =>
+  node.type === "AssignmentExpression" && (node.right.type === "NullLiteral" || lastName(node.right) === "undefined");
+
+/** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */
+export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Primitive, seen: number): boolean {
+  let assignments = assignmentsByFile.get(file);
+  if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file.ast.program)));
+  const places = assignments.get(name);
+  if (!places || places.length <= seen) return false;
+  // A cache that only its reader fills will hold what the reader is about to work out.
+  const reader = m.request?.isExhaustive && (value ?? null) === null ? m.frame.callee?.at : undefined;
+  return reader?.file !== file || !places.every((node) => isReset(node) || contains(reader.node, node));
 }

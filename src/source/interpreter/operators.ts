@@ -13,6 +13,7 @@ import {
   opaque,
   optionsOf,
   truthOf,
+  type Opaque,
   type Primitive,
   type Value,
 } from "../values.js";
@@ -62,9 +63,23 @@ export function concatenate(at: At, parts: Value[]): Value {
   return opaque(at, { op: "text", parts: flat.length > MOST_PARTS ? parts : flat });
 }
 
+const isTextMethod = (key: Value): boolean =>
+  typeof key === "string" && (key in String.prototype || key in Array.prototype || key in RegExp.prototype);
+
+/** A field of what a handler or an API answered is no spelling of the name that led to it. */
+function isFieldOfAnswer({ origin }: Opaque): boolean {
+  if (origin.op !== "member" || typeof origin.key !== "string" || isTextMethod(origin.key)) return false;
+  const call = is(origin.object, "opaque") ? origin.object.origin : undefined;
+  if (call?.op !== "call" || !is(call.callee, "opaque")) return false;
+  return call.callee.origin.op !== "member" || !isTextMethod(call.callee.origin.key);
+}
+
 /** Whether a value is the name of an unknown tool, or is made from that name. */
 export const isToolName = (value: Value): boolean =>
-  isTainted(value) && sourcesOf(value).some((source) => is(source, "opaque") && source.origin.op === "tool-name");
+  isTainted(value) &&
+  sourcesOf(value, (step) => !isFieldOfAnswer(step)).some(
+    (source) => is(source, "opaque") && source.origin.op === "tool-name",
+  );
 
 /** Whether two values are equal, where that can be told. */
 export function equals(a: Value, b: Value, loose = false): boolean | undefined {

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { choice, isPrimitive, opaque, unknown, type Value } from "../values.js";
 import { atOf, type Machine } from "./machine.js";
-import { assignmentsTo } from "./mutability.js";
+import { mayHaveChanged } from "./mutability.js";
 import type { Scope } from "./scope.js";
 
 const GLOBAL_CONSTANTS = new Map<string, Value>([
@@ -25,7 +25,7 @@ export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Valu
   const { value } = binding;
   if (binding.isConstant || !isPrimitive(value) || !m.predatesRequest(binding)) return value;
   // State such as `let connected = false` may be anything by the time that a request comes.
-  const isState = assignmentsTo(scope.file, name) > (binding.wasAssigned ? 1 : 0);
+  const isState = mayHaveChanged(m, scope.file, name, value, binding.wasAssigned ? 1 : 0);
   return isState ? choice([value, unknown(atOf(scope, node))]) : value;
 }
 

@@ -28,11 +28,18 @@ interface Visit {
   isSure: boolean;
 }
 
+/** An item that is any of several objects is taken as each of them, so that one tool's name stays with its schema. */
+function oneByOne(item: Value): Value[] {
+  const isAnyOfSeveral = mayBeMissing(item) && optionsOf(item).filter((option) => is(option, "object")).length > 1;
+  return isAnyOfSeveral ? optionsOf(present(item)).map(maybe) : [item];
+}
+
 /** Calls back for each item in turn, until `stop` says that a sure item settles the matter. */
 function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (result: Value) => boolean): Visit[] {
   const visits: Visit[] = [];
   let isPositionKnown = true;
-  for (const [index, stored] of array.items.slice().entries()) {
+  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : array.items.slice();
+  for (const [index, stored] of items.entries()) {
     const [item, isSure] = [present(stored), !mayBeMissing(stored)];
     const args = [item, isPositionKnown ? index : unknown(at), array];
     const result = isSure ? callValue(m, at, callback, args) : m.perhaps(() => callValue(m, at, callback, args));

@@ -1,5 +1,5 @@
 import type { At } from "../../parse.js";
-import { choice, hasProps, is, type Opaque, type Value } from "../../values.js";
+import { choice, hasProps, is, maybe, opaque, type Opaque, type Value } from "../../values.js";
 import { callValue } from "../calls.js";
 import type { Invocation, Machine } from "../machine.js";
 import { itemsOf } from "../members.js";
@@ -53,6 +53,10 @@ export function callBuiltin(m: Machine, callee: Opaque, { args, receiver, at }: 
   if (/^@modelcontextprotocol\/.*\.ToolSchema\.parse$/.test(callee.name ?? "")) return { value: args[0] };
   const { origin } = callee;
   if (origin.op !== "member" || typeof origin.key !== "string") return undefined;
+  // A list in a setting, whose items can then be followed into the table that they pick from.
+  if (origin.key === "split" && callee.name?.startsWith("process.")) {
+    return { value: m.array(at, [maybe(opaque(at, { op: "call", callee, args }))]) };
+  }
   return callMethod(m, at, receiver ?? origin.object, origin.key, args);
 }
 
