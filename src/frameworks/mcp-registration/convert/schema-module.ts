@@ -107,11 +107,9 @@ export class SchemaModule {
     // Without semicolons, a statement that opens with a bracket would continue ours.
     const joins = !/[;}]\s*$/.test(text) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
     const start = startWithComments(statement);
-    return insertAt(
-      file,
-      start,
-      gapBefore(file, start) + text.trimEnd() + (joins ? ";" : "") + style.eol.repeat(isOnOwnLine ? 2 : 1),
-    );
+    // An earlier schema at this place has left its own blank line.
+    const gap = this.#schemas.some((edit) => edit.start === start) ? "" : gapBefore(file, start);
+    return insertAt(file, start, gap + text.trimEnd() + (joins ? ";" : "") + style.eol.repeat(isOnOwnLine ? 2 : 1));
   }
 
   /** The first statement that comes after the imports and after the helpers that are there already. */
