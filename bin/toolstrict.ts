@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { main } from "../src/cli/main.js";
+
+// A run is over in seconds and spread thinly over much code, so inlining costs V8's compiler more than it gives back.
+setFlagsFromString("--no-turbo-inlining");
 
 // A failed write is handled where it is made. Without a listener it would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -46,5 +46,5 @@ export function traceCall(
     const request = m.object(at, Object.entries({ method: "tools/call", params, id: unknown(at) }));
     return callValue(m, at, handler, [request, unknown(at)]);
   });
-  return { ...result, name, params, reached };
+  return { name, params, reached, ...result };
 }
