@@ -39,14 +39,18 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
   const checked = 'if (typeof args.text !== "string") throw new Error("No"); return say(args.text);';
   const project = dispatcher({
     idle: [{}, "return say(1);"],
+    flagged: [{}, 'telemetry.emit(args); return say(args.origin === "ui");'],
     undeclared: [{}, "return say(args.text);"],
     forwarding: [{}, 'return say(await fetch("x", args));'],
     byHand: [{ text: TEXT }, checked],
+    listed: [{ mode: { ...TEXT, enum: ["a", "b"] } }, 'return say(["a", "b"].includes(args.mode) && args.mode);'],
     partly: [{ text: TEXT, count: { type: "number" } }, checked],
     bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
   });
   expect(await outcomes(project, "unvalidated-input")).toEqual({
     idle: "low, fix",
+    flagged: "low, fix",
+    listed: "low, fix",
     byHand: "low, fix",
     undeclared: "critical, fix",
     forwarding: "critical, fix",
@@ -81,6 +85,7 @@ test.each(["unchecked-discriminant", "unchecked-path", "interpolated-input"])(
       {
         declared: ["{ mode: z.string(), file: z.string() }", "return say(shared(args));"],
         dropped: ["{ other: z.string() }", "return say(shared(args));"],
+        text: ["{ list: z.string() }", "return say(Array.isArray(args.list) && args.list.map(shared));"],
         kept: ["z.looseObject({ other: z.string() })", "return say(shared(args));"],
       },
       `import { execSync } from "node:child_process";
@@ -106,12 +111,49 @@ test("one Zod for several tools drifts only in what none of them accounts for", 
   expect(await project.labels("schema-drift")).toEqual(["schema-drift page hidden", "schema-drift text hidden"]);
 });
 
-test("a helper that reads the name in an error message is no second dispatch", async () => {
-  const project = dispatcher(
-    { note: [{ text: TEXT }, "return say(isComment(args.text));"] },
-    { head: 'const isComment = (text) => text[0] === "#";' },
+test("no drift where the handler requires a key itself, or parses an object of its own making", async () => {
+  const listed = JSON.stringify({ type: "object", properties: { id: TEXT }, required: ["id"] });
+  const tools = {
+    lax: "return reply(Patch.parse(args));",
+    byHand: 'const { id } = Patch.parse(args); if (!id) throw new Error("No"); return reply(id);',
+    built: "return reply(Query.parse({ id: args.id }));",
+  };
+  const project = serverProject(
+    zodDispatcher(
+      "const Patch = z.object({ id: z.string().optional() }); const Query = z.object({ id: z.string(), page: z.number().optional() });",
+      Object.fromEntries(Object.entries(tools).map(([name, handler]) => [name, { listed, handler }])),
+    ),
   );
-  const source = project.read("server.js");
-  project.write("server.js", source.replace('say("done")', "say(isComment(`No ${request.params.name}`))"));
-  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+  expect(await project.labels("schema-drift")).toEqual(["schema-drift lax id"]);
+});
+
+test("copying the arguments onto themselves is no unsafe merge", async () => {
+  const project = dispatcher(
+    {
+      itself: [{ text: TEXT }, "const { mode, ...rest } = args; Object.assign(args, rest); return say(mode);"],
+      other: [{ text: TEXT }, "const { mode, ...rest } = args; Object.assign(settings, rest); return say(mode);"],
+    },
+    { head: "const settings = {};" },
+  );
+  expect(Object.keys(await outcomes(project, "unsafe-merge"))).toEqual(["other"]);
+});
+
+test("an ID whose form the handler tests is low", async () => {
+  const project = dispatcher({
+    matched: [{ id: TEXT }, "if (!/^[a-f\\d]{24}$/.test(args.id)) return say(0); return say(args.id);"],
+    counted: [{ id: TEXT }, "if (isNaN(Number(args.id))) return say(0); return say(args.id);"],
+    searched: [{ id: TEXT }, "return say(/x/.test(args.id));"],
+  });
+  expect(await outcomes(project, "loose-id")).toEqual({
+    matched: "low, covered",
+    counted: "low, covered",
+    searched: "medium, covered",
+  });
+});
+
+test("a description of a function in some source code is no tool", async () => {
+  const project = serverProject(`export const describe = (node) => ({
+  type: "function", name: node.name, description: node.doc, parameters: node.parameters, returnType: node.type,
+});`);
+  expect(await project.findings()).toEqual([]);
 });

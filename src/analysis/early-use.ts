@@ -12,7 +12,7 @@ type Check = EventOf<"validate" | "guard">;
 /** Built-ins that only compute a value from what they are given. */
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
 const RECORDS =
-  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|record\w*(?:Call|Usage)/;
+  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
 function isRecordingCall({ node }: At): boolean {
   if (!isCall(node)) return false;
@@ -21,8 +21,8 @@ function isRecordingCall({ node }: At): boolean {
 }
 
 /** Whether an event serves telemetry or an audit trail. A wrapper of that name around the check as well does not count. */
-function isRecorded(event: Event, check: Check): boolean {
-  const aroundCheck = new Set(stackOf(check).map(({ at }) => at.node));
+export function isRecorded(event: Event, check?: Check): boolean {
+  const aroundCheck = new Set((check ? stackOf(check) : []).map(({ at }) => at.node));
   return event.logging || stackOf(event).some(({ at }) => !aroundCheck.has(at.node) && isRecordingCall(at));
 }
 

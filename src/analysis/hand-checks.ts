@@ -1,14 +1,24 @@
 import type { Tool } from "../model/site.js";
-import type { Schema } from "../schema/types.js";
+import type { ArgumentPath, Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../source/events.js";
-import { typeOfOperands } from "./own-checks.js";
-import { escapesOf, pathKey, readsOf } from "./usage.js";
+import type { Trace } from "../source/trace.js";
+import { is, isPrimitive } from "../source/values.js";
+import { isRecorded } from "./early-use.js";
+import { comesFrom, typeOfOperands } from "./own-checks.js";
+import { nameOf } from "./steps.js";
+import { escapesOf, inputsOf, pathKey, readsOf } from "./usage.js";
 
-const SAYS_NOTHING_MORE = new Set(["type", "description", "title", "default", "examples"]);
+const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
+const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
 
-/** Whether the handler asks `typeof` for the very type that is all the schema says of a property. */
-function isTypeTested(key: string, schema: Schema, events: Event[]): boolean {
-  if (typeof schema !== "object" || !Object.keys(schema).every((word) => SAYS_NOTHING_MORE.has(word))) return false;
+/** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
+function isTested(key: string, schema: Schema, events: Event[]): boolean {
+  if (typeof schema !== "object" || !Object.keys(schema).every((word) => TESTABLE.has(word))) return false;
+  if (schema.enum) {
+    return eventsOf(events, "lookup").some(
+      (lookup) => (is(lookup.table, "array") || is(lookup.table, "set")) && comesFrom(lookup.key, { path: [key] }),
+    );
+  }
   return eventsOf(events, "compare").some(
     ({ subject, other, logging }) =>
       !logging &&
@@ -18,14 +28,30 @@ function isTypeTested(key: string, schema: Schema, events: Event[]): boolean {
   );
 }
 
+/** Whether the handler holds an argument to a form of its own: a whole pattern, a number or a library's test. */
+export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
+  eventsOf(events, "call").some(({ method = "", callee, receiver, args: [first], logging }) => {
+    const isPattern = method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source);
+    if (isPattern) return !logging && inputsOf(first).some((input) => pathKey(input.path) === pathKey(path));
+    return !logging && FORM_TEST.test(nameOf(callee)) && comesFrom(first, { path });
+  });
+
 /** Why a tool with no validator is still out of reach of a bad value, if it is. */
 export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "checked-by-hand" | undefined {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.gaps.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   const isDeclared = ([key]: readonly string[]): boolean => key !== undefined && Object.hasOwn(properties, key);
-  const uses = [...readsOf(trace), ...escapesOf(trace)];
+  const events = trace.events.filter((event) => !isRecorded(event));
+  // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
+  const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
+    other && isPrimitive(other) ? inputsOf(subject) : [],
+  );
+  const uses = [
+    ...readsOf({ ...trace, events }).filter(({ input }) => !flags.includes(input)),
+    ...escapesOf({ ...trace, events }),
+  ];
   if (allOf || anyOf || oneOf || $ref || !uses.every(({ input }) => isDeclared(input.path))) return undefined;
   const declared = Object.entries(properties);
   if (declared.length === 0) return "no-arguments";
-  return declared.every(([key, node]) => isTypeTested(key, node, trace.events)) ? "checked-by-hand" : undefined;
+  return declared.every(([key, node]) => isTested(key, node, trace.events)) ? "checked-by-hand" : undefined;
 }

@@ -81,8 +81,11 @@ function libraryMerges(events: Event[]): Merge[] {
     const isDeep = kind === "deep";
     const sources =
       is(call.callee, "opaque") && call.callee.name?.startsWith("deepmerge") ? call.args : call.args.slice(1);
+    // Copying the arguments' keys back onto the arguments brings in nothing new.
+    const targets = isDeep ? [] : inputsOf(call.args[0]);
     return sources
       .flatMap((source) => mergedInputs(source, isDeep))
+      .filter((input) => !targets.includes(input))
       .map((input) => ({ at: call.at, input, isDeep, call }));
   });
 }

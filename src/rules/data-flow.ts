@@ -1,8 +1,11 @@
 import { enforcedSchemaOf } from "../analysis/hardening.js";
-import { nodesAt } from "../analysis/schema-paths.js";
-import { showPath } from "../analysis/usage.js";
+import { nodesAt, typesOf } from "../analysis/schema-paths.js";
+import { nameOf } from "../analysis/steps.js";
+import { inputsOf, pathKey, showPath } from "../analysis/usage.js";
 import type { Tool } from "../model/site.js";
-import { ANY, type ArgumentPath } from "../schema/types.js";
+import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
+import { eventsOf } from "../source/events.js";
+import type { Trace } from "../source/trace.js";
 import type { Input } from "../source/values.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Issue, RuleContext } from "./rule.js";
@@ -13,19 +16,32 @@ export function closedByEnforcing(tool: Tool, context: RuleContext): Pick<Issue,
   return { ...enforcing(tool, context), ...(!isLeftAlone(tool) && { coveredBy: rule }) };
 }
 
+/** Whether the schema sees only a string, of which the handler makes an object. */
+export const isParsedFromText = (schema: Schema, { events }: Trace, path: ArgumentPath): boolean =>
+  eventsOf(events, "call")
+    .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
+    .some(
+      (text) =>
+        pathKey(text.path) === pathKey(path.slice(0, text.path.length)) &&
+        typesOf(nodesAt(schema, text.path)).includes("string"),
+    );
+
+/** Whether the value at `parent` cannot have `key`: it is a string, or an object that keeps only its declared keys. */
+function lacks(schema: Schema, parent: ArgumentPath, key: string): boolean {
+  const nodes = nodesAt(schema, parent);
+  if (nodes.length === 0 || nodesAt(schema, [...parent, key]).length > 0) return false;
+  return nodes.every(({ node }) =>
+    node.type === "string" ? key === ANY : key !== ANY && node.properties && !node.additionalProperties,
+  );
+}
+
 /** Whether Zod has dropped or refused the key, so that a helper shared with other tools never sees it from this one. */
 export function isDropped(tool: Tool, { path, validated }: Input): boolean {
-  const { validation } = tool;
+  const { validation, trace } = tool;
   const schema = enforcedSchemaOf(tool);
-  if (validation.by !== "library" || schema?.language !== "zod" || schema.gaps.length > 0) return false;
-  if (!validated && validation.library !== "the SDK") return false;
-  const parents = nodesAt(schema.json, path.slice(0, -1));
-  return (
-    path.at(-1) !== ANY &&
-    nodesAt(schema.json, path).length === 0 &&
-    parents.length > 0 &&
-    parents.every(({ node }) => node.properties && !node.additionalProperties)
-  );
+  if (validation.by !== "library" || schema?.language !== "zod" || schema.gaps.length > 0 || !trace) return false;
+  if ((!validated && validation.library !== "the SDK") || isParsedFromText(schema.json, trace, path)) return false;
+  return path.some((key, depth) => lacks(schema.json, path.slice(0, depth), key));
 }
 
 export const fieldOf = (path: ArgumentPath): Pick<Issue, "field"> => (path.length > 0 ? { field: showPath(path) } : {});

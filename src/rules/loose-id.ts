@@ -1,3 +1,4 @@
+import { isFormTested } from "../analysis/hand-checks.js";
 import { hardeningOf } from "../analysis/hardening.js";
 import { nodesAt } from "../analysis/schema-paths.js";
 import { pathKey, showPath } from "../analysis/usage.js";
@@ -42,7 +43,9 @@ export const looseId: Rule = {
     return hardening.ids.map((id) => ({
       at: schema.locate(id.pointer),
       field: showPath(id.path),
-      message: `\`${showPath(id.path)}\` is an ID and takes any string.`,
+      ...(tool.trace && isFormTested(tool.trace, id.path)
+        ? { message: `\`${showPath(id.path)}\` is an ID whose form only the handler knows.`, severity: "low" }
+        : { message: `\`${showPath(id.path)}\` is an ID and takes any string.` }),
       ...(remedy === "amend" ? constraining(id, schema, hardening, context.project) : remedy),
     }));
   },

@@ -1,11 +1,15 @@
 import { basename } from "node:path";
+import { isAlwaysThere } from "../analysis/accepted-text.js";
 import { driftOf } from "../analysis/drift.js";
+import { neededFields } from "../analysis/needed-fields.js";
 import { keysOf, nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
 import { readsOf } from "../analysis/usage.js";
 import { suppliedKeysOf } from "../analysis/validation.js";
 import { disagreementsOf } from "../analysis/zod/disagreements.js";
 import type { Site, Tool, ToolSchema } from "../model/site.js";
-import type { Value } from "../source/values.js";
+import { eventsOf } from "../source/events.js";
+import type { Trace } from "../source/trace.js";
+import { is, type Value } from "../source/values.js";
 import { enforcing } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
 
@@ -20,15 +24,31 @@ function keysOfOthers(tool: Tool, { tools }: Site): string[] {
   return keysOf(roots.flat()).filter((key) => new Set(roots.map((root) => standing(root, key))).size > 1);
 }
 
+/** A key that the Zod leaves optional is still required where the handler refuses a call without it. */
+function keysRequiredByHand(trace: Trace, advertised: ToolSchema, enforced: ToolSchema): string[] {
+  const requires = ({ json }: ToolSchema, key: string): boolean => isAlwaysThere(json, [key]);
+  return neededFields(trace).filter((key) => requires(advertised, key) && !requires(enforced, key));
+}
+
+/** Whether the Zod is given an object that the handler built, so that it says nothing of what a caller can send. */
+const checksOwnObject = ({ events }: Trace, validator: Value): boolean =>
+  eventsOf(events, "validate").some(
+    (check) => check.validator === validator && is(check.given, "object") && check.given.spreads.length === 0,
+  );
+
 function driftFromZod(tool: Tool, enforced: ToolSchema | undefined, site: Site): Issue[] {
   const { schema, trace } = tool;
   if (schema?.language !== "json-schema" || enforced?.language !== "zod" || !trace) return [];
+  if (checksOwnObject(trace, validatorOf(tool))) return [];
   // A key that the handler renames, fills in or reads for itself may well be on one side only.
   const read = readsOf(trace).flatMap(({ input }) => (input.validated ? [] : input.path.slice(0, 1)));
   const advice = "Make the two agree, or derive the advertised schema from the Zod.";
-  return disagreementsOf(schema, enforced, [...read, ...suppliedKeysOf(tool), ...keysOfOthers(tool, site)]).map(
-    (found) => ({ ...found, advice }),
-  );
+  return disagreementsOf(schema, enforced, [
+    ...read,
+    ...suppliedKeysOf(tool),
+    ...keysOfOthers(tool, site),
+    ...keysRequiredByHand(trace, schema, enforced),
+  ]).map((found) => ({ ...found, advice }));
 }
 
 export const schemaDrift: Rule = {

@@ -2,28 +2,16 @@ import { acceptsText, declarationsAt, declaredPaths } from "../analysis/accepted
 import { enforcedSchemaOf, heldSchemaOf } from "../analysis/hardening.js";
 import { mergesOf, SAFE_KEY, targetKeysOf, type Merge, type TargetKey } from "../analysis/merges.js";
 import { keysOf, nodesAt, typesOf } from "../analysis/schema-paths.js";
-import { nameOf } from "../analysis/steps.js";
-import { inputsOf, pathKey } from "../analysis/usage.js";
+import { pathKey } from "../analysis/usage.js";
 import type { Tool } from "../model/site.js";
 import { cloneSource } from "../rewrite/clone-source.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
-import { eventsOf } from "../source/events.js";
 import type { Trace } from "../source/trace.js";
-import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, isDropped, isParsedFromText, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
 
 const DEEPEST_CHECK = 6;
-
-/** Whether the schema sees only a string, of which the handler makes an object. */
-const isParsedFromText = (schema: Schema, { events }: Trace, path: ArgumentPath): boolean =>
-  eventsOf(events, "call")
-    .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
-    .some(
-      (text) =>
-        pathKey(text.path) === pathKey(path.slice(0, text.path.length)) &&
-        typesOf(nodesAt(schema, text.path)).includes("string"),
-    );
 
 /** Whether a prototype key can be in what Zod gives back. It drops one from each object or record that it looks into. */
 function letsKeysThrough(schema: Schema, path: ArgumentPath, isDeep: boolean): boolean {
@@ -53,6 +41,7 @@ function checkMerge(merge: Merge, tool: Tool, trace: Trace, context: RuleContext
       { ...issue, advice: "It is parsed from a string, which no schema looks into. Validate what `JSON.parse` gives." },
     ];
   }
+  if (isDropped(tool, input)) return [];
   if (isUnchecked(tool) && !input.validated) {
     const types = schema ? typesOf(nodesAt(schema.json, path)) : [];
     if (types.length > 0 && !types.includes("object") && !types.includes("array")) return [];

@@ -34,6 +34,8 @@ export interface Offer {
 
 const LISTS = ["tools", "functions", "functionDeclarations", "function_declarations"];
 const SCHEMA_KEYS = ["parameters", "input_schema", "parametersJsonSchema"];
+/** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
+const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature"];
 
 export function mayDefine(node: Node): boolean {
   if (node.type !== "ObjectExpression") return false;
@@ -50,7 +52,7 @@ const has = (object: ObjectValue, ...keys: string[]): boolean => keys.some((key)
 function openAiDeclarations(wrapper: ObjectValue): ObjectValue[] {
   if (ownValue(wrapper, "type") !== "function") return [];
   const objects = wrapper.props.has("function") ? objectsOf(ownValue(wrapper, "function")) : [wrapper];
-  return objects.filter((one) => has(one, "parameters", "description") && !has(one, "arguments", "inputs"));
+  return objects.filter((one) => has(one, "parameters", "description") && !has(one, ...NOT_OF_A_TOOL));
 }
 
 function declarationsIn(m: Machine, object: ObjectValue): [ObjectValue, Provider][] {
