@@ -22,16 +22,11 @@ function parseAdvice({ json }: ToolSchema): string {
 /** The fix that enforces a tool's schema or, where there can be none, the advice that says why. */
 export function enforcing(tool: Tool, { site, project, config }: RuleContext): Pick<Issue, "fix" | "advice"> {
   if (!tool.schema || isLeftAlone(tool)) return { advice: "Resolve the tool first, or validate in its handler." };
-<<<<<<< ours
   if (tool.schema.language === "zod" && tool.validation.by === "nothing") {
     if (!site.obstacleToOwnZod) return { advice: parseAdvice(tool.schema) };
     const reason = site.obstacleToOwnZod(tool, config);
     return reason ? { advice: `${reason} ${parseAdvice(tool.schema)}` } : { fix: { enforce: true } };
   }
-  const obstacle = site.obstacle ?? zodTargetOf(project.pkg).obstacle;
-=======
-  if (tool.schema.language === "zod" && tool.validation.by === "nothing") return { advice: parseAdvice(tool.schema) };
   const obstacle = site.obstacle ?? zodObstacleOf(project.pkg);
->>>>>>> theirs
   return obstacle || !site.protect ? { advice: obstacle ?? "Validate in the handler." } : { fix: { enforce: true } };
 }
