@@ -157,3 +157,13 @@ test("a description of a function in some source code is no tool", async () => {
 });`);
   expect(await project.findings()).toEqual([]);
 });
+
+test("a helper that reads the name in an error message is no second dispatch", async () => {
+  const project = dispatcher(
+    { note: [{ text: TEXT }, "return say(isComment(args.text));"] },
+    { head: 'const isComment = (text) => text[0] === "#";' },
+  );
+  const source = project.read("server.js");
+  project.write("server.js", source.replace('say("done")', "say(isComment(`No ${request.params.name}`))"));
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});

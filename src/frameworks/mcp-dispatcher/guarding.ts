@@ -15,7 +15,11 @@ import type { Served } from "./served.js";
 const guardIn = ({ call }: Served): EventOf<"guard"> | undefined => eventsOf(call.events, "guard")[0];
 
 export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes: Route[]): Evidence {
-  const routePlaces = new Set(routes.map(({ event }) => event.at.node));
+  // Code that only formats the name, as for an error message, compares it too, and picks no tool.
+  const picking = routes.filter(
+    ({ subject, names }) => isOnlyAliased(subject) || names.some((name) => /\w\w/.test(name)),
+  );
+  const routePlaces = new Set(picking.map(({ event }) => event.at.node));
   return {
     served,
     probe,
