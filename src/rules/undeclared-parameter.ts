@@ -13,26 +13,36 @@ import type { Issue, Rule } from "./rule.js";
 const SCALARS = new Set(["string", "number", "boolean"]);
 const STRING_METHOD = /^(?:trim\w*|to(?:Lower|Upper)Case|split|(?:starts|ends)With|replace(?:All)?|substring|pad\w+)$/;
 
+/** The argument that an event says something about, with the type that it suggests. */
+function hintsIn(event: Event): [Value, Value][] {
+  if (event.kind === "fallback") return [[event.first, typeof (event.second ?? undefined)]];
+  if (event.kind === "call") return [[event.receiver, STRING_METHOD.test(event.method ?? "") ? "string" : "unknown"]];
+  if (event.kind !== "compare") return [];
+  return optionsOf(event.subject).map((one) =>
+    is(one, "opaque") && one.origin.op === "operator" && one.origin.operator === "typeof"
+      ? [one.origin.operands[0], event.other]
+      : [one, typeof (event.other ?? undefined)],
+  );
+}
+
+const hintsByTrace = new WeakMap<Event[], Map<string, Set<Value>>>();
+
+function hintsByPath(events: Event[]): Map<string, Set<Value>> {
+  let hints = hintsByTrace.get(events);
+  if (hints) return hints;
+  hintsByTrace.set(events, (hints = new Map()));
+  for (const [subject, type] of events.flatMap(hintsIn)) {
+    if (type === "undefined") continue;
+    for (const { path } of inputsOf(subject))
+      hints.set(pathKey(path), (hints.get(pathKey(path)) ?? new Set()).add(type));
+  }
+  return hints;
+}
+
 /** The scalar type that all of a handler's `typeof` tests, defaults and method calls agree on. */
 function plainTypeOf(path: ArgumentPath, events: Event[]): string | undefined {
-  const isHere = (value: Value): boolean => inputsOf(value).some((input) => pathKey(input.path) === pathKey(path));
-  const isTypeOf = (value: Value): boolean =>
-    is(value, "opaque") &&
-    value.origin.op === "operator" &&
-    value.origin.operator === "typeof" &&
-    isHere(value.origin.operands[0]);
-  const types = new Set(
-    events.flatMap((event): Value[] => {
-      if (event.kind === "compare" && optionsOf(event.subject).some(isTypeOf)) return [event.other];
-      if (event.kind === "compare" && isHere(event.subject)) return [typeof (event.other ?? undefined)];
-      if (event.kind === "fallback" && isHere(event.first)) return [typeof (event.second ?? undefined)];
-      if (event.kind !== "call" || !isHere(event.receiver)) return [];
-      return [STRING_METHOD.test(event.method ?? "") ? "string" : "unknown"];
-    }),
-  );
-  types.delete("undefined");
-  const [type] = types;
-  return types.size === 1 && typeof type === "string" && SCALARS.has(type) ? type : undefined;
+  const [type, ...others] = hintsByPath(events).get(pathKey(path)) ?? [];
+  return others.length === 0 && typeof type === "string" && SCALARS.has(type) ? type : undefined;
 }
 
 /** One edit declares all of an object's keys, so that they need not wait for each other. */
