@@ -32,7 +32,9 @@ const MOST_NODES = 200_000;
 
 const realOptions = (value: Value): Value[] => optionsOf(value).filter((one) => one !== MISSING && one !== undefined);
 const put = (object: JsonObject, key: string, value: Json): unknown =>
-  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  key in Object.prototype
+    ? Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
+    : (object[key] = value);
 
 /** Where an object's property is written. */
 export function placeOf(object: ObjectValue, key: string): At {

@@ -1,3 +1,4 @@
+import { Attached } from "../model/attached.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
 import { ancestorsOf, isFunction } from "../source/ast.js";
 import { eventsOf, type Event, type EventOf } from "../source/events.js";
@@ -73,6 +74,15 @@ function firstPerPath(uses: Use[]): Use[] {
   return [...first.values()];
 }
 
+/** Most rules ask the same of each trace. */
+function perTrace(find: (events: Event[]) => Use[]): (trace: Trace) => readonly Use[] {
+  const known = new Attached<Trace, Use[]>();
+  return (trace) => {
+    if (!known.has(trace)) known.set(trace, firstPerPath(find(trace.events)));
+    return known.get(trace) as Use[];
+  };
+}
+
 function isConditional({ at }: Event): boolean {
   const ancestors = ancestorsOf(at);
   const inFunction = ancestors.slice(ancestors.findLastIndex(isFunction) + 1);
@@ -82,7 +92,7 @@ function isConditional({ at }: Event): boolean {
 }
 
 /** The first read of each argument, less those that the handler has always set itself. */
-export function readsOf({ events }: Trace): Use[] {
+export const readsOf = perTrace((events) => {
   const written = new Set<string>();
   const reads: Use[] = [];
   for (const event of events) {
@@ -92,18 +102,16 @@ export function readsOf({ events }: Trace): Use[] {
       for (const { path } of inputsOf(event.target)) written.add(pathKey([...path, event.key]));
     }
   }
-  return firstPerPath(reads);
-}
+  return reads;
+});
 
 /** The arguments that are handed, whole or as a copy, to code that cannot be followed. */
-export function escapesOf({ events }: Trace): Use[] {
+export const escapesOf = perTrace((events) => {
   const calls = eventsOf(events, "call").filter((event) => !event.logging && !isPlumbing(event));
-  return firstPerPath(
-    calls.flatMap((event) =>
-      event.args.flatMap(heldIn).flatMap((part) => (is(part, "input") ? [{ input: part, event }] : [])),
-    ),
+  return calls.flatMap((event) =>
+    event.args.flatMap(heldIn).flatMap((part) => (is(part, "input") ? [{ input: part, event }] : [])),
   );
-}
+});
 
 /** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */
 export function isWork(event: Event): boolean {

@@ -41,7 +41,7 @@ export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece
   });
 }
 
-export function textOfPiece({ stamp, code }: Piece): string {
+export function textOfPiece({ stamp, code }: Pick<Piece, "stamp" | "code">): string {
   return `${printStamp(stamp)}\n${code}`;
 }
 

@@ -14,6 +14,8 @@ import { listOf } from "./table.js";
 export type { GuardEntry, GuardOptions, Splice, WrittenGuard } from "./options.js";
 
 const NO_FILE: GuardFile = { statements: [], declared: new Map(), guards: [], table: undefined, rows: [] };
+/** It has no fingerprint: the table's rows are the user's to change. */
+const TABLE_STAMP: Stamp = { role: "table" };
 
 /** Writes or updates the guard. Throws where `existing` has a later format, or is a module with no guard in it. */
 export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
@@ -51,7 +53,7 @@ async function create(
   const schemas = planSchemas(NO_FILE, tools, [], options, reserved);
   stampTools(NO_FILE, tools, schemas);
   const rows = tools.flatMap(({ keys, name }) => keys.map((key) => rowCode(key, name)));
-  const table = tablePiece(runtime.table, tableCode(runtime.table, rows, dialect), options);
+  const table = { code: tableCode(runtime.table, rows, dialect), stamp: TABLE_STAMP };
   const head = [...HEADER];
   if (!options.inline) head.push(dialect.exported ? 'import { z } from "zod";' : 'const { z } = require("zod");');
   // Functions are hoisted, so the schemas, which are what a reader came for, can go first.
@@ -120,8 +122,7 @@ function stampTools(file: GuardFile, tools: ToolPlan[], pieces: Piece[], keep: s
   return stamps;
 }
 
-/** The table's stamp has no fingerprint: its rows are the user's to change. */
 function tablePiece(name: string, code: string, { language }: GuardOptions): Piece {
   const [piece] = stampAll([{ name, code, role: "table" }], language);
-  return { ...(piece as Piece), stamp: { role: "table" } };
+  return { ...(piece as Piece), stamp: TABLE_STAMP };
 }

@@ -20,19 +20,18 @@ function isFile(path: string): boolean {
 }
 
 /** The files that a path may mean, the importer's own language first, as compiled twins can sit side by side. */
-function spellingsOf(path: string, fromTypeScript: boolean): string[] {
+function* spellingsOf(path: string, fromTypeScript: boolean): Generator<string> {
   const extensions = fromTypeScript ? [...TYPESCRIPT, ...JAVASCRIPT] : [...JAVASCRIPT, ...TYPESCRIPT];
   const twins = /\.[cm]?jsx?$/.test(path) ? [path.replace(/js(x?)$/, "ts$1"), path.replace(/js$/, "tsx")] : [];
-  return [
-    ...(fromTypeScript ? [...twins, path] : [path, ...twins]),
-    ...[...extensions, ".json"].map((extension) => path + extension),
-    ...extensions.map((extension) => join(path, `index${extension}`)),
-  ].filter((spelling) => SOURCE.test(spelling));
+  yield* fromTypeScript ? [...twins, path] : [path, ...twins];
+  for (const extension of [...extensions, ".json"]) yield path + extension;
+  for (const extension of extensions) yield join(path, `index${extension}`);
 }
 
 /** Finds the user's own file behind an import: relative, by tsconfig paths or `imports`, or in a sibling package. */
 export class ImportResolver {
   #oxc: Oxc.ResolverFactory | undefined;
+  readonly #onDisk = new Set<string>();
   readonly #bare = new Map<string, string | undefined>();
 
   constructor(
@@ -50,7 +49,14 @@ export class ImportResolver {
   }
 
   #find(path: string, fromTypeScript: boolean): string | undefined {
-    return spellingsOf(path, fromTypeScript).find((spelling) => this.planned.has(spelling) || isFile(spelling));
+    for (const spelling of spellingsOf(path, fromTypeScript)) {
+      if (!SOURCE.test(spelling)) continue;
+      if (this.planned.has(spelling) || this.#onDisk.has(spelling)) return spelling;
+      if (!isFile(spelling)) continue;
+      this.#onDisk.add(spelling);
+      return spelling;
+    }
+    return undefined;
   }
 
   #factory(): Oxc.ResolverFactory {
