@@ -198,6 +198,19 @@ describe("names", () => {
     expect(findingsOf(project.result, "unlisted-tool").map(({ tool }) => tool)).toEqual(["debug"]);
   });
 
+  test("an old name in a table is guarded, though its calls take a detour", async () => {
+    const project = await fixed(
+      serverWith(`const RENAMED = { hello: { now: "greet", since: "2.0" } };
+function run(sent, args) {
+  const renamed = RENAMED[sent];
+  if (renamed) process.emitWarning(sent + " is old, " + args.who);
+  return (renamed ? renamed.now : sent) === "ping" ? say("pong") : greet(args);
+}
+${handler("async (request) => run(request.params.name, request.params.arguments)")}`),
+    );
+    await expectRefusal(await project.start("server.js"), "hello", { who: 7 }, "who");
+  });
+
   test("a batch tool cannot get round the guard", async () => {
     const batch = `tools.push({ name: "batch", inputSchema: { type: "object", properties: { tool: { type: "string" }, input: { type: "object" } } } });\n`;
     const project = await fixed(

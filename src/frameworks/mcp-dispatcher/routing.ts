@@ -19,8 +19,8 @@ export interface Route {
 
 export interface Routing {
   routes: Route[];
-  /** Other names of tools, from tables that the name is looked up in. */
-  aliases: Map<string, string>;
+  /** For each key of a table that the name is looked up in, the texts under it. One may be a tool's name. */
+  aliases: Map<string, { targets: string[]; at: At }>;
 }
 
 function entriesOfTable(table: Value): [Value, Value][] {
@@ -61,8 +61,10 @@ export function routingOf({ events }: CallTrace): Routing {
       const names = entries.filter(([, value]) => holdsHandler(value)).map(([name]) => name);
       if (names.length > 0) routing.routes.push({ event, subject: event.key, names });
       for (const [name, value] of entries) {
-        const target = is(value, "object") ? value.props.get("target") : value;
-        if (typeof target === "string" && !hasHoles(name)) routing.aliases.set(name, target);
+        const targets = (is(value, "object") ? [...value.props.values()] : [value]).filter(
+          (one) => typeof one === "string",
+        );
+        if (targets.length > 0 && !hasHoles(name)) routing.aliases.set(name, { targets, at: event.at });
       }
     }
   }

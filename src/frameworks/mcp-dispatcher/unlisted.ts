@@ -1,3 +1,4 @@
+import { readsOf } from "../../analysis/usage.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { Event } from "../../source/events.js";
 import { showHoles } from "../../source/holes.js";
@@ -10,6 +11,13 @@ import type { Served } from "./served.js";
 
 /** More names than this that are served and not listed are reported without being followed. */
 const MOST_UNLISTED_TRACED = 300;
+
+/** An old name whose calls are read for other keys has a schema of its own, which the tool's would break. */
+function readsNoMoreThan(alias: CallTrace, tool: CallTrace): boolean {
+  const keysOf = (call: CallTrace): (string | undefined)[] => readsOf(call).map(({ input }) => input.path[0]);
+  const known = new Set(keysOf(tool));
+  return keysOf(alias).every((key) => known.has(key));
+}
 
 /** Sorts the names that are routed and not listed into other names of listed tools, and tools of their own. */
 export function sortUnlisted(
@@ -28,12 +36,17 @@ export function sortUnlisted(
   const result = { aliases: new Map<Tool, string[]>(), unlisted: [] as Site["unlisted"] };
   const signatures = strangers.length > 0 ? served.map(({ call }) => signatureOf(call)) : [];
   for (const [index, [name, at]] of strangers.entries()) {
-    const signature = index < MOST_UNLISTED_TRACED ? signatureOf(traceCall(m, dispatcher, name)) : "";
+    const call = index < MOST_UNLISTED_TRACED ? traceCall(m, dispatcher, name) : undefined;
+    const signature = call ? signatureOf(call) : "";
     const alike = served.filter((_, position) => signatures[position] === signature);
-    const target = byName.get(aliases.get(name) ?? "");
-    const same = target && alike.includes(target) ? target : signature && alike.length === 1 ? alike[0] : undefined;
+    const entry = aliases.get(name);
+    const [target] = entry?.targets.flatMap((text) => byName.get(text) ?? []) ?? [];
+    const isTarget =
+      target && call && (alike.includes(target) || (signature !== "" && readsNoMoreThan(call, target.call)));
+    const same = isTarget ? target : signature && alike.length === 1 ? alike[0] : undefined;
+    const place = at ?? (target && signature ? entry?.at : undefined);
     if (same) result.aliases.set(same.tool, [...(result.aliases.get(same.tool) ?? []), name]);
-    else if (at) result.unlisted.push({ name: showHoles(name), at });
+    else if (place) result.unlisted.push({ name: showHoles(name), at: place });
   }
   return result;
 }
