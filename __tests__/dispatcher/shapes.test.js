@@ -36,6 +36,15 @@ ${handler(`async function ({ params }) {
   if (!tool) throw new Error("unknown");
   return tool.run(params.arguments);
 }`)}`,
+  "a search past other entries": `const all = ["first", "ping", "third", "greet", "last"].map((name) => ({
+  definition: { name },
+  run: name === "greet" ? greet : () => say("pong"),
+}));
+${handler(`async (request) => {
+  const tool = all.find((one) => request.params.name === one.definition.name);
+  if (!tool) throw new Error("unknown");
+  return tool.run(request.params.arguments);
+}`)}`,
   "a wrapper": `${TABLE}const timed = (inner) => async (request, extra) => {
   console.error("call", request.params.name, request.params.arguments);
   return await inner(request, extra);

@@ -1,10 +1,11 @@
 import type * as t from "@babel/types";
+import { Attached } from "../../model/attached.js";
 import { contains, isFunction, lastName, walk } from "../ast.js";
 import type { SourceFile } from "../parse.js";
 import type { Primitive } from "../values.js";
 import type { Machine } from "./machine.js";
 
-const assignmentsByFile = new WeakMap<SourceFile, Map<string, t.Node[]>>();
+const assignmentsByFile = new Attached<SourceFile, Map<string, t.Node[]>>();
 
 /** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
 function findAssignments(program: t.Node): Map<string, t.Node[]> {

@@ -20,6 +20,7 @@ import type { Machine } from "../machine.js";
 import { append, getMember, itemsOf, willChange } from "../members.js";
 import { concatenate, equals, operation } from "../operators.js";
 import type { Answer } from "./index.js";
+import { missesOf } from "./search.js";
 
 interface Visit {
   item: Value;
@@ -34,18 +35,22 @@ function oneByOne(item: Value): Value[] {
   return isAnyOfSeveral ? optionsOf(present(item)).map(maybe) : [item];
 }
 
-/** Calls back for each item in turn, until `stop` says that a sure item settles the matter. */
+/** Calls back for each item in turn. A search ends where `stop` says that a sure item settles it, and may omit misses. */
 function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (result: Value) => boolean): Visit[] {
   const visits: Visit[] = [];
   let isPositionKnown = true;
   const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : array.items.slice();
+  let misses: ((item: Value) => boolean) | undefined;
   for (const [index, stored] of items.entries()) {
+    if (misses?.(stored)) continue;
     const [item, isSure] = [present(stored), !mayBeMissing(stored)];
     const args = [item, isPositionKnown ? index : unknown(at), array];
     const result = isSure ? callValue(m, at, callback, args) : m.perhaps(() => callValue(m, at, callback, args));
     isPositionKnown &&= isSure;
     visits.push({ item, result, isSure });
     if (isSure && stop?.(result)) break;
+    // The first call is always made, so that hooks see the callback.
+    if (stop && index === 0 && result === false) misses = missesOf(m, callback);
   }
   return visits;
 }
