@@ -13,6 +13,7 @@ const CASES = [
   ["a free-form object", object({ a: object({}) }), {}, [{ a: { b: 1 } }], [{ a: { b: [POLLUTED] } }, { a: { constructor: { prototype: {} } } }]],
   ["untyped values and lists", object({ a: {}, b: { type: "array" }, c: true }), {}, [{ a: { x: 1 }, b: [{}], c: 1 }], [{ a: POLLUTED }, { b: [POLLUTED] }, { c: POLLUTED }]],
   ["a required key that is not a property", object({ a: string }, { required: ["b"] }), {}, [{ b: 1 }], [{ b: 1, c: 1 }, { b: POLLUTED }]],
+  ["a flat object with a key for some of its kinds", object({ icon: object({ type: { enum: ["emoji", "url"] }, emoji: string }) }), {}, [{ icon: { type: "url", url: "a" } }], [{ icon: { type: "url", size: 1 } }, { icon: { url: POLLUTED } }]],
   ["allOf", { allOf: [object({ a: string }), ref("b")], $defs: { b: object({ b: string }) } }, {}, [{ a: "", b: "" }], [{ c: "" }]],
   ["a key described by two branches", { allOf: [object({ o: object({ a: string }) }), object({ o: object({ b: string }) })] }, {}, [{ o: { a: "", b: "" } }], [{ o: { c: "" } }]],
   ["overlapping anyOf", { anyOf: [object({ a: string }), object({ b: string })] }, {}, [{ a: "", b: "" }], [{ c: "" }, { b: POLLUTED }]],
@@ -65,7 +66,7 @@ describe("a nested object that hints at undeclared keys", () => {
   const leftOpen = (block) => harden(object({ block }), {}).leftOpen;
 
   test.each([
-    object({ type: { enum: ["text", "quote"] }, text: string }),
+    object({ type: { enum: ["text", "quote"] }, text: object({}) }),
     object({ type: string }, { description: "The content is under the key named after the type" }),
     object({ a: string }, { description: 'Such as { "a": "x", "colour": "red" }' }),
     object({ a: string }, { description: "Takes a, plus any other fields of the API" }),

@@ -97,7 +97,8 @@ class Hardener {
     let result = this.rebuild(node, place, (keyword, key) => placeOfChild(inner, node, group, keyword, key));
     if (closing) result = close(result, closing);
     const strict = result;
-    result = admitKeys(result, local, group, inner.isGuarded ? true : guard({}));
+    const extraKeys = [...local.extraKeys, ...(closing?.implied ?? [])];
+    result = admitKeys(result, { ...local, extraKeys }, group, inner.isGuarded ? true : guard({}));
 
     const { pointer, path } = place;
     const isExact = closing?.keys.length === 0 && closing.patterns.length === 0 && result === strict;

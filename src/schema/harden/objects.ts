@@ -3,12 +3,14 @@ import type { Schema, SchemaObject } from "../types.js";
 import { keysNamedBy, type Composition } from "./composition.js";
 import { matches, type Place } from "./place.js";
 import type { LocalPolicy } from "./policy.js";
-import { signOfUndeclaredKeys } from "./undeclared-keys.js";
+import { keysByKind, signOfUndeclaredKeys } from "./undeclared-keys.js";
 
 export interface Closing {
   /** Keys and patterns that other nodes declare, which must be listed beside `additionalProperties: false`. */
   keys: string[];
   patterns: string[];
+  /** Keys that no node declares and the values of `type` name. */
+  implied: string[];
 }
 
 /** How to make `node` strict, or the reason to report for leaving it open, or undefined where nothing is to do. */
@@ -37,6 +39,7 @@ export function planClosing(
     (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description)) ?? {
       keys: [...declared].filter((key) => getOwn(node.properties, key) === undefined),
       patterns: [...patterns].filter((pattern) => getOwn(node.patternProperties, pattern) === undefined),
+      implied: isRoot ? [] : keysByKind(group, declared),
     }
   );
 }

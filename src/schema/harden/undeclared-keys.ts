@@ -1,5 +1,5 @@
 import { getOwn } from "../json.js";
-import type { Json, SchemaObject } from "../types.js";
+import type { Json, Schema, SchemaObject } from "../types.js";
 import { literalsOf } from "./composition.js";
 
 const MORE_KEYS =
@@ -22,7 +22,8 @@ export function signOfUndeclaredKeys(
 
   const kinds = group.flatMap(kindsOf);
   const missingKinds = undeclared(kinds);
-  if (missingKinds.length > 0 && kinds.some((kind) => kind !== "type" && declared.has(kind))) {
+  const namesKeys = kinds.some((kind) => kind !== "type" && declared.has(kind));
+  if (missingKinds.length > 0 && namesKeys && keysByKind(group, declared).length === 0) {
     return `its \`type\` values name keys that it does not declare: ${list(missingKinds)}`;
   }
 
@@ -38,6 +39,22 @@ export function signOfUndeclaredKeys(
   const nested = mentioned.length > 0 ? JSON.stringify(group.map((node) => node.properties)) : "";
   const unknown = mentioned.filter((key) => !nested.includes(`"${key}"`));
   return unknown.length > 0 ? `its description names keys that it does not declare: ${list(unknown)}` : undefined;
+}
+
+/**
+ * The undeclared keys of a flat object such as `{ type: "emoji", emoji: "x" }`, where an enum gives every kind.
+ * Kinds that each hold an object are blocks of a large API, whose schema leaves out more than their names.
+ */
+export function keysByKind(group: readonly SchemaObject[], declared: ReadonlySet<string>): string[] {
+  const propertiesNamed = (key: string): Schema[] => group.flatMap((node) => getOwn(node.properties, key) ?? []);
+  const kinds = propertiesNamed("type")
+    .flatMap((tag) => (typeof tag === "object" && literalsOf(tag)) || [])
+    .filter((kind) => typeof kind === "string");
+  const holders = kinds.filter((kind) => kind !== "type").flatMap(propertiesNamed);
+  const isScalar = (schema: Schema): boolean =>
+    typeof schema === "object" &&
+    [schema.type ?? "object"].flat().every((type) => type !== "object" && type !== "array");
+  return holders.length > 0 && holders.every(isScalar) ? kinds.filter((kind) => !declared.has(kind)) : [];
 }
 
 function kindsOf(node: SchemaObject): string[] {
