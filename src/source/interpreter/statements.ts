@@ -6,6 +6,7 @@ import { evaluate, evaluateList } from "./expressions.js";
 import { executeLoop, executeSwitch, jump, withTarget } from "./loops.js";
 import { atOf, type Machine } from "./machine.js";
 import { setProperty } from "./members.js";
+import { isOtherName } from "./name-tests.js";
 import { test } from "./operators.js";
 import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
@@ -56,7 +57,7 @@ function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
   let node: t.Statement | null | undefined = first;
   while (node?.type === "IfStatement") {
     const { consequent, alternate }: t.IfStatement = node;
-    const truth = test(m, atOf(scope, node), evaluate(m, scope, node.test));
+    const truth = !isOtherName(m, scope, node.test) && test(m, atOf(scope, node), evaluate(m, scope, node.test));
     if (truth === undefined) {
       const take = (branch: t.Statement | null | undefined): boolean =>
         !branch || m.perhaps(() => execute(m, scope, branch));

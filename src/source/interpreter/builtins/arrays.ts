@@ -18,9 +18,9 @@ import {
 import { callValue } from "../calls.js";
 import type { Machine } from "../machine.js";
 import { append, getMember, itemsOf, willChange } from "../members.js";
+import { missesOf } from "../name-tests.js";
 import { concatenate, equals, operation } from "../operators.js";
 import type { Answer } from "./index.js";
-import { missesOf } from "./search.js";
 
 interface Visit {
   item: Value;
