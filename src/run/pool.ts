@@ -17,8 +17,12 @@ export interface Assignment {
   counter: Int32Array;
 }
 
-/** The stack is about the main thread's, so that how deep a file may nest does not depend on the thread. */
-const RESOURCE_LIMITS = { stackSizeMb: 1.15 };
+const RESOURCE_LIMITS = {
+  // About the main thread's, so that how deep a file may nest does not depend on the thread.
+  stackSizeMb: 1.15,
+  // V8 lets a heap with a low limit grow less between collections. A package that needs more goes to the main thread.
+  maxOldGenerationSizeMb: 512,
+};
 
 export const takeJob = (counter: Int32Array): number => Atomics.add(counter, 0, 1);
 
