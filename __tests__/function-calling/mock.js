@@ -54,6 +54,20 @@ function stream(response, name, text) {
   response.end("data: [DONE]\n\n");
 }
 
+function streamBlock(response, name, text) {
+  const piece = (partial_json) => ({ type: "content_block_delta", delta: { type: "input_json_delta", partial_json } });
+  const events = [
+    { type: "content_block_start", content_block: { type: "tool_use", id: "c1", name, input: {} } },
+    piece(text.slice(0, 5)),
+    piece(text.slice(5)),
+    { type: "content_block_stop" },
+  ];
+  response.setHeader("content-type", "text/event-stream");
+  response.end(
+    events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify({ index: 0, ...event })}\n\n`).join(""),
+  );
+}
+
 /** A model on loopback that makes one call and then says "done". `play` runs an agent against it. */
 export async function startModel(api) {
   let script;
@@ -61,7 +75,7 @@ export async function startModel(api) {
     const body = await json(request);
     const { name, text, requests } = script;
     requests.push(body);
-    if (body.stream) return stream(response, name, text);
+    if (body.stream) return (api === "anthropic" ? streamBlock : stream)(response, name, text);
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify(requests.length === 1 ? APIS[api].call(name, text, body) : APIS[api].done));
   });

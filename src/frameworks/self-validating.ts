@@ -1,9 +1,10 @@
 import { isCall, lastName } from "../source/ast.js";
-import type { Capture } from "../source/interpreter/machine.js";
+import type { Capture, Machine } from "../source/interpreter/machine.js";
 import { is, ownValue, type ObjectValue, type Value } from "../source/values.js";
 import type { Framework } from "./framework.js";
 import { calleeOf, declaredBy } from "./own-handler/declared.js";
 import { handlerSites, type Declared } from "./own-handler/site.js";
+import { helperOptionsOf, isCheckedByLibrary } from "./zod-helpers.js";
 
 interface Library {
   callee: RegExp;
@@ -16,7 +17,7 @@ interface Library {
 const LIBRARIES: Library[] = [
   // LangChain checks plain JSON Schema too, with @cfworker/json-schema.
   {
-    callee: /^(?:@langchain\/|langchain\b).*\.(?:tool|DynamicStructuredTool)$/,
+    callee: /^(?:@langchain\/|langchain\b).*\.(?:tool|Dynamic(?:Structured)?Tool)$/,
     framework: "langchain",
     name: "LangChain",
     schemaKey: "schema",
@@ -46,12 +47,14 @@ const LIBRARIES: Library[] = [
   },
 ];
 const CLAUDE_AGENT_TOOL = /^@anthropic-ai\/claude-(?:agent-sdk|code)\b.*\.tool$/;
-const WATCHED = /^(?:tool|addTool|DynamicStructuredTool|zod(?:Responses)?Function|betaZodTool)$/;
+const WATCHED = /^(?:tool|addTool|Dynamic(?:Structured)?Tool|zod(?:Responses)?Function|betaZodTool)$/;
 
 const isOptions = (value: Value): value is ObjectValue => is(value, "object");
 
-function read({ call, at }: Capture): Declared[] {
-  if (!call) return [];
+function read(m: Machine, { call, at, value }: Capture): Declared[] {
+  const ofHelper = helperOptionsOf(value);
+  // What the provider's library does not check is a definition like any other, for the program's own loop.
+  if (!call || (ofHelper && !isCheckedByLibrary(m, ofHelper))) return [];
   const { args, method } = call;
   const written = (index: number): Capture["at"] => ({
     ...at,
@@ -89,5 +92,9 @@ function read({ call, at }: Capture): Declared[] {
 export const selfValidating: Framework = {
   hint: /["'](?:@langchain\/core\/tools|langchain(?:\/tools)?|fastmcp|@anthropic-ai\/claude-(?:agent-sdk|code))["']|\b(?:zodFunction|zodResponsesFunction|betaZodTool)\b|\.addTool\(\{/,
   watches: (node) => (isCall(node) || node.type === "NewExpression") && WATCHED.test(lastName(node.callee) ?? ""),
-  sites: (captures, m) => handlerSites(m, captures.flatMap(read)),
+  sites: (captures, m) =>
+    handlerSites(
+      m,
+      captures.flatMap((capture) => read(m, capture)),
+    ),
 };

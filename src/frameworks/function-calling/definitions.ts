@@ -2,13 +2,14 @@ import type { Node } from "@babel/types";
 import { causeOf, placeOf } from "../../analysis/json-of.js";
 import { readToolSchema } from "../../analysis/read-tool-schema.js";
 import type { Gap, Tool, ToolSchema } from "../../model/site.js";
-import { contains } from "../../source/ast.js";
+import { contains, isCall, lastName } from "../../source/ast.js";
 import { hasHoles, withoutHoles } from "../../source/holes.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
 import { itemsOf } from "../../source/interpreter/members.js";
 import type { At } from "../../source/parse.js";
 import { heldIn } from "../../source/provenance.js";
 import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../source/values.js";
+import { helperOptionsOf, isCheckedByLibrary, ZOD_HELPER_NAME } from "../zod-helpers.js";
 import { hasKeys, literalOf, type Provider } from "./providers.js";
 
 /** A tool as the model is told of it. */
@@ -33,7 +34,7 @@ export interface Offer {
 }
 
 const LISTS = ["tools", "functions", "functionDeclarations", "function_declarations"];
-const SCHEMA_KEYS = ["parameters", "input_schema", "parametersJsonSchema"];
+const SCHEMA_KEYS = ["parameters", "input_schema", "parametersJsonSchema", "inputSchema"];
 /** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
 const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature"];
 
@@ -43,6 +44,9 @@ export function mayDefine(node: Node): boolean {
   if (hasKeys(node, "parameters", "parametersJsonSchema")) return hasKeys(node, "name", "type");
   return literalOf(node, "type") === "function" && (hasKeys(node, "function") || node.properties.length === 2);
 }
+
+export const callsZodHelper = (node: Node): boolean =>
+  isCall(node) && ZOD_HELPER_NAME.test(lastName(node.callee) ?? "");
 
 export const objectsOf = (value: Value): ObjectValue[] => optionsOf(value).filter((one) => is(one, "object"));
 const textsOf = (value: Value): string[] => optionsOf(value).filter((one) => typeof one === "string");
@@ -107,9 +111,15 @@ export function readDefinitions(
   const byName = new Map<string, Definition[]>();
   const byObject = new Map<Value, Definition>();
   const gaps = new Map<Node, Gap>();
-  for (const [object, provider] of objects.flatMap((one) => declarationsIn(m, one))) {
+  const declarations = objects
+    .flatMap((one) => declarationsIn(m, one))
     // One with a handler of its own is run by the provider's library.
-    if (ownValue(object, "function") !== undefined && has(object, "parameters")) continue;
+    .filter(([object]) => ownValue(object, "function") === undefined || !has(object, "parameters"));
+  const unchecked = captures
+    .flatMap(({ value }) => helperOptionsOf(value) ?? [])
+    .filter((options) => !isCheckedByLibrary(m, options))
+    .map((options): [ObjectValue, Provider] => [options, has(options, "inputSchema") ? "anthropic" : "openai"]);
+  for (const [object, provider] of [...declarations, ...unchecked]) {
     const key = SCHEMA_KEYS.find((one) => ownValue(object, one) !== undefined) ?? "parameters";
     const [name, schema] = [ownValue(object, "name"), ownValue(object, key)];
     const names = textsOf(name).filter((text) => !hasHoles(text));
@@ -151,7 +161,8 @@ export function readDefinitions(
 
 function offeredIn(m: Machine, at: At, list: Value): ObjectValue[] {
   return itemsOf(m, at, list)
-    .flatMap(objectsOf)
+    .flatMap(optionsOf)
+    .flatMap((entry) => helperOptionsOf(entry) ?? objectsOf(entry))
     .flatMap((entry) => [
       entry,
       ...objectsOf(ownValue(entry, "function")),

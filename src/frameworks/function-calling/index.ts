@@ -1,7 +1,7 @@
 import type { Site } from "../../model/site.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import type { Framework } from "../framework.js";
-import { mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
+import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
 import { loopSite } from "./site.js";
@@ -24,8 +24,8 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
 export const functionCalling: Framework = {
-  hint: /\b(?:input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
-  watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node)),
+  hint: /\b(?:zodFunction|zodResponsesFunction|betaZodTool|input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
+  watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node) || callsZodHelper(node)),
   sites(captures, m, earlier) {
     const { definitions, offers, gaps } = readDefinitions(m, captures);
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
