@@ -65,6 +65,23 @@ export const tools = [
     await expectEnforced(running, "file");
   }, 120_000);
 
+  test("covers a tool's other name, in a CommonJS dispatcher that is not async", async () => {
+    const source = dispatcher('const { tools } = require("./tools.cjs");', { save: unparsed("1") }, { zod: "" })
+      .replace(/import (.*) from (.*);/g, "const $1 = require($2);")
+      .replace(/tools: \[[^]*?\],/, "tools,")
+      .replace("async (request)", "(request)")
+      .replace("await server", "server")
+      .replace('case "save":', 'case "store":\ncase "save":')
+      .replace(ECHO, `console.error(args.noteId.length); args.noteId.trim(); ${ECHO}`);
+    const tools = `const { z } = require("zod");
+const Note = ${NOTE};
+module.exports = { Note, tools: [{ name: "save", inputSchema: z.toJSONSchema(Note) }] };`;
+    const project = await fixed({ "server.cjs": source, "tools.cjs": tools }, { dependencies: ZOD_4 });
+    const server = await project.start("server.cjs");
+    await expectEnforced(server);
+    await expectEnforced(server, "store");
+  });
+
   test("uses the row of a table that it has looked up", async () => {
     const table = `const rows = ["save", "file"].map((name) => ({ name, description: "", schema: ${NOTE}, run: (args) => reply(args) }));`;
     const source = onZod3(table, {})
@@ -138,6 +155,7 @@ server.registerTool("find", { inputSchema: z.preprocess(convert, z.object({ quer
   test("is closed where the function takes its aliases out", async () => {
     const project = await fixed(
       behind(`((aliases) => (value) => {
+  if (!value || typeof value !== "object") return value;
   const args = { ...value };
   for (const alias of aliases) if (!("query" in args) && alias in args) { args.query = args[alias]; delete args[alias]; }
   return args;

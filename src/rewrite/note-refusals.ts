@@ -29,7 +29,9 @@ export function noteRefusals(tool: Tool, session: FixSession): void {
   const { trace, schema, validation } = tool;
   if (!trace || !schema || validation.by !== "nothing") return;
   const closed = new Set(session.hardening(tool)?.closed.map(({ path }) => pathKey(path)));
-  const escape = escapesOf(trace).find(({ input }) => closed.has(pathKey(input.path)));
+  // A tool's own Zod is closed by a later fix, which has a note of its own.
+  const escapes = schema.language === "zod" ? [] : escapesOf(trace);
+  const escape = escapes.find(({ input }) => closed.has(pathKey(input.path)));
   if (escape) {
     const { path } = escape.input;
     const keys = keysOf(nodesAt(schema.json, path));

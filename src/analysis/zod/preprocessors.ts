@@ -1,9 +1,10 @@
+import type { Event } from "../../source/events.js";
 import { callValue } from "../../source/interpreter/calls.js";
 import type { Hooks, Machine } from "../../source/interpreter/machine.js";
 import { sourcesOf } from "../../source/provenance.js";
 import { trace, type Trace } from "../../source/trace.js";
 import { childOf, is, MISSING, optionsOf, type FunctionValue, type Value } from "../../source/values.js";
-import { valuesOf } from "../usage.js";
+import { isPlumbing, valuesOf } from "../usage.js";
 import type { ZodType } from "./zod-type.js";
 
 const MOST_KEYS_TRIED = 200;
@@ -38,6 +39,12 @@ function entriesOf({ result, cutShort }: Trace): [string, Value][] | undefined {
   return objects.flatMap(({ props }) => [...props].filter(([, value]) => value !== MISSING));
 }
 
+/** To look at the whole object, or to hand it to a function that is followed, is no use of any key in it. */
+function usedIn(event: Event): Value[] {
+  const isOutOfSight = event.kind === "call" && !isPlumbing(event);
+  return valuesOf(event).filter((value) => isOutOfSight || !is(value, "object"));
+}
+
 function leavesOnly(m: Machine, convert: FunctionValue, fields: string[]): boolean {
   const isDeclared = ([key]: [string, Value]): boolean => fields.includes(key);
   const [bare, full] = [[], fields].map((keys) => entriesOf(runWith(m, convert, keys)));
@@ -48,7 +55,7 @@ function leavesOnly(m: Machine, convert: FunctionValue, fields: string[]): boole
     const entries = entriesOf(run);
     if (!entries || entries.every(isDeclared)) return entries !== undefined;
     const others = entries.filter(([name]) => name !== key);
-    const used = [...others.map(([, value]) => value), ...run.events.flatMap(valuesOf)];
+    const used = [...others.map(([, value]) => value), ...run.events.flatMap(usedIn)];
     const given = childOf(run.input, key);
     return (
       others.every(([name]) => bare.some(([other]) => other === name)) &&
