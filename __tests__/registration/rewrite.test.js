@@ -81,7 +81,12 @@ test.each([
     "ignored-schema",
     "Write the rest in Zod",
   ],
-  ["converted Zod", 'server.tool("a", z.toJSONSchema(z.object({})), say);', "ignored-schema", "the Zod object itself"],
+  [
+    "converted Zod that is no plain object",
+    'server.tool("a", z.toJSONSchema(z.object({}).nullable()), say);',
+    "ignored-schema",
+    "the Zod object itself",
+  ],
   ["a root that is no object", 'server.tool("a", { type: "string" }, say);', "ignored-schema", "are an object"],
   [
     "a table that something else reads",
