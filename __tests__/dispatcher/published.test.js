@@ -91,3 +91,10 @@ export function addNotes(host) {
   });
   expect(statuses(await check({ cwd: root }))).toEqual({ count: "enforced" });
 });
+
+test("a call without arguments is kept where the handler makes them null", async () => {
+  const project = await fixed(serverWith(SWITCH.replace("arguments: args", "arguments: args = null")));
+  const server = await project.start("server.js");
+  expect(await server.call("ping")).toEqual({ failed: false, text: "pong" });
+  await expectProtected(server);
+});

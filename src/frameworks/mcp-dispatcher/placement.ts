@@ -8,7 +8,7 @@ import { stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
 import { textOf, type At } from "../../source/parse.js";
-import { childOf, is, isPrimitive, optionsOf, present, type Input, type Value } from "../../source/values.js";
+import { childOf, is, optionsOf, present, type Input, type Value } from "../../source/values.js";
 import type { CallTrace } from "./calls.js";
 import { hostsOf, type Host } from "./host.js";
 import type { Route } from "./routing.js";
@@ -39,11 +39,11 @@ export interface Evidence {
   redispatch: Event | undefined;
 }
 
-/** The caller's arguments themselves, perhaps with `?? {}`. */
+/** The caller's arguments themselves, perhaps with `?? {}`. With `?? null` the guard would refuse a call that has none. */
 const isArguments = (value: Value, input: Input): boolean =>
   optionsOf(value).includes(input) &&
   optionsOf(value).every(
-    (one) => one === input || isPrimitive(one) || (is(one, "object") && one.props.size + one.spreads.length === 0),
+    (one) => one === input || one === undefined || (is(one, "object") && one.props.size + one.spreads.length === 0),
   );
 
 const isCopy = (value: Value, input: Input): boolean =>
