@@ -56,14 +56,32 @@ export const contains = (outer: t.Node, inner: t.Node): boolean =>
 export const isWithin = (inner: At, outer: At): boolean =>
   inner.file === outer.file && contains(outer.node, inner.node);
 
+/** Found by bisection, since a dispatcher's block can hold thousands. */
+function statementAround({ body }: t.BlockStatement, node: t.Node): t.Node | undefined {
+  let [low, high] = [0, body.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (startOf(body[middle] as t.Node) <= startOf(node)) low = middle;
+    else high = middle - 1;
+  }
+  const statement = body[low];
+  return statement && contains(statement, node) ? statement : undefined;
+}
+
+function childAround(parent: t.Node, node: t.Node): t.Node | undefined {
+  const statement = parent.type === "BlockStatement" ? statementAround(parent, node) : undefined;
+  if (statement) return statement;
+  const children = childrenOf(parent);
+  return children.includes(node) ? node : children.find((child) => contains(child, node));
+}
+
 /** The nodes around `node`, from the program inward. */
 export function ancestorsOf({ file, node }: At): t.Node[] {
   const ancestors: t.Node[] = [];
   let current: t.Node | undefined = file.ast.program;
   while (current && current !== node) {
     ancestors.push(current);
-    const children = childrenOf(current);
-    current = children.includes(node) ? node : children.find((child) => contains(child, node));
+    current = childAround(current, node);
   }
   return ancestors;
 }
