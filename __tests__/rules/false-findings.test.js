@@ -44,6 +44,10 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
     forwarding: [{}, 'return say(await fetch("x", args));'],
     byHand: [{ text: TEXT }, checked],
     listed: [{ mode: { ...TEXT, enum: ["a", "b"] } }, 'return say(["a", "b"].includes(args.mode) && args.mode);'],
+    cached: [
+      { text: TEXT },
+      `const key = JSON.stringify(args); if (typeof args.more !== "string") say(key); ${checked}`,
+    ],
     partly: [{ text: TEXT, count: { type: "number" } }, checked],
     bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
   });
@@ -51,6 +55,7 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
     idle: "low, fix",
     flagged: "low, fix",
     listed: "low, fix",
+    cached: "low, fix",
     byHand: "low, fix",
     undeclared: "critical, fix",
     forwarding: "critical, fix",
@@ -166,4 +171,34 @@ test("a helper that reads the name in an error message is no second dispatch", a
   const source = project.read("server.js");
   project.write("server.js", source.replace('say("done")', "say(isComment(`No ${request.params.name}`))"));
   expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});
+
+test("an API client's check of its own request is not the tool's schema", async () => {
+  const listed = JSON.stringify({ type: "object", properties: { text: TEXT } });
+  const project = serverProject({
+    "server.js": zodDispatcher('import { parsed, search } from "./client.js";', {
+      viaClient: { listed, handler: "return reply(search({ text: args.text }));" },
+      viaHelper: { listed, handler: "return reply(parsed(z.object({ text: z.string() }), { text: args.text }));" },
+    }),
+    "client.js": `import { z } from "zod";
+export const parsed = (schema, value) => schema.parse(value);
+export const search = (query) => z.object({ text: z.string(), ownerId: z.string().optional() }).parse(query);`,
+  });
+  expect(await project.labels("unvalidated-input", "loose-id")).toEqual(["unvalidated-input viaClient"]);
+});
+
+test("a stub, and a string that must be in a list, are low", async () => {
+  const project = serverProject(`import { jsonSchema, tool } from "ai";
+const inputSchema = jsonSchema({ type: "object", properties: { city: { type: "string" } } });
+export const tools = {
+  stub: tool({ inputSchema, execute: async () => "sunny" }),
+  listed: tool({ inputSchema, execute: async ({ city }) => (["Oslo", "Rome"].includes(city) ? "sunny" : "unknown") }),
+  echo: tool({ inputSchema, execute: async (input) => input }),
+};`);
+  const findings = await project.findings({ only: ["unvalidated-input"] });
+  expect(findings.map(({ tool, severity }) => `${tool} ${severity}`)).toEqual([
+    "stub low",
+    "listed low",
+    "echo critical",
+  ]);
 });

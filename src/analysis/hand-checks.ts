@@ -1,12 +1,13 @@
 import type { Tool } from "../model/site.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../source/events.js";
+import { inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, isPrimitive } from "../source/values.js";
 import { isRecorded } from "./early-use.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
-import { escapesOf, inputsOf, pathKey, readsOf } from "./usage.js";
+import { escapesOf, inputsOf, pathKey, readsOf, type Use } from "./usage.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
 const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
@@ -14,11 +15,10 @@ const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.va
 /** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
 function isTested(key: string, schema: Schema, events: Event[]): boolean {
   if (typeof schema !== "object" || !Object.keys(schema).every((word) => TESTABLE.has(word))) return false;
-  if (schema.enum) {
-    return eventsOf(events, "lookup").some(
-      (lookup) => (is(lookup.table, "array") || is(lookup.table, "set")) && comesFrom(lookup.key, { path: [key] }),
-    );
-  }
+  const isListed = eventsOf(events, "lookup").some(
+    (lookup) => (is(lookup.table, "array") || is(lookup.table, "set")) && comesFrom(lookup.key, { path: [key] }),
+  );
+  if (schema.enum || (isListed && schema.type === "string")) return isListed;
   return eventsOf(events, "compare").some(
     ({ subject, other, logging }) =>
       !logging &&
@@ -37,7 +37,7 @@ export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
   });
 
 /** Why a tool with no validator is still out of reach of a bad value, if it is. */
-export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "checked-by-hand" | undefined {
+export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unused" | "checked-by-hand" | undefined {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.gaps.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   const isDeclared = ([key]: readonly string[]): boolean => key !== undefined && Object.hasOwn(properties, key);
@@ -46,12 +46,17 @@ export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "check
   const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
     other && isPrimitive(other) ? inputsOf(subject) : [],
   );
-  const uses = [
-    ...readsOf({ ...trace, events }).filter(({ input }) => !flags.includes(input)),
-    ...escapesOf({ ...trace, events }),
-  ];
-  if (allOf || anyOf || oneOf || $ref || !uses.every(({ input }) => isDeclared(input.path))) return undefined;
+  const typeTested = eventsOf(events, "compare").flatMap(({ subject }) => typeOfOperands(subject));
+  const reads = readsOf({ ...trace, events }).filter(({ input }) => !flags.includes(input));
+  // Text of checked arguments, as for a cache key, adds only the unknown keys that `open-object` speaks of.
+  const escapes = escapesOf({ ...trace, events }).filter(
+    ({ event }) => typeTested.length === 0 || event.kind !== "call" || nameOf(event.callee) !== "JSON.stringify",
+  );
+  const isCovered = ({ input }: Use): boolean =>
+    isDeclared(input.path) || (input.path.length > 0 && typeTested.includes(input));
+  if (allOf || anyOf || oneOf || $ref || ![...reads, ...escapes].every(isCovered)) return undefined;
   const declared = Object.entries(properties);
-  if (declared.length === 0) return "no-arguments";
+  if (declared.length === 0 && reads.length === 0) return "no-arguments";
+  if (trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0) return "unused";
   return declared.every(([key, node]) => isTested(key, node, trace.events)) ? "checked-by-hand" : undefined;
 }

@@ -81,12 +81,21 @@ function isNeverAwaited({ at, library }: EventOf<"validate">): boolean {
   return isAsync && ancestorsOf(at).at(-1)?.type === "ExpressionStatement";
 }
 
+/** Whether the handler built a request, and another module checks it with a schema of its own, as an API client does. */
+function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Event[]): boolean {
+  const isBuiltElsewhere = (one: Value): boolean =>
+    is(one, "object") && one.spreads.length === 0 && one.at.file !== at.file;
+  if (!optionsOf(given).some(isBuiltElsewhere) || optionsOf(given).some((one) => is(one, "input"))) return false;
+  return !eventsOf(earlier, "enter").some(({ args }) => args.includes(validator));
+}
+
 function holds(check: Check, events: Event[]): boolean {
   const index = events.indexOf(check);
   const later = events.slice(index + 1);
   if (isUsedBefore(check, events.slice(0, index))) return false;
   if (check.kind === "validate" && (isSwallowed(check, later) || fallsBack(check, later) || isNeverAwaited(check)))
     return false;
+  if (check.kind === "validate" && isOfRequest(check, events.slice(0, index))) return false;
   if (check.verdict !== undefined) return isHeeded(check.verdict, later);
   return check.kind === "validate" && isResultUsed(check, later);
 }

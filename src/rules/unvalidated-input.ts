@@ -4,6 +4,7 @@ import type { Rule } from "./rule.js";
 
 const HARMLESS = {
   "no-arguments": "It takes no arguments, and a call that sends some is not refused.",
+  unused: "Its arguments are not checked against the schema, and the handler makes no use of them yet.",
   "checked-by-hand": "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
 };
 
