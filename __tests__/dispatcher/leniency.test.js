@@ -85,6 +85,18 @@ describe("what the handler visibly accepts stays accepted", () => {
     await expectRefusal(server, "run", { session: 2 }, "session");
   });
 
+  test("either form of a tool that a setting picks", async () => {
+    const source = serverOf(PAGE, "return args;", { required: '["pageSize"]' }).replace(
+      "({ tools })",
+      '({ tools: process.env.SHORT ? [{ name: "run", inputSchema: { type: "object", properties: { all: { type: "boolean" } } } }] : tools })',
+    );
+    const server = await (await fixed(source)).start("server.js", { SHORT: "1" });
+    expect(await answer(server, { all: true })).toBe('{"all":true}');
+    expect(await answer(server, { pageSize: 1 })).toBe('{"pageSize":1}');
+    await expectRefusal(server, "run", { all: 1 }, "all");
+    await expectRefusal(server, "run", { other: 1 }, "other");
+  });
+
   test("a default is never applied, and keys keep the caller's order", async () => {
     const project = await fixed(
       serverOf('{ a: { type: "string", default: "x" }, b: {}, c: {} }', "return Object.keys(args);"),

@@ -1,3 +1,4 @@
+import { essenceOf, joinVariants } from "../../analysis/join-variants.js";
 import { readToolSchema } from "../../analysis/read-tool-schema.js";
 import { joinCopies, readJsonSchema } from "../../analysis/read-schema.js";
 import { validationOf } from "../../analysis/validation.js";
@@ -27,12 +28,10 @@ function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: To
   const [first, ...others] = readings.flatMap(({ schema }) => schema ?? []);
   const gaps = readings.flatMap(({ gap }) => gap ?? []);
   if (!first || gaps.length > 0) return { gaps };
-  const withoutText = (schema: ToolSchema): string =>
-    JSON.stringify(schema.json, (key, value: unknown) =>
-      key === "description" && typeof value === "string" ? undefined : value,
-    );
-  const rival = others.find((other) => withoutText(other) !== withoutText(first));
+  const rival = others.find((other) => essenceOf(other.json) !== essenceOf(first.json));
   if (!rival) return { schema: joinCopies([first, ...others]), gaps };
+  const joined = joinVariants([first, ...others]);
+  if (joined) return { schema: joined, gaps };
   const message = "This name is listed more than once, with different schemas.";
   return {
     gaps: [{ at: rival.locate([]), message, advice: "Give each tool a name of its own.", effect: "left-alone" }],
