@@ -59,14 +59,17 @@ test.each([
   "(({ $schema, ...rest }) => rest)(json)",
   "JSON.parse(JSON.stringify(json))",
   "S.toJSONSchema()",
-])("a tool that advertises %s and never parses is told to, and gets no second schema", async (listed) => {
+])("a tool that advertises %s and never parses is held to that Zod, and gets no second schema", async (listed) => {
   const prelude = "const S = z.object({ id: z.string() });\nconst json = z.toJSONSchema(S);";
   const source = dispatcher(prelude, { t: { listed, handler: "return reply(args.id);" } });
   const project = serverProject(source);
   expect(await project.findings({ only: ["unvalidated-input", "unresolved-tool"] })).toMatchObject([
-    { rule: "unvalidated-input", fixable: false, advice: expect.stringContaining("S.parse(args)") },
+    { rule: "unvalidated-input", fixable: true },
   ]);
-  expect(await project.fix()).toBe(source);
+  const text = await project.fix();
+  expect(text).not.toContain(".schemas");
+  expect(text.match(/z\.object\(/g)).toHaveLength(1);
+  expect(await project.labels("unvalidated-input", "unresolved-tool")).toEqual([]);
 });
 
 test.each([3, 4])("what the emitter writes for Zod %i reads as hardened", async (zod) => {

@@ -14,7 +14,8 @@ import type { PackagePlan } from "./types.js";
 const MOST_PASSES = 8;
 
 function fixedFindings(before: Audit, after: Audit): Finding[] {
-  const keyOf = ({ rule, tool, field, severity }: Finding): string => JSON.stringify([rule, tool, field, severity]);
+  // A finding that stays at a lower severity, as `unchecked-path` does, is not fixed.
+  const keyOf = ({ rule, tool, field }: Finding): string => JSON.stringify([rule, tool, field]);
   const remaining = new Set(after.findings.map(keyOf));
   return before.findings.filter((finding) => (finding.fixable || finding.unsafeFix) && !remaining.has(keyOf(finding)));
 }
