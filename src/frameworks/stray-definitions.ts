@@ -42,7 +42,7 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
     .flatMap((file) => definitionsIn(file))
     .filter(({ name }) => !claimed.has(name))
     .map(({ name, at }): Tool => {
-      const message = "No `tools/call` handler of the SDK serves this tool, so its own was not found.";
+      const message = "This tool is not served through the SDK's `tools/call`, so its handler was not found.";
       const advice =
         "Check its arguments where `tools/call` is handled. `toolstrict convert` writes the Zod for a schema.";
       return {
