@@ -97,6 +97,19 @@ describe("what the handler visibly accepts stays accepted", () => {
     await expectRefusal(server, "run", { other: 1 }, "other");
   });
 
+  test("a key that only one form of a schema has, with its type", async () => {
+    const prelude = `const scoped = (schema) =>
+  process.env.SPACE ? schema : { ...schema, properties: { ...schema.properties, space: { type: "string" } }, required: ["space"] };`;
+    const source = serverOf(PAGE, "return args;", { prelude }).replace(
+      /inputSchema: (\{.*\}) \}\];/,
+      "inputSchema: scoped($1) }];",
+    );
+    const server = await (await fixed(source)).start("server.js");
+    expect(await answer(server, { space: "a" })).toBe('{"space":"a"}');
+    expect(await answer(server, { pageSize: 1 })).toBe('{"pageSize":1}');
+    await expectRefusal(server, "run", { space: 1 }, "space");
+  });
+
   test("a default is never applied, and keys keep the caller's order", async () => {
     const project = await fixed(
       serverOf('{ a: { type: "string", default: "x" }, b: {}, c: {} }', "return Object.keys(args);"),

@@ -10,6 +10,7 @@ import { propertyNamed } from "../source/ast.js";
 import type { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import { is, optionsOf, present, type ObjectValue, type Value } from "../source/values.js";
+import { joinVariants } from "./join-variants.js";
 import { causeOf, placeOf, SchemaReader } from "./json-of.js";
 
 export type SchemaReading = { schema: ToolSchema; gap?: undefined } | { schema?: undefined; gap: Gap };
@@ -82,6 +83,14 @@ function sourceAccess(
   };
 }
 
+/** As a union, a form that lacks a key would let any value of it through. Joined, each key keeps its type. */
+function readVariants(m: Machine, source: SchemaSource): ToolSchema | undefined {
+  const forms = optionsOf(present(source.value)).filter((form) => form !== undefined);
+  if (source.isMap || forms.length < 2) return undefined;
+  const [first, ...others] = forms.map((value) => readJsonSchema(m, { ...source, value }).schema);
+  return first && others.every((other) => other !== undefined) ? joinVariants([first, ...others]) : undefined;
+}
+
 /** Reads a value that is meant as JSON Schema. */
 export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading {
   const { value, at, owner } = source;
@@ -95,6 +104,8 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
       ),
     };
   }
+  const joined = readVariants(m, source);
+  if (joined) return { schema: joined };
   const reader = new SchemaReader(m);
   const raw = rawJsonOf(reader, source);
   for (const [pointer, object] of reader.objects) usesOf(m, object.at.node).add(owner + pointer);
