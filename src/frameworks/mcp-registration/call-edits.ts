@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { indentAt } from "../../edit/style.js";
+import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt, lineStart, replace, startsLine, wrap } from "../../rewrite/edits.js";
 import { styleOf } from "../../rewrite/style.js";
@@ -127,7 +128,5 @@ export function gapBefore(file: SourceFile, offset: number): string {
 
 /** `open_note` gives `OpenNoteSchema`. */
 export function schemaNameFor(tool: string): string {
-  const words = tool.replace(/\$\{[^}]*\}/g, " ").match(/[A-Za-z\d]+/g) ?? [];
-  const name = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
-  return `${/^[A-Z]/.test(name) ? "" : "Tool"}${name}Schema`;
+  return schemaNameForKey(tool.replace(/\$\{[^}]*\}/g, " "));
 }
