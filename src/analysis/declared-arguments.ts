@@ -1,5 +1,5 @@
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
-import { keysOf, nodesAt, type SchemaNode } from "./schema-paths.js";
+import { keysOf, nodesAt, typesOf, type SchemaNode } from "./schema-paths.js";
 
 export interface DeclaredArgument {
   path: ArgumentPath;
@@ -28,7 +28,7 @@ export function declaredArguments(root: Schema): DeclaredArgument[] {
 
 /** Whether it is a string, and nothing says which strings. */
 export function isFreeString({ nodes }: DeclaredArgument): boolean {
-  const types = nodes.flatMap(({ node }) => node.type ?? []).filter((type) => type !== "null");
+  const types = typesOf(nodes).filter((type) => type !== "null");
   const hasForm = nodes.some(({ node }) => (node.enum ?? node.const ?? node.pattern ?? node.format) !== undefined);
   return types.length > 0 && types.every((type) => type === "string") && !hasForm;
 }

@@ -1,7 +1,7 @@
 import type { Framework } from "../frameworks/framework.js";
 import { FRAMEWORKS } from "../frameworks/index.js";
 import { jsonDefinitions } from "../frameworks/json-definitions.js";
-import { BY_HAND_HINT, strayDefinitions } from "../frameworks/stray-definitions.js";
+import { strayDefinitions } from "../frameworks/stray-definitions.js";
 import type { Site } from "../model/site.js";
 import { walk } from "../source/ast.js";
 import { explore } from "../source/explore.js";
@@ -11,13 +11,6 @@ import type { At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
 import { vendorOf } from "../source/vendored.js";
 import { readValidators } from "./read-validators.js";
-
-const ANY_HINT = new RegExp(
-  [...FRAMEWORKS.map(({ hint }) => hint), BY_HAND_HINT].map(({ source }) => source).join("|"),
-);
-
-/** The prefilter: only these files are worth parsing. */
-export const mayHoldTools = (text: string): boolean => ANY_HINT.test(text);
 
 function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {
   const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));

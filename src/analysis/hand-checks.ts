@@ -7,7 +7,7 @@ import { is, isPrimitive } from "../source/values.js";
 import { isRecorded } from "./early-use.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
-import { escapesOf, inputsOf, pathKey, readsOf, type Use } from "./usage.js";
+import { escapesOf, inputsOf, isSamePath, readsOf, type Use } from "./usage.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
 const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
@@ -24,7 +24,7 @@ function isTested(key: string, schema: Schema, events: Event[]): boolean {
       !logging &&
       other !== "object" &&
       other === schema.type &&
-      typeOfOperands(subject).some(({ path }) => pathKey(path) === pathKey([key])),
+      typeOfOperands(subject).some(({ path }) => isSamePath(path, [key])),
   );
 }
 
@@ -32,7 +32,7 @@ function isTested(key: string, schema: Schema, events: Event[]): boolean {
 export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
   eventsOf(events, "call").some(({ method = "", callee, receiver, args: [first], logging }) => {
     const isPattern = method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source);
-    if (isPattern) return !logging && inputsOf(first).some((input) => pathKey(input.path) === pathKey(path));
+    if (isPattern) return !logging && inputsOf(first).some((input) => isSamePath(input.path, path));
     return !logging && FORM_TEST.test(nameOf(callee)) && comesFrom(first, { path });
   });
 
@@ -40,6 +40,11 @@ export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
 export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unused" | "checked-by-hand" | undefined {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.gaps.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
+  const declared = Object.entries(properties);
+  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
+  if (allOf || anyOf || oneOf || $ref) return undefined;
+  if (!isUnused && !declared.every(([key, node]) => isTested(key, node, trace.events))) return undefined;
+
   const isDeclared = ([key]: readonly string[]): boolean => key !== undefined && Object.hasOwn(properties, key);
   const events = trace.events.filter((event) => !isRecorded(event));
   // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
@@ -54,9 +59,7 @@ export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unuse
   );
   const isCovered = ({ input }: Use): boolean =>
     isDeclared(input.path) || (input.path.length > 0 && typeTested.includes(input));
-  if (allOf || anyOf || oneOf || $ref || ![...reads, ...escapes].every(isCovered)) return undefined;
-  const declared = Object.entries(properties);
+  if (![...reads, ...escapes].every(isCovered)) return undefined;
   if (declared.length === 0 && reads.length === 0) return "no-arguments";
-  if (trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0) return "unused";
-  return declared.every(([key, node]) => isTested(key, node, trace.events)) ? "checked-by-hand" : undefined;
+  return isUnused ? "unused" : "checked-by-hand";
 }

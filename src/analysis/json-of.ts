@@ -30,7 +30,8 @@ const NEGATING = new Set(["not", "if"]);
 const DEEPEST = 200;
 const MOST_NODES = 200_000;
 
-const realOptions = (value: Value): Value[] => optionsOf(value).filter((one) => one !== MISSING && one !== undefined);
+const isReal = (value: Value): boolean => value !== MISSING && value !== undefined;
+const realOptions = (value: Value): Value[] => optionsOf(value).filter(isReal);
 const put = (object: JsonObject, key: string, value: Json): unknown =>
   key in Object.prototype
     ? Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
@@ -61,11 +62,13 @@ export function dataOf(value: Value, depth = 0): Json | undefined {
   // Gemini's `Type.OBJECT`.
   if (is(value, "opaque")) return /^@google\b.*Type\.([A-Z]+)$/.exec(value.name ?? "")?.[1];
   if (depth > 8 || (!is(value, "array") && !is(value, "object"))) return undefined;
-  const entries = is(value, "array") ? [...value.items.entries()] : [...value.props];
-  const data = entries.map(([key, part]) => [key, dataOf(part, depth + 1)] as const);
-  if (data.some(([, part]) => part === undefined) || (is(value, "object") && value.spreads.length > 0))
-    return undefined;
-  return (is(value, "array") ? data.map(([, part]) => part) : Object.fromEntries(data)) as Json;
+  if (is(value, "array")) {
+    const items = value.items.map((item) => dataOf(item, depth + 1));
+    return items.includes(undefined) ? undefined : (items as Json);
+  }
+  const data = [...value.props].map(([key, part]) => [key, dataOf(part, depth + 1)] as const);
+  const isKnown = value.spreads.length === 0 && data.every(([, part]) => part !== undefined);
+  return isKnown ? (Object.fromEntries(data) as Json) : undefined;
 }
 
 /** Turns the value of a JSON Schema into JSON. What is unknown is left open, so that no good call is refused. */
@@ -124,7 +127,7 @@ export class SchemaReader {
       if (!is(option, "object")) continue;
       this.objects.set(JSON.stringify(pointer), option);
       for (const [key, child] of option.props) {
-        if (hasHoles(key) || realOptions(child).length === 0) continue;
+        if (hasHoles(key) || !optionsOf(child).some(isReal)) continue;
         const schema = this.schema(child, placeOf(option, key), [...pointer, key]);
         const other = Object.hasOwn(schemas, key) ? schemas[key] : undefined;
         put(
@@ -143,7 +146,7 @@ export class SchemaReader {
     let isOpen = object.spreads.length > 0;
     if (isOpen) this.#gap(object.spreads[0]?.source, object.at, pointer);
     for (const [key, value] of object.props) {
-      if (realOptions(value).length === 0) continue;
+      if (!optionsOf(value).some(isReal)) continue;
       const [gapsBefore, inner] = [this.gaps.length, [...pointer, key]];
       if (SUBSCHEMA_MAP.has(key)) {
         const { schemas, isPartial } = this.map(value, placeOf(object, key), inner);

@@ -4,7 +4,7 @@ import { keyOwner, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
 import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
-import { inputsOf, pathKey, readsOf, type Use } from "./usage.js";
+import { inputsOf, isSamePath, pathKey, readsOf, type Use } from "./usage.js";
 
 type Alias = NonNullable<HardeningPolicy["aliases"]>[number];
 type ExtraType = NonNullable<HardeningPolicy["extraTypes"]>[number];
@@ -37,7 +37,7 @@ function pairUp(schema: Schema, parent: ArgumentPath, first: string, second: str
 function siblingAliases(schema: Schema, firsts: Pick<Input, "path">[], second: Value): Alias[] {
   return firsts.flatMap(({ path }) =>
     inputsOf(second)
-      .filter((other) => path.length > 0 && pathKey(other.path.slice(0, -1)) === pathKey(path.slice(0, -1)))
+      .filter((other) => path.length > 0 && isSamePath(other.path.slice(0, -1), path.slice(0, -1)))
       .flatMap((other) => pairUp(schema, path.slice(0, -1), path.at(-1) as string, other.path.at(-1) as string)),
   );
 }
@@ -118,16 +118,17 @@ function textForms(schema: Schema, events: Event[]): ExtraType[] {
     .map((path) => ({ path, type: "string" }));
 }
 
-const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+const distinct = <T>(items: T[]): T[] => items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 
 export function leniencyOf(schema: Schema, trace: Trace): Leniency {
   const events = trace.events.filter((event) => !event.logging);
-  const aliases = distinct(events.flatMap((event) => aliasesIn(schema, event)));
+  const renamers = events.filter(({ kind }) => kind === "fallback" || kind === "write" || kind === "lookup");
+  const aliases = distinct(renamers.flatMap((event) => aliasesIn(schema, event)));
   const aliasPaths = new Set(aliases.map(({ path, alias }) => pathKey([...path.slice(0, -1), alias])));
   // After a renaming, the handler reads under the new name what the caller sent under the declared one.
   const isRenamed = (path: ArgumentPath): boolean =>
     events.some(
-      (event) => event.kind === "write" && pathKey(keyOwner(event.key)?.path ?? [ANY]) === pathKey(path.slice(0, -1)),
+      (event) => event.kind === "write" && isSamePath(keyOwner(event.key)?.path ?? [ANY], path.slice(0, -1)),
     ) &&
     [toSnakeCase, toCamelCase].some((spell) =>
       isDeclared(schema, [...path.slice(0, -1), spell(path.at(-1) as string)]),

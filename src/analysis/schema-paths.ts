@@ -19,12 +19,12 @@ export function withBranches(
   root: Schema,
   schema: Schema | undefined,
   pointer: Pointer,
-  seen = new Set<Schema>(),
+  outer?: Set<Schema>,
 ): SchemaNode[] {
-  if (typeof schema !== "object" || seen.has(schema)) return [];
+  if (typeof schema !== "object" || outer?.has(schema)) return [];
   if (!(schema.$ref || schema.allOf || schema.anyOf || schema.oneOf || schema.then || schema.else))
     return [{ node: schema, pointer }];
-  seen.add(schema);
+  const seen = (outer ?? new Set()).add(schema);
   const inner = (child: Schema | undefined, place: Pointer): SchemaNode[] => withBranches(root, child, place, seen);
   return [
     { node: schema, pointer },
@@ -48,12 +48,16 @@ function childNodes(root: Schema, { node, pointer }: SchemaNode, key: string): S
 /** The nodes that describe an argument. None where the schema does not declare it. */
 export function nodesAt(root: Schema, path: ArgumentPath): SchemaNode[] {
   let nodes = withBranches(root, root, []);
-  for (const key of path) nodes = nodes.flatMap((parent) => childNodes(root, parent, key));
+  for (const key of path) nodes = gather(nodes, (parent) => childNodes(root, parent, key));
   return nodes;
 }
 
-export const typesOf = (nodes: SchemaNode[]): TypeName[] => [...new Set(nodes.flatMap(({ node }) => node.type ?? []))];
+/** The distinct items of each node. Nearly always there is one node, and `flatMap` is slow. */
+function gather<T>(nodes: SchemaNode[], itemsOf: (node: SchemaNode) => T[]): T[] {
+  return nodes.length === 1 ? itemsOf(nodes[0] as SchemaNode) : [...new Set(nodes.flatMap(itemsOf))];
+}
 
-export const keysOf = (nodes: SchemaNode[]): string[] => [
-  ...new Set(nodes.flatMap(({ node }) => Object.keys(node.properties ?? {}))),
-];
+export const typesOf = (nodes: SchemaNode[]): TypeName[] =>
+  gather(nodes, ({ node: { type = [] } }) => (typeof type === "string" ? [type] : [...new Set(type)]));
+
+export const keysOf = (nodes: SchemaNode[]): string[] => gather(nodes, ({ node }) => Object.keys(node.properties ?? {}));

@@ -66,6 +66,7 @@ export function sinksOf(trace: Trace): Sink[] {
   if (!sinks) {
     sinks = eventsOf(trace.events, "call").flatMap((call) => {
       const found = { path: pathsOf(call), shell: commandsOf(call), sql: queriesOf(call) };
+      if (found.path.length + found.shell.length + found.sql.length === 0) return [];
       return (["path", "shell", "sql"] as const)
         .map((kind) => ({ kind, call, holes: found[kind].flatMap((text) => spell(text).holes) }))
         .filter(({ holes }) => holes.length > 0);

@@ -8,7 +8,7 @@ import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { sinksOf } from "./sinks.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { openQuote } from "./text-flow.js";
-import { inputsOf, pathKey, readsOf, valuesOf } from "./usage.js";
+import { inputsOf, isSamePath, readsOf, valuesOf } from "./usage.js";
 
 /** An argument that can be a string, or else a number or a boolean. */
 export interface ScalarUnion {
@@ -23,12 +23,14 @@ const TO_NUMBER = /^(?:(?:Number\.)?parse(?:Int|Float)|Number|BigInt)$/;
 const SQL_NUMBER_POSITION = /(?:[=<>]|\b(?:limit|offset))\s*$/i;
 
 const isAt = (value: Value, path: ArgumentPath): boolean =>
-  inputsOf(value).some((input) => pathKey(input.path) === pathKey(path));
+  inputsOf(value).some((input) => isSamePath(input.path, path));
 
 /** The unions that the handler reads. One that takes every scalar, or containers too, stands for any value. */
 export function scalarUnionsOf(schema: Schema, trace: Trace): ScalarUnion[] {
   return readsOf(trace).flatMap(({ input: { path } }): ScalarUnion[] => {
-    const types = typesOf(nodesAt(schema, path)).map((type) => (type === "integer" ? "number" : type));
+    const declared = typesOf(nodesAt(schema, path));
+    if (declared.length < 2) return [];
+    const types = declared.map((type) => (type === "integer" ? "number" : type));
     const [other, ...more] = new Set(types.filter((type) => type !== "string" && type !== "null"));
     const isPair = types.includes("string") && more.length === 0;
     return isPair && (other === "number" || other === "boolean") ? [{ path, other }] : [];
@@ -95,7 +97,7 @@ export function isOnlyConverted({ events, result }: Trace, path: ArgumentPath): 
   const converts = (event: Event): boolean => event.kind === "call" && TO_NUMBER.test(nameOf(event.callee));
   const isPassive = (event: Event): boolean => event.logging || /^(?:read|enter|guard)$/.test(event.kind);
   const escapesWhole = (value: Value): boolean =>
-    inputsOf(value).some((input) => pathKey(input.path) === pathKey(path.slice(0, input.path.length)));
+    inputsOf(value).some((input) => isSamePath(input.path, path.slice(0, input.path.length)));
   return (
     events.some((event) => converts(event) && valuesOf(event).some(isSeenIn)) &&
     !isSeenIn(result) &&

@@ -10,7 +10,14 @@ import { is, optionsOf, type Input, type Value } from "../source/values.js";
 const PLUMBING =
   /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
 
-export const pathKey = (path: ArgumentPath): string => JSON.stringify(path);
+export function pathKey(path: ArgumentPath): string {
+  let text = "";
+  for (const key of path) text += `${key.length}:${key}`;
+  return text;
+}
+
+export const isSamePath = (a: ArgumentPath, b: ArgumentPath): boolean =>
+  a.length === b.length && a.every((key, index) => key === b[index]);
 
 /** A path as a caller would write it: `filter.tags[]`. */
 export const showPath = (path: ArgumentPath): string => path.join(".").replaceAll(`.${ANY}`, "[]");
@@ -70,7 +77,10 @@ export interface Use {
 
 function firstPerPath(uses: Use[]): Use[] {
   const first = new Map<string, Use>();
-  for (const use of uses) if (!first.has(pathKey(use.input.path))) first.set(pathKey(use.input.path), use);
+  for (const use of uses) {
+    const key = pathKey(use.input.path);
+    if (!first.has(key)) first.set(key, use);
+  }
   return [...first.values()];
 }
 
@@ -96,7 +106,7 @@ export const readsOf = perTrace((events) => {
   const written = new Set<string>();
   const reads: Use[] = [];
   for (const event of events) {
-    if (event.kind === "read" && !event.logging && !written.has(pathKey(event.input.path))) {
+    if (event.kind === "read" && !event.logging && !(written.size > 0 && written.has(pathKey(event.input.path)))) {
       reads.push({ input: event.input, event });
     } else if (event.kind === "write" && typeof event.key === "string" && !isConditional(event)) {
       for (const { path } of inputsOf(event.target)) written.add(pathKey([...path, event.key]));
@@ -108,9 +118,11 @@ export const readsOf = perTrace((events) => {
 /** The arguments that are handed, whole or as a copy, to code that cannot be followed. */
 export const escapesOf = perTrace((events) => {
   const calls = eventsOf(events, "call").filter((event) => !event.logging && !isPlumbing(event));
-  return calls.flatMap((event) =>
-    event.args.flatMap(heldIn).flatMap((part) => (is(part, "input") ? [{ input: part, event }] : [])),
-  );
+  const escapes: Use[] = [];
+  for (const event of calls) {
+    for (const arg of event.args) for (const input of heldIn(arg)) if (is(input, "input")) escapes.push({ input, event });
+  }
+  return escapes;
 });
 
 /** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */

@@ -49,7 +49,7 @@ async function run(command: "check" | "fix", flags: RunFlags, terminal: Terminal
   const options: RunFlags = {
     ...flags,
     cwd: terminal.cwd,
-    excerpts: flags.format === "text" || flags.format === "html",
+    excerpts: flags.format === "text" ? flags.verbose || "first" : flags.format === "html",
     hunks: flags.format === "html",
     onProgress: progress.update,
     onPatch: streams ? printPatch : undefined,

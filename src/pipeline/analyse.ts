@@ -1,4 +1,5 @@
-import { findSites, mayHoldTools } from "../analysis/find-sites.js";
+import { findSites } from "../analysis/find-sites.js";
+import { mayHoldTools } from "../analysis/prefilter.js";
 import { noteZodTools } from "../analysis/zod/ledger.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport, ToolStatus } from "../model/audit.js";
@@ -34,6 +35,7 @@ export interface Shortlist {
 export function shortlist(project: Project): Shortlist {
   const list: Shortlist = { candidates: [], withSuppressions: [] };
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
+    if (project.isClueless(path)) continue;
     const text = project.text(path);
     const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
@@ -51,26 +53,23 @@ function resultsOf(site: Site, project: Project, config: Config): Result[] {
   const resultOf = (rule: RuleId, issue: Issue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, severity = RULES[rule].severity } = issue;
     const fix = issue.fix?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : issue.fix;
-    const finding: Finding = {
-      rule,
-      severity,
-      tool: tool?.name ?? issue.tool ?? null,
-      ...locate(reportable(project, issue.at, tool?.at ?? site.at, site.at)),
-      message,
-      fixable: fix !== undefined && !fix.unsafe,
-      ...(fix?.unsafe && { unsafeFix: true }),
-      ...(advice && { advice }),
-      ...(field && { field }),
-      ...(coveredBy && { coveredBy }),
-    };
+    const { file, line, column } = locate(reportable(project, issue.at, tool?.at ?? site.at, site.at));
+    const name = tool?.name ?? issue.tool ?? null;
+    const finding: Finding = { rule, severity, tool: name, file, line, column, message, fixable: !!fix && !fix.unsafe };
+    if (fix?.unsafe) finding.unsafeFix = true;
+    if (advice) finding.advice = advice;
+    if (field) finding.field = field;
+    if (coveredBy) finding.coveredBy = coveredBy;
     return { finding, site, tool, fix };
   };
-  return ALL_RULES.flatMap((rule) => [
-    ...(rule.checkSite?.(context) ?? []).map((issue) => resultOf(rule.id, issue)),
-    ...site.tools.flatMap((tool) =>
-      (rule.checkTool?.(tool, context) ?? []).map((issue) => resultOf(rule.id, issue, tool)),
-    ),
-  ]);
+  const results: Result[] = [];
+  for (const rule of ALL_RULES) {
+    for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule.id, issue));
+    for (const tool of site.tools) {
+      for (const issue of rule.checkTool?.(tool, context) ?? []) results.push(resultOf(rule.id, issue, tool));
+    }
+  }
+  return results;
 }
 
 function statusOf(tool: Tool, drifted: ReadonlySet<Tool | undefined>): ToolStatus {
@@ -99,7 +98,7 @@ function limitFinding({ file, message }: FileError): Finding {
 }
 
 const identityOf = ({ rule, tool, file, line, column, message }: Finding): string =>
-  JSON.stringify([rule, tool, file, line, column, message]);
+  [rule, tool, file, line, column, message].join("\0");
 
 export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
   const sites = findSites(project, list.candidates);

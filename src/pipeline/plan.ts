@@ -4,6 +4,7 @@ import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../rewrite/session.js";
 import { Project } from "../source/project.js";
+import type { Skims } from "../source/skim.js";
 import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, shortlist } from "./analyse.js";
@@ -46,9 +47,9 @@ function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
 export async function planPackage(
   pkg: Package,
   settings: FixSettings,
-  given: ReadonlyMap<string, string> = new Map(),
+  { given = new Map(), skims }: { given?: ReadonlyMap<string, string>; skims?: Skims } = {},
 ): Promise<PackagePlan> {
-  const project = new Project(pkg);
+  const project = new Project(pkg, skims);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = shortlist(project);
   let analysis = analyse(project, list, settings.config);

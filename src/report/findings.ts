@@ -14,7 +14,7 @@ export interface RuleGroup {
  * than its cover stays, since it may be what fails the run.
  */
 export function withoutCovered(findings: ReportedFinding[]): ReportedFinding[] {
-  const key = (finding: ReportedFinding, rule: RuleId): string => JSON.stringify([finding.package, finding.tool, rule]);
+  const key = (finding: ReportedFinding, rule: RuleId): string => `${rule} ${finding.package}\0${finding.tool ?? "\0"}`;
   const ranks = new Map(findings.map((finding) => [key(finding, finding.rule), rank(finding)]));
   return findings.filter(
     (finding) => !finding.coveredBy || (ranks.get(key(finding, finding.coveredBy)) ?? Infinity) > rank(finding),
@@ -27,6 +27,12 @@ export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
     .map((group) => ({ rule: group[0]!.rule, severity: group[0]!.severity, findings: group }))
     .sort((a, b) => rank(a) - rank(b) || RULE_IDS.indexOf(a.rule) - RULE_IDS.indexOf(b.rule));
 }
+
+/** How many findings of one rule the short text report gives a code frame. */
+export const FRAMED_PER_RULE = 2;
+
+export const firstOfEachRule = (findings: ReportedFinding[]): ReportedFinding[] =>
+  groupByRule(withoutCovered(findings)).flatMap((group) => group.findings.slice(0, FRAMED_PER_RULE));
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES, type Severity } from "../rules/catalogue.js";
-import { type RuleGroup, describe, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { FRAMED_PER_RULE, type RuleGroup, describe, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { brief, visible } from "./safe-text.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
 import { count, nextCommand, summarySentences } from "./wording.js";
@@ -17,7 +17,7 @@ export interface TextOptions {
 type Colors = ReturnType<typeof picocolors.createColors>;
 
 /** How many findings of one rule get a code frame, and how many are listed at all. */
-const FAILING = { framed: 2, listed: 20 };
+const FAILING = { framed: FRAMED_PER_RULE, listed: 20 };
 const PASSING = { framed: 0, listed: 5 };
 const LISTED_ROWS = 25;
 

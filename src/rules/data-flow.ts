@@ -1,7 +1,7 @@
 import { enforcedSchemaOf } from "../analysis/hardening.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { nameOf } from "../analysis/steps.js";
-import { inputsOf, pathKey, showPath } from "../analysis/usage.js";
+import { inputsOf, isSamePath, showPath } from "../analysis/usage.js";
 import type { Tool } from "../model/site.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf } from "../source/events.js";
@@ -22,7 +22,7 @@ export const isParsedFromText = (schema: Schema, { events }: Trace, path: Argume
     .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
     .some(
       (text) =>
-        pathKey(text.path) === pathKey(path.slice(0, text.path.length)) &&
+        isSamePath(text.path, path.slice(0, text.path.length)) &&
         typesOf(nodesAt(schema, text.path)).includes("string"),
     );
 

@@ -1,7 +1,7 @@
 import { isFormTested } from "../analysis/hand-checks.js";
 import { hardeningOf } from "../analysis/hardening.js";
 import { nodesAt } from "../analysis/schema-paths.js";
-import { pathKey, showPath } from "../analysis/usage.js";
+import { isSamePath, showPath } from "../analysis/usage.js";
 import type { ToolSchema } from "../model/site.js";
 import { standardPattern } from "../schema/harden/standard-pattern.js";
 import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
@@ -18,7 +18,7 @@ function constraining(
   hardened: Hardened,
   project: Project,
 ): Remedy {
-  const declared = nodesAt(schema.json, path).find((one) => pathKey(one.pointer) === pathKey(pointer))?.node;
+  const declared = nodesAt(schema.json, path).find((one) => isSamePath(one.pointer, pointer))?.node;
   const limited = nodesAt(hardened.schema, path).find(({ node }) => node["x-patterns"]?.at(-1)?.name === pattern.name);
   const maxLength = declared?.maxLength === undefined ? limited?.node.maxLength : undefined;
   const portable = standardPattern(pattern);

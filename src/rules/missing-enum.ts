@@ -7,7 +7,7 @@ import {
   type DeclaredArgument,
 } from "../analysis/declared-arguments.js";
 import { listedValues, NOT_EXHAUSTIVE } from "../analysis/listed-values.js";
-import { inputsOf, isPlumbing, pathKey, showPath } from "../analysis/usage.js";
+import { inputsOf, isPlumbing, isSamePath, showPath } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { isIdName } from "../schema/harden/ids.js";
 import type { ArgumentPath } from "../schema/types.js";
@@ -27,7 +27,7 @@ const KIND =
 const FREE_TEXT = /\b(?:text|message|free|custom|commas?|separated|octal|permissions?|ids?|names?)\b/i;
 
 function comparedValues({ trace }: Tool, path: ArgumentPath): { values: string[]; isOnlyCompared: boolean } {
-  const isHere = (input: Input): boolean => pathKey(input.path) === pathKey(path);
+  const isHere = (input: Input): boolean => isSamePath(input.path, path);
   const events = trace?.events ?? [];
   const others = eventsOf(events, "compare").flatMap(({ subject, other }) =>
     typeof other === "string" && other !== "" && !hasHoles(other) && inputsOf(subject).some(isHere) ? [other] : [],

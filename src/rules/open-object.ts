@@ -1,6 +1,6 @@
 import { harmlessnessOf } from "../analysis/hand-checks.js";
 import { hardeningOf, type Hardening } from "../analysis/hardening.js";
-import { escapesOf, pathKey, showPath } from "../analysis/usage.js";
+import { escapesOf, isSamePath, showPath } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../source/ast.js";
@@ -34,7 +34,7 @@ function obstacleTo(
     return "This provider rejects `additionalProperties`. Refuse unknown keys in the handler.";
   }
   const extras = [...leniency.undeclared.map(({ input }) => input), ...leniency.aliases];
-  if (extras.some((extra) => pathKey(extra.path.slice(0, -1)) === pathKey(path))) {
+  if (extras.some((extra) => isSamePath(extra.path.slice(0, -1), path))) {
     return "The handler reads keys that the schema lacks. Declare them, then run `toolstrict fix` again.";
   }
   if (path.length === 0 && config.clients.ignoreKeys.length > 0 && tool.validation.by === "library") {
@@ -45,13 +45,13 @@ function obstacleTo(
     if (!staysOpen) return site.rawShapes.obstacle();
     return `The same call registers \`${staysOpen.name}\`, which cannot be closed. Register that tool on its own.`;
   }
-  const standsAlone = schema.language === "zod" || advertise.some((other) => pathKey(other) === pathKey(pointer));
+  const standsAlone = schema.language === "zod" || advertise.some((other) => isSamePath(other, pointer));
   return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";
 }
 
 /** What the maintainer must confirm, where keys that the schema lacks could have been of use further on. */
 function reviewOf({ trace, validation }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
-  const escape = trace && escapesOf(trace).find(({ input }) => pathKey(input.path) === pathKey(path));
+  const escape = trace && escapesOf(trace).find(({ input }) => isSamePath(input.path, path));
   if (!escape) return undefined;
   const { file, node } = escape.event.at;
   const callee = excerpt({ file, node: isCall(node) ? node.callee : node });

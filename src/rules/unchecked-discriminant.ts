@@ -2,7 +2,7 @@ import { acceptsText, declarationsAt, isAlwaysThere } from "../analysis/accepted
 import { discriminantsOf, isAlsoData, isScreened, type Discriminant } from "../analysis/discriminants.js";
 import { comesFrom } from "../analysis/own-checks.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
-import { pathKey } from "../analysis/usage.js";
+import { isSamePath, pathKey } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { addNeverDefault } from "../rewrite/never-default.js";
 import type { Trace } from "../source/trace.js";
@@ -17,7 +17,7 @@ const isListed = ({ events }: Trace, { input }: Discriminant): boolean =>
   events.some(
     (event) =>
       (event.kind === "lookup" && comesFrom(event.key, input)) ||
-      (event.kind === "validate" && pathKey(event.input.path) === pathKey(input.path)),
+      (event.kind === "validate" && isSamePath(event.input.path, input.path)),
   );
 
 function parsingFirst(
@@ -42,7 +42,7 @@ function declaring(found: Discriminant, all: Discriminant[], schema: ToolSchema,
   const { default: preset, description = "" } = declaration.node;
   const mentioned = [...description.matchAll(/["'`](\w+)["'`]/g)].map(([, word]) => word);
   const elsewhere = all
-    .filter((other) => pathKey(other.input.path) === pathKey(input.path))
+    .filter((other) => isSamePath(other.input.path, input.path))
     .flatMap((other) => other.labels);
   const isWholeSet =
     otherwise !== "last-branch" &&

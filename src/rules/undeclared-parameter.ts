@@ -1,6 +1,6 @@
 import { hardeningOf } from "../analysis/hardening.js";
 import { nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
-import { inputsOf, pathKey, showPath, type Use } from "../analysis/usage.js";
+import { inputsOf, isSamePath, pathKey, showPath, type Use } from "../analysis/usage.js";
 import type { TextEdit } from "../model/change.js";
 import type { ToolSchema } from "../model/site.js";
 import type { ArgumentPath, JsonObject } from "../schema/types.js";
@@ -86,7 +86,7 @@ export const undeclaredParameter: Rule = {
       if (takesOtherKeys || isMethod) return [];
 
       const field = showPath(path);
-      const siblings = undeclared.filter((other) => pathKey(parentOf(other)) === pathKey(parentOf(use)));
+      const siblings = undeclared.filter((other) => isSamePath(parentOf(other), parentOf(use)));
       const edits = plainTypeOf(path, events) ? declaring(schema, parents, siblings, events) : undefined;
       const remedy = edits
         ? { fix: { edits, unsafe: true } }

@@ -16,8 +16,8 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   return runPackages("check", options, readBaseline(options), checkPackage);
 }
 
-export function checkPackage({ pkg, config, selection }: Job): Outcome {
-  return outcomeOf(auditPackage(pkg, config), selection);
+export function checkPackage({ pkg, config, selection, skims }: Job): Outcome {
+  return outcomeOf(auditPackage(pkg, config, skims), selection);
 }
 
 async function recordBaseline(options: CheckOptions): Promise<Report> {

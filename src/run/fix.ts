@@ -37,8 +37,8 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   const patchFolder = once(() => patchRoot(spanned, cwd));
 
   return async (job) => {
-    const { pkg, config, selection } = job;
-    const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted });
+    const { pkg, config, selection, skims } = job;
+    const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted }, { skims });
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 

@@ -3,6 +3,7 @@ import type { Baseline } from "../config/baseline.js";
 import type { Audit } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { RuleId } from "../rules/catalogue.js";
+import type { Skims } from "../source/skim.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import type { Outcome, Part, ReportBuilder } from "./report-builder.js";
@@ -13,6 +14,7 @@ export interface Job {
   pkg: Package;
   config: Config;
   selection: Selection;
+  skims?: Skims;
 }
 
 export type Work = (job: Job) => Outcome | Promise<Outcome>;
@@ -32,9 +34,9 @@ export interface Finished {
 }
 
 /** Never rejects: one package's failure stops nothing else. */
-export async function runJob({ work, rules, baseline, builder }: Run, pkg: Package, config: Config): Promise<Finished> {
+export async function runJob({ work, rules, baseline, builder }: Run, pkg: Package, config: Config, skims?: Skims): Promise<Finished> {
   try {
-    const outcome = await work({ pkg, config, selection: new Selection(config, rules, baseline) });
+    const outcome = await work({ pkg, config, skims, selection: new Selection(config, rules, baseline) });
     return { part: builder.partOf(pkg, outcome), patch: outcome.patch };
   } catch (error) {
     return { part: builder.partOf(pkg, failure(pkg, error)) };

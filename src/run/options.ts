@@ -28,8 +28,8 @@ export interface RunOptions {
   baseline?: string;
   /** The lowest severity that makes `exitCode` 1. The default is "medium". */
   failOn?: FailOn;
-  /** Adds a source excerpt to each finding. */
-  excerpts?: boolean;
+  /** Adds a source excerpt to each finding or, with "first", to those that the short text report shows one for. */
+  excerpts?: boolean | "first";
   /** How many threads a run that writes nothing may use. The default depends on the cores and the packages. */
   threads?: number;
   onProgress?(progress: Progress): void;

@@ -2,7 +2,7 @@ import { isAtLeast } from "../config/rule-names.js";
 import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
-import { groupBy } from "../report/findings.js";
+import { firstOfEachRule } from "../report/findings.js";
 import { relativePath } from "../report/paths.js";
 import type { Counts, FailOn, Mode, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
@@ -39,7 +39,7 @@ export class ReportBuilder {
 
   constructor(
     private readonly cwd: string,
-    private readonly excerpts: boolean,
+    private readonly excerpts: boolean | "first",
   ) {}
 
   addErrors(errors: FileError[]): void {
@@ -70,10 +70,19 @@ export class ReportBuilder {
       Object.assign(this.#relative(item), { package: path });
     const publish = (finding: Finding): ReportedFinding =>
       Object.assign(place(finding), { code: RULES[finding.rule].code });
+    const published = findings.map(publish);
+    if (this.excerpts) {
+      const framed = new Set(this.excerpts === "first" ? firstOfEachRule(published) : published);
+      const linesOf = linesReader(outcome.read);
+      for (const [index, finding] of published.entries()) {
+        const lines = framed.has(finding) && linesOf((findings[index] as Finding).file);
+        if (lines) finding.excerpt = excerptAt(lines, finding.line, finding.column);
+      }
+    }
     // A name cut from a file's text keeps the whole text alive. A copy does not.
     const lists: Lists = structuredClone({
       tools: tools.map(place),
-      findings: (this.excerpts ? withExcerpts(findings, outcome.read) : findings).map(publish),
+      findings: published,
       fixed: fixed.map(publish),
       changes: changes.map(place),
       review: review.map(place),
@@ -117,15 +126,16 @@ export class ReportBuilder {
   }
 }
 
-function withExcerpts(findings: Finding[], read: ReadText): Finding[] {
-  return [...groupBy(findings, ({ file }) => file)].flatMap(([file, group]) => {
-    const text = read(file);
-    if (text === "") return group;
-    const lines = splitLines(text);
-    return group.map((finding) =>
-      Object.assign({}, finding, { excerpt: excerptAt(lines, finding.line, finding.column) }),
-    );
-  });
+/** Findings come sorted by file, so only the last one's lines are kept. */
+function linesReader(read: ReadText): (file: string) => string[] | undefined {
+  let last: { file: string; lines: string[] | undefined } | undefined;
+  return (file) => {
+    if (last?.file !== file) {
+      const text = read(file);
+      last = { file, lines: text === "" ? undefined : splitLines(text) };
+    }
+    return last.lines;
+  };
 }
 
 function countsOf(lists: Lists, { suppressed, baselined }: Omit<Selected, "findings">): Counts {

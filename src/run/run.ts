@@ -13,6 +13,7 @@ import { UsageError } from "../workspace/usage-error.js";
 import { type Finished, type Job, type Run, type Work, failure, runJob } from "./job.js";
 import type { FixOptions, RunOptions } from "./options.js";
 import type { Pool } from "./pool.js";
+import type { ReadAhead } from "./read-ahead.js";
 import { ReportBuilder } from "./report-builder.js";
 
 type Configured = Omit<Job, "selection">;
@@ -21,6 +22,8 @@ type Configured = Omit<Job, "selection">;
 const PACKAGES_PER_THREAD = { withSpareCore: 50, without: 300 };
 /** Each has a heap of its own, and together they stay under 1 GB. */
 const MOST_THREADS = 4;
+/** Fewer are read in the time that a thread takes to start. */
+const FILES_WORTH_READING_AHEAD = 1000;
 
 /** Does `work` on one package at a time in each thread, so that memory stays flat. Results are taken in order. */
 export async function runPackages(
@@ -48,10 +51,11 @@ export async function runPackages(
   builder.addErrors(errors.filter(({ file }) => !loadConfig(dirname(file)).isExcluded(file)));
   const run: Run = { work, rules, baseline, builder };
   const pool = await startPool(mode, options, run, jobs);
+  const readAhead = pool ? undefined : await startReadAhead(options, jobs);
   try {
     for (const [done, { pkg, config }] of jobs.entries()) {
       options.onProgress?.({ done, total: jobs.length, current: pkg.name });
-      const { part, patch } = await (pool?.result(done) ?? runJob(run, pkg, config));
+      const { part, patch } = await (pool?.result(done) ?? runJob(run, pkg, config, readAhead?.begin(done)));
       try {
         if (patch !== undefined) await options.onPatch?.(patch);
         builder.add(part);
@@ -60,7 +64,7 @@ export async function runPackages(
       }
     }
   } finally {
-    await pool?.close();
+    await (pool ?? readAhead)?.close();
   }
   return builder.build(mode, failOn);
 }
@@ -81,6 +85,13 @@ async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Config
     return runJob(run, pkg, config);
   };
   return new (await import("./pool.js")).Pool(assignment, runHere, threads - 1);
+}
+
+async function startReadAhead({ threads }: FixOptions, jobs: Configured[]): Promise<ReadAhead | undefined> {
+  const packages = jobs.map(({ pkg }) => pkg.files);
+  const laterFiles = packages.slice(1).reduce((sum, files) => sum + files.length, 0);
+  if ((threads ?? availableParallelism()) < 2 || laterFiles < FILES_WORTH_READING_AHEAD) return undefined;
+  return new (await import("./read-ahead.js")).ReadAhead(packages);
 }
 
 /** While a thread warms up, V8's compiler keeps a second core busy. */

@@ -25,6 +25,27 @@ const isNode = (value: unknown): value is t.Node =>
   typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
 
 export function addChildren(node: t.Node, children: t.Node[]): t.Node[] {
+  // Looking through all fields is slow, and these make up most of any tree.
+  switch (node.type) {
+    case "Identifier":
+      if (node.typeAnnotation || node.decorators) break;
+      return children;
+    case "MemberExpression":
+      children.push(node.object, node.property);
+      return children;
+    case "ObjectProperty":
+      if (node.decorators) break;
+      children.push(node.key, node.value);
+      return children;
+    case "ObjectExpression":
+      for (const property of node.properties) children.push(property);
+      return children;
+    case "CallExpression":
+      if (node.typeParameters) break;
+      children.push(node.callee);
+      for (const argument of node.arguments) children.push(argument);
+      return children;
+  }
   for (const child of Object.values(node) as unknown[]) {
     if (typeof child !== "object" || child === null) continue;
     if (!Array.isArray(child)) {

@@ -3,6 +3,7 @@ import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
+import { specifiersIn, type Skims } from "./skim.js";
 
 /** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
 const CACHED_CHARACTERS = 64 * 2 ** 20;
@@ -16,11 +17,15 @@ export class Project {
   readonly changed = new Map<string, string>();
   readonly #texts = new Map<string, ReturnType<typeof readSource>>();
   readonly #parsed = new Map<string, SourceFile | undefined>();
+  readonly #specifiers = new Map<string, string[]>();
   readonly #resolver: ImportResolver;
   #selected: Set<string> | undefined;
   #cached = 0;
 
-  constructor(readonly pkg: Package) {
+  constructor(
+    readonly pkg: Package,
+    private readonly skims: Skims = new Map(),
+  ) {
     this.#resolver = new ImportResolver(pkg, this.changed);
   }
 
@@ -36,6 +41,18 @@ export class Project {
 
   text(path: string): string {
     return this.changed.get(path) ?? this.#read(path).text;
+  }
+
+  /** Whether it is known, with no read, that the file has nothing to do with tools. */
+  isClueless(path: string): boolean {
+    return this.skims.has(path) && !this.changed.has(path);
+  }
+
+  /** What the file imports, found by text so that it need not be parsed. */
+  specifiers(path: string): string[] {
+    let specifiers = this.#specifiers.get(path) ?? (this.changed.has(path) ? undefined : this.skims.get(path));
+    if (!specifiers) this.#specifiers.set(path, (specifiers = specifiersIn(this.text(path))));
+    return specifiers;
   }
 
   /** The text on disk, as it was when it was first parsed. */
@@ -88,6 +105,7 @@ export class Project {
     this.#texts.set(path, this.#read(path));
     this.changed.set(path, text);
     this.#parsed.delete(path);
+    this.#specifiers.delete(path);
     this.errors.delete(path);
   }
 

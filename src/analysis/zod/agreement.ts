@@ -3,7 +3,7 @@ import type { ArgumentPath, Pointer } from "../../schema/types.js";
 import { eventsOf } from "../../source/events.js";
 import { hardeningOf, type Hardening } from "../hardening.js";
 import { keysOf, nodesAt } from "../schema-paths.js";
-import { pathKey } from "../usage.js";
+import { isSamePath } from "../usage.js";
 import { suppliedKeysOf } from "../validation.js";
 import type { Ledger, Use } from "./ledger.js";
 import { keepsToFields } from "./preprocessors.js";
@@ -22,20 +22,20 @@ function askEveryTool(ledger: Ledger, { reading }: Use, ask: (hardening: Hardeni
 
 /** A branch is closed for the sake of its union. */
 const isOrIsBranchOf = (pointer: Pointer, closed: Pointer): boolean =>
-  pathKey(pointer.slice(0, closed.length)) === pathKey(closed) &&
+  isSamePath(pointer.slice(0, closed.length), closed) &&
   /^(?:anyOf\/\d+\/?)*$/.test(pointer.slice(closed.length).join("/"));
 
 /** Whether callers have reason to send keys that the Zod lacks. */
 function takesOtherKeys(tool: Tool, { leniency }: Hardening, path: ArgumentPath): boolean {
   const read = [...leniency.undeclared.map(({ input }) => input), ...leniency.aliases];
-  if (read.some((key) => pathKey(key.path.slice(0, -1)) === pathKey(path))) return true;
+  if (read.some((key) => isSamePath(key.path.slice(0, -1), path))) return true;
   const { schema, validation } = tool;
   if (!schema || validation.by !== "library" || !validation.schema) return false;
   const isParsedAgain = eventsOf(tool.trace?.events ?? [], "validate").some(
     ({ validator, input }) =>
       validator !== validation.validator &&
       !input.validated &&
-      pathKey(input.path) === pathKey(path.slice(0, input.path.length)),
+      isSamePath(input.path, path.slice(0, input.path.length)),
   );
   if (isParsedAgain && validation.library !== "the SDK") return true;
   const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];
@@ -71,11 +71,11 @@ export const agreesToId =
   (use) =>
     askEveryTool(ledger, use, ({ ids }) =>
       ids.some(
-        ({ pointer, pattern }) => pathKey(pointer) === pathKey(use.node.pointer) && names.includes(pattern.name),
+        ({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name),
       ),
     );
 
 export const isSameUse =
   ({ reading, node }: Use): Agreement =>
   (other) =>
-    other.reading.owner === reading.owner && pathKey(other.node.pointer) === pathKey(node.pointer);
+    other.reading.owner === reading.owner && isSamePath(other.node.pointer, node.pointer);

@@ -19,6 +19,17 @@ const isPlain = (schema: Schema | undefined): schema is SchemaObject =>
     schema.dependentSchemas
   );
 
+const SCALAR_KEYWORDS = new Set(
+  `type title description default examples enum const format pattern minLength maxLength
+   minimum maximum exclusiveMinimum exclusiveMaximum multipleOf`.split(/\s+/),
+);
+
+/** Whether a node has one type that holds no other values, and no subschema. Most nodes are such. */
+export function isScalar(node: SchemaObject): boolean {
+  for (const keyword in node) if (!SCALAR_KEYWORDS.has(keyword)) return false;
+  return typeof node.type === "string" && node.type !== "object" && node.type !== "array";
+}
+
 /** Answers questions about the schemas that apply to one value. */
 export class Composition {
   private readonly types = new Map<SchemaObject, readonly TypeName[]>();
@@ -121,10 +132,14 @@ export class Composition {
 
 /** Every key that `node` itself mentions. */
 export function keysNamedBy(node: SchemaObject): string[] {
-  const dependents = [node.dependencies, node.dependentRequired, node.dependentSchemas]
-    .flatMap((record) => Object.entries<Schema | string[]>(record ?? {}))
-    .flatMap(([key, needs]) => (Array.isArray(needs) ? [key, ...needs] : [key]));
-  return [...Object.keys(node.properties ?? {}), ...(node.required ?? []), ...dependents];
+  const keys = [...Object.keys(node.properties ?? {}), ...(node.required ?? [])];
+  for (const record of [node.dependencies, node.dependentRequired, node.dependentSchemas]) {
+    if (!record) continue;
+    for (const [key, needs] of Object.entries<Schema | string[]>(record)) {
+      keys.push(key, ...(Array.isArray(needs) ? needs : []));
+    }
+  }
+  return keys;
 }
 
 export function literalsOf(node: SchemaObject): Json[] | undefined {

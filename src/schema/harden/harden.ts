@@ -1,12 +1,12 @@
 import { getOwn } from "../json.js";
 import type { Hardened, HardeningPolicy, Pointer, Schema, SchemaObject, TypeName } from "../types.js";
-import { Composition, literalsOf } from "./composition.js";
+import { Composition, isScalar, literalsOf } from "./composition.js";
 import { Definitions } from "./definitions.js";
 import { childPointer, createResolver, mapSubschemas } from "./document.js";
 import { admitKeys, alsoAnyOf, close, planClosing, type Closing } from "./objects.js";
 import { FILE_PATH_RULE } from "./patterns.js";
 import { ROOT, placeOfChild, withAnnotations, type Place } from "./place.js";
-import { policyAt, policyReaches } from "./policy.js";
+import { extraTypesAt, isFilePathAt, policyAt, policyReaches } from "./policy.js";
 import { constrain, hasForm, idRuleAt } from "./strings.js";
 
 export { idRuleFor, isIdName } from "./ids.js";
@@ -53,7 +53,7 @@ class Hardener {
   private visit(schema: Schema, place: Place): Schema {
     const hardened = this.tighten(schema, place);
     if (place.isPart) return hardened;
-    const { extraTypes } = policyAt(this.policy, place.path);
+    const extraTypes = extraTypesAt(this.policy, place.path);
     if (extraTypes.length === 0) return hardened;
     const accepted = this.composition.typesOf(schema);
     // A number beside a declared integer does add something.
@@ -73,6 +73,7 @@ class Hardener {
     if (node === false || (node === true && (outer.isPart || outer.isGuarded))) return node;
     if (node === true) return this.tighten({}, outer);
     const place = withAnnotations(outer, node);
+    if (isScalar(node)) return this.withForm({ ...node }, node, place);
     if (!place.isPart && this.onlyForwards(node, place)) {
       this.unadvertisable.add(keyOf(place.pointer));
       return this.rebuild(node, place, (keyword, key) => ({
@@ -103,18 +104,27 @@ class Hardener {
     const { pointer, path } = place;
     const isExact = closing?.keys.length === 0 && closing.patterns.length === 0 && result === strict;
     if (isExact && !place.inBranch) this.found.advertise.push(pointer);
-    else this.unadvertisable.add(keyOf(pointer));
+    else if (isObject) this.unadvertisable.add(keyOf(pointer));
     if (closing && !this.isClosedAlready(node)) this.found.closed.push({ pointer, path });
     if (typeof plan === "string") this.found.leftOpen.push({ pointer, path, reason: plan });
 
+    result = this.withForm(result, node, place);
+    return needsGuard ? guard(result) : result;
+  }
+
+  /** `result` with the pattern that `node` gets for being an ID or a file's path. */
+  private withForm(result: SchemaObject, node: SchemaObject, place: Place): SchemaObject {
+    const { pointer, path } = place;
+    const isString = node.type?.includes("string") === true;
+    let formed = result;
     if (isString) {
-      const isLoose = !group.some(hasForm);
+      const isLoose = !this.composition.group([node, ...place.peers]).some(hasForm);
       const rule = idRuleAt(place, isLoose, this.policy);
-      if (rule) result = constrain(result, rule);
+      if (rule) formed = constrain(formed, rule);
       if (rule && isLoose) this.found.ids.push({ pointer, path, pattern: rule.pattern });
     }
-    if (local.isFilePath && (isString || !node.type) && !literalsOf(node)) result = constrain(result, FILE_PATH_RULE);
-    return needsGuard ? guard(result) : result;
+    const isFilePath = (isString || !node.type) && isFilePathAt(this.policy, path) && !literalsOf(node);
+    return isFilePath ? constrain(formed, FILE_PATH_RULE) : formed;
   }
 
   /** Whether `node` only hands its value to one other schema, or to a union whose branches can each be strict. */
@@ -221,5 +231,6 @@ function keyOf(pointer: Pointer): string {
 }
 
 function distinct<T>(items: T[], key: (item: T) => string): T[] {
+  if (items.length < 2) return items;
   return [...new Map(items.toReversed().map((item) => [key(item), item])).values()].toReversed();
 }

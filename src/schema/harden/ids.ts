@@ -45,9 +45,11 @@ export function idRuleFor(evidence: IdEvidence): StringRule | undefined {
   const given = (evidence.examples ?? []).flat().filter((example) => typeof example === "string");
   const allowsEmpty = evidence.optional || given.includes("") || TAKES_EMPTY.test(description);
   const examples = [...given.filter(Boolean), ...examplesIn(description)];
-  return candidateForms(name, description, examples)
-    .map((form) => ruleOf(form, allowsEmpty))
-    .find((rule) => examples.every((example) => fits(rule, example)));
+  for (const form of candidateForms(name, description, examples)) {
+    const rule = ruleOf(form, allowsEmpty);
+    if (examples.every((example) => fits(rule, example))) return rule;
+  }
+  return undefined;
 }
 
 /** The forms that the words allow, narrowest first. */
@@ -71,6 +73,8 @@ function narrowForms(name: string, description: string, examples: string[]): For
 
 /** The quoted values after "e.g." and its like, or else the first word there. */
 function examplesIn(description: string): string[] {
+  // `matchAll` copies its pattern, and most descriptions give no example.
+  if (description.search(EXAMPLE_LEAD) < 0) return [];
   return [...description.matchAll(EXAMPLE_LEAD)].flatMap(([, rest = ""]) => {
     const quoted = [...rest.matchAll(QUOTED)].map((match) => match[2] ?? "");
     const values = quoted.length > 0 ? quoted : [/^[^\s,()"'`]*[^\s,()"'`.;:?]/.exec(rest)?.[0] ?? ""];

@@ -37,9 +37,11 @@ const ITEM_KEYWORDS = new Set(["items", "prefixItems", "additionalItems", "uneva
 const VALUE_KEYWORDS = new Set(["properties", "patternProperties", "additionalProperties", "unevaluatedProperties"]);
 
 export function withAnnotations(place: Place, node: SchemaObject): Place {
+  const { description = "" } = node;
+  if (!description && !node.examples && node.default === undefined) return place;
   return {
     ...place,
-    description: [place.description, node.description].filter(Boolean).join("\n"),
+    description: place.description && description ? `${place.description}\n${description}` : place.description || description,
     examples: [...place.examples, ...(node.examples ?? []), ...(node.default === undefined ? [] : [node.default])],
   };
 }
@@ -53,8 +55,8 @@ export function placeOfChild(
   key?: string,
 ): Place {
   const pointer = childPointer(place.pointer, keyword, key);
-  const others = group.filter((other) => other !== node);
   if (ITEM_KEYWORDS.has(keyword)) {
+    const others = group.filter((other) => other !== node);
     const peers = others.flatMap((other) => [other.items ?? [], other.prefixItems ?? [], other.contains ?? []].flat());
     if (node.contains) peers.push(node.contains);
     const property = place.property && { ...place.property, optional: false };
@@ -64,7 +66,8 @@ export function placeOfChild(
 
   const name = keyword === "properties" ? key : undefined;
   const path = [...place.path, name ?? ANY];
-  const peers = group.flatMap((other) => {
+  const rivals = node.patternProperties ? group : group.filter((other) => other !== node);
+  const peers = rivals.flatMap((other) => {
     const isOwn = other === node;
     const declared = name === undefined ? undefined : getOwn(other.properties, name);
     const patterned = Object.entries(other.patternProperties ?? {}).filter(([pattern]) => !isOwn || pattern !== key);

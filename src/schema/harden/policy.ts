@@ -5,12 +5,10 @@ export interface LocalPolicy {
   open: boolean;
   extraKeys: string[];
   aliases: { key: string; alias: string }[];
-  extraTypes: TypeName[];
-  isFilePath: boolean;
 }
 
 export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPolicy {
-  const isHere = (selector: ArgumentPath): boolean => selector.length === path.length && leadsTo(path, selector);
+  const isHere = (selector: ArgumentPath): boolean => selects(selector, path);
   const keysRead = (policy.extraKeys ?? []).filter((key) => key.length > path.length && leadsTo(path, key));
   return {
     open:
@@ -22,10 +20,14 @@ export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPoli
     aliases: (policy.aliases ?? [])
       .filter((entry) => entry.path.length > 0 && isHere(entry.path.slice(0, -1)))
       .map((entry) => ({ key: entry.path.at(-1) ?? "", alias: entry.alias })),
-    extraTypes: (policy.extraTypes ?? []).filter((entry) => isHere(entry.path)).map((entry) => entry.type),
-    isFilePath: policy.filePaths?.some((selector) => isHere(selector) && isCoveredBy(path, selector)) === true,
   };
 }
+
+export const extraTypesAt = ({ extraTypes = [] }: HardeningPolicy, path: ArgumentPath): TypeName[] =>
+  extraTypes.filter((entry) => selects(entry.path, path)).map((entry) => entry.type);
+
+export const isFilePathAt = ({ filePaths = [] }: HardeningPolicy, path: ArgumentPath): boolean =>
+  filePaths.some((selector) => selects(selector, path) && isCoveredBy(path, selector));
 
 /** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
 export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
@@ -35,6 +37,9 @@ export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): bool
   ];
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));
 }
+
+const selects = (selector: ArgumentPath, path: ArgumentPath): boolean =>
+  selector.length === path.length && leadsTo(path, selector);
 
 /** One schema describes all items of a list, so what is allowed for one item is allowed for all. */
 function leadsTo(path: ArgumentPath, selector: ArgumentPath): boolean {

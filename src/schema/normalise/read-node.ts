@@ -48,6 +48,8 @@ const mapOf =
   };
 
 const readType: Reader = (value, { drop }) => {
+  const only = typeof value === "string" ? typeNamed(value) : undefined;
+  if (only && only !== "any") return only;
   const names = typeof value === "string" ? value.split("|") : Array.isArray(value) ? value : [];
   const types = [...new Set(names.map(typeNamed))];
   if (types.includes("any")) return undefined;
@@ -140,7 +142,8 @@ function readKeywords(raw: JsonObject, place: Place, reading: Reading, depth: nu
   if (!isBareRef) registerId(raw, place, reading);
   registerAnchors(raw, place, reading);
 
-  for (const [name, value] of Object.entries(raw)) {
+  for (const name of Object.keys(raw)) {
+    const value = raw[name];
     const read = READERS.get(name);
     // Generators that serialise a struct write null for each keyword that is not set.
     if (!read || value === undefined || (value === null && read !== readValue)) continue;

@@ -89,9 +89,11 @@ function evaluateUnary(m: Machine, scope: Scope, node: t.UnaryExpression): Value
 }
 
 function evaluateTemplate(m: Machine, scope: Scope, node: t.TemplateLiteral): Value {
-  const parts = node.quasis.flatMap(({ value }, index): Value[] => {
+  const parts: Value[] = [];
+  node.quasis.forEach(({ value }, index) => {
+    parts.push(value.cooked ?? value.raw);
     const expression = node.expressions[index];
-    return expression ? [value.cooked ?? value.raw, evaluate(m, scope, expression)] : [value.cooked ?? value.raw];
+    if (expression) parts.push(evaluate(m, scope, expression));
   });
   return concatenate(atOf(scope, node), parts);
 }

@@ -69,6 +69,8 @@ export interface Request {
   isExhaustive?: boolean;
   /** The calls that have been followed, by the kind of their arguments. */
   followed: Map<string, { count: number; value: Value }>;
+  /** The numbers that stand for values in the keys of `followed`. */
+  ids: Map<object, number>;
   /** The steps spent in each function that was given parts of the arguments. */
   spent: Map<t.Node, number>;
   /** How many events each node has given. */

@@ -59,7 +59,11 @@ export function concatenate(at: At, parts: Value[]): Value {
     const text = parts.map((part) => (isPrimitive(part) ? String(part) : holeFor(part))).join("");
     if (text.length <= LONGEST_TEXT) return text;
   }
-  const flat = parts.flatMap((part) => (is(part, "opaque") && part.origin.op === "text" ? part.origin.parts : [part]));
+  const flat: Value[] = [];
+  for (const part of parts) {
+    if (is(part, "opaque") && part.origin.op === "text") flat.push(...part.origin.parts);
+    else flat.push(part);
+  }
   return opaque(at, { op: "text", parts: flat.length > MOST_PARTS ? parts : flat });
 }
 

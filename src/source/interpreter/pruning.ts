@@ -46,19 +46,17 @@ const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", 
 
 export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
 
-const ids = new WeakMap<object, number>();
-let lastId = 0;
-
-function idOf(thing: object): number {
-  if (!ids.has(thing)) ids.set(thing, ++lastId);
-  return ids.get(thing) as number;
+function idOf({ ids }: Request, thing: object): number {
+  let id = ids.get(thing);
+  if (id === undefined) ids.set(thing, (id = ids.size));
+  return id;
 }
 
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (is(value, "input") || ("born" in value && m.predatesRequest(value))) return `#${idOf(value)}`;
-  if (is(value, "function")) return `f${idOf(value.at.node)}`;
+  if (is(value, "input") || ("born" in value && m.predatesRequest(value))) return `#${idOf(m.request as Request, value)}`;
+  if (is(value, "function")) return `f${idOf(m.request as Request, value.at.node)}`;
   if (depth === 0 || (is(value, "opaque") && !value.tainted)) return "";
   const inner = (parts: Iterable<Value>, level: number): string =>
     [...new Set([...parts].map((part) => sketch(m, part, level)))].join();
