@@ -17,6 +17,7 @@ export function declaredArguments(root: Schema): DeclaredArgument[] {
     const [first, ...others] = nodesAt(root, path);
     if (!first) continue;
     if (path.length > 0) found.push({ path, nodes: [first, ...others] });
+    if (others.length === 0 && !first.node.properties && !first.node.items) continue;
     const fresh = [first, ...others].filter(({ node }) => !opened.has(node));
     for (const { node } of fresh) opened.add(node);
     if (path.length >= DEEPEST) continue;

@@ -40,9 +40,10 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   const schema = enforcedSchemaOf(tool);
   if (!schema) return undefined;
   const without = OPTIONAL_HARDENING.filter((rule) => omitted.includes(rule) || config.rules[rule] === "off");
-  const known = hardenings.get(tool) ?? new Map<string, Hardening>();
-  hardenings.set(tool, known);
-  let hardening = known.get(without.join());
+  let known = hardenings.get(tool);
+  if (!known) hardenings.set(tool, (known = new Map()));
+  const key = without.join();
+  let hardening = known.get(key);
   if (!hardening) {
     const leniency = tool.trace ? leniencyOf(schema.json, tool.trace) : NO_LENIENCY;
     const paths = tool.trace && !without.includes("unchecked-path") ? filePathsOf(schema.json, tool.trace) : [];
@@ -56,10 +57,8 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       filePaths: paths.map(({ path }) => path),
       without: without.filter((rule) => rule !== "unchecked-path"),
     };
-    known.set(
-      without.join(),
-      (hardening = { leniency, policy, ...harden(withHandlerNeeds(tool, schema.json), policy) }),
-    );
+    hardening = Object.assign(harden(withHandlerNeeds(tool, schema.json), policy), { leniency, policy });
+    known.set(key, hardening);
   }
   return hardening;
 }

@@ -23,6 +23,7 @@ const SUBSCHEMA = new Set(
 );
 const SUBSCHEMA_MAP = new Set(["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"]);
 const SUBSCHEMA_LIST = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
+const HOLDS_SCHEMAS = new Set([...SUBSCHEMA, ...SUBSCHEMA_MAP, ...SUBSCHEMA_LIST]);
 const CONSTRAINT =
   /^(?:type|enum|const|required|pattern|format|multipleOf|uniqueItems|nullable|\$ref|dependen.*|(?:min|max|exclusiveM).*)$/;
 /** Where a schema that says less would make the whole say more. */
@@ -147,6 +148,11 @@ export class SchemaReader {
     if (isOpen) this.#gap(object.spreads[0]?.source, object.at, pointer);
     for (const [key, value] of object.props) {
       if (!optionsOf(value).some(isReal)) continue;
+      const plain = HOLDS_SCHEMAS.has(key) ? undefined : dataOf(value);
+      if (plain !== undefined) {
+        put(node, key, plain);
+        continue;
+      }
       const [gapsBefore, inner] = [this.gaps.length, [...pointer, key]];
       if (SUBSCHEMA_MAP.has(key)) {
         const { schemas, isPartial } = this.map(value, placeOf(object, key), inner);
@@ -171,9 +177,8 @@ export class SchemaReader {
     return isOpen ? { ...node, additionalProperties: true } : node;
   }
 
+  /** What can be made of a keyword whose value is not wholly known. */
   #keyword(object: ObjectValue, key: string, value: Value, pointer: Pointer): Json | undefined {
-    const data = dataOf(value);
-    if (data !== undefined) return data;
     if (key === "description")
       return realOptions(value)
         .flatMap((one) => (typeof one === "string" ? withoutHoles(one) : []))

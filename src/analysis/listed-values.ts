@@ -16,6 +16,7 @@ const KIND_OF_VALUE =
 
 /** The values that a description gives as the only ones, as in "Priority (low, medium or high)". */
 export function listedValues(description: string, isCategory: boolean): string[] | undefined {
+  if (description === "") return undefined;
   const text = description.slice(0, LONGEST_DESCRIPTION);
   const lists = NOT_EXHAUSTIVE.test(text) ? [] : [...text.matchAll(LIST)];
   if (lists.length !== 1) return undefined;

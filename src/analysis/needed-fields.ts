@@ -58,13 +58,16 @@ const isBranch = ({ kind, at }: Event): boolean =>
 
 /** The top-level fields without which every call fails: the handler rejects it, or calls a method of `undefined`. */
 export function neededFields({ events }: Trace): string[] {
+  const canFail = (event: Event): boolean =>
+    event.kind === "call" ? fieldOf(event.receiver) !== undefined : event.kind === "test";
+  if (!events.some(canFail)) return [];
   const needed = new Set<string>();
   const handled = new Set<string | undefined>();
   const branches: Event[] = [];
   for (const event of events) {
     if (event.kind === "write" && typeof event.key === "string") handled.add(event.key);
     if (event.kind !== "call" && !isBranch(event)) continue;
-    const places = [event.at, ...stackOf(event).map(({ at }) => at)];
+    const places = branches.length > 0 ? [event.at, ...stackOf(event).map(({ at }) => at)] : [];
     const isCertain = !branches.some(
       ({ at }) =>
         at.node !== event.at.node && places.some((place) => isWithin(place, at) && !contains(place.node, at.node)),

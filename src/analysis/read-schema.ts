@@ -28,10 +28,10 @@ const usesByMachine = new Attached<Machine, Map<Node, Set<string>>>();
 
 /** For each object literal, the nodes of all tools' schemas that it stands for. */
 function usesOf(m: Machine, node: Node): Set<string> {
-  const uses = usesByMachine.get(m) ?? new Map<Node, Set<string>>();
-  usesByMachine.set(m, uses);
-  const ofNode = uses.get(node) ?? new Set<string>();
-  uses.set(node, ofNode);
+  let uses = usesByMachine.get(m);
+  if (!uses) usesByMachine.set(m, (uses = new Map()));
+  let ofNode = uses.get(node);
+  if (!ofNode) uses.set(node, (ofNode = new Set()));
   return ofNode;
 }
 

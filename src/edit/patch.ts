@@ -25,10 +25,10 @@ export interface Hunk {
 
 /** A patch for `git apply`, with paths relative to `patchRoot`. */
 export function renderPatch(changes: FileChange[], cwd: string): string {
-  const root = patchRoot(changes, cwd);
+  const paths = changes.map((change) => realPath(change.file));
+  const root = rootOf(paths, cwd);
   return changes
-    .filter((change) => change.before !== change.after)
-    .map((change) => renderFile(change, relativePosix(root, realPath(change.file))))
+    .map((change, index) => change.before === change.after ? "" : renderFile(change, relativePosix(root, paths[index] as string)))
     .join("");
 }
 
@@ -37,9 +37,14 @@ export function renderPatch(changes: FileChange[], cwd: string): string {
  * else `cwd`. For files outside these, their own repository or package.
  */
 export function patchRoot(changes: FileChange[], cwd: string): string {
-  const folders = changes.map((change) => dirname(realPath(change.file)));
+  return rootOf(changes.map((change) => realPath(change.file)), cwd);
+}
+
+function rootOf(realFiles: string[], cwd: string): string {
+  const folders = realFiles.map((file) => dirname(file));
   const holdsAll = (root: string): boolean => folders.every((folder) => isInside(root, folder));
-  const here = repositoryOf(realPath(cwd)) ?? realPath(cwd);
+  const realCwd = realPath(cwd);
+  const here = repositoryOf(realCwd) ?? realCwd;
   if (holdsAll(here)) return here;
   const common = ancestors(folders[0] ?? here).find(holdsAll) ?? here;
   return repositoryOf(common) ?? ownerOf(common)?.root ?? common;

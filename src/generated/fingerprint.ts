@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ClientSwitches } from "../model/settings.js";
-import { mapSubschemas, sortKeys } from "../schema/harden/document.js";
-import type { Schema } from "../schema/types.js";
+import { mapSubschemas } from "../schema/harden/document.js";
+import type { Schema, SchemaObject } from "../schema/types.js";
 
 const ANNOTATIONS = new Set([
   "title",
@@ -19,7 +19,7 @@ const ANNOTATIONS = new Set([
 /** A short digest of what a hardened schema enforces. Annotations and the order of keys do not count. */
 export function fingerprint(hardened: Schema, clients: ClientSwitches): string {
   const switches = [clients.ignoreKeys.toSorted(), clients.nullAsAbsent, clients.coerce];
-  return digest(JSON.stringify([essence(hardened), switches], sortKeys));
+  return digest(sortedJson([essence(hardened), switches]));
 }
 
 export function digest(text: string): string {
@@ -31,5 +31,18 @@ function essence(schema: Schema): Schema {
   const node = mapSubschemas(schema, essence);
   if (node.required) node.required = node.required.toSorted();
   if (node["x-patterns"]) node["x-patterns"] = node["x-patterns"].map((each) => ({ ...each, name: "", message: "" }));
-  return Object.fromEntries(Object.entries(node).filter(([keyword]) => !ANNOTATIONS.has(keyword)));
+  for (const keyword in node) if (ANNOTATIONS.has(keyword)) node[keyword as keyof SchemaObject] = undefined;
+  return node;
+}
+
+const isIndex = (key: string): boolean => key.charCodeAt(0) <= 57 && String(Number(key) >>> 0) === key && key !== "4294967295";
+
+/** JSON with sorted keys. Indexes go first and by value, as in any object. Stamps depend on every byte of it. */
+function sortedJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (Array.isArray(value)) return `[${value.map(sortedJson).join()}]`;
+  const record = value as Record<string, unknown>;
+  const keys = Object.keys(record).filter((key) => record[key] !== undefined);
+  const sorted = [...keys.filter(isIndex), ...keys.filter((key) => !isIndex(key)).sort()];
+  return `{${sorted.map((key) => `${JSON.stringify(key)}:${sortedJson(record[key])}`).join()}}`;
 }

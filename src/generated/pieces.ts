@@ -1,6 +1,6 @@
+import type { Statement } from "@babel/types";
 import { babel } from "../source/babel.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
-import { statementsOf, type TopLevel } from "./statements.js";
 import { shapeOf } from "./shape.js";
 
 export type Format = (code: string) => Promise<string>;
@@ -28,11 +28,10 @@ export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece
     attachComment: false,
     plugins: language === "ts" ? ["typescript"] : [],
   });
-  const statements = statementsOf(ast);
   let offset = 0;
   let next = 0;
   return drafts.map(({ name, code, role }, index) => {
-    const { output, uses } = shapeOf((statements[index] as TopLevel).node);
+    const { output, uses } = shapeOf(ast.program.body[index] as Statement);
     offset += code.length + 1;
     const first = next;
     while ((ast.comments?.[next]?.start ?? Infinity) < offset) next++;

@@ -20,9 +20,12 @@ export class TopLevel {
     /** The comments from the end of the previous statement to the end of this one. */
     nearby: Comment[],
   ) {
-    const stamp = nearby.findLast((comment) => startOf(comment) < startOf(node) && parseStamp(comment.value));
+    let parsed: Stamp | undefined;
+    const stamp = nearby.findLast(
+      (comment) => startOf(comment) < startOf(node) && (parsed = parseStamp(comment.value)),
+    );
     this.names = namesOf(this.declaration);
-    this.stamp = stamp && parseStamp(stamp.value);
+    this.stamp = parsed;
     this.start = startOf(stamp ?? node);
     this.end = node.end ?? 0;
     this.comments = nearby.filter((comment) => startOf(comment) > this.start);

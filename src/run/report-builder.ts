@@ -66,10 +66,16 @@ export class ReportBuilder {
     if ([tools, findings, errors, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);
-    const place = <T extends { file: string }>(item: T): T & { package: string } =>
-      Object.assign(this.#relative(item), { package: path });
-    const publish = (finding: Finding): ReportedFinding =>
-      Object.assign(place(finding), { code: RULES[finding.rule].code });
+    const place = <T extends { file: string }>(item: T): T & { package: string } => {
+      const placed = this.#relative(item) as T & { package: string };
+      placed.package = path;
+      return placed;
+    };
+    const publish = (finding: Finding): ReportedFinding => {
+      const placed = place(finding) as ReportedFinding;
+      placed.code = RULES[finding.rule].code;
+      return placed;
+    };
     const published = findings.map(publish);
     if (this.excerpts) {
       const framed = new Set(this.excerpts === "first" ? firstOfEachRule(published) : published);
@@ -122,7 +128,9 @@ export class ReportBuilder {
   /** Not a spread: on Node 20, each key that is added to a spread copy makes a new hidden class. */
   #relative<T extends { file: string }>(item: T): T {
     const file = this.#paths.get(item.file) ?? this.#paths.set(item.file, relativePath(this.cwd, item.file));
-    return Object.assign({}, item, { file });
+    const copy = Object.assign({}, item);
+    copy.file = file;
+    return copy;
   }
 }
 

@@ -19,7 +19,10 @@ import { ReportBuilder } from "./report-builder.js";
 type Configured = Omit<Job, "selection">;
 
 /** A thread loads and warms up all the code again, which takes this many packages to repay. */
-const PACKAGES_PER_THREAD = { withSpareCore: 50, without: 300 };
+const PACKAGES_PER_THREAD = {
+  check: { withSpareCore: 50, without: 300 },
+  "dry-run": { withSpareCore: 25, without: 75 },
+};
 /** Each has a heap of its own, and together they stay under 1 GB. */
 const MOST_THREADS = 4;
 /** Fewer are read in the time that a thread takes to start. */
@@ -71,8 +74,9 @@ export async function runPackages(
 
 /** A run that writes gets no threads, as a package can import what the one before it has changed. */
 async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Configured[]): Promise<Pool | undefined> {
-  const threads = Math.min(options.threads ?? usefulThreads(jobs.length), jobs.length);
-  if (mode === "fix" || threads < 2) return undefined;
+  if (mode === "fix") return undefined;
+  const threads = Math.min(options.threads ?? usefulThreads(mode, jobs.length), jobs.length);
+  if (threads < 2) return undefined;
   const { paths, baseline, excerpts, dryRun, unsafe, hunks } = options;
   const assignment = {
     mode,
@@ -95,10 +99,10 @@ async function startReadAhead({ threads }: FixOptions, jobs: Configured[]): Prom
 }
 
 /** While a thread warms up, V8's compiler keeps a second core busy. */
-function usefulThreads(packages: number): number {
+function usefulThreads(mode: keyof typeof PACKAGES_PER_THREAD, packages: number): number {
   const cores = availableParallelism();
-  const spaced = Math.min(packages / PACKAGES_PER_THREAD.withSpareCore, cores / 2);
-  const packed = Math.min(packages / PACKAGES_PER_THREAD.without, cores);
+  const spaced = Math.min(packages / PACKAGES_PER_THREAD[mode].withSpareCore, cores / 2);
+  const packed = Math.min(packages / PACKAGES_PER_THREAD[mode].without, cores);
   return Math.min(Math.floor(Math.max(spaced, packed)), MOST_THREADS);
 }
 

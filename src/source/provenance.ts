@@ -20,7 +20,8 @@ function contentsOf(value: Value): Iterable<Value> {
 }
 
 /** The value and all that it holds, at any depth. */
-export const heldIn = (value: Value): Value[] => search(value, contentsOf);
+export const heldIn = (value: Value): Value[] =>
+  isPrimitive(value) || value.kind === "input" || value.kind === "opaque" ? [value] : search(value, contentsOf);
 
 /** The value and all that it holds or was computed from. Pass `through` to stop at some computations. */
 export function sourcesOf(value: Value, through: (step: Opaque) => boolean = () => true): Value[] {

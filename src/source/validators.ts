@@ -40,8 +40,9 @@ export function subjectOf(value: Value): Input | undefined {
     if (!is(option, "object")) continue;
     const copied = option.spreads.find(({ source }) => source.kind === "input")?.source;
     if (is(copied, "input")) return copied;
-    const field = [...option.props.values()].flatMap(optionsOf).find((part) => is(part, "input"));
-    if (field) return field.parent ?? field;
+    for (const part of option.props.values()) {
+      for (const field of optionsOf(part)) if (is(field, "input")) return field.parent ?? field;
+    }
   }
   return undefined;
 }

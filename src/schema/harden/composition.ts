@@ -19,14 +19,14 @@ const isPlain = (schema: Schema | undefined): schema is SchemaObject =>
     schema.dependentSchemas
   );
 
-const SCALAR_KEYWORDS = new Set(
+const LEAF_KEYWORDS = new Set(
   `type title description default examples enum const format pattern minLength maxLength
    minimum maximum exclusiveMinimum exclusiveMaximum multipleOf`.split(/\s+/),
 );
 
 /** Whether a node has one type that holds no other values, and no subschema. Most nodes are such. */
-export function isScalar(node: SchemaObject): boolean {
-  for (const keyword in node) if (!SCALAR_KEYWORDS.has(keyword)) return false;
+export function isLeaf(node: SchemaObject): boolean {
+  for (const keyword in node) if (!LEAF_KEYWORDS.has(keyword)) return false;
   return typeof node.type === "string" && node.type !== "object" && node.type !== "array";
 }
 

@@ -1,6 +1,6 @@
 import { getOwn } from "../json.js";
 import type { Hardened, HardeningPolicy, Pointer, Schema, SchemaObject, TypeName } from "../types.js";
-import { Composition, isScalar, literalsOf } from "./composition.js";
+import { Composition, isLeaf, literalsOf } from "./composition.js";
 import { Definitions } from "./definitions.js";
 import { childPointer, createResolver, mapSubschemas } from "./document.js";
 import { admitKeys, alsoAnyOf, close, planClosing, type Closing } from "./objects.js";
@@ -73,7 +73,7 @@ class Hardener {
     if (node === false || (node === true && (outer.isPart || outer.isGuarded))) return node;
     if (node === true) return this.tighten({}, outer);
     const place = withAnnotations(outer, node);
-    if (isScalar(node)) return this.withForm({ ...node }, node, place);
+    if (isLeaf(node)) return this.withForm({ ...node }, node, place);
     if (!place.isPart && this.onlyForwards(node, place)) {
       this.unadvertisable.add(keyOf(place.pointer));
       return this.rebuild(node, place, (keyword, key) => ({

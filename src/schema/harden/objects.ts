@@ -45,7 +45,8 @@ export function planClosing(
 }
 
 export function close(node: SchemaObject, { keys, patterns }: Closing): SchemaObject {
-  const closed: SchemaObject = { ...withProperties(node, keys, true), additionalProperties: false };
+  const closed: SchemaObject = Object.assign({}, withProperties(node, keys, true));
+  closed.additionalProperties = false;
   if (patterns.length > 0) {
     closed.patternProperties = { ...node.patternProperties, ...Object.fromEntries(patterns.map((key) => [key, true])) };
   }

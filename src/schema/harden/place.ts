@@ -81,7 +81,8 @@ export function placeOfChild(
   });
   const property = name === undefined ? undefined : { name, path, optional: !node.required?.includes(name) };
   const described = peers.filter((peer) => typeof peer === "object");
-  return { ...place, pointer, path, peers: described, isPart: false, property, description: "", examples: [] };
+  const { inBranch, isGuarded } = place;
+  return { pointer, path, peers: described, isPart: false, inBranch, isGuarded, property, description: "", examples: [] };
 }
 
 export function matches(pattern: string, key: string): boolean {

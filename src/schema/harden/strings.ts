@@ -19,12 +19,13 @@ export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy
   if (!property || policy.without?.includes("loose-id")) return undefined;
   const configured = policy.idPattern?.(property.path);
   if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
-  return configured === undefined && isLoose ? idRuleFor({ description, examples, ...property }) : undefined;
+  return configured === undefined && isLoose ? idRuleFor({ description, examples, name: property.name, optional: property.optional }) : undefined;
 }
 
 export function constrain(node: SchemaObject, { pattern, maxLength }: Rule): SchemaObject {
   const others = (node["x-patterns"] ?? []).filter((other) => other.name !== pattern.name);
-  const result: SchemaObject = { ...node, "x-patterns": [...others, pattern] };
+  const result: SchemaObject = Object.assign({}, node);
+  result["x-patterns"] = [...others, pattern];
   if (maxLength !== undefined && maxLength >= (node.minLength ?? 0)) result.maxLength ??= maxLength;
   return result;
 }

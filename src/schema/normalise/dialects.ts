@@ -18,7 +18,7 @@ const TYPES = new Map(
 
 export function typeNamed(name: Json): TypeName | "any" | undefined {
   if (name === null) return "null";
-  return typeof name === "string" ? TYPES.get(name.trim().toLowerCase()) : undefined;
+  return typeof name === "string" ? (TYPES.get(name) ?? TYPES.get(name.trim().toLowerCase())) : undefined;
 }
 
 /** Gemini writes its bounds as strings. */
@@ -68,7 +68,7 @@ function repairRequired(raw: JsonObject, place: Place, reading: Reading): void {
 function repairEnum(place: Place, reading: Reading): void {
   const { node } = place;
   if (!node.enum) return;
-  const types = node.type && [node.type].flat();
+  const types = typeof node.type === "string" ? [node.type] : node.type;
   if (node.enum.some((value) => !types || allowsType(types, typeOfValue(value)))) return;
   const numbers = node.enum.flatMap((value) => toNumber(value) ?? []);
   if (types && allowsType(types, "integer") && numbers.length > 0 && numbers.length === node.enum.length) {

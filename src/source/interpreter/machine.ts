@@ -57,6 +57,13 @@ export interface Hooks {
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
 
+export interface FirstCall {
+  /** The callee, the receiver and the arguments. */
+  parts: Value[];
+  /** Set from when the call has ended until it is entered in `followed`. */
+  result?: { value: Value };
+}
+
 /** The handling of one request, whose effects on older state are taken back afterwards. */
 export interface Request {
   start: number;
@@ -69,6 +76,7 @@ export interface Request {
   isExhaustive?: boolean;
   /** The calls that have been followed, by the kind of their arguments. */
   followed: Map<string, { count: number; value: Value }>;
+  firstCalls: Map<FunctionValue, FirstCall>;
   /** The numbers that stand for values in the keys of `followed`. */
   ids: Map<object, number>;
   /** The steps spent in each function that was given parts of the arguments. */
@@ -190,11 +198,21 @@ export class Machine {
   /** Runs code from a clean slate, apart from whatever is running now. */
   apart<T>(request: Request | undefined, run: () => T): T {
     const { frame, since, branchSince, logging, limit, steps, request: outer } = this;
-    Object.assign(this, { frame: rootFrame(), since: 0, branchSince: 0, logging: false, limit: Infinity, request });
+    this.frame = rootFrame();
+    this.since = this.branchSince = 0;
+    this.logging = false;
+    this.limit = Infinity;
+    this.request = request;
     try {
       return run();
     } finally {
-      Object.assign(this, { frame, since, branchSince, logging, limit, steps, request: outer });
+      this.frame = frame;
+      this.since = since;
+      this.branchSince = branchSince;
+      this.logging = logging;
+      this.limit = limit;
+      this.steps = steps;
+      this.request = outer;
     }
   }
 }
