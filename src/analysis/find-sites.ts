@@ -3,13 +3,13 @@ import { FRAMEWORKS } from "../frameworks/index.js";
 import { jsonDefinitions } from "../frameworks/json-definitions.js";
 import { strayDefinitions } from "../frameworks/stray-definitions.js";
 import type { Site } from "../model/site.js";
-import { walk } from "../source/ast.js";
 import { explore } from "../source/explore.js";
 import { importersOf } from "../source/importers.js";
 import { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
 import { vendorOf } from "../source/vendored.js";
+import { walk } from "../source/walk.js";
 import { readValidators } from "./read-validators.js";
 
 function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {

@@ -118,7 +118,8 @@ function textForms(schema: Schema, events: Event[]): ExtraType[] {
     .map((path) => ({ path, type: "string" }));
 }
 
-const distinct = <T>(items: T[]): T[] => items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+const distinct = <T>(items: T[]): T[] =>
+  items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 
 export function leniencyOf(schema: Schema, trace: Trace): Leniency {
   const events = trace.events.filter((event) => !event.logging);

@@ -1,10 +1,11 @@
 import type { IfStatement, Node } from "@babel/types";
-import { ancestorsOf, contains, exitOf, isWithin, unwrap, walk } from "../source/ast.js";
+import { ancestorsOf, contains, exitOf, isWithin, unwrap } from "../source/ast.js";
 import { stackOf, type Event, type EventOf } from "../source/events.js";
 import { textOf } from "../source/parse.js";
 import { inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Value } from "../source/values.js";
+import { walk } from "../source/walk.js";
 import { inputsOf, valuesOf } from "./usage.js";
 
 /** The top-level field that a value is, where it can be nothing else that is defined. */

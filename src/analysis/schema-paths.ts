@@ -60,4 +60,5 @@ function gather<T>(nodes: SchemaNode[], itemsOf: (node: SchemaNode) => T[]): T[]
 export const typesOf = (nodes: SchemaNode[]): TypeName[] =>
   gather(nodes, ({ node: { type = [] } }) => (typeof type === "string" ? [type] : [...new Set(type)]));
 
-export const keysOf = (nodes: SchemaNode[]): string[] => gather(nodes, ({ node }) => Object.keys(node.properties ?? {}));
+export const keysOf = (nodes: SchemaNode[]): string[] =>
+  gather(nodes, ({ node }) => Object.keys(node.properties ?? {}));

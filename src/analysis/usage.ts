@@ -120,7 +120,8 @@ export const escapesOf = perTrace((events) => {
   const calls = eventsOf(events, "call").filter((event) => !event.logging && !isPlumbing(event));
   const escapes: Use[] = [];
   for (const event of calls) {
-    for (const arg of event.args) for (const input of heldIn(arg)) if (is(input, "input")) escapes.push({ input, event });
+    for (const arg of event.args)
+      for (const input of heldIn(arg)) if (is(input, "input")) escapes.push({ input, event });
   }
   return escapes;
 });

@@ -1,11 +1,12 @@
 import type { Node } from "@babel/types";
 import type { Tool, Validation } from "../model/site.js";
-import { ancestorsOf, contains, exitOf, isCall, isWithin, lastName, walk } from "../source/ast.js";
+import { ancestorsOf, contains, exitOf, isCall, isWithin, lastName } from "../source/ast.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
 import { textOf, type At } from "../source/parse.js";
 import { heldIn, rootOf, sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, optionsOf, type Input, type Value } from "../source/values.js";
+import { walk } from "../source/walk.js";
 import { isUsedBefore } from "./early-use.js";
 import { stampOf } from "./guard-state.js";
 import { valuesOf } from "./usage.js";

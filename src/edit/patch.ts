@@ -28,7 +28,9 @@ export function renderPatch(changes: FileChange[], cwd: string): string {
   const paths = changes.map((change) => realPath(change.file));
   const root = rootOf(paths, cwd);
   return changes
-    .map((change, index) => change.before === change.after ? "" : renderFile(change, relativePosix(root, paths[index] as string)))
+    .map((change, index) =>
+      change.before === change.after ? "" : renderFile(change, relativePosix(root, paths[index] as string)),
+    )
     .join("");
 }
 
@@ -37,7 +39,10 @@ export function renderPatch(changes: FileChange[], cwd: string): string {
  * else `cwd`. For files outside these, their own repository or package.
  */
 export function patchRoot(changes: FileChange[], cwd: string): string {
-  return rootOf(changes.map((change) => realPath(change.file)), cwd);
+  return rootOf(
+    changes.map((change) => realPath(change.file)),
+    cwd,
+  );
 }
 
 function rootOf(realFiles: string[], cwd: string): string {

@@ -1,9 +1,10 @@
 import type { Node } from "@babel/types";
 import type { Site, Tool } from "../model/site.js";
-import { propertyNamed, unwrap, walk } from "../source/ast.js";
+import { propertyNamed, unwrap } from "../source/ast.js";
 import { isTestFile } from "../source/importers.js";
 import type { SourceFile } from "../source/parse.js";
 import type { Project } from "../source/project.js";
+import { walk } from "../source/walk.js";
 
 /** What a server that speaks the protocol by hand must compare a request's method with. */
 export const BY_HAND_HINT = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;

@@ -35,7 +35,8 @@ function essence(schema: Schema): Schema {
   return node;
 }
 
-const isIndex = (key: string): boolean => key.charCodeAt(0) <= 57 && String(Number(key) >>> 0) === key && key !== "4294967295";
+const isIndex = (key: string): boolean =>
+  key.charCodeAt(0) <= 57 && String(Number(key) >>> 0) === key && key !== "4294967295";
 
 /** JSON with sorted keys. Indexes go first and by value, as in any object. Stamps depend on every byte of it. */
 function sortedJson(value: unknown): string {

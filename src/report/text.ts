@@ -1,7 +1,15 @@
 import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES, type Severity } from "../rules/catalogue.js";
-import { FRAMED_PER_RULE, type RuleGroup, describe, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import {
+  FRAMED_PER_RULE,
+  type RuleGroup,
+  describe,
+  groupBy,
+  groupByRule,
+  nextStep,
+  withoutCovered,
+} from "./findings.js";
 import { brief, visible } from "./safe-text.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
 import { count, nextCommand, summarySentences } from "./wording.js";

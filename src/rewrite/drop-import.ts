@@ -1,7 +1,8 @@
 import type * as t from "@babel/types";
 import type { TextEdit } from "../model/change.js";
-import { boundNames, isCall, lastName, walk } from "../source/ast.js";
+import { boundNames, isCall, lastName } from "../source/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../source/parse.js";
+import { walk } from "../source/walk.js";
 import { lineEnd, lineStart } from "./edits.js";
 
 /** How often a name is bound or referred to in a file. */

@@ -2,8 +2,9 @@ import { createRequire } from "node:module";
 import type * as Traverse from "@babel/traverse";
 import type * as t from "@babel/types";
 import type { TextEdit } from "../model/change.js";
-import { boundNames, isCall, isMember, keyName, unwrap, walk } from "../source/ast.js";
+import { boundNames, isCall, isMember, keyName, unwrap } from "../source/ast.js";
 import type { SourceFile } from "../source/parse.js";
+import { walk } from "../source/walk.js";
 import { replace } from "./edits.js";
 
 /** A variable and the properties read from it: `["request", "params", "arguments"]`. */

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { indentAt } from "../edit/style.js";
 import type { TextEdit } from "../model/change.js";
-import { ancestorsOf, boundNames, exitOf, isFunction, keyName, walk } from "../source/ast.js";
+import { ancestorsOf, boundNames, exitOf, isFunction, keyName } from "../source/ast.js";
 import { endOf, startOf, type At, type SourceFile } from "../source/parse.js";
+import { walk } from "../source/walk.js";
 import type { Package } from "../workspace/types.js";
 import { insertAt, lineEnd, startsLine } from "./edits.js";
 import { styleOf } from "./style.js";

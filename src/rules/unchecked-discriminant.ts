@@ -41,9 +41,7 @@ function declaring(found: Discriminant, all: Discriminant[], schema: ToolSchema,
     return { advice };
   const { default: preset, description = "" } = declaration.node;
   const mentioned = [...description.matchAll(/["'`](\w+)["'`]/g)].map(([, word]) => word);
-  const elsewhere = all
-    .filter((other) => isSamePath(other.input.path, input.path))
-    .flatMap((other) => other.labels);
+  const elsewhere = all.filter((other) => isSamePath(other.input.path, input.path)).flatMap((other) => other.labels);
   const isWholeSet =
     otherwise !== "last-branch" &&
     [...mentioned, ...elsewhere, ...(preset === undefined ? [] : [preset])].every((value) =>

@@ -2,12 +2,13 @@ import { hardeningOf } from "../analysis/hardening.js";
 import { keysOf, nodesAt } from "../analysis/schema-paths.js";
 import { valuesOf } from "../analysis/usage.js";
 import { ANY } from "../schema/types.js";
-import { contains, isFunction, keyName, walk } from "../source/ast.js";
+import { contains, isFunction, keyName } from "../source/ast.js";
 import { eventsOf, stackOf, type Event } from "../source/events.js";
 import { textOf } from "../source/parse.js";
 import { sourcesOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, type Value } from "../source/values.js";
+import { walk } from "../source/walk.js";
 import type { Rule } from "./rule.js";
 
 const SAID_UNUSED = /\b(?:dummy|unused|not used|ignored)\b/i;

@@ -34,7 +34,12 @@ export interface Finished {
 }
 
 /** Never rejects: one package's failure stops nothing else. */
-export async function runJob({ work, rules, baseline, builder }: Run, pkg: Package, config: Config, skims?: Skims): Promise<Finished> {
+export async function runJob(
+  { work, rules, baseline, builder }: Run,
+  pkg: Package,
+  config: Config,
+  skims?: Skims,
+): Promise<Finished> {
   try {
     const outcome = await work({ pkg, config, skims, selection: new Selection(config, rules, baseline) });
     return { part: builder.partOf(pkg, outcome), patch: outcome.patch };

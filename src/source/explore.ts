@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, keyName, lastName, walk } from "./ast.js";
+import { ancestorsOf, isCall, isFunction, keyName, lastName } from "./ast.js";
 import { callValue } from "./interpreter/calls.js";
 import { construct } from "./interpreter/classes.js";
 import { evaluate } from "./interpreter/expressions.js";
@@ -9,6 +9,7 @@ import { execute } from "./interpreter/statements.js";
 import { isTestFile } from "./importers.js";
 import type { At } from "./parse.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
+import { walk } from "./walk.js";
 
 const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;

@@ -3,6 +3,7 @@ import type * as Babel from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import type { Location } from "../model/audit.js";
 import { babel } from "./babel.js";
+import { parseAroundSchemas } from "./parse-around.js";
 
 export interface SourceFile {
   path: string;
@@ -61,7 +62,8 @@ function parseProgram(path: string, text: string): File {
   let first: unknown;
   for (const plugins of syntaxesOf(path)) {
     try {
-      return babel.parse(code, { ...OPTIONS, plugins, attachComment: false });
+      const parse = (source: string): File => babel.parse(source, { ...OPTIONS, plugins, attachComment: false });
+      return parseAroundSchemas(code, parse) ?? parse(code);
     } catch (error) {
       first ??= error;
     }

@@ -49,7 +49,11 @@ export async function transformFile({ file: given, source, rules }: Job): Promis
   const selection = new Selection(config, new Set(Object.keys(RULES) as RuleId[]));
   const isChosen = (finding: Finding): boolean => rules === "all" || rules.includes(ownerOf(finding));
   const isWanted = (finding: Finding, text: string): boolean => isChosen(finding) && selection.isWanted(finding, text);
-  const plan = await planPackage(pkg, { config, unsafe: false, inline: true, isWanted }, { given: new Map([[file, source]]) });
+  const plan = await planPackage(
+    pkg,
+    { config, unsafe: false, inline: true, isWanted },
+    { given: new Map([[file, source]]) },
+  );
   const [error] = plan.after.errors;
   if (error) throw new Error(error.line ? `line ${error.line}: ${error.message}` : error.message);
 

@@ -70,9 +70,7 @@ export const agreesToId =
   (ledger: Ledger, names: string[]): Agreement =>
   (use) =>
     askEveryTool(ledger, use, ({ ids }) =>
-      ids.some(
-        ({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name),
-      ),
+      ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
     );
 
 export const isSameUse =

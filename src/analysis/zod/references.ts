@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
-import { boundNames, childrenOf, isFunction, isMember, keyName, walk } from "../../source/ast.js";
+import { boundNames, isFunction, isMember, keyName } from "../../source/ast.js";
 import { isTestFile } from "../../source/importers.js";
 import { textOf, type At, type SourceFile } from "../../source/parse.js";
 import type { Project } from "../../source/project.js";
+import { childrenOf, walk } from "../../source/walk.js";
 
 interface Index {
   parents: Map<t.Node, t.Node>;

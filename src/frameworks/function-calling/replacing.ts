@@ -1,10 +1,11 @@
 import type * as t from "@babel/types";
 import { inputsOf, isPlumbing } from "../../analysis/usage.js";
-import { ancestorsOf, contains, isFunction, isWithin, unwrap, walk } from "../../source/ast.js";
+import { ancestorsOf, contains, isFunction, isWithin, unwrap } from "../../source/ast.js";
 import { eventsOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 import { is } from "../../source/values.js";
+import { walk } from "../../source/walk.js";
 import type { Answer } from "./answer.js";
 import { isLog, listOf } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";

@@ -1,11 +1,12 @@
 import type * as t from "@babel/types";
-import { isCall, walk } from "../../source/ast.js";
+import { isCall } from "../../source/ast.js";
 import { hasHoles, withoutHoles } from "../../source/holes.js";
 import { evaluate } from "../../source/interpreter/expressions.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import type { Scope } from "../../source/interpreter/scope.js";
 import { textOf, type At } from "../../source/parse.js";
 import { is, ownValue, type Value } from "../../source/values.js";
+import { walk } from "../../source/walk.js";
 import type { Route } from "./routing.js";
 import type { Served } from "./served.js";
 import { viewAt } from "./view.js";

@@ -1,9 +1,10 @@
 import type * as t from "@babel/types";
 import { parentOf, referencesTo } from "../../analysis/zod/references.js";
-import { isCall, isMember, keyName, lastName, unwrap, walk } from "../../source/ast.js";
+import { isCall, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
 import type { Invocation } from "../../source/interpreter/machine.js";
 import type { At, SourceFile } from "../../source/parse.js";
 import { is, type Value } from "../../source/values.js";
+import { walk } from "../../source/walk.js";
 
 export const METHODS = ["tool", "registerTool", "registerToolTask"];
 /** The function of `@modelcontextprotocol/ext-apps`, which takes the server and then what `registerTool` takes. */

@@ -4,8 +4,9 @@ import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt, lineStart, replace, startsLine, wrap } from "../../rewrite/edits.js";
 import { styleOf } from "../../rewrite/style.js";
-import { ancestorsOf, isMember, propertyNamed, unwrap, walk } from "../../source/ast.js";
+import { ancestorsOf, isMember, propertyNamed, unwrap } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/parse.js";
+import { walk } from "../../source/walk.js";
 import type { Registration } from "./registration.js";
 import type { Sdk } from "./sdk.js";
 

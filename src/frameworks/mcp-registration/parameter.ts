@@ -1,7 +1,8 @@
 import type * as t from "@babel/types";
 import { isReassigned } from "../../rewrite/move-references.js";
-import { boundNames, isFunction, walk } from "../../source/ast.js";
+import { boundNames, isFunction } from "../../source/ast.js";
 import { endOf, startOf, type At } from "../../source/parse.js";
+import { walk } from "../../source/walk.js";
 import { identifiersIn } from "./convert/references.js";
 
 /** The parameter in which a handler takes its arguments. */

@@ -1,11 +1,12 @@
 import type { TextEdit } from "../../model/change.js";
 import { addImport } from "../../rewrite/imports.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
-import { isCall, isMember, lastName, unwrap, walk } from "../../source/ast.js";
+import { isCall, isMember, lastName, unwrap } from "../../source/ast.js";
 import type { Scope } from "../../source/interpreter/scope.js";
 import { textOf, type At } from "../../source/parse.js";
 import { moduleOf } from "../../source/provenance.js";
 import { is, optionsOf, type Value } from "../../source/values.js";
+import { walk } from "../../source/walk.js";
 import type { Package } from "../../workspace/types.js";
 import { isReference } from "./call-edits.js";
 import type { Registration } from "./registration.js";

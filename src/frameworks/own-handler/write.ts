@@ -6,9 +6,10 @@ import { insertGuard } from "../../rewrite/insert-guard.js";
 import { insertStatements } from "../../rewrite/insert-statements.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
 import { styleOf } from "../../rewrite/style.js";
-import { boundNames, isCall, walk } from "../../source/ast.js";
+import { boundNames, isCall } from "../../source/ast.js";
 import { isReassigned } from "../../rewrite/move-references.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
+import { walk } from "../../source/walk.js";
 import { formsOfType } from "../function-calling/refusal-form.js";
 
 export interface HandlerGuard {

@@ -41,7 +41,8 @@ export function withAnnotations(place: Place, node: SchemaObject): Place {
   if (!description && !node.examples && node.default === undefined) return place;
   return {
     ...place,
-    description: place.description && description ? `${place.description}\n${description}` : place.description || description,
+    description:
+      place.description && description ? `${place.description}\n${description}` : place.description || description,
     examples: [...place.examples, ...(node.examples ?? []), ...(node.default === undefined ? [] : [node.default])],
   };
 }
@@ -82,7 +83,17 @@ export function placeOfChild(
   const property = name === undefined ? undefined : { name, path, optional: !node.required?.includes(name) };
   const described = peers.filter((peer) => typeof peer === "object");
   const { inBranch, isGuarded } = place;
-  return { pointer, path, peers: described, isPart: false, inBranch, isGuarded, property, description: "", examples: [] };
+  return {
+    pointer,
+    path,
+    peers: described,
+    isPart: false,
+    inBranch,
+    isGuarded,
+    property,
+    description: "",
+    examples: [],
+  };
 }
 
 export function matches(pattern: string, key: string): boolean {

@@ -19,7 +19,9 @@ export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy
   if (!property || policy.without?.includes("loose-id")) return undefined;
   const configured = policy.idPattern?.(property.path);
   if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
-  return configured === undefined && isLoose ? idRuleFor({ description, examples, name: property.name, optional: property.optional }) : undefined;
+  return configured === undefined && isLoose
+    ? idRuleFor({ description, examples, name: property.name, optional: property.optional })
+    : undefined;
 }
 
 export function constrain(node: SchemaObject, { pattern, maxLength }: Rule): SchemaObject {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as t from "@babel/types";
-import { isMember, unwrap, walk, type Member } from "../ast.js";
+import { isMember, unwrap, type Member } from "../ast.js";
 import {
   choice,
   isPrimitive,
@@ -13,6 +13,7 @@ import {
   type ObjectValue,
   type Value,
 } from "../values.js";
+import { walk } from "../walk.js";
 import { evaluateCall } from "./call-sites.js";
 import { createClosure, invoke } from "./calls.js";
 import { defineClass, superOf } from "./classes.js";

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { Attached } from "../../model/attached.js";
-import { contains, isFunction, lastName, walk } from "../ast.js";
+import { contains, isFunction, lastName } from "../ast.js";
 import type { SourceFile } from "../parse.js";
 import type { Primitive } from "../values.js";
+import { walk } from "../walk.js";
 import type { Machine } from "./machine.js";
 
 const assignmentsByFile = new Attached<SourceFile, Map<string, t.Node[]>>();

@@ -55,7 +55,8 @@ function idOf({ ids }: Request, thing: object): number {
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (is(value, "input") || ("born" in value && m.predatesRequest(value))) return `#${idOf(m.request as Request, value)}`;
+  if (is(value, "input") || ("born" in value && m.predatesRequest(value)))
+    return `#${idOf(m.request as Request, value)}`;
   if (is(value, "function")) return `f${idOf(m.request as Request, value.at.node)}`;
   if (depth === 0 || (is(value, "opaque") && !value.tainted)) return "";
   const inner = (parts: Iterable<Value>, level: number): string =>

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { ANY } from "../../schema/types.js";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, walk, type Call } from "../ast.js";
+import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, type Call } from "../ast.js";
 import type { At, SourceFile } from "../parse.js";
 import type { Project } from "../project.js";
+import { walk } from "../walk.js";
 
 /** A type annotation, and the way from the value that it describes to the one that was asked about. */
 export interface Expectation {

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { ANY } from "../../schema/types.js";
-import { keyName, walk } from "../ast.js";
+import { keyName } from "../ast.js";
 import type { At, SourceFile } from "../parse.js";
 import type { Project } from "../project.js";
+import { walk } from "../walk.js";
 
 /** An object type that is written out, or "foreign" for one of a package's, whose members are not known. */
 export type Shape = At<t.TSTypeLiteral | t.TSInterfaceBody> | "foreign";

@@ -5,8 +5,9 @@ import type { ClientSwitches } from "../../../model/settings.js";
 import { claimName } from "../../../rewrite/names.js";
 import { nodesAt, typesOf } from "../../../analysis/schema-paths.js";
 import type { Declaration, EmitOptions, Schema } from "../../../schema/types.js";
-import { isCall, keyName, lastName, walk } from "../../../source/ast.js";
+import { isCall, keyName, lastName } from "../../../source/ast.js";
 import { endOf, parseSource, startOf } from "../../../source/parse.js";
+import { walk } from "../../../source/walk.js";
 
 function shapeIn(code: string): t.ObjectExpression | undefined {
   let shape: t.ObjectExpression | undefined;

@@ -5,9 +5,10 @@ import { insertStatements, statementsFrom } from "../../../rewrite/insert-statem
 import { isReassigned, moveReferences } from "../../../rewrite/move-references.js";
 import { claimName, namesIn } from "../../../rewrite/names.js";
 import type { Schema } from "../../../schema/types.js";
-import { ancestorsOf, boundNames, contains, isFunction, unwrap, walk } from "../../../source/ast.js";
+import { ancestorsOf, boundNames, contains, isFunction, unwrap } from "../../../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../../../source/parse.js";
 import { is } from "../../../source/values.js";
+import { walk } from "../../../source/walk.js";
 import { statementOf } from "../call-edits.js";
 import { destructure, parameterOf, type Parameter } from "../parameter.js";
 import { isPlainly } from "./plain-type.js";

@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, boundNames, isFunction, walk } from "../../../source/ast.js";
+import { ancestorsOf, boundNames, isFunction } from "../../../source/ast.js";
 import type { At } from "../../../source/parse.js";
+import { walk } from "../../../source/walk.js";
 
 /** Every identifier under a node that names a variable or a type, where it is declared too. Shadowing is ignored. */
 export function identifiersIn(root: t.Node): t.Identifier[] {

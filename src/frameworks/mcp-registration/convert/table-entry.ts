@@ -1,9 +1,10 @@
 import type * as t from "@babel/types";
 import { dataOf } from "../../../analysis/json-of.js";
-import { ancestorsOf, isCall, keyName, unwrap, walk } from "../../../source/ast.js";
+import { ancestorsOf, isCall, keyName, unwrap } from "../../../source/ast.js";
 import type { Machine } from "../../../source/interpreter/machine.js";
 import type { At, SourceFile } from "../../../source/parse.js";
 import { is, type Value } from "../../../source/values.js";
+import { walk } from "../../../source/walk.js";
 import { valueIn } from "../assigned-schema.js";
 import type { Registration } from "../registration.js";
 

@@ -8,11 +8,11 @@ import {
   keyName,
   lastName,
   unwrap,
-  walk,
 } from "../../../source/ast.js";
 import { importersOf } from "../../../source/importers.js";
 import type { Machine } from "../../../source/interpreter/machine.js";
 import type { At, SourceFile } from "../../../source/parse.js";
+import { walk } from "../../../source/walk.js";
 import type { Slot } from "../call-edits.js";
 import { identifiersIn, mentionsOf } from "./references.js";
 import type { Entry } from "./table-entry.js";

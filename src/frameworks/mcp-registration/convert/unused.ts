@@ -2,8 +2,9 @@ import type * as t from "@babel/types";
 import type { TextEdit } from "../../../model/change.js";
 import { lineEnd, lineStart, startsLine } from "../../../rewrite/edits.js";
 import { startWithComments } from "../../../rewrite/imports.js";
-import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap, walk } from "../../../source/ast.js";
+import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap } from "../../../source/ast.js";
 import { endOf, startOf, type SourceFile } from "../../../source/parse.js";
+import { walk } from "../../../source/walk.js";
 import { identifiersIn, isShadowed, mentionsOf } from "./references.js";
 
 /** A name's declaration: `part` is its specifier, property or declarator, or else the whole statement. */
