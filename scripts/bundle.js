@@ -8,5 +8,5 @@ await build({
   input: { toolstrict: "./bin/toolstrict.ts", worker: "./src/run/worker.ts", reader: "./src/run/reader.ts" },
   platform: "node",
   external: (id) => !id.startsWith(".") && !isAbsolute(id),
-  output: { dir: "dist/bin", cleanDir: true },
+  output: { dir: "dist/bin", cleanDir: true, comments: false },
 });

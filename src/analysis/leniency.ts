@@ -94,11 +94,14 @@ function typeTests(events: Event[]): { input: Input; type: Value }[] {
   );
 }
 
+const isJsonParse = (callee: Value): boolean => is(callee, "opaque") && callee.name === "JSON.parse";
+
 /** Objects and arrays that the handler also takes as text, which it parses or splits. */
 function textForms(schema: Schema, events: Event[]): ExtraType[] {
+  const isConversion = (event: Event): boolean => event.kind === "call" && (event.method === "split" || isJsonParse(event.callee));
+  if (!events.some(isConversion)) return [];
   const tested = new Set(typeTests(events).flatMap(({ input, type }) => (type === "string" ? [input] : [])));
   const calls = eventsOf(events, "call");
-  const isJsonParse = (callee: Value): boolean => is(callee, "opaque") && callee.name === "JSON.parse";
   const listTests = calls.filter(({ callee }) => is(callee, "opaque") && callee.name === "Array.isArray");
   const converted = calls.flatMap(({ callee, method, receiver, args }) => {
     const subjects = isJsonParse(callee) ? inputsOf(args[0]) : method === "split" ? inputsOf(receiver) : [];

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Node, ParseError } from "jsonc-parser";
 import type { Json } from "../schema/types.js";
+import { jsonc } from "../workspace/libraries.js";
 
 export type JsonEncoding = "utf-8" | "utf-16le" | "utf-16be";
 
@@ -92,13 +93,13 @@ export function parseJson(text: string, name = "input"): Json {
 /** The syntax tree, with offsets into `text`. */
 export function parseJsonTree(text: string, name = "input"): Node {
   const errors: ParseError[] = [];
-  const tree = guardDepth(name, () => parseTree(withoutBom(text), errors, { allowTrailingComma: true }));
+  const tree = guardDepth(name, () => jsonc().parseTree(withoutBom(text), errors, { allowTrailingComma: true }));
   const [error] = errors;
   if (tree && !error) return tree;
   if (!error || text.trim() === "") throw new JsonFileError(name, "is empty");
   const found = text.slice(error.offset, error.offset + Math.min(error.length, 30));
   const reason =
-    SYNTAX_ERRORS[printParseErrorCode(error.error)] ??
+    SYNTAX_ERRORS[jsonc().printParseErrorCode(error.error)] ??
     `found ${found}, which is not a number, true, false, null or text in straight double quotes`;
   throw new JsonFileError(name, `is not valid JSON: ${reason}`, lineAt(text, error.offset));
 }

@@ -15,7 +15,9 @@ export interface RuleGroup {
  */
 export function withoutCovered(findings: ReportedFinding[]): ReportedFinding[] {
   const key = (finding: ReportedFinding, rule: RuleId): string => `${rule} ${finding.package}\0${finding.tool ?? "\0"}`;
-  const ranks = new Map(findings.map((finding) => [key(finding, finding.rule), rank(finding)]));
+  const covers = new Set(findings.map(({ coveredBy }) => coveredBy));
+  const ranks = new Map<string, number>();
+  for (const finding of findings) if (covers.has(finding.rule)) ranks.set(key(finding, finding.rule), rank(finding));
   return findings.filter(
     (finding) => !finding.coveredBy || (ranks.get(key(finding, finding.coveredBy)) ?? Infinity) > rank(finding),
   );
@@ -30,9 +32,6 @@ export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
 
 /** How many findings of one rule the short text report gives a code frame. */
 export const FRAMED_PER_RULE = 2;
-
-export const firstOfEachRule = (findings: ReportedFinding[]): ReportedFinding[] =>
-  groupByRule(withoutCovered(findings)).flatMap((group) => group.findings.slice(0, FRAMED_PER_RULE));
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

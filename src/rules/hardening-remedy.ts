@@ -23,7 +23,7 @@ export function hardeningRemedy(
       return { coveredBy: "ignored-schema", ...enforcing(tool, context) };
     case "nothing":
       if (isLeftAlone(tool)) return undefined;
-      return { ...(tool.trace && { coveredBy: "unvalidated-input" }), ...enforcing(tool, context) };
+      return tool.trace ? { coveredBy: "unvalidated-input", ...enforcing(tool, context) } : enforcing(tool, context);
     case "guard":
       if (!validation.without.includes(rule)) return undefined;
       return validation.isEdited()

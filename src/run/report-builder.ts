@@ -2,7 +2,7 @@ import { isAtLeast } from "../config/rule-names.js";
 import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
-import { firstOfEachRule } from "../report/findings.js";
+import { FRAMED_PER_RULE, withoutCovered } from "../report/findings.js";
 import { relativePath } from "../report/paths.js";
 import type { Counts, FailOn, Mode, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
@@ -35,6 +35,7 @@ export class ReportBuilder {
   readonly #parts: Lists[] = [];
   readonly #packages: Report["packages"] = [];
   readonly #paths = new Memo<string>(100);
+  readonly #framed = new Map<string, number>();
   readonly #totals = { packages: 0, files: 0, suppressed: 0, baselined: 0 };
 
   constructor(
@@ -78,7 +79,7 @@ export class ReportBuilder {
     };
     const published = findings.map(publish);
     if (this.excerpts) {
-      const framed = new Set(this.excerpts === "first" ? firstOfEachRule(published) : published);
+      const framed = new Set(this.excerpts === "first" ? this.#firstOfEachRule(published) : published);
       const linesOf = linesReader(outcome.read);
       for (const [index, finding] of published.entries()) {
         const lines = framed.has(finding) && linesOf((findings[index] as Finding).file);
@@ -123,6 +124,15 @@ export class ReportBuilder {
       packages: this.#packages,
       summary: { ...this.#totals, ...countsOf(lists, this.#totals), failing },
     };
+  }
+
+  /** A thread takes its packages in order, so the first of the whole run are among its own first. */
+  #firstOfEachRule(findings: ReportedFinding[]): ReportedFinding[] {
+    return withoutCovered(findings).filter(({ rule, severity }) => {
+      const earlier = this.#framed.get(rule + severity) ?? 0;
+      this.#framed.set(rule + severity, earlier + 1);
+      return earlier < FRAMED_PER_RULE;
+    });
   }
 
   /** Not a spread: on Node 20, each key that is added to a spread copy makes a new hidden class. */

@@ -17,9 +17,9 @@ export const holeFor = (value: Value): string => OPEN + describe(value).replace(
 export const hasHoles = (text: string): boolean => text.includes(OPEN);
 
 /** The text with each hole written as a template would have it. */
-export const showHoles = (text: string): string => text.replace(HOLE, "${$1}");
+export const showHoles = (text: string): string => (hasHoles(text) ? text.replace(HOLE, "${$1}") : text);
 
-export const withoutHoles = (text: string): string => text.replace(HOLE, "");
+export const withoutHoles = (text: string): string => (hasHoles(text) ? text.replace(HOLE, "") : text);
 
 /** A name with an optional affix, as from `prefix ? `${prefix}_search` : "search"`, is one name with a hole. */
 export function mergeAffixed(first: string, second: string): string | undefined {

@@ -49,7 +49,7 @@ export function subjectOf(value: Value): Input | undefined {
 
 function libraryOf({ callee, receiver, method }: Invocation): string | undefined {
   const module = moduleOf(callee);
-  const library = LIBRARIES.find(([pattern]) => pattern.test(module ?? ""))?.[1];
+  const library = module && LIBRARIES.find(([pattern]) => pattern.test(module))?.[1];
   const isCompiled = is(callee, "opaque") && callee.origin.op === "call";
   if (library) return isCompiled || CHECKS.test(calledName(callee) ?? "") ? library : undefined;
   if (is(callee, "opaque") && callee.name?.endsWith(".fromJsonSchema().~standard.validate")) return "the SDK";

@@ -25,8 +25,8 @@ function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: To
     if (is(outputSchema, "object")) readJsonSchema(m, { value: outputSchema, at, owner: `${name} output` });
     return readToolSchema(m, { value: inputSchema ?? m.object(at), at, owner: name });
   });
-  const [first, ...others] = readings.flatMap(({ schema }) => schema ?? []);
-  const gaps = readings.flatMap(({ gap }) => gap ?? []);
+  const [first, ...others] = readings.map(({ schema }) => schema).filter((schema) => schema !== undefined);
+  const gaps = readings.map(({ gap }) => gap).filter((gap) => gap !== undefined);
   if (!first || gaps.length > 0) return { gaps };
   const rival = others.find((other) => essenceOf(other.json) !== essenceOf(first.json));
   if (!rival) return { schema: joinCopies([first, ...others]), gaps };

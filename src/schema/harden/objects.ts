@@ -32,8 +32,12 @@ export function planClosing(
   if ((node.additionalProperties ?? node.unevaluatedProperties) !== undefined || group.some(saysOpen)) return undefined;
   if (!isRoot && (!composition.listsKeys(node) || (place.inBranch && place.peers.some(isFreeForm)))) return undefined;
 
-  const declared = new Set(group.flatMap(keysNamedBy));
-  const patterns = new Set(group.flatMap((other) => Object.keys(other.patternProperties ?? {})));
+  const declared = new Set<string>();
+  const patterns = new Set<string>();
+  for (const other of group) {
+    for (const key of keysNamedBy(other)) declared.add(key);
+    for (const pattern in other.patternProperties) patterns.add(pattern);
+  }
   if (declared.size === 0 && (node.propertyNames !== undefined || node.minProperties)) return undefined;
   return (
     (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description)) ?? {

@@ -109,7 +109,8 @@ export function callUnknown(m: Machine, call: Invocation): Value {
   m.risks++;
   // A callback on a list made from the arguments, such as `args.tags.split(",").map(…)`, is given its items.
   const item = is(receiver, "opaque") ? opaque(at, { op: "member", object: receiver, key: 0 }) : undefined;
-  for (const callback of args.flatMap(optionsOf)) {
+  const mayCallBack = args.some((arg) => is(arg, "function") || is(arg, "choice"));
+  for (const callback of mayCallBack ? args.flatMap(optionsOf) : []) {
     if (!is(callback, "function") || !("params" in callback.at.node)) continue;
     const parameters = callback.at.node.params.map((node, index) =>
       index === 0 && item ? item : unknown(atOf(callback.at, node)),
