@@ -98,7 +98,8 @@ const isJsonParse = (callee: Value): boolean => is(callee, "opaque") && callee.n
 
 /** Objects and arrays that the handler also takes as text, which it parses or splits. */
 function textForms(schema: Schema, events: Event[]): ExtraType[] {
-  const isConversion = (event: Event): boolean => event.kind === "call" && (event.method === "split" || isJsonParse(event.callee));
+  const isConversion = (event: Event): boolean =>
+    event.kind === "call" && (event.method === "split" || isJsonParse(event.callee));
   if (!events.some(isConversion)) return [];
   const tested = new Set(typeTests(events).flatMap(({ input, type }) => (type === "string" ? [input] : [])));
   const calls = eventsOf(events, "call");

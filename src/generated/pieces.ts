@@ -1,5 +1,6 @@
-import type { Statement } from "@babel/types";
+import type { File, Statement } from "@babel/types";
 import { babel } from "../source/babel.js";
+import { parseAroundSchemas } from "../source/parse-around.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
 import { shapeOf } from "./shape.js";
 
@@ -23,11 +24,10 @@ export interface Draft {
 
 /** Fingerprints each draft, which is one statement. */
 export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece[] {
-  const ast = babel.parse(drafts.map((draft) => draft.code).join("\n"), {
-    sourceType: "module",
-    attachComment: false,
-    plugins: language === "ts" ? ["typescript"] : [],
-  });
+  const parse = (code: string): File =>
+    babel.parse(code, { sourceType: "module", attachComment: false, plugins: language === "ts" ? ["typescript"] : [] });
+  const text = drafts.map((draft) => draft.code).join("\n");
+  const ast = parseAroundSchemas(text, parse) ?? parse(text);
   let offset = 0;
   let next = 0;
   return drafts.map(({ name, code, role }, index) => {

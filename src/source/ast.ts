@@ -26,21 +26,30 @@ export const contains = (outer: t.Node, inner: t.Node): boolean =>
 export const isWithin = (inner: At, outer: At): boolean =>
   inner.file === outer.file && contains(outer.node, inner.node);
 
-/** Found by bisection, since a dispatcher's block can hold thousands. */
-function statementAround({ body }: t.BlockStatement, node: t.Node): t.Node | undefined {
-  let [low, high] = [0, body.length - 1];
+/** The children of a node that can have thousands, as a dispatcher or a list of tools does. */
+function longListOf(node: t.Node): readonly (t.Node | null)[] {
+  if (node.type === "BlockStatement" || node.type === "Program") return node.body;
+  if (node.type === "SwitchStatement") return node.cases;
+  if (node.type === "ArrayExpression") return node.elements;
+  return node.type === "ObjectExpression" ? node.properties : [];
+}
+
+/** Found by bisection, which a hole in an array can throw off. */
+function itemAround(items: readonly (t.Node | null)[], node: t.Node): t.Node | undefined {
+  let low = 0;
+  let high = items.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
-    if (startOf(body[middle] as t.Node) <= startOf(node)) low = middle;
+    if ((items[middle]?.start ?? 0) <= startOf(node)) low = middle;
     else high = middle - 1;
   }
-  const statement = body[low];
-  return statement && contains(statement, node) ? statement : undefined;
+  const item = items[low];
+  return item && contains(item, node) ? item : undefined;
 }
 
 function childAround(parent: t.Node, node: t.Node): t.Node | undefined {
-  const statement = parent.type === "BlockStatement" ? statementAround(parent, node) : undefined;
-  if (statement) return statement;
+  const item = itemAround(longListOf(parent), node);
+  if (item) return item;
   const children = childrenOf(parent);
   return children.includes(node) ? node : children.find((child) => contains(child, node));
 }

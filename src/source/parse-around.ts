@@ -1,15 +1,15 @@
 import type * as t from "@babel/types";
-import { DataLiteralReader } from "./data-literal.js";
+import { PlainLiteralReader } from "./plain-literal.js";
 import { walk } from "./walk.js";
 
-const BEFORE_SCHEMA = /(?:inputSchema|input_schema|parameters)["']?: ?(?=\{)/g;
+const BEFORE_SCHEMA = /(?:(?:inputSchema|input_schema|parameters)["']?: ?|\.object\()(?=\{)/g;
 /** With less of the text in literals, the gain is not worth the risk of parsing twice. */
-const LEAST_SHARE = 0.3;
+const LEAST_SHARE = 0.15;
 
 const extentOf = ({ loc }: t.Node): t.SourceLocation => loc as t.SourceLocation;
 
 function schemaLiteralsIn(text: string): t.ObjectExpression[] {
-  const reader = new DataLiteralReader(text);
+  const reader = new PlainLiteralReader(text);
   const literals: t.ObjectExpression[] = [];
   while (BEFORE_SCHEMA.test(text)) {
     const literal = reader.read(BEFORE_SCHEMA.lastIndex);
@@ -49,7 +49,7 @@ function refill(ast: t.File, literals: t.ObjectExpression[]): boolean {
 }
 
 /**
- * Gives the tree that `parse` would, but spares it the schemas that are plain data. They are most of a file of tools,
+ * Gives the tree that `parse` would, but spares it the schemas that are plain. They are most of a file of tools,
  * and Babel goes through a dozen levels of its grammar for each value. Undefined where that does not work out.
  */
 export function parseAroundSchemas(text: string, parse: (code: string) => t.File): t.File | undefined {

@@ -1,17 +1,23 @@
 import type * as t from "@babel/types";
 
-const DEEPEST = 40;
+const DEEPEST = 60;
 const STRING = /"[^"\\\n\r\u2028\u2029]*"|'[^'\\\n\r\u2028\u2029]*'/y;
 const WORD = /[A-Za-z_$][\w$]*/y;
 const NUMBER = /(?:0|[1-9]\d*)(?:\.\d+)?/y;
 
+const KEYWORDS = new Set(
+  `arguments async await break case catch class const continue debugger default delete do else enum eval export extends
+   finally for function if implements import in instanceof interface let new package private protected public return
+   static super switch this throw try typeof var void while with yield`.split(/\s+/),
+);
+
 type Position = t.SourceLocation["start"];
 
 /**
- * Reads an object literal that holds nothing but plain strings, numbers, flags, lists and more such objects, into the
- * very nodes that Babel would give. Each method gives undefined at anything else, which is then left to Babel.
+ * Reads an object literal of plain data and plain chains, such as `z.string().min(1)`, into the very nodes that Babel
+ * would give. Each method gives undefined at anything else, which is then left to Babel.
  */
-export class DataLiteralReader {
+export class PlainLiteralReader {
   #index = 0;
   #line = 1;
   #lineStart = 0;
@@ -71,10 +77,46 @@ export class DataLiteralReader {
     const end = this.#index;
     if (raw === "true" || raw === "false") return { type: "BooleanLiteral", start, end, loc, value: raw === "true" };
     if (raw === "null") return { type: "NullLiteral", start, end, loc };
-    const value = /^\d/.test(raw) ? Number(raw) : undefined;
-    return value === undefined
-      ? value
-      : { type: "NumericLiteral", start, end, loc, extra: { rawValue: value, raw }, value };
+    if (raw === "" || KEYWORDS.has(raw)) return undefined;
+    if (!/^\d/.test(raw)) return this.#chain({ type: "Identifier", start, end, loc, name: raw }, from, depth + 1);
+    const value = Number(raw);
+    return { type: "NumericLiteral", start, end, loc, extra: { rawValue: value, raw }, value };
+  }
+
+  /** `head` with the properties and calls that follow it. */
+  #chain(head: t.Expression, from: Position, depth: number): t.Expression | undefined {
+    const start = from.index;
+    const character = this.#peek();
+    if (character === "(") {
+      const args = this.#list(")", depth, () => this.#value(depth));
+      const call = args && {
+        type: "CallExpression" as const,
+        start,
+        end: this.#index,
+        loc: this.#since(from),
+        callee: head,
+        arguments: args,
+      };
+      return call && this.#chain(call, from, depth + 1);
+    }
+    if (character !== ".") return head;
+    this.#index++;
+    const property = depth > DEEPEST ? undefined : this.#name();
+    if (!property) return undefined;
+    const loc = this.#since(from);
+    return this.#chain(
+      { type: "MemberExpression", start, end: this.#index, loc, object: head, computed: false, property },
+      from,
+      depth + 1,
+    );
+  }
+
+  #name(): t.Identifier | undefined {
+    const from = this.#here();
+    const name = this.#take(WORD);
+    return name === undefined
+      ? name
+      : { type: "Identifier", start: from.index, end: this.#index, loc: this.#since(from), name };
   }
 
   #string(): t.StringLiteral | undefined {
@@ -89,19 +131,15 @@ export class DataLiteralReader {
   #property(depth: number): t.ObjectProperty | undefined {
     const from = this.#here();
     const start = from.index;
-    const name = this.#take(WORD);
-    const key: t.Identifier | t.StringLiteral | undefined =
-      name === undefined
-        ? this.#string()
-        : { type: "Identifier", start, end: this.#index, loc: this.#since(from), name };
+    const key = this.#name() ?? this.#string();
     // Two of these in one literal are a syntax error.
     if (!key || (key.type === "Identifier" ? key.name : key.value) === "__proto__" || this.#peek() !== ":")
       return undefined;
     this.#index++;
     const value = this.#value(depth);
     if (!value) return undefined;
-    const loc = this.#since(from);
-    const end = this.#index;
+    const loc = { start: from, end: value.loc?.end } as t.SourceLocation;
+    const { end } = value;
     const node = {
       type: "ObjectProperty" as const,
       start,
