@@ -18,9 +18,11 @@ import { ReportBuilder } from "./report-builder.js";
 
 type Configured = Omit<Job, "selection">;
 
+/** Node 20 leaves so much code unoptimised that a second thread for analysis repays sooner than one for reading. */
+const WARMS_UP_SLOWLY = process.versions.node.startsWith("20.");
 /** A thread loads and warms up all the code again, which takes this many packages to repay. */
 const PACKAGES_PER_THREAD = {
-  check: { withSpareCore: 50, without: 300 },
+  check: { withSpareCore: 50, without: WARMS_UP_SLOWLY ? 100 : 300 },
   "dry-run": { withSpareCore: 25, without: 75 },
 };
 /** Each has a heap of its own, and together they stay under 1 GB. */

@@ -3,6 +3,7 @@ import type * as Babel from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import type { Location } from "../model/audit.js";
 import { babel } from "./babel.js";
+import { parseWithKnownHelpers } from "./known-helpers.js";
 import { parseAroundSchemas } from "./parse-around.js";
 
 export interface SourceFile {
@@ -63,7 +64,11 @@ function parseProgram(path: string, text: string): File {
   for (const plugins of syntaxesOf(path)) {
     try {
       const parse = (source: string): File => babel.parse(source, { ...OPTIONS, plugins, attachComment: false });
-      return parseAroundSchemas(code, parse) ?? parse(code);
+      return parseWithKnownHelpers(
+        code,
+        plugins.join(),
+        (source) => parseAroundSchemas(source, parse) ?? parse(source),
+      );
     } catch (error) {
       first ??= error;
     }
