@@ -42,9 +42,14 @@ function run(cwd, [command, ...args]) {
   return { seconds, megabytes: Number(output[3]) / 1024, stdout: output[1] };
 }
 
-function median(cwd, command, rounds) {
-  const runs = Array.from({ length: rounds }, () => run(cwd, command));
-  return runs.sort((a, b) => a.seconds - b.seconds)[rounds >> 1];
+/** The commands take turns, so that a slow spell of the machine falls on all of them. */
+function medians(cwd, commands, rounds) {
+  const runs = Object.fromEntries(Object.keys(commands).map((title) => [title, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [title, command] of Object.entries(commands)) runs[title].push(run(cwd, command));
+  }
+  const middle = (results) => results.sort((a, b) => a.seconds - b.seconds)[rounds >> 1];
+  return Object.fromEntries(Object.entries(runs).map(([title, results]) => [title, middle(results)]));
 }
 
 function show(title, { seconds, megabytes }, note = "") {
@@ -71,11 +76,9 @@ function monorepo(servers, commands, rounds, smaller) {
       console.log(
         `\n${files} files, ${(characters / 1e6).toFixed(0)} MB, ${servers} servers, ${summary.tools} tools found`,
       );
-      const read = median(root, READ, 5);
+      const { read, ...results } = medians(root, { read: READ, ...commands }, rounds);
       show("plain read", read);
-      const results = {};
-      for (const [title, command] of Object.entries(commands)) {
-        const result = (results[title] = median(root, command, rounds));
+      for (const [title, result] of Object.entries(results)) {
         const growth = smaller ? `, ${(result.seconds / smaller[title].seconds).toFixed(1)} x the smaller run` : "";
         show(title, result, `${(result.seconds / read.seconds).toFixed(1)} x the read${growth}`);
       }
@@ -88,12 +91,12 @@ function oneServer(tools, title, command, rounds) {
   console.log(`\nOne server with ${tools} tools`);
   inFolder(
     (root) => writeServer(root, "server", tools),
-    (root) => show(title, median(root, command, rounds)),
+    (root) => show(title, medians(root, { command }, rounds).command),
   );
 }
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores. Medians of whole processes, start-up included.`);
 oneServer(40, "toolstrict check", toolstrict("check"), 5);
 oneServer(2000, "toolstrict fix", toolstrict("fix"), 1);
-const results = monorepo(200, { ...OURS, ...OTHERS }, 3);
+const results = monorepo(200, { ...OURS, ...OTHERS }, 5);
 if (process.argv.includes("--large")) monorepo(2000, OURS, 1, results);

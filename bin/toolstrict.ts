@@ -4,8 +4,6 @@ import { main } from "../src/cli/main.js";
 
 // A run is over in seconds and spread thinly over much code, so inlining costs V8's compiler more than it gives back.
 setFlagsFromString("--no-turbo-inlining");
-// Node 20 has only its costly optimiser, which takes a core from the work. This keeps it to the hottest code.
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=400000");
 
 // A failed write is handled where it is made. Without a listener it would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

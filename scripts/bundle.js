@@ -5,7 +5,7 @@ import { build } from "rolldown";
 
 await build({
   // A thread's script is looked for beside the code that starts it.
-  input: { toolstrict: "./bin/toolstrict.ts", worker: "./src/run/worker.ts", reader: "./src/run/reader.ts" },
+  input: { toolstrict: "./bin/toolstrict.ts", worker: "./bin/worker.ts", reader: "./src/run/reader.ts" },
   platform: "node",
   external: (id) => !id.startsWith(".") && !isAbsolute(id),
   output: { dir: "dist/bin", cleanDir: true, comments: false },

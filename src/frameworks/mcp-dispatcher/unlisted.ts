@@ -30,7 +30,8 @@ export function sortUnlisted(
   const byName = new Map(served.map((one) => [one.listed.name, one]));
   const candidates = new Map<string, At | undefined>([...aliases.keys()].map((name) => [name, undefined]));
   for (const { names, event, subject } of routes) {
-    if (optionsOf(subject).includes(probe.name)) for (const name of names) candidates.set(name, caseOf(event, name));
+    if (!optionsOf(subject).includes(probe.name)) continue;
+    for (const name of names) if (!byName.has(name)) candidates.set(name, caseOf(event, name));
   }
   const strangers = [...candidates].filter(([name]) => !byName.has(name));
   const result = { aliases: new Map<Tool, string[]>(), unlisted: [] as Site["unlisted"] };
