@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeServer } from "../../bench/corpus.js";
+import { check, renderReport } from "../../src/index.js";
 import { BIN, createProject } from "../support/project.js";
 
 /** Notes each result that a worker sends, and with DIE ends the worker in place of sending it. */
@@ -42,7 +43,7 @@ function monorepo() {
     );
     return { status, stdout, stderr };
   };
-  return { run, sent: () => project.read("sent.log").length };
+  return { root: project.root, run, sent: () => project.read("sent.log").length };
 }
 
 test.each([
@@ -60,4 +61,12 @@ test("the package of a worker that dies is still checked", () => {
   const { run, sent } = monorepo();
   expect(run(["check"], "2", { DIE: "1" })).toEqual(run(["check"], "1"));
   expect(sent()).toBe(1);
+});
+
+test("the short report frames the same findings as when every finding has an excerpt", async () => {
+  const { root, run } = monorepo();
+  const report = await check({ cwd: root, paths: ["packages"], excerpts: true });
+  const expected = await renderReport(report, "text", { scope: "packages" });
+  expect(expected).toContain("│");
+  for (const threads of ["1", "2"]) expect(run(["check"], threads).stdout).toBe(expected);
 });

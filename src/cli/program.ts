@@ -106,7 +106,7 @@ function withRunOptions(command: Command): Command {
     .option("--since <ref>", "only packages changed since a git ref, and their dependents")
     .option("--config <file>", "use this file in place of toolstrict.config.json")
     .option("--baseline <file>", "leave alone the findings recorded in this file")
-    .option("--threads <count>", "how many to use for a run that writes nothing", count);
+    .option("--threads <count>", "how many to use (default: by the cores and the packages)", count);
 }
 
 function count(value: string): number {

@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { causeOf, isInside, realPath } from "../workspace/paths.js";
+import { beginJournal } from "./journal.js";
 import { uninterrupted } from "./signals.js";
 import { discard, publishNew, stage, sweep } from "./staging.js";
 import { inWriteOrder } from "./write-order.js";
@@ -17,12 +18,19 @@ interface Step {
   to: string | null;
 }
 
-/** Writes one package's changes, all or none. `roots` are the paths that the user gave. No errors means success. */
-export function writeChanges(changes: FileChange[], options: { roots: string[] }): FileError[] {
+export interface WriteOptions {
+  /** The paths that the user gave. */
+  roots: string[];
+  /** The package's folder, for the journal. */
+  home?: string;
+}
+
+/** Writes one package's changes, all or none. No errors means success. */
+export function writeChanges(changes: FileChange[], options: WriteOptions): FileError[] {
   const steps = stepsOf(changes);
   const roots = options.roots.map((root) => realPath(resolve(root)));
   const outside = failures(steps, "was not written", (step) => assertWithin(roots, step));
-  return outside.length > 0 ? outside : transact(steps, "was not written");
+  return outside.length > 0 ? outside : transact(steps, "was not written", options.home);
 }
 
 /** Takes back what `writeChanges` wrote, all or none. */
@@ -43,7 +51,7 @@ function undoing(steps: Step[]): Step[] {
   return steps.map((step) => ({ ...step, from: step.to, to: step.from })).reverse();
 }
 
-function transact(steps: Step[], outcome: string): FileError[] {
+function transact(steps: Step[], outcome: string, home?: string): FileError[] {
   const refused = failures(steps, outcome, (step) => {
     assertUnchanged(step);
     assertWritable(step);
@@ -51,7 +59,7 @@ function transact(steps: Step[], outcome: string): FileError[] {
   if (refused.length > 0) return refused;
 
   return uninterrupted(() => {
-    const { done, errors } = perform(steps, outcome);
+    const { done, errors } = perform(steps, outcome, home);
     // One at a time, since the disk may be full. Stopping at a failure keeps the modules that it imports.
     for (const step of errors.length > 0 ? undoing(done) : []) {
       const undone = perform([step], "was written and could not be restored");
@@ -62,7 +70,7 @@ function transact(steps: Step[], outcome: string): FileError[] {
 }
 
 /** Stages every text before any file is touched, then puts them in place one by one until one fails. */
-function perform(steps: Step[], outcome: string): { done: Step[]; errors: FileError[] } {
+function perform(steps: Step[], outcome: string, home?: string): { done: Step[]; errors: FileError[] } {
   const staged = new Map<Step, string>();
   const swept = new Set<string>();
   const done: Step[] = [];
@@ -83,15 +91,23 @@ function perform(steps: Step[], outcome: string): { done: Step[]; errors: FileEr
     done.push(step);
   };
 
-  for (const action of [prepare, commit]) {
+  const untilFailure = (action: (step: Step) => void): FileError[] => {
     for (const step of steps) {
       const errors = failures([step], outcome, action);
-      if (errors.length === 0) continue;
-      for (const file of staged.values()) discard(file);
-      return { done, errors };
+      if (errors.length > 0) return errors;
     }
+    return [];
+  };
+
+  let errors = untilFailure(prepare);
+  if (errors.length === 0) {
+    const renames = [...staged].map(([step, file]) => ({ ...step, staged: file }));
+    const endJournal = home !== undefined && renames.length > 1 ? beginJournal(home, renames) : undefined;
+    errors = untilFailure(commit);
+    endJournal?.();
   }
-  return { done, errors: [] };
+  for (const file of staged.values()) discard(file);
+  return { done, errors };
 }
 
 function failures(steps: Step[], outcome: string, action: (step: Step) => void): FileError[] {

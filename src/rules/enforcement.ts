@@ -1,3 +1,4 @@
+import { pathKey } from "../analysis/usage.js";
 import { readingOf } from "../analysis/zod/ledger.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { lastName } from "../source/ast.js";
@@ -13,7 +14,7 @@ export const isUnchecked = ({ validation }: Tool): boolean =>
 
 /** Generated Zod could differ from the Zod that is advertised, so that one has to do the work. */
 function parseAdvice({ json }: ToolSchema): string {
-  const at = readingOf(json)?.nodes.get("[]")?.slot.at;
+  const at = readingOf(json)?.nodes.get(pathKey([]))?.slot.at;
   const name = at && lastName(at.node) ? textOf(at) : "schema";
   const source = name === "schema" ? ", with the Zod schema that it advertises," : ",";
   return `Start its handler with \`const input = ${name}.parse(args)\`${source} and read only \`input\` from there on. \`toolstrict fix\` then tightens that schema.`;

@@ -1,3 +1,4 @@
+import { takeUnfinished } from "../edit/journal.js";
 import { type TypeCheck, gainedErrors, typeErrors } from "../edit/typecheck.js";
 import { revertChanges, writeChanges } from "../edit/write.js";
 import type { FileError } from "../model/audit.js";
@@ -24,13 +25,13 @@ export async function applyChanges(
     const message = `has uncommitted changes, so ${pkg.name} was left as it is. Commit or stash them, or pass --force.`;
     return { errors: dirty.map((file) => ({ file, message })) };
   }
-  if (!typecheck) return { errors: writeChanges(changes, { roots }) };
+  if (!typecheck) return { errors: writeChanges(changes, { roots, home: pkg.root }) };
 
   const before = await typeErrors(pkg);
   if (before.status === "no-typescript" || before.status === "failed") {
     return { errors: [about(pkg, `was left as it is, because --typecheck cannot run: ${before.reason}`)] };
   }
-  const errors = writeChanges(changes, { roots });
+  const errors = writeChanges(changes, { roots, home: pkg.root });
   if (errors.length > 0) return { errors };
 
   const after = before.status === "checked" ? await typeErrors(pkg) : before;
@@ -39,6 +40,17 @@ export async function applyChanges(
   return after.status === "checked"
     ? {}
     : { warnings: [about(pkg, `was changed without a type check: ${after.reason}`)] };
+}
+
+/** Makes the renames that a killed run left undone, so that the package is whole before it is read. */
+export function finishKilledRun(pkg: Package, roots: string[]): Applied {
+  const changes = takeUnfinished(pkg.root);
+  if (changes.length === 0) return {};
+  const errors = writeChanges(changes, { roots, home: pkg.root });
+  if (errors.length > 0) return { errors };
+  for (const { file, before } of changes) if (before === null) pkg.files.push(file);
+  const words = "was left partly fixed by a run that was killed. That fix is now finished: read the diff, and install.";
+  return { warnings: [about(pkg, words)] };
 }
 
 function regressionsOf(pkg: Package, before: TypeCheck, after: TypeCheck): FileError[] {

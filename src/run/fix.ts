@@ -25,7 +25,7 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
   const { dryRun = false, unsafe = false, hunks = false } = options;
-  const [{ planPackage }, { applyChanges }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
+  const [{ planPackage }, { applyChanges, finishKilledRun }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("../pipeline/plan.js"),
     import("./apply-changes.js"),
     import("../edit/patch.js"),
@@ -36,7 +36,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   const spanned = roots.map((root) => ({ file: join(root, "package.json"), before: null, after: "" }));
   const patchFolder = once(() => patchRoot(spanned, cwd));
 
-  return async (job) => {
+  const fixPackage: Work = async (job) => {
     const { pkg, config, selection, skims } = job;
     const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted }, { skims });
     const { changes } = plan;
@@ -54,6 +54,12 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
     }));
     const patch = dryRun ? renderPatch(changes, patchFolder()) : undefined;
     return { ...fixedOutcome(plan, job), changes: described, warnings, patch };
+  };
+  if (dryRun) return fixPackage;
+  return async (job) => {
+    const { errors = [], warnings = [] } = finishKilledRun(job.pkg, roots);
+    const outcome = await fixPackage(job);
+    return { ...outcome, errors: [...errors, ...outcome.errors], warnings: [...warnings, ...(outcome.warnings ?? [])] };
   };
 }
 

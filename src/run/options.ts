@@ -30,7 +30,7 @@ export interface RunOptions {
   failOn?: FailOn;
   /** Adds a source excerpt to each finding or, with "first", to those that the short text report shows one for. */
   excerpts?: boolean | "first";
-  /** How many threads a run that writes nothing may use. The default depends on the cores and the packages. */
+  /** How many threads the run may use. The default depends on the cores and the packages. */
   threads?: number;
   onProgress?(progress: Progress): void;
 }

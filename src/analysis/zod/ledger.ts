@@ -8,6 +8,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import type { At, SourceFile } from "../../source/parse.js";
 import type { Project } from "../../source/project.js";
 import { is } from "../../source/values.js";
+import { pathKey } from "../usage.js";
 import { Flow, type Inputs } from "./flow.js";
 import { publicFilesOf } from "./public-files.js";
 import { importsOf, parentOf } from "./references.js";
@@ -56,7 +57,7 @@ export class Ledger implements Inputs {
   addReading(reading: Reading, json: object, entrance: At): void {
     readings.set(json, reading);
     this.#entrances.add(entrance.node);
-    this.#roots.push(...(reading.nodes.get("[]")?.type.trail ?? []));
+    this.#roots.push(...(reading.nodes.get(pathKey([]))?.type.trail ?? []));
     for (const node of reading.nodes.values()) {
       for (const expression of new Set(node.type.trail.map((at) => at.node))) {
         const uses = this.#uses.get(expression);

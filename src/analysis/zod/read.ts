@@ -3,6 +3,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
 import { present } from "../../source/values.js";
 import type { SchemaSource } from "../read-schema.js";
+import { pathKey } from "../usage.js";
 import { amendZod } from "./amend.js";
 import type { Slot } from "./calls.js";
 import { Ledger } from "./ledger.js";
@@ -29,7 +30,7 @@ export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit
     gaps: [],
     locate(pointer): At {
       for (let length = pointer.length; length >= 0; length--) {
-        const node = nodes.get(JSON.stringify(pointer.slice(0, length)));
+        const node = nodes.get(pathKey(pointer.slice(0, length)));
         const place = (length > 0 && node?.slot.at) || node?.type.own[0]?.value.at;
         if (place) return place;
       }

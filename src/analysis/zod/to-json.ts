@@ -1,4 +1,5 @@
 import { ANY, type ArgumentPath, type Pointer, type Schema, type SchemaObject } from "../../schema/types.js";
+import { pathKey } from "../usage.js";
 import type { Slot } from "./calls.js";
 import type { TypeReader } from "./type-reader.js";
 import type { ZodType } from "./zod-type.js";
@@ -54,7 +55,7 @@ export class JsonWriter {
       json,
       isGuarded: isGuarded || json["x-safe-keys"] === true,
     };
-    this.nodes.set(JSON.stringify(pointer), node);
+    this.nodes.set(pathKey(pointer), node);
     if (identity) this.#open.set(identity, pointer);
     this.#writeParts(node);
     this.#open.delete(identity);

@@ -1,3 +1,4 @@
+import { pathKey } from "../../../analysis/usage.js";
 import { basename } from "node:path";
 import { zodBehind } from "../../../analysis/zod/converted.js";
 import { readingOf } from "../../../analysis/zod/ledger.js";
@@ -85,7 +86,7 @@ function isCallsOwn(slot: Slot, registered: Registered[]): boolean {
 function convertedIn(slot: Slot, registered: Registered[], { form }: Sdk): At | undefined {
   const call = unwrap(slot.at.node);
   const isPlain = ({ registration, tool }: Registered): boolean => {
-    const type = tool.schema && readingOf(tool.schema.json)?.nodes.get("[]")?.type;
+    const type = tool.schema && readingOf(tool.schema.json)?.nodes.get(pathKey([]))?.type;
     return registration.kind === "converted" && !registration.isAssigned && type?.kind === "object" && !type.wrappedAt;
   };
   const zod = registered.every(isPlain) ? zodBehind(registered[0]?.registration.schema)?.at : undefined;
