@@ -35,7 +35,7 @@ export class Pool {
 
   constructor(
     private readonly assignment: Omit<Assignment, "counter">,
-    private readonly runHere: (index: number) => Promise<Finished>,
+    private readonly runHere: (index: number, isLate: boolean) => Promise<Finished>,
     workers: number,
   ) {
     const log = (error: unknown): void => debuglog("toolstrict")("%O", error);
@@ -56,10 +56,10 @@ export class Pool {
       }
       const next = takeJob(this.#counter);
       if (next < this.assignment.jobs.length) {
-        this.#finished.set(next, await this.runHere(next));
+        this.#finished.set(next, await this.runHere(next, false));
         // Lets the workers' messages in.
         await setImmediate();
-      } else if (this.#workers.size === 0) return this.runHere(index);
+      } else if (this.#workers.size === 0) return this.runHere(index, true);
       else await new Promise<void>((resolve) => (this.#wake = resolve));
     }
   }

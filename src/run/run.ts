@@ -86,9 +86,11 @@ async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Config
     rules: run.rules,
     jobs: jobs.map(({ pkg, config }) => ({ pkg: dataOf(pkg), config })),
   };
-  const runHere = (index: number): Promise<Finished> => {
+  const runHere = (index: number, isLate: boolean): Promise<Finished> => {
     const { pkg, config } = jobs[index] as Configured;
-    return runJob(run, pkg, config);
+    // A builder counts on getting its packages in order.
+    const builder = isLate ? new ReportBuilder(assignment.options.cwd, excerpts ?? false) : run.builder;
+    return runJob({ ...run, builder }, pkg, config);
   };
   return new (await import("./pool.js")).Pool(assignment, runHere, threads - 1);
 }
