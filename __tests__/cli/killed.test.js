@@ -16,6 +16,7 @@ for (const name of ["renameSync", "linkSync"]) {
 function server() {
   const project = createProject({}, { dependencies: {} });
   writeServer(project.root, "server", 2);
+  project.write("kill.cjs", "");
   project.write("src/tools.ts", `\uFEFF${project.read("src/tools.ts")}`);
   const files = () => {
     const paths = readdirSync(`${project.root}/src`).map((name) => `src/${name}`);
@@ -29,24 +30,53 @@ function server() {
   return { ...project, files, killAt };
 }
 
-function fixedFiles() {
+function unbroken() {
   const project = server();
-  expect(project.report("fix").changes).toHaveLength(WRITES);
-  return project.files();
+  const report = project.report("fix");
+  expect(report.changes).toHaveLength(WRITES);
+  return { report, files: project.files() };
 }
 
-test.each([1, 2, 3, WRITES])(
-  "after a kill at rename %i, the next fix ends with the bytes of an unbroken one",
-  (nth) => {
-    const project = server();
-    project.killAt(nth);
-    const { warnings, errors, summary } = project.report("fix");
-    expect(project.files()).toEqual(fixedFiles());
-    expect(errors).toEqual([]);
-    expect(summary).toMatchObject({ enforced: 2, findings: 0 });
-    expect(warnings.map(({ message }) => /killed/.test(message))).toEqual(nth === 1 ? [] : [true]);
-  },
-);
+const fixedFiles = () => unbroken().files;
+
+test.each([1, 2, 3, WRITES])("after a kill at rename %i, the next fix ends as an unbroken one does", (nth) => {
+  const project = server();
+  project.killAt(nth);
+  const report = project.report("fix");
+  expect({ report: { ...report, warnings: [] }, files: project.files() }).toEqual(unbroken());
+  expect(report.warnings.map(({ message }) => /killed/.test(message))).toEqual(nth === 1 ? [] : [true]);
+});
+
+test("so it does after a second kill, while the first is being taken back", () => {
+  const project = server();
+  project.killAt(WRITES);
+  project.killAt(2);
+  project.report("fix");
+  expect(project.files()).toEqual(fixedFiles());
+});
+
+test("a fix of other paths leaves the package for a fix of all of it", () => {
+  const project = server();
+  project.killAt(WRITES);
+  project.write("lib/other.ts", "export {};\n");
+  const left = project.files();
+  expect(project.report("fix", "lib").errors[0].message).toMatch(/killed\. Run `toolstrict fix` on all of it/);
+  expect(project.files()).toEqual(left);
+  project.report("fix");
+  expect(project.files()).toEqual(fixedFiles());
+});
+
+test("a journal has no say over a file that is no source of the package", () => {
+  const project = server();
+  project.write("NOTES.md", "Mine");
+  const changes = [
+    { file: "NOTES.md", before: "Theirs", after: "Mine" },
+    { file: "src/new.ts", before: null, after: "" },
+  ];
+  project.write(".toolstrict-journal", JSON.stringify({ pid: 2 ** 30, changes }));
+  expect(project.report("fix").warnings).toEqual([]);
+  expect(project.read("NOTES.md")).toBe("Mine");
+});
 
 test("a dry run leaves a killed run's files as they are", () => {
   const project = server();
@@ -66,7 +96,7 @@ test("an edit made after the kill is kept", () => {
   expect(summary.enforced).toBe(2);
 });
 
-test.each(['[{"staged": ".toolstrict-1', "7", '[{ "staged": "../../secret", "target": "src/tools.ts" }]'])(
+test.each(['{ "pid": 10', "7", '{ "pid": 1073741824, "changes": [{ "file": 1 }] }'])(
   "a journal that holds %s is dropped",
   (text) => {
     const project = server();

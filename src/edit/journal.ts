@@ -1,76 +1,57 @@
-import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
+import { readOptional } from "../workspace/paths.js";
 import { readSource } from "../workspace/read.js";
-import { discard, isAnotherLiveProcess, stagerOf } from "./staging.js";
+import { discard, isAnotherLiveProcess } from "./staging.js";
 
-// No system call renames several files at once. So a package's renames are noted first, and if the process is killed
-// between two of them, the next `fix` makes the rest.
+// No system call renames several files at once. So a package's changes are noted first, and if the process is killed
+// between two renames, the next `fix` takes back those that were made.
 
-const JOURNAL = ".toolstrict-journal";
-
-export interface Rename {
-  staged: string;
-  target: string;
-  from: string | null;
-  to: string | null;
+interface Journal {
+  pid: number;
+  /** Their paths are relative to the package. */
+  changes: FileChange[];
 }
 
-/** `target` is relative to the package, `staged` is a name beside it, and the texts are digests. */
-type Entry = Record<keyof Rename, string>;
+const journalIn = (home: string): string => join(home, ".toolstrict-journal");
 
-const digestOf = (text: string | null | undefined): string =>
-  typeof text === "string" ? createHash("sha256").update(text).digest("hex") : "";
-
-const textIn = (file: string): string | undefined => (existsSync(file) ? readSource(file).text : undefined);
-
-/** Gives the function that ends the journal. Where none can be written, the renames go ahead without. */
-export function beginJournal(root: string, renames: Rename[]): () => void {
-  const file = join(root, JOURNAL);
-  const entries = renames.map(({ staged, target, from, to }): Entry => ({
-    staged: basename(staged),
-    target: relative(root, target),
-    from: digestOf(from),
-    to: digestOf(to),
-  }));
+/** Where no journal can be written, the renames go ahead without. False where another is in its place. */
+export function beginJournal(home: string, changes: FileChange[]): boolean {
+  const journal: Journal = {
+    pid: process.pid,
+    changes: changes.map((change) => ({ ...change, file: relative(home, change.file) })),
+  };
   try {
-    writeFileSync(file, JSON.stringify(entries), { flag: "wx" });
+    writeFileSync(journalIn(home), JSON.stringify(journal), { flag: "wx", mode: 0o600 });
+    return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return () => {};
+    return (error as NodeJS.ErrnoException).code !== "EEXIST";
   }
-  return () => discard(file);
 }
 
-function entriesIn(text: string): Entry[] {
+export const endJournal = (home: string): void => discard(journalIn(home));
+
+const isSound = ({ file, before, after }: FileChange): boolean =>
+  typeof file === "string" && typeof after === "string" && (before === null || typeof before === "string");
+
+/** The changes that a killed run set out to make, if it left a journal. One that is cut short had none made. */
+export function readJournal(home: string): FileChange[] | undefined {
+  const text = readOptional(journalIn(home));
+  if (text === undefined) return undefined;
   try {
-    const entries = JSON.parse(text) as Entry[];
-    return entries.every(({ staged, target }) => stagerOf(staged) && typeof target === "string") ? entries : [];
+    const { pid, changes } = JSON.parse(text) as Journal;
+    if (isAnotherLiveProcess(pid)) return undefined;
+    return changes.every(isSound) ? changes.map((change) => ({ ...change, file: resolve(home, change.file) })) : [];
   } catch {
-    // A journal that is cut short was followed by no rename.
     return [];
   }
 }
 
-/**
- * The changes that a killed run still owed a package, which ends its journal. There are none where it had made none,
- * or where one of its files has been edited or restored since.
- */
-export function takeUnfinished(root: string): FileChange[] {
-  const text = textIn(join(root, JOURNAL));
-  if (text === undefined) return [];
-  const entries = entriesIn(text);
-  if (entries.some(({ staged }) => isAnotherLiveProcess(stagerOf(staged) as number))) return [];
-  discard(join(root, JOURNAL));
-
-  const owed: FileChange[] = [];
-  for (const { staged, target, from, to } of entries) {
-    const file = resolve(root, target);
-    const before = textIn(file) ?? null;
-    if (digestOf(before) === to) continue;
-    const after = textIn(join(dirname(file), staged));
-    if (after === undefined || digestOf(after) !== to || digestOf(before) !== from) return [];
-    owed.push({ file, before, after });
-  }
-  return owed.length < entries.length ? owed : [];
+/** The changes that were made, if only some were and none of their files has been edited since. */
+export function madeInPart(changes: FileChange[]): FileChange[] {
+  const texts = changes.map(({ file }) => (existsSync(file) ? readSource(file).text : null));
+  const made = changes.filter(({ after }, index) => texts[index] === after);
+  const unmade = changes.filter(({ before }, index) => texts[index] === before);
+  return unmade.length > 0 && made.length + unmade.length === changes.length ? made : [];
 }

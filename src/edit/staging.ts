@@ -68,15 +68,9 @@ export function discard(staged: string): void {
 /** Removes what a killed run had staged in `folder`. */
 export function sweep(folder: string): void {
   for (const name of readdirSync(folder)) {
-    const pid = stagerOf(name);
-    if (pid !== undefined && !isAnotherLiveProcess(pid)) discard(join(folder, name));
+    const pid = STAGED_NAME.exec(name)?.[1];
+    if (pid !== undefined && !isAnotherLiveProcess(Number(pid))) discard(join(folder, name));
   }
-}
-
-/** The process that staged a file of this name, if it is a staged file's. */
-export function stagerOf(name: string): number | undefined {
-  const pid = STAGED_NAME.exec(name)?.[1];
-  return pid === undefined ? undefined : Number(pid);
 }
 
 export function isAnotherLiveProcess(pid: number): boolean {

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { causeOf, isInside, realPath } from "../workspace/paths.js";
-import { beginJournal } from "./journal.js";
+import { beginJournal, endJournal } from "./journal.js";
 import { uninterrupted } from "./signals.js";
 import { discard, publishNew, stage, sweep } from "./staging.js";
 import { inWriteOrder } from "./write-order.js";
@@ -26,16 +26,23 @@ export interface WriteOptions {
 }
 
 /** Writes one package's changes, all or none. No errors means success. */
-export function writeChanges(changes: FileChange[], options: WriteOptions): FileError[] {
+export function writeChanges(changes: FileChange[], { roots, home }: WriteOptions): FileError[] {
   const steps = stepsOf(changes);
-  const roots = options.roots.map((root) => realPath(resolve(root)));
-  const outside = failures(steps, "was not written", (step) => assertWithin(roots, step));
-  return outside.length > 0 ? outside : transact(steps, "was not written", options.home);
+  const outside = failuresOutside(roots, steps, "was not written");
+  const journal = home !== undefined && steps.length > 1 ? { home, changes } : undefined;
+  return outside.length > 0 ? outside : transact(steps, "was not written", journal);
 }
 
-/** Takes back what `writeChanges` wrote, all or none. */
-export function revertChanges(changes: FileChange[]): FileError[] {
-  return transact(undoing(stepsOf(changes)), "was not restored");
+/** Takes back what `writeChanges` wrote, all or none. Give `roots` where another run wrote it. */
+export function revertChanges(changes: FileChange[], roots?: string[]): FileError[] {
+  const steps = undoing(stepsOf(changes));
+  const outside = roots ? failuresOutside(roots, steps, "was not restored") : [];
+  return outside.length > 0 ? outside : transact(steps, "was not restored");
+}
+
+function failuresOutside(given: string[], steps: Step[], outcome: string): FileError[] {
+  const roots = given.map((root) => realPath(resolve(root)));
+  return failures(steps, outcome, (step) => assertWithin(roots, step));
 }
 
 function stepsOf(changes: FileChange[]): Step[] {
@@ -51,7 +58,7 @@ function undoing(steps: Step[]): Step[] {
   return steps.map((step) => ({ ...step, from: step.to, to: step.from })).reverse();
 }
 
-function transact(steps: Step[], outcome: string, home?: string): FileError[] {
+function transact(steps: Step[], outcome: string, journal?: { home: string; changes: FileChange[] }): FileError[] {
   const refused = failures(steps, outcome, (step) => {
     assertUnchanged(step);
     assertWritable(step);
@@ -59,18 +66,20 @@ function transact(steps: Step[], outcome: string, home?: string): FileError[] {
   if (refused.length > 0) return refused;
 
   return uninterrupted(() => {
-    const { done, errors } = perform(steps, outcome, home);
+    const isJournalled = journal && beginJournal(journal.home, journal.changes);
+    const { done, errors } = perform(steps, outcome);
     // One at a time, since the disk may be full. Stopping at a failure keeps the modules that it imports.
     for (const step of errors.length > 0 ? undoing(done) : []) {
       const undone = perform([step], "was written and could not be restored");
       if (undone.errors.length > 0) return [...errors, ...undone.errors];
     }
+    if (isJournalled) endJournal(journal.home);
     return errors;
   });
 }
 
 /** Stages every text before any file is touched, then puts them in place one by one until one fails. */
-function perform(steps: Step[], outcome: string, home?: string): { done: Step[]; errors: FileError[] } {
+function perform(steps: Step[], outcome: string): { done: Step[]; errors: FileError[] } {
   const staged = new Map<Step, string>();
   const swept = new Set<string>();
   const done: Step[] = [];
@@ -91,23 +100,15 @@ function perform(steps: Step[], outcome: string, home?: string): { done: Step[];
     done.push(step);
   };
 
-  const untilFailure = (action: (step: Step) => void): FileError[] => {
+  for (const action of [prepare, commit]) {
     for (const step of steps) {
       const errors = failures([step], outcome, action);
-      if (errors.length > 0) return errors;
+      if (errors.length === 0) continue;
+      for (const file of staged.values()) discard(file);
+      return { done, errors };
     }
-    return [];
-  };
-
-  let errors = untilFailure(prepare);
-  if (errors.length === 0) {
-    const renames = [...staged].map(([step, file]) => ({ ...step, staged: file }));
-    const endJournal = home !== undefined && renames.length > 1 ? beginJournal(home, renames) : undefined;
-    errors = untilFailure(commit);
-    endJournal?.();
   }
-  for (const file of staged.values()) discard(file);
-  return { done, errors };
+  return { done, errors: [] };
 }
 
 function failures(steps: Step[], outcome: string, action: (step: Step) => void): FileError[] {

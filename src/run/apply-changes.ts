@@ -1,4 +1,3 @@
-import { takeUnfinished } from "../edit/journal.js";
 import { type TypeCheck, gainedErrors, typeErrors } from "../edit/typecheck.js";
 import { revertChanges, writeChanges } from "../edit/write.js";
 import type { FileError } from "../model/audit.js";
@@ -42,17 +41,6 @@ export async function applyChanges(
     : { warnings: [about(pkg, `was changed without a type check: ${after.reason}`)] };
 }
 
-/** Makes the renames that a killed run left undone, so that the package is whole before it is read. */
-export function finishKilledRun(pkg: Package, roots: string[]): Applied {
-  const changes = takeUnfinished(pkg.root);
-  if (changes.length === 0) return {};
-  const errors = writeChanges(changes, { roots, home: pkg.root });
-  if (errors.length > 0) return { errors };
-  for (const { file, before } of changes) if (before === null) pkg.files.push(file);
-  const words = "was left partly fixed by a run that was killed. That fix is now finished: read the diff, and install.";
-  return { warnings: [about(pkg, words)] };
-}
-
 function regressionsOf(pkg: Package, before: TypeCheck, after: TypeCheck): FileError[] {
   if (after.status === "failed") return [about(pkg, `had its change taken back: ${after.reason}`)];
   return gainedErrors(before, after)
@@ -63,6 +51,6 @@ function regressionsOf(pkg: Package, before: TypeCheck, after: TypeCheck): FileE
     }));
 }
 
-function about({ name, manifest, root }: Package, words: string): FileError {
+export function about({ name, manifest, root }: Package, words: string): FileError {
   return { file: manifest ?? root, message: `${name} ${words}` };
 }

@@ -4,7 +4,7 @@ import type { PackagePlan } from "../pipeline/types.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
 import { UsageError } from "../workspace/usage-error.js";
-import { type Job, type Work, outcomeOf, readText } from "./job.js";
+import { type Job, type Work, outcomeOf, readText, unfinished } from "./job.js";
 import type { FixOptions } from "./options.js";
 import type { Outcome } from "./report-builder.js";
 import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
@@ -25,9 +25,10 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
   const { dryRun = false, unsafe = false, hunks = false } = options;
-  const [{ planPackage }, { applyChanges, finishKilledRun }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
+  const [{ planPackage }, { applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("../pipeline/plan.js"),
     import("./apply-changes.js"),
+    import("./recover.js"),
     import("../edit/patch.js"),
   ]);
   const cwd = workingDirectory(options);
@@ -57,9 +58,11 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   };
   if (dryRun) return fixPackage;
   return async (job) => {
-    const { errors = [], warnings = [] } = finishKilledRun(job.pkg, roots);
-    const outcome = await fixPackage(job);
-    return { ...outcome, errors: [...errors, ...outcome.errors], warnings: [...warnings, ...(outcome.warnings ?? [])] };
+    const { errors, warnings } = recover(job.pkg, roots);
+    if (errors) return unfinished(errors);
+    if (!warnings) return fixPackage(job);
+    const outcome = await fixPackage({ ...job, skims: undefined });
+    return { ...outcome, warnings: [...warnings, ...(outcome.warnings ?? [])] };
   };
 }
 

@@ -1,6 +1,6 @@
 import { debuglog } from "node:util";
 import type { Baseline } from "../config/baseline.js";
-import type { Audit } from "../model/audit.js";
+import type { Audit, FileError } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { RuleId } from "../rules/catalogue.js";
 import type { Skims } from "../source/skim.js";
@@ -51,7 +51,10 @@ export async function runJob(
 export function failure({ name, manifest, root }: Package, error: unknown): Outcome {
   debuglog("toolstrict")("%O", error);
   const cause = error instanceof Error ? error.message : String(error);
-  const errors = [{ file: manifest ?? root, message: `Could not finish ${name}: ${cause}` }];
+  return unfinished([{ file: manifest ?? root, message: `Could not finish ${name}: ${cause}` }]);
+}
+
+export function unfinished(errors: FileError[]): Outcome {
   return { tools: [], findings: [], suppressed: 0, baselined: 0, read: readText, errors };
 }
 

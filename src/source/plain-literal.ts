@@ -14,7 +14,7 @@ const KEYWORDS = new Set(
 type Position = t.SourceLocation["start"];
 
 /**
- * Reads an object literal of plain data and plain chains, such as `z.string().min(1)`, into the very nodes that Babel
+ * Reads an object literal of plain data and plain chains, such as `z.string().min(1)`, into the nodes that Babel
  * would give. Each method gives undefined at anything else, which is then left to Babel.
  */
 export class PlainLiteralReader {

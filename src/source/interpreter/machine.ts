@@ -57,13 +57,6 @@ export interface Hooks {
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
 
-export interface FirstCall {
-  /** The callee, the receiver and the arguments. */
-  parts: Value[];
-  /** Set from when the call has ended until it is entered in `followed`. */
-  result?: { value: Value };
-}
-
 /** The handling of one request, whose effects on older state are taken back afterwards. */
 export interface Request {
   start: number;
@@ -76,7 +69,6 @@ export interface Request {
   isExhaustive?: boolean;
   /** The calls that have been followed, by the kind of their arguments. */
   followed: Map<string, { count: number; value: Value }>;
-  firstCalls: Map<FunctionValue, FirstCall>;
   /** The numbers that stand for values in the keys of `followed`. */
   ids: Map<object, number>;
   /** The steps spent in each function that was given parts of the arguments. */

@@ -14,7 +14,7 @@ import {
   type Value,
 } from "../values.js";
 import { DEEPEST_STACK, enter } from "./calls.js";
-import type { FirstCall, Invocation, Machine, Request } from "./machine.js";
+import type { Invocation, Machine, Request } from "./machine.js";
 
 // Following every call of a large program down every branch takes exponential time. These limits pass over the calls
 // that can show nothing new about the arguments.
@@ -75,21 +75,7 @@ function sketch(m: Machine, value: Value, depth: number): string {
 function followOnce(m: Machine, request: Request, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
   // A closure of this request is told apart by its variables, which are not looked into.
   if (!m.predatesRequest(callee)) return enter(m, callee, receiver, args, at);
-  const parts = [callee, receiver, ...args];
-  const keyOf = (values: Value[]): string => values.map((value) => sketch(m, value, 3)).join("|");
-  // Most functions are called once, so the first call is sketched only when a second comes.
-  const first = request.firstCalls.get(callee);
-  if (!first) {
-    const call: FirstCall = { parts };
-    request.firstCalls.set(callee, call);
-    const value = enter(m, callee, receiver, args, at);
-    call.result = { value };
-    return value;
-  }
-  if (first.result) request.followed.set(keyOf(first.parts), { count: 1, value: first.result.value });
-  first.result = undefined;
-
-  const key = keyOf(parts);
+  const key = [callee, receiver, ...args].map((value) => sketch(m, value, 3)).join("|");
   const earlier = request.followed.get(key);
   if (earlier && earlier.count >= MOST_REPEATS) return earlier.value;
   const value = enter(m, callee, receiver, args, at);
