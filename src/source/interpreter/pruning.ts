@@ -46,7 +46,8 @@ const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", 
 
 export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
 
-function idOf({ ids }: Request, thing: object): number {
+function idOf(m: Machine, thing: object): number {
+  const { ids } = m.request as Request;
   let id = ids.get(thing);
   if (id === undefined) ids.set(thing, (id = ids.size));
   return id;
@@ -55,21 +56,33 @@ function idOf({ ids }: Request, thing: object): number {
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (is(value, "input") || ("born" in value && m.predatesRequest(value)))
-    return `#${idOf(m.request as Request, value)}`;
-  if (is(value, "function")) return `f${idOf(m.request as Request, value.at.node)}`;
-  if (depth === 0 || (is(value, "opaque") && !value.tainted)) return "";
-  const inner = (parts: Iterable<Value>, level: number): string =>
-    [...new Set([...parts].map((part) => sketch(m, part, level)))].join();
-  if (is(value, "choice")) return inner(value.options, depth);
-  if (is(value, "opaque")) return `(${inner(operandsOf(value.origin).filter(isTainted), depth - 1)})`;
-  if (is(value, "array")) return `[${inner(value.items, depth - 1)}]`;
-  if (!is(value, "object")) return value.kind;
-  const props = [...value.props].map(([key, part]) => `${key}:${sketch(m, part, depth - 1)}`);
-  return `{${props.join()};${inner(
-    value.spreads.map(({ source }) => source),
-    depth,
-  )}}`;
+  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${idOf(m, value)}`;
+  if (value.kind === "function") return `f${idOf(m, value.at.node)}`;
+  if (depth === 0) return "";
+  switch (value.kind) {
+    case "choice":
+      return sketchAll(m, value.options, depth);
+    case "opaque":
+      return value.tainted ? `(${sketchAll(m, operandsOf(value.origin).filter(isTainted), depth - 1)})` : "";
+    case "array":
+      return `[${sketchAll(m, value.items, depth - 1)}]`;
+    case "object": {
+      let props = "";
+      value.props.forEach((part, key) => (props += `${key}:${sketch(m, part, depth - 1)},`));
+      return `{${props};${sketchAll(
+        m,
+        value.spreads.map(({ source }) => source),
+        depth,
+      )}}`;
+    }
+    default:
+      return value.kind;
+  }
+}
+
+function sketchAll(m: Machine, parts: Value[], depth: number): string {
+  if (parts.length < 2) return parts.length === 0 ? "" : sketch(m, parts[0], depth);
+  return [...new Set(parts.map((part) => sketch(m, part, depth)))].join();
 }
 
 function followOnce(m: Machine, request: Request, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
