@@ -8,5 +8,6 @@ await build({
   input: { toolstrict: "./bin/toolstrict.ts", worker: "./bin/worker.ts", reader: "./src/run/reader.ts" },
   platform: "node",
   external: (id) => !id.startsWith(".") && !isAbsolute(id),
-  output: { dir: "dist/bin", cleanDir: true, comments: false },
+  // Unoptimised code checks at each use of a `const` that it has been set, and `var` spares it that.
+  output: { dir: "dist/bin", cleanDir: true, comments: false, topLevelVar: true },
 });
