@@ -22,6 +22,8 @@ const RESOURCE_LIMITS = {
   stackSizeMb: 1.15,
   // V8 lets a heap with a low limit grow less between collections. A package that needs more goes to the main thread.
   maxOldGenerationSizeMb: 512,
+  // Node 20's own. Later releases would give each thread four times as much.
+  maxYoungGenerationSizeMb: 48,
 };
 
 export const takeJob = (counter: Int32Array): number => Atomics.add(counter, 0, 1);
