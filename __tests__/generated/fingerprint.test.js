@@ -2,9 +2,13 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fingerprint } from "../../src/generated/fingerprint.js";
-import { sortKeys } from "../../src/schema/harden/document.js";
 
 const CLIENTS = { ignoreKeys: [], nullAsAbsent: false, coerce: false };
+
+function sortKeys(_key, value) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+}
 
 test("a fingerprint is the digest of JSON with sorted keys, as stamps of format 1 have it", () => {
   const key = fc.oneof(

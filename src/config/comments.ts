@@ -1,5 +1,5 @@
-import { visit } from "jsonc-parser";
 import { ParseError, parseSource } from "../source/parse.js";
+import { jsonc } from "../workspace/libraries.js";
 
 export interface Comment {
   /** The text between the comment's delimiters. */
@@ -15,7 +15,7 @@ export function findComments(file: string, text: string): Comment[] {
 
 function jsonComments(text: string): Comment[] {
   const comments: Comment[] = [];
-  visit(text, {
+  jsonc().visit(text, {
     onComment(start, length) {
       const end = start + length;
       comments.push({ value: text.slice(start + 2, text[start + 1] === "*" ? end - 2 : end), start, end });

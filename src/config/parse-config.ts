@@ -1,8 +1,9 @@
-import { type Node, findNodeAtLocation } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
 import type { ArgumentSelector, ClientSwitches, Config } from "../model/settings.js";
 import { canBacktrackBadly } from "../schema/normalise/backtracking.js";
 import { compilePattern } from "../schema/patterns.js";
 import type { Json, JsonObject } from "../schema/types.js";
+import { jsonc } from "../workspace/libraries.js";
 import { JsonFileError, lineAt, parseJson, parseJsonTree } from "./json-file.js";
 import { SEVERITIES, describeUnknownRule, findRule } from "./rule-names.js";
 import { suggest } from "./suggest.js";
@@ -32,7 +33,7 @@ export function parseConfig(text: string, name: string): ConfigLayer {
     return layer;
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
-    const node = findNodeAtLocation(tree, error.path);
+    const node = jsonc().findNodeAtLocation(tree, error.path);
     throw new JsonFileError(name, error.message, node && lineAt(text, node.offset));
   }
 }

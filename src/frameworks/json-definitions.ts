@@ -1,5 +1,3 @@
-import { createRequire } from "node:module";
-import type * as Jsonc from "jsonc-parser";
 import { placeOf } from "../analysis/json-of.js";
 import { readJsonSchema } from "../analysis/read-schema.js";
 import type { Site, Tool } from "../model/site.js";
@@ -8,6 +6,7 @@ import type { Machine } from "../source/interpreter/machine.js";
 import { loadModule } from "../source/interpreter/modules.js";
 import type { Project } from "../source/project.js";
 import { is, ownValue, type Value } from "../source/values.js";
+import { jsonc } from "../workspace/libraries.js";
 
 type Provider = "mcp" | "openai" | "anthropic" | "gemini";
 
@@ -65,7 +64,7 @@ function readLoosely(text: string): unknown {
   try {
     return JSON.parse(json);
   } catch {
-    const { parse } = createRequire(import.meta.url)("jsonc-parser") as typeof Jsonc;
+    const { parse } = jsonc();
     try {
       return parse(json, [], { allowTrailingComma: true });
     } catch (error) {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ClientSwitches } from "../model/settings.js";
 import { mapSubschemas } from "../schema/harden/document.js";
+import { sortedJson } from "../schema/json.js";
 import type { Schema, SchemaObject } from "../schema/types.js";
 
 const ANNOTATIONS = new Set([
@@ -33,17 +34,4 @@ function essence(schema: Schema): Schema {
   if (node["x-patterns"]) node["x-patterns"] = node["x-patterns"].map((each) => ({ ...each, name: "", message: "" }));
   for (const keyword in node) if (ANNOTATIONS.has(keyword)) node[keyword as keyof SchemaObject] = undefined;
   return node;
-}
-
-const isIndex = (key: string): boolean =>
-  key.charCodeAt(0) <= 57 && String(Number(key) >>> 0) === key && key !== "4294967295";
-
-/** JSON with sorted keys. Indexes go first and by value, as in any object. Stamps depend on every byte of it. */
-function sortedJson(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  if (Array.isArray(value)) return `[${value.map(sortedJson).join()}]`;
-  const record = value as Record<string, unknown>;
-  const keys = Object.keys(record).filter((key) => record[key] !== undefined);
-  const sorted = [...keys.filter(isIndex), ...keys.filter((key) => !isIndex(key)).sort()];
-  return `{${sorted.map((key) => `${JSON.stringify(key)}:${sortedJson(record[key])}`).join()}}`;
 }

@@ -1,5 +1,5 @@
 import type { File, Node } from "@babel/types";
-import { FORMAT, formatOf } from "./stamp.js";
+import { FORMAT, GUARD_STAMP, formatOf } from "./stamp.js";
 import { byName, startOf, statementsOf, type TopLevel } from "./statements.js";
 import { rowsOf, type Row } from "./table.js";
 
@@ -43,7 +43,6 @@ export interface GuardFile {
 }
 
 const GUARD_NAME = /^parseTool(?:Input|Json)\d*$/;
-const GUARD_STAMP = "// toolstrict: guard";
 const BETWEEN_STAMP_AND_FUNCTION = /^[^\n]*\n\s*(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/[^\n]*\n)\s*)*(?:export\s+)?$/;
 
 /** A quick test of whether `text` may hold generated code. */

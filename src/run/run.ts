@@ -74,7 +74,7 @@ export async function runPackages(
   return builder.build(mode, failOn);
 }
 
-/** A run that writes gets no threads, as a package can import what the one before it has changed. */
+/** A run that writes gets no pool, as a package can import what the one before it has changed. */
 async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Configured[]): Promise<Pool | undefined> {
   if (mode === "fix") return undefined;
   const threads = Math.min(options.threads ?? usefulThreads(mode, jobs.length), jobs.length);

@@ -5,7 +5,7 @@ const LEAVES = new Set(["StringLiteral", "NumericLiteral", "BooleanLiteral", "Te
 const isNode = (value: unknown): value is t.Node =>
   typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
 
-export function addChildren(node: t.Node, children: t.Node[]): t.Node[] {
+function addChildren(node: t.Node, children: t.Node[]): t.Node[] {
   // Looking through all fields is slow, and these make up most of any tree.
   switch (node.type) {
     case "Identifier":

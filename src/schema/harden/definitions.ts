@@ -1,5 +1,5 @@
+import { sortedJson } from "../json.js";
 import type { Pointer, Schema } from "../types.js";
-import { sortKeys } from "./document.js";
 
 /** Past this many, a reference is hardened once for all its uses, so that shared references cannot multiply. */
 const MOST_EXPANSIONS = 500;
@@ -30,7 +30,7 @@ export class Definitions {
     const schema = build();
     this.underWay.delete(key);
 
-    const content = JSON.stringify([pointer, schema], sortKeys);
+    const content = sortedJson([pointer, schema]);
     const twin = entry.isRecursive ? undefined : this.byContent.get(content);
     if (twin) this.schemas.delete(entry.name);
     else this.schemas.set(entry.name, schema);

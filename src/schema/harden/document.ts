@@ -66,9 +66,3 @@ export function createResolver(root: Schema): Resolve {
     return schema === undefined ? undefined : { schema, pointer: refToPointer($ref) ?? [] };
   };
 }
-
-/** A replacer that makes `JSON.stringify` blind to the order of keys. */
-export function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
-}

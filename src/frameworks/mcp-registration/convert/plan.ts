@@ -1,5 +1,5 @@
-import { pathKey } from "../../../analysis/usage.js";
 import { basename } from "node:path";
+import { pathKey } from "../../../analysis/usage.js";
 import { zodBehind } from "../../../analysis/zod/converted.js";
 import { readingOf } from "../../../analysis/zod/ledger.js";
 import type { Schema } from "../../../schema/types.js";
