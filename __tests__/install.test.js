@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { createProgram } from "../src/cli/program.js";
 import { serverWith, strings } from "./rules/schema-support.js";
 import { ROOT, createProject } from "./support/project.js";
 
@@ -47,6 +48,20 @@ const { code } = await schemaToZod({ type: "string" }, { zod: 4, language: "ts" 
 const text: string = await strictTools({ path: "empty.js", source: "kept" });
 export const result = [severity !== undefined, code.includes("z.string()"), text, typeof wrong];
 `;
+
+const COMMANDS = createProgram({}, () => {}).commands;
+/** What each command is given, its exit code, and a word of its output. A command without a row fails the test. */
+const INVOCATIONS = {
+  check: { args: [], status: 1, says: "unvalidated-input" },
+  fix: { args: ["--dry-run"], status: 1, says: /\S/ },
+  trace: { args: ["act"], status: 0, says: "act" },
+  explain: { args: ["loose-id"], status: 0, says: "# loose-id" },
+  convert: { args: ["schema.json"], status: 0, says: "z.string()" },
+};
+const EVERY_COMMAND_AND_FORMAT = COMMANDS.flatMap((command) => {
+  const formats = command.options.find(({ long }) => long === "--format")?.argChoices;
+  return (formats?.map((format) => ["--format", format]) ?? [[]]).map((flags) => [command.name(), flags]);
+});
 
 let scratch;
 let repository;
@@ -102,6 +117,16 @@ describe.each([
     expect((await server.call("act", { note_id: 1 })).failed).toBe(true);
     expect(run(home, installed(".bin/toolstrict"), "explain", "loose-id")).toContain("# loose-id");
     expect(existsSync(installed("toolstrict/config.schema.json"))).toBe(true);
+  });
+
+  test.runIf(kind === "tarball").each(EVERY_COMMAND_AND_FORMAT)("%s %j runs", (name, flags) => {
+    const { args, status, says } = INVOCATIONS[name];
+    const { root } = createProject({ "server.js": SERVER, "schema.json": `{ "type": "string" }` });
+    const bin = installed(".bin/toolstrict");
+    const result = spawnSync(bin, [name, ...args, ...flags], { cwd: root, env, encoding: "utf8" });
+    expect(result.stderr).not.toMatch(/^error/m);
+    expect(result.status).toBe(status);
+    expect(result.stdout).toMatch(says);
   });
 
   test("the API has types that pass without skipLibCheck, and runs", () => {
