@@ -48,7 +48,7 @@ box.tool("hammer", { weight: 3 }, () => {});`,
   expect((await checked(project)).tools).toEqual([]);
 });
 
-test("compiled JSON Schema and a schema that cannot be read count as validated", async () => {
+test("compiled JSON Schema is enforced, and a schema that cannot be read is unresolved", async () => {
   const project = serverWith(
     `import { fromJsonSchema } from "@modelcontextprotocol/server";
 import { Remote } from "elsewhere";
@@ -59,7 +59,7 @@ server.registerTool("c", { inputSchema: Remote }, ({ n }) => say(n));`,
     V2,
   );
   const report = await checked(project);
-  expect(statuses(report)).toEqual({ a: "enforced", b: "enforced", c: "enforced" });
+  expect(statuses(report)).toEqual({ a: "enforced", b: "enforced", c: "unresolved" });
   expect(rules(report)).toEqual([]);
 });
 

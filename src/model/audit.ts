@@ -31,7 +31,10 @@ export type ToolStatus = "enforced" | "unenforced" | "unresolved";
 export interface ToolReport extends Location {
   name: string;
   framework: string;
+  /** `enforced` means that all it advertises is checked on every path before any use, by a check that was read. */
   status: ToolStatus;
+  /** Whether it is enforced and the hardening holds too: no open object, loose ID or the like. */
+  strict: boolean;
 }
 
 /** A file that could not be read, parsed or written. Any of these makes the exit code 2. */

@@ -2,15 +2,15 @@ import { findSites } from "../analysis/find-sites.js";
 import { mayHoldTools } from "../analysis/prefilter.js";
 import { noteZodTools } from "../analysis/zod/ledger.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
-import type { Audit, FileError, Finding, ToolReport, ToolStatus } from "../model/audit.js";
+import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
-import { isUnchecked } from "../rules/enforcement.js";
 import { ALL_RULES } from "../rules/index.js";
-import type { Fix, Issue } from "../rules/rule.js";
+import type { Fix, Issue, RuleContext } from "../rules/rule.js";
 import { locate, type At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
+import { HARDENING_RULES, verdictOf } from "./status.js";
 
 /** A finding with what it takes to fix it. */
 export interface Result {
@@ -72,12 +72,13 @@ function resultsOf(site: Site, project: Project, config: Config): Result[] {
   return results;
 }
 
-function statusOf(tool: Tool, drifted: ReadonlySet<Tool | undefined>): ToolStatus {
-  const effects = tool.gaps.map(({ effect }) => effect);
-  if (effects.includes("way-round") || (effects.includes("left-alone") && tool.validation.by !== "library")) {
-    return "unresolved";
-  }
-  return isUnchecked(tool) || tool.validation.by === "unknown" || drifted.has(tool) ? "unenforced" : "enforced";
+/** A rule that the config turns off finds nothing, and the tool is no stricter for that. */
+function silencedIssues(tool: Tool, context: RuleContext): Pick<Finding, "rule" | "severity">[] {
+  const off = ALL_RULES.filter(({ id }) => HARDENING_RULES.includes(id) && context.config.rules[id] === "off");
+  const allOn = { ...context, config: { ...context.config, rules: {} } };
+  return off.flatMap(({ id, checkTool }) =>
+    (checkTool?.(tool, allOn) ?? []).map(({ severity = RULES[id].severity }) => ({ rule: id, severity })),
+  );
 }
 
 function limitFinding({ file, message }: FileError): Finding {
@@ -104,11 +105,13 @@ export function analyse(project: Project, list: Shortlist, config: Config): Anal
   const sites = findSites(project, list.candidates);
   noteZodTools(project, sites, config);
   const results = sites.flatMap((site) => resultsOf(site, project, config));
-  const drifted = new Set(results.filter(({ finding }) => finding.rule === "schema-drift").map(({ tool }) => tool));
+  const findingsOf = new Map(sites.flatMap(({ tools }) => tools).map((tool) => [tool, [] as Finding[]]));
+  for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
       const place = locate(reportable(project, tool.at, site.at));
-      return { name: tool.name, ...place, framework: site.framework, status: statusOf(tool, drifted) };
+      const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, { site, config, project })];
+      return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
     }),
   );
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
