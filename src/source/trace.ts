@@ -15,6 +15,8 @@ export interface Trace {
   result: Value;
   /** Where a limit stopped the trace, so that there may be more than `events` says. */
   cutShort?: At;
+  /** Follows the same request again, with hooks that are made from the first run's. */
+  again(vary: (hooks: Hooks, m: Machine) => Hooks): Trace;
 }
 
 export interface TraceOptions {
@@ -27,7 +29,15 @@ export interface TraceOptions {
 }
 
 /** Follows the handling of one request, and leaves the program's state as it was. */
-export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions, run: (input: Input) => Value): Trace {
+export function trace(m: Machine, options: TraceOptions, run: (input: Input) => Value): Trace {
+  const { hooks = {} } = options;
+  const call = (call: Invocation): ReturnType<typeof recogniseValidator> =>
+    hooks.call?.(call) ?? recogniseValidator(m, call);
+  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }) }, run);
+}
+
+function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (input: Input) => Value): Trace {
+  const { at, name, hooks, steps } = options;
   const input = newInput();
   const request: Request = {
     start: ++m.clock,
@@ -39,7 +49,7 @@ export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions,
     ids: new Map(),
     isExhaustive: steps !== undefined,
     name,
-    hooks: Object.assign({}, hooks, { call: (call: Invocation) => hooks.call?.(call) ?? recogniseValidator(m, call) }),
+    hooks,
   };
   const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => run(input)));
   for (const undo of request.undo.reverse()) undo();
@@ -48,5 +58,6 @@ export function trace(m: Machine, { at, name, hooks = {}, steps }: TraceOptions,
     events: request.events,
     result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
     cutShort: outcome ? request.cutShort : at,
+    again: (vary) => follow(m, { ...options, hooks: vary(hooks, m) }, run),
   };
 }

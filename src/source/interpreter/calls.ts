@@ -16,6 +16,7 @@ import {
   type Value,
 } from "../values.js";
 import { callBuiltin } from "./builtins/index.js";
+import { thrownAt } from "./exceptions.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type Frame, type Invocation, type Machine } from "./machine.js";
 import { setProperty } from "./members.js";
@@ -87,12 +88,12 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
 
   if (node.body.type !== "BlockStatement") {
     const forced = m.request?.hooks.statement?.(node.body as t.Node as t.Statement, scope);
-    frame.returns.push(forced ? forced.value : evaluate(m, scope, node.body));
+    frame.returns.push(forced ? forced.value : m.untilAbort(() => evaluate(m, scope, node.body)));
   } else if (executeBlock(m, scope, node.body.body)) frame.returns.push(undefined);
   m.frame = parent;
   m.since = since;
 
-  const value = frame.returns.length > 0 ? choice(frame.returns) : unknown(site, "it always throws");
+  const value = frame.returns.length > 0 ? choice(frame.returns) : thrownAt(site);
   return node.async ? { kind: "promise", value } : value;
 }
 

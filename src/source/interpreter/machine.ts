@@ -3,6 +3,7 @@ import type { Action, Event } from "../events.js";
 import type { At, SourceFile } from "../parse.js";
 import type { Project } from "../project.js";
 import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "../values.js";
+import { Abort } from "./exceptions.js";
 import type { Module } from "./modules.js";
 import type { Scope } from "./scope.js";
 
@@ -53,6 +54,10 @@ export interface Hooks {
   expression?(value: Value, node: t.Node, scope: Scope): { value: Value } | undefined;
   /** Sees each property that is read from an unknown value, by destructuring too, and may give its value. */
   member?(object: Opaque, key: string, at: At): { value: Value } | undefined;
+  /** Whether `expression` aborts what is sure to throw, so that a `catch` can be known to run. */
+  mayAbort?: boolean;
+  /** Gives the truth of an unknown value that is tested. */
+  truth?(value: Value): boolean | undefined;
   /** Runs before each statement. An answer is returned from the function at that point. */
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
@@ -142,10 +147,26 @@ export class Machine {
   perhaps<T>(run: () => T): T {
     const { since, branchSince } = this;
     this.since = this.branchSince = ++this.clock;
-    const result = run();
+    const result = this.untilAbort(run);
     this.since = since;
     this.branchSince = branchSince;
     return result;
+  }
+
+  /** Runs code up to an expression that is aborted, and then gives what that threw. Statements catch their own. */
+  untilAbort<T>(run: () => T): T {
+    if (!this.request?.hooks.mayAbort) return run();
+    const { frame, since, branchSince, logging } = this;
+    const targets = frame.targets.length;
+    try {
+      return run();
+    } catch (error) {
+      if (!(error instanceof Abort)) throw error;
+      Object.assign(this, { frame, since, branchSince, logging });
+      frame.targets.length = targets;
+      this.risks++;
+      return error.thrown as T;
+    }
   }
 
   /** Whether something was there before the request, so that other requests may have changed it. */

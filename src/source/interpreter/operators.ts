@@ -153,11 +153,13 @@ function typeOf(m: Machine, at: At, value: Value): Value {
   return value.kind === "function" || value.kind === "native" ? "function" : "object";
 }
 
+const truthIn = (m: Machine, value: Value): boolean | undefined => truthOf(value) ?? m.request?.hooks.truth?.(value);
+
 export function unary(m: Machine, at: At, operator: string, value: Value): Value {
   if (operator === "void") return undefined;
   if (operator === "typeof") return mapOptions(value, (option) => typeOf(m, at, option));
   if (operator === "!") {
-    const truth = truthOf(value);
+    const truth = truthIn(m, value);
     return truth === undefined ? operation(at, operator, value) : !truth;
   }
   if (isPrimitive(value) && operator !== "~") return operator === "-" ? -Number(value) : Number(value);
@@ -167,13 +169,14 @@ export function unary(m: Machine, at: At, operator: string, value: Value): Value
 /** The truth of a condition, where it can be told. */
 export function test(m: Machine, at: At, value: Value): boolean | undefined {
   if (isTainted(value)) m.emit(at, { kind: "test", value });
-  return truthOf(value);
+  return truthIn(m, value);
 }
 
 export function logical(m: Machine, at: At, operator: string, left: Value, evaluateRight: () => Value): Value {
   const stopsAt = (option: Value): boolean | undefined => {
-    if (operator === "??") return isVague(option) ? undefined : option !== undefined && option !== null;
-    const truth = truthOf(option);
+    if (operator === "??")
+      return isVague(option) ? truthIn(m, option) || undefined : option !== undefined && option !== null;
+    const truth = truthIn(m, option);
     return truth === undefined ? undefined : truth === (operator === "||");
   };
   if (operator === "&&") test(m, at, left);

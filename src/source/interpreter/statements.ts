@@ -70,13 +70,15 @@ function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
 }
 
 function executeTry(m: Machine, scope: Scope, { block, handler, finalizer }: t.TryStatement): boolean {
-  const { risks } = m;
+  const [{ risks }, { exits }] = [m, m.frame];
   let goesOn = execute(m, scope, block);
   if (handler && m.risks > risks) {
     const inner = scope.block();
     if (handler.param) bind(m, inner, handler.param, unknown(atOf(scope, handler.param)), "let");
-    const recover = (): boolean => m.perhaps(() => execute(m, inner, handler.body));
-    goesOn = (m.within(m.request ? CATCH_STEPS : Infinity, recover)?.value ?? true) || goesOn;
+    const recover = (): boolean => execute(m, inner, handler.body);
+    const hasThrown = m.request?.hooks.mayAbort && !goesOn && m.frame.exits === exits;
+    const steps = m.request && !m.request.hooks.mayAbort ? CATCH_STEPS : Infinity;
+    goesOn = hasThrown ? recover() : (m.within(steps, () => m.perhaps(recover))?.value ?? true) || goesOn;
   }
   return (!finalizer || execute(m, scope, finalizer)) && goesOn;
 }
@@ -110,6 +112,11 @@ function defineNamespace(m: Machine, scope: Scope, { id, body, declare: isAmbien
 
 /** Runs a statement, and tells whether the one after it can be reached. */
 export function execute(m: Machine, scope: Scope, node: t.Statement, label?: string): boolean {
+  if (!m.request?.hooks.mayAbort) return executeNode(m, scope, node, label);
+  return m.untilAbort(() => executeNode(m, scope, node, label)) === true;
+}
+
+function executeNode(m: Machine, scope: Scope, node: t.Statement, label: string | undefined): boolean {
   m.step();
   const forced = m.request?.hooks.statement?.(node, scope);
   if (forced || node.type === "ReturnStatement") {

@@ -7,10 +7,12 @@ import {
   optionsOf,
   settled,
   unknown,
+  type ArrayValue,
   type NativeValue,
   type Value,
 } from "../../values.js";
 import { callValue } from "../calls.js";
+import { isThrown } from "../exceptions.js";
 import type { Machine } from "../machine.js";
 import { copyProperties, itemsOf } from "../members.js";
 
@@ -47,16 +49,28 @@ const awaiter: Helper = (m, at, [self, args, , body]) => {
 
 const [RETURN, JUMP, AWAIT, END_FINALLY] = [2, 3, 4, 7];
 
+/** The step at which the innermost `catch` around a step starts. Each of `trys` begins with its `try` and its `catch`. */
+function catchStepOf(trys: ArrayValue, step: Value): Value {
+  const covers = ([start, end]: Value[]): boolean => Number(start) <= Number(step) && Number(step) < Number(end);
+  const regions = trys.items.flatMap(optionsOf).flatMap((region) => (is(region, "array") ? [region.items] : []));
+  return regions.findLast(covers)?.[1];
+}
+
 /** TypeScript's ES5 output runs an async body as numbered steps, each of which answers with what comes next. */
 const stateMachine: Helper = (m, at, [self, body]) => {
   const results: Value[] = [];
   const steps = new Map<Value, Value>([[0, undefined]]);
+  const trys = m.array(at, []);
   for (const [label, sent] of steps) {
-    const state = m.object(at, Object.entries({ label, sent: native(() => sent), trys: m.array(at, []) }));
+    const state = m.object(at, Object.entries({ label, sent: native(() => sent), trys }));
     for (const outcome of optionsOf(callValue(m, at, body, [state], self))) {
       const [instruction, operand] = is(outcome, "array") ? outcome.items : [];
       const reached = state.props.get("label");
-      if (instruction === RETURN) results.push(operand);
+      if (isThrown(outcome)) {
+        const recovery = catchStepOf(trys, reached);
+        if (recovery === undefined) results.push(outcome);
+        else if (!steps.has(recovery)) steps.set(recovery, unknown(at));
+      } else if (instruction === RETURN) results.push(operand);
       else if (instruction === JUMP && !steps.has(operand)) steps.set(operand, undefined);
       else if (instruction === AWAIT || instruction === END_FINALLY) {
         for (const one of optionsOf(reached)) if (typeof one === "number") steps.set(one + 1, settled(operand));
