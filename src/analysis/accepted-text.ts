@@ -59,6 +59,10 @@ export function acceptsText(root: Schema, path: ArgumentPath, samples: readonly 
   return nodes.length === 0 || nodes.some(({ node }) => samples.some((text) => passes(root, node, text)));
 }
 
+/** The strings among an argument's declarations and their branches that can be one of these texts. */
+export const stringsAccepting = (root: Schema, path: ArgumentPath, samples: readonly string[]): SchemaNode[] =>
+  nodesAt(root, path).filter(({ node }) => node.type === "string" && samples.some((text) => passes(root, node, text)));
+
 export function isAlwaysThere(schema: Schema, path: ArgumentPath): boolean {
   const isRequired = (key: string, depth: number): boolean =>
     nodesAt(schema, path.slice(0, depth))[0]?.node.required?.includes(key) === true;

@@ -42,6 +42,6 @@ export function joinVariants(variants: [ToolSchema, ...ToolSchema[]]): ToolSchem
     problems,
     gaps: variants.flatMap(({ gaps }) => gaps),
     locate,
-    amend: () => undefined,
+    amend: () => ({ reason: "the tool is listed with one of several schemas" }),
   };
 }

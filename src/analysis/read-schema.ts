@@ -1,6 +1,6 @@
 import type { Node, ObjectExpression } from "@babel/types";
+import { joinAmendments, type Amendment } from "../model/amendment.js";
 import { Attached } from "../model/attached.js";
-import type { TextEdit } from "../model/change.js";
 import { leftAlone, type Gap, type ToolSchema } from "../model/site.js";
 import { extendValue, setProperties } from "../rewrite/object-literal.js";
 import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
@@ -10,6 +10,7 @@ import { propertyNamed } from "../source/ast.js";
 import type { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import { is, optionsOf, present, type ObjectValue, type Value } from "../source/values.js";
+import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, placeOf, SchemaReader } from "./json-of.js";
 
@@ -47,17 +48,23 @@ function sourceAccess(
   { at, owner }: SchemaSource,
 ): Pick<ToolSchema, "locate" | "amend" | "literals"> {
   const objectAt = (pointer: Pointer): ObjectValue | undefined => objects.get(JSON.stringify(pointer));
-  const editable = (pointer: Pointer): At<ObjectExpression> | undefined => {
+  const whyNotLiteral = (pointer: Pointer): string | undefined => {
     const place = objectAt(pointer)?.at;
-    const canEdit =
-      place?.node.type === "ObjectExpression" &&
-      m.project.isSelected(place.file.path) &&
-      !m.project.problem(place.file.path);
-    return canEdit && !m.copied.has(place.node) ? (place as At<ObjectExpression>) : undefined;
+    if (place?.node.type !== "ObjectExpression") return "it is not written out as an object literal";
+    if (m.copied.has(place.node)) return `the literal at ${showPlace(m.project, place)} is copied into other objects`;
+    return whyNotEditable(m.project, place);
   };
+  const editable = (pointer: Pointer): At<ObjectExpression> | undefined =>
+    whyNotLiteral(pointer) ? undefined : (objectAt(pointer)?.at as At<ObjectExpression>);
   const own = (pointer: Pointer): At<ObjectExpression> | undefined => {
     const literal = editable(pointer);
     return literal && usesOf(m, literal.node).size === 1 ? literal : undefined;
+  };
+  const whyNotOwn = (pointer: Pointer): string => {
+    const literal = editable(pointer);
+    return literal
+      ? `the literal at ${showPlace(m.project, literal)} stands for other tools or arguments too`
+      : (whyNotLiteral(pointer) as string);
   };
   return {
     locate(pointer): At {
@@ -67,14 +74,15 @@ function sourceAccess(
       }
       return at;
     },
-    amend(pointer: Pointer, keywords: JsonObject): TextEdit[] | undefined {
+    amend(pointer: Pointer, keywords: JsonObject): Amendment {
       const literal = own(pointer);
-      if (literal) return setProperties(literal, keywords);
+      if (literal) return { edits: setProperties(literal, keywords) };
       // A fragment that other tools share is extended where this tool uses it.
       const parent = pointer.length > 0 ? own(pointer.slice(0, -1)) : undefined;
       const property = parent && propertyNamed(parent.node, pointer.at(-1) as string);
-      if (!parent || property?.type !== "ObjectProperty" || Object.values(keywords).includes(null)) return undefined;
-      return parent.file.language === "json" ? undefined : extendValue({ file: parent.file, node: property }, keywords);
+      const canSpread = parent?.file.language !== "json" && !Object.values(keywords).includes(null);
+      if (!parent || property?.type !== "ObjectProperty" || !canSpread) return { reason: whyNotOwn(pointer) };
+      return { edits: extendValue({ file: parent.file, node: property }, keywords) };
     },
     literals(pointer) {
       const literal = editable(pointer);
@@ -130,10 +138,7 @@ export function joinCopies(copies: [ToolSchema, ...ToolSchema[]]): ToolSchema {
   if (copies.length === 1) return copies[0];
   return {
     ...copies[0],
-    amend(pointer, keywords) {
-      const edits = copies.map((copy) => copy.amend(pointer, keywords));
-      return edits.every((some) => some !== undefined) ? edits.flat() : undefined;
-    },
+    amend: (pointer, keywords) => joinAmendments(copies.map((copy) => copy.amend(pointer, keywords))),
     literals: (pointer) => copies.flatMap((copy) => copy.literals?.(pointer) ?? []),
   };
 }

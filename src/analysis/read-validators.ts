@@ -22,7 +22,7 @@ function advertiseClosed(m: Machine, advertised: ToolSchema, enforced: ToolSchem
     .map(({ at }) => at)
     .filter(({ file }) => file.language === "ts");
   const admission = admitKeyword(m.project, typed, "additionalProperties", "boolean");
-  const edits = advertised.amend(only.pointer, { additionalProperties: false });
+  const { edits } = advertised.amend(only.pointer, { additionalProperties: false });
   return edits && admission.admitted.length === typed.length ? [...edits, ...admission.edits] : [];
 }
 
@@ -30,10 +30,10 @@ function keptInStep(m: Machine, enforced: ToolSchema, advertised: ToolSchema): T
   return {
     ...enforced,
     amend(pointer, keywords) {
-      const edits = enforced.amend(pointer, keywords);
+      const amended = enforced.amend(pointer, keywords);
       const path = readingOf(enforced.json)?.nodes.get(pathKey(pointer))?.path;
-      if (!edits || !path || keywords.additionalProperties !== false) return edits;
-      return [...edits, ...advertiseClosed(m, advertised, enforced, path)];
+      if (!amended.edits || !path || keywords.additionalProperties !== false) return amended;
+      return { edits: [...amended.edits, ...advertiseClosed(m, advertised, enforced, path)] };
     },
   };
 }

@@ -4,7 +4,7 @@ import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types
 import type { At } from "../source/parse.js";
 import type { Trace } from "../source/trace.js";
 import type { Value } from "../source/values.js";
-import type { TextEdit } from "./change.js";
+import type { Amendment } from "./amendment.js";
 import type { Config } from "./settings.js";
 
 /** Something that could not be worked out, with the expression that stopped it. */
@@ -32,11 +32,8 @@ export interface ToolSchema {
   gaps: Gap[];
   /** The source of a node, or of the nearest one around it that has a source. */
   locate(pointer: Pointer): At;
-  /**
-   * Edits that set keywords of one node, for this tool alone. A keyword set to null is removed.
-   * Undefined where the source cannot be changed safely.
-   */
-  amend(pointer: Pointer, keywords: JsonObject): TextEdit[] | undefined;
+  /** Sets keywords of one node, for this tool alone. A keyword set to null is removed. */
+  amend(pointer: Pointer, keywords: JsonObject): Amendment;
   /** The object literals behind a node, each with how many nodes of all tools it stands for. */
   literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
 }

@@ -1,3 +1,4 @@
+import type { Amendment } from "../model/amendment.js";
 import type { TextEdit } from "../model/change.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { admitKeyword } from "../rewrite/admit-keyword.js";
@@ -10,25 +11,21 @@ function typeOf(value: Json): string {
   return typeof value === "object" ? "unknown" : typeof value;
 }
 
-/** The edits that set keywords of a node, with those that its TypeScript type needs. Undefined where either fails. */
-export function amendment(
-  project: Project,
-  schema: ToolSchema,
-  pointer: Pointer,
-  keywords: JsonObject,
-): TextEdit[] | undefined {
-  const edits = schema.amend(pointer, keywords);
-  if (!edits?.length) return undefined;
+/** The edits that set keywords of a node, with those that its TypeScript type needs. */
+export function amendment(project: Project, schema: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment {
+  const { edits, reason } = schema.amend(pointer, keywords);
+  if (!edits?.length) return { reason: reason ?? "the keywords are not written where the schema is" };
   const typed = (schema.literals?.(pointer) ?? []).map(({ at }) => at).filter(({ file }) => file.language === "ts");
   const typeEdits: TextEdit[] = [];
   for (const [keyword, value] of Object.entries(keywords)) {
     const literals = typed.filter(({ node }) => !propertyNamed(node, keyword));
     if (literals.length === 0) continue;
     const admission = admitKeyword(project, literals, keyword, typeOf(value));
-    if (admission.admitted.length < literals.length) return undefined;
+    if (admission.admitted.length < literals.length)
+      return { reason: `its type has no \`${keyword}\`, and is declared outside the files of this run` };
     typeEdits.push(...admission.edits);
   }
-  return [...edits, ...typeEdits];
+  return { edits: [...edits, ...typeEdits] };
 }
 
 /** The schema that calls are held to, or will be. Undefined where a library enforces one that cannot be read. */
@@ -36,8 +33,9 @@ export const knownSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefi
   validation.by === "library" ? validation.schema : schema;
 
 /** The advice where there is no amendment. `step` says what to do by hand. */
-export function byHand(project: Project, schema: ToolSchema, pointer: Pointer, step: string): string {
-  const problem = project.problem(schema.locate(pointer).file.path);
-  if (problem) return `This file ${problem.message} and run \`toolstrict fix\` again.`;
-  return `${step} by hand, for this tool's input alone: its source cannot be changed safely.`;
-}
+export const byHand = (step: string, reason: string): string =>
+  `${step} by hand, for this tool's input alone. Its source cannot be changed safely: ${reason}.`;
+
+/** Some advice, followed by why `fix` could not act on it, if it tried. */
+export const withReason = (advice: string, reason: string | undefined): string =>
+  reason ? `${advice} The schema cannot be changed safely: ${reason}.` : advice;

@@ -2,6 +2,7 @@ import { isFormTested } from "../analysis/hand-checks.js";
 import { hardeningOf } from "../analysis/hardening.js";
 import { nodesAt } from "../analysis/schema-paths.js";
 import { isSamePath, showPath } from "../analysis/usage.js";
+import type { Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
 import { standardPattern } from "../schema/harden/standard-pattern.js";
 import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
@@ -26,11 +27,11 @@ function constraining(
     schema.language === "zod" ? { "x-patterns": [{ ...portable }] } : { pattern: portable.source };
   // A bare string that is reached by reference can stand for other arguments too, which need not be IDs.
   const isShared = !pointer.includes(path.findLast((key) => key !== ANY) ?? "");
-  const edits = isShared
-    ? undefined
+  const { edits, reason }: Amendment = isShared
+    ? { reason: "it is a `$ref` to a string that other arguments may share" }
     : amendment(project, schema, pointer, { ...form, ...(maxLength && { maxLength }) });
   if (edits) return { fix: { edits } };
-  return { advice: byHand(project, schema, pointer, "Give it a pattern and a length limit") };
+  return { advice: byHand("Give it a pattern and a length limit", reason) };
 }
 
 export const looseId: Rule = {

@@ -16,7 +16,7 @@ import { hasHoles } from "../source/holes.js";
 import type { Project } from "../source/project.js";
 import { inputsIn } from "../source/provenance.js";
 import type { Input } from "../source/values.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import type { Issue, Rule } from "./rule.js";
 
 const MOST_VALUES = 19;
@@ -65,8 +65,8 @@ function issueOf(argument: DeclaredArgument, tool: Tool, schema: ToolSchema, pro
     (listed || (compared.isOnlyCompared && !NOT_EXHAUSTIVE.test(description))) &&
     nodes.length === 1 &&
     node.type === "string";
-  const edits = isKnown ? amendment(project, schema, pointer, { enum: values }) : undefined;
-  if (!edits) return [{ ...issue, advice: "List its values in an enum." }];
+  const { edits, reason } = isKnown ? amendment(project, schema, pointer, { enum: values }) : {};
+  if (!edits) return [{ ...issue, advice: withReason("List its values in an enum.", reason) }];
   const review = `\`${field}\` now takes only ${values.map((value) => JSON.stringify(value)).join(", ")}.`;
   return [{ ...issue, fix: { edits, unsafe: true, review } }];
 }

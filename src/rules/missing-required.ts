@@ -2,7 +2,7 @@ import { hardeningOf } from "../analysis/hardening.js";
 import { neededFields } from "../analysis/needed-fields.js";
 import { keysOf, nodesAt } from "../analysis/schema-paths.js";
 import type { Schema } from "../schema/types.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { isLeftAlone } from "./enforcement.js";
 import type { Rule } from "./rule.js";
 
@@ -32,10 +32,10 @@ export const missingRequired: Rule = {
     if (needed.length > 0) {
       const names = needed.map((key) => `\`${key}\``).join(", ");
       const message = `The handler fails without ${names}, which the schema does not require.`;
-      const edits = nodes.length === 1 && amendment(project, schema, [], { required: [...required, ...needed] });
-      return [
-        { at, message, ...(edits ? { fix: { edits, unsafe: true } } : { advice: "Require them in the schema." }) },
-      ];
+      const { edits, reason } =
+        nodes.length === 1 ? amendment(project, schema, [], { required: [...required, ...needed] }) : {};
+      const advice = withReason("Require them in the schema.", reason);
+      return [{ at, message, ...(edits ? { fix: { edits, unsafe: true } } : { advice }) }];
     }
 
     // Only a schema that is written out can forget the list: in Zod and in a bare map, each field says which it is.

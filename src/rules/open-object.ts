@@ -63,10 +63,10 @@ function reviewOf({ trace, validation }: Tool, path: ArgumentPath, schema: ToolS
 function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
   const advice = obstacleTo(open, schema, hardening, tool, context);
   if (advice) return { advice };
-  const edits = amendment(context.project, schema, open.pointer, { additionalProperties: false });
+  const { edits, reason } = amendment(context.project, schema, open.pointer, { additionalProperties: false });
   if (edits) return { fix: { edits, review: reviewOf(tool, open.path, schema) } };
   const how = schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`";
-  return { advice: byHand(context.project, schema, open.pointer, how) };
+  return { advice: byHand(how, reason) };
 }
 
 export const openObject: Rule = {

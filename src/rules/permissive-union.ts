@@ -1,12 +1,12 @@
 import { acceptsText, declarationsAt } from "../analysis/accepted-text.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { isToldApart, scalarUnionsOf, treatmentOf, type ScalarUnion, type Treatment } from "../analysis/unions.js";
-import type { TextEdit } from "../model/change.js";
+import { joinAmendments, type Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
 import { isIdName } from "../schema/harden/ids.js";
 import { ANY, type ArgumentPath, type JsonObject, type Pointer } from "../schema/types.js";
 import type { Project } from "../source/project.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { fieldOf, subjectOf } from "./data-flow.js";
 import { enforcing, isUnchecked } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
@@ -52,14 +52,14 @@ function narrowing(
   schema: ToolSchema,
   union: ScalarUnion,
   treatment: Treatment | undefined,
-): TextEdit[] | undefined {
+): Amendment | undefined {
   const { path, other } = union;
   // What is reached by reference may describe other arguments too.
   if (declarationsAt(schema.json, path).length !== 1 || nodesAt(schema.json, path).some(({ node }) => node.$ref))
     return undefined;
   const changes = other === "number" ? toNumber(schema, path, treatment) : toBoolean(schema, path);
-  const edits = changes.map(([pointer, keywords]) => amendment(project, schema, pointer, keywords));
-  return edits.length > 0 && edits.every((some) => some !== undefined) ? edits.flat() : undefined;
+  const parts = changes.map(([pointer, keywords]) => amendment(project, schema, pointer, keywords));
+  return parts.length > 0 ? joinAmendments(parts) : undefined;
 }
 
 function messageOf({ path, other }: ScalarUnion, treatment: Treatment | undefined): string {
@@ -79,7 +79,7 @@ export const permissiveUnion: Rule = {
       const { path, other } = union;
       if (!acceptsText(schema.json, path, [other === "number" ? "1x" : "false"]) || isToldApart(trace, path)) return [];
       const treatment = treatmentOf(trace, union);
-      const edits = narrowing(context.project, schema, union, treatment);
+      const { edits, reason } = narrowing(context.project, schema, union, treatment) ?? {};
       const advice = other === "number" ? "Allow only digits in the string." : "Declare it as a boolean.";
       const enforce = isUnchecked(tool) && enforcing(tool, context).fix?.enforce;
       return [
@@ -89,7 +89,7 @@ export const permissiveUnion: Rule = {
           message: messageOf(union, treatment),
           // Many such unions are meant, as for an API that takes a number or a slug.
           ...(!treatment && { severity: "low" }),
-          ...(edits ? { fix: { edits, enforce, unsafe: !treatment } } : { advice }),
+          ...(edits ? { fix: { edits, enforce, unsafe: !treatment } } : { advice: withReason(advice, reason) }),
         },
       ];
     });

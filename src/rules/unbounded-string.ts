@@ -3,7 +3,7 @@ import { heldSchemaOf } from "../analysis/hardening.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { sinksOf } from "../analysis/sinks.js";
 import { pathKey } from "../analysis/usage.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
 import type { Issue, Rule } from "./rule.js";
 
@@ -22,13 +22,13 @@ export const unboundedString: Rule = {
       const [declaration] = declarationsAt(schema.json, path);
       const isText = typesOf(nodesAt(schema.json, path)).includes("string") && acceptsText(held, path, ["some text"]);
       if (!declaration || !isText || nodesAt(held, path).some(({ node }) => node.maxLength !== undefined)) return [];
-      const edits = amendment(project, schema, declaration.pointer, { maxLength: config.maxStringLength });
+      const { edits, reason } = amendment(project, schema, declaration.pointer, { maxLength: config.maxStringLength });
       return [
         {
           at: schema.locate(declaration.pointer),
           ...fieldOf(path),
           message: `${subjectOf(path)} has no length limit and reaches ${SINK_NAMES[kind]}.`,
-          ...(edits ? { fix: { edits, unsafe: true } } : { advice: "Give it a `maxLength`." }),
+          ...(edits ? { fix: { edits, unsafe: true } } : { advice: withReason("Give it a `maxLength`.", reason) }),
         },
       ];
     });

@@ -6,7 +6,7 @@ import { isSamePath, pathKey } from "../analysis/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { addNeverDefault } from "../rewrite/never-default.js";
 import type { Trace } from "../source/trace.js";
-import { amendment, knownSchemaOf } from "./amendment.js";
+import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Remedy } from "./hardening-remedy.js";
@@ -47,8 +47,8 @@ function declaring(found: Discriminant, all: Discriminant[], schema: ToolSchema,
     [...mentioned, ...elsewhere, ...(preset === undefined ? [] : [preset])].every((value) =>
       labels.includes(value as string),
     );
-  const edits = isWholeSet ? amendment(project, schema, declaration.pointer, { enum: labels }) : undefined;
-  return edits ? { fix: { edits, unsafe: true } } : { advice };
+  const { edits, reason } = isWholeSet ? amendment(project, schema, declaration.pointer, { enum: labels }) : {};
+  return edits ? { fix: { edits, unsafe: true } } : { advice: withReason(advice, reason) };
 }
 
 export const uncheckedDiscriminant: Rule = {

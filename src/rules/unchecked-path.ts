@@ -1,10 +1,11 @@
-import { acceptsText, declarationsAt } from "../analysis/accepted-text.js";
+import { acceptsText, stringsAccepting } from "../analysis/accepted-text.js";
 import { filePathsOf, TRAVERSALS, type FilePath } from "../analysis/file-paths.js";
 import { hardeningOf, heldSchemaOf } from "../analysis/hardening.js";
+import { joinAmendments } from "../model/amendment.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
 import type { ArgumentPath } from "../schema/types.js";
-import { knownSchemaOf } from "./amendment.js";
+import { knownSchemaOf, withReason } from "./amendment.js";
 import { closedByEnforcing, fieldOf, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
@@ -13,13 +14,16 @@ import type { Issue, Rule, RuleContext } from "./rule.js";
 const ADVICE = "Resolve it against a root folder, and refuse a result that is outside that folder.";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
+/** A path may be declared several times, as in each branch of a union, and every one of them must refuse `..`. */
 function amending(schema: ToolSchema, path: ArgumentPath): Remedy {
-  const [declaration, ...others] = declarationsAt(schema.json, path);
-  if (!declaration || others.length > 0 || schema.language !== "zod") return {};
+  if (schema.language !== "zod") return {};
   const { pattern, maxLength } = FILE_PATH_RULE;
-  const limit = declaration.node.maxLength === undefined && { maxLength };
-  const edits = schema.amend(declaration.pointer, { "x-patterns": [{ ...pattern }], ...limit });
-  return edits?.length ? { fix: { edits } } : {};
+  const { edits, reason } = joinAmendments(
+    stringsAccepting(schema.json, path, TRAVERSALS).map(({ node, pointer }) =>
+      schema.amend(pointer, { "x-patterns": [{ ...pattern }], ...(node.maxLength === undefined && { maxLength }) }),
+    ),
+  );
+  return edits?.length ? { fix: { edits } } : { advice: withReason(ADVICE, reason) };
 }
 
 function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, context: RuleContext): Remedy {

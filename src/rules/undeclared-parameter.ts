@@ -1,12 +1,12 @@
 import { hardeningOf } from "../analysis/hardening.js";
 import { nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
 import { inputsOf, isSamePath, pathKey, showPath, type Use } from "../analysis/usage.js";
-import type { TextEdit } from "../model/change.js";
+import type { Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
 import type { ArgumentPath, JsonObject } from "../schema/types.js";
 import { eventsOf, type Event } from "../source/events.js";
 import { is, optionsOf, type Value } from "../source/values.js";
-import { knownSchemaOf } from "./amendment.js";
+import { knownSchemaOf, withReason } from "./amendment.js";
 import { isLeftAlone } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
 
@@ -46,12 +46,7 @@ function plainTypeOf(path: ArgumentPath, events: Event[]): string | undefined {
 }
 
 /** One edit declares all of an object's keys, so that they need not wait for each other. */
-function declaring(
-  schema: ToolSchema,
-  parents: SchemaNode[],
-  siblings: Use[],
-  events: Event[],
-): TextEdit[] | undefined {
+function declaring(schema: ToolSchema, parents: SchemaNode[], siblings: Use[], events: Event[]): Amendment | undefined {
   const [parent] = parents;
   // In a bare map of properties, which has no literal of its own, a new key would be a required one.
   if (!parent || parents.length > 1 || !schema.literals?.(parent.pointer).length) return undefined;
@@ -87,10 +82,10 @@ export const undeclaredParameter: Rule = {
 
       const field = showPath(path);
       const siblings = undeclared.filter((other) => isSamePath(parentOf(other), parentOf(use)));
-      const edits = plainTypeOf(path, events) ? declaring(schema, parents, siblings, events) : undefined;
+      const { edits, reason } = (plainTypeOf(path, events) && declaring(schema, parents, siblings, events)) || {};
       const remedy = edits
         ? { fix: { edits, unsafe: true } }
-        : { advice: "Declare it with its type, or stop reading it." };
+        : { advice: withReason("Declare it with its type, or stop reading it.", reason) };
       const message = `The handler reads \`${field}\`, which the schema does not declare.`;
       return [{ at: use.event.at, field, message, ...remedy }];
     });

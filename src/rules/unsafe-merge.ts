@@ -7,6 +7,7 @@ import type { Tool } from "../model/site.js";
 import { cloneSource } from "../rewrite/clone-source.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import type { Trace } from "../source/trace.js";
+import { withReason } from "./amendment.js";
 import { closedByEnforcing, fieldOf, firstOfEach, isDropped, isParsedFromText, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
@@ -75,13 +76,13 @@ function checkTargetKey({ at, input, isVerbatim }: TargetKey, tool: Tool, contex
       return isUnchecked(tool) ? [{ ...issue, ...closedByEnforcing(tool, context) }] : [];
     const [declaration] = declarationsAt(schema.json, path);
     const canAmend = isVerbatim && declaration && tool.validation.by === "library" && schema.language === "zod";
-    const edits = canAmend ? schema.amend(declaration.pointer, { "x-patterns": [{ ...SAFE_KEY }] }) : undefined;
+    const { edits, reason } = canAmend ? schema.amend(declaration.pointer, { "x-patterns": [{ ...SAFE_KEY }] }) : {};
     return [
       {
         ...issue,
         ...(edits
           ? { fix: { edits } }
-          : { advice: "Keep the objects in a `Map`, or test the key with `Object.hasOwn`." }),
+          : { advice: withReason("Keep the objects in a `Map`, or test the key with `Object.hasOwn`.", reason) }),
       },
     ];
   });

@@ -3,13 +3,13 @@ import type { ArgumentPath, Pointer } from "../../schema/types.js";
 import { eventsOf } from "../../source/events.js";
 import { hardeningOf, type Hardening } from "../hardening.js";
 import { keysOf, nodesAt } from "../schema-paths.js";
-import { isSamePath } from "../usage.js";
+import { isSamePath, showPath } from "../usage.js";
 import { suppliedKeysOf } from "../validation.js";
 import type { Ledger, Use } from "./ledger.js";
 import { keepsToFields } from "./preprocessors.js";
 
-/** Whether a change to an expression is right for one of the tools that use it. */
-export type Agreement = (use: Use) => boolean;
+/** Why a change to an expression is wrong for one of the tools that use it. Undefined where it is right. */
+export type Objection = (use: Use) => string | undefined;
 
 function askEveryTool(ledger: Ledger, { reading }: Use, ask: (hardening: Hardening, tool: Tool) => boolean): boolean {
   const tools = ledger.toolsNamed(reading.owner);
@@ -49,31 +49,36 @@ function takesOtherKeys(tool: Tool, { leniency }: Hardening, path: ArgumentPath)
   );
 }
 
-export const agreesToClose =
-  (ledger: Ledger): Agreement =>
+/** A use as a message gives it: "`owner` of `add_note`". */
+export const showUse = ({ reading, node }: Use): string =>
+  `${node.path.length > 0 ? `\`${showPath(node.path)}\`` : "the input"} of \`${reading.owner}\``;
+
+export const objectionToClosing =
+  (ledger: Ledger): Objection =>
   (use) => {
     const { pointer, path, type } = use.node;
-    if (type.rest !== undefined) return true;
-    // Each side of an intersection sees the other's keys, and a conversion may leave keys behind.
-    if (pointer.includes("allOf") || (type.isConverted && !keepsToFields(ledger.m, type))) return false;
-    if (path.length === 0 && ledger.config?.clients.ignoreKeys.length) return false;
-    return askEveryTool(
-      ledger,
-      use,
-      (hardening, tool) =>
-        hardening.closed.some((closed) => isOrIsBranchOf(pointer, closed.pointer)) &&
-        !takesOtherKeys(tool, hardening, path),
-    );
+    if (type.rest !== undefined) return undefined;
+    if (pointer.includes("allOf"))
+      return `${showUse(use)} is a side of an intersection, and sees the other side's keys`;
+    if (type.isConverted && !keepsToFields(ledger.m, type))
+      return `${showUse(use)} is behind a \`z.preprocess\` that may leave undeclared keys in`;
+    if (path.length === 0 && ledger.config?.clients.ignoreKeys.length)
+      return `${showUse(use)} must take \`clients.ignoreKeys\``;
+    if (!askEveryTool(ledger, use, ({ closed }) => closed.some((one) => isOrIsBranchOf(pointer, one.pointer))))
+      return `it is also ${showUse(use)}, which has to stay open`;
+    return askEveryTool(ledger, use, (hardening, tool) => !takesOtherKeys(tool, hardening, path))
+      ? undefined
+      : `${showUse(use)} is given keys that it lacks: the handler reads or adds them, or another schema declares them`;
   };
 
-export const agreesToId =
-  (ledger: Ledger, names: string[]): Agreement =>
-  (use) =>
-    askEveryTool(ledger, use, ({ ids }) =>
-      ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
-    );
+export const takesIdPattern = (ledger: Ledger, use: Use, names: string[]): boolean =>
+  askEveryTool(ledger, use, ({ ids }) =>
+    ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
+  );
 
-export const isSameUse =
-  ({ reading, node }: Use): Agreement =>
+export const objectionToSharing =
+  ({ reading, node }: Use): Objection =>
   (other) =>
-    other.reading.owner === reading.owner && isSamePath(other.node.pointer, node.pointer);
+    other.reading.owner === reading.owner && isSamePath(other.node.pointer, node.pointer)
+      ? undefined
+      : `it is also ${showUse(other)}, which does not need the same change`;

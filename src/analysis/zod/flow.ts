@@ -20,6 +20,10 @@ export interface Inputs {
 
 const BUILDS_SCHEMA =
   /^(?:(?:strict|loose)?object|array|tuple|record|(?:discriminated)?union|intersection|lazy|preprocess|optional|nullable|nullish|extend|merge|pick|omit|partial|or|and|pipe|catchall|rest|withChecks|zodToJsonSchema|toJSONSchema)(?:Type)?\d*$/i;
+const HOLDS_PARTS = /^(?:shape|element|options|unwrap|(?:key|value)(?:Type|Schema))$/;
+const OF_CLASS =
+  /^(?:shape|element|(?:key|value)(?:Type|Schema)|(?:safeE|e)xtend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall|keyof)$/;
+const INTERNALS = /^(?:_?def|_zod)$/;
 const PARSES = /^(?:(?:safe)?(?:parse|decode|encode)(?:Async)?|spa)$/i;
 const INPUT_KEY = /^(?:input|args|arguments|params|parameters?|tool)_?(?:schema|shape|zod)$|^parameters$/i;
 const SCHEMA_KEY = /^(?:(?:zod)?schema|shape|input|args|params|validator)$/i;
@@ -34,22 +38,40 @@ const functionAround = (at: At): At =>
 export class Flow {
   /** Whether a type was written for something on the way, which only the schema's present class may fit. */
   passesAnnotation = false;
+  /** Where it leaves the tools' inputs. Undefined where it never does. */
+  otherUse: { at: At; isPublicExport?: boolean } | undefined;
+  /** Where code asks it for something that only an object or a record has, and a wrapper around it would not. */
+  classUse: At | undefined;
+  /** How many other schemas lie around it at the expression that is being followed. */
+  #depth = 0;
   readonly #seen = new Map<t.Node, Set<string>>();
 
-  constructor(private readonly inputs: Inputs) {}
+  constructor(
+    private readonly inputs: Inputs,
+    start: At,
+  ) {
+    this.#endsInInputs(start);
+  }
 
   /** `keys` lead from the value of `at` to the schema, where that is inside plain objects. */
-  endsInInputs(at: At, keys: readonly string[] = []): boolean {
-    const seen = this.#seen.get(at.node) ?? new Set();
-    if (seen.has(keys.join())) return true;
-    this.#seen.set(at.node, seen.add(keys.join()));
-    if (keys.length > 8) return false;
+  #endsInInputs(at: At, keys: readonly string[] = [], depth = this.#depth): boolean {
+    const [seen, state] = [this.#seen.get(at.node) ?? new Set<string>(), `${Math.min(depth, 4)} ${keys.join()}`];
+    if (seen.has(state)) return true;
+    this.#seen.set(at.node, seen.add(state));
+    const outer = this.#depth;
+    this.#depth = depth;
+    const ends = keys.length <= 8 && this.#throughParent(at, keys);
+    this.#depth = outer;
+    if (!ends) this.otherUse ??= { at: parentOf(at) };
+    return ends;
+  }
 
+  #throughParent(at: At, keys: readonly string[]): boolean {
     const parent = parentOf(at);
     const { node, file } = parent;
-    if (unwrap(node) !== node || PASSES_ON.test(node.type)) return this.endsInInputs(parent, keys);
+    if (unwrap(node) !== node || PASSES_ON.test(node.type)) return this.#endsInInputs(parent, keys);
     if (isMember(node)) return this.#throughMember({ file, node }, keys);
-    if (isCall(node) && node.callee === at.node) return this.endsInInputs(parent, keys);
+    if (isCall(node) && node.callee === at.node) return this.#endsInInputs(parent, keys);
     if (isCall(node)) return this.#throughCall({ file, node }, at);
     if (node.type === "NewExpression") return this.#isRegistration({ file, node }, at);
     switch (node.type) {
@@ -65,9 +87,9 @@ export class Flow {
       case "ArrowFunctionExpression":
         return this.#throughReturn(parent, keys);
       case "ExportSpecifier":
-        return this.#throughExport(file, keyName(node.exported, false) as string, keys);
+        return this.#throughExport(parent, keyName(node.exported, false) as string, keys);
       case "ExportDefaultDeclaration":
-        return this.#throughExport(file, "default", keys);
+        return this.#throughExport(parent, "default", keys);
       default:
         return node.type.startsWith("TS") || node.type === "ExpressionStatement";
     }
@@ -75,17 +97,21 @@ export class Flow {
 
   #throughMember(member: At<t.MemberExpression | t.OptionalMemberExpression>, keys: readonly string[]): boolean {
     const name = keyName(member.node.property, member.node.computed);
-    if (keys.length > 0) return (name !== undefined && name !== keys[0]) || this.endsInInputs(member, keys.slice(1));
+    if (keys.length > 0) return (name !== undefined && name !== keys[0]) || this.#endsInInputs(member, keys.slice(1));
     if (PARSES.test(name ?? "")) return this.inputs.isEntrance(parentOf(member).node);
-    return name === "description" || this.endsInInputs(member);
+    const isField = lastName(member.node.object) === "shape";
+    if (INTERNALS.test(name ?? "") || (this.#depth === 0 && !isField && OF_CLASS.test(name ?? "")))
+      this.classUse ??= member;
+    const depth = HOLDS_PARTS.test(name ?? "") ? Math.max(this.#depth - 1, 0) : this.#depth;
+    return name === "description" || this.#endsInInputs(member, [], depth);
   }
 
   #throughCall(call: At<Call>, argument: At): boolean {
     const { inputs } = this;
     const { node } = call;
-    if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.endsInInputs(call);
+    if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.#endsInInputs(call, [], this.#depth + 1);
     if (inputs.isEntrance(argument.node)) return true;
-    if (inputs.isPart(node) || this.#isInputProperty(parentOf(call))) return this.endsInInputs(call);
+    if (inputs.isPart(node) || this.#isInputProperty(parentOf(call))) return this.#endsInInputs(call);
     return this.#isRegistration(call, argument);
   }
 
@@ -125,7 +151,7 @@ export class Flow {
     const { node } = property;
     const key = keyName(node.key, node.computed);
     if (node.type === "ClassProperty" || key === "outputSchema") return false;
-    return this.endsInInputs(parentOf(property), key === undefined ? keys : [key, ...keys]);
+    return this.#endsInInputs(parentOf(property), key === undefined ? keys : [key, ...keys]);
   }
 
   #throughReturn(from: At, keys: readonly string[]): boolean {
@@ -134,8 +160,8 @@ export class Flow {
     this.passesAnnotation ||= "returnType" in node && !!node.returnType;
     if (node.type === "FunctionDeclaration")
       return !!node.id && this.#throughBinding({ file, node: node.id }, at, keys);
-    if (node.type !== "ObjectMethod") return node.type.endsWith("Expression") && this.endsInInputs(at, keys);
-    return this.endsInInputs(parentOf(at), [keyName(node.key, node.computed) ?? "", ...keys]);
+    if (node.type !== "ObjectMethod") return node.type.endsWith("Expression") && this.#endsInInputs(at, keys);
+    return this.#endsInInputs(parentOf(at), [keyName(node.key, node.computed) ?? "", ...keys]);
   }
 
   #throughBinding(id: At, declaration: At, keys: readonly string[]): boolean {
@@ -149,9 +175,9 @@ export class Flow {
     }
     if (node.type !== "Identifier") return false;
     const { type } = parentOf(declaration).node;
-    if (type.startsWith("Export") && !this.#throughExport(file, type.includes("Default") ? "default" : node.name, keys))
+    if (type.startsWith("Export") && !this.#throughExport(id, type.includes("Default") ? "default" : node.name, keys))
       return false;
-    return referencesTo(id, node.name).every((reference) => this.endsInInputs(reference, keys));
+    return referencesTo(id, node.name).every((reference) => this.#endsInInputs(reference, keys));
   }
 
   #throughAssignment(assignment: At<t.AssignmentExpression>, keys: readonly string[]): boolean {
@@ -159,12 +185,14 @@ export class Flow {
     const target = { file, node: node.left };
     const text = textOf(target);
     const name = lastName(node.left) ?? "";
-    if (text === "module.exports") return keys[0] !== undefined && this.#throughExport(file, keys[0], keys.slice(1));
-    if (/^(?:module\.)?exports\.\w+$/.test(text)) return this.#throughExport(file, name, keys);
+    if (text === "module.exports") return keys[0] !== undefined && this.#throughExport(target, keys[0], keys.slice(1));
+    if (/^(?:module\.)?exports\.\w+$/.test(text)) return this.#throughExport(target, name, keys);
     return isMember(node.left) ? name === "inputSchema" : this.#throughBinding(target, assignment, keys);
   }
 
-  #throughExport(file: SourceFile, name: string, keys: readonly string[]): boolean {
-    return this.inputs.readersOf(file, name)?.every((use) => this.endsInInputs(use, keys)) ?? false;
+  #throughExport(at: At, name: string, keys: readonly string[]): boolean {
+    const readers = this.inputs.readersOf(at.file, name);
+    if (!readers) this.otherUse ??= { at, isPublicExport: true };
+    return readers?.every((use) => this.#endsInInputs(use, keys)) ?? false;
   }
 }

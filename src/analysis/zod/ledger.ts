@@ -39,7 +39,7 @@ export class Ledger implements Inputs {
   readonly #uses = new Map<Node, Use[]>();
   readonly #entrances = new Set<Node>();
   readonly #tools = new Map<string, Tool[]>();
-  readonly #flows = new Map<Node, { isInputOnly: boolean; passesAnnotation: boolean }>();
+  readonly #flows = new Map<Node, Flow>();
   readonly #roots: At[] = [];
   readonly #readers = new Map<string, At[]>();
   #rootNames: Set<string | undefined> | undefined;
@@ -107,14 +107,9 @@ export class Ledger implements Inputs {
     return this.#readers.get(key);
   }
 
-  flowOf(at: At): { isInputOnly: boolean; passesAnnotation: boolean } {
-    let known = this.#flows.get(at.node);
-    if (!known) {
-      const flow = new Flow(this);
-      known = { isInputOnly: flow.endsInInputs(at), passesAnnotation: flow.passesAnnotation };
-      this.#flows.set(at.node, known);
-    }
-    return known;
+  flowOf(at: At): Flow {
+    if (!this.#flows.has(at.node)) this.#flows.set(at.node, new Flow(this, at));
+    return this.#flows.get(at.node) as Flow;
   }
 }
 

@@ -1,6 +1,7 @@
 import { isCall, isFunction, isMember, lastName, unwrap } from "../../source/ast.js";
-import type { At } from "../../source/parse.js";
-import type { Agreement } from "./agreement.js";
+import { excerpt, type At } from "../../source/parse.js";
+import { showPlace, whyNotEditable } from "../editable.js";
+import type { Objection } from "./agreement.js";
 import type { Slot, Step } from "./calls.js";
 import type { Ledger } from "./ledger.js";
 import { parentOf } from "./references.js";
@@ -14,10 +15,6 @@ export interface Place extends Pick<Slot, "isShorthand"> {
 }
 
 export const isAnnotation = ({ name }: Step): boolean => /^(?:describe|meta|openapi)$/.test(name);
-
-export function isEditable({ m: { project } }: Ledger, { file }: At): boolean {
-  return project.isSelected(file.path) && !project.problem(file.path);
-}
 
 /** The name that an expression is kept under, unless a written type hides its class. */
 function plainNameOf(at: At): string | undefined {
@@ -43,7 +40,7 @@ function refersTo({ node }: At, step: Step): boolean {
 }
 
 /** Where a node's schema can be changed: where it is defined, and then nearer and nearer to the tool. */
-export function placesOf({ type: { own, wrappedAt }, slot }: ZodNode): Place[] {
+function placesOf({ type: { own, wrappedAt }, slot }: ZodNode): Place[] {
   const last = own.findLastIndex((step) => !isAnnotation(step));
   const steps = own.slice(Math.max(last, 0));
   return steps.flatMap((step, index) => {
@@ -56,7 +53,26 @@ export function placesOf({ type: { own, wrappedAt }, slot }: ZodNode): Place[] {
   });
 }
 
-/** Whether a change to an expression reaches nothing but tools that agree to it. */
-export function canChange(ledger: Ledger, at: At, agrees: Agreement): boolean {
-  return isEditable(ledger, at) && ledger.usesOf(at.node).every(agrees) && ledger.flowOf(at).isInputOnly;
+/** Why a change to an expression could reach more than the tools that it is right for. */
+export function whyNotChange(ledger: Ledger, at: At, objection: Objection): string | undefined {
+  const { project } = ledger.m;
+  const reason = whyNotEditable(project, at) ?? ledger.usesOf(at.node).map(objection).find(Boolean);
+  if (reason) return reason;
+  const { otherUse } = ledger.flowOf(at);
+  if (!otherUse) return undefined;
+  const place = showPlace(project, otherUse.at);
+  return otherUse.isPublicExport
+    ? `it is exported to other packages at ${place}`
+    : `it may check more than tool input, as it goes on to \`${excerpt(otherUse.at)}\` at ${place}`;
+}
+
+/** The first place with nothing against it or, where there is none, what is against the place of the definition. */
+export function firstPlace(node: ZodNode, against: (place: Place) => string | undefined): Place | string {
+  const reasons: string[] = [];
+  for (const place of placesOf(node)) {
+    const reason = against(place);
+    if (!reason) return place;
+    reasons.push(reason);
+  }
+  return reasons[0] ?? "it is not made by a call that a method can be chained to";
 }

@@ -105,7 +105,11 @@ export class TypeReader {
     if (typeof key !== "string") return UNREAD;
     const [owner, part] = memberOf(object);
     const field = part === "shape" ? this.#typeOf(owner).fields?.get(key) : undefined;
-    if (!field) return key === "element" ? this.typeAt(this.#typeOf(object).items ?? NOTHING) : UNREAD;
+    if (!field) {
+      const { items, rest, kind } = this.#typeOf(object);
+      const values = kind === "record" && typeof rest === "object" ? rest : undefined;
+      return /^(?:element|valueType|valueSchema)$/.test(key) ? this.typeAt(values ?? items ?? NOTHING) : UNREAD;
+    }
     const type = this.typeAt(field);
     return field.isOptional === undefined ? type : { ...wrapped(type, field), isOptional: field.isOptional };
   }

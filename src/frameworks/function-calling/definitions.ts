@@ -176,8 +176,12 @@ function withinOpenApi(schema: ToolSchema): ToolSchema {
   return {
     ...schema,
     literals: () => [],
-    amend: (pointer, keywords) =>
-      Object.keys(keywords).every(isAllowed) ? schema.amend(pointer, keywords) : undefined,
+    amend(pointer, keywords) {
+      const foreign = Object.keys(keywords).find((keyword) => !isAllowed(keyword));
+      return foreign
+        ? { reason: `Gemini's schemas do not take \`${foreign}\` in this form` }
+        : schema.amend(pointer, keywords);
+    },
   };
 }
 

@@ -31,7 +31,8 @@ function closedByCall(schema: ToolSchema, closing: () => Closing): ToolSchema {
     literals: undefined,
     amend(pointer, keywords) {
       if (pointer.length > 0 || keywords.additionalProperties !== false) return schema.amend(pointer, keywords);
-      return Object.keys(keywords).length === 1 ? closing().edits : undefined;
+      const edits = Object.keys(keywords).length === 1 && closing().edits;
+      return edits ? { edits } : { reason: "a raw shape has no place for `.strict()`" };
     },
   };
 }
