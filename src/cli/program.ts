@@ -103,6 +103,7 @@ function withRunOptions(command: Command): Command {
     .option("--skip <rules>", "all but these rules", commaList)
     .option("--filter <pattern>", "only packages whose name or folder matches (repeatable)", repeated)
     .option("--exclude <pattern>", "leave out matching files (repeatable)", repeated)
+    .option("--include-tests", "also look at tests, fixtures, mocks and generated files")
     .option("--since <ref>", "only packages changed since a git ref, and their dependents")
     .option("--config <file>", "use this file in place of toolstrict.config.json")
     .option("--baseline <file>", "leave alone the findings recorded in this file")

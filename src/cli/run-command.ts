@@ -69,6 +69,6 @@ function scopeOf(flags: RunFlags): string {
     [flags[name] ?? []].flat().flatMap((value) => [`--${name}`, value]),
   );
   const paths = (flags.paths ?? []).filter((path, _, all) => path !== "." || all.length > 1);
-  const words = [...paths, ...options].map(quote).join(" ");
+  const words = [...paths, ...options, ...(flags.includeTests ? ["--include-tests"] : [])].map(quote).join(" ");
   return [words.length > 200 ? "<the same arguments>" : words, flags.unsafe && "--unsafe"].filter(Boolean).join(" ");
 }

@@ -1,7 +1,6 @@
 import { placeOf } from "../analysis/json-of.js";
 import { readJsonSchema } from "../analysis/read-schema.js";
 import type { Site, Tool } from "../model/site.js";
-import { isTestFile } from "../source/importers.js";
 import type { Machine } from "../source/interpreter/machine.js";
 import { loadModule } from "../source/interpreter/modules.js";
 import type { Project } from "../source/project.js";
@@ -26,7 +25,6 @@ const SCHEMA_KEYS: Record<string, Provider> = {
 };
 const CONTAINER = /^(?:result|tools|functions?|function_?declarations)$/i;
 const DEEPEST = 8;
-const FIXTURE = /[\\/]_*(?:test-?)?(?:fixtures?|snapshots|mocks|testdata)_*[\\/]/i;
 
 /** OpenAPI and its like have `parameters` too, but what follows there is not a keyword of JSON Schema. */
 const HINT =
@@ -74,12 +72,10 @@ function readLoosely(text: string): unknown {
   }
 }
 
-/** The prefilter for JSON files. A test's data is left as it is, unless the run was asked about JSON alone. */
+/** The prefilter for JSON files. */
 export function holdsDefinitions(project: Project, path: string): boolean {
   const text = project.text(path);
-  if (!HINT.test(text)) return false;
-  const isTestData = isTestFile(project, path) || FIXTURE.test(path.slice(project.pkg.root.length));
-  return !(isTestData && project.pkg.files.length > 0) && definitionsIn(readLoosely(text)).length > 0;
+  return HINT.test(text) && definitionsIn(readLoosely(text)).length > 0;
 }
 
 function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool | undefined {

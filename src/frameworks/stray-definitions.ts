@@ -1,7 +1,6 @@
 import type { Node } from "@babel/types";
 import type { Site, Tool } from "../model/site.js";
 import { propertyNamed, unwrap } from "../source/ast.js";
-import { isTestFile } from "../source/importers.js";
 import type { SourceFile } from "../source/parse.js";
 import type { Project } from "../source/project.js";
 import { walk } from "../source/walk.js";
@@ -25,8 +24,7 @@ export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): P
 
 /** The tools of a server that no framework knows, which must not go unmentioned. */
 export function strayDefinitions(project: Project, candidates: string[], known: Site[]): Site[] {
-  const isOwn = (path: string): boolean => !isTestFile(project, path);
-  const speaker = candidates.find((path) => isOwn(path) && BY_HAND_HINT.test(project.text(path)));
+  const speaker = candidates.find((path) => BY_HAND_HINT.test(project.text(path)));
   if (speaker === undefined) return [];
 
   const claimed = new Set(known.flatMap(({ tools }) => tools.map(({ name }) => name)));
@@ -34,10 +32,7 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
   // Beside a server that was found, an unclaimed definition is more often dead code than a second server.
   const paths = (
     hasSites ? candidates.filter((path) => BY_HAND_HINT.test(project.text(path))) : project.pkg.files
-  ).filter(
-    (path) =>
-      isOwn(path) && project.text(path).includes("inputSchema") && !known.some(({ at }) => at.file.path === path),
-  );
+  ).filter((path) => project.text(path).includes("inputSchema") && !known.some(({ at }) => at.file.path === path));
   const tools = paths
     .flatMap((path) => project.load(path) ?? [])
     .flatMap((file) => definitionsIn(file))

@@ -1,7 +1,6 @@
 import type { Node } from "@babel/types";
 import { isCall, isMember, lastName, propertyNamed, unwrap } from "../source/ast.js";
 import { explore } from "../source/explore.js";
-import { isTestFile } from "../source/importers.js";
 import type { Capture, Machine } from "../source/interpreter/machine.js";
 import { itemsOf } from "../source/interpreter/members.js";
 import type { At } from "../source/parse.js";
@@ -30,7 +29,7 @@ function requestsOf(m: Machine): Capture[] {
   if (!found.has(m)) {
     const places: At[] = [];
     for (const { file } of m.modules.values()) {
-      if (isTestFile(m.project, file.path) || !/\b(?:completions|responses|messages|runTools)\b/.test(file.text))
+      if (m.project.pkg.leftOut.has(file.path) || !/\b(?:completions|responses|messages|runTools)\b/.test(file.text))
         continue;
       walk(file.ast.program, (node) => void (isRequest(node) && places.push({ file, node })));
     }

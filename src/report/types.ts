@@ -61,6 +61,10 @@ export interface PackageSummary extends Counts {
 export interface Summary extends Counts {
   packages: number;
   files: number;
+  /** Tests, fixtures and mocks that were not looked at. */
+  testsLeftOut: number;
+  /** Files marked `linguist-generated` that were not looked at. */
+  generatedLeftOut: number;
   /** Findings at or above `failOn`. */
   failing: number;
 }

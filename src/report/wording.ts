@@ -18,6 +18,10 @@ export function summarySentences(report: Report): string[] {
     summary.suppressed > 0 && `${summary.suppressed} suppressed by comments`,
     summary.baselined > 0 && `${summary.baselined} in the baseline`,
   ].filter(Boolean);
+  const leftOut = [
+    summary.testsLeftOut > 0 && count(summary.testsLeftOut, "test file"),
+    summary.generatedLeftOut > 0 && count(summary.generatedLeftOut, "generated file"),
+  ].filter(Boolean);
   return [
     report.mode !== "check" && changeSentence(report),
     coverageSentence(report),
@@ -27,6 +31,7 @@ export function summarySentences(report: Report): string[] {
         `${count(summary.overclaimingDescriptions, "over-claiming description")}.`,
     findingsSentence(report),
     aside.length > 0 && `Not shown: ${aside.join(", ")}.`,
+    leftOut.length > 0 && `Left out: ${leftOut.join(", ")} (see \`--include-tests\`).`,
     summary.errors > 0 && `${count(summary.errors, "error")} left this report incomplete.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -101,7 +101,7 @@ function keysToKeep({ sites, project }: FixSession, existing: SourceFile | undef
   const tools = sites.flatMap((site) => site.tools);
   const isComplete =
     project.errors.size === 0 &&
-    project.pkg.allFiles().every((path) => project.isSelected(path)) &&
+    project.pkg.allFiles().every((path) => project.isSelected(path) || project.pkg.leftOut.get(path) === "test") &&
     sites.every(({ gaps }) => gaps.length === 0);
   const served = new Set([
     ...tools.flatMap(({ name, validation }) => (validation.by === "guard" ? [name, validation.key] : [name])),

@@ -6,6 +6,7 @@ import type { RuleId } from "../rules/catalogue.js";
 import type { Skims } from "../source/skim.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
+import { narrowToProductCode, warnOfUnread } from "./product-code.js";
 import type { Outcome, Part, ReportBuilder } from "./report-builder.js";
 import { type ReadText, Selection } from "./selection.js";
 
@@ -41,7 +42,14 @@ export async function runJob(
   skims?: Skims,
 ): Promise<Finished> {
   try {
-    const outcome = await work({ pkg, config, skims, selection: new Selection(config, rules, baseline) });
+    const product = narrowToProductCode(pkg, skims);
+    const outcome = await work({
+      pkg,
+      config,
+      skims: product.skims,
+      selection: new Selection(config, rules, baseline),
+    });
+    if (outcome.tools.length === 0) outcome.warnings = [...(outcome.warnings ?? []), ...warnOfUnread(product)];
     return { part: builder.partOf(pkg, outcome), patch: outcome.patch };
   } catch (error) {
     return { part: builder.partOf(pkg, failure(pkg, error)) };

@@ -17,6 +17,8 @@ export interface RunOptions {
   filter?: string[];
   /** Files to leave out. */
   exclude?: string[];
+  /** Also looks at tests, fixtures, mocks and generated files that were not named in `paths`. */
+  includeTests?: boolean;
   /** Only packages that changed since this git ref, and those that depend on them. */
   since?: string;
   /** Only these rules, by id or code. */

@@ -27,7 +27,7 @@ type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" 
 
 /** One package's share of the report. A package with nothing to say is only counted. */
 export interface Part {
-  totals: { files: number; suppressed: number; baselined: number };
+  totals: { files: number; testsLeftOut: number; generatedLeftOut: number; suppressed: number; baselined: number };
   listed?: { lists: Lists; entry: Report["packages"][number] };
 }
 
@@ -36,7 +36,7 @@ export class ReportBuilder {
   readonly #packages: Report["packages"] = [];
   readonly #paths = new Memo<string>(100);
   readonly #framed = new Map<string, number>();
-  readonly #totals = { packages: 0, files: 0, suppressed: 0, baselined: 0 };
+  readonly #totals = { packages: 0, files: 0, testsLeftOut: 0, generatedLeftOut: 0, suppressed: 0, baselined: 0 };
 
   constructor(
     private readonly cwd: string,
@@ -48,13 +48,17 @@ export class ReportBuilder {
     this.#parts.push({ ...empty, errors: errors.map((error) => this.#relative(error)) });
   }
 
+  addFixtureFiles(count: number): void {
+    this.#totals.testsLeftOut += count;
+  }
+
   addPackage(pkg: Package, outcome: Outcome): void {
     this.add(this.partOf(pkg, outcome));
   }
 
   add({ totals, listed }: Part): void {
     this.#totals.packages++;
-    for (const key of ["files", "suppressed", "baselined"] as const) this.#totals[key] += totals[key];
+    for (const key of Object.keys(totals) as (keyof Part["totals"])[]) this.#totals[key] += totals[key];
     if (!listed) return;
     this.#parts.push(listed.lists);
     this.#packages.push(listed.entry);
@@ -63,8 +67,10 @@ export class ReportBuilder {
   partOf(pkg: Package, outcome: Outcome): Part {
     const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
     const { suppressed, baselined } = outcome;
-    const totals = { files: pkg.files.length + pkg.jsonFiles.length, suppressed, baselined };
-    if ([tools, findings, errors, changes].every((list) => list.length === 0)) return { totals };
+    const files = pkg.files.length + pkg.jsonFiles.length;
+    const testsLeftOut = [...pkg.leftOut.values()].filter((kind) => kind === "test").length;
+    const totals = { files, testsLeftOut, generatedLeftOut: pkg.leftOut.size - testsLeftOut, suppressed, baselined };
+    if ([tools, findings, errors, warnings, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);
     const place = <T extends { file: string }>(item: T): T & { package: string } => {

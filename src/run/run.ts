@@ -37,23 +37,25 @@ export async function runPackages(
   baseline: Baseline | undefined,
   work: Work,
 ): Promise<Report> {
-  const { filter, exclude, since, failOn = "medium" } = options;
+  const { filter, exclude, since, includeTests, failOn = "medium" } = options;
   const levels = [...SEVERITIES, "none"];
   if (!levels.includes(failOn)) throw new UsageError(`"${failOn}" is not a severity. ${suggest(failOn, levels)}`);
   const cwd = workingDirectory(options);
   const rules = chooseRules(options);
   const loadConfig = createConfigLoader(cwd, options.config);
-  const { packages, errors } = discover({ cwd, paths: pathsOf(options), filter, exclude, since });
+  const paths = pathsOf(options);
+  const { packages, fixtureFiles, errors } = discover({ cwd, paths, filter, exclude, since, includeTests });
   // A mistake in any config ends the run before the first write.
   const jobs = packages
     .map((pkg) => configure(pkg, loadConfig(pkg.root)))
     .filter(({ pkg }) => pkg.files.length + pkg.jsonFiles.length > 0);
   if (jobs.length === 0 && packages.length > 0 && since === undefined) {
-    throw new UsageError(`The config excludes every source file in ${pathsOf(options).join(", ")}`);
+    throw new UsageError(`The config excludes every source file in ${paths.join(", ")}`);
   }
 
   const builder = new ReportBuilder(cwd, options.excerpts ?? false);
   builder.addErrors(errors.filter(({ file }) => !loadConfig(dirname(file)).isExcluded(file)));
+  builder.addFixtureFiles(fixtureFiles);
   const run: Run = { work, rules, baseline, builder };
   const pool = await startPool(mode, options, run, jobs);
   const readAhead = pool ? undefined : await startReadAhead(options, jobs);
@@ -96,7 +98,7 @@ async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Config
 }
 
 async function startReadAhead({ threads }: FixOptions, jobs: Configured[]): Promise<ReadAhead | undefined> {
-  const packages = jobs.map(({ pkg }) => pkg.files);
+  const packages = jobs.map(({ pkg }) => pkg.files.filter((file) => !pkg.leftOut.has(file)));
   const laterFiles = packages.slice(1).reduce((sum, files) => sum + files.length, 0);
   if ((threads ?? availableParallelism()) < 2 || laterFiles < FILES_WORTH_READING_AHEAD) return undefined;
   return new (await import("./read-ahead.js")).ReadAhead(packages);
@@ -114,6 +116,7 @@ function configure(pkg: Package, { config, isExcluded }: LoadedConfig): Configur
   if (config.exclude.length > 0) {
     pkg.files = pkg.files.filter((file) => !isExcluded(file));
     pkg.jsonFiles = pkg.jsonFiles.filter((file) => !isExcluded(file));
+    for (const file of pkg.leftOut.keys()) if (isExcluded(file)) pkg.leftOut.delete(file);
   }
   return { pkg, config };
 }

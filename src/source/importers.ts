@@ -1,14 +1,51 @@
 import { basename, dirname } from "node:path";
+import { type Manifest, keysAt, manifestIn, stringAt } from "../workspace/manifest.js";
+import { looksLikeTest } from "../workspace/test-files.js";
+import type { Package } from "../workspace/types.js";
 import type { Project } from "./project.js";
 
-const TEST_FILE = /[\\/](?:__tests__|__mocks__|tests?|e2e)[\\/]|[.-](?:test|spec)\.[^.]+$/;
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
 
 const stemOf = (path: string): string => basename(path).replace(/\.[cm]?[jt]sx?$/, "");
 
-export const isTestFile = (project: Project, path: string): boolean =>
-  TEST_FILE.test(path.slice(project.pkg.root.length));
+const importedStem = (specifier: string): string => (/^[./]+$/.test(specifier) ? "index" : stemOf(specifier));
+/** The last parts that an import of the file can have. */
+const stemsOf = (path: string): string[] =>
+  stemOf(path) === "index" ? ["index", basename(dirname(path))] : [stemOf(path)];
+
+const testsByPackage = new WeakMap<Package, Set<string>>();
+
+/** Whether the file looks like a test, fixture or mock, and neither product code nor the manifest leads to it. */
+export function isTestFile(project: Project, path: string): boolean {
+  if (!testsByPackage.has(project.pkg)) testsByPackage.set(project.pkg, findTests(project));
+  return testsByPackage.get(project.pkg)?.has(path) ?? false;
+}
+
+function findTests(project: Project): Set<string> {
+  const { root, manifest, jsonFiles } = project.pkg;
+  const sources = project.pkg.allFiles();
+  const tests = new Set([...sources, ...jsonFiles].filter((path) => looksLikeTest(root, path)));
+  if (tests.size === 0) return tests;
+
+  for (const entry of entryPointsOf(manifestIn(root)))
+    tests.delete(project.resolve(manifest ?? root, `./${entry}`) ?? "");
+  const stems = new Set([...tests].flatMap(stemsOf));
+  const product = sources.filter((path) => !tests.has(path));
+  // The loop also visits what it adds.
+  for (const from of product) {
+    for (const specifier of project.specifiers(from)) {
+      const imported = stems.has(importedStem(specifier)) ? project.resolve(from, specifier) : undefined;
+      if (imported !== undefined && tests.delete(imported)) product.push(imported);
+    }
+  }
+  return tests;
+}
+
+function entryPointsOf(manifest: Manifest | undefined): string[] {
+  const keyPaths = [["main"], ["bin"], ...keysAt(manifest?.data, "bin").map((name) => ["bin", name])];
+  return keyPaths.flatMap((keys) => stringAt(manifest?.data, ...keys) ?? []);
+}
 
 /** Every import in the package by the last part of its path. */
 function indexImports(project: Project): Map<string, { from: string; specifier: string }[]> {
@@ -16,7 +53,7 @@ function indexImports(project: Project): Map<string, { from: string; specifier: 
   for (const from of project.pkg.allFiles()) {
     if (isTestFile(project, from)) continue;
     for (const specifier of project.specifiers(from)) {
-      const stem = /^[./]+$/.test(specifier) ? "index" : stemOf(specifier);
+      const stem = importedStem(specifier);
       const entries = index.get(stem);
       if (entries) entries.push({ from, specifier });
       else index.set(stem, [{ from, specifier }]);
@@ -33,8 +70,7 @@ export function importersOf(project: Project, paths: string[]): string[] {
   for (let depth = 0; depth < MOST_LEVELS; depth++) {
     const next: string[] = [];
     for (const path of level) {
-      const stems = stemOf(path) === "index" ? ["index", basename(dirname(path))] : [stemOf(path)];
-      for (const { from, specifier } of stems.flatMap((stem) => index.get(stem) ?? [])) {
+      for (const { from, specifier } of stemsOf(path).flatMap((stem) => index.get(stem) ?? [])) {
         if (found.has(from) || found.size >= paths.length + MOST_IMPORTERS) continue;
         if (project.resolve(from, specifier) !== path) continue;
         found.add(from);

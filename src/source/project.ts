@@ -109,9 +109,12 @@ export class Project {
     this.errors.delete(path);
   }
 
-  /** Whether the run was asked about this file, and so may report on it and edit it. */
+  /** Whether the run was asked about this file, and may edit it. */
   isSelected(path: string): boolean {
-    this.#selected ??= new Set([...this.pkg.files, ...this.pkg.jsonFiles]);
+    this.#selected ??= new Set([
+      ...this.pkg.files.filter((file) => !this.pkg.readOnly.includes(file)),
+      ...this.pkg.jsonFiles,
+    ]);
     return this.#selected.has(path) || this.changed.has(path);
   }
 

@@ -4,6 +4,7 @@ import type { FileError } from "../model/audit.js";
 import { withoutBuildOutput } from "./build-output.js";
 import { beginRun, once } from "./cache.js";
 import { dependencyOf, siblingOf } from "./dependency.js";
+import { leaveOutByName } from "./left-out.js";
 import { managerOf } from "./lockfile.js";
 import { type Manifest, manifestIn, ownerOf, stringAt } from "./manifest.js";
 import { causeOf, realPath } from "./paths.js";
@@ -21,14 +22,17 @@ export interface DiscoverOptions {
   filter?: string[];
   exclude?: string[];
   since?: string;
+  includeTests?: boolean;
 }
 
 export interface Discovery {
   packages: Package[];
+  /** How many files lie in packages that were left out whole, as fixtures. */
+  fixtureFiles: number;
   errors: FileError[];
 }
 
-type Facts = Pick<Package, "name" | "root" | "manifest" | "type" | "files" | "jsonFiles">;
+type Facts = Pick<Package, "name" | "root" | "manifest" | "type" | "files" | "jsonFiles" | "leftOut" | "readOnly">;
 
 /** A package in a form that can be sent to another thread. */
 export interface PackageData {
@@ -51,7 +55,7 @@ export function discover(options: DiscoverOptions): Discovery {
   beginRun();
   const cwd = realPath(resolve(options.cwd));
   const paths = options.paths.length > 0 ? options.paths : ["."];
-  const { groups, errors } = collect(cwd, paths);
+  const { groups, named, errors } = collect(cwd, paths);
 
   const isExcluded = excludedBy(cwd, options.exclude ?? []);
   let packages = groups
@@ -69,9 +73,12 @@ export function discover(options: DiscoverOptions): Discovery {
     );
   }
 
+  const fixtures = options.includeTests ? new Set<Package>() : leaveOutByName(packages, named);
   if (options.filter?.length) packages = filterPackages(packages, cwd, options.filter);
   if (options.since !== undefined) packages = changedPackages(packages, options.since);
-  return { packages, errors: [...unlisted, ...packages.flatMap(manifestErrors)] };
+  const fixtureFiles = packages.reduce((sum, pkg) => sum + (fixtures.has(pkg) ? pkg.leftOut.size : 0), 0);
+  packages = packages.filter((pkg) => !fixtures.has(pkg));
+  return { packages, fixtureFiles, errors: [...unlisted, ...packages.flatMap(manifestErrors)] };
 }
 
 /** The package around one source file, which need not be on disk, with that file alone asked about. */
@@ -83,7 +90,7 @@ export function packageOfFile(path: string): { pkg: Package; file: string } {
   return { pkg: createPackage(group, () => false), file };
 }
 
-function collect(cwd: string, paths: string[]): { groups: Group[]; errors: FileError[] } {
+function collect(cwd: string, paths: string[]): { groups: Group[]; named: Set<string>; errors: FileError[] } {
   const named = paths.map((path) => ({ stats: statNamed(cwd, path), path: realPath(resolve(cwd, path)) }));
   const tree = walk(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));
 
@@ -107,7 +114,7 @@ function collect(cwd: string, paths: string[]): { groups: Group[]; errors: FileE
     const folder = dirname(path);
     if (kind) groupOf(ownerOf(folder), tree.folders.get(folder)?.start ?? folder)[kind].push(path);
   }
-  return { groups: [...groups.values()], errors: tree.errors };
+  return { groups: [...groups.values()], named: starts, errors: tree.errors };
 }
 
 function statNamed(cwd: string, path: string): Stats {
@@ -128,14 +135,16 @@ function createPackage(group: Group, isExcluded: (path: string) => boolean): Pac
     type: manifest?.data.type === "module" ? "module" : "commonjs",
     files: asked(group.sources),
     jsonFiles: asked(group.json),
+    leftOut: new Map(),
+    readOnly: [],
   };
   const allFiles = once(() => [...new Set([...group.sources, ...(group.isWhole ? [] : sourcesOf(group))])].sort());
   return withLookups(facts, allFiles);
 }
 
 export function dataOf(pkg: Package): PackageData {
-  const { name, root, manifest, type, files, jsonFiles } = pkg;
-  return { facts: { name, root, manifest, type, files, jsonFiles }, allFiles: pkg.allFiles() };
+  const { name, root, manifest, type, files, jsonFiles, leftOut, readOnly } = pkg;
+  return { facts: { name, root, manifest, type, files, jsonFiles, leftOut, readOnly }, allFiles: pkg.allFiles() };
 }
 
 export function packageFrom({ facts, allFiles }: PackageData): Package {

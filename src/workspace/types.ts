@@ -7,6 +7,8 @@ export interface Dependency {
   declared: boolean;
 }
 
+export type LeftOutKind = "test" | "generated";
+
 /** One package.json and the files under it, or a folder of files that has none. All paths are absolute. */
 export interface Package {
   name: string;
@@ -19,6 +21,10 @@ export interface Package {
   files: string[];
   /** `.json` files that the run was asked about, less manifests, lockfiles and tsconfigs. */
   jsonFiles: string[];
+  /** Tests, fixtures, mocks and generated files that lie under the given paths and are not to be looked at. */
+  leftOut: Map<string, LeftOutKind>;
+  /** Generated files among `files`, which product code imports. They are reported on and never edited. */
+  readOnly: string[];
   /** Every source file of the package, asked about or not: any of them may register a tool. */
   allFiles(): string[];
   dependency(name: string): Dependency | undefined;

@@ -26,7 +26,8 @@ export function parseJsonFile(m: Machine, at: At, { origin }: Opaque): Answer {
     return undefined;
   }
   const path = toPath(origin.args[0]);
-  if (typeof path !== "string" || !path.endsWith(".json") || !m.project.pkg.jsonFiles.includes(path)) return undefined;
+  if (typeof path !== "string" || !path.endsWith(".json")) return undefined;
+  if (!m.project.pkg.jsonFiles.includes(path) && !m.project.pkg.leftOut.has(path)) return undefined;
   const read = path === at.file.path ? undefined : loadModule(m, path)?.exports.get("default");
   return read && { value: read() };
 }

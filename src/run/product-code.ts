@@ -1,0 +1,54 @@
+import { mayHoldTools } from "../analysis/prefilter.js";
+import { formatOf } from "../generated/stamp.js";
+import type { FileError } from "../model/audit.js";
+import { importersOf, isTestFile } from "../source/importers.js";
+import { Project } from "../source/project.js";
+import { type Skims, skim } from "../source/skim.js";
+import type { Package } from "../workspace/types.js";
+
+export interface ProductCode {
+  /** What has been read on the way, so that it need not be read again. */
+  skims: Skims | undefined;
+  /** Generated files that were left out though they may hold tools. */
+  unread: string[];
+}
+
+/** Takes the tests and generated files out of a package's lists, less those that turn out to be part of the product. */
+export function narrowToProductCode(pkg: Package, given: Skims | undefined): ProductCode {
+  const { leftOut } = pkg;
+  if (leftOut.size === 0) return { skims: given, unread: [] };
+  const skims = given ?? skimAll(pkg.files.filter((file) => !leftOut.has(file)));
+  const project = new Project(pkg, skims);
+  const unread: string[] = [];
+
+  for (const [file, kind] of leftOut) {
+    if (kind === "test") {
+      if (!isTestFile(project, file)) leftOut.delete(file);
+    } else if (!file.endsWith(".json") && !isTestFile(project, file)) {
+      const text = project.text(file);
+      // Our own module is kept up to date, however it is marked. One that has been emptied has no header to know it by.
+      if (formatOf(text) !== undefined || text.trim() === "") leftOut.delete(file);
+      else if (mayHoldTools(text)) unread.push(file);
+    }
+  }
+  pkg.readOnly = unread.filter((file) => importersOf(project, [file]).some((importer) => !leftOut.has(importer)));
+  for (const file of pkg.readOnly) leftOut.delete(file);
+  pkg.files = pkg.files.filter((file) => !leftOut.has(file));
+  pkg.jsonFiles = pkg.jsonFiles.filter((file) => !leftOut.has(file));
+  return { skims, unread: unread.filter((file) => leftOut.has(file)) };
+}
+
+function skimAll(files: string[]): Skims {
+  const skims = new Map<string, string[]>();
+  for (const file of files) {
+    const specifiers = skim(file);
+    if (specifiers) skims.set(file, specifiers);
+  }
+  return skims;
+}
+
+/** For a package in which no tool was found. */
+export function warnOfUnread({ unread }: ProductCode): FileError[] {
+  const message = "may hold tools, and was left out as `linguist-generated`. Name it, or pass --include-tests.";
+  return unread.slice(0, 1).map((file) => ({ file, message }));
+}
