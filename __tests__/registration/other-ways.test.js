@@ -67,13 +67,24 @@ test("`tool` under another name is reported, with the way to a fix", async () =>
 
 test.each([
   "plugins.load(server.tool.bind(server));",
-  `server.registerTool.call(server, "a", { inputSchema: ${JSON_SCHEMA} }, say);`,
   "const { tool } = server;\nplugins.load(tool);",
   "export const add = server.tool.bind(server);",
 ])("a method that is handed on is unresolved: %s", async (code) => {
   expect(unresolved(await checked(serverWith(code)))).toMatchObject([
     { message: expect.stringContaining("handed on") },
   ]);
+});
+
+test.each([
+  `server.registerTool.call(server, "a", { inputSchema: ${JSON_SCHEMA} }, say);`,
+  `server.registerTool.apply(server, ["a", { inputSchema: ${JSON_SCHEMA} }, say]);`,
+  `const add = server.tool;\nadd.call(server, "a", ${JSON_SCHEMA}, say);`,
+  `const add = (...parts) => McpServer.prototype.tool.apply(server, parts);\nadd("a", ${JSON_SCHEMA}, say);`,
+  `server.tool.bind(server)("a", ${JSON_SCHEMA}, say);`,
+])("a forwarded call gives its tool, and is not rewritten: %s", async (code) => {
+  const report = await checked(serverWith(code));
+  expect(report.tools).toMatchObject([{ name: "a", status: "unenforced" }]);
+  expect(report.findings.filter(({ rule }) => rule === "ignored-schema")).toMatchObject([{ fixable: false }]);
 });
 
 test.each([

@@ -14,6 +14,8 @@ export interface Gap {
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
   effect: "part-open" | "way-round" | "left-alone";
+  /** Whether what is unknown is a parameter of a function that nothing was seen to call. */
+  awaitsCaller?: boolean;
 }
 
 export const leftAlone = (at: At, message: string, advice: string): Gap => ({
@@ -67,6 +69,8 @@ export interface Tool {
 export interface Site {
   framework: string;
   at: At;
+  /** Where `at` is in another package of the workspace: the import that leads there. */
+  importedAt?: At;
   tools: Tool[];
   /** What could not be worked out and belongs to no known tool. */
   gaps: Gap[];

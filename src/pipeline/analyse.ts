@@ -53,7 +53,9 @@ function resultsOf(site: Site, project: Project, config: Config): Result[] {
   const resultOf = (rule: RuleId, issue: Issue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, severity = RULES[rule].severity } = issue;
     const fix = issue.fix?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : issue.fix;
-    const { file, line, column } = locate(reportable(project, issue.at, tool?.at ?? site.at, site.at));
+    const { file, line, column } = locate(
+      reportable(project, issue.at, tool?.at ?? site.at, site.importedAt ?? site.at),
+    );
     const name = tool?.name ?? issue.tool ?? null;
     const finding: Finding = { rule, severity, tool: name, file, line, column, message, fixable: !!fix && !fix.unsafe };
     if (fix?.unsafe) finding.unsafeFix = true;
@@ -109,7 +111,7 @@ export function analyse(project: Project, list: Shortlist, config: Config): Anal
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
-      const place = locate(reportable(project, tool.at, site.at));
+      const place = locate(reportable(project, tool.at, site.importedAt ?? site.at));
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, { site, config, project })];
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
     }),

@@ -63,7 +63,9 @@ export function unservedLists(captures: Capture[]): Capture[] {
 export const mcpDispatcher: Framework = {
   hint: /\.setRequestHandler\b/,
   watches: (node) => isCall(node) && node.arguments.length >= 2 && lastName(node.callee) === "setRequestHandler",
-  owns: ({ receiver }) => !is(receiver, "object") || receiver.props.has("_requestHandlers"),
+  // An instance of a subclass has the method from its base, which the source does not show.
+  owns: ({ callee, receiver }) =>
+    !is(receiver, "object") || receiver.props.has("_requestHandlers") || is(callee, "opaque"),
   sites(captures, m) {
     const lists = ofServers(captures, "list");
     // A wrapper can set several servers' handlers from one line, so a site is told by its handler too.

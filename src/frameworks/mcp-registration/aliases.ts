@@ -3,7 +3,7 @@ import { parentOf, referencesTo } from "../../analysis/zod/references.js";
 import { isCall, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
 import type { Invocation } from "../../source/interpreter/machine.js";
 import type { At, SourceFile } from "../../source/parse.js";
-import { is, type Value } from "../../source/values.js";
+import { is, present, type Value } from "../../source/values.js";
 import { walk } from "../../source/walk.js";
 
 export const METHODS = ["tool", "registerTool", "registerToolTask"];
@@ -11,7 +11,7 @@ export const METHODS = ["tool", "registerTool", "registerToolTask"];
 export const APP_FUNCTION = "registerAppTool";
 
 const MAY_ALIAS =
-  /\.(?:tool|registerTool(?:Task)?)(?:\.(?:bind|call|apply)\(|[ \t]*[;\r\n])|\b(?:tool|registerTool(?:Task)?)\b[^;(){}]{0,80}\} ?=|registerAppTool as/;
+  /\.(?:tool|registerTool(?:Task)?)(?:(?: as [^()]+\))?\.(?:bind|call|apply)\(|[ \t]*[;\r\n]| as\b)|\b(?:tool|registerTool(?:Task)?)\b[^;(){}]{0,80}\} ?=|registerAppTool as/;
 
 /** The other names that a file gives to the methods. */
 export interface Aliases {
@@ -30,13 +30,24 @@ function borrowedBy(node: t.Node): t.Node | undefined {
   return isBorrowing && isMethod(callee.object) ? callee.object : undefined;
 }
 
+/** Whether a call is written `f.call(server, …)` or `f.apply(server, …)`, so that its arguments are not the method's. */
+export const isForwarding = (node: t.Node): boolean =>
+  isCall(node) && isMember(unwrap(node.callee)) && /^(?:call|apply)$/.test(lastName(node.callee) ?? "");
+
 /** Notes the calls of a variable, and tells whether it has no other use. */
 function isOnlyCalled(id: At, calls: Set<t.Node>): boolean {
   if (id.node.type !== "Identifier") return false;
-  const uses = referencesTo(id, id.node.name).map((at) => ({ at, parent: parentOf(at).node }));
-  const direct = uses.filter(({ at, parent }) => isCall(parent) && parent.callee === at.node);
-  for (const { parent } of direct) calls.add(parent);
-  return direct.length > 0 && direct.length === uses.length;
+  const uses = referencesTo(id, id.node.name).map(callOf);
+  for (const call of uses) if (call) calls.add(call);
+  return uses.length > 0 && uses.every(Boolean);
+}
+
+/** The call that runs a function: `f(…)`, `f.call(…)` or `f.apply(…)`. */
+function callOf(callee: At): t.Node | undefined {
+  const parent = parentOf(callee);
+  if (isCall(parent.node)) return parent.node.callee === callee.node ? parent.node : undefined;
+  const outer = isMember(parent.node) && parent.node.object === callee.node ? callOf(parent) : undefined;
+  return outer && isForwarding(outer) ? outer : undefined;
 }
 
 function findAliases(file: SourceFile): Aliases {
@@ -47,8 +58,14 @@ function findAliases(file: SourceFile): Aliases {
   walk(file.ast.program, (node) => {
     if (node.type === "ImportSpecifier" && keyName(node.imported, false) === APP_FUNCTION)
       isOnlyCalled({ file, node: node.local }, calls);
+    if (isCall(node) && borrowedBy(unwrap(node.callee)) && !isForwarding(unwrap(node.callee))) {
+      // `server.tool.bind(server)(…)`
+      calls.add(node);
+      followed.add(unwrap(node.callee));
+    }
     const borrowed = borrowedBy(node);
-    if (borrowed && !followed.has(node)) lose(borrowed);
+    if (borrowed && isForwarding(node)) calls.add(node);
+    else if (borrowed && !followed.has(node)) lose(borrowed);
     if (node.type !== "VariableDeclarator" || !node.init) return;
 
     const init = unwrap(node.init);
@@ -80,6 +97,13 @@ function unbound(callee: Value): Value {
 
 /** A call of an alias as if it were written on the server. Undefined where the alias stands for the user's own code. */
 export function directly(call: Invocation): Invocation | undefined {
+  if (isForwarding(call.at.node) && call.method !== undefined) {
+    const [self, ...rest] = call.args;
+    const [list] = rest;
+    const args = call.method === "call" ? rest : is(list, "array") ? list.items.map(present) : [list];
+    const direct = directly({ ...call, callee: call.receiver, args, method: undefined });
+    return direct && { ...direct, receiver: self ?? direct.receiver };
+  }
   const callee = unbound(call.callee);
   if (!is(callee, "opaque") || callee.origin.op !== "member") return undefined;
   const { object: receiver, key } = callee.origin;

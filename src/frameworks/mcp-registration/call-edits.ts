@@ -7,7 +7,7 @@ import { styleOf } from "../../rewrite/style.js";
 import { ancestorsOf, isMember, propertyNamed, unwrap } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../source/parse.js";
 import { walk } from "../../source/walk.js";
-import type { Registration } from "./registration.js";
+import { writtenArguments, type Registration } from "./registration.js";
 import type { Sdk } from "./sdk.js";
 
 /** Where a call is given its schema. */
@@ -29,8 +29,8 @@ export function braced(file: SourceFile, inside: string): string {
 /** Undefined where the call's arguments are not written out one by one. */
 export function slotOf({ at, style, schemaIndex }: Registration): Slot | undefined {
   const { file, node: call } = at;
-  const argument = call.arguments[schemaIndex];
-  if (!argument || call.arguments.some(({ type }) => type === "SpreadElement")) return undefined;
+  const argument = writtenArguments(call)[schemaIndex];
+  if (!argument) return undefined;
   if (style === "positional") return { at: { file, node: argument }, kind: "value" };
   const config = unwrap(argument);
   if (config.type !== "ObjectExpression") {

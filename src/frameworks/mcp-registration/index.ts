@@ -83,7 +83,7 @@ const identityOf = (one: Registration): string =>
 
 /** Tools with a handler of their own: the SDK's McpServer, and the user's own classes that look like it. */
 export const mcpRegistration: Framework = {
-  hint: /\.tool(?:\s*[(<]|\.(?:bind|call|apply)\()|\.registerTool(?:Task)?\b|\bregisterAppTool\b|\bMcpServer\(|\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b|(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
+  hint: /\.tool(?:\s*[(<]|\?\.\(| as |\.(?:bind|call|apply)\()|\.registerTool(?:Task)?\b|\bregisterAppTool\b|\bMcpServer\(|\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b|(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
   watches: (node, file) => isRegistering(node, file) || aliasesIn(file).lost.has(node),
   owns: (call) =>
     isOnServer(call.at) ? isForeign(call) : isRegistering(call.at.node, call.at.file) && !!directly(call),

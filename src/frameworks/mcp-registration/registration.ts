@@ -4,7 +4,7 @@ import type { Capture, Invocation, Machine } from "../../source/interpreter/mach
 import { getMember } from "../../source/interpreter/members.js";
 import type { At } from "../../source/parse.js";
 import { is, isPrimitive, optionsOf, present, type Value } from "../../source/values.js";
-import { APP_FUNCTION } from "./aliases.js";
+import { APP_FUNCTION, isForwarding } from "./aliases.js";
 import { isAnnotations, kindOf, type SchemaKind } from "./schema-kind.js";
 
 /** One occasion on which a tool was registered, whichever overload was used. */
@@ -32,11 +32,14 @@ const HANDLER_KEYS = ["handler", "execute", "run", "callback"];
 
 const isText = (value: Value): boolean => optionsOf(value).some((option) => typeof option === "string");
 
-function argumentAt(at: At<Call>, index: number): At {
-  const written = at.node.arguments;
-  const isPlain = !written.some(({ type }) => type === "SpreadElement");
-  return { file: at.file, node: (isPlain && written[index]) || at.node };
-}
+/** The method's arguments as they are written. None, where the call does not spell them out one by one. */
+export const writtenArguments = (call: Call): Call["arguments"] =>
+  isForwarding(call) || call.arguments.some(({ type }) => type === "SpreadElement") ? [] : call.arguments;
+
+const argumentAt = ({ file, node }: At<Call>, index: number): At => ({
+  file,
+  node: writtenArguments(node)[index] ?? node,
+});
 
 /** Whether the second argument of `tool` is its description, which may be known only at run time. */
 function hasDescription(at: At<Call>, middle: Value[]): boolean {
@@ -119,10 +122,10 @@ export function readWrapperCall(m: Machine, capture: Capture): Registration | un
 
 /** The argument that names the tool. */
 export const nameNodeOf = ({ at, style, schemaIndex }: Registration): Call["arguments"][number] | undefined =>
-  at.node.arguments[style === "config" ? Math.max(schemaIndex - 1, 0) : 0];
+  (isForwarding(at.node) ? [] : at.node.arguments)[style === "config" ? Math.max(schemaIndex - 1, 0) : 0];
 
 export const CALL_DIRECTLY = "Call the method on the server itself, and run `toolstrict fix` again.";
 
-/** Whether `tool` is called under another name, which cannot be turned into `registerTool`. */
+/** Whether the method is called through `call` or `apply`, or `tool` under another name: neither can be rewritten. */
 export const isAliasedTool = ({ at, style }: Registration): boolean =>
-  style === "positional" && !isMember(unwrap(at.node.callee));
+  isForwarding(at.node) || (style === "positional" && !isMember(unwrap(at.node.callee)));

@@ -1,6 +1,7 @@
 import { readJsonSchema, type SchemaReading } from "../../analysis/read-schema.js";
 import { readToolSchema } from "../../analysis/read-tool-schema.js";
 import type { Tool } from "../../model/site.js";
+import { isCall } from "../../source/ast.js";
 import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
 import { callValue } from "../../source/interpreter/calls.js";
 import type { Machine } from "../../source/interpreter/machine.js";
@@ -22,15 +23,27 @@ export const nameOf = ({ name }: Registration): string => showHoles(textsOf(name
 
 /** A call in a loop or a helper registers many tools. The place to show is the one where each is written. */
 function declarationOf(registration: Registration): At {
-  const { at, name, schema, handler } = registration;
+  const { at, capture, name, schema, handler } = registration;
   const written = nameNodeOf(registration);
   if (written?.type.endsWith("Literal")) return { file: at.file, node: written };
-  const part = [schema, handler].find((one) => is(one, "object") || is(one, "function"));
-  if (!is(part, "object") && !is(part, "function")) return at;
-  const { file, node: near } = part.at;
+  const callers: At[] = [];
+  for (let frame = capture.frame; frame?.site; frame = frame.parent) callers.push(frame.site);
+  const passed = callers.map((caller) => argumentSpelling(caller, name)).find(Boolean);
+  if (passed) return passed;
+  const parts = [schema, handler].flatMap((one) => (is(one, "object") || is(one, "function") ? [one.at] : []));
+  const made = optionsOf(schema).flatMap((one) => (is(one, "opaque") ? [one.at] : []));
+  return [...parts, ...made, ...callers].map((near) => nearestSpelling(near, name)).find(Boolean) ?? at;
+}
+
+function argumentSpelling({ file, node }: At, name: Value): At | undefined {
+  const argument = isCall(node) && node.arguments.find((one) => one.type === "StringLiteral" && one.value === name);
+  return argument ? { file, node: argument } : undefined;
+}
+
+function nearestSpelling({ file, node: near }: At, name: Value): At | undefined {
   const distance = (place: At): number => Math.abs((place.node.start ?? 0) - (near.start ?? 0));
-  const spellings = stringsIn(file).get(name) ?? [];
-  return spellings.reduce((a, b) => (distance(b) < distance(a) ? b : a), spellings[0] ?? at);
+  const [first, ...others] = stringsIn(file).get(name) ?? [];
+  return first && others.reduce((a, b) => (distance(b) < distance(a) ? b : a), first);
 }
 
 const stringsByFile = new WeakMap<At["file"], Map<Value, At[]>>();

@@ -45,6 +45,8 @@ export interface Capture {
   value: Value;
   /** Set where the node is a call. */
   call?: Invocation;
+  /** The function that was running, which leads to its callers. */
+  frame?: Frame;
 }
 
 /** Lets a trace stand in for parts of the program. Each hook answers undefined to leave things as they are. */
@@ -186,6 +188,7 @@ export class Machine {
 
   capture(capture: Capture): void {
     this.finds++;
+    capture.frame = this.frame;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);
     else this.captures.set(capture.at.node, [capture]);

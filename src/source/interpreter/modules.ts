@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import type * as t from "@babel/types";
 import { boundNames, keyName } from "../ast.js";
 import type { At, SourceFile } from "../parse.js";
+import { nodeSpecifier } from "../specifiers.js";
 import { vendorOf } from "../vendored.js";
 import { hasProps, opaque, TOO_LONG, unknown, type NativeValue, type ObjectValue, type Value } from "../values.js";
 import { evaluate } from "./expressions.js";
@@ -28,7 +29,7 @@ export interface Module {
   namespace?: ObjectValue;
 }
 
-const external = (at: At, module: string): Value => opaque(at, { op: "import", module });
+const external = (at: At, module: string): Value => opaque(at, { op: "import", module: nodeSpecifier(module) });
 
 function moduleAt(m: Machine, at: At, specifier: string): Module | Value {
   const path = m.project.resolve(at.file.path, specifier);
