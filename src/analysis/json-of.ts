@@ -112,13 +112,16 @@ export class SchemaReader {
       if (isPrimitive(only)) return only ?? null;
     }
     if (isWithinLimits || this.gaps.length === 0) this.#gap(value, at, isWithinLimits ? pointer : []);
-    return {};
+    // The root is taken for an object, and so would be closed over the keys that the handler reads.
+    return pointer.length === 0 ? { additionalProperties: true } : {};
   }
 
   /** The schemas in `properties` and its like, and whether there may be others. */
   map(value: Value, at: At, pointer: Pointer): { schemas: JsonObject; isPartial: boolean } {
     const schemas: JsonObject = {};
     let isPartial = false;
+    // Where the whole map may be another, so may each schema in it.
+    const mayBeOther = optionsOf(value).some((option) => is(option, "opaque"));
     for (const option of realOptions(value)) {
       const unknown = is(option, "object") ? option.spreads[0]?.source : isPrimitive(option) ? undefined : option;
       if (unknown || (is(option, "object") && [...option.props.keys()].some(hasHoles))) {
@@ -129,7 +132,7 @@ export class SchemaReader {
       this.objects.set(JSON.stringify(pointer), option);
       for (const [key, child] of option.props) {
         if (hasHoles(key) || !optionsOf(child).some(isReal)) continue;
-        const schema = this.schema(child, placeOf(option, key), [...pointer, key]);
+        const schema = mayBeOther ? {} : this.schema(child, placeOf(option, key), [...pointer, key]);
         const other = Object.hasOwn(schemas, key) ? schemas[key] : undefined;
         put(
           schemas,
@@ -190,7 +193,8 @@ export class SchemaReader {
     const at = placeOf(object, key);
     const items = key === "enum" || key === "required" ? itemsOf(this.m, at, value) : [];
     const possible = items.flatMap(realOptions);
-    const unknown = items.length > 0 ? possible.find((item) => dataOf(item) === undefined) : value;
+    const mayBeAbsent = key === "enum" && !optionsOf(value).every(isReal);
+    const unknown = items.length > 0 && !mayBeAbsent ? possible.find((item) => dataOf(item) === undefined) : value;
     if (unknown !== undefined) this.#gap(unknown, at, pointer);
     if (key === "required") return items.filter((item): item is string => typeof item === "string" && !hasHoles(item));
     return unknown === undefined && key === "enum" ? possible.map((item) => dataOf(item) ?? null) : undefined;

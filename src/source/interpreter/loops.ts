@@ -1,13 +1,25 @@
 import type * as t from "@babel/types";
 import { hasHoles } from "../holes.js";
-import { isPrimitive, mapOptions, mayBeMissing, MISSING, present, settled, type Value } from "../values.js";
+import {
+  isPrimitive,
+  mapOptions,
+  mayBeMissing,
+  MISSING,
+  optionsOf,
+  present,
+  settled,
+  unknown,
+  type Value,
+} from "../values.js";
+import { walk } from "../walk.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type JumpTarget, type Machine } from "./machine.js";
-import { entriesOf, getMember, itemsOf } from "./members.js";
+import { entriesOf, followsHandler, getMember, itemsOf } from "./members.js";
 import { compare, test } from "./operators.js";
 import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
 import { branches, execute, executeBlock } from "./statements.js";
+import { writeVariable } from "./variables.js";
 
 const MOST_ROUNDS = 20_000;
 
@@ -68,6 +80,33 @@ function iterate(m: Machine, scope: Scope, node: t.ForXStatement, target: JumpTa
   return true;
 }
 
+const countersByLoop = new WeakMap<t.Node, Set<string>>();
+
+/** The variables that a loop counts with, as in `i++`, `i += 2` or `i = i + 1`. */
+function countersOf(loop: t.Node): Set<string> {
+  const counters = countersByLoop.get(loop) ?? new Set<string>();
+  if (countersByLoop.has(loop)) return counters;
+  countersByLoop.set(loop, counters);
+  walk(loop, (node) => {
+    const isStep =
+      node.type === "AssignmentExpression" && (node.operator !== "=" || node.right.type === "BinaryExpression");
+    const target = isStep ? node.left : node.type === "UpdateExpression" ? node.argument : undefined;
+    if (target?.type === "Identifier") counters.add(target.name);
+  });
+  return counters;
+}
+
+/** Lets one round stand for any number of them, by making the loop's counters unknown. Tells whether it has any. */
+function forgetCounters(m: Machine, scope: Scope, loop: t.Loop): boolean {
+  if (followsHandler(m)) return false;
+  const counters = [...countersOf(loop)].filter((name) =>
+    optionsOf(scope.find(name)?.value).some((value) => typeof value === "number"),
+  );
+  for (const name of counters)
+    writeVariable(m, scope, name, unknown(atOf(scope, loop), "its rounds cannot be counted"));
+  return counters.length > 0;
+}
+
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
@@ -80,6 +119,7 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     if (truth === false) return true;
     const { risks } = m;
     if (truth === undefined) {
+      forgetCounters(m, scope, node);
       m.perhaps(() => runRound(m, scope, node.body, target));
       return true;
     }
@@ -87,13 +127,14 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     // A loop that only something unknown ends has shown all that it does after one round.
     const isEndless = !node.test || node.test.type === "BooleanLiteral";
     const mayHaveEnded = target.broke || m.frame.returns.length > returns || m.risks > risks;
-    if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) return true;
+    if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) break;
     // Each round has its own copy of the loop's variables, for the closures made in it.
     const next = outer.block();
     for (const [name, binding] of scope.bindings) next.bindings.set(name, { ...binding });
     scope = next;
     if (update) evaluate(m, scope, update);
   }
+  if (forgetCounters(m, scope, node)) m.perhaps(() => runRound(m, scope, node.body, target));
   return true;
 }
 

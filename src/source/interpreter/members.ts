@@ -1,7 +1,7 @@
 import { ANY } from "../../schema/types.js";
 import { hasHoles } from "../holes.js";
 import type { At } from "../parse.js";
-import { keyOwner } from "../provenance.js";
+import { keyOwner, moduleOf } from "../provenance.js";
 import {
   childOf,
   choice,
@@ -25,7 +25,8 @@ import {
   type ObjectValue,
   type Value,
 } from "../values.js";
-import { invoke } from "./calls.js";
+import { callUnknown, invoke } from "./calls.js";
+import { willChange } from "./changes.js";
 import type { Machine } from "./machine.js";
 import { mayHaveChanged } from "./mutability.js";
 
@@ -90,6 +91,10 @@ export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates:
   if (m.request?.isExhaustive && isComplete(table) && candidates.length > 0) {
     return choice([...candidates.map(present), undefined]);
   }
+  // The same goes for a counter that runs over a short list.
+  if (!m.request && is(table, "array") && candidates.length > 0 && candidates.length <= MOST_CANDIDATES) {
+    return choice([...candidates.map(present), undefined]);
+  }
   const byToolName = is(key, "opaque") && key.origin.op === "tool-name";
   const followed = byToolName ? [] : candidates.map(present).filter((value) => !isPrimitive(value));
   return choice([memberOf(at, table, key), ...(followed.length > MOST_CANDIDATES ? [] : followed)]);
@@ -134,7 +139,7 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   }
   if (is(object, "array")) return readItem(m, at, object, name);
   if (typeof object === "string" && name === "length" && !hasHoles(object)) return object.length;
-  if (typeof object === "string" && typeof key === "number") return object[key];
+  if (typeof object === "string" && typeof key === "number" && !hasHoles(object)) return object[key];
   if (is(object, "regexp") && (name === "source" || name === "flags")) return object[name];
   const standIn = is(object, "opaque") ? m.request?.hooks.member?.(object, name, at) : undefined;
   if (standIn) return standIn.value;
@@ -142,16 +147,8 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   return (is(member, "opaque") && CONSTANTS.get(member.name)) || member;
 }
 
-/** Call before changing a value, so that a request's changes to older state can be taken back. */
-export function willChange(m: Machine, target: Heap): void {
-  if (!m.predatesRequest(target)) return;
-  const before = hasProps(target)
-    ? { props: new Map(target.props), spreads: target.spreads }
-    : target.kind === "array"
-      ? { items: [...target.items] }
-      : { entries: new Map(target.entries) };
-  m.request?.undo.push(() => Object.assign(target, before));
-}
+/** Whether a call is being followed to see what becomes of its arguments, and not to work out a value. */
+export const followsHandler = ({ request }: Machine): boolean => request !== undefined && !request.isExhaustive;
 
 export const isCertain = (m: Machine, target: Heap): boolean => target.born >= m.since;
 
@@ -164,11 +161,55 @@ export function setProperty(m: Machine, target: Holder, key: string, value: Valu
   }
 }
 
-export function addSpread(m: Machine, target: Holder, source: Value, shadowed = NO_KEYS): void {
+/** A tool keeps its name, its code and its kind, or there would be no tool left to report on. */
+function isReplaceable(key: string, value: Value): boolean {
+  if (typeof value !== "string")
+    return isPrimitive(value) || is(value, "array") || (is(value, "object") && !value.proto);
+  return key !== "name" && key !== "description" && !(key === "type" && (value === "object" || value === "function"));
+}
+
+/** In `{ max: 100, ...settings }`, the settings may have a `max` too. */
+function mayReplace(m: Machine, target: Holder, replacement: (key: string, value: Value) => Value): void {
+  if (followsHandler(m)) return;
+  willChange(m, target);
+  for (const [key, value] of target.props) {
+    if (optionsOf(value).some((option) => isReplaceable(key, option))) {
+      target.props.set(key, choice([value, replacement(key, value)]));
+    }
+  }
+}
+
+function addUnknownKeys(m: Machine, target: Holder, source: Value, shadowed = NO_KEYS): void {
   if (!is(source, "input") && !is(source, "opaque")) return;
   if (target.spreads.length >= MOST_CANDIDATES) return;
   willChange(m, target);
   target.spreads = [...target.spreads, { source, shadowed }];
+}
+
+/** Copies in an object whose keys are unknown. */
+export function addSpread(m: Machine, target: Holder, source: Value, shadowed = NO_KEYS): void {
+  addUnknownKeys(m, target, source, shadowed);
+  // What Zod makes is read from the calls that made it.
+  if (!is(source, "opaque") || moduleOf(source)?.startsWith("zod")) return;
+  const isWhole = source.origin.op === "unknown";
+  mayReplace(m, target, (key, value) =>
+    shadowed.has(key) ? value : isWhole ? source : memberOf(source.at, source, key),
+  );
+}
+
+/** `table[key] = value`, where only running would tell the key. */
+function setUnknownKey(m: Machine, at: At, target: Holder, key: Value, value: Value): void {
+  addUnknownKeys(m, target, keyOwner(key) ?? memberOf(at, key, value));
+  // An object under a new key is one more entry of a table, but a setting replaces its default.
+  if (hasProps(value)) return;
+  const keys = optionsOf(key).every(isPrimitive) ? optionsOf(key).map(String) : undefined;
+  mayReplace(m, target, (own, old) => (is(old, "object") || (keys && !keys.includes(own)) ? old : value));
+}
+
+/** Any of a list's items may have been taken out. */
+export function mayShrink(m: Machine, target: ArrayValue): void {
+  willChange(m, target);
+  target.items = target.items.map(maybe);
 }
 
 export function append(m: Machine, target: ArrayValue, items: Value[]): void {
@@ -178,16 +219,25 @@ export function append(m: Machine, target: ArrayValue, items: Value[]): void {
 
 export function setMember(m: Machine, at: At, target: Value, key: Value, value: Value): void {
   if (isTainted(target) || isTainted(key) || isTainted(value)) m.emit(at, { kind: "write", target, key, value });
+  // A package calls what is assigned to a listener such as `server.oninitialized`.
+  if (!m.request && is(target, "opaque") && is(value, "function") && /^on[a-zA-Z]/.test(String(key))) {
+    callUnknown(m, { callee: target, receiver: undefined, args: [value], method: undefined, at });
+  }
   const targets = optionsOf(target).filter((option) => !isPrimitive(option));
   for (const one of targets) {
     if (is(one, "array")) {
-      if (typeof key !== "number" || key >= one.items.length) append(m, one, key === "length" ? [] : [value]);
+      if (key === "length" && typeof value === "number" && isCertain(m, one) && !one.items.some(mayBeMissing)) {
+        willChange(m, one);
+        one.items = one.items.slice(0, value);
+      } else if (key === "length") mayShrink(m, one);
+      else if (typeof key !== "number" || key >= one.items.length)
+        append(m, one, [isVague(key) ? maybe(value) : value]);
       else {
         willChange(m, one);
         one.items[key] = isCertain(m, one) ? value : choice([one.items[key], value]);
       }
     } else if (!hasProps(one)) continue;
-    else if (isVague(key)) addSpread(m, one, keyOwner(key) ?? memberOf(at, key, value));
+    else if (isVague(key)) setUnknownKey(m, at, one, key, value);
     else if (!isPrimitive(key)) continue;
     else if (targets.length > 1) m.perhaps(() => setProperty(m, one, String(key), value));
     else setProperty(m, one, String(key), value);
@@ -196,7 +246,12 @@ export function setMember(m: Machine, at: At, target: Value, key: Value, value: 
 
 export function deleteMember(m: Machine, target: Value, key: Value): void {
   for (const one of optionsOf(target)) {
-    if (!hasProps(one) || !isPrimitive(key) || !one.props.has(String(key))) continue;
+    if (is(one, "array")) mayShrink(m, one);
+    if (!hasProps(one)) continue;
+    if (isVague(key) && !followsHandler(m)) {
+      for (const own of Array.from(one.props.keys())) m.perhaps(() => setProperty(m, one, own, MISSING));
+    }
+    if (!isPrimitive(key) || !one.props.has(String(key))) continue;
     setProperty(m, one, String(key), MISSING);
     if (one.props.get(String(key)) === MISSING) one.props.delete(String(key));
   }
@@ -220,6 +275,15 @@ export function copyProperties(m: Machine, at: At, target: Holder, source: Value
   }
 }
 
+/** Makes a pair of each item and its index, which is unknown after an item that may be absent. */
+export function indexed(at: At, { items }: ArrayValue, pair: (index: Value, item: Value) => Value): Value[] {
+  const firstUnsure = items.findIndex(mayBeMissing);
+  return items.map((item, index) => {
+    const entry = pair(firstUnsure >= 0 && index > firstUnsure ? unknown(at) : index, present(item));
+    return mayBeMissing(item) ? maybe(entry) : entry;
+  });
+}
+
 /** A value's own keys and values as pairs. A pair that may be absent is a choice with `MISSING`. */
 export function entriesOf(m: Machine, at: At, source: Value): Value[] {
   const pair = (key: Value, value: Value): Value => m.array(at, [key, value]);
@@ -229,7 +293,8 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
     return [maybe(pair(opaque(at, { op: "key", of: source }), readInput(m, at, source, undefined)))];
   }
   if (is(source, "opaque")) return [maybe(pair(source, memberOf(at, source, source)))];
-  if (is(source, "array")) return source.items.map((item, index) => pair(String(index), present(item)));
+  if (is(source, "array"))
+    return indexed(at, source, (index, item) => pair(isPrimitive(index) ? String(index) : index, item));
   if (!hasProps(source)) return [];
   const own = [...source.props]
     .filter(([key]) => key !== "__esModule" && key !== "prototype")
@@ -256,5 +321,6 @@ export function itemsOf(m: Machine, at: At, source: Value): Value[] {
     });
   }
   if (is(source, "opaque")) return [maybe(opaque(source.at, { op: "member", object: source, key: 0 }))];
-  return is(source, "object") ? [maybe(unknown(at))] : [];
+  if (typeof source === "string" && !hasHoles(source)) return [...source];
+  return (isPrimitive(source) && typeof source !== "string") || source === MISSING ? [] : [maybe(unknown(at))];
 }

@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { choice, isPrimitive, opaque, unknown, type Value } from "../values.js";
+import { willChange } from "./changes.js";
 import { atOf, type Machine } from "./machine.js";
 import { mayHaveChanged } from "./mutability.js";
 import type { Scope } from "./scope.js";
@@ -32,10 +33,9 @@ export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Valu
 export function writeVariable(m: Machine, scope: Scope, name: string, value: Value): void {
   const binding = scope.find(name);
   if (!binding) return declare(m, scope.hoisting, name, value);
-  if (m.predatesRequest(binding)) {
-    const before = { ...binding, wasAssigned: binding.wasAssigned };
-    m.request?.undo.push(() => Object.assign(binding, before));
-  }
-  binding.value = binding.born >= m.branchSince ? value : choice([binding.value, value]);
+  willChange(m, binding);
+  // After `if (unset) return`, a function's own variables are seen by nothing else, but a setting may keep its default.
+  const mayBeSkipped = !m.request && binding.born < m.since && scope.hoisting.parent?.find(name) === binding;
+  binding.value = binding.born >= m.branchSince && !mayBeSkipped ? value : choice([binding.value, value]);
   binding.wasAssigned = true;
 }

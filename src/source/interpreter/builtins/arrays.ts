@@ -16,8 +16,9 @@ import {
   type Value,
 } from "../../values.js";
 import { callValue } from "../calls.js";
+import { willChange } from "../changes.js";
 import type { Machine } from "../machine.js";
-import { append, getMember, itemsOf, willChange } from "../members.js";
+import { append, followsHandler, getMember, indexed, isCertain, itemsOf, mayShrink } from "../members.js";
 import { missesOf } from "../name-tests.js";
 import { concatenate, equals, operation } from "../operators.js";
 import type { Answer } from "./index.js";
@@ -106,11 +107,50 @@ function join(at: At, { items }: ArrayValue, separator: Value = ","): Value {
 }
 
 function slice(array: ArrayValue, [start, end]: Value[]): Value[] {
-  if (start === undefined) return [...array.items];
+  if (start === undefined && end === undefined) return [...array.items];
   const isExact = !isVague(start) && !isVague(end) && !array.items.some(mayBeMissing);
   return isExact
-    ? array.items.slice(Number(start), end === undefined ? undefined : Number(end))
+    ? array.items.slice(Number(start ?? 0), end === undefined ? undefined : Number(end))
     : array.items.map(maybe);
+}
+
+/** Takes items out and puts others in, and gives those that were taken. */
+function splice(m: Machine, array: ArrayValue, args: Value[]): Value[] {
+  const [start, count = Infinity, ...added] = args;
+  const isExact = isCertain(m, array) && !m.predatesRequest(array) && !array.items.some(mayBeMissing);
+  if (isExact && typeof start === "number" && typeof count === "number")
+    return array.items.splice(start, count, ...added);
+  mayShrink(m, array);
+  const taken = array.items.slice();
+  append(m, array, added.map(maybe));
+  return taken;
+}
+
+/** The items in order. Where that cannot be told, any of them may be in any place. */
+function sorted(m: Machine, at: At, { items }: ArrayValue, comparer: Value): Value[] {
+  let isKnown = true;
+  const order = (a: Value, b: Value): number => {
+    if (!isKnown) return 0;
+    const [first, second] = [present(a), present(b)];
+    const areTexts = isPrimitive(first) && isPrimitive(second) && !comparer;
+    const verdict = areTexts
+      ? Number(String(first) > String(second)) - Number(String(first) < String(second))
+      : comparer && callValue(m, at, comparer, [first, second]);
+    isKnown = typeof verdict === "number";
+    return isKnown ? (verdict as number) : 0;
+  };
+  const result = items.toSorted(order);
+  return isKnown ? result : items.map(maybe);
+}
+
+function reorder(m: Machine, at: At, array: ArrayValue, method: string, comparer: Value): ArrayValue {
+  // What a handler does with the items does not depend on their order.
+  if (followsHandler(m)) return array;
+  const items = /sort/i.test(method) ? sorted(m, at, array, comparer) : array.items.toReversed();
+  if (method.startsWith("to")) return m.array(at, items);
+  willChange(m, array);
+  array.items = items;
+  return array;
 }
 
 export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: string, args: Value[]): Answer {
@@ -124,13 +164,18 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       if (method === "unshift") array.items.unshift(...array.items.splice(-args.length, args.length));
       return { value: unknown(at) };
     case "splice":
+      return list(splice(m, array, args));
     case "pop":
     case "shift": {
-      const { items } = array;
-      willChange(m, array);
-      array.items = [...items, ...args.slice(2)].map(maybe);
-      return method === "splice" ? list(items.map(maybe)) : { value: choice([...items.map(present), unknown(at)]) };
+      const taken = splice(m, array, [method === "pop" ? -1 : 0, 1]);
+      const isSure = !taken.some(mayBeMissing) && !m.predatesRequest(array);
+      return { value: isSure ? taken[0] : choice([...taken.map(present), unknown(at)]) };
     }
+    case "fill":
+    case "copyWithin":
+      mayShrink(m, array);
+      if (method === "fill") append(m, array, [maybe(first)]);
+      return { value: array };
     case "forEach":
       visit(m, at, array, first);
       return { value: undefined };
@@ -146,7 +191,9 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return list(passing(visit(m, at, array, first)));
     case "find":
     case "findLast": {
-      const found = passing(visit(m, at, array, first, isTrue));
+      const found = passing(
+        visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), first, isTrue),
+      );
       const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
       const none = array.items.length === 0 && m.predatesRequest(array) ? unknown(at) : undefined;
       return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
@@ -174,13 +221,14 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
         value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
       };
     case "entries":
-      return list(array.items.map((item, index) => m.array(at, [index, present(item)])));
-    // Order means nothing in a list of tools, of required keys or of allowed values.
+      return list(indexed(at, array, (index, item) => m.array(at, [index, item])));
     case "sort":
     case "toSorted":
     case "reverse":
     case "toReversed":
+      return { value: reorder(m, at, array, method, first) };
     case "values":
+    case "toArray":
       return { value: array };
     default:
       return undefined;

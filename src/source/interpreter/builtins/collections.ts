@@ -12,8 +12,9 @@ import {
   type Value,
 } from "../../values.js";
 import { callValue } from "../calls.js";
+import { willChange } from "../changes.js";
 import type { Machine } from "../machine.js";
-import { getMember, isCertain, itemsOf, lookUp, memberOf, willChange } from "../members.js";
+import { getMember, isCertain, itemsOf, lookUp, memberOf } from "../members.js";
 import { operation } from "../operators.js";
 import type { Answer } from "./index.js";
 
@@ -59,6 +60,9 @@ export function callCollectionMethod(
       const picked = pick(key, present(stored));
       return mayBeMissing(stored) ? maybe(picked) : picked;
     });
+  const clear = (): void => {
+    for (const key of Array.from(collection.entries.keys())) put(m, collection, key, MISSING);
+  };
   switch (method) {
     case "set":
     case "add":
@@ -66,7 +70,11 @@ export function callCollectionMethod(
       return { value: collection };
     case "delete":
       if (collection.entries.has(first)) put(m, collection, first, MISSING);
+      else if (isVague(first)) m.perhaps(clear);
       return undefined;
+    case "clear":
+      clear();
+      return { value: undefined };
     case "get":
       return {
         value: mapOptions(get(m, at, collection, first), (option) => (option === MISSING ? undefined : option)),

@@ -1,9 +1,11 @@
+import { hasHoles } from "../../holes.js";
 import type { At } from "../../parse.js";
 import {
   choice,
   hasProps,
   is,
   isPrimitive,
+  isTainted,
   isVague,
   mapOptions,
   mayBeMissing,
@@ -12,6 +14,7 @@ import {
   present,
   settled,
   truthOf,
+  unknown,
   type Value,
 } from "../../values.js";
 import { callValue } from "../calls.js";
@@ -35,11 +38,18 @@ const column =
 const pure =
   (compute: (...args: never[]) => Value): Builtin =>
   (_m, _at, args) =>
-    args.every(isPrimitive) ? answer(compute(...(args as never[]))) : undefined;
+    args.every((arg) => isPrimitive(arg) && (compute === String || !hasHoles(String(arg))))
+      ? answer(compute(...(args as never[])))
+      : undefined;
 
 export const assign: Builtin = (m, at, [target, ...sources]) => {
-  if (!hasProps(target)) return undefined;
-  for (const source of sources) copyProperties(m, at, target, source);
+  const holders = optionsOf(target).filter(hasProps);
+  if (holders.length === 0 || isTainted(target)) return undefined;
+  const copy = (): void => {
+    for (const holder of holders) for (const source of sources) copyProperties(m, at, holder, source);
+  };
+  if (holders.length > 1) m.perhaps(copy);
+  else copy();
   return answer(target);
 };
 
@@ -73,9 +83,11 @@ function parseJson(m: Machine, at: At, text: Value): Answer {
     const [first] = one.origin.args;
     return one.origin.callee.name === "JSON.stringify" ? answer(clone(m, first)) : parseJsonFile(m, at, one);
   });
-  const known = parsed.filter((one) => one !== undefined);
+  const known = parsed.filter((one) => one !== undefined).map(({ value }) => value);
   m.risks++;
-  return known.length > 0 ? answer(choice(known.map(({ value }) => value))) : undefined;
+  // In `JSON.parse(args.filter || "{}")` the other text is a filler, but beside a setting it is only a default.
+  const isAll = known.length === parsed.length || known.some((value) => is(value, "input"));
+  return known.length > 0 ? answer(choice(isAll ? known : [...known, unknown(at)])) : undefined;
 }
 
 const defineProperty: Builtin = (m, _at, [target, key, descriptor]) => {

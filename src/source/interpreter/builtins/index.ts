@@ -1,6 +1,7 @@
 import type { At } from "../../parse.js";
 import { choice, hasProps, is, maybe, opaque, type Opaque, type Value } from "../../values.js";
 import { callValue } from "../calls.js";
+import { handOver } from "../escapes.js";
 import type { Invocation, Machine } from "../machine.js";
 import { itemsOf } from "../members.js";
 import { hasKey } from "../operators.js";
@@ -44,9 +45,11 @@ function callMethod(m: Machine, at: At, receiver: Value, method: string, args: V
 }
 
 const isBuiltin = ({ name, origin }: Opaque): boolean =>
-  FUNCTIONS.has(name ?? "") || (origin.op === "member" && is(origin.object, "array"));
+  FUNCTIONS.has(name ?? "") ||
+  /^Array\.prototype\.\w+$/.test(name ?? "") ||
+  (origin.op === "member" && is(origin.object, "array"));
 
-export function callBuiltin(m: Machine, callee: Opaque, { args, receiver, at }: Invocation): Answer {
+function answerOf(m: Machine, callee: Opaque, { args, receiver, at }: Invocation): Answer {
   const builtin = FUNCTIONS.get(callee.name ?? "");
   if (builtin) return builtin(m, at, args, receiver);
   // The SDK's own `ToolSchema.parse(tool)` gives the tool back.
@@ -58,6 +61,12 @@ export function callBuiltin(m: Machine, callee: Opaque, { args, receiver, at }: 
     return { value: m.array(at, [maybe(opaque(at, { op: "call", callee, args }))]) };
   }
   return callMethod(m, at, receiver ?? origin.object, origin.key, args);
+}
+
+export function callBuiltin(m: Machine, callee: Opaque, call: Invocation): Answer {
+  const answer = answerOf(m, callee, call);
+  if (!answer) handOver(m, callee, call);
+  return answer;
 }
 
 export function constructBuiltin(m: Machine, { name }: Opaque, { args, at }: Invocation): Answer {

@@ -6,7 +6,7 @@ import type { Machine } from "../machine.js";
 import type { Answer } from "./index.js";
 
 const PURE_METHODS = new Set(
-  `at charAt concat endsWith includes indexOf lastIndexOf match replace replaceAll slice split startsWith substr
+  `at charAt concat endsWith includes indexOf lastIndexOf localeCompare match replace replaceAll slice split startsWith substr
    substring toLowerCase toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
 );
 const LONGEST_SUBJECT = 2000;
@@ -23,7 +23,8 @@ function compile({ source, flags }: RegExpValue, subject: string): RegExp | unde
 }
 
 export function callRegExpMethod(pattern: RegExpValue, method: string, [subject]: Value[]): Answer {
-  const compiled = method === "test" && typeof subject === "string" ? compile(pattern, subject) : undefined;
+  const compiled =
+    method === "test" && typeof subject === "string" && !hasHoles(subject) ? compile(pattern, subject) : undefined;
   return compiled && { value: compiled.test(subject as string) };
 }
 
