@@ -72,7 +72,7 @@ describe("text", () => {
     expect(text).toContain("Fixed\n  unvalidated-input (1): send");
     expect(text).toContain("app/schemas.js (new)");
     expect(text).toContain("Check before merging\n  app/server.js:1:1  send: Unknown keys are now refused.");
-    expect(text).toMatch(/other +0\/1 .*\napp +1\/1 /);
+    expect(text).toMatch(/other +0 +0 +1 +0 .*\napp +0 +1 +0 +0 /);
     expect(lastLine(text)).toContain("Run `pnpm install`");
   });
 });

@@ -16,7 +16,7 @@ const SCHEMAS = "const OpenNoteSchema = z.object({ id });\n\nconst SaveNoteSchem
 const REPORT = reportOf(
   {
     notes: {
-      tools: [tool("open_note", { status: "enforced" }), tool("save_note", { status: "enforced" })],
+      tools: [tool("open_note", { status: "enforced" }), tool("save_note", { status: "enforced", strict: true })],
       findings: [finding("unchecked-path", "open_note"), finding("missing-enum", "open_note")],
       changes: [change("schemas.js", null, SCHEMAS)],
     },
@@ -58,12 +58,13 @@ describe.skipIf(isSkipped)("the HTML report in Chromium", () => {
   it("shows coverage, and filters by package, status, severity, rule and text", async () => {
     const { page, events, names } = await open(REPORT);
     expect(await page.getByRole("img").first().getAttribute("aria-label")).toBe(
-      "2 enforced, 0 unenforced, 0 unresolved",
+      "1 strict, 1 validated but open, 0 unenforced, 0 unresolved",
     );
     expect(await names()).toEqual(["open_note", "save_note", "send", "Other findings"]);
     for (const [filter, label, expected] of [
       ["package", "mail", ["send", "Other findings"]],
-      ["status", "enforced", ["open_note", "save_note"]],
+      ["status", "strict", ["save_note"]],
+      ["status", "validated but open", ["open_note"]],
       ["severity", "low", ["open_note", "Other findings"]],
       ["rule", "unresolved-tool", ["send"]],
     ]) {

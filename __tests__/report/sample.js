@@ -44,9 +44,16 @@ export function reportOf(packages, mode = "check") {
       key,
       (outcome[key] ?? []).map((item) => ({ ...item, file: `${root}/${item.file}` })),
     ]);
-    const pkg = { name, root, files: [`${root}/server.js`], jsonFiles: [] };
+    const pkg = { name, root, files: [`${root}/server.js`], jsonFiles: [], leftOut: new Map() };
     const read = () => outcome.source ?? SOURCE;
-    builder.addPackage(pkg, { suppressed: 0, baselined: 0, read, ...outcome, ...Object.fromEntries(lists) });
+    builder.addPackage(pkg, {
+      suppressed: 0,
+      baselined: 0,
+      skipped: 0,
+      read,
+      ...outcome,
+      ...Object.fromEntries(lists),
+    });
   }
   return builder.build(mode, "medium");
 }

@@ -1,6 +1,7 @@
 import { RULES } from "../rules/catalogue.js";
 import { describe, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { brief } from "./safe-text.js";
+import { STANDINGS } from "./standing.js";
 import type { Report } from "./types.js";
 import { count, describeError, nextCommand, summarySentences } from "./wording.js";
 
@@ -59,13 +60,14 @@ function packageTable({ packages }: Report, limit: number): string[] {
   const rows = packages
     .toSorted((a, b) => b.findings - a.findings)
     .slice(0, limit)
-    .map(({ name, enforced, tools, findings }) => {
+    .map((row) => {
       // A table takes a pipe for the end of its cell even inside a code span.
-      const cell = code(name.replace(/[\\|]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
-      return `| ${cell} | ${enforced}/${tools} | ${findings} |`;
+      const cell = code(row.name.replace(/[\\|]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`));
+      return `| ${[cell, ...STANDINGS.map((standing) => row[standing]), row.findings].join(" | ")} |`;
     });
-  if (packages.length > limit) rows.push(`| … and ${packages.length - limit} more | | |`);
-  return [["| Package | Tools enforced | Findings |", "| --- | ---: | ---: |", ...rows].join("\n")];
+  if (packages.length > limit) rows.push(`| … and ${packages.length - limit} more | | | | | |`);
+  const head = "| Package | Strict | Validated but open | Unenforced | Unresolved | Findings |";
+  return [[head, `| --- |${" ---: |".repeat(5)}`, ...rows].join("\n")];
 }
 
 /** Escapes do not stop GitHub's links and mentions, but a code span does: anything but plain prose goes in one. */

@@ -11,6 +11,7 @@ import {
   withoutCovered,
 } from "./findings.js";
 import { brief, visible } from "./safe-text.js";
+import { STANDINGS } from "./standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
 import { count, nextCommand, summarySentences } from "./wording.js";
 
@@ -122,19 +123,24 @@ function packageTable(packages: PackageSummary[], verbose: boolean, colors: Colo
   if (packages.length < 2) return [];
   const limit = verbose ? Infinity : LISTED_ROWS;
   const worstFirst = packages.toSorted(
-    (a, b) => b.errors - a.errors || b.tools - b.enforced - (a.tools - a.enforced) || b.findings - a.findings,
+    (a, b) =>
+      b.errors - a.errors ||
+      b.tools - b.enforced - (a.tools - a.enforced) ||
+      b.open - a.open ||
+      b.findings - a.findings,
   );
   const rows = [
-    ["Package", "Enforced", "Findings", "Fixed", "Errors"],
+    ["Package", "Strict", "Open", "Unenforced", "Unresolved", "Findings", "Fixed", "Errors"],
     ...worstFirst
       .slice(0, limit)
       .map((row) => [
         brief(row.name, 60),
-        `${row.enforced}/${row.tools}`,
-        ...[row.findings, row.fixed, row.errors].map(String),
+        ...[...STANDINGS.map((standing) => row[standing]), row.findings, row.fixed, row.errors].map(String),
       ]),
   ];
-  const columns = [0, 1, 2, 3, 4].filter((column) => column < 3 || rows.slice(1).some((row) => row[column] !== "0"));
+  const columns = [...rows[0]!.keys()].filter(
+    (column) => column < 6 || rows.slice(1).some((row) => row[column] !== "0"),
+  );
   const widths = columns.map((column) => rows.reduce((width, row) => Math.max(width, row[column]!.length), 0));
   const [head = "", ...body] = rows.map((row) =>
     columns.map((column, at) => row[column]![at === 0 ? "padEnd" : "padStart"](widths[at]!)).join("  "),

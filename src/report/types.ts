@@ -34,7 +34,11 @@ export interface ReportedChange extends InPackage {
 
 export interface Counts {
   tools: number;
+  /** The sum of `strict` and `open`. */
   enforced: number;
+  strict: number;
+  /** Validated but open: enforced, without all of the hardening. */
+  open: number;
   unenforced: number;
   unresolved: number;
   findings: number;
@@ -47,6 +51,8 @@ export interface Counts {
   filesChanged: number;
   suppressed: number;
   baselined: number;
+  /** Findings of rules that `only`, `skip` or the config turned off. */
+  skipped: number;
   errors: number;
   stringsWithoutEnum: number;
   toolsWithoutRequired: number;

@@ -1,7 +1,8 @@
 import { SEVERITIES } from "../config/rule-names.js";
 import type { FileError } from "../model/audit.js";
 import { withoutCovered } from "./findings.js";
-import type { Report } from "./types.js";
+import { describeStandings } from "./standing.js";
+import type { Counts, Report } from "./types.js";
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
@@ -17,6 +18,7 @@ export function summarySentences(report: Report): string[] {
   const aside = [
     summary.suppressed > 0 && `${summary.suppressed} suppressed by comments`,
     summary.baselined > 0 && `${summary.baselined} in the baseline`,
+    summary.skipped > 0 && `${summary.skipped} of rules that are off`,
   ].filter(Boolean);
   const leftOut = [
     summary.testsLeftOut > 0 && count(summary.testsLeftOut, "test file"),
@@ -42,16 +44,37 @@ function changeSentence({ mode, summary }: Report): string {
   return mode === "fix" ? `Fixed ${fixed} by changing ${changed}.` : `Would fix ${fixed} by changing ${changed}.`;
 }
 
-function coverageSentence({ mode, summary }: Report): string {
-  if (summary.tools === 0) return `No tools found in ${count(summary.files, "file")}.`;
-  const verb = mode === "dry-run" ? "would be enforced" : "enforced";
-  const unresolved = summary.unresolved > 0 ? `, ${summary.unresolved} unresolved` : "";
-  return `${summary.enforced} of ${count(summary.tools, "tool")} ${verb}${unresolved}.`;
+function coverageSentence({ mode, summary, findings }: Report): string {
+  const mayBeMore = findings.some(({ rule, tool }) => rule === "unresolved-tool" && tool === null);
+  if (summary.tools === 0) {
+    const doubt = mayBeMore ? ", but some code that may serve tools could not be read" : ", so nothing was checked";
+    return `No tools found in ${count(summary.files, "file")}${doubt}.`;
+  }
+  const tools = `${count(summary.tools, "tool")}${mode === "dry-run" ? " after these changes" : ""}`;
+  return `${tools}: ${describeStandings(summary)}.${mayBeMore ? " There may be more that could not be read." : ""}`;
 }
 
-function findingsSentence({ mode, findings, summary }: Report): string {
+const hiddenFindings = ({ suppressed, baselined, skipped }: Counts): number => suppressed + baselined + skipped;
+
+/** "No findings" is a promise: there are tools, all of them are strict, and nothing was hidden or unread. */
+export const isClean = ({ summary }: Report): boolean =>
+  summary.tools > 0 &&
+  summary.strict === summary.tools &&
+  summary.findings + hiddenFindings(summary) + summary.errors === 0;
+
+function whyNothingIsShown({ summary }: Report): string | false {
+  if (summary.tools === 0) return false;
+  if (hiddenFindings(summary) > 0) return `Nothing to show, as every finding is hidden.`;
+  if (summary.errors > 0) return "Nothing was found in the files that could be read.";
+  const loose = summary.tools - summary.strict;
+  return `No rule has anything to report, but ${count(loose, "tool is", "tools are")} not strict.`;
+}
+
+function findingsSentence(report: Report): string | false {
+  const { mode, findings, summary } = report;
   const left = { check: "", fix: " left", "dry-run": " would be left" }[mode];
-  if (summary.findings === 0) return `No findings${left}.`;
+  if (isClean(report)) return `No findings${left}.`;
+  if (summary.findings === 0) return whyNothingIsShown(report);
   const levels = SEVERITIES.filter((level) => summary.bySeverity[level] > 0);
   const folded = findings.length - withoutCovered(findings).length;
   return (
@@ -81,5 +104,7 @@ export function nextCommand(report: Report, scope = ""): string {
     return `Run ${command("fix --unsafe --dry-run")} to see fixes for ${count(summary.unsafeFixable, "finding")} that need your judgement.`;
   }
   const worst = SEVERITIES.map((level) => findings.find(({ severity }) => severity === level)).find(Boolean);
-  return worst ? `Run \`toolstrict explain ${worst.rule}\` to see how to close it by hand.` : "Nothing to do.";
+  if (worst) return `Run \`toolstrict explain ${worst.rule}\` to see how to close it by hand.`;
+  if (summary.tools === 0) return "If there are tools here, run toolstrict on the folder that holds their source.";
+  return isClean(report) ? "Nothing to do." : "Nothing new to do.";
 }

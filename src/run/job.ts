@@ -63,7 +63,7 @@ export function failure({ name, manifest, root }: Package, error: unknown): Outc
 }
 
 export function unfinished(errors: FileError[]): Outcome {
-  return { tools: [], findings: [], suppressed: 0, baselined: 0, read: readText, errors };
+  return { tools: [], findings: [], suppressed: 0, baselined: 0, skipped: 0, read: readText, errors };
 }
 
 export function readText(file: string): string {

@@ -27,7 +27,7 @@ type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" 
 
 /** One package's share of the report. A package with nothing to say is only counted. */
 export interface Part {
-  totals: { files: number; testsLeftOut: number; generatedLeftOut: number; suppressed: number; baselined: number };
+  totals: { files: number; testsLeftOut: number; generatedLeftOut: number } & Omit<Selected, "findings">;
   listed?: { lists: Lists; entry: Report["packages"][number] };
 }
 
@@ -36,7 +36,15 @@ export class ReportBuilder {
   readonly #packages: Report["packages"] = [];
   readonly #paths = new Memo<string>(100);
   readonly #framed = new Map<string, number>();
-  readonly #totals = { packages: 0, files: 0, testsLeftOut: 0, generatedLeftOut: 0, suppressed: 0, baselined: 0 };
+  readonly #totals = {
+    packages: 0,
+    files: 0,
+    testsLeftOut: 0,
+    generatedLeftOut: 0,
+    suppressed: 0,
+    baselined: 0,
+    skipped: 0,
+  };
 
   constructor(
     private readonly cwd: string,
@@ -66,10 +74,11 @@ export class ReportBuilder {
 
   partOf(pkg: Package, outcome: Outcome): Part {
     const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
-    const { suppressed, baselined } = outcome;
+    const { suppressed, baselined, skipped } = outcome;
     const files = pkg.files.length + pkg.jsonFiles.length;
     const testsLeftOut = [...pkg.leftOut.values()].filter((kind) => kind === "test").length;
-    const totals = { files, testsLeftOut, generatedLeftOut: pkg.leftOut.size - testsLeftOut, suppressed, baselined };
+    const generatedLeftOut = pkg.leftOut.size - testsLeftOut;
+    const totals = { files, testsLeftOut, generatedLeftOut, suppressed, baselined, skipped };
     if ([tools, findings, errors, warnings, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);
@@ -162,15 +171,18 @@ function linesReader(read: ReadText): (file: string) => string[] | undefined {
   };
 }
 
-function countsOf(lists: Lists, { suppressed, baselined }: Omit<Selected, "findings">): Counts {
+function countsOf(lists: Lists, { suppressed, baselined, skipped }: Omit<Selected, "findings">): Counts {
   const { tools, findings } = lists;
   const tally = <T>(items: T[], key: keyof T, value: unknown): number =>
     items.filter((item) => item[key] === value).length;
   const toolsWith = (rule: RuleId): number =>
     new Set(findings.filter((item) => item.rule === rule).map((item) => `${item.package}\0${item.tool}`)).size;
+  const [enforced, strict] = [tally(tools, "status", "enforced"), tally(tools, "strict", true)];
   return {
     tools: tools.length,
-    enforced: tally(tools, "status", "enforced"),
+    enforced,
+    strict,
+    open: enforced - strict,
     unenforced: tally(tools, "status", "unenforced"),
     unresolved: tally(tools, "status", "unresolved"),
     findings: findings.length,
@@ -186,6 +198,7 @@ function countsOf(lists: Lists, { suppressed, baselined }: Omit<Selected, "findi
     filesChanged: lists.changes.length,
     suppressed,
     baselined,
+    skipped,
     errors: lists.errors.length,
     stringsWithoutEnum: tally(findings, "rule", "missing-enum"),
     toolsWithoutRequired: toolsWith("missing-required"),

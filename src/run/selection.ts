@@ -12,6 +12,7 @@ export interface Selected {
   findings: Finding[];
   suppressed: number;
   baselined: number;
+  skipped: number;
 }
 
 /** Decides which of one package's findings the user has asked to hear about and to have fixed. */
@@ -55,7 +56,8 @@ export class Selection {
 
     const rated = kept.map((finding) => this.rate(finding)).sort(byPlace);
     const findings = this.baseline?.newFindings(rated) ?? rated;
-    return { findings, suppressed, baselined: rated.length - findings.length };
+    const skipped = audit.findings.length - active.length;
+    return { findings, suppressed, baselined: rated.length - findings.length, skipped };
   }
 
   /** Applies the config's severity. A finding that its rule has lowered, because a fix mitigates it, is not raised. */

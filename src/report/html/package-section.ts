@@ -1,5 +1,6 @@
 import { RULES } from "../../rules/catalogue.js";
 import { describe, groupBy, groupByRule, nextStep, rank } from "../findings.js";
+import { standingOf } from "../standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding, ReportedTool } from "../types.js";
 import { count } from "../wording.js";
 import { type Markup, markup, prose } from "./markup.js";
@@ -54,16 +55,17 @@ function toolRow(
   hunks: FileHunk[],
   { mode }: PackageReport,
 ): Markup {
+  const standing = standingOf(tool);
   const closed = groupByRule(fixed).map(({ rule }) => `\`${rule}\``);
-  return markup`<details class="row tool" data-status="${tool.status}" data-search="${tool.name} ${tool.file}">
-    <summary><span class="pill status ${tool.status}">${tool.status}</span>
+  return markup`<details class="row tool" data-status="${standing}" data-search="${tool.name} ${tool.file}">
+    <summary><span class="pill status ${standing}">${standing}</span>
       <span class="name">${tool.name}</span><span class="place muted">${tool.file}:${tool.line}</span>
-      ${fixed.length > 0 && markup`<span class="pill enforced">${fixed.length} ${mode === "fix" ? "fixed" : "to fix"}</span>`}
+      ${fixed.length > 0 && markup`<span class="pill fixed">${fixed.length} ${mode === "fix" ? "fixed" : "to fix"}</span>`}
       ${badges(findings)}</summary>
     <div class="body">
       <p class="muted">Declared with ${tool.framework}.
         ${closed.length > 0 && prose(`The change closes ${closed.join(", ")}.`)}
-        ${findings.length === 0 && "No findings."}</p>
+        ${findings.length === 0 && (tool.strict ? "No finding is shown." : "It is not strict, though no finding is shown.")}</p>
       ${findings.map(findingBlock)}
       ${[...groupBy(hunks, ({ file }) => file)].map(([file, parts]) => diffBlock(file, parts))}
     </div></details>`;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { SEVERITIES } from "../../config/rule-names.js";
 import { describe, groupBy } from "../findings.js";
+import { STANDINGS, describeStanding, describeStandings } from "../standing.js";
 import type { Counts, PackageSummary, Report } from "../types.js";
 import { count, describeError, nextCommand, summarySentences } from "../wording.js";
 import { Markup, markup, prose } from "./markup.js";
@@ -43,8 +44,8 @@ function overview(report: Report, scope: string | undefined): Markup {
   const tile = (value: string | number, label: string, tone = ""): Markup =>
     markup`<div class="tile"><b class="${value === 0 ? "" : tone}">${value}</b>${label}</div>`;
   return markup`<div class="tiles">
-      ${tile(`${summary.enforced}/${summary.tools}`, "tools enforced")}
-      ${report.mode !== "check" && tile(summary.fixed, report.mode === "fix" ? "fixed" : "would be fixed", "enforced")}
+      ${summary.tools === 0 ? tile("No", "tools found", "unresolved") : STANDINGS.map((one) => tile(summary[one], describeStanding(one), one))}
+      ${report.mode !== "check" && tile(summary.fixed, report.mode === "fix" ? "fixed" : "would be fixed", "fixed")}
       ${SEVERITIES.map((severity) => tile(summary.bySeverity[severity], severity, severity))}
     </div>
     <p class="muted">${prose(summarySentences(report).join(" "))}</p>
@@ -63,24 +64,24 @@ function coverageTable(packages: PackageSummary[]): Markup {
   const rows = packages.map(
     (row, index) => markup`<tr>
       <th scope="row"><a href="#package-${index}">${row.name}</a></th>
-      <td class="wide">${coverageBar(row)}</td><td>${row.enforced}/${row.tools}</td>
+      <td class="wide">${coverageBar(row)}</td><td>${row.strict}/${row.tools}</td>
       ${SEVERITIES.map((level) => markup`<td class="${row.bySeverity[level] > 0 ? level : "muted"}">${row.bySeverity[level]}</td>`)}
     </tr>`,
   );
   return markup`<h2>Coverage</h2><div class="scroll card"><table id="coverage">
     <thead><tr><th>Package</th>
-      <th class="wide"><span class="enforced">■</span> enforced <span class="unenforced">■</span> unenforced
-        <span class="unresolved">■</span> unresolved</th>
-      <td>tools</td>${SEVERITIES.map((severity) => markup`<td>${severity}</td>`)}</tr></thead>
+      <th class="wide">${STANDINGS.map((one) => markup`<span class="${one}">■</span> ${describeStanding(one)} `)}</th>
+      <td>strict</td>${SEVERITIES.map((severity) => markup`<td>${severity}</td>`)}</tr></thead>
     <tbody>${rows}</tbody></table></div>`;
 }
 
-function coverageBar({ tools, enforced, unenforced, unresolved }: Counts): Markup {
-  const label = `${enforced} enforced, ${unenforced} unenforced, ${unresolved} unresolved`;
-  return markup`<svg class="bar" role="img" aria-label="${label}" viewBox="0 0 ${tools || 1} 1" preserveAspectRatio="none">
-    <rect class="enforced" height="1" width="${enforced}"/>
-    <rect class="unenforced" height="1" x="${enforced}" width="${unenforced}"/>
-    <rect class="unresolved" height="1" x="${enforced + unenforced}" width="${unresolved}"/></svg>`;
+function coverageBar(counts: Counts): Markup {
+  const parts = STANDINGS.map((standing, index) => {
+    const start = STANDINGS.slice(0, index).reduce((sum, earlier) => sum + counts[earlier], 0);
+    return markup`<rect class="${standing}" height="1" x="${start}" width="${counts[standing]}"/>`;
+  });
+  return markup`<svg class="bar" role="img" aria-label="${describeStandings(counts)}"
+    viewBox="0 0 ${counts.tools || 1} 1" preserveAspectRatio="none">${parts}</svg>`;
 }
 
 function filters({ packages, findings, tools }: Report): Markup {
@@ -91,7 +92,11 @@ function filters({ packages, findings, tools }: Report): Markup {
   return markup`<h2>Tools</h2><form id="filters">
     <input type="search" name="search" aria-label="search" placeholder="Tool or file">
     ${select("package", "All packages", [...packages.map(({ name }) => name).entries()])}
-    ${select("status", "Any status", same(["enforced", "unenforced", "unresolved"]))}
+    ${select(
+      "status",
+      "Any status",
+      STANDINGS.map((one) => [one, describeStanding(one)]),
+    )}
     ${select("severity", "Any severity", same(SEVERITIES))}
     ${select("rule", "Any rule", same([...new Set(findings.map(({ rule }) => rule))].sort()))}
     <output id="shown" class="muted">${count(tools.length, "tool")}</output></form>`;

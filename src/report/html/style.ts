@@ -23,9 +23,9 @@ p { margin: 8px 0; }
 a { color: var(--blue); text-decoration: none; }
 code, pre, figcaption, .place, .tool .name { font-family: var(--mono); font-size: 12.5px; }
 .muted { color: var(--muted); }
-.enforced { color: var(--green); }
+.strict, .fixed { color: var(--green); }
 .critical, .unenforced { color: var(--red); }
-.high { color: var(--orange); }
+.high, .open { color: var(--orange); }
 .medium, .unresolved { color: var(--amber); }
 .low { color: var(--blue); }
 .card, .tile, .notice { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
