@@ -1,5 +1,7 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { uptime } from "node:os";
 import { join, relative, resolve } from "node:path";
+import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { readOptional } from "../workspace/paths.js";
 import { readSource } from "../workspace/read.js";
@@ -32,16 +34,28 @@ export function beginJournal(home: string, changes: FileChange[]): boolean {
 
 export const endJournal = (home: string): void => discard(journalIn(home));
 
+/** The error for a package that another `fix` is writing right now. Half written, it is not safe to read or to change. */
+export function errorIfBeingWritten(home: string): FileError | undefined {
+  const file = journalIn(home);
+  // The other run may not have written all of its journal yet.
+  const pid = Number(/^\{\s*"pid":\s*([1-9]\d*),/.exec(readOptional(file) ?? "")?.[1]);
+  if (!pid || !isAnotherLiveProcess(pid)) return undefined;
+  // After a restart, the number belongs to some other program.
+  const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  if (writtenAt < Date.now() - uptime() * 1000) return undefined;
+  const message = `another \`toolstrict fix\` (process ${pid}) is writing this package, so it was left as it is. Run again once that process has ended.`;
+  return { file, message };
+}
+
 const isSound = ({ file, before, after }: FileChange): boolean =>
   typeof file === "string" && typeof after === "string" && (before === null || typeof before === "string");
 
 /** The changes that a killed run set out to make, if it left a journal. One that is cut short had none made. */
 export function readJournal(home: string): FileChange[] | undefined {
   const text = readOptional(journalIn(home));
-  if (text === undefined) return undefined;
+  if (text === undefined || errorIfBeingWritten(home)) return undefined;
   try {
-    const { pid, changes } = JSON.parse(text) as Journal;
-    if (isAnotherLiveProcess(pid)) return undefined;
+    const { changes } = JSON.parse(text) as Journal;
     return changes.every(isSound) ? changes.map((change) => ({ ...change, file: resolve(home, change.file) })) : [];
   } catch {
     return [];

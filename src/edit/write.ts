@@ -4,7 +4,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { causeOf, isInside, realPath } from "../workspace/paths.js";
-import { beginJournal, endJournal } from "./journal.js";
+import { beginJournal, endJournal, errorIfBeingWritten } from "./journal.js";
+import { retryWhileLocked } from "./locked-files.js";
 import { uninterrupted } from "./signals.js";
 import { discard, publishNew, stage, sweep } from "./staging.js";
 import { inWriteOrder } from "./write-order.js";
@@ -29,7 +30,7 @@ export interface WriteOptions {
 export function writeChanges(changes: FileChange[], { roots, home }: WriteOptions): FileError[] {
   const steps = stepsOf(changes);
   const outside = failuresOutside(roots, steps, "was not written");
-  const journal = home !== undefined && steps.length > 1 ? { home, changes } : undefined;
+  const journal = home === undefined ? undefined : { home, changes };
   return outside.length > 0 ? outside : transact(steps, "was not written", journal);
 }
 
@@ -66,7 +67,10 @@ function transact(steps: Step[], outcome: string, journal?: { home: string; chan
   if (refused.length > 0) return refused;
 
   return uninterrupted(() => {
-    const isJournalled = journal && beginJournal(journal.home, journal.changes);
+    const isJournalled = journal && steps.length > 1 && beginJournal(journal.home, journal.changes);
+    // Another run may have begun to write while this one was planning.
+    const busy = journal && !isJournalled && errorIfBeingWritten(journal.home);
+    if (busy) return [busy];
     const { done, errors } = perform(steps, outcome);
     // One at a time, since the disk may be full. Stopping at a failure keeps the modules that it imports.
     for (const step of errors.length > 0 ? undoing(done) : []) {
@@ -91,11 +95,13 @@ function perform(steps: Step[], outcome: string): { done: Step[]; errors: FileEr
       staged.set(step, stage(step.target, step.to, step.from === null ? undefined : statSync(step.target)));
   };
   const commit = (step: Step): void => {
-    assertUnchanged(step);
     const source = staged.get(step);
-    if (source === undefined) unlinkSync(step.target);
-    else if (step.from === null) publishNew(source, step.target);
-    else renameSync(source, step.target);
+    retryWhileLocked(() => {
+      assertUnchanged(step);
+      if (source === undefined) unlinkSync(step.target);
+      else if (step.from === null) publishNew(source, step.target);
+      else renameSync(source, step.target);
+    });
     staged.delete(step);
     done.push(step);
   };

@@ -1,6 +1,7 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { BASELINE_FILE, Baseline } from "../config/baseline.js";
+import { retryWhileLocked } from "../edit/locked-files.js";
 import { auditPackage } from "../pipeline/audit.js";
 import { relativePath } from "../report/paths.js";
 import type { Report } from "../report/types.js";
@@ -38,7 +39,7 @@ async function recordBaseline(options: CheckOptions): Promise<Report> {
   const draft = `${file}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, baseline.toText());
-    renameSync(draft, file);
+    retryWhileLocked(() => renameSync(draft, file));
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
     throw new UsageError(`Cannot write ${name}: ${(error as Error).message}`);

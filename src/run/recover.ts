@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { endJournal, madeInPart, readJournal } from "../edit/journal.js";
+import { endJournal, errorIfBeingWritten, madeInPart, readJournal } from "../edit/journal.js";
 import { sweep } from "../edit/staging.js";
 import { revertChanges } from "../edit/write.js";
 import type { Package } from "../workspace/types.js";
@@ -8,7 +8,10 @@ import { type Applied, about } from "./apply-changes.js";
 /** Takes back the part of a fix that a killed run had written, so that the package is whole before it is read. */
 export function recover(pkg: Package, roots: string[]): Applied {
   const changes = readJournal(pkg.root);
-  if (!changes) return {};
+  if (!changes) {
+    const busy = errorIfBeingWritten(pkg.root);
+    return busy ? { errors: [busy] } : {};
+  }
   // A journal is a file like any other, and gets no say over what `fix` could not have written.
   const own = new Set([...pkg.allFiles(), ...pkg.jsonFiles, pkg.manifest]);
   const made = madeInPart(changes);
