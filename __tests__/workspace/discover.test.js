@@ -55,9 +55,18 @@ describe("which files count", () => {
     [["*.test.js"], ["gen/c.js", "src/b.js", "src/gen/d.js"]],
     [["./gen"], ["a.test.js", "src/b.js", "src/gen/d.js"]],
     [["src/{b.js,gen}", "gen/"], ["a.test.js"]],
+    [["src\\gen"], ["a.test.js", "gen/c.js", "src/b.js"]],
+    [[".\\gen\\"], ["a.test.js", "src/b.js", "src/gen/d.js"]],
+    [["src\\**\\*.js"], ["a.test.js", "gen/c.js"]],
+    [["gen\\"], ["a.test.js", "src/b.js"]],
   ])("exclude %j", (exclude, kept) => {
     const tree = createTree(empty("a.test.js", "gen/c.js", "src/b.js", "src/gen/d.js"));
     expect(tree.files({ exclude })).toEqual(kept);
+  });
+
+  test("a backslash before a bracket is still an escape", () => {
+    const tree = createTree(empty("app/[id]/a.js", "app/b.js"));
+    expect(tree.files({ exclude: ["app/\\[id\\]"] })).toEqual(["app/b.js"]);
   });
 
   test("exclude takes absolute patterns and reaches paths outside the working folder", () => {

@@ -11,11 +11,18 @@ function tidy(cwd: string, pattern: string): string {
   return (isAbsolute(pattern) ? relativePosix(cwd, pattern) : pattern.replace(/^\.\/|\/+$/g, "")) || ".";
 }
 
+/** A backslash parts folders on every system, as a config is shared. In `\[id\]` it may be an escape, so both count. */
+function readingsOf(pattern: string): string[] {
+  const withSlashes = pattern.replaceAll("\\", "/");
+  return /\\[[\](){}!+@]/.test(pattern) ? [withSlashes, pattern] : [withSlashes];
+}
+
 /** A pattern with no slash matches a name at any depth; any other is relative to `cwd`. A folder takes its files along. */
 export function excludedBy(cwd: string, patterns: string[]): (path: string) => boolean {
   const globs = patterns
     .filter(Boolean)
-    .map((pattern) => (/^[^/\\]+\/?$/.test(pattern) ? `**/${tidy(cwd, pattern)}` : tidy(cwd, pattern)));
+    .flatMap(readingsOf)
+    .map((pattern) => (/^[^/]+\/?$/.test(pattern) ? `**/${tidy(cwd, pattern)}` : tidy(cwd, pattern)));
   if (globs.length === 0) return () => false;
   const compile = (list: string[]): ((path: string) => boolean) =>
     picomatch()(
@@ -35,8 +42,8 @@ export function excludedBy(cwd: string, patterns: string[]): (path: string) => b
 /** Keeps the packages whose name or folder a pattern matches, less those that a `!pattern` matches. */
 export function filterPackages(packages: Package[], cwd: string, patterns: string[]): Package[] {
   const matching = (pattern: string): Package[] => {
-    const glob = tidy(cwd, pattern);
-    const matches = picomatch()(glob, { dot: true });
+    const globs = readingsOf(pattern).map((reading) => tidy(cwd, reading));
+    const matches = picomatch()(globs, { dot: true });
     const found = packages.filter(({ name, root }) =>
       [name, name.replace(/^@[^/]+\//, ""), relativePosix(cwd, root) || "."].some((label) => matches(label)),
     );
