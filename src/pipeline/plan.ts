@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Audit, Finding, ReviewNote } from "../model/audit.js";
+import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../rewrite/session.js";
@@ -12,7 +12,7 @@ import { planPass } from "./pass.js";
 import type { PackagePlan } from "./types.js";
 
 /** One fix can open the way for another, but never for long. */
-const MOST_PASSES = 8;
+const MOST_PASSES = 12;
 
 function fixedFindings(before: Audit, after: Audit): Finding[] {
   // A finding that stays at a lower severity, as `unchecked-path` does, is not fixed.
@@ -40,6 +40,10 @@ function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
     .filter(({ before, after }) => before !== after);
 }
 
+function abandoned(before: Audit, errors: FileError[]): PackagePlan {
+  return { before, after: { ...before, errors: [...before.errors, ...errors] }, fixed: [], changes: [], review: [] };
+}
+
 /**
  * Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do.
  * `given` holds texts that stand in for what is on disk.
@@ -57,17 +61,25 @@ export async function planPackage(
   const sessions: FixSession[] = [];
   const owed = new Set<string>();
 
-  while (sessions.length < MOST_PASSES) {
+  for (;;) {
     const session = new FixSession(project, settings, analysis.sites);
     await planPass(analysis, session, owed);
-    const texts = session.texts();
+    const texts = new Map([...session.texts()].filter(([file, text]) => text !== project.text(file)));
     if (texts.size === 0) break;
+    if (sessions.length === MOST_PASSES) {
+      const message = `was still changing after ${MOST_PASSES} rounds of fixes, so the package was left as it is. This is a fault in toolstrict; \`--only\` or \`--skip\` may get round it.`;
+      return abandoned(
+        before,
+        [...texts.keys()].map((file) => ({ file, message })),
+      );
+    }
     for (const [file, text] of texts) project.change(file, text);
     const broken = [...texts.keys()].find((file) => !project.load(file));
     if (broken) {
       const cause = project.errors.get(broken)?.message;
-      const error = { file: broken, message: `the fixed text ${cause}, so the package was left as it is` };
-      return { before, after: { ...before, errors: [...before.errors, error] }, fixed: [], changes: [], review: [] };
+      return abandoned(before, [
+        { file: broken, message: `the fixed text ${cause}, so the package was left as it is` },
+      ]);
     }
     sessions.push(session);
     analysis = analyse(project, list, settings.config);
