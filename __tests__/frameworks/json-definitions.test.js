@@ -111,3 +111,40 @@ test("a list of tools that does not parse is named with its line", async () => {
   const project = projectOf({ "tools.json": json([mcp]).replace(`"required"`, `"x" "required"`) });
   expect((await check({ cwd: project.root })).errors).toMatchObject([{ file: "tools.json", line: 12 }]);
 });
+
+test.each([
+  ["", "is empty"],
+  ["\uFEFF \r\n", "is empty"],
+  [`{ "tools": [{ "name": "a", "inputSch`, "is not valid JSON: a string is not closed"],
+  ["<html>502 Bad Gateway</html>", "is not valid JSON"],
+])("a named file that holds %j is an error", async (text, reason) => {
+  const { root } = projectOf({ "tools.json": text });
+  const { exitCode, errors } = await check({ cwd: root, paths: ["tools.json"] });
+  expect(errors).toMatchObject([{ file: "tools.json", message: expect.stringContaining(reason) }]);
+  expect(exitCode).toBe(2);
+  expect((await check({ cwd: root })).errors).toEqual([]);
+});
+
+test("a named file with no tools in it gets a warning", () => {
+  const { stderr } = projectOf({ "tools.json": `{ "tools": [] }` }).toolstrict("check", "tools.json");
+  expect(stderr).toBe("warning: tools.json: holds no tool definitions\n");
+});
+
+test("a bad `type`, or a schema that is no object, fails the check", async () => {
+  const closed = { properties: {}, required: [], additionalProperties: false };
+  const bad = {
+    misspelt: { inputSchema: { ...closed, type: "objekt" } },
+    number: { input_schema: { ...closed, type: 7 } },
+    scalar: { inputSchema: { type: "number" } },
+    nested: { inputSchema: { ...closed, type: "object", properties: { a: { type: "strng" } }, required: ["a"] } },
+    openai: { type: "function", parameters: { ...closed, type: "objekt" } },
+    text: { inputSchema: JSON.stringify(schema) },
+  };
+  const { root } = projectOf({
+    "tools.json": json(Object.entries(bad).map(([key, rest]) => ({ name: key, ...rest }))),
+  });
+  const { exitCode, findings } = await check({ cwd: root, paths: ["tools.json"], only: ["unresolved-tool"] });
+  const expected = Object.keys(bad).map((tool) => [tool, "medium"]);
+  expect(findings.map(({ tool, severity }) => [tool, severity])).toEqual(expected);
+  expect(exitCode).toBe(1);
+});

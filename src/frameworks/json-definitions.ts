@@ -1,6 +1,7 @@
 import { placeOf } from "../analysis/json-of.js";
 import { readJsonSchema } from "../analysis/read-schema.js";
-import type { Site, Tool } from "../model/site.js";
+import type { Gap, Site, Tool, ToolSchema } from "../model/site.js";
+import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../source/interpreter/machine.js";
 import { loadModule } from "../source/interpreter/modules.js";
 import type { Project } from "../source/project.js";
@@ -34,13 +35,20 @@ const isRecord = (data: unknown): data is Record<string, unknown> =>
   typeof data === "object" && data !== null && !Array.isArray(data);
 
 function definitionAt(data: Record<string, unknown>, path: string[]): Definition | undefined {
-  const schemaKey = Object.keys(SCHEMA_KEYS).find((key) => isRecord(data[key]));
+  const keys = Object.keys(SCHEMA_KEYS);
+  // A schema that is no object is a tool's fault to report, where its key can mean nothing else.
+  const schemaKey = keys.find((key) => isRecord(data[key])) ?? keys.find((key) => key !== "parameters" && data[key]);
   if (typeof data.name !== "string" || schemaKey === undefined) return undefined;
   const { type, properties } = data[schemaKey] as Record<string, unknown>;
-  const isObject = typeof type === "string" ? type.toLowerCase() === "object" : isRecord(properties);
-  const isListed = path.some((key) => CONTAINER.test(key)) || data.type === "function";
-  if (schemaKey === "parameters" && !(isObject && (isListed || typeof data.description === "string" || type)))
-    return undefined;
+  if (schemaKey === "parameters") {
+    const isListed = path.some((key) => CONTAINER.test(key)) || data.type === "function";
+    const isIntroduced = isListed || typeof data.description === "string";
+    const isSchema =
+      typeof type === "string"
+        ? isIntroduced || isRecord(properties) || type.toLowerCase() === "object"
+        : isRecord(properties) && (isIntroduced || Boolean(type));
+    if (!isSchema) return undefined;
+  }
   const isGemini = type === "OBJECT" || path.some((key) => /declarations$/i.test(key));
   return { path, schemaKey, provider: isGemini ? "gemini" : (SCHEMA_KEYS[schemaKey] as Provider) };
 }
@@ -72,10 +80,32 @@ function readLoosely(text: string): unknown {
   }
 }
 
+export const hasDefinitions = (data: unknown): boolean => definitionsIn(data).length > 0;
+
 /** The prefilter for JSON files. */
 export function holdsDefinitions(project: Project, path: string): boolean {
   const text = project.text(path);
-  return HINT.test(text) && definitionsIn(readLoosely(text)).length > 0;
+  return HINT.test(text) && hasDefinitions(readLoosely(text));
+}
+
+/** With no handler to look at, a definition is only as good as its types, so a wrong one is more than a blemish. */
+function withTypeGaps(schema: ToolSchema): ToolSchema {
+  const gapAt = (pointer: Pointer, message: string): Gap => ({
+    at: schema.locate([...pointer, "type"]),
+    message,
+    advice: "Correct the schema.",
+    effect: "part-open",
+  });
+  const wrong = schema.problems.filter(({ kind, keyword }) => kind === "malformed" && keyword === "type");
+  const gaps = wrong.map(({ pointer, reason }) => gapAt(pointer, `\`type\` is not enforced: ${reason}`));
+  const rootType = typeof schema.json === "object" ? schema.json.type : undefined;
+  if (rootType !== undefined && ![rootType].flat().includes("object")) {
+    gaps.push(
+      gapAt([], `A tool's arguments are an object, and this schema's \`type\` is ${JSON.stringify(rootType)}.`),
+    );
+  }
+  const problems = schema.problems.filter((problem) => !wrong.includes(problem));
+  return { ...schema, problems, gaps: [...schema.gaps, ...gaps] };
 }
 
 function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool | undefined {
@@ -91,7 +121,7 @@ function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool 
     name,
     at: placeOf(object, "name"),
     description: typeof description === "string" ? description : undefined,
-    schema,
+    schema: schema && withTypeGaps(schema),
     trace: undefined,
     validation: { by: "unknown" },
     gaps: gap ? [gap] : [],

@@ -4,6 +4,7 @@ import { Baseline } from "../config/baseline.js";
 import { type LoadedConfig, createConfigLoader } from "../config/load-config.js";
 import { RULE_IDS, SEVERITIES, requireRule } from "../config/rule-names.js";
 import { suggest } from "../config/suggest.js";
+import { relativePath } from "../report/paths.js";
 import type { Mode, Report } from "../report/types.js";
 import type { RuleId } from "../rules/catalogue.js";
 import { dataOf, discover } from "../workspace/discover.js";
@@ -11,6 +12,7 @@ import { realPath } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Finished, type Job, type Run, type Work, failure, runJob } from "./job.js";
+import { vetNamedJson } from "./named-json.js";
 import type { FixOptions, RunOptions } from "./options.js";
 import type { Pool } from "./pool.js";
 import type { ReadAhead } from "./read-ahead.js";
@@ -55,6 +57,8 @@ export async function runPackages(
 
   const builder = new ReportBuilder(cwd, options.excerpts ?? false);
   builder.addErrors(errors.filter(({ file }) => !loadConfig(dirname(file)).isExcluded(file)));
+  const namedJson = vetNamedJson(cwd, paths, packages);
+  builder.addErrors(namedJson.errors);
   builder.addFixtureFiles(fixtureFiles);
   const run: Run = { work, rules, baseline, builder };
   const pool = await startPool(mode, options, run, jobs);
@@ -73,7 +77,9 @@ export async function runPackages(
   } finally {
     await (pool ?? readAhead)?.close();
   }
-  return builder.build(mode, failOn);
+  const report = builder.build(mode, failOn);
+  report.warnings.push(...namedJson.warnings.map(({ file, message }) => ({ file: relativePath(cwd, file), message })));
+  return report;
 }
 
 /** A run that writes gets no pool, as a package can import what the one before it has changed. */

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { JsonFileError, readJsonFile } from "../config/json-file.js";
+import { hasDefinitions } from "../frameworks/json-definitions.js";
+import type { FileError } from "../model/audit.js";
+import { realPath } from "../workspace/paths.js";
+import type { Package } from "../workspace/types.js";
+
+/**
+ * A JSON file that a folder happens to hold is passed over if it has no tools, but one that the user names was meant
+ * to have some. One that cannot be read is taken out of its package, so that it is reported once.
+ */
+export function vetNamedJson(
+  cwd: string,
+  paths: string[],
+  packages: Package[],
+): { errors: FileError[]; warnings: FileError[] } {
+  const errors: FileError[] = [];
+  const warnings: FileError[] = [];
+  for (const file of new Set(paths.map((path) => realPath(resolve(cwd, path))))) {
+    const pkg = file.endsWith(".json") && packages.find(({ jsonFiles }) => jsonFiles.includes(file));
+    if (!pkg) continue;
+    try {
+      if (!hasDefinitions(readJsonFile(file))) warnings.push({ file, message: "holds no tool definitions" });
+    } catch (error) {
+      if (!(error instanceof JsonFileError)) throw error;
+      errors.push({ file, line: error.line, message: error.reason });
+      pkg.jsonFiles = pkg.jsonFiles.filter((other) => other !== file);
+    }
+  }
+  return { errors, warnings };
+}
