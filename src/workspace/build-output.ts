@@ -14,6 +14,14 @@ export function readTsconfig(file: string, cache = new Map<string, string>()): T
   }
 }
 
+/** Whether the tsconfig nearest to a file has its decorators called in TypeScript's older way. */
+export function hasExperimentalDecorators(path: string): boolean {
+  const folder = dirname(path);
+  const config = resolve(folder, "tsconfig.json");
+  if (readOptional(config) !== undefined) return readTsconfig(config).compilerOptions?.experimentalDecorators === true;
+  return folder !== path && hasExperimentalDecorators(folder);
+}
+
 /** The walked folders, less each `outDir` that was compiled from sources that are present and is not `named`. */
 export function withoutBuildOutput(tree: Tree, named: Set<string>): Folder[] {
   const folders = [...tree.folders.values()];

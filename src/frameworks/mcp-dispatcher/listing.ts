@@ -1,11 +1,13 @@
 import { causeOf, placeOf } from "../../analysis/json-of.js";
-import type { Gap } from "../../model/site.js";
-import { hasHoles, holeFor, withoutHoles } from "../../source/holes.js";
+import { leftAlone, type Gap } from "../../model/site.js";
+import { hasHoles, holeFor, showHoles, withoutHoles } from "../../source/holes.js";
 import { callValue } from "../../source/interpreter/calls.js";
+import { asItIsNow, changedNow, changesByCalls, mayHaveHappened, onlyFills } from "../../source/interpreter/changes.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
 import { getMember, itemsOf } from "../../source/interpreter/members.js";
 import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
-import type { At } from "../../source/parse.js";
+import { doubtRegistries } from "../../source/interpreter/unseen-code.js";
+import { excerpt, type At } from "../../source/parse.js";
 import { trace } from "../../source/trace.js";
 import {
   is,
@@ -36,13 +38,14 @@ export interface Listing {
   gaps: Gap[];
 }
 
+const ADVICE = "Declare the tools in the source, or validate in their handlers and suppress this finding.";
+
 const objectsOf = (value: Value): ObjectValue[] => optionsOf(value).filter((option) => is(option, "object"));
 const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 
 function gapAt(value: Value, fallback: At, subject: string): Gap {
   const { at, cause } = causeOf(value, fallback);
-  const advice = "Declare the tools in the source, or validate in their handlers and suppress this finding.";
-  return { at, message: `${subject}: ${cause}.`, advice, effect: "left-alone" };
+  return leftAlone(at, `${subject}: ${cause}.`, ADVICE);
 }
 
 /** A list often repackages its tools. The place to show is the one where the name is written beside the schema. */
@@ -54,7 +57,7 @@ function declarationOf(entry: ObjectValue, schema: Value): At {
 
 function readEntry(m: Machine, entry: ObjectValue, listing: Listing): void {
   const read = (key: string): Value => getMember(m, entry.at, entry, key);
-  const [name, inputSchema] = [read("name"), read("inputSchema")];
+  const [name, inputSchema] = [read("name"), asItIsNow(m, read("inputSchema"))];
   const description = textsOf(read("description")).map(withoutHoles).join(" ") || undefined;
   const tool = {
     description,
@@ -71,10 +74,13 @@ function readEntry(m: Machine, entry: ObjectValue, listing: Listing): void {
   } else listing.gaps.push(gapAt(name, entry.at, "A tool's name is unknown"));
 }
 
-/** Every tool that a list handler may answer with. */
-export function listTools(m: Machine, { at, call }: Capture): Listing {
+/** Works out one answer of a list handler, after `prepare`. `changed` is the older state that the handler changes. */
+function listOnce(m: Machine, { at, call }: Capture, prepare?: () => void): Listing & { changed: Set<object> } {
   const listing: Listing = { tools: [], gaps: [] };
+  let changed = new Set<object>();
   const { cutShort } = trace(m, { at, steps: 4 * STATEMENT_STEPS }, () => {
+    changed = changedNow(m);
+    prepare?.();
     const answer = callValue(m, at, call?.args.at(-1), [unknown(at), unknown(at)]);
     const results = optionsOf(answer).flatMap((option) => optionsOf(is(option, "promise") ? option.value : option));
     const settle = (value: Value): Value[] => (is(value, "promise") ? optionsOf(value.value).flatMap(settle) : [value]);
@@ -90,5 +96,46 @@ export function listTools(m: Machine, { at, call }: Capture): Listing {
     return undefined;
   });
   if (cutShort) listing.gaps.push(gapAt(unknown(at, TOO_LONG), at, "The tools are unknown"));
-  return listing;
+  return { ...listing, changed };
+}
+
+/** Follows the server's handlers of other requests, such as those for resources, for what they change. */
+function traceOtherHandlers(m: Machine, list: Capture): void {
+  for (const { at, call } of [...m.captures.values()].flat()) {
+    if (!call || call.method !== list.call?.method || call.receiver !== list.call?.receiver) continue;
+    const [request] = call.args;
+    const name = is(request, "opaque") ? (request.name ?? excerpt(request.at)) : request;
+    if (typeof name !== "string" || /tool/i.test(name)) continue;
+    trace(m, { at }, () => callValue(m, at, call.args.at(-1), [unknown(at), unknown(at)]));
+  }
+}
+
+/**
+ * Every tool that a list handler may answer with, at any time. `traceTool` follows a call of a tool: where calls or
+ * unseen code change anything, the list is worked out again as it may be afterwards.
+ */
+export function listTools(m: Machine, list: Capture, traceTool?: (tool: ListedTool) => void): Listing {
+  const first = listOnce(m, list);
+  for (const tool of first.tools) traceTool?.(tool);
+  traceOtherHandlers(m, list);
+  // A cache that the list handler fills holds the same, whoever fills it.
+  const changes = changesByCalls(m).filter((change) => !(first.changed.has(change.target) && onlyFills(change)));
+  if (changes.length === 0 && m.unseenCode.size === 0) return first;
+
+  const later = listOnce(m, list, () => {
+    for (const change of changes) mayHaveHappened(m, change);
+    doubtRegistries(m);
+  });
+  const nameValues = new Map(first.tools.map(({ name, nameValue }) => [name, nameValue]));
+  const relisted = new Set(later.tools.map(({ name }) => name));
+  const tools = first.tools.filter(({ name }) => !relisted.has(name));
+  const gaps = [...later.gaps, ...first.gaps.filter(({ at }) => !later.gaps.some((gap) => gap.at.node === at.node))];
+  for (const tool of later.tools) {
+    if (nameValues.has(tool.name)) tools.push({ ...tool, nameValue: nameValues.get(tool.name) });
+    else {
+      const message = `\`${showHoles(tool.name)}\` is added to the list while the server runs, so its calls are not followed.`;
+      gaps.push(leftAlone(tool.at, message, ADVICE));
+    }
+  }
+  return { tools, gaps };
 }

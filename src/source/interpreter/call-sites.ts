@@ -9,7 +9,7 @@ import { isThrown } from "./exceptions.js";
 import { evaluate, evaluateList } from "./expressions.js";
 import { atOf, type Invocation, type Machine } from "./machine.js";
 import { getMember, memberOf } from "./members.js";
-import { importNamespace } from "./modules.js";
+import { importAtRunTime } from "./modules.js";
 import { keyOf } from "./patterns.js";
 import type { Scope } from "./scope.js";
 
@@ -45,7 +45,7 @@ export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpress
   if (node.callee.type === "Super") return callSuper(m, scope, at, evaluateArguments());
   if (node.callee.type === "Import") {
     const [specifier] = evaluateArguments();
-    return { kind: "promise", value: typeof specifier === "string" ? importNamespace(m, at, specifier) : unknown(at) };
+    return { kind: "promise", value: importAtRunTime(m, at, specifier) };
   }
   const schemaName = requestSchemaName(node);
   if (schemaName) return opaque(at, { op: "global" }, schemaName);

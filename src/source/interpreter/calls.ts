@@ -83,6 +83,8 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
   const scope = new Scope(file, callee.scope, activation, true);
   if (!m.request) m.activations.set(node, scope);
   m.frame = frame;
+  // A generator is run to its end at once, and is worth the list of what it yields.
+  if (node.generator && !m.asyncBodies.has(node)) frame.yielded = m.array(site, []);
   if (node.type === "FunctionExpression" && node.id) declare(m, scope, node.id.name, callee);
   bindParameters(m, scope, node, args);
 
@@ -93,6 +95,7 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
   m.frame = parent;
   m.since = since;
 
+  if (frame.yielded) return frame.yielded;
   const value = frame.returns.length > 0 ? choice(frame.returns) : thrownAt(site);
   return node.async ? { kind: "promise", value } : value;
 }

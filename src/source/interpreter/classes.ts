@@ -12,7 +12,8 @@ import {
   type Value,
 } from "../values.js";
 import { constructBuiltin } from "./builtins/index.js";
-import { callUnknown, createClosure, enter } from "./calls.js";
+import { callUnknown, callValue, createClosure, enter } from "./calls.js";
+import { applyDecorators, initialisersOf } from "./decorators.js";
 import { carriesInput } from "./pruning.js";
 import { evaluate } from "./expressions.js";
 import type { Invocation, Machine } from "./machine.js";
@@ -37,7 +38,7 @@ function initialiseField(m: Machine, scope: Scope, target: ObjectValue | Functio
   if (field.value && isPrimitive(key)) setProperty(m, target, String(key), evaluate(m, scope, field.value));
 }
 
-export function defineClass(m: Machine, outer: Scope, node: t.Class): FunctionValue {
+export function defineClass(m: Machine, outer: Scope, node: t.Class): Value {
   const scope = outer.block();
   const owner = createClosure(m, scope, node);
   const prototype = m.object(owner.at, [["constructor", owner]]);
@@ -57,12 +58,13 @@ export function defineClass(m: Machine, outer: Scope, node: t.Class): FunctionVa
     if (member.type === "StaticBlock") executeBlock(m, scopeFor(owner, owner), member.body);
     else if (isField(member) && member.static) initialiseField(m, scopeFor(owner, owner), owner, member);
   }
-  return owner;
+  return applyDecorators(m, scope, node, owner);
 }
 
 function initialiseFields(m: Machine, owner: FunctionValue, self: ObjectValue): void {
   const { node } = owner.at;
   const scope = scopeFor(owner, self);
+  for (const initialiser of initialisersOf(owner)) callValue(m, owner.at, initialiser, [], self);
   for (const member of isClass(node) ? node.body.body : []) {
     if (isField(member) && !member.static) initialiseField(m, scope, self, member);
   }

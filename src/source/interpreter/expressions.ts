@@ -4,6 +4,7 @@ import type * as t from "@babel/types";
 import { isMember, unwrap, type Member } from "../ast.js";
 import {
   choice,
+  is,
   isPrimitive,
   mapOptions,
   opaque,
@@ -18,7 +19,7 @@ import { evaluateCall } from "./call-sites.js";
 import { createClosure, invoke } from "./calls.js";
 import { defineClass, superOf } from "./classes.js";
 import { atOf, type Machine } from "./machine.js";
-import { copyProperties, deleteMember, getMember, itemsOf, setMember, setProperty } from "./members.js";
+import { append, copyProperties, deleteMember, getMember, itemsOf, setMember, setProperty } from "./members.js";
 import { binary, concatenate, logical, test, unary } from "./operators.js";
 import { bind, keyOf } from "./patterns.js";
 import { hasSchemaKey } from "./pruning.js";
@@ -115,6 +116,15 @@ function evaluateConditional(m: Machine, scope: Scope, node: t.ConditionalExpres
   return choice([node.consequent, node.alternate].map((branch) => m.perhaps(() => evaluate(m, scope, branch))));
 }
 
+function evaluateYield(m: Machine, scope: Scope, node: t.YieldExpression): Value {
+  const value = node.argument ? settled(evaluate(m, scope, node.argument)) : undefined;
+  const { yielded } = m.frame;
+  // Compilers and coroutine libraries use `yield` as `await`.
+  if (!yielded) return value;
+  append(m, yielded, node.delegate ? itemsOf(m, atOf(scope, node), value) : [value]);
+  return node.delegate && is(value, "array") ? unknown(atOf(scope, node)) : value;
+}
+
 function evaluateJsx(m: Machine, scope: Scope, node: t.Node): Value {
   walk(node, (inner) => {
     if (inner.type !== "JSXExpressionContainer") return true;
@@ -190,10 +200,10 @@ function evaluateNode(m: Machine, scope: Scope, node: t.Node): Value {
     }
     case "SequenceExpression":
       return evaluateList(m, scope, node.expressions).at(-1);
-    // Compilers turn `await` into `yield`.
     case "AwaitExpression":
+      return settled(evaluate(m, scope, node.argument));
     case "YieldExpression":
-      return node.argument ? settled(evaluate(m, scope, node.argument)) : undefined;
+      return evaluateYield(m, scope, node);
     case "MetaProperty":
       return importMeta(m, scope, node);
     case "JSXElement":

@@ -6,6 +6,7 @@ import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "../v
 import { Abort } from "./exceptions.js";
 import type { Module } from "./modules.js";
 import type { Scope } from "./scope.js";
+import type { UnseenCode } from "./unseen-code.js";
 
 /** A loop, a switch or a labelled statement that `break` or `continue` can leave. */
 export interface JumpTarget {
@@ -27,6 +28,8 @@ export interface Frame {
   targets: JumpTarget[];
   /** How many returns, breaks and continues have been passed. */
   exits: number;
+  /** What a generator has yielded. */
+  yielded?: ArrayValue;
 }
 
 export interface Invocation {
@@ -122,6 +125,10 @@ export class Machine {
   readonly closures = new Map<t.Node, FunctionValue>();
   readonly activations = new Map<t.Node, Scope>();
   readonly instances = new Map<FunctionValue, ObjectValue>();
+  /** Code that runs and was not worked out, by the node that runs it. */
+  readonly unseenCode = new Map<t.Node, UnseenCode>();
+  /** Generators that a compiler made of async functions, where `yield` is `await`. */
+  readonly asyncBodies = new Set<t.Node>();
   /** Object literals whose properties are copied into other objects. */
   readonly copied = new Set<t.Node>();
   /** Functions that proved long and had nothing to do with the arguments. */

@@ -1,21 +1,34 @@
 import { dirname } from "node:path";
 import type * as t from "@babel/types";
 import { boundNames, keyName } from "../ast.js";
+import { hasHoles } from "../holes.js";
 import type { At, SourceFile } from "../parse.js";
 import { nodeSpecifier } from "../specifiers.js";
 import { vendorOf } from "../vendored.js";
-import { hasProps, opaque, TOO_LONG, unknown, type NativeValue, type ObjectValue, type Value } from "../values.js";
+import {
+  hasProps,
+  mapOptions,
+  opaque,
+  TOO_LONG,
+  unknown,
+  type NativeValue,
+  type ObjectValue,
+  type Value,
+} from "../values.js";
+import { toPath } from "./builtins/files.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type Machine } from "./machine.js";
 import { getMember, memberOf } from "./members.js";
 import { Scope } from "./scope.js";
 import { execute, hoistFunctions } from "./statements.js";
+import { loadUnseen } from "./unseen-code.js";
 import { declare } from "./variables.js";
 
 /** The steps that one top-level statement may take. */
 export const STATEMENT_STEPS = 5_000_000;
-/** A module with none of these words registers no tool, so it is only read once something of it is used. */
-const MAY_REGISTER = /tool|regist/i;
+/** A module is only read once something of it is used, unless it has one of these words or changes something as it loads. */
+const MAY_REGISTER =
+  /tool|regist|inputSchema|^(?:[\w$.]+\.(?:push|unshift|set|add)\(|Object\.assign\(|(?!exports|module)[\w$]+[.[]\S+ = )/im;
 const DEFAULT = "*default*";
 
 export interface Module {
@@ -100,11 +113,20 @@ export function importNamespace(m: Machine, at: At, specifier: string): Value {
   return source.namespace;
 }
 
+/** What `import(specifier)` or `require(specifier)` gives. */
+export function importAtRunTime(m: Machine, at: At, specifier: Value): Value {
+  return mapOptions(specifier, (one) => {
+    const path = toPath(one);
+    const isKnown = typeof path === "string" && !hasHoles(path);
+    const isMissing = isKnown && path.startsWith(".") && !m.project.resolve(at.file.path, path);
+    return isKnown && !isMissing ? importNamespace(m, at, path) : loadUnseen(m, at, one);
+  });
+}
+
 export function requireFrom(m: Machine, file: SourceFile): NativeValue {
   return {
     kind: "native",
-    call: ([specifier], at) =>
-      typeof specifier === "string" ? importNamespace(m, { file, node: at.node }, specifier) : unknown(at),
+    call: ([specifier], at) => importAtRunTime(m, { file, node: at.node }, specifier),
   };
 }
 
@@ -195,11 +217,12 @@ function runModule(m: Machine, module: Module): void {
   hoistFunctions(m, scope, own);
   for (const node of body) loadEagerly(m, file, node);
   for (const node of body) {
-    const vendor = vendorOf(file, node);
+    const [vendor, { finds }] = [vendorOf(file, node), m];
     if (isGeneratedSchema(file, node)) continue;
     if (vendor) declareVendored(m, scope, node, vendor);
     else if (!m.within(STATEMENT_STEPS, () => runStatement(m, module, node))) {
       const value = unknown(atOf(scope, node), TOO_LONG);
+      if (m.finds > finds) m.unseenCode.set(node, { cause: value, kind: "cut-short" });
       const declaration = node.type === "ExportNamedDeclaration" ? (node.declaration ?? node) : node;
       for (const name of boundNames(declaration)) declare(m, scope, name, value);
     }

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
-import { boundNames, isCall, isMember, lastName, unwrap } from "../ast.js";
+import { boundNames } from "../ast.js";
 import { is, unknown, type Value } from "../values.js";
 import { createClosure } from "./calls.js";
-import { evaluate, evaluateList } from "./expressions.js";
+import { evaluate } from "./expressions.js";
+import { evaluateLogging, looksLikeLogging } from "./logging.js";
 import { executeLoop, executeSwitch, jump, withTarget } from "./loops.js";
 import { atOf, type Machine } from "./machine.js";
 import { setProperty } from "./members.js";
@@ -14,25 +15,6 @@ import { declare } from "./variables.js";
 
 /** Error handling can be most of a server, and seldom says anything new about the arguments. */
 const CATCH_STEPS = 2000;
-const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
-const LOG_FUNCTION =
-  /^[_#]?(?:log|debug|trace|info|warn|error|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
-
-function isLogCall(node: t.Node): boolean {
-  if (!isCall(node)) return false;
-  const callee = unwrap(node.callee);
-  if (!isMember(callee)) return LOG_FUNCTION.test(lastName(callee) ?? "");
-  if (callee.object.type === "ThisExpression") return LOG_FUNCTION.test(lastName(callee) ?? "");
-  return LOGGER.test(lastName(callee.object) ?? "");
-}
-
-function executeExpression(m: Machine, scope: Scope, node: t.Expression): void {
-  if (!isCall(node) || !isLogCall(node)) return void evaluate(m, scope, node);
-  const { logging } = m;
-  m.logging = true;
-  evaluateList(m, scope, node.arguments);
-  m.logging = logging;
-}
 
 function executeDeclaration(m: Machine, scope: Scope, node: t.VariableDeclaration): void {
   const kind = node.kind === "var" || node.kind === "let" ? node.kind : "const";
@@ -128,7 +110,8 @@ function executeNode(m: Machine, scope: Scope, node: t.Statement, label: string 
   }
   switch (node.type) {
     case "ExpressionStatement":
-      executeExpression(m, scope, node.expression);
+      if (looksLikeLogging(node.expression)) evaluateLogging(m, scope, node.expression);
+      else evaluate(m, scope, node.expression);
       return true;
     case "VariableDeclaration":
       executeDeclaration(m, scope, node);

@@ -12,6 +12,7 @@ import {
   type Value,
 } from "../../values.js";
 import { callValue } from "../calls.js";
+import { decorateExperimentally } from "../decorators.js";
 import { isThrown } from "../exceptions.js";
 import type { Machine } from "../machine.js";
 import { copyProperties, itemsOf } from "../members.js";
@@ -38,10 +39,16 @@ const interop: Helper = (m, at, [exports]) => {
   return copyInto(m, at, [m.object(at, [["default", exports]]), exports]);
 };
 
-const asyncToGenerator: Helper = (m, _at, [body]) => native((args, site) => promised(callValue(m, site, body, args)));
+function callAsyncBody(m: Machine, at: At, body: Value, args: Value[], self?: Value): Value {
+  if (is(body, "function")) m.asyncBodies.add(body.at.node);
+  return callValue(m, at, body, args, self);
+}
+
+const asyncToGenerator: Helper = (m, _at, [body]) =>
+  native((args, site) => promised(callAsyncBody(m, site, body, args)));
 
 const awaiter: Helper = (m, at, [self, args, , body]) => {
-  const result = callValue(m, at, body, itemsOf(m, at, args), self);
+  const result = callAsyncBody(m, at, body, itemsOf(m, at, args), self);
   const isGenerator = is(body, "function") && "generator" in body.at.node && body.at.node.generator;
   // In ES5 output the body must return a state machine, and anything else that it returns is no answer.
   return isGenerator ? promised(result) : mapOptions(result, (one) => (is(one, "promise") ? one : unknown(at)));
@@ -84,7 +91,7 @@ const stateMachine: Helper = (m, at, [self, body]) => {
 export const COMPILER_HELPERS = new Map<string, Helper>(
   Object.entries<Helper>({
     __awaiter: awaiter,
-    __async: (m, at, [self, args, body]) => promised(callValue(m, at, body, itemsOf(m, at, args), self)),
+    __async: (m, at, [self, args, body]) => promised(callAsyncBody(m, at, body, itemsOf(m, at, args), self)),
     _asyncToGenerator: asyncToGenerator,
     _async_to_generator: asyncToGenerator,
     __generator: stateMachine,
@@ -102,7 +109,8 @@ export const COMPILER_HELPERS = new Map<string, Helper>(
     _interopRequireWildcard: interop,
     __toCommonJS: (_m, _at, [exports]) => exports,
     __exportStar: (m, at, [source, target]) => copyInto(m, at, [target, source]),
-    __decorate: (_m, _at, [, target]) => target,
+    __decorate: (m, at, [decorators, target, key]) =>
+      decorateExperimentally(m, at, itemsOf(m, at, decorators), target, key),
     // Our own helper for Zod 3, whose result parses as its second schema does.
     advertisedAs: (_m, _at, [, actual]) => actual,
     __name: (_m, _at, [target]) => target,

@@ -7,7 +7,7 @@ import { loadModule, requireFrom } from "../modules.js";
 import type { Answer, Builtin } from "./index.js";
 
 const isFileUrl = (value: Value): value is string => typeof value === "string" && value.startsWith("file:///");
-const toPath = (value: Value): Value => (isFileUrl(value) && !/%2f/i.test(value) ? fileURLToPath(value) : value);
+export const toPath = (value: Value): Value => (isFileUrl(value) && !/%2f/i.test(value) ? fileURLToPath(value) : value);
 
 /** Only a path from the module's own place is known: the working folder could be any. */
 const fromModule =
