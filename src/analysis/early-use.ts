@@ -1,13 +1,11 @@
 import { contains, isCall, isMember, isWithin, lastName, unwrap } from "../source/ast.js";
-import { eventsOf, stackOf, type Event, type EventOf } from "../source/events.js";
+import { eventsOf, stackOf, type Check, type Event, type EventOf } from "../source/events.js";
 import type { At } from "../source/parse.js";
 import { inputsIn, rootOf } from "../source/provenance.js";
 import { ANY } from "../schema/types.js";
 import { is, isPrimitive, isTainted, optionsOf } from "../source/values.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { isPlumbing, valuesOf } from "./usage.js";
-
-type Check = EventOf<"validate" | "guard">;
 
 /** Built-ins that only compute a value from what they are given. */
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
@@ -26,21 +24,26 @@ export function isRecorded(event: Event, check?: Check): boolean {
   return event.logging || stackOf(event).some(({ at }) => !aroundCheck.has(at.node) && isRecordingCall(at));
 }
 
-function onlyLooks(call: EventOf<"call">, check: Check): boolean {
-  const { callee, receiver, frame } = call;
-  // One of the user's own functions that was too long to follow, such as a policy that reads some SQL.
-  if (is(callee, "function")) return frame !== check.frame;
+/** Whether a call is of a built-in that looks at a value or computes another, and sends it nowhere. */
+export function onlyComputes(call: EventOf<"call">): boolean {
+  const { callee, receiver } = call;
   const isOfText = optionsOf(receiver).every(
     (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
   );
-  return isOfText || isPlumbing(call) || COMPUTES.test(nameOf(callee));
+  return !is(callee, "function") && (isOfText || isPlumbing(call) || COMPUTES.test(nameOf(callee)));
 }
+
+/** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */
+const onlyLooks = (call: EventOf<"call">, check: Check): boolean =>
+  is(call.callee, "function") ? call.frame !== check.frame : onlyComputes(call);
 
 function isGivenArguments(call: Event, check: Check): boolean {
   // Further out, as in middleware, text of the arguments is for a log or a cache key.
   const countsText = check.kind === "validate" && call.frame === check.frame;
   return valuesOf(call)
-    .flatMap((value) => inputsIn(value, (step) => countsText && calleeNameOf(step) === "JSON.stringify"))
+    .flatMap((value) =>
+      inputsIn(value, (step) => countsText && (step.origin.op === "text" || calleeNameOf(step) === "JSON.stringify")),
+    )
     .some((part) => rootOf(part) === check.input);
 }
 

@@ -1,6 +1,7 @@
 import type { ObjectExpression } from "@babel/types";
 import type { FixSession } from "../rewrite/session.js";
 import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types.js";
+import type { EventOf } from "../source/events.js";
 import type { At } from "../source/parse.js";
 import type { Trace } from "../source/trace.js";
 import type { Value } from "../source/values.js";
@@ -40,6 +41,20 @@ export interface ToolSchema {
   literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
 }
 
+/** A check by a library, in the handler or in the framework. */
+export interface LibraryValidation {
+  by: "library";
+  at: At;
+  library: string;
+  validator?: Value;
+  /** What it enforces, where that can be read. */
+  schema?: ToolSchema;
+  /** The handler's calls of it. There are none where the framework makes the check. */
+  checks?: EventOf<"validate">[];
+  /** Further checks that every call must pass. */
+  later?: LibraryValidation[];
+}
+
 /** What checks a tool's arguments before its handler uses them. */
 export type Validation =
   | { by: "nothing" }
@@ -47,8 +62,7 @@ export type Validation =
   | { by: "ignored-schema"; at: At }
   /** Our generated guard, with the stamp of the tool's schema in it. */
   | { by: "guard"; at: At; key: string; source: string | undefined; isEdited(): boolean; without: string[] }
-  /** A library, in the handler or in the framework. `schema` is what it enforces, where that can be read. */
-  | { by: "library"; at: At; library: string; validator?: Value; schema?: ToolSchema }
+  | LibraryValidation
   /** There is no handler to look at, as for a definition in a JSON file. */
   | { by: "unknown" };
 

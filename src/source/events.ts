@@ -37,11 +37,24 @@ export type Event = Action & {
 
 export type EventOf<K extends Event["kind"]> = Extract<Event, { kind: K }>;
 
+/** A call of a validator or of our guard. */
+export type Check = EventOf<"validate" | "guard">;
+
+/** A node, with the calls that led to it. */
+export type Place = Pick<Event, "at" | "frame">;
+
+/** Whether two runs of a handler stood at the same node, by way of the same calls. */
+export function isSamePlace(a: Place, b: Place): boolean {
+  if (a.at.node !== b.at.node || a.frame.depth !== b.frame.depth) return false;
+  const other = stackOf(b);
+  return stackOf(a).every(({ at }, index) => at.node === other[index]?.at.node);
+}
+
 export const eventsOf = <K extends Event["kind"]>(events: readonly Event[], kind: K): EventOf<K>[] =>
   events.filter((event): event is EventOf<K> => event.kind === kind);
 
 /** The frames that were active, outermost first, each with where it stood. */
-export function stackOf(event: Pick<Event, "at" | "frame">): { frame: Frame; at: At }[] {
+export function stackOf(event: Place): { frame: Frame; at: At }[] {
   const stack = [];
   let at: At | undefined = event.at;
   for (let frame: Frame | undefined = event.frame; frame?.callee && at; frame = frame.parent) {

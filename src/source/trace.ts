@@ -51,7 +51,7 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     name,
     hooks,
   };
-  const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => run(input)));
+  const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => m.untilAbort(() => run(input))));
   for (const undo of request.undo.reverse()) undo();
   return {
     input,

@@ -1,5 +1,7 @@
 import { guardNameOf } from "../analysis/guard-state.js";
+import type { Check } from "./events.js";
 import { wildcardOf } from "./holes.js";
+import { thrownAt } from "./interpreter/exceptions.js";
 import type { Invocation, Machine } from "./interpreter/machine.js";
 import { heldIn, moduleOf } from "./provenance.js";
 import {
@@ -10,6 +12,7 @@ import {
   newInput,
   opaque,
   optionsOf,
+  ownValue,
   unknown,
   type Input,
   type Value,
@@ -47,9 +50,14 @@ export function subjectOf(value: Value): Input | undefined {
   return undefined;
 }
 
+/** The validation library that a value comes from. */
+export function validationLibraryOf(value: Value): string | undefined {
+  const module = moduleOf(value);
+  return module && LIBRARIES.find(([pattern]) => pattern.test(module))?.[1];
+}
+
 function libraryOf({ callee, receiver, method }: Invocation): string | undefined {
-  const module = moduleOf(callee);
-  const library = module && LIBRARIES.find(([pattern]) => pattern.test(module))?.[1];
+  const library = validationLibraryOf(callee);
   const isCompiled = is(callee, "opaque") && callee.origin.op === "call";
   if (library) return isCompiled || CHECKS.test(calledName(callee) ?? "") ? library : undefined;
   if (is(callee, "opaque") && callee.name?.endsWith(".fromJsonSchema().~standard.validate")) return "the SDK";
@@ -61,6 +69,12 @@ function libraryOf({ callee, receiver, method }: Invocation): string | undefined
 
 const calledName = (callee: Value): string | undefined =>
   is(callee, "opaque") && callee.origin.op === "member" ? String(callee.origin.key) : undefined;
+
+const methodOf = ({ callee, method }: Invocation): string => calledName(callee) ?? method ?? "";
+const promised = (value: Value): Value => ({ kind: "promise", value });
+
+const isAsync = (call: Invocation, library: string): boolean =>
+  methodOf(call).endsWith("Async") || (library === "Yup" && /^(?:validate|isValid)$/.test(methodOf(call)));
 
 /** The key that the guard's third argument gives a name. Under a computed key that is unknown, it is among the spreads. */
 function keyAmong(madeNames: Value, name: Value): Value {
@@ -100,28 +114,59 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   const isOfUnknownKind = library === "Zod" && moduleOf(callee) === undefined;
   if (isOfUnknownKind && input.path.length > 0) return undefined;
 
-  const method = calledName(callee) ?? call.method ?? "";
+  const method = methodOf(call);
   const validator =
     given === args[0] ? (is(callee, "opaque") && callee.origin.op === "call" ? callee : receiver) : args[0];
   if (is(validator, "opaque") && TAKES_ANYTHING.test(validator.name ?? "")) return { value: given };
+  const answer = (value: Value): { value: Value } => ({ value: isAsync(call, library) ? promised(value) : value });
   const result = newInput(input.path, true);
   m.risks++;
   if (THROWS.test(method) || (library === "Yup" && method === "validate")) {
     const isAssertion = /^assert$/i.test(method) || library === "Yup";
     m.emit(at, { kind: "validate", input, given, library, validator, result: isAssertion ? input : result });
-    return { value: result };
+    return answer(result);
   }
   const verdict = opaque(at, { op: "call", callee, args: isTainted(given) ? args : [input] });
   m.emit(at, { kind: "validate", input, given, library, validator, result, verdict });
-  if (library === "Ajv" || GIVES_VERDICT.test(method)) return { value: verdict };
+  if (library === "Ajv" || GIVES_VERDICT.test(method)) return answer(verdict);
   if (library === "ArkType") return { value: choice([verdict, result]) };
-  return {
-    value: {
-      ...m.object(
-        at,
-        ["data", "value", "output"].map((key) => [key, result]),
-      ),
-      proto: verdict,
-    },
-  };
+  const parts = ["data", "value", "output"].map((key): [string, Value] => [key, result]);
+  return answer({ ...m.object(at, parts), proto: verdict });
+}
+
+/** Under `$async: true`, Ajv answers with a promise, which is truthy whatever the verdict. */
+function isAsyncAjv(validator: Value): boolean {
+  const schema = is(validator, "opaque") && validator.origin.op === "call" ? validator.origin.args[0] : validator;
+  return optionsOf(schema).some((one) => ownValue(one, "$async") === true);
+}
+
+function refusalOf(m: Machine, call: Invocation, check: Check): Value {
+  const { at, callee } = call;
+  if (check.verdict === undefined) return thrownAt(at);
+  // What is read from the error comes from the verdict, and so is told apart from the arguments.
+  const error: Value = { ...m.object(at), proto: check.verdict };
+  const answer = (parts: Record<string, Value>): Value => ({
+    ...m.object(at, Object.entries(parts)),
+    proto: check.verdict,
+  });
+  if (check.kind === "guard") return answer({ success: false, data: check.input });
+
+  const { library, given, validator } = check;
+  const method = methodOf(call);
+  if (library === "Ajv") return isAsyncAjv(validator) ? promised(thrownAt(at)) : false;
+  if (/^errors$/i.test(method)) return m.array(at, [error]);
+  if (GIVES_VERDICT.test(method) || (library.includes("JSON Schema") && validator === callee)) return false;
+  if (library === "ArkType") return error;
+  if (library === "Superstruct") return m.array(at, [error, undefined]);
+  const issues = m.array(at, [error]);
+  const reasons = { issues, errors: issues, details: issues };
+  // Joi and Valibot hand the value back with the error.
+  const values = { data: undefined, value: given, output: given };
+  return answer({ success: false, valid: false, error: answer(reasons), ...reasons, ...values });
+}
+
+/** What a call of a validator or of our guard gives for arguments that it refuses. */
+export function failureOf(m: Machine, call: Invocation, check: Check): Value {
+  const value = refusalOf(m, call, check);
+  return check.kind === "validate" && isAsync(call, check.library) ? promised(value) : value;
 }

@@ -192,7 +192,14 @@ export function follow(
   for (const moment of [...seen.steps.values(), ...seen.mentions, ...seen.parses, ...seen.results]) {
     moment.order = before[moment.order] ?? events.length;
   }
-  return { ...result, ...seen, events, name, readsText: text.children.size > 0 };
+  // The hooks go on noting what they see if the trace is run again.
+  const kept = {
+    steps: new Map(seen.steps),
+    mentions: [...seen.mentions],
+    parses: [...seen.parses],
+    results: [...seen.results],
+  };
+  return { ...result, ...kept, events, name, readsText: text.children.size > 0 };
 }
 
 /** Where each active function stood at a moment, the innermost first. */
