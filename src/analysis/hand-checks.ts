@@ -13,7 +13,7 @@ const TESTABLE = new Set(["type", "enum", "description", "title", "default", "ex
 const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
 
 /** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
-function isTested(key: string, schema: Schema, events: Event[]): boolean {
+export function isTested(key: string, schema: Schema, events: Event[]): boolean {
   if (typeof schema !== "object" || !Object.keys(schema).every((word) => TESTABLE.has(word))) return false;
   const isListed = eventsOf(events, "lookup").some(
     (lookup) => (is(lookup.table, "array") || is(lookup.table, "set")) && comesFrom(lookup.key, { path: [key] }),

@@ -1,4 +1,4 @@
-import type { Site, Tool, ToolSchema } from "../model/site.js";
+import type { LibraryValidation, Site, Tool, ToolSchema } from "../model/site.js";
 import { admitKeyword } from "../rewrite/admit-keyword.js";
 import type { TextEdit } from "../model/change.js";
 import type { ArgumentPath } from "../schema/types.js";
@@ -8,6 +8,7 @@ import { is, type Value } from "../source/values.js";
 import { readToolSchema } from "./read-tool-schema.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { pathKey } from "./usage.js";
+import { compareSchemas, weaknessesOf } from "./weaknesses.js";
 import { isZodValue } from "./zod/calls.js";
 import { jsonBehind } from "./zod/converted.js";
 import { readingOf } from "./zod/ledger.js";
@@ -47,10 +48,13 @@ function compiledFrom(validator: Value): Value {
   );
 }
 
-function enforcedBy(m: Machine, tool: Tool, site: Site): ToolSchema | undefined {
-  const { validation, schema, name: owner } = tool;
-  if (validation.by !== "library") return undefined;
-  const { validator, library, at } = validation;
+function enforcedBy(
+  m: Machine,
+  tool: Tool,
+  { validator, library, at }: LibraryValidation,
+  site: Site,
+): ToolSchema | undefined {
+  const { schema, name: owner } = tool;
   if (isZodValue(validator)) {
     const receiver = isCall(at.node) && isMember(at.node.callee) ? at.node.callee.object : at.node;
     const enforced = readToolSchema(m, { value: validator, at: { file: at.file, node: receiver }, owner }).schema;
@@ -61,14 +65,27 @@ function enforcedBy(m: Machine, tool: Tool, site: Site): ToolSchema | undefined 
   const json = takesJson ? compiledFrom(validator) : undefined;
   if (json === undefined) return undefined;
   const enforced = readToolSchema(m, { value: json, at, owner }).schema;
-  return enforced && schema?.locate(["properties"]).node === enforced.locate(["properties"]).node ? schema : enforced;
+  const sharesProperties = enforced && schema?.locate(["properties"]).node === enforced.locate(["properties"]).node;
+  return sharesProperties && compareSchemas(schema, enforced).length === 0 ? schema : enforced;
+}
+
+/** The first of a tool's checks that is as strict as what it advertises, or else the nearest to that. */
+function strictestOf(m: Machine, tool: Tool, first: LibraryValidation, site: Site): LibraryValidation {
+  const lapses = (one: LibraryValidation): number => (one.schema ? weaknessesOf(tool, one).length : Infinity);
+  let best = first;
+  for (const validation of [first, ...(first.later ?? [])]) {
+    validation.schema ??= enforcedBy(m, tool, validation, site);
+    if (lapses(validation) < lapses(best)) best = validation;
+    if (lapses(best) === 0) break;
+  }
+  return best;
 }
 
 /** Says what each validator in a handler enforces, where its schema can be read. */
 export function readValidators(m: Machine, sites: Site[]): void {
   for (const site of sites) {
     for (const tool of site.tools) {
-      if (tool.validation.by === "library") tool.validation.schema ??= enforcedBy(m, tool, site);
+      if (tool.validation.by === "library") tool.validation = strictestOf(m, tool, tool.validation, site);
     }
   }
 }

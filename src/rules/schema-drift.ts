@@ -5,6 +5,7 @@ import { neededFields } from "../analysis/needed-fields.js";
 import { keysOf, nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
 import { readsOf } from "../analysis/usage.js";
 import { suppliedKeysOf } from "../analysis/validation.js";
+import { weaknessesOf } from "../analysis/weaknesses.js";
 import { disagreementsOf } from "../analysis/zod/disagreements.js";
 import type { Site, Tool, ToolSchema } from "../model/site.js";
 import { eventsOf } from "../source/events.js";
@@ -12,6 +13,9 @@ import type { Trace } from "../source/trace.js";
 import { is, type Value } from "../source/values.js";
 import { enforcing } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
+
+const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
+const TIGHTEN = "Have the validator check it, or stop advertising it.";
 
 const validatorOf = ({ validation }: Tool): Value => (validation.by === "library" ? validation.validator : undefined);
 
@@ -42,20 +46,28 @@ function driftFromZod(tool: Tool, enforced: ToolSchema | undefined, site: Site):
   if (checksOwnObject(trace, validatorOf(tool))) return [];
   // A key that the handler renames, fills in or reads for itself may well be on one side only.
   const read = readsOf(trace).flatMap(({ input }) => (input.validated ? [] : input.path.slice(0, 1)));
-  const advice = "Make the two agree, or derive the advertised schema from the Zod.";
   return disagreementsOf(schema, enforced, [
     ...read,
     ...suppliedKeysOf(tool),
     ...keysOfOthers(tool, site),
     ...keysRequiredByHand(trace, schema, enforced),
-  ]).map((found) => ({ ...found, advice }));
+  ]).map((found) => ({ ...found, advice: MAKE_AGREE }));
+}
+
+/** A field gets one finding, and a difference says more than a weakness does. */
+function driftFromValidator(tool: Tool, enforced: ToolSchema | undefined, site: Site): Issue[] {
+  const differences = driftFromZod(tool, enforced, site);
+  const weaknesses = weaknessesOf(tool)
+    .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
+    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN }));
+  return [...differences, ...weaknesses];
 }
 
 export const schemaDrift: Rule = {
   id: "schema-drift",
   checkTool(tool, context) {
     const { validation, at } = tool;
-    if (validation.by === "library") return driftFromZod(tool, validation.schema, context.site);
+    if (validation.by === "library") return driftFromValidator(tool, validation.schema, context.site);
     const current = driftOf(tool, context.config);
     if (validation.by !== "guard" || current === undefined) return [];
     const module = basename(validation.at.file.path);

@@ -29,6 +29,8 @@ const FORMATS: Record<string, [test: HelperName, expected: string, zod3Method?: 
   "relative-json-pointer": ["isRelativeJsonPointer", "a relative JSON pointer"],
   byte: ["isBase64Text", "base64"],
 };
+
+export const isCheckedFormat = (format: string): boolean => Object.hasOwn(FORMATS, format);
 const SINCE_ZOD_3_23 = new Set(["date", "time", "duration"]);
 
 /** From here up, the limit of a hardened ID is a round figure that no real value comes near. */
