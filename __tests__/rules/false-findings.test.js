@@ -113,7 +113,13 @@ test("one Zod for several tools drifts only in what none of them accounts for", 
       text: tool("file"),
     }),
   );
-  expect(await project.labels("schema-drift")).toEqual(["schema-drift page hidden", "schema-drift text hidden"]);
+  // Neither tool drifts by the other's key. Each lacks a check that its own is there.
+  expect(await project.labels("schema-drift")).toEqual([
+    "schema-drift page hidden",
+    "schema-drift page url",
+    "schema-drift text file",
+    "schema-drift text hidden",
+  ]);
 });
 
 test("no drift where the handler requires a key itself, or parses an object of its own making", async () => {

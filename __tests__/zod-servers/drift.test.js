@@ -16,12 +16,13 @@ test.each([
   [{ a: TEXT }, ["a"], "a: z.string().optional()", "`a` is advertised as required, and optional in the Zod."],
   [{ a: TEXT }, ["a"], "a: z.number()", "`a` is advertised as string, and the Zod takes number."],
   [{ a: { enum: ["x", "y"] } }, ["a"], 'a: z.enum(["x"])', '`a` is advertised with "y", which the Zod refuses.'],
+  [{ a: { type: "integer" } }, ["a"], "a: z.number()", "`a` is advertised as integer, which the Zod does not check."],
 ])("%j, requiring %j, disagrees with %s", async (properties, required, shape, message) => {
   expect(await server(properties, required, shape).findings({ only: ["schema-drift"] })).toMatchObject([{ message }]);
 });
 
 test.each([
-  [{ a: { type: "integer" } }, ["a"], "a: z.number()"],
+  [{ a: { type: "integer" } }, ["a"], "a: z.number().int()"],
   [{ a: TEXT }, ["a"], "a: z.coerce.number()"],
   [{ a: TEXT }, ["a"], "a: z.union([z.string(), z.number()])"],
   [{ a: TEXT }, ["a"], "a: imported"],
