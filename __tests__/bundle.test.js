@@ -3,7 +3,12 @@ import { expect, test } from "vitest";
 import { ROOT, createProject } from "./support/project.js";
 
 function bundle(source) {
-  const files = { "bin/toolstrict.ts": source, "bin/worker.ts": "", "src/run/reader.ts": "" };
+  const files = {
+    "bin/toolstrict.ts": source,
+    "bin/worker.ts": "",
+    "src/run/reader.ts": "",
+    "src/run/analyser.ts": "",
+  };
   const project = createProject(files, { manifest: { dependencies: { zod: "*" }, devDependencies: { vitest: "*" } } });
   return { project, ...project.node(join(ROOT, "scripts/bundle.js")) };
 }

@@ -31,8 +31,13 @@ const onlyDependencies = {
 };
 
 await build({
-  // A thread's script is looked for beside the code that starts it.
-  input: { toolstrict: "./bin/toolstrict.ts", worker: "./bin/worker.ts", reader: "./src/run/reader.ts" },
+  // The script of a thread or a process is looked for beside the code that starts it.
+  input: {
+    toolstrict: "./bin/toolstrict.ts",
+    worker: "./bin/worker.ts",
+    reader: "./src/run/reader.ts",
+    analyser: "./src/run/analyser.ts",
+  },
   platform: "node",
   external: (id) => /^[\w@]/.test(id) && !isAbsolute(id) && !BUNDLER_HELPER.test(id),
   plugins: [onlyDependencies],

@@ -3,8 +3,8 @@ import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../rewrite/session.js";
-import { Project } from "../source/project.js";
-import type { Skims } from "../source/skim.js";
+import { type Loading, MeteredProject } from "../source/metered-project.js";
+import type { Project } from "../source/project.js";
 import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, shortlist } from "./analyse.js";
@@ -51,9 +51,9 @@ function abandoned(before: Audit, errors: FileError[]): PackagePlan {
 export async function planPackage(
   pkg: Package,
   settings: FixSettings,
-  { given = new Map(), skims }: { given?: ReadonlyMap<string, string>; skims?: Skims } = {},
+  { given = new Map(), ...loading }: Loading & { given?: ReadonlyMap<string, string> } = {},
 ): Promise<PackagePlan> {
-  const project = new Project(pkg, skims);
+  const project = new MeteredProject(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = shortlist(project);
   let analysis = analyse(project, list, settings.config);

@@ -2,11 +2,11 @@ import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { BASELINE_FILE, Baseline } from "../config/baseline.js";
 import { retryWhileLocked } from "../edit/locked-files.js";
-import { auditPackage } from "../pipeline/audit.js";
 import { relativePath } from "../report/paths.js";
 import type { Report } from "../report/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Job, outcomeOf } from "./job.js";
+import { performWithinMemory } from "./memory.js";
 import type { CheckOptions } from "./options.js";
 import type { Outcome } from "./report-builder.js";
 import { readBaseline, runPackages, workingDirectory } from "./run.js";
@@ -17,8 +17,8 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   return runPackages("check", options, readBaseline(options), checkPackage);
 }
 
-export function checkPackage({ pkg, config, selection, skims }: Job): Outcome {
-  return outcomeOf(auditPackage(pkg, config, skims), selection);
+export async function checkPackage(job: Job): Promise<Outcome> {
+  return outcomeOf(await performWithinMemory({ do: "audit" }, job), job.selection);
 }
 
 async function recordBaseline(options: CheckOptions): Promise<Report> {
@@ -27,9 +27,9 @@ async function recordBaseline(options: CheckOptions): Promise<Report> {
   const file = resolve(cwd, name);
   const baseline = existsSync(file) ? Baseline.read(file, name) : new Baseline(file);
   // Only this thread has the baseline that is being updated.
-  const report = await runPackages("check", { ...options, threads: 1 }, undefined, (job) => {
+  const report = await runPackages("check", { ...options, threads: 1 }, undefined, async (job) => {
     const { pkg, selection } = job;
-    const outcome = checkPackage(job);
+    const outcome = await checkPackage(job);
     // An audit with errors may have missed findings that are still there.
     if (outcome.errors.length > 0) return outcome;
     baseline.update([...pkg.files, ...pkg.jsonFiles], selection.isOn, outcome.findings);

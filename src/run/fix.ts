@@ -5,6 +5,7 @@ import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Job, type Work, outcomeOf, readText, unfinished } from "./job.js";
+import { performWithinMemory } from "./memory.js";
 import type { FixOptions } from "./options.js";
 import type { Outcome } from "./report-builder.js";
 import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
@@ -25,8 +26,7 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
   const { dryRun = false, unsafe = false, hunks = false } = options;
-  const [{ planPackage }, { applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
-    import("../pipeline/plan.js"),
+  const [{ applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
     import("./recover.js"),
     import("../edit/patch.js"),
@@ -38,8 +38,8 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   const patchFolder = once(() => patchRoot(spanned, cwd));
 
   const fixPackage: Work = async (job) => {
-    const { pkg, config, selection, skims } = job;
-    const plan = await planPackage(pkg, { config, unsafe, isWanted: selection.isWanted }, { skims });
+    const { pkg, selection } = job;
+    const plan = await performWithinMemory({ do: "plan", unsafe }, job);
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 

@@ -14,6 +14,8 @@ import { type ReadText, Selection } from "./selection.js";
 export interface Job {
   pkg: Package;
   config: Config;
+  rules: ReadonlySet<RuleId>;
+  baseline: Baseline | undefined;
   selection: Selection;
   skims?: Skims;
 }
@@ -43,12 +45,8 @@ export async function runJob(
 ): Promise<Finished> {
   try {
     const product = narrowToProductCode(pkg, skims);
-    const outcome = await work({
-      pkg,
-      config,
-      skims: product.skims,
-      selection: new Selection(config, rules, baseline),
-    });
+    const selection = new Selection(config, rules, baseline);
+    const outcome = await work({ pkg, config, rules, baseline, selection, skims: product.skims });
     if (outcome.tools.length === 0) outcome.warnings = [...(outcome.warnings ?? []), ...warnOfUnread(product)];
     return { part: builder.partOf(pkg, outcome), patch: outcome.patch };
   } catch (error) {

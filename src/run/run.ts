@@ -18,7 +18,7 @@ import type { Pool } from "./pool.js";
 import type { ReadAhead } from "./read-ahead.js";
 import { ReportBuilder } from "./report-builder.js";
 
-type Configured = Omit<Job, "selection">;
+type Configured = Pick<Job, "pkg" | "config">;
 
 /** Node 20 leaves so much code unoptimised that a second thread for analysis repays sooner than one for reading. */
 const WARMS_UP_SLOWLY = process.versions.node.startsWith("20.");
