@@ -1,21 +1,31 @@
 import type { Framework } from "../frameworks/framework.js";
-import { FRAMEWORKS } from "../frameworks/index.js";
+import { FRAMEWORKS, SHARED_FRAMEWORKS } from "../frameworks/index.js";
 import { jsonDefinitions } from "../frameworks/json-definitions.js";
 import { strayDefinitions } from "../frameworks/stray-definitions.js";
+import { untracedTools } from "../frameworks/untraced/index.js";
 import type { Site } from "../model/site.js";
 import { explore } from "../source/explore.js";
-import { importersOf } from "../source/importers.js";
+import { importersOf, isTestFile } from "../source/importers.js";
 import { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
-import type { Project } from "../source/project.js";
+import { Project } from "../source/project.js";
+import { siblingCodeOf, type SiblingCode } from "../source/siblings.js";
+import { CLUE } from "../source/skim.js";
 import { vendorOf } from "../source/vendored.js";
 import { walk } from "../source/walk.js";
+import { perRun } from "../workspace/cache.js";
+import { packageAt } from "../workspace/discover.js";
+import { keysOf, ownShare, withoutCallersGaps } from "./own-share.js";
+import { mayHoldTools } from "./prefilter.js";
 import { readValidators } from "./read-validators.js";
 
-function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {
+function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
   const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));
-  for (const file of paths.flatMap((path) => project.load(path) ?? [])) {
-    const frameworks = FRAMEWORKS.filter(({ hint }) => hint.test(file.text));
+  const shared = new Set(ofSiblings);
+  for (const path of [...own, ...ofSiblings]) {
+    const file = project.load(path);
+    if (!file) continue;
+    const frameworks = (shared.has(path) ? SHARED_FRAMEWORKS : FRAMEWORKS).filter(({ hint }) => hint.test(file.text));
     walk(file.ast.program, (node) => {
       for (const framework of frameworks) {
         if (framework.watches(node, file) && !vendorOf(file, node)) watched.get(framework)?.push({ file, node });
@@ -25,16 +35,17 @@ function watchedNodes(project: Project, paths: string[]): Map<Framework, At[]> {
   return watched;
 }
 
-function sitesInCode(m: Machine, candidates: string[]): Site[] {
+function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode): Site[] {
   const { project } = m;
-  const watched = watchedNodes(project, candidates);
-  const nodes = [...watched.values()].flat();
+  const watched = watchedNodes(project, candidates, siblings.candidates);
+  const nodes = [...watched].flatMap(([{ isIncidental }, places]) => (isIncidental ? [] : places));
   if (nodes.length === 0) return [];
 
   for (const [{ owns }, places] of watched) {
     for (const { node } of places) m.watched.set(node, owns ?? m.watched.get(node));
   }
-  const paths = [...new Set(nodes.map(({ file }) => file.path))];
+  const own = nodes.map(({ file }) => file.path).filter((path) => !siblings.candidates.includes(path));
+  const paths = [...new Set([...own, ...siblings.importers.keys()])];
   explore(m, [...paths, ...importersOf(project, paths)], nodes);
   return [...watched].reduce<Site[]>((earlier, [framework, places]) => {
     const captures = places.flatMap(({ node }) => m.captures.get(node) ?? []);
@@ -42,16 +53,32 @@ function sitesInCode(m: Machine, candidates: string[]): Site[] {
   }, []);
 }
 
-/** Finds the places where calls enter, starting from files that passed the prefilter. */
-export function findSites(project: Project, candidates: string[]): Site[] {
+const mayServeTools = (text: string): boolean =>
+  CLUE.test(text) && SHARED_FRAMEWORKS.some(({ hint }) => hint.test(text));
+
+/** Every site that the package's code leads to, in its siblings too. */
+function allSites(project: Project, candidates: string[], siblings: SiblingCode): Site[] {
   const m = new Machine(project);
   const isJson = (path: string): boolean => path.endsWith(".json");
   const code = candidates.filter((path) => !isJson(path));
-  const served = sitesInCode(m, code);
+  const served = sitesInCode(m, code, siblings);
   readValidators(m, served);
-  return [
-    ...served,
-    ...strayDefinitions(project, code, served),
+  const found = [...served, ...strayDefinitions(project, code, served)];
+  return withoutCallersGaps(project, [
+    ...found,
     ...jsonDefinitions(m, candidates.filter(isJson), served),
-  ];
+    ...untracedTools(m, code, found),
+  ]);
+}
+
+const reportedIn = perRun((root): Set<string> => {
+  const project = new Project(packageAt(root));
+  const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
+  return keysOf(allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools)));
+});
+
+/** Finds the places where calls enter, starting from files that passed the prefilter. */
+export function findSites(project: Project, candidates: string[]): Site[] {
+  const siblings = siblingCodeOf(project, mayServeTools);
+  return ownShare(project, allSites(project, candidates, siblings), siblings, reportedIn);
 }

@@ -1,10 +1,11 @@
 import { FRAMEWORKS } from "../frameworks/index.js";
 import { BY_HAND_HINT } from "../frameworks/stray-definitions.js";
+import { LIBRARY_HINT } from "../frameworks/untraced/libraries.js";
 import { CLUE } from "../source/skim.js";
 
 export const HINTS = [...FRAMEWORKS.map(({ hint }) => hint), BY_HAND_HINT];
 
-const ANY_HINT = new RegExp(HINTS.map(({ source }) => source).join("|"));
+const ANY_HINT = new RegExp([...HINTS, LIBRARY_HINT].map(({ source }) => source).join("|"));
 
 /** Only these files are worth parsing. */
 export const mayHoldTools = (text: string): boolean => CLUE.test(text) && ANY_HINT.test(text);

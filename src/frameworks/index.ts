@@ -6,6 +6,7 @@ import { mcpRegistration } from "./mcp-registration/index.js";
 import { mcpUnserved } from "./mcp-unserved.js";
 import { selfValidating } from "./self-validating.js";
 import { toolRunners } from "./tool-runners.js";
+import { handedOnServers } from "./untraced/handed-on.js";
 import { vercelAi } from "./vercel-ai.js";
 
 export const FRAMEWORKS: readonly Framework[] = [
@@ -17,4 +18,8 @@ export const FRAMEWORKS: readonly Framework[] = [
   vercelAi,
   toolRunners,
   functionCalling,
+  handedOnServers,
 ];
+
+/** Those whose calls are also looked for in the sibling packages that a package imports. */
+export const SHARED_FRAMEWORKS: readonly Framework[] = [mcpDispatcher, mcpRegistration, mcpUnserved, selfValidating];

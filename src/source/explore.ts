@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, keyName, lastName } from "./ast.js";
+import { ancestorsOf, boundNames, isCall, isFunction, isMember, keyName, lastName } from "./ast.js";
 import { callValue } from "./interpreter/calls.js";
 import { construct } from "./interpreter/classes.js";
 import { evaluate } from "./interpreter/expressions.js";
@@ -8,6 +8,8 @@ import { loadModule, STATEMENT_STEPS } from "./interpreter/modules.js";
 import { execute } from "./interpreter/statements.js";
 import { isTestFile } from "./importers.js";
 import type { At } from "./parse.js";
+import { NO_CALLER } from "./provenance.js";
+import { isInOtherPackage } from "./siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
 import { walk } from "./walk.js";
 
@@ -15,6 +17,7 @@ const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;
 const MOST_CALLER_LEVELS = 3;
 const MOST_CALLERS = 4;
+const MOST_WRAPPER_CALLS = 2000;
 
 function attempt(m: Machine, steps: number, run: () => unknown): void {
   m.apart(undefined, () => m.within(steps, run));
@@ -29,7 +32,7 @@ function runCallbacks(m: Machine): void {
 
 function unknownArguments({ at }: FunctionValue): Value[] {
   const parameters = "params" in at.node ? at.node.params : [];
-  return parameters.map((node) => unknown({ file: at.file, node }, "it is a parameter, and no caller was found"));
+  return parameters.map((node) => unknown({ file: at.file, node }, NO_CALLER));
 }
 
 function instanceOf(m: Machine, owner: FunctionValue): Value {
@@ -67,18 +70,49 @@ function callsOf(m: Machine, name: string): At[] {
       if ((isCall(node) || node.type === "NewExpression") && lastName(node.callee) === name) calls.push({ file, node });
     });
   }
-  return calls.slice(0, MOST_CALLERS);
+  return calls;
+}
+
+/** What a sibling package exports and this one never calls is no part of this package's program. */
+function isUnusedExport(m: Machine, { at, owner }: FunctionValue): boolean {
+  if (!isInOtherPackage(m.project.pkg, at.file.path) || ancestorsOf(at).some(isFunction)) return false;
+  return !owner || !m.instances.has(owner);
 }
 
 /** Runs the functions around `at` that have not run, through their callers where there are any, as those give the arguments. */
-function enterFunctionsAround(m: Machine, at: At, level: number): void {
+function enterFunctionsAround(m: Machine, at: At, level: number, asked = new Set<t.Node>()): void {
+  // However deep a sibling's code is, the way back to this package has to be found.
+  const isInSibling = isInOtherPackage(m.project.pkg, at.file.path);
   for (const node of ancestorsOf(at).filter(isFunction)) {
-    if (m.activations.has(node)) continue;
-    const name = level < MOST_CALLER_LEVELS ? nameOf({ file: at.file, node }) : undefined;
-    for (const call of name ? callsOf(m, name) : []) enterFunctionsAround(m, call, level + 1);
+    if (m.activations.has(node) || (isInSibling && asked.has(node))) continue;
+    asked.add(node);
+    const name = isInSibling || level < MOST_CALLER_LEVELS ? nameOf({ file: at.file, node }) : undefined;
+    for (const call of name ? callsOf(m, name).slice(0, MOST_CALLERS) : []) {
+      enterFunctionsAround(m, call, isInSibling ? level : level + 1, asked);
+    }
     const closure = m.closures.get(node);
-    if (closure && !m.activations.has(node)) attempt(m, STATEMENT_STEPS, () => force(m, closure));
+    if (closure && !m.activations.has(node) && !isUnusedExport(m, closure)) {
+      attempt(m, STATEMENT_STEPS, () => force(m, closure));
+    }
     runCallbacks(m);
+  }
+}
+
+/** The name of the function that hands its own parameter to a call as the first argument, as a wrapper does a tool's name. */
+function wrapperAround(at: At): string | undefined {
+  let given = isCall(at.node) && /tool$/i.test(lastName(at.node.callee) ?? "") ? at.node.arguments[0] : undefined;
+  if (given?.type === "SpreadElement") given = given.argument;
+  while (given && isMember(given)) given = given.object;
+  if (given?.type !== "Identifier") return undefined;
+  const { name } = given;
+  const node = ancestorsOf(at).findLast((one) => isFunction(one) && one.params.flatMap(boundNames).includes(name));
+  return node && nameOf({ file: at.file, node });
+}
+
+/** One call of a wrapper is enough to reach the call inside it, but each of the others registers a tool too. */
+function enterCallersOfWrappers(m: Machine, watched: At[]): void {
+  for (const name of new Set(watched.flatMap((at) => wrapperAround(at) ?? []))) {
+    for (const call of callsOf(m, name).slice(0, MOST_WRAPPER_CALLS)) enterFunctionsAround(m, call, 1);
   }
 }
 
@@ -98,6 +132,10 @@ function evaluateAlone(m: Machine, at: At): void {
 export function explore(m: Machine, paths: string[], watched: At[]): void {
   for (const path of paths) loadModule(m, path);
   runCallbacks(m);
-  for (const at of watched) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
-  for (const at of watched) if (!m.captures.has(at.node)) evaluateAlone(m, at);
+  // A sibling's factory calls this package's functions with the real server, so it goes first.
+  const ofSiblings = watched.filter(({ file }) => isInOtherPackage(m.project.pkg, file.path));
+  const own = watched.filter(({ file }) => !isInOtherPackage(m.project.pkg, file.path));
+  for (const at of [...ofSiblings, ...own]) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
+  enterCallersOfWrappers(m, watched);
+  for (const at of own) if (!m.captures.has(at.node)) evaluateAlone(m, at);
 }

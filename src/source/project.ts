@@ -4,12 +4,14 @@ import type { Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
 import { specifiersIn, type Skims } from "./skim.js";
+import { isRegistrySpecifier, withSpecifiedVersions } from "./specifiers.js";
 
 /** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
 const CACHED_CHARACTERS = 64 * 2 ** 20;
 
 /** A package's files, read and parsed on demand, with planned changes laid over what is on disk. */
 export class Project {
+  readonly pkg: Package;
   readonly errors = new Map<string, FileError>();
   /** The files among `errors` that are sound, but too large or too deeply nested. */
   readonly pastLimits = new Set<string>();
@@ -18,14 +20,17 @@ export class Project {
   readonly #texts = new Map<string, ReturnType<typeof readSource>>();
   readonly #parsed = new Map<string, SourceFile | undefined>();
   readonly #specifiers = new Map<string, string[]>();
+  /** Imports such as `npm:zod@4` in the files that have been parsed. */
+  readonly #registrySpecifiers = new Set<string>();
   readonly #resolver: ImportResolver;
   #selected: Set<string> | undefined;
   #cached = 0;
 
   constructor(
-    readonly pkg: Package,
+    pkg: Package,
     private readonly skims: Skims = new Map(),
   ) {
+    this.pkg = withSpecifiedVersions(pkg, this.#registrySpecifiers);
     this.#resolver = new ImportResolver(pkg, this.changed);
   }
 
@@ -91,6 +96,7 @@ export class Project {
       this.errors.set(path, { file: path, message: problem.message });
       return undefined;
     }
+    for (const specifier of this.specifiers(path).filter(isRegistrySpecifier)) this.#registrySpecifiers.add(specifier);
     try {
       return parseSource(path, this.text(path));
     } catch (error) {

@@ -1,4 +1,4 @@
-import { hasProps, is, isPrimitive, operandsOf, type Input, type Opaque, type Value } from "./values.js";
+import { hasProps, is, isPrimitive, operandsOf, optionsOf, type Input, type Opaque, type Value } from "./values.js";
 
 const MOST_VISITS = 2000;
 
@@ -52,13 +52,29 @@ export function rootCause(value: Opaque): Opaque {
   return cause ? rootCause(cause) : value;
 }
 
-/** The package that an opaque value comes from. */
-export function moduleOf(value: Value): string | undefined {
+/** The opaque value that a chain of properties and calls starts at: the `a` of `a.b().c`. */
+export function originOf(value: Value): Opaque | undefined {
   let current = value;
   while (is(current, "opaque")) {
     const { origin } = current;
-    if (origin.op === "import") return origin.module;
-    current = origin.op === "member" ? origin.object : origin.op === "call" ? origin.callee : undefined;
+    if (origin.op !== "member" && origin.op !== "call") return current;
+    current = origin.op === "member" ? origin.object : origin.callee;
   }
   return undefined;
 }
+
+/** The package that an opaque value comes from. */
+export function moduleOf(value: Value): string | undefined {
+  const origin = originOf(value)?.origin;
+  return origin?.op === "import" ? origin.module : undefined;
+}
+
+/** The reason for the arguments of a function that is entered though nothing was seen to call it. */
+export const NO_CALLER = "it is a parameter, and no caller was found";
+
+/** Whether a value is unknown because it comes from such an argument. */
+export const awaitsCaller = (value: Value): boolean =>
+  optionsOf(value).some((option) => {
+    const origin = is(option, "opaque") ? originOf(rootCause(option))?.origin : undefined;
+    return origin?.op === "unknown" && origin.reason === NO_CALLER;
+  });

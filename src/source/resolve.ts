@@ -3,11 +3,12 @@ import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import type * as Oxc from "oxc-resolver";
 import type { Package } from "../workspace/types.js";
+import { entryPathsOf } from "./package-entry.js";
+import { packageNameOf } from "./specifiers.js";
 
 const TYPESCRIPT = [".ts", ".tsx", ".mts", ".cts"];
 const JAVASCRIPT = [".js", ".jsx", ".mjs", ".cjs"];
 const SOURCE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx|json)$/;
-const OUTPUT_FOLDER = /^(?:dist|build|lib|out)(?:\/(?:esm|cjs|src))?(?:\/|$)/;
 
 const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
 
@@ -74,15 +75,13 @@ export class ImportResolver {
     return path && SOURCE.test(path) && !path.includes(`${sep}node_modules${sep}`) ? path : undefined;
   }
 
-  /** A sibling's sources come before its build, which may be stale or absent. */
   #inSibling(specifier: string): string | undefined {
-    const [, name = "", subpath = ""] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
+    const name = packageNameOf(specifier);
     const root = this.pkg.sibling(name);
-    if (!root) return undefined;
-    const exported = this.#factory().sync(root, specifier).path ?? this.#factory().sync(root, `./${subpath}`).path;
-    const inside = exported?.startsWith(root + sep) ? exported.slice(root.length + 1).replaceAll(sep, "/") : subpath;
-    return (
-      this.#find(join(root, "src", inside.replace(OUTPUT_FOLDER, "")), true) ?? this.#find(join(root, inside), true)
-    );
+    for (const path of root ? entryPathsOf(root, specifier.slice(name.length + 1)) : []) {
+      const found = this.#find(path, true);
+      if (found) return found;
+    }
+    return undefined;
   }
 }

@@ -4,7 +4,7 @@ import { readSource } from "../workspace/read.js";
 
 /** Whatever a framework's hint matches holds one of these. V8 finds plain words six times as fast as the hints. */
 export const CLUE =
-  /[tT]ool|Handler|McpServer|langchain|fastmcp|@anthropic|["':]ai["'@]|@ai-sdk|@openai|Function|_schema|JsonSchema|function[_dDCR"']|\.OBJECT/;
+  /[tT]ool|Handler|Mcp|MCP|ServerTransport|serveStdio|langchain|fastmcp|@anthropic|["':]ai["'@]|@ai-sdk|@openai|Function|_schema|JsonSchema|function[_dDCR"']|\.OBJECT/;
 
 const SPECIFIER = /(?:from|import|require) ?\(?["']([^"'\n]+)["']/g;
 

@@ -1,3 +1,7 @@
+import { newestKnown } from "../workspace/dependency.js";
+import { semver } from "../workspace/libraries.js";
+import type { Dependency, Package } from "../workspace/types.js";
+
 /** Deno's `npm:zod@3.25.76/v4` and `jsr:@zod/zod`, and the addresses that serve npm packages as modules. */
 const REGISTRY_SPECIFIER =
   /^(?:(?:npm|jsr):\/?|https:\/\/(?:esm\.sh|esm\.run|unpkg\.com|cdn\.skypack\.dev|deno\.land\/x)\/)((?:@[^/@]+\/)?[^/@?]+)(?:@([^/?]+))?([^?]*)/;
@@ -24,3 +28,21 @@ export function nodeSpecifier(specifier: string): string {
 
 /** The `@scope/name` of `@scope/name/sub/path`. */
 export const packageNameOf = (specifier: string): string => /^(?:@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
+
+/** The package, with the versions that `specifiers` name taking the place of its manifest's. */
+export function withSpecifiedVersions(pkg: Package, specifiers: ReadonlySet<string>): Package {
+  const dependency = (name: string): Dependency | undefined => {
+    for (const specifier of specifiers) {
+      const parts = readRegistrySpecifier(specifier);
+      if (parts?.name !== name) continue;
+      const listed = pkg.dependency(name);
+      const range = parts.range && semver().validRange(parts.range);
+      const version = (range && semver().minVersion(range)?.version) || (listed?.version ?? newestKnown(name));
+      return { version, declared: true, specifier: listed?.declared ? undefined : specifier };
+    }
+    return pkg.dependency(name);
+  };
+  return Object.assign(Object.create(pkg) as Package, { dependency });
+}
+
+export const isRegistrySpecifier = (specifier: string): boolean => REGISTRY_SPECIFIER.test(specifier);

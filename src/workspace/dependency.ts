@@ -18,6 +18,8 @@ const NEWEST_KNOWN = new Map([
   ["zod", "4.6.7"],
 ]);
 
+export const newestKnown = (name: string): string => NEWEST_KNOWN.get(name) ?? "0.0.0";
+
 /** The `node_modules` folders that Node would search from a folder, nearest first. */
 const installsAbove = perRun((folder): string[] => {
   const own = join(folder, "node_modules");
@@ -69,7 +71,6 @@ function versionOf(root: string, name: string, spec: string | undefined): string
     (sibling && stringAt(manifestIn(sibling)?.data, "version")) ??
     lockedVersion(root, name, wanted) ??
     (range === null || range === "*" ? undefined : semver().minVersion(range)?.version) ??
-    NEWEST_KNOWN.get(name) ??
-    "0.0.0"
+    newestKnown(name)
   );
 }

@@ -90,6 +90,12 @@ export function packageOfFile(path: string): { pkg: Package; file: string } {
   return { pkg: createPackage(group, () => false), file };
 }
 
+/** A whole package of the workspace, whether or not the run was asked about it. */
+export function packageAt(root: string): Package {
+  const group: Group = { root, manifest: manifestIn(root), sources: [], json: [], isWhole: true };
+  return createPackage({ ...group, sources: sourcesOf(group) }, () => false);
+}
+
 function collect(cwd: string, paths: string[]): { groups: Group[]; named: Set<string>; errors: FileError[] } {
   const named = paths.map((path) => ({ stats: statNamed(cwd, path), path: realPath(resolve(cwd, path)) }));
   const tree = walk(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));

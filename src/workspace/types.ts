@@ -5,6 +5,8 @@ export interface Dependency {
   version: string;
   /** Whether the package's own manifest lists it. */
   declared: boolean;
+  /** Set where only imports name it, as with `npm:zod@4`, so that a bare import of it would not resolve. */
+  specifier?: string;
 }
 
 export type LeftOutKind = "test" | "generated";

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { FileChange } from "../model/change.js";
 import { installedCopy } from "./dependency.js";
 import { addDependency, appendToList, removeDependency } from "./json-edit.js";
@@ -5,7 +6,7 @@ import { picomatch, semver } from "./libraries.js";
 import { lockedCopies } from "./lockfile.js";
 import { keysAt, manifestIn, specOf, stringAt, stringsAt } from "./manifest.js";
 import { catalogEntries } from "./monorepo.js";
-import { realPath, relativePosix } from "./paths.js";
+import { readOptional, realPath, relativePosix } from "./paths.js";
 import type { Package, ZodTarget } from "./types.js";
 
 const SUPPORTED = "^3.22.0 || ^4.0.0";
@@ -42,6 +43,10 @@ export function zodTargetOf(pkg: Package): ZodTarget {
 export function zodObstacleOf(pkg: Package): string | undefined {
   const broken = pkg.manifest && manifestIn(pkg.root)?.error;
   if (broken) return `zod cannot be added because package.json ${broken}`;
+  const specifier = ["zod", ...Object.keys(ACCEPTED)].map((name) => pkg.dependency(name)?.specifier).find(Boolean);
+  if (specifier && !mapsZod(pkg.root)) {
+    return `generated code imports "zod", and this package imports as in "${specifier}"; add zod to the imports of its deno.json`;
+  }
   const version = declaredZod(pkg);
   if (version === undefined) return undefined;
   const [major = 0, minor = 0] = version.split(".").map(Number);
@@ -50,8 +55,14 @@ export function zodObstacleOf(pkg: Package): string | undefined {
 }
 
 function declaredZod(pkg: Package): string | undefined {
-  return specOf(manifestIn(pkg.root), "zod") === undefined ? undefined : pkg.dependency("zod")?.version;
+  const zod = pkg.dependency("zod");
+  return zod?.declared ? zod.version : undefined;
 }
+
+/** Whether a bare import of Zod resolves on Deno. */
+const mapsZod = (root: string): boolean =>
+  specOf(manifestIn(root), "zod") !== undefined ||
+  ["deno.json", "deno.jsonc"].some((name) => /"zod"\s*:/.test(readOptional(join(root, name)) ?? ""));
 
 /** Makes `zod` a runtime dependency. `read` gives a file's current text. */
 export function planZodDependency(

@@ -15,6 +15,7 @@ import { isJsonKind } from "./schema-kind.js";
 import { sdkSites } from "./sdk-site.js";
 import { isForeign, isMethodReplaced, ownerOf, type Owner } from "./sdk.js";
 import { nameOf } from "./tool.js";
+import { isBlank, unreadSites } from "./unread.js";
 import { readWrapped, wrapperSite } from "./wrapper-site.js";
 
 const isRegistering = (node: Node, file: SourceFile): boolean =>
@@ -91,8 +92,17 @@ export const mcpRegistration: Framework = {
     const captures = registeringCalls(m, all);
     const ownedBy = (...owners: Owner[]): Capture[] =>
       captures.filter((capture) => owners.includes(ownerOf(capture, m.project)));
-    const ofSdk = ownedBy("sdk", "unknown").flatMap((capture) => readSdkCall(m, capture) ?? []);
-    const sites = [...sdkSites(m, byCall(ofSdk)), ...lostSites(m, all)];
+    const read = ownedBy("sdk", "unknown").map((capture) => ({ capture, registration: readSdkCall(m, capture) }));
+    const ofSdk = read.flatMap(({ registration }) => (registration && !isBlank(registration) ? [registration] : []));
+    const unread = read.filter(({ registration }) => !registration || isBlank(registration));
+    const sites = [
+      ...sdkSites(m, byCall(ofSdk)),
+      ...lostSites(m, all),
+      ...unreadSites(
+        m,
+        unread.map(({ capture }) => capture),
+      ),
+    ];
 
     // A wrapper that ends in the SDK's own call, or in a dispatcher, has its tools reported there.
     const known = new Set([...earlier, ...sites].flatMap(({ tools }) => tools.map(({ name }) => name)));

@@ -46,18 +46,31 @@ function isGlobal(value: Value): boolean {
   return value.origin.op === "global" || (value.origin.op === "member" && isGlobal(value.origin.object));
 }
 
-const verdicts = new WeakMap<Project, boolean>();
+interface Evidence {
+  makesServer: boolean;
+  /** Whether the package has a method of its own that an unknown `server.tool` could be. */
+  hasOwnMethod: boolean;
+}
 
-/** Whether the package makes an McpServer, and has no method of its own that an unknown `server.tool` could be. */
-function hasOnlySdkServers(project: Project): boolean {
+const verdicts = new WeakMap<Project, Evidence>();
+
+function evidenceIn(project: Project): Evidence {
   if (!verdicts.has(project)) {
     const paths = project.pkg.allFiles().filter((path) => !isTestFile(project, path));
     const isFound = (pattern: RegExp): boolean => paths.some((path) => pattern.test(project.text(path)));
     const ownMethod =
       /^[ \t]*(?:public |async )*(?:tool|registerTool)(?:[(<].*\{\s*$|\($|\s*[:=]\s*(?:async|function|\())/m;
-    verdicts.set(project, isFound(/\bnew [\w.]*McpServer\(/) && !isFound(ownMethod));
+    verdicts.set(project, { makesServer: isFound(/\bnew [\w.]*McpServer\(/), hasOwnMethod: isFound(ownMethod) });
   }
-  return verdicts.get(project) === true;
+  return verdicts.get(project) as Evidence;
+}
+
+const declaresSdk = (pkg: Package): boolean => (pkg.dependency(V1) ?? pkg.dependency(V2))?.declared === true;
+
+/** A `server` that nothing declares, as in a script that a host loads, is known only by its name. */
+function ownerOfGlobal(receiver: Value, project: Project): Owner {
+  if (!is(receiver, "opaque") || !/server$|\bmcp$/i.test(receiver.name ?? "")) return "other";
+  return declaresSdk(project.pkg) && !evidenceIn(project).hasOwnMethod ? "sdk" : "unknown";
 }
 
 export function ownerOf({ at, call }: Capture, project: Project): Owner {
@@ -66,10 +79,12 @@ export function ownerOf({ at, call }: Capture, project: Project): Owner {
   if (!isForeign(call)) return "wrapper";
   const module = moduleOf(call.callee);
   if (isBundledServer(call.receiver) || module?.startsWith("@modelcontextprotocol/")) return "sdk";
-  if (module !== undefined || isGlobal(call.receiver)) return "other";
+  if (module !== undefined) return "other";
+  if (isGlobal(call.receiver)) return ownerOfGlobal(call.receiver, project);
   if (/\bMcpServer\b|["'](?:mcp-handler|@vercel\/mcp-adapter)["']/.test(at.file.text)) return "sdk";
-  if (!(pkg.dependency(V1) ?? pkg.dependency(V2))?.declared) return "other";
-  return hasOnlySdkServers(project) ? "sdk" : "unknown";
+  if (!declaresSdk(pkg)) return "other";
+  const { makesServer, hasOwnMethod } = evidenceIn(project);
+  return makesServer && !hasOwnMethod ? "sdk" : "unknown";
 }
 
 function isAtLeast(version: string, least: [number, number, number]): boolean {

@@ -1,0 +1,71 @@
+import type { Gap, Site, Tool } from "../model/site.js";
+import type { At } from "../source/parse.js";
+import type { Project } from "../source/project.js";
+import { hasDependents, isInOtherPackage, packageRootOf, type SiblingCode } from "../source/siblings.js";
+import { walk } from "../source/walk.js";
+
+// A package is analysed together with the siblings that it imports, so it also meets their tools. Each is reported once.
+
+const RAW_SHAPE_ELSEWHERE =
+  "Another package hands its shape to the SDK. Register it there with `inputSchema: z.object(shape).strict()`.";
+
+const keyOf = (item: Tool | Gap): string => `${item.at.file.path}\0${"name" in item ? item.name : item.message}`;
+
+/** What a package's own run reports, in a form that keeps no syntax tree alive. */
+export const keysOf = (sites: Site[]): Set<string> =>
+  new Set(structuredClone(sites.flatMap(({ tools, gaps }) => [...tools, ...gaps].map(keyOf))));
+
+/** A wrapper that only other packages call has its tools, and what is unknown about them, reported there. */
+export function withoutCallersGaps(project: Project, sites: Site[]): Site[] {
+  const awaiting = sites.filter(({ gaps }) => gaps.some(({ awaitsCaller }) => awaitsCaller));
+  if (awaiting.length === 0 || !hasDependents(project.pkg)) return sites;
+  for (const site of awaiting) site.gaps = site.gaps.filter(({ awaitsCaller }) => !awaitsCaller);
+  return sites;
+}
+
+function firstImport(project: Project, { importers }: SiblingCode): At | undefined {
+  const [path = "", specifier] = [...importers][0] ?? [];
+  const file = project.load(path);
+  if (!file) return undefined;
+  let found: At | undefined;
+  walk(file.ast.program, (node) => {
+    if (node.type === "StringLiteral" && node.value === specifier) found ??= { file, node };
+  });
+  return found ?? { file, node: file.ast.program };
+}
+
+/**
+ * Takes out of the sites in other packages what those packages report themselves. `reportedIn` gives the `keysOf` one.
+ * What is left cannot be guarded from here.
+ */
+export function ownShare(
+  project: Project,
+  sites: Site[],
+  siblings: SiblingCode,
+  reportedIn: (root: string) => Set<string>,
+): Site[] {
+  const isForeign = ({ file }: At): boolean => isInOtherPackage(project.pkg, file.path);
+  const isOwn = (item: Tool | Gap): boolean =>
+    !isForeign(item.at) || !reportedIn(packageRootOf(item.at.file.path) as string).has(keyOf(item));
+  return sites.flatMap((site): Site[] => {
+    if (siblings.importers.size === 0 || !isForeign(site.at)) return [site];
+    const tools = site.tools.filter(isOwn);
+    const gaps = site.gaps.filter((gap) => !(gap.awaitsCaller && isForeign(gap.at)) && isOwn(gap));
+    if (tools.length + gaps.length === 0) return [];
+    const obstacle =
+      "Its calls enter in another package, which is fixed on its own. Validate there, or in the handler.";
+    return [
+      {
+        ...site,
+        tools,
+        gaps,
+        unlisted: [],
+        importedAt: firstImport(project, siblings),
+        obstacle,
+        rawShapes: site.rawShapes && { ...site.rawShapes, obstacle: () => RAW_SHAPE_ELSEWHERE },
+        obstacleToOwnZod: undefined,
+        protect: undefined,
+      },
+    ];
+  });
+}

@@ -1,0 +1,40 @@
+import { causeOf } from "../../analysis/json-of.js";
+import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { hasHoles } from "../../source/holes.js";
+import type { Capture, Machine } from "../../source/interpreter/machine.js";
+import { awaitsCaller } from "../../source/provenance.js";
+import { is, optionsOf, type Value } from "../../source/values.js";
+import { siteOfGap } from "../untraced/handed-on.js";
+import { APP_FUNCTION } from "./aliases.js";
+import type { Registration } from "./registration.js";
+import { isMethodReplaced, ownerOf } from "./sdk.js";
+
+const isNamed = (name: Value): boolean =>
+  optionsOf(name).some((option) => typeof option === "string" && !hasHoles(option));
+
+/** Whether neither the name nor the schema is known, so that the call may stand for any number of tools. */
+export const isBlank = ({ name, kind, schema, handler }: Registration): boolean =>
+  !isNamed(name) && (kind === "unknown" || (kind !== "none" ? awaitsCaller(schema) : !is(handler, "function")));
+
+function gapOf({ at, call }: Capture): Gap | undefined {
+  const args = call?.args.slice(call.method === APP_FUNCTION ? 1 : 0) ?? [];
+  const parts = args.flatMap((arg) => (is(arg, "object") ? [...arg.props.values()] : [arg]));
+  const unknownPart = parts.find((part) => optionsOf(part).some((option) => is(option, "opaque")));
+  if (unknownPart === undefined) return undefined;
+  const message = `The tools that this call registers are unknown: ${causeOf(unknownPart, at).cause}.`;
+  const advice = "Register each tool with its name and schema in the source, or suppress this finding.";
+  return { ...leftAlone(at, message, advice), awaitsCaller: parts.some(awaitsCaller) };
+}
+
+/** Registrations of which no tool could be made. */
+export function unreadSites(m: Machine, captures: Capture[]): Site[] {
+  const gaps = new Map<Capture["at"]["node"], Gap>();
+  for (const capture of captures) {
+    const gap =
+      (capture.call?.args.length ?? 0) > 1 || ownerOf(capture, m.project) === "sdk" ? gapOf(capture) : undefined;
+    // A patch passes on what the server's method is given, and those calls are read where they are written.
+    if (!gap || (gap.awaitsCaller && isMethodReplaced(m))) continue;
+    if (gaps.get(gap.at.node)?.awaitsCaller ?? true) gaps.set(gap.at.node, gap);
+  }
+  return [...gaps.values()].map((gap) => siteOfGap(gap, "mcp-registration"));
+}

@@ -1,0 +1,55 @@
+import type { Node } from "@babel/types";
+import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { isCall, lastName } from "../../source/ast.js";
+import type { Capture } from "../../source/interpreter/machine.js";
+import { excerpt } from "../../source/parse.js";
+import { moduleOf, originOf } from "../../source/provenance.js";
+import { hasProps, is, optionsOf, type Value } from "../../source/values.js";
+import type { Framework } from "../framework.js";
+import { libraryOf } from "./libraries.js";
+
+/** The names of a dependency's functions that add tools. Most others that take a server log, trace or serve it. */
+const ADDS_TOOLS = /tool|plugin|^register(?!\w*(?:resource|prompt))/i;
+
+function isServer(value: Value): boolean {
+  if (hasProps(value)) return isServer(value.proto);
+  return (
+    is(value, "opaque") && /^@modelcontextprotocol\/.*\.(?:Mcp)?Server(?:\(\)|\.prototype)$/.test(value.name ?? "")
+  );
+}
+
+const isLoad = (node: Node | undefined): boolean =>
+  node !== undefined && isCall(node) && (node.callee.type === "Import" || lastName(node.callee) === "require");
+
+function mayAddTools(callee: Value, name: string): boolean {
+  const module = moduleOf(callee);
+  if (module === undefined) return isLoad(originOf(callee)?.at.node);
+  return !module.startsWith("@modelcontextprotocol/") && !libraryOf(module) && ADDS_TOOLS.test(name);
+}
+
+function gapOf({ at, call }: Capture): Gap[] {
+  if (!call || !isCall(at.node) || !call.args.flatMap(optionsOf).some(isServer)) return [];
+  if (!optionsOf(call.callee).some((callee) => mayAddTools(callee, call.method ?? ""))) return [];
+  const callee = excerpt({ file: at.file, node: at.node.callee });
+  const message = `The server is handed to \`${callee}\`, whose source is not in sight, so the tools that it adds are not checked.`;
+  return [leftAlone(at, message, "Run toolstrict on that code too, and suppress this finding.")];
+}
+
+/** A site that has only what could not be worked out. */
+export const siteOfGap = (gap: Gap, framework = "untraced"): Site => ({
+  framework,
+  at: gap.at,
+  tools: [],
+  gaps: [gap],
+  unlisted: [],
+  advertisesStrictness: false,
+});
+
+/** Servers that are handed to a dependency, or to a module that is chosen at run time, to be given tools. */
+export const handedOnServers: Framework = {
+  hint: /\bMcpServer\b/,
+  isIncidental: true,
+  watches: (node) => isCall(node) && node.arguments.some((argument) => /server$|^mcp$/i.test(lastName(argument) ?? "")),
+  sites: (captures) =>
+    [...new Map(captures.flatMap(gapOf).map((gap) => [gap.at.node, gap])).values()].map((gap) => siteOfGap(gap)),
+};

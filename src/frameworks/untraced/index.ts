@@ -1,0 +1,111 @@
+import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { isCall } from "../../source/ast.js";
+import { isTestFile } from "../../source/importers.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { excerpt } from "../../source/parse.js";
+import type { Project } from "../../source/project.js";
+import { awaitsCaller, moduleOf } from "../../source/provenance.js";
+import { nodeSpecifier } from "../../source/specifiers.js";
+import { is, optionsOf } from "../../source/values.js";
+import { isMethod } from "../mcp-registration/aliases.js";
+import { siteOfGap } from "./handed-on.js";
+import { LIBRARY_HINT, libraryOf, type ToolLibrary } from "./libraries.js";
+import { usesIn, type Use } from "./uses.js";
+
+const SERVES_OTHER_THINGS =
+  /\.(?:(?:register|add)(?:Resource|Prompt)\w*|resource|prompt)\(|List(?:Resources|ResourceTemplates|Prompts)RequestSchema|["'](?:resources|prompts)\/list["']/;
+const MAY_ADD_TOOLS = /[tT]ools?\(|Tools?RequestSchema|["']tools\/(?:list|call)["']/;
+const SUPPRESS = "suppress this finding.";
+
+function servesOnlyResourcesOrPrompts(project: Project): boolean {
+  const paths = project.pkg.allFiles().filter((path) => !isTestFile(project, path));
+  const isFound = (pattern: RegExp): boolean => paths.some((path) => pattern.test(project.text(path)));
+  return isFound(SERVES_OTHER_THINGS) && !isFound(MAY_ADD_TOOLS);
+}
+
+function toolGap({ library, from, at }: Use): Gap {
+  return library.readBy
+    ? leftAlone(
+        at,
+        `A tool is made with \`${from}\` here, and could not be worked out.`,
+        `Write its name, schema and handler in the call, or validate in its handler and ${SUPPRESS}`,
+      )
+    : leftAlone(
+        at,
+        `This file defines tools with \`${from}\`, which toolstrict cannot read, so they are not checked.`,
+        `See that each has a strict schema which the library enforces, and ${SUPPRESS}`,
+      );
+}
+
+function serverGap({ library, from, at }: Use): Gap {
+  const gap = leftAlone(
+    at,
+    `An MCP server is set up with \`${from}\` here, and no tool was traced to it.`,
+    `Include the code that adds its tools in the run. If it has none, or a dependency adds them, ${SUPPRESS}`,
+  );
+  // A package may only build the server, for the packages that depend on it to fill.
+  return { ...gap, awaitsCaller: library.readBy !== undefined };
+}
+
+/** Calls of a library that we read, whose options are unknown as a whole, so that its adapter made no tool of them. */
+function unreadCalls(m: Machine, uses: Use[]): Gap[] {
+  return uses.flatMap((use) => {
+    const occasions = isCall(use.at.node) ? (m.captures.get(use.at.node) ?? []) : [];
+    const given = occasions.map(({ call }) => (call?.args ?? []).flatMap(optionsOf));
+    const unread = given.filter((args) => !args.some((arg) => is(arg, "object") || typeof arg === "string"));
+    return unread.length > 0
+      ? [{ ...toolGap(use), awaitsCaller: unread.every((args) => args.some(awaitsCaller)) }]
+      : [];
+  });
+}
+
+function gapsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): Gap[] {
+  const tools = uses.filter(({ kind }) => kind === "tool");
+  if (sites.some(({ framework }) => library.readBy?.includes(framework))) return unreadCalls(m, tools);
+  const firstOfEachFile = tools.filter(({ at }, index) => at.file !== tools[index - 1]?.at.file);
+  if (tools.length > 0) return firstOfEachFile.map(toolGap);
+  // The server itself says more than its transport.
+  const server = uses.find(({ at }) => !/Transport|serveStdio/.test(excerpt(at))) ?? uses[0];
+  return server && !servesOnlyResourcesOrPrompts(m.project) ? [serverGap(server)] : [];
+}
+
+/** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */
+function foreignRegistrations(m: Machine, sites: Site[]): Gap[] {
+  const known = new Set(sites.flatMap(({ tools }) => tools.map(({ name }) => name)));
+  return [...m.captures.values()].flatMap(([capture]) => {
+    const { at, call } = capture ?? {};
+    if (!at || !call || !isCall(at.node) || !isMethod(at.node.callee) || !is(call.callee, "opaque")) return [];
+    if (!m.project.isSelected(at.file.path)) return [];
+    const [first] = call.args;
+    const options = is(first, "object") ? first.props : undefined;
+    const name = options ? options.get("name") : first;
+    const hasHandler = [...call.args, ...(options?.values() ?? [])].some((part) => is(part, "function"));
+    if (typeof name !== "string" || known.has(name) || !hasHandler || libraryOf(moduleOf(call.callee))) return [];
+    const callee = excerpt({ file: at.file, node: at.node.callee });
+    const message = `\`${callee}\` is not known to be the SDK's method, so the tools that it is given are not checked.`;
+    return [
+      leftAlone(
+        at,
+        message,
+        `If it is, give the server the type \`McpServer\`. If not, see that each tool has a strict schema, and ${SUPPRESS}`,
+      ),
+    ];
+  });
+}
+
+/** Servers and tool libraries to which no tool was traced. Without these the report would be clean. */
+export function untracedTools(m: Machine, candidates: string[], sites: Site[]): Site[] {
+  const { project } = m;
+  const foreign = foreignRegistrations(m, sites);
+  const paths = candidates.filter((path) => LIBRARY_HINT.test(project.text(path)));
+  const imported = paths.flatMap((path) => project.specifiers(path).map((one) => libraryOf(nodeSpecifier(one)) ?? []));
+  const isExplained = ({ readBy, tools }: ToolLibrary): boolean =>
+    !tools && sites.some(({ framework }) => framework === "untraced" || readBy?.includes(framework));
+  const libraries = [...new Set(imported.flat())].filter((library) => !isExplained(library));
+  const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
+  const uses = files.flatMap((file) => usesIn(m, file, libraries));
+  const usesOf = (library: ToolLibrary): Use[] => uses.filter((use) => use.library === library);
+  const gaps = libraries.flatMap((library) => gapsOf(m, library, usesOf(library), sites));
+  const firstOfEachFile = foreign.filter(({ at }, index) => at.file !== foreign[index - 1]?.at.file);
+  return [...gaps, ...firstOfEachFile].map((gap) => siteOfGap(gap));
+}

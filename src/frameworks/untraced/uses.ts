@@ -1,0 +1,99 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, isCall, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { loadModule } from "../../source/interpreter/modules.js";
+import type { At, SourceFile } from "../../source/parse.js";
+import { moduleOf } from "../../source/provenance.js";
+import { nodeSpecifier, packageNameOf } from "../../source/specifiers.js";
+import { is, optionsOf } from "../../source/values.js";
+import { vendorOf } from "../../source/vendored.js";
+import { walk } from "../../source/walk.js";
+import { valueIn } from "../mcp-registration/assigned-schema.js";
+import { libraryOf, type ToolLibrary } from "./libraries.js";
+
+/** A place where a library is used to make a tool or a server. */
+export interface Use {
+  library: ToolLibrary;
+  kind: "tool" | "server";
+  /** The package that it was imported from. */
+  from: string;
+  /** The call, or else the base class or the imported type. */
+  at: At;
+}
+
+/** Functions that make what their owner names, as in `FunctionTool.from(…)`. */
+const FACTORY = /^(?:from|fromDefaults|make|create)$/;
+
+/** What a node calls, builds or extends. A decorator is a call like any other. */
+function targetOf(node: t.Node): t.Node | undefined {
+  if (node.type === "ClassDeclaration" || node.type === "ClassExpression") return node.superClass ?? undefined;
+  if (!isCall(node) && node.type !== "NewExpression") return undefined;
+  const callee = unwrap(node.callee);
+  return isMember(callee) && FACTORY.test(lastName(callee) ?? "") ? callee.object : callee;
+}
+
+/** The names that a file imports or destructures under other names, by the local one. */
+function renamedIn({ ast }: SourceFile): Map<string | undefined, string | undefined> {
+  const names = new Map<string | undefined, string | undefined>();
+  for (const statement of ast.program.body) {
+    for (const one of statement.type === "ImportDeclaration" ? statement.specifiers : []) {
+      if (one.type === "ImportSpecifier") names.set(one.local.name, keyName(one.imported, false));
+    }
+    for (const { id } of statement.type === "VariableDeclaration" ? statement.declarations : []) {
+      for (const one of id.type === "ObjectPattern" ? id.properties : []) {
+        if (one.type === "ObjectProperty") names.set(lastName(one.value), keyName(one.key, one.computed));
+      }
+    }
+  }
+  return names;
+}
+
+/** The modules that an expression may come from. */
+function modulesOf(m: Machine, at: At): (string | undefined)[] {
+  loadModule(m, at.file.path);
+  const scope = ancestorsOf(at)
+    .map((node) => m.activations.get(node))
+    .findLast(Boolean);
+  return optionsOf(scope && valueIn(m, scope, at)).flatMap((value) => {
+    // A name that an `import()` gives inside a function which has not run.
+    const isUnbound = is(value, "opaque") && value.origin.op === "global";
+    return isUnbound ? lateImportsIn(at.file) : [moduleOf(value)];
+  });
+}
+
+const lateImportsIn = ({ text }: SourceFile): string[] =>
+  [...text.matchAll(/\} ?= ?(?:await import|require)\(\s*["']([^"'\n]+)["']/g)].map(([, specifier = ""]) =>
+    nodeSpecifier(specifier),
+  );
+
+function typeUse(file: SourceFile, node: t.ImportDeclaration): Use | undefined {
+  const module = nodeSpecifier(node.source.value);
+  const library = libraryOf(module);
+  const type = node.specifiers.find(
+    (one) => one.type === "ImportSpecifier" && library?.types?.includes(keyName(one.imported, false) ?? ""),
+  );
+  return library && type && { library, kind: "tool", from: packageNameOf(module), at: { file, node: type } };
+}
+
+/** Where a file makes tools or servers with any of `libraries`. An import that is only a type or a client is no use. */
+export function usesIn(m: Machine, file: SourceFile, libraries: ToolLibrary[]): Use[] {
+  const names = new Set(libraries.flatMap(({ tools = [], servers = [] }) => [...tools, ...servers]));
+  const renamed = renamedIn(file);
+  const uses: Use[] = [];
+  walk(file.ast.program, (node) => {
+    if (node.type === "ImportDeclaration") uses.push(...[typeUse(file, node) ?? []].flat());
+    const target = targetOf(node);
+    const written = target && lastName(target);
+    const name = target?.type === "Identifier" ? (renamed.get(written) ?? written) : written;
+    if (!target || !name || !names.has(name) || vendorOf(file, node)) return;
+    for (const module of modulesOf(m, { file, node: target })) {
+      const library = libraryOf(module);
+      const kind = library?.tools?.includes(name) ? "tool" : library?.servers?.includes(name) ? "server" : undefined;
+      if (!library || !kind) continue;
+      const at = { file, node: "superClass" in node ? target : node };
+      uses.push({ library, kind, from: packageNameOf(module ?? ""), at });
+      break;
+    }
+  });
+  return uses.filter(({ library }) => libraries.includes(library));
+}

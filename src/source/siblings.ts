@@ -1,0 +1,91 @@
+import { isBuiltin } from "node:module";
+import { dirname, resolve } from "node:path";
+import { perRun } from "../workspace/cache.js";
+import { manifestIn, ownerOf, specOf } from "../workspace/manifest.js";
+import { membersAround } from "../workspace/monorepo.js";
+import { isInside } from "../workspace/paths.js";
+import { readSource } from "../workspace/read.js";
+import type { Package } from "../workspace/types.js";
+import { isTestFile } from "./importers.js";
+import type { Project } from "./project.js";
+import { CLUE, specifiersIn } from "./skim.js";
+import { packageNameOf } from "./specifiers.js";
+
+/** The files of other packages in the workspace that a package's tools may pass through. */
+export interface SiblingCode {
+  /** Those that pass the prefilter. */
+  candidates: string[];
+  /** The package's own files that lead to any of them, each with the first import that does. */
+  importers: Map<string, string>;
+}
+
+/** What is needed of a sibling's file. Many packages import the same ones, so it is kept for the run. */
+interface SiblingFile {
+  isCandidate: boolean;
+  imports: string[];
+}
+
+const siblingFiles = perRun(() => new Map<string, SiblingFile>());
+
+export const packageRootOf = (path: string): string | undefined => ownerOf(dirname(path))?.root;
+
+export function isInOtherPackage({ root, manifest }: Package, path: string): boolean {
+  const owner = packageRootOf(path);
+  return manifest !== undefined && owner !== undefined && owner !== root;
+}
+
+/** Whether another package of the workspace depends on this one. */
+export const hasDependents = ({ root, name }: Package): boolean =>
+  [...membersAround(root).values()].some((member) => member.root !== root && specOf(member, name) !== undefined);
+
+/** Tells most imports from those of a sibling without resolving them, which would take long in a large package. */
+function mayLeavePackage(project: Project, from: string, specifier: string): boolean {
+  const { pkg } = project;
+  if (specifier.startsWith("."))
+    return specifier.startsWith("..") && !isInside(pkg.root, resolve(dirname(from), specifier));
+  if (isBuiltin(specifier)) return false;
+  const name = packageNameOf(specifier);
+  if (pkg.sibling(name) !== undefined) return true;
+  // What the manifest does not list may be an alias in the tsconfig's `paths`.
+  return specOf(manifestIn(pkg.root), name) === undefined && !project.isClueless(from) && CLUE.test(project.text(from));
+}
+
+function readSibling(project: Project, path: string, isCandidate: (text: string) => boolean): SiblingFile {
+  const known = siblingFiles("");
+  let file = known.get(path);
+  if (!file) {
+    const { text } = readSource(path);
+    const imports = specifiersIn(text).flatMap((specifier) => project.resolve(path, specifier) ?? []);
+    known.set(path, (file = { isCandidate: isCandidate(text), imports }));
+  }
+  return file;
+}
+
+/** Follows the package's imports into its siblings, and theirs in turn, by text alone. */
+export function siblingCodeOf(project: Project, isCandidate: (text: string) => boolean): SiblingCode {
+  const { pkg } = project;
+  const candidatesByEntry = new Map<string, string[]>();
+  const candidatesFrom = (entry: string): string[] => {
+    let candidates = candidatesByEntry.get(entry);
+    if (candidates) return candidates;
+    const reached = new Set([entry]);
+    for (const path of reached) {
+      for (const next of readSibling(project, path, isCandidate).imports) {
+        if (isInOtherPackage(pkg, next)) reached.add(next);
+      }
+    }
+    candidates = [...reached].filter((path) => readSibling(project, path, isCandidate).isCandidate);
+    candidatesByEntry.set(entry, candidates);
+    return candidates;
+  };
+
+  const importers = new Map<string, string>();
+  for (const from of pkg.manifest === undefined ? [] : pkg.files) {
+    for (const specifier of project.specifiers(from)) {
+      const entry = mayLeavePackage(project, from, specifier) ? project.resolve(from, specifier) : undefined;
+      if (entry === undefined || !isInOtherPackage(pkg, entry) || isTestFile(project, from)) continue;
+      if (candidatesFrom(entry).length > 0 && !importers.has(from)) importers.set(from, specifier);
+    }
+  }
+  return { candidates: [...new Set([...candidatesByEntry.values()].flat())], importers };
+}
