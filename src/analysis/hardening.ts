@@ -3,9 +3,11 @@ import type { ArgumentSelector, Config } from "../model/settings.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { harden } from "../schema/harden/harden.js";
 import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy, type Schema } from "../schema/types.js";
+import { isDropped } from "./dropped-keys.js";
 import { filePathsOf } from "./file-paths.js";
 import { withHandlerNeeds } from "./handler-needs.js";
 import { leniencyOf, type Leniency } from "./leniency.js";
+import { emptyObjectsOf } from "./zod/open-parts.js";
 
 /** The rules whose hardening a fix can leave out. */
 export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path"] as const;
@@ -33,6 +35,15 @@ function selects({ tool = "*", property }: ArgumentSelector, name: string, path:
 export const enforcedSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
   (validation.by === "library" && validation.schema) || schema;
 
+/** A key that Zod drops before the handler reads it is of no use to a caller. */
+function withoutDropped(tool: Tool, { undeclared, aliases, extraTypes }: Leniency): Leniency {
+  return {
+    undeclared: undeclared.filter(({ input }) => !isDropped(tool, input)),
+    aliases: aliases.filter(({ path, alias }) => !isDropped(tool, { path: path.with(-1, alias), validated: false })),
+    extraTypes,
+  };
+}
+
 const hardenings = new Attached<Tool, Map<string, Hardening>>();
 
 /** What a tool's schema becomes, given what its handler accepts and what the config says. */
@@ -45,7 +56,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   const key = without.join();
   let hardening = known.get(key);
   if (!hardening) {
-    const leniency = tool.trace ? leniencyOf(schema.json, tool.trace) : NO_LENIENCY;
+    const leniency = tool.trace ? withoutDropped(tool, leniencyOf(schema.json, tool.trace)) : NO_LENIENCY;
     const paths = tool.trace && !without.includes("unchecked-path") ? filePathsOf(schema.json, tool.trace) : [];
     const policy: HardeningPolicy = {
       extraKeys: leniency.undeclared.map(({ input }) => input.path),
@@ -54,6 +65,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       idPattern: (path) =>
         config.ids.findLast((entry) => selects({ property: "*id", ...entry }, tool.name, path))?.pattern,
       isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
+      emptyObjects: emptyObjectsOf(schema, tool.trace).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
       filePaths: paths.map(({ path }) => path),
       without: without.filter((rule) => rule !== "unchecked-path"),
     };

@@ -2,12 +2,20 @@ import type { ToolSchema } from "../model/site.js";
 import { getOwn } from "../schema/json.js";
 import type { Schema, SchemaObject } from "../schema/types.js";
 
-const FLAT_KEYWORDS = new Set(["type", "title", "description", "properties", "required", "additionalProperties"]);
+const FLAT_KEYWORDS = new Set([
+  "type",
+  "title",
+  "description",
+  "properties",
+  "required",
+  "additionalProperties",
+  "x-annotations",
+]);
 
 /** What a schema demands, as text that leaves its descriptions out. */
 export const essenceOf = (schema: Schema): string =>
   JSON.stringify(schema, (key, value: unknown) =>
-    key === "description" && typeof value === "string" ? undefined : value,
+    (key === "description" && typeof value === "string") || key === "x-annotations" ? undefined : value,
   );
 
 const isFlat = (schema: Schema): schema is SchemaObject =>

@@ -2,9 +2,9 @@ import { Attached } from "../model/attached.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
 import { ancestorsOf, isFunction } from "../source/ast.js";
 import { eventsOf, type Event, type EventOf } from "../source/events.js";
-import { heldIn } from "../source/provenance.js";
+import { heldIn, inputsIn } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
-import { is, optionsOf, type Input, type Value } from "../source/values.js";
+import { childOf, is, optionsOf, type Input, type Value } from "../source/values.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
 const PLUMBING =
@@ -101,11 +101,24 @@ function isConditional({ at }: Event): boolean {
   );
 }
 
+/** The parts of a validator's result that the handler made itself, as `total` in `Output.parse({ id, total: sum() })`. */
+function suppliedBy({ given, input, result }: EventOf<"validate">): Input[] {
+  if (!is(given, "object") || !is(result, "input") || result === input) return [];
+  const isArgument = (key: string, value: Value): boolean =>
+    inputsIn(value).some(({ path }) => isSamePath(path, [...input.path, key]));
+  return [...given.props].flatMap(([key, value]) => (isArgument(key, value) ? [] : [childOf(result, key)]));
+}
+
 /** The first read of each argument, less those that the handler has always set itself. */
 export const readsOf = perTrace((events) => {
   const written = new Set<string>();
+  const supplied = new Set<Input>();
+  const isSupplied = (input: Input | undefined): boolean =>
+    !!input && (supplied.has(input) || isSupplied(input.parent));
   const reads: Use[] = [];
   for (const event of events) {
+    if (event.kind === "validate") for (const input of suppliedBy(event)) supplied.add(input);
+    if (event.kind === "read" && isSupplied(event.input)) continue;
     if (event.kind === "read" && !event.logging && !(written.size > 0 && written.has(pathKey(event.input.path)))) {
       reads.push({ input: event.input, event });
     } else if (event.kind === "write" && typeof event.key === "string" && !isConditional(event)) {

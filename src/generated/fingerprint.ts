@@ -10,6 +10,7 @@ const ANNOTATIONS = new Set([
   "default",
   "example",
   "examples",
+  "x-annotations",
   "deprecated",
   "readOnly",
   "writeOnly",

@@ -1,6 +1,7 @@
 import { harmlessnessOf } from "../analysis/hand-checks.js";
 import { hardeningOf, type Hardening } from "../analysis/hardening.js";
 import { escapesOf, isSamePath, showPath } from "../analysis/usage.js";
+import { emptyObjectsOf } from "../analysis/zod/open-parts.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../source/ast.js";
@@ -69,6 +70,18 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
   return { advice: byHand(how, reason) };
 }
 
+/** Callers may well send keys to a `z.object({})` that the handler uses, so closing it is the maintainer's choice. */
+function emptiedIssues({ trace }: Tool, schema: ToolSchema, { policy }: Hardening): Issue[] {
+  return emptyObjectsOf(schema, trace)
+    .filter(({ node, isUsed }) => isUsed && !policy.isOpen?.(node.path))
+    .map(({ node: { pointer, path } }) => ({
+      at: schema.locate(pointer),
+      field: showPath(path),
+      message: `${subjectOf(path)} declares no keys, so Zod drops every key that a caller sends in it.`,
+      advice: "Declare its keys, use `z.record` if it takes any, or add `.strict()` if it takes none.",
+    }));
+}
+
 export const openObject: Rule = {
   id: "open-object",
   checkTool(tool, context) {
@@ -97,6 +110,7 @@ export const openObject: Rule = {
       message: `${subjectOf(path)} is left open: ${reason}.`,
       advice: "Declare those keys, or list it under `open` in the config.",
     }));
-    return [...closed, ...leftOpen, ...(remedy === "amend" ? prototypeKeyIssues(schema) : [])];
+    const ofZod = remedy === "amend" ? [...emptiedIssues(tool, schema, hardening), ...prototypeKeyIssues(schema)] : [];
+    return [...closed, ...leftOpen, ...ofZod];
   },
 };

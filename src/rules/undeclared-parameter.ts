@@ -1,8 +1,10 @@
-import { hardeningOf } from "../analysis/hardening.js";
+import { isDropped } from "../analysis/dropped-keys.js";
+import { leniencyOf } from "../analysis/leniency.js";
 import { nodesAt, type SchemaNode } from "../analysis/schema-paths.js";
 import { inputsOf, isSamePath, pathKey, showPath, type Use } from "../analysis/usage.js";
+import { readingOf } from "../analysis/zod/ledger.js";
 import type { Amendment } from "../model/amendment.js";
-import type { ToolSchema } from "../model/site.js";
+import type { Tool, ToolSchema } from "../model/site.js";
 import type { ArgumentPath, JsonObject } from "../schema/types.js";
 import { eventsOf, type Event } from "../source/events.js";
 import { is, optionsOf, type Value } from "../source/values.js";
@@ -61,13 +63,23 @@ function declaring(schema: ToolSchema, parents: SchemaNode[], siblings: Use[], e
     : schema.amend(parent.pointer, { properties });
 }
 
+/** A helper that several tools share may ask for a key that only some of them have, and that Zod drops from the rest. */
+function isForOtherTool({ input, event }: Use, tool: Tool, schema: ToolSchema): boolean {
+  const declaresAndReads = (other: Tool): boolean =>
+    nodesAt(knownSchemaOf(other)?.json ?? true, input.path).length > 0 &&
+    eventsOf(other.trace?.events ?? [], "read").some(({ at }) => at.node === event.at.node);
+  return isDropped(tool, input) && (readingOf(schema.json)?.ledger.tools.some(declaresAndReads) ?? false);
+}
+
 export const undeclaredParameter: Rule = {
   id: "undeclared-parameter",
-  checkTool(tool, { config }) {
+  checkTool(tool) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.trace || isLeftAlone(tool)) return [];
     const { events } = tool.trace;
-    const undeclared = hardeningOf(tool, config)?.leniency.undeclared ?? [];
+    const undeclared = leniencyOf(schema.json, tool.trace).undeclared.filter(
+      (use) => !isForOtherTool(use, tool, schema),
+    );
     const parentOf = ({ input }: Use): ArgumentPath => input.path.slice(0, -1);
     return undeclared.flatMap((use): Issue[] => {
       const { path, parent } = use.input;

@@ -69,6 +69,8 @@ export interface SchemaObject {
   then?: Schema;
   else?: Schema;
 
+  /** Added by normalising: the schema's own `x-` keywords, such as `x-mcp-header`, which only clients act on. */
+  "x-annotations"?: JsonObject;
   /** Added by normalising: null passes, whatever the other keywords say. */
   "x-nullable"?: true;
   /** Added by normalising: keywords that could refuse a good value and are skipped. A `oneOf` acts as `anyOf`. */
@@ -80,6 +82,16 @@ export interface SchemaObject {
   /** Added by hardening: a string of digits is converted to a number after it has passed. */
   "x-digits-to-number"?: true;
 }
+
+/** The keywords that normalising and hardening add, which a user cannot write. */
+export const EXTENSIONS = new Set([
+  "x-patterns",
+  "x-safe-keys",
+  "x-digits-to-number",
+  "x-nullable",
+  "x-unenforced",
+  "x-annotations",
+]);
 
 /** A pattern that is written once per module, as a constant. */
 export interface NamedPattern {
@@ -139,6 +151,8 @@ export interface HardeningPolicy {
   aliases?: { path: ArgumentPath; alias: string }[];
   /** Types that the handler visibly copes with, beyond the declared ones, such as a JSON string for an object. */
   extraTypes?: { path: ArgumentPath; type: TypeName }[];
+  /** Objects that declare no keys and are meant to have none, where they would otherwise be free-form. */
+  emptyObjects?: ArgumentPath[];
   /** Strings that reach the file system. */
   filePaths?: ArgumentPath[];
   /** The pattern that the config gives an argument: false where it is no ID, undefined where the config is silent. */

@@ -39,7 +39,8 @@ function takesOtherKeys(tool: Tool, { leniency }: Hardening, path: ArgumentPath)
   );
   if (isParsedAgain && validation.library !== "the SDK") return true;
   const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];
-  const isFreeForm = advertised.length > 0 && path.length > 0 && keysOf(advertised).length === 0;
+  const isFreeForm =
+    schema.language !== "zod" && advertised.length > 0 && path.length > 0 && keysOf(advertised).length === 0;
   return (
     isFreeForm ||
     advertised.some(({ node }) => node.additionalProperties) ||

@@ -61,7 +61,7 @@ export function refinedBy(type: ZodType, check: Value): ZodType {
   }
   const safeKey = safeKeyIn(check);
   if (safeKey) return withKeywords(type, { "x-patterns": [...(type.json["x-patterns"] ?? []), safeKey] });
-  if (type.kind === "any") return { ...type, kind: "unread", isOptional: undefined };
+  if (type.kind === "any") return { ...type, kind: "unread", isCustom: true, isOptional: undefined };
   return type.kind === "string" ? withKeywords(type, { format: type.json.format ?? CUSTOM_FORMAT }) : type;
 }
 

@@ -18,6 +18,7 @@ import { TypeReader } from "./type-reader.js";
 /** One Zod schema as one tool has it. */
 export interface Reading {
   owner: string;
+  ledger: Ledger;
   nodes: Map<string, ZodNode>;
 }
 
@@ -78,6 +79,10 @@ export class Ledger implements Inputs {
       const argument = isCall(node) ? node.arguments[index] : undefined;
       if (argument) this.#entrances.add(argument);
     }
+  }
+
+  get tools(): Tool[] {
+    return [...this.#tools.values()].flat();
   }
 
   usesOf = (node: Node): Use[] => this.#uses.get(node) ?? [];

@@ -1,4 +1,6 @@
 import type { ToolSchema } from "../../model/site.js";
+import type { Trace } from "../../source/trace.js";
+import { escapesOf, isSamePath, readsOf, type Use } from "../usage.js";
 import { readingOf } from "./ledger.js";
 import type { ZodNode } from "./to-json.js";
 
@@ -16,4 +18,15 @@ export function openPartsOf({ json }: ToolSchema): ZodNode[] {
     if (node.path.length > 0 && !node.isGuarded && !isInsideLast && isOpen(node)) parts.push(node);
   }
   return parts;
+}
+
+/** Each `z.object({})` inside a schema. One that the handler uses was probably meant to take any keys. */
+export function emptyObjectsOf({ json }: ToolSchema, trace: Trace | undefined): { node: ZodNode; isUsed: boolean }[] {
+  const isEmpty = ({ path, type }: ZodNode): boolean =>
+    path.length > 0 && type.kind === "object" && type.fields?.size === 0 && !type.isPartial && type.rest === undefined;
+  return [...(readingOf(json)?.nodes.values() ?? [])].filter(isEmpty).map((node) => {
+    const holdsIt = ({ input }: Use): boolean => isSamePath(input.path, node.path.slice(0, input.path.length));
+    const isUsed = !trace || !!trace.cutShort || [...readsOf(trace), ...escapesOf(trace)].some(holdsIt);
+    return { node, isUsed };
+  });
 }

@@ -21,7 +21,7 @@ export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit
   const json = writer.write(slot, [], false, root);
   const { nodes } = writer;
   if (root.kind === "unread") json.additionalProperties = true;
-  const reading = { owner, nodes };
+  const reading = { owner, ledger, nodes };
   ledger.addReading(reading, json, at);
   return {
     json,

@@ -4,7 +4,17 @@ import { callValue } from "../../source/interpreter/calls.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { getMember } from "../../source/interpreter/members.js";
 import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
-import { is, mayBeMissing, optionsOf, ownValue, present, type Value } from "../../source/values.js";
+import {
+  choice,
+  is,
+  isPrimitive,
+  mayBeMissing,
+  MISSING,
+  optionsOf,
+  ownValue,
+  present,
+  type Value,
+} from "../../source/values.js";
 import { dataOf } from "../json-of.js";
 import { memberOf, propertySlot, slotsOf, stepOf, type Slot, type Step } from "./calls.js";
 import { checkedBy, describedAs, formatOf, helperOf, refinedBy } from "./checks.js";
@@ -14,6 +24,7 @@ export type Shape = Required<Pick<ZodType, "fields" | "isPartial">>;
 
 const NOTHING: Slot = { value: undefined };
 const PLAIN_TYPES = new Set(["number", "boolean", "null"]);
+const BEYOND_JSON = /^(?:custom|instanceof|date|bigint|u?int64|float\d+|stringbool|file|nan|map|set|codec)$/;
 /** Factories that do what the method of that name does to their first argument. */
 const LIKE_METHODS =
   /^(?:optional|exactOptional|nullable|nullish|nonoptional|default|prefault|catch|readonly|pipe|extend|safeExtend|merge|pick|omit|partial|required|catchall|keyof)$/;
@@ -33,6 +44,21 @@ function membersOf(source: Value): (Json | undefined)[] {
   return [...source.props.values()].filter((member) => !isReverse(member)).map((member) => dataOf(member));
 }
 
+/** What a shape may hold that is one of several, as where a helper returns it from more than one place. */
+function joinShapes(shapes: Shape[]): Shape {
+  const keys = new Set(shapes.flatMap(({ fields }) => [...fields.keys()]));
+  const fieldOf = (key: string): Field => {
+    const forms = shapes.flatMap(({ fields }) => fields.get(key) ?? []);
+    const value = choice(forms.map((form) => form.value));
+    const field = value === forms[0]?.value ? (forms[0] as Field) : { value };
+    return forms.length < shapes.length ? { ...field, isOptional: true } : field;
+  };
+  return {
+    fields: new Map([...keys].map((key) => [key, fieldOf(key)])),
+    isPartial: shapes.some(({ isPartial }) => isPartial),
+  };
+}
+
 /** Works out what Zod values are, each once. */
 export class TypeReader {
   readonly #types = new Map<Value, ZodType>();
@@ -45,6 +71,10 @@ export class TypeReader {
   }
 
   shapeOf(value: Value): Shape {
+    if (is(value, "choice"))
+      return joinShapes(
+        value.options.filter((one) => !isPrimitive(one) && one !== MISSING).map((one) => this.shapeOf(one)),
+      );
     const shape: Shape = { fields: new Map(), isPartial: false };
     const add = (other: Partial<Shape>, except?: ReadonlySet<string>): void => {
       shape.isPartial ||= other.isPartial === true || !other.fields;
@@ -175,7 +205,9 @@ export class TypeReader {
         const format = name !== "date" || namespaces.some((one) => one.startsWith("iso")) ? formatOf(name) : undefined;
         if (format) return made("string", { type: "string", format });
         if (/^u?int(?:32)?$/.test(name)) return made("other", { type: "integer" });
-        return PLAIN_TYPES.has(name) ? made("other", { type: name as TypeName }) : UNREAD;
+        return PLAIN_TYPES.has(name)
+          ? made("other", { type: name as TypeName })
+          : { ...UNREAD, isCustom: BEYOND_JSON.test(name) };
       }
     }
   }
@@ -207,7 +239,13 @@ export class TypeReader {
         return { ...withKeywords(inner, { default: dataOf(first.value) ?? null }), isOptional: true };
       case "catch":
         // It takes anything, and a stricter schema inside would only swap more values for the fallback.
-        return { ...UNREAD, json: { description: type.json.description }, isOptional: true };
+        return {
+          ...UNREAD,
+          json: { description: type.json.description },
+          isOptional: true,
+          isCustom: true,
+          isCaught: type.kind !== "any",
+        };
       case "brand":
       case "readonly":
       case "register":
@@ -217,7 +255,10 @@ export class TypeReader {
       case "superRefine":
       case "transform":
       case "pipe":
-        return refinedBy(inner, first.value);
+        return {
+          ...refinedBy(inner, first.value),
+          userCode: [...(type.userCode ?? []), { method: step.name, given: first.value }],
+        };
       case "array":
         return { ...UNREAD, kind: "other", json: { type: "array" }, items: receiver };
       case "rest":

@@ -25,6 +25,12 @@ export interface ZodType {
   allOf?: Slot[];
   /** Whether a value is converted before it is checked, so that callers may send something else. */
   isConverted?: boolean;
+  /** Whether `.catch()` puts a fallback in the place of any value that fails. */
+  isCaught?: boolean;
+  /** For one of the kind `unread`: whether it was read, and checks in a way that JSON Schema cannot say. */
+  isCustom?: boolean;
+  /** What each `.refine`, `.superRefine`, `.transform` and `.pipe` on it is given. */
+  userCode?: { method: string; given: Value }[];
   /** The functions of each `z.preprocess` around it. */
   preprocessors?: Value[];
   /** The calls whose result still has the methods of its class, such as `.strict()`, innermost first. */

@@ -4,6 +4,7 @@ import type { SourceFile } from "../../source/parse.js";
 import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion, type Conversion } from "./convert/plan.js";
+import { laterChangesOf } from "./later-changes.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
@@ -80,6 +81,10 @@ function convertibleSite(calls: Convertible[]): Site {
 export function sdkSites(m: Machine, calls: Call[]): Site[] {
   const sites: Site[] = [];
   const convertible = new Map<SourceFile, Convertible[]>();
+  const laterChanges = laterChangesOf(
+    m.project,
+    calls.map(([first]) => first),
+  );
   for (const call of calls) {
     const registrations = call.map((one) => withAssignedSchema(m, one)) as Call;
     const [{ capture, at }] = call;
@@ -90,6 +95,7 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     if (isDoubtful) {
       for (const { tool } of broken) Object.assign(tool, { validation: { by: "nothing" }, gaps: [{ ...DOUBT, at }] });
     }
+    for (const { tool, registration } of registered) tool.gaps.push(...laterChanges(registration));
     const plan = broken.length > 0 && !isDoubtful ? planConversion(m, registered) : undefined;
     if (typeof plan === "object") {
       if (!convertible.has(at.file)) convertible.set(at.file, []);

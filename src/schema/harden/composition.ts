@@ -20,7 +20,7 @@ const isPlain = (schema: Schema | undefined): schema is SchemaObject =>
   );
 
 const LEAF_KEYWORDS = new Set(
-  `type title description default examples enum const format pattern minLength maxLength
+  `type title description default examples x-annotations enum const format pattern minLength maxLength
    minimum maximum exclusiveMinimum exclusiveMaximum multipleOf`.split(/\s+/),
 );
 

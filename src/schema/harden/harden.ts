@@ -14,7 +14,16 @@ export { idRuleFor, isIdName } from "./ids.js";
 /** Subschemas that test a value rather than describe it: a stricter test could let more through. */
 const TESTS = new Set(["not", "if", "contains", "propertyNames"]);
 const FORWARDING = ["$ref", "allOf", "anyOf", "oneOf"] as const;
-const NEUTRAL = new Set(["type", "title", "description", "default", "examples", "x-nullable", "x-unenforced"]);
+const NEUTRAL = new Set([
+  "type",
+  "title",
+  "description",
+  "default",
+  "examples",
+  "x-annotations",
+  "x-nullable",
+  "x-unenforced",
+]);
 
 /** Adds strictness, ID patterns and the refusal of prototype keys to a normalised schema. */
 export function harden(schema: Schema, policy: HardeningPolicy): Hardened {
@@ -87,7 +96,7 @@ class Hardener {
     const group = this.composition.group([node, ...place.peers]);
     const isObject = this.composition.typesOf(node).includes("object") && !literalsOf(node);
     const plan =
-      place.isPart || local.open || !isObject ? undefined : planClosing(node, place, group, this.composition);
+      place.isPart || local.open || !isObject ? undefined : planClosing(node, place, group, this.composition, local);
     const closing = typeof plan === "object" ? plan : undefined;
     const needsGuard = !place.isPart && !place.isGuarded && this.leavesKeysUnchecked(node, place, closing);
     const isString = node.type?.includes("string") === true;

@@ -19,6 +19,7 @@ export function planClosing(
   place: Place,
   group: readonly SchemaObject[],
   composition: Composition,
+  { isEmpty }: LocalPolicy,
 ): Closing | string | undefined {
   const isRoot = place.path.length === 0;
   const isFreeForm = (other: Schema): boolean =>
@@ -30,7 +31,8 @@ export function planClosing(
 
   // Listing keys beside `unevaluatedProperties` would mark them as evaluated.
   if ((node.additionalProperties ?? node.unevaluatedProperties) !== undefined || group.some(saysOpen)) return undefined;
-  if (!isRoot && (!composition.listsKeys(node) || (place.inBranch && place.peers.some(isFreeForm)))) return undefined;
+  if (!isRoot && ((!isEmpty && !composition.listsKeys(node)) || (place.inBranch && place.peers.some(isFreeForm))))
+    return undefined;
 
   const declared = new Set<string>();
   const patterns = new Set<string>();

@@ -3,6 +3,7 @@ import { ANY, type ArgumentPath, type HardeningPolicy, type TypeName } from "../
 /** What the policy says about the value at one path. */
 export interface LocalPolicy {
   open: boolean;
+  isEmpty: boolean;
   extraKeys: string[];
   aliases: { key: string; alias: string }[];
 }
@@ -16,6 +17,7 @@ export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPoli
       policy.open?.some(isHere) === true ||
       policy.isOpen?.(path) === true ||
       keysRead.some((key) => key.length === path.length + 1 && key.at(-1) === ANY),
+    isEmpty: policy.emptyObjects?.some(isHere) === true,
     extraKeys: keysRead.map((key) => key[path.length] ?? ANY).filter((key) => key !== ANY && key !== "__proto__"),
     aliases: (policy.aliases ?? [])
       .filter((entry) => entry.path.length > 0 && isHere(entry.path.slice(0, -1)))
@@ -32,7 +34,7 @@ export const isFilePathAt = ({ filePaths = [] }: HardeningPolicy, path: Argument
 /** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
 export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
   const selectors = [
-    ...[policy.open, policy.extraKeys, policy.filePaths].flatMap((paths) => paths ?? []),
+    ...[policy.open, policy.extraKeys, policy.emptyObjects, policy.filePaths].flatMap((paths) => paths ?? []),
     ...[...(policy.aliases ?? []), ...(policy.extraTypes ?? [])].map((entry) => entry.path),
   ];
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));

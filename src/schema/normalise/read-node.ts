@@ -1,7 +1,7 @@
 import { isJsonObject } from "../json.js";
 import { LIMITS, SchemaLimitError } from "../limits.js";
 import { compilePattern } from "../patterns.js";
-import type { Json, JsonObject, Pointer, Schema, SchemaObject } from "../types.js";
+import { EXTENSIONS, type Json, type JsonObject, type Pointer, type Schema, type SchemaObject } from "../types.js";
 import { canBacktrackBadly } from "./backtracking.js";
 import { repairDialects, toNumber, typeNamed } from "./dialects.js";
 import { type Place, quote, type Reading, reportDropped } from "./reading.js";
@@ -120,7 +120,7 @@ const READERS = new Map(
 
 const KEPT_BESIDE_REF = new Set(["$ref", "$defs", "definitions", "title", "description", "default", "examples"]);
 
-/** The well-formed copy of a node. Keywords that JSON Schema does not know are annotations, and are left out. */
+/** The well-formed copy of a node. Keywords that JSON Schema does not know are left out, unless they start with `x-`. */
 export function readNode(raw: Json, pointer: Pointer, base: string, reading: Reading, depth = 0): Schema {
   if (typeof raw === "boolean") return raw;
   if (depth > LIMITS.depth) throw new SchemaLimitError(`The schema is nested more than ${LIMITS.depth} levels deep`);
@@ -165,6 +165,9 @@ function readKeywords(raw: JsonObject, place: Place, reading: Reading, depth: nu
     });
     if (result !== undefined) (place.node as Record<string, unknown>)[name] = result;
   }
+  const extensions = Object.entries(raw).filter(([name]) => name.startsWith("x-") && !EXTENSIONS.has(name));
+  if (extensions.length > 0)
+    place.node["x-annotations"] = checkSize(Object.fromEntries(extensions), reading) as JsonObject;
   if (raw.example !== undefined)
     place.node.examples = [...(place.node.examples ?? []), checkSize(raw.example, reading)];
   repairDialects(isBareRef ? { $ref: "", nullable: raw.nullable ?? false } : raw, place, reading);

@@ -33,6 +33,7 @@ const WITHOUT_EFFECT = new Set([
   "description",
   "default",
   "examples",
+  "x-annotations",
   "$defs",
   "definitions",
   "$id",

@@ -24,7 +24,14 @@ export function convertReference(node: SchemaObject, context: Context): Expressi
   open.set(target, undefined);
   const bare =
     typeof target === "object"
-      ? { ...target, title: undefined, description: undefined, default: undefined, examples: undefined }
+      ? {
+          ...target,
+          title: undefined,
+          description: undefined,
+          default: undefined,
+          examples: undefined,
+          "x-annotations": undefined,
+        }
       : target;
   let expression = context.convert(bare, { name });
   const piece = open.get(target);

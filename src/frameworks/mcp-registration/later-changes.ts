@@ -1,0 +1,132 @@
+import type * as t from "@babel/types";
+import { showPlace } from "../../analysis/editable.js";
+import { parentOf, referencesTo } from "../../analysis/zod/references.js";
+import type { Gap } from "../../model/site.js";
+import { contains, isCall, isMember, lastName, propertyNamed, unwrap } from "../../source/ast.js";
+import { isTestFile } from "../../source/importers.js";
+import { textOf, type At } from "../../source/parse.js";
+import type { Project } from "../../source/project.js";
+import { vendorOf } from "../../source/vendored.js";
+import { walk } from "../../source/walk.js";
+import type { Registration } from "./registration.js";
+
+/** Code that gives a registered tool another schema or handler. */
+interface Change {
+  at: At;
+  /** The expression for the tool that is changed. */
+  target: t.Node;
+  part: "schema" | "handler" | "schema or handler";
+  /** Whether the same code could as well be about something that is no tool, as in `row.update(values)`. */
+  isAmbiguous: boolean;
+}
+
+const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(/;
+const NAMES_TOOL = /tool|registered/i;
+const REGISTRY = /\b_registeredTools\b/;
+
+function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefined {
+  const literal = unwrap(values);
+  if (literal.type !== "ObjectExpression") return "schema or handler";
+  if (propertyNamed(literal, schemaKey)) return "schema";
+  if (propertyNamed(literal, "callback") ?? propertyNamed(literal, "handler")) return "handler";
+  return literal.properties.some(({ type }) => type === "SpreadElement") ? "schema or handler" : undefined;
+}
+
+function changeAt(at: At): Change | undefined {
+  const { file, node } = at;
+  const change = (target: t.Node | undefined, part: Change["part"] | undefined, isSure = false): Change | undefined =>
+    target && part && { at, target: unwrap(target), part, isAmbiguous: !isSure };
+  if (node.type === "AssignmentExpression" && isMember(node.left)) {
+    // This is the SDK's own `update`, inside a bundle.
+    if (/\.(?:paramsSchema|callback)\b/.test(textOf({ file, node: node.right }))) return undefined;
+    const key = lastName(node.left);
+    return change(
+      node.left.object,
+      key === "inputSchema" ? "schema" : key === "callback" || key === "handler" ? "handler" : undefined,
+    );
+  }
+  if (!isCall(node) || !isMember(node.callee)) return undefined;
+  const [first, second] = node.arguments;
+  if (lastName(node.callee) === "assign" && second) return change(first, partSetBy(second, "inputSchema"));
+  const part = lastName(node.callee) === "update" && first ? partSetBy(first, "paramsSchema") : undefined;
+  return change(node.callee.object, part, part === "schema");
+}
+
+const changesByProject = new WeakMap<Project, Change[]>();
+
+function changesIn(project: Project): Change[] {
+  let changes = changesByProject.get(project);
+  if (changes) return changes;
+  changesByProject.set(project, (changes = []));
+  for (const path of project.pkg.files) {
+    const text = project.text(path);
+    const mayChange = HINT.test(text) && (NAMES_TOOL.test(text) || text.includes("paramsSchema"));
+    const file = mayChange && !isTestFile(project, path) ? project.load(path) : undefined;
+    if (!file) continue;
+    walk(file.ast.program, (node) => {
+      const change = changeAt({ file, node });
+      if (change && !vendorOf(file, node)) changes.push(change);
+    });
+  }
+  return changes;
+}
+
+function parentPastCasts(at: At): At {
+  const parent = parentOf(at);
+  return unwrap(parent.node) === parent.node ? parent : parentPastCasts(parent);
+}
+
+/** The expressions that are sure to be the tool that a call gives, and whether it goes anywhere else. */
+function holdersOf(at: At): { holders: t.Node[]; escapes: boolean } {
+  const parent = parentPastCasts(at);
+  const { file, node } = parent;
+  const isAssignedTo = isCall(node) && lastName(node.callee) === "assign" && node.arguments[0] === at.node;
+  const isNamed =
+    node.type === "VariableDeclarator" &&
+    node.id.type === "Identifier" &&
+    !parentOf(parentOf(parent)).node.type.startsWith("Export");
+  const next = isAssignedTo ? [parent] : isNamed ? referencesTo({ file, node: node.id }, lastName(node.id) ?? "") : [];
+  const others = next.map(holdersOf);
+  const stays = isAssignedTo || isNamed || isMember(node) || node.type === "ExpressionStatement";
+  return {
+    holders: [at.node, ...others.flatMap(({ holders }) => holders)],
+    escapes: !stays || others.some(({ escapes }) => escapes),
+  };
+}
+
+/** Whether a change whose target is no known registration could be about this one. */
+function mayReach({ at, target, isAmbiguous }: Change, registration: Registration, escapes: boolean): boolean {
+  const code = textOf({ file: at.file, node: target });
+  const key = isMember(target) && target.property.type === "StringLiteral" ? target.property.value : undefined;
+  if (REGISTRY.test(code)) return key === undefined || key === registration.name;
+  const isFromRegistry = REGISTRY.test(at.file.text) && !/\bclass [^]*\bthis\._registeredTools\b/.test(at.file.text);
+  return (escapes || isFromRegistry) && (!isAmbiguous || NAMES_TOOL.test(code));
+}
+
+/** Finds, for each registration, the code that may replace its schema or its handler afterwards. */
+export function laterChangesOf(project: Project, all: Registration[]): (registration: Registration) => Gap[] {
+  const changes = all.length > 0 ? changesIn(project) : [];
+  if (changes.length === 0) return () => [];
+  const uses = new Map(all.map(({ at }) => [at.node, holdersOf(at)]));
+  const known = new Set([...uses.values()].flatMap(({ holders }) => holders));
+  const strays = changes.filter(({ target }) => !known.has(target));
+
+  return (registration) => {
+    const { at, schemaAt, isAssigned } = registration;
+    const { holders, escapes } = uses.get(at.node) ?? holdersOf(at);
+    const isRead = (change: Change): boolean => !!isAssigned && contains(change.at.node, schemaAt.node);
+    const sure = changes.find((change) => holders.includes(change.target) && !isRead(change));
+    const change = sure ?? strays.find((one) => mayReach(one, registration, escapes));
+    if (!change) return [];
+    const verb = sure && change.part !== "schema or handler" ? "is" : "may be";
+    return [
+      {
+        at: sure?.at ?? at,
+        message: `Its ${change.part} ${verb} replaced at ${showPlace(project, change.at)}, and the replacement is not read.`,
+        advice:
+          "Register the tool with the schema and handler that it keeps. `update` takes a raw shape, so it also undoes `.strict()`.",
+        effect: "way-round",
+      },
+    ];
+  };
+}
