@@ -61,7 +61,7 @@ export class Baseline {
 
   /** Replaces what is recorded for the files and rules that were checked, and keeps the rest. */
   update(files: string[], wasChecked: (rule: RuleId) => boolean, findings: Finding[]): void {
-    for (const file of new Set([...files, ...findings.map((finding) => finding.file)])) {
+    for (const file of new Set([...files, ...findings.map((finding) => (finding.via ?? finding).file)])) {
       const entries = this.#entries.get(relativePath(this.#folder, file));
       for (const [key, entry] of entries ?? []) if (wasChecked(entry.rule)) entries?.delete(key);
     }
@@ -79,9 +79,10 @@ export class Baseline {
     return `{\n  "version": ${VERSION},\n  "findings": ${list}\n}\n`;
   }
 
-  #entryFor({ file, rule, tool, field, message }: Finding): Entry {
+  #entryFor({ file, via, rule, tool, field, message }: Finding): Entry {
     return {
-      file: relativePath(this.#folder, file),
+      // A definition can be in another package, whose own entries are replaced when it is checked.
+      file: relativePath(this.#folder, via?.file ?? file),
       rule,
       field,
       count: 1,

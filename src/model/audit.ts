@@ -7,7 +7,27 @@ export interface Location {
   column: number;
 }
 
-export interface Finding extends Location {
+/** What tells whether two tools of one name are the same real tool. It is left out of a report. */
+export interface ToolIdentity {
+  /** Where its name is written. */
+  nameAt: string;
+  /** The names of its fields, where its schema is known. */
+  fields?: string;
+  /** Where those are written. */
+  fieldsAt?: string;
+  description: string;
+  /** A digest of its schema, where its package has another tool of its name. */
+  schema?: string;
+  language: "ts" | "js" | "json";
+}
+
+export interface Placed extends Location {
+  /** For what is shown at its tool's definition: the loop, wrapper or import where it was found. */
+  via?: Location;
+  identity?: ToolIdentity;
+}
+
+export interface Finding extends Placed {
   rule: RuleId;
   severity: Severity;
   /** The tool's name, or null for a finding that belongs to no single tool. */
@@ -26,9 +46,13 @@ export interface Finding extends Location {
   field?: string;
 }
 
+/** The finding at each place where a comment suppresses it. */
+export const atEachPlace = (finding: Finding): Finding[] =>
+  finding.via ? [finding, { ...finding, ...finding.via }] : [finding];
+
 export type ToolStatus = "enforced" | "unenforced" | "unresolved";
 
-export interface ToolReport extends Location {
+export interface ToolReport extends Placed {
   name: string;
   framework: string;
   /** `enforced` means that all it advertises is checked on every path before any use, by a check that was read. */
@@ -56,4 +80,6 @@ export interface Audit {
   errors: FileError[];
   /** The selected files whose text holds "toolstrict-ignore", so that no other need be read for suppressions. */
   files: string[];
+  /** The same for files of other packages, where this one's tools are defined. */
+  siblingFiles?: string[];
 }

@@ -8,8 +8,8 @@ import type { Site, Tool } from "../model/site.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { Fix, Issue, RuleContext } from "../rules/rule.js";
-import { locate, type At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
+import { Places } from "./places.js";
 import { HARDENING_RULES, verdictOf } from "./status.js";
 
 /** A finding with what it takes to fix it. */
@@ -44,20 +44,14 @@ export function shortlist(project: Project): Shortlist {
   return list;
 }
 
-/** The first of some places that the run was asked about. A schema can come from another package. */
-const reportable = (project: Project, ...places: At[]): At =>
-  places.find(({ file }) => project.isSelected(file.path)) ?? (places.at(-1) as At);
-
-function resultsOf(site: Site, project: Project, config: Config): Result[] {
-  const context = { site, config, project };
+function resultsOf(context: RuleContext, places: Places): Result[] {
+  const { site, project } = context;
   const resultOf = (rule: RuleId, issue: Issue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, severity = RULES[rule].severity } = issue;
     const fix = issue.fix?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : issue.fix;
-    const { file, line, column } = locate(
-      reportable(project, issue.at, tool?.at ?? site.at, site.importedAt ?? site.at),
-    );
+    const place = places.of(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
-    const finding: Finding = { rule, severity, tool: name, file, line, column, message, fixable: !!fix && !fix.unsafe };
+    const finding: Finding = { rule, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
     if (fix?.unsafe) finding.unsafeFix = true;
     if (advice) finding.advice = advice;
     if (field) finding.field = field;
@@ -100,27 +94,31 @@ function limitFinding({ file, message }: FileError): Finding {
   };
 }
 
-const identityOf = ({ rule, tool, file, line, column, message }: Finding): string =>
-  [rule, tool, file, line, column, message].join("\0");
+const keyOf = ({ rule, tool, file, line, column, via, message }: Finding): string =>
+  [rule, tool, file, line, column, via?.file, via?.line, message].join("\0");
 
 export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
   const sites = findSites(project, list.candidates);
   noteZodTools(project, sites, config);
-  const results = sites.flatMap((site) => resultsOf(site, project, config));
+  const places = new Places(project, sites);
+  const results = sites.flatMap((site) => resultsOf({ site, config, project }, places));
   const findingsOf = new Map(sites.flatMap(({ tools }) => tools).map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
-      const place = locate(reportable(project, tool.at, site.importedAt ?? site.at));
+      const place = places.of(tool.at, site, tool);
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, { site, config, project })];
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
     }),
   );
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
   const findings = [
-    ...new Map(results.map(({ finding }) => [identityOf(finding), finding])).values(),
+    ...new Map(results.map(({ finding }) => [keyOf(finding), finding])).values(),
     ...failures.filter(({ file }) => project.pastLimits.has(file)).map(limitFinding),
   ];
   const errors = failures.filter(({ file }) => !project.pastLimits.has(file));
-  return { sites, results, audit: { tools, findings, errors, files: list.withSuppressions } };
+  const siblingFiles = [...new Set(findings.map(({ file }) => file))].filter(
+    (file) => !project.isSelected(file) && project.text(file).includes("toolstrict-ignore"),
+  );
+  return { sites, results, audit: { tools, findings, errors, files: list.withSuppressions, siblingFiles } };
 }

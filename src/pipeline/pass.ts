@@ -1,4 +1,5 @@
 import { OPTIONAL_HARDENING } from "../analysis/hardening.js";
+import { atEachPlace } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../rewrite/advertise-strictness.js";
 import { dropImports } from "../rewrite/drop-import.js";
@@ -30,7 +31,8 @@ function takeEdits(results: Result[], session: FixSession): Result[] {
  */
 export async function planPass({ results }: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
   const { settings, project } = session;
-  const isWanted = ({ finding }: Result): boolean => settings.isWanted(finding, project.text(finding.file));
+  const isWanted = ({ finding }: Result): boolean =>
+    atEachPlace(finding).every((one) => settings.isWanted(one, project.text(one.file)));
   const isOwed = (result: Result): boolean =>
     /^(?:unvalidated-input|ignored-schema)$/.test(result.finding.rule) && owed.has(toolKey(result));
   const fixable = results.filter(

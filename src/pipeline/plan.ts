@@ -88,7 +88,12 @@ export async function planPackage(
   const install = settings.inline ? undefined : planManifest(project, sessions);
   const notes = sessions.flatMap((session) => session.notes).map((note) => [note.tool + note.message, note] as const);
   // A note points at its tool as the fixed code has it.
-  const places = new Map(analysis.audit.tools.map(({ name, file, line, column }) => [name + file, { line, column }]));
+  const places = new Map(
+    analysis.audit.tools.map(({ name, file, line, column, via }) => [
+      name + (via?.file ?? file),
+      { file, line, column },
+    ]),
+  );
   const review = [...new Map(notes).values()].map((note): ReviewNote => ({
     ...note,
     ...places.get(note.tool + note.file),

@@ -33,8 +33,8 @@ export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
 /** How many findings of one rule the short text report gives a code frame. */
 export const FRAMED_PER_RULE = 2;
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
+export function groupBy<T, Key = string>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key);

@@ -5,7 +5,7 @@ import { RULES, type RuleId, type Severity } from "../rules/catalogue.js";
 import { describe, nextStep } from "./findings.js";
 import { ownVersion } from "./own-package.js";
 import { brief, safeJson } from "./safe-text.js";
-import type { Report } from "./types.js";
+import type { Report, ReportedFinding } from "./types.js";
 import { isClean, summarySentences } from "./wording.js";
 
 /** `score` is what GitHub's code scanning turns back into the same four severities. */
@@ -25,7 +25,7 @@ export function renderSarif(report: Report): string {
   const ids = [...rules.keys()];
   const results = report.findings.map((finding) => {
     const { rule, severity, tool, field, fixable, code, file, line, column } = finding;
-    const identity = JSON.stringify([file, rule, tool ?? finding.message, field]);
+    const identity = JSON.stringify([finding.via?.file ?? file, rule, tool ?? finding.message, field]);
     seen.set(identity, (seen.get(identity) ?? 0) + 1);
     return {
       ruleId: idOf(rule, severity),
@@ -33,6 +33,7 @@ export function renderSarif(report: Report): string {
       level: LEVELS[severity].level,
       message: message([describe(finding), nextStep(finding)].filter(Boolean).join(" ")),
       locations: [location(file, line, column)],
+      relatedLocations: relatedTo(finding),
       partialFingerprints: {
         "toolstrict/v1": `${createHash("sha256").update(identity).digest("hex").slice(0, 32)}:${seen.get(identity)}`,
       },
@@ -61,6 +62,13 @@ export function renderSarif(report: Report): string {
 /** GitHub reads a security severity from the rule alone, so a finding at another severity needs a rule of its own. */
 const idOf = (rule: RuleId, severity: Severity): string =>
   severity === RULES[rule].severity ? rule : `${rule}/${severity}`;
+
+function relatedTo({ via, alsoAt = [] }: ReportedFinding): object[] | undefined {
+  const places = via ? [via, ...alsoAt] : alsoAt;
+  return places.length > 0
+    ? places.map(({ file, line, column }, id) => ({ id, ...location(file, line, column) }))
+    : undefined;
+}
 
 function notification(level: string, { file, line, message: text }: FileError): object {
   return { level, message: message(text), locations: [location(file, line)] };

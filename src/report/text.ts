@@ -66,6 +66,8 @@ function ruleBlock({ rule, severity, findings }: RuleGroup, limits: typeof FAILI
     const step = nextStep(finding);
     lines.push(`  ${colors.cyan(place(finding))}  ${brief(describe(finding))}`);
     if (excerpt) lines.push(...frame(excerpt, finding.line, paint(severity, colors), colors));
+    if (excerpt && finding.via) lines.push(colors.dim(`    found at ${place(finding.via)}`));
+    if (finding.alsoAt) lines.push(colors.dim(`    also at ${someOf(finding.alsoAt.map(place), 3)}`));
     if (step && step !== lastStep) lines.push(`    ${colors.green("→")} ${brief(step)}`);
     if (excerpt) lines.push("");
     lastStep = step;
@@ -107,7 +109,7 @@ function fixSections({ mode, fixed, changes, review, install }: Report): [title:
 }
 
 function someOf(names: string[], limit: number): string {
-  const shown = names.slice(0, limit).map((name) => brief(name, 80));
+  const shown = names.slice(0, limit).map((name) => brief(name, 160));
   return shown.join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
 }
 

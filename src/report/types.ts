@@ -1,5 +1,5 @@
 import type { Hunk } from "../edit/patch.js";
-import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
+import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
 import type { Severity } from "../rules/catalogue.js";
 
 export type Mode = "check" | "fix" | "dry-run";
@@ -18,9 +18,14 @@ interface InPackage {
   package: string;
 }
 
-export interface ReportedTool extends ToolReport, InPackage {}
+export interface ReportedTool extends Omit<ToolReport, "identity">, InPackage {
+  /** The other places that serve this tool or hold a copy of it. `status` is the worst of those that serve it. */
+  alsoAt?: (Location & Pick<ToolReport, "framework" | "status">)[];
+}
 
-export interface ReportedFinding extends Finding, InPackage {
+export interface ReportedFinding extends Omit<Finding, "identity">, InPackage {
+  /** Where other copies of its tool have the same finding. */
+  alsoAt?: Location[];
   /** The rule's SkillAudit code, where it has one. */
   code?: string;
   excerpt?: Excerpt;

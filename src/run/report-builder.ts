@@ -1,12 +1,13 @@
 import { isAtLeast } from "../config/rule-names.js";
-import type { FileError, Finding, ReviewNote, ToolReport } from "../model/audit.js";
+import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
-import { FRAMED_PER_RULE, withoutCovered } from "../report/findings.js";
+import { FRAMED_PER_RULE, groupBy, withoutCovered } from "../report/findings.js";
 import { relativePath } from "../report/paths.js";
-import type { Counts, FailOn, Mode, Report, ReportedChange, ReportedFinding } from "../report/types.js";
+import type { Counts, FailOn, Mode, PackageSummary, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 import type { Package } from "../workspace/types.js";
+import { mergeTools, placeKey } from "./merge-tools.js";
 import type { ReadText, Selected } from "./selection.js";
 
 /** What a run made of one package. Paths are absolute. */
@@ -24,16 +25,17 @@ export interface Outcome extends Selected {
 }
 
 type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" | "install" | "errors" | "warnings">;
+type Hidden = Pick<Selected, "suppressed" | "baselined" | "skipped">;
 
 /** One package's share of the report. A package with nothing to say is only counted. */
 export interface Part {
-  totals: { files: number; testsLeftOut: number; generatedLeftOut: number } & Omit<Selected, "findings">;
-  listed?: { lists: Lists; entry: Report["packages"][number] };
+  totals: { files: number; testsLeftOut: number; generatedLeftOut: number } & Hidden;
+  listed?: { lists: Lists; entry: Pick<PackageSummary, "name" | "path"> & Hidden; usedInSiblings: string[] };
 }
 
 export class ReportBuilder {
   readonly #parts: Lists[] = [];
-  readonly #packages: Report["packages"] = [];
+  readonly #packages: NonNullable<Part["listed"]>[] = [];
   readonly #paths = new Memo<string>(100);
   readonly #framed = new Map<string, number>();
   readonly #totals = {
@@ -69,7 +71,7 @@ export class ReportBuilder {
     for (const key of Object.keys(totals) as (keyof Part["totals"])[]) this.#totals[key] += totals[key];
     if (!listed) return;
     this.#parts.push(listed.lists);
-    this.#packages.push(listed.entry);
+    this.#packages.push(listed);
   }
 
   partOf(pkg: Package, outcome: Outcome): Part {
@@ -112,16 +114,21 @@ export class ReportBuilder {
       errors: errors.map((error) => this.#relative(error)),
       warnings: warnings.map((warning) => this.#relative(warning)),
     });
-    return { totals, listed: { lists, entry: { name: pkg.name, path, ...countsOf(lists, outcome) } } };
+    const entry = { name: pkg.name, path, suppressed, baselined, skipped };
+    const usedInSiblings = (outcome.usedInSiblings ?? []).map((comment) => placeKey(this.#relative(comment)));
+    return { totals, listed: { lists, entry, usedInSiblings } };
   }
 
   build(mode: Mode, failOn: FailOn): Report {
     const all = <Key extends keyof Lists>(key: Key): Lists[Key] =>
       this.#parts.flatMap((part): unknown[] => part[key]) as Lists[Key];
+    const usedComments = new Set(this.#packages.flatMap(({ usedInSiblings }) => usedInSiblings));
+    const findings = all("findings").filter(
+      (one) => one.rule !== "unused-suppression" || !usedComments.has(placeKey(one)),
+    );
     const lists: Lists = {
-      tools: all("tools"),
-      findings: all("findings"),
-      fixed: all("fixed"),
+      ...mergeTools(all("tools"), findings),
+      fixed: mergeTools([], all("fixed")).findings,
       changes: all("changes"),
       review: all("review"),
       install: all("install"),
@@ -136,9 +143,26 @@ export class ReportBuilder {
       failOn,
       exitCode: lists.errors.length > 0 ? 2 : failing > 0 || wouldChange ? 1 : 0,
       ...lists,
-      packages: this.#packages,
+      packages: this.#summarisePackages(lists),
       summary: { ...this.#totals, ...countsOf(lists, this.#totals), failing },
     };
+  }
+
+  /** A tool that several packages serve is counted in one of them. */
+  #summarisePackages(merged: Lists): PackageSummary[] {
+    const split = <T extends { package: string }>(items: T[]): Map<string, T[]> =>
+      groupBy(items, (item) => item.package);
+    const [tools, findings, fixed] = [split(merged.tools), split(merged.findings), split(merged.fixed)];
+    return this.#packages.flatMap(({ lists, entry }) => {
+      const { name, path } = entry;
+      const own = {
+        ...lists,
+        tools: tools.get(path) ?? [],
+        findings: findings.get(path) ?? [],
+        fixed: fixed.get(path) ?? [],
+      };
+      return Object.values(own).some((list) => list.length > 0) ? [{ name, path, ...countsOf(own, entry) }] : [];
+    });
   }
 
   /** A thread takes its packages in order, so the first of the whole run are among its own first. */
@@ -151,10 +175,11 @@ export class ReportBuilder {
   }
 
   /** Not a spread: on Node 20, each key that is added to a spread copy makes a new hidden class. */
-  #relative<T extends { file: string }>(item: T): T {
+  #relative<T extends { file: string; via?: Location }>(item: T): T {
     const file = this.#paths.get(item.file) ?? this.#paths.set(item.file, relativePath(this.cwd, item.file));
     const copy = Object.assign({}, item);
     copy.file = file;
+    if (item.via) copy.via = this.#relative(item.via);
     return copy;
   }
 }
@@ -171,7 +196,7 @@ function linesReader(read: ReadText): (file: string) => string[] | undefined {
   };
 }
 
-function countsOf(lists: Lists, { suppressed, baselined, skipped }: Omit<Selected, "findings">): Counts {
+function countsOf(lists: Lists, { suppressed, baselined, skipped }: Hidden): Counts {
   const { tools, findings } = lists;
   const tally = <T>(items: T[], key: keyof T, value: unknown): number =>
     items.filter((item) => item[key] === value).length;

@@ -1,7 +1,7 @@
 import type { Baseline } from "../config/baseline.js";
 import { isAtLeast } from "../config/rule-names.js";
 import { type Suppression, findSuppressions, suppresses } from "../config/suppressions.js";
-import type { Audit, Finding } from "../model/audit.js";
+import { type Audit, type Finding, type Location, atEachPlace } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 
@@ -13,6 +13,8 @@ export interface Selected {
   suppressed: number;
   baselined: number;
   skipped: number;
+  /** The comments in other packages' files that suppress a finding of this one. */
+  usedInSiblings?: Location[];
 }
 
 /** Decides which of one package's findings the user has asked to hear about and to have fixed. */
@@ -33,11 +35,14 @@ export class Selection {
     !this.baseline?.has(finding);
 
   apply(audit: Audit, read: ReadText): Selected {
-    const comments = new Map(audit.files.map((file) => [file, this.#suppressionsIn(file, read(file))]));
+    const { files, siblingFiles = [] } = audit;
+    const comments = new Map([...files, ...siblingFiles].map((file) => [file, this.#suppressionsIn(file, read(file))]));
     const used = new Map([...comments.values()].flat().map((comment) => [comment, new Set<RuleId>()]));
     const active = audit.findings.filter(({ rule }) => this.isOn(rule));
     const unsuppressed = active.filter((finding) => {
-      const matches = comments.get(finding.file)?.filter((comment) => suppresses(comment, finding)) ?? [];
+      const matches = atEachPlace(finding).flatMap(
+        (one) => comments.get(one.file)?.filter((comment) => suppresses(comment, one)) ?? [],
+      );
       for (const comment of matches) used.get(comment)?.add(finding.rule);
       return matches.length === 0;
     });
@@ -51,13 +56,17 @@ export class Selection {
       // A file that could not be audited may be why a comment matches nothing.
       const isIdle = (comment: Suppression, rule: RuleId): boolean =>
         audit.errors.length === 0 && this.isOn(rule) && !used.get(comment)?.has(rule);
-      for (const comment of used.keys()) kept.push(...commentFindings(comment, isIdle));
+      for (const comment of files.flatMap((file) => comments.get(file) ?? []))
+        kept.push(...commentFindings(comment, isIdle));
     }
 
     const rated = kept.map((finding) => this.rate(finding)).sort(byPlace);
     const findings = this.baseline?.newFindings(rated) ?? rated;
     const skipped = audit.findings.length - active.length;
-    return { findings, suppressed, baselined: rated.length - findings.length, skipped };
+    const usedInSiblings = siblingFiles
+      .flatMap((file) => comments.get(file) ?? [])
+      .filter((one) => used.get(one)?.size);
+    return { findings, suppressed, baselined: rated.length - findings.length, skipped, usedInSiblings };
   }
 
   /** Applies the config's severity. A finding that its rule has lowered, because a fix mitigates it, is not raised. */

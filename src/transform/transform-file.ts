@@ -1,7 +1,7 @@
 import { mayHoldTools } from "../analysis/prefilter.js";
 import { OPTIONAL_HARDENING } from "../analysis/hardening.js";
 import { createConfigLoader } from "../config/load-config.js";
-import type { Finding } from "../model/audit.js";
+import { type Finding, atEachPlace } from "../model/audit.js";
 import { planPackage } from "../pipeline/plan.js";
 import { brief } from "../report/safe-text.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
@@ -62,7 +62,7 @@ export async function transformFile({ file: given, source, rules }: Job): Promis
     (finding) =>
       (LEAVE_UNENFORCED.includes(finding.rule) || (isChosen(finding) && finding.severity !== "low")) &&
       ownerOf(finding) === finding.rule &&
-      selection.isWanted(finding, after),
+      atEachPlace(finding).every((one) => selection.isWanted(one, one.file === file ? after : "")),
   );
   const reports = [
     ...left.map(describe),

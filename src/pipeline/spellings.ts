@@ -1,0 +1,74 @@
+import type { Node } from "@babel/types";
+import { Attached } from "../model/attached.js";
+import { isCall, keyName, unwrap } from "../source/ast.js";
+import type { At, SourceFile } from "../source/parse.js";
+import { walk } from "../source/walk.js";
+
+/** How a name can be written where something is given it, the likeliest to define a tool first. */
+export const SPELLING_KINDS = ["property", "argument", "key", "constant"] as const;
+
+export interface Spelling {
+  at: At;
+  kind: (typeof SPELLING_KINDS)[number];
+}
+
+const NAME_KEY = /^(?:id|key|method|tool|.*name)$/i;
+/** Calls that take a name to look it up or to show it. */
+const ONLY_MENTIONS = /^(?:has|get|includes|startsWith|endsWith|delete|log|info|debug|warn|error|require|describe)$/;
+
+export function textIn(node: Node): string | undefined {
+  if (node.type === "StringLiteral") return node.value;
+  return node.type === "TemplateLiteral" && node.expressions.length === 0 ? node.quasis[0]?.value.raw : undefined;
+}
+
+function spellingsAt(node: Node, add: (literal: Node | null | undefined, kind: Spelling["kind"]) => void): void {
+  const kindUnder = (key = ""): Spelling["kind"] => (NAME_KEY.test(key) ? "property" : "constant");
+  switch (node.type) {
+    case "ObjectProperty":
+    case "ClassProperty":
+      return add(node.value, kindUnder(keyName(node.key, node.computed)));
+    case "AssignmentExpression":
+      return add(node.right, kindUnder("property" in node.left ? keyName(node.left.property, false) : ""));
+    case "VariableDeclarator":
+      return add(node.init, "constant");
+    case "TSEnumMember":
+      return add(node.initializer, "constant");
+    case "ReturnStatement":
+      return add(node.argument, "constant");
+    case "ArrayExpression":
+      // A row of a table, as in `["get_note", schema, handler]`.
+      if (node.elements.some((item) => item && textIn(item) === undefined)) add(node.elements[0], "argument");
+      return;
+    default: {
+      if (!isCall(node) && node.type !== "NewExpression") return;
+      const method = "property" in node.callee ? keyName(node.callee.property, false) : undefined;
+      if (node.arguments.length < 2 || ONLY_MENTIONS.test(method ?? "")) return;
+      for (const argument of node.arguments) add(argument, "argument");
+    }
+  }
+}
+
+const indexes = new Attached<SourceFile, Map<string, Spelling[]>>();
+
+function indexOf(file: SourceFile): Map<string, Spelling[]> {
+  const index = new Map<string, Spelling[]>();
+  const add = (name: string | undefined, node: Node, kind: Spelling["kind"]): void => {
+    const spelling = { at: { file, node }, kind };
+    if (name !== undefined && !index.get(name)?.push(spelling)) index.set(name, [spelling]);
+  };
+  walk(file.ast.program, (node) => {
+    spellingsAt(node, (value, kind) => value && add(textIn(unwrap(value)), unwrap(value), kind));
+    if (node.type !== "ObjectProperty" || node.value.type.endsWith("Literal")) return;
+    add(keyName(node.key, node.computed), node.key, "key");
+  });
+  return index;
+}
+
+/** The places in a file where something is given this name. A comparison with it, or a list of names, is none. */
+export function spellingsOf(name: string, file: SourceFile): Spelling[] {
+  if (!indexes.has(file)) {
+    if (!file.text.includes(name)) return [];
+    indexes.set(file, indexOf(file));
+  }
+  return indexes.get(file)?.get(name) ?? [];
+}
