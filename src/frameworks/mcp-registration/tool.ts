@@ -19,7 +19,12 @@ export interface Registered {
 
 const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 
-export const nameOf = ({ name }: Registration): string => showHoles(textsOf(name).join("|") || holeFor(name));
+/** Where a setting picks between `list_items` and `listItems`, the first stands for both. */
+export function nameOf({ name }: Registration): string {
+  const texts = textsOf(name);
+  const words = new Set(texts.map((text) => text.toLowerCase().replace(/[-_.]/g, "")));
+  return showHoles((words.size === 1 ? texts[0] : texts.join("|")) || holeFor(name));
+}
 
 /** A call in a loop or a helper registers many tools. The place to show is the one where each is written. */
 function declarationOf(registration: Registration): At {

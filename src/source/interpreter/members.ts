@@ -1,4 +1,5 @@
 import { ANY } from "../../schema/types.js";
+import { isCall, lastName } from "../ast.js";
 import { hasHoles } from "../holes.js";
 import type { At } from "../parse.js";
 import { keyOwner, moduleOf } from "../provenance.js";
@@ -100,10 +101,17 @@ export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates:
   return choice([memberOf(at, table, key), ...(followed.length > MOST_CANDIDATES ? [] : followed)]);
 }
 
+/** An empty list may be waiting for other requests to fill it, unless it is what `map` or `filter` left. */
+export function mayBeFilledLater(m: Machine, array: ArrayValue): boolean {
+  const { node } = array.at;
+  const isDerived = isCall(node) && /^(?:map|flatMap|filter)$/.test(lastName(node.callee) ?? "");
+  return array.items.length === 0 && m.predatesRequest(array) && !isDerived;
+}
+
 function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
   const { items } = array;
   if (key === "length") {
-    const mayDiffer = items.some(mayBeMissing) || (items.length === 0 && m.predatesRequest(array));
+    const mayDiffer = items.some(mayBeMissing) || mayBeFilledLater(m, array);
     return mayDiffer ? memberOf(at, array, key) : items.length;
   }
   if (!/^\d+$/.test(key)) return memberOf(at, array, key);

@@ -1,17 +1,18 @@
 import type * as t from "@babel/types";
-import { boundNames } from "../ast.js";
+import { boundNames, exitOf } from "../ast.js";
+import { textOf } from "../parse.js";
 import { is, unknown, type Value } from "../values.js";
 import { createClosure } from "./calls.js";
 import { evaluate } from "./expressions.js";
 import { evaluateLogging, looksLikeLogging } from "./logging.js";
 import { executeLoop, executeSwitch, jump, withTarget } from "./loops.js";
 import { atOf, type Machine } from "./machine.js";
-import { setProperty } from "./members.js";
+import { followsHandler, setProperty } from "./members.js";
 import { isOtherName } from "./name-tests.js";
 import { test } from "./operators.js";
 import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
-import { declare } from "./variables.js";
+import { declare, writeVariable } from "./variables.js";
 
 /** Error handling can be most of a server, and seldom says anything new about the arguments. */
 const CATCH_STEPS = 2000;
@@ -51,12 +52,27 @@ function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
   return !node || execute(m, scope, node);
 }
 
+/** The variables that a block's own statements assign, with the values that they have ahead of it. */
+function defaultsSetIn(scope: Scope, { body }: t.BlockStatement): [string, Value][] {
+  return body.flatMap((statement): [string, Value][] => {
+    const node = statement.type === "ExpressionStatement" ? statement.expression : undefined;
+    const name = node?.type === "AssignmentExpression" && node.left.type === "Identifier" ? node.left.name : "";
+    const value = scope.find(name)?.value;
+    return value === undefined || value === null ? [] : [[name, value]];
+  });
+}
+
 function executeTry(m: Machine, scope: Scope, { block, handler, finalizer }: t.TryStatement): boolean {
   const [{ risks }, { exits }] = [m, m.frame];
+  const defaults = handler && !followsHandler(m) ? defaultsSetIn(scope, block) : [];
   let goesOn = execute(m, scope, block);
   if (handler && m.risks > risks) {
     const inner = scope.block();
     if (handler.param) bind(m, inner, handler.param, unknown(atOf(scope, handler.param)), "let");
+    // In `try { require("x"); hasX = true } catch {}` the assignment may never be reached.
+    if (exitOf(handler.body) !== "throw" && !textOf(atOf(scope, handler)).includes("process.exit")) {
+      for (const [name, value] of defaults) m.perhaps(() => writeVariable(m, scope, name, value));
+    }
     const recover = (): boolean => execute(m, inner, handler.body);
     const hasThrown = m.request?.hooks.mayAbort && !goesOn && m.frame.exits === exits;
     const steps = m.request && !m.request.hooks.mayAbort ? CATCH_STEPS : Infinity;

@@ -18,7 +18,16 @@ import {
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
 import type { Machine } from "../machine.js";
-import { append, followsHandler, getMember, indexed, isCertain, itemsOf, mayShrink } from "../members.js";
+import {
+  append,
+  followsHandler,
+  getMember,
+  indexed,
+  isCertain,
+  itemsOf,
+  mayBeFilledLater,
+  mayShrink,
+} from "../members.js";
 import { missesOf } from "../name-tests.js";
 import { concatenate, equals, operation } from "../operators.js";
 import type { Answer } from "./index.js";
@@ -87,8 +96,7 @@ function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
   if (isTainted(wanted)) m.emit(at, { kind: "lookup", table: array, key: wanted });
   const verdicts = array.items.map((item) => equals(item, wanted));
   if (verdicts.includes(true)) return true;
-  const mayGrow = array.items.length === 0 && m.predatesRequest(array);
-  return (mayGrow || verdicts.includes(undefined)) && operation(at, "includes", wanted);
+  return (mayBeFilledLater(m, array) || verdicts.includes(undefined)) && operation(at, "includes", wanted);
 }
 
 function reduce(m: Machine, at: At, array: ArrayValue, [callback, ...initial]: Value[]): Value {
@@ -195,7 +203,7 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
         visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), first, isTrue),
       );
       const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
-      const none = array.items.length === 0 && m.predatesRequest(array) ? unknown(at) : undefined;
+      const none = mayBeFilledLater(m, array) ? unknown(at) : undefined;
       return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
     }
     case "some":

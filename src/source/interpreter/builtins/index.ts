@@ -1,9 +1,10 @@
 import type { At } from "../../parse.js";
-import { choice, hasProps, is, maybe, opaque, type Opaque, type Value } from "../../values.js";
+import { choice, hasProps, is, maybe, opaque, settled, unknown, type Opaque, type Value } from "../../values.js";
 import { callValue } from "../calls.js";
 import { handOver } from "../escapes.js";
+import { isThrown } from "../exceptions.js";
 import type { Invocation, Machine } from "../machine.js";
-import { itemsOf } from "../members.js";
+import { followsHandler, itemsOf } from "../members.js";
 import { hasKey } from "../operators.js";
 import { callArrayMethod, callInputMethod } from "./arrays.js";
 import { callCollectionMethod, createCollection } from "./collections.js";
@@ -26,6 +27,12 @@ function callIndirectly(m: Machine, at: At, callee: Value, method: string, [rece
 
 function callPromiseMethod(m: Machine, at: At, value: Value, method: string, [callback]: Value[]): Answer {
   if (method === "then") return { value: { kind: "promise", value: callValue(m, at, callback, [value]) } };
+  // A handler's `catch` is followed by the run in which its check fails.
+  if (method === "catch" && is(callback, "function") && !followsHandler(m)) {
+    const fallback = settled(m.perhaps(() => callValue(m, at, callback, [unknown(at)])));
+    const isAnswer = fallback !== undefined && !isThrown(fallback);
+    return { value: { kind: "promise", value: isAnswer ? choice([value, fallback]) : value } };
+  }
   return method === "catch" || method === "finally" ? { value: { kind: "promise", value } } : undefined;
 }
 
