@@ -75,3 +75,22 @@ test.each([
     ["O'Neil", "Cork"],
   ]);
 });
+
+test("binds text alone, as a number that is bound takes another type", async () => {
+  const query = (sql) => `return say(db.query(\`${sql}\`));`;
+  const project = dispatcher(
+    {
+      item: [
+        { ...NAME, index: { type: "integer" }, least: { type: "number" } },
+        query("SELECT tags->>${args.index} FROM t WHERE name = '${args.name}' AND qty > ${args.least}"),
+      ],
+      key: [NAME, query("SELECT tags->>${args.name} FROM t")],
+    },
+    { head: 'import pg from "pg";\nconst db = new pg.Pool();' },
+  );
+  await fixOnce(project, { unsafe: true });
+  expect(project.read("server.js")).toMatch(
+    /tags->>\$\{\w+\.index\} FROM t WHERE name = \$1 AND qty > \$\{\w+\.least\}`, \[\w+\.name\]/,
+  );
+  expect(await outcomes(project, "interpolated-input")).toEqual({ key: "high, no fix" });
+});

@@ -12,10 +12,13 @@ import { insertAt } from "./edits.js";
 /** Other statements take no parameters, nor do several in one string. */
 const TAKES_PARAMETERS = /^\s*(?:select|insert|update|delete|with)\s[^;]*;?\s*$/i;
 const BEFORE_VALUE = /(?:[=<>]|\bi?like|\bvalues\s*\((?:[^()]*,)?)\s*$/i;
+/** Operators that end as a comparison does. Bare text after one is a number or a name, and a parameter would be text. */
+const OTHER_OPERATOR = /(?:[-#@>|]>|<<)\s*$/;
 const AFTER_VALUE = /^(?:[\s,);]|$)/;
 
-const isWholeArgument = (value: Value): boolean =>
-  inputsOf(value).length > 0 && optionsOf(value).every((one) => is(one, "input") || isPrimitive(one));
+/** A number that is written into SQL has a type of its own. As a parameter it takes its neighbour's, so it stays. */
+const isWholeText = (value: Value, isText: (input: Input) => boolean): boolean =>
+  inputsOf(value).length > 0 && optionsOf(value).every((one) => (is(one, "input") ? isText(one) : isPrimitive(one)));
 
 /** The span of `${value}`, with its quotes, where it is all of one value in the statement. */
 function valueSpan({ quasis }: t.TemplateLiteral, index: number): [number, number] | undefined {
@@ -27,12 +30,20 @@ function valueSpan({ quasis }: t.TemplateLiteral, index: number): [number, numbe
   const quote = Number(before.endsWith("'") && next.value.raw.startsWith("'"));
   const [head, tail] = [before.slice(0, before.length - quote), next.value.raw.slice(quote)];
   const isPlain =
-    BEFORE_VALUE.test(head) && !openQuote(head, "'\"") && AFTER_VALUE.test(tail) && (tail !== "" || next.tail);
+    BEFORE_VALUE.test(head) &&
+    (quote > 0 || !OTHER_OPERATOR.test(head)) &&
+    !openQuote(head, "'\"") &&
+    AFTER_VALUE.test(tail) &&
+    (tail !== "" || next.tail);
   return isPlain ? [endOf(previous) - quote, startOf(next) + quote] : undefined;
 }
 
-/** Moves the arguments in a `pg` or `mysql2` query's template into bound parameters, where `input` is among them. */
-export function bindParameters({ at, callee, method, args }: EventOf<"call">, input: Input): TextEdit[] | undefined {
+/** Moves the text arguments in a `pg` or `mysql2` query's template into bound parameters, where `input` is among them. */
+export function bindParameters(
+  { at, callee, method, args }: EventOf<"call">,
+  input: Input,
+  isText: (input: Input) => boolean,
+): TextEdit[] | undefined {
   const { file, node } = at;
   const driver = /^(pg|mysql2)(?:\/promise)?$/.exec(moduleOf(callee) ?? "")?.[1];
   if (!driver || !isCall(node) || (method !== "query" && method !== "execute")) return undefined;
@@ -49,7 +60,7 @@ export function bindParameters({ at, callee, method, args }: EventOf<"call">, in
 
   const bound = template.expressions.flatMap((expression, index) => {
     const value = parts[2 * index + 1];
-    const span = isWholeArgument(value) ? valueSpan(template, index) : undefined;
+    const span = isWholeText(value, isText) ? valueSpan(template, index) : undefined;
     return span ? [{ span, value, code: textOf({ file, node: expression }) }] : [];
   });
   const places = parts.filter((part) => inputsOf(part).includes(input));

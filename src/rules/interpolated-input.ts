@@ -1,10 +1,12 @@
 import { acceptsText, declaredPaths } from "../analysis/accepted-text.js";
 import { heldSchemaOf } from "../analysis/hardening.js";
 import { injectionsOf, type Injection } from "../analysis/injections.js";
+import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { pathKey, showPath } from "../analysis/usage.js";
 import type { Tool } from "../model/site.js";
 import { bindParameters } from "../rewrite/bind-parameters.js";
 import type { ArgumentPath } from "../schema/types.js";
+import type { Input } from "../source/values.js";
 import { knownSchemaOf } from "./amendment.js";
 import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
@@ -17,7 +19,13 @@ function remedyFor({ sink, hole }: Injection, path: ArgumentPath, tool: Tool, co
   if (narrowed && !narrowed.unsafe) return { fix: narrowed, coveredBy: "permissive-union" };
   if (sink.kind === "shell") return { advice: "Call `execFile` or `spawn` with a list of arguments, and no shell." };
   const advice = "Pass a value as a bound parameter. Check a table's or a column's name against a list.";
-  const edits = bindParameters(sink.call, hole.input);
+  const isText = (input: Input): boolean => {
+    const types = typesOf(nodesAt(knownSchemaOf(tool)?.json ?? true, input.path));
+    return (
+      input === hole.input || (types.includes("string") && types.every((type) => type === "string" || type === "null"))
+    );
+  };
+  const edits = bindParameters(sink.call, hole.input, isText);
   return { advice, ...(edits && { fix: { edits, unsafe: true } }) };
 }
 
