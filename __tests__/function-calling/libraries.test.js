@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { toStrictJsonSchema } from "openai/lib/transform";
 import { describe, expect, test } from "vitest";
@@ -88,6 +89,9 @@ test("in version 4 of the AI SDK, with `parameters`, a refusal is returned", asy
     "agent.js": `import { jsonSchema, tool } from "ai";
 export const weather = tool({ parameters: jsonSchema(${SCHEMA}), execute: async ({ city }) => "in " + city });`,
   });
+  rmSync(join(app.root, "node_modules/ai"));
+  app.write("node_modules/ai/package.json", '{ "version": "4.3.19", "type": "module" }');
+  app.write("node_modules/ai/index.js", "export const tool = (given) => given, jsonSchema = tool;");
   expect(statuses(await app.fix())).toEqual(["weather vercel-ai enforced"]);
   const { weather } = await load(app);
   expect(await weather.execute({ city: "Oslo" })).toBe("in Oslo");

@@ -9,6 +9,8 @@ import { STATEMENT_STEPS } from "../source/interpreter/modules.js";
 import { textOf, type At } from "../source/parse.js";
 import { is, ownValue, unknown, type FunctionValue, type Value } from "../source/values.js";
 import type { Framework } from "./framework.js";
+import { langchainChecks } from "./langchain-checks.js";
+import { isPlainJsonSchema } from "./own-handler/schema-kinds.js";
 import { handlerSites, type Declared } from "./own-handler/site.js";
 
 const BASE = /^(?:@langchain\/|langchain\b).*\.(?:Dynamic)?(?:Structured)?Tool$/;
@@ -62,16 +64,22 @@ function read(m: Machine, lineage: FunctionValue[]): Declared {
     );
     return fields[0] ?? owner.at;
   };
+  const schema = member("schema");
+  const checks = langchainChecks(m, schema);
+  // Where JSON Schema is not checked, `call` still asks the class's own schema to parse, and fails.
+  const advice = "This version of LangChain takes only Zod in a class. Give it Zod, or upgrade @langchain/core.";
+  const ignored = !checks.validatedBy && isPlainJsonSchema(schema) ? { advice } : checks.ignored;
   return {
     framework: "langchain",
     at: placeOfField("name"),
     name: member("name") ?? (owner.at.node as t.Class).id?.name ?? "default",
     description: member("description"),
-    schema: member("schema"),
+    schema,
     schemaAt: placeOfField("schema"),
     handler: member("_call"),
     self,
-    validatedBy: "LangChain",
+    validatedBy: ignored ? undefined : "LangChain",
+    ignored,
     gaps: waysRound(lineage),
   };
 }

@@ -2,46 +2,54 @@ import { isCall, lastName } from "../source/ast.js";
 import type { Capture, Machine } from "../source/interpreter/machine.js";
 import { is, ownValue, type ObjectValue, type Value } from "../source/values.js";
 import type { Framework } from "./framework.js";
+import { langchainChecks } from "./langchain-checks.js";
 import { calleeOf, declaredBy } from "./own-handler/declared.js";
+import { isPlainJsonSchema } from "./own-handler/schema-kinds.js";
 import { handlerSites, type Declared } from "./own-handler/site.js";
 import { helperOptionsOf, isCheckedByLibrary } from "./zod-helpers.js";
 
 interface Library {
   callee: RegExp;
   framework: string;
-  name: string;
+  checks(m: Machine, schema: Value): Pick<Declared, "validatedBy" | "ignored">;
   schemaKey: string;
   handlerKey: string;
 }
 
+/** For a library that calls a method of the schema, and so fails on JSON Schema. */
+const takesNoJsonSchema =
+  (library: string): Library["checks"] =>
+  (_, schema) =>
+    isPlainJsonSchema(schema)
+      ? { ignored: { advice: `Give ${library} a Zod schema. \`toolstrict convert\` writes one from JSON Schema.` } }
+      : { validatedBy: library };
+
 const LIBRARIES: Library[] = [
-  // LangChain checks plain JSON Schema too, with @cfworker/json-schema.
   {
     callee: /^(?:@langchain\/|langchain\b).*\.(?:tool|Dynamic(?:Structured)?Tool)$/,
     framework: "langchain",
-    name: "LangChain",
+    checks: langchainChecks,
     schemaKey: "schema",
     handlerKey: "func",
   },
-  // FastMCP takes only a Standard Schema, and fails on anything else.
   {
     callee: /^fastmcp\b.*\.addTool$/,
     framework: "fastmcp",
-    name: "FastMCP",
+    checks: takesNoJsonSchema("FastMCP"),
     schemaKey: "parameters",
     handlerKey: "execute",
   },
   {
     callee: /^openai\/helpers\/zod\b.*\.zod(?:Responses)?Function$/,
     framework: "openai",
-    name: "the OpenAI SDK",
+    checks: takesNoJsonSchema("the OpenAI SDK"),
     schemaKey: "parameters",
     handlerKey: "function",
   },
   {
     callee: /^@anthropic-ai\/sdk\b.*\.betaZodTool$/,
     framework: "anthropic",
-    name: "the Anthropic SDK",
+    checks: takesNoJsonSchema("the Anthropic SDK"),
     schemaKey: "inputSchema",
     handlerKey: "run",
   },
@@ -69,9 +77,11 @@ function read(m: Machine, { call, at, value }: Capture): Declared[] {
       handler,
       at: written(0),
       schemaAt: written(2),
-      isMap: is(schema, "object"),
     };
-    return [{ ...tool, framework: "claude-agent-sdk", validatedBy: "the Claude Agent SDK" }];
+    const isWhole = isPlainJsonSchema(schema);
+    const field = is(schema, "object") && !isWhole ? [...schema.props.values()].find(isPlainJsonSchema) : undefined;
+    const checks = takesNoJsonSchema("the Claude Agent SDK")(m, field ?? schema);
+    return [{ ...tool, isMap: is(schema, "object") && !isWhole, framework: "claude-agent-sdk", ...checks }];
   }
   const options = args.find(isOptions);
   // A function that is handed the server and has no caller in sight is known by the file's import.
@@ -83,7 +93,7 @@ function read(m: Machine, { call, at, value }: Capture): Declared[] {
     {
       ...declared,
       handler: declared.handler ?? (args[0] === options ? undefined : args[0]),
-      validatedBy: library.name,
+      ...library.checks(m, declared.schema),
     },
   ];
 }

@@ -1,10 +1,11 @@
 import { isZodValue } from "../analysis/zod/calls.js";
 import { isCall, lastName, propertyNamed } from "../source/ast.js";
-import type { Capture } from "../source/interpreter/machine.js";
+import type { Capture, Machine } from "../source/interpreter/machine.js";
 import { moduleOf } from "../source/provenance.js";
-import { is, ownValue } from "../source/values.js";
+import { is, optionsOf, ownValue, type ObjectValue } from "../source/values.js";
 import type { Framework } from "./framework.js";
 import { calleeOf, declaredBy } from "./own-handler/declared.js";
+import { isOlder, isStandardSchema, versionOf } from "./own-handler/schema-kinds.js";
 import { handlerSites, type Declared } from "./own-handler/site.js";
 
 /** A function of OpenAI's `runTools`. Without `parse` it is given the text, and `JSON.parse` checks no shape. */
@@ -24,19 +25,38 @@ function runnable({ value }: Capture): Declared[] {
       validatedBy: isLibrary && /^zod\b/.test(moduleOf(parse) ?? "") ? "Zod" : undefined,
       parse,
       isText: parse === undefined,
-      mustReturn: true,
+      onThrow: "ends-run",
     },
   ];
 }
 
-function made({ call }: Capture): Declared[] {
+/** The first OpenAI Agents SDK that takes any Standard Schema, and not Zod alone. */
+const TAKES_STANDARD_SCHEMA = "0.16.0";
+
+/** A tool of the OpenAI Agents SDK. */
+function agentTool(m: Machine, options: ObjectValue): Declared {
+  const declared = declaredBy("openai-agents", options, ["parameters"], "execute");
+  const isOld = isOlder(versionOf(m, "@openai/agents-core", "@openai/agents"), TAKES_STANDARD_SCHEMA);
+  if (isZodValue(declared.schema) || (isStandardSchema(declared.schema) && !isOld))
+    return { ...declared, validatedBy: "the OpenAI Agents SDK" };
+  if (isStandardSchema(declared.schema)) {
+    const advice = `Upgrade the OpenAI Agents SDK to ${TAKES_STANDARD_SCHEMA}, or give it Zod or JSON Schema.`;
+    return { ...declared, ignored: { advice } };
+  }
+  const hasOutputSchema = ownValue(options, "outputSchema") !== undefined;
+  const errorFunction = ownValue(options, "errorFunction");
+  if (optionsOf(errorFunction).includes(null) || (errorFunction === undefined && hasOutputSchema))
+    return { ...declared, hasOutputSchema, onThrow: "ends-run" };
+  // The default `errorFunction` of recent versions says only that an error occurred.
+  return errorFunction === undefined ? { ...declared, onThrow: "message-hidden" } : declared;
+}
+
+function made(m: Machine, { call }: Capture): Declared[] {
   const [options] = call?.args ?? [];
   if (!is(options, "object")) return [];
   if (/^@anthropic-ai\/sdk\b.*\.betaTool$/.test(calleeOf(call)))
     return [declaredBy("anthropic", options, ["inputSchema"], "run")];
-  if (!/^@openai\/agents\b.*\.tool$/.test(calleeOf(call))) return [];
-  const declared = declaredBy("openai-agents", options, ["parameters"], "execute");
-  return [{ ...declared, validatedBy: isZodValue(declared.schema) ? "the OpenAI Agents SDK" : undefined }];
+  return /^@openai\/agents\b.*\.tool$/.test(calleeOf(call)) ? [agentTool(m, options)] : [];
 }
 
 /** Libraries that run the loop themselves, and hand a handler whatever the model sent for a JSON Schema. */
@@ -50,6 +70,6 @@ export const toolRunners: Framework = {
   sites: (captures, m) =>
     handlerSites(
       m,
-      captures.flatMap((capture) => (capture.call ? made(capture) : runnable(capture))),
+      captures.flatMap((capture) => (capture.call ? made(m, capture) : runnable(capture))),
     ),
 };

@@ -1,16 +1,20 @@
 import type * as t from "@babel/types";
+import { isFollowable } from "../../analysis/followable.js";
 import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import { isSameValue } from "../../analysis/same-value.js";
 import { validationOf } from "../../analysis/validation.js";
-import type { Gap, Site, Tool } from "../../model/site.js";
+import type { TextEdit } from "../../model/change.js";
+import { leftAlone, type Gap, type Site, type Tool, type Validation } from "../../model/site.js";
+import { unpackingKeyword } from "../../rewrite/name-parameter.js";
 import { isFunction } from "../../source/ast.js";
 import { eventsOf } from "../../source/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
 import { callValue } from "../../source/interpreter/calls.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import type { Scope } from "../../source/interpreter/scope.js";
-import type { At } from "../../source/parse.js";
+import { excerpt, type At } from "../../source/parse.js";
 import { trace } from "../../source/trace.js";
-import { is, optionsOf, ownValue, unknown, type FunctionValue, type Value } from "../../source/values.js";
+import { is, ownValue, unknown, type FunctionValue, type Value } from "../../source/values.js";
 
 /** A tool whose handler a library calls. */
 export interface Declared {
@@ -31,8 +35,12 @@ export interface Declared {
   parse?: Value;
   /** Whether the handler is given JSON text. */
   isText?: boolean;
-  /** Whether an error that the handler throws ends the run, so that a refusal has to be returned. */
-  mustReturn?: boolean;
+  /** What becomes of an error that the handler throws, where the model is not told its message. */
+  onThrow?: "ends-run" | "message-hidden";
+  /** Whether what the handler returns is held to an output schema, which a refusal does not fit. */
+  hasOutputSchema?: boolean;
+  /** Set where the library makes no use of the schema: what to do about it, or the edit that does it. */
+  ignored?: { advice: string } | { edit: TextEdit };
 }
 
 const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string" ? name : holeFor(name));
@@ -45,29 +53,29 @@ function readTool(m: Machine, declared: Declared): Tool {
   const { schema, gap } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
   const known = value === undefined && library ? undefined : schema;
-  const isFollowable = optionsOf(handler).some((one) => is(one, "function") || is(one, "native"));
-  const call = isFollowable
+  const call = isFollowable(handler)
     ? trace(m, { at, name }, (input) => {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
         return callValue(m, at, handler, [args, unknown(at)], declared.self);
       })
     : undefined;
   const gaps = [...(gap ? [gap] : []), ...(declared.gaps ?? [])];
-  if (!call && !library) {
+  if (!call && !library && !declared.ignored) {
     const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
     gaps.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "left-alone" });
   }
+  const validation = (): Validation => {
+    if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
+    if (library) return { by: "library", at: schemaAt, library, validator: value, schema: known };
+    return call ? validationOf(call) : { by: "nothing" };
+  };
   return {
     name,
     at,
     description: typeof description === "string" ? withoutHoles(description) : undefined,
     schema: known,
     trace: call,
-    validation: library
-      ? { by: "library", at: schemaAt, library, validator: value, schema: known }
-      : call
-        ? validationOf(call)
-        : { by: "nothing" },
+    validation: validation(),
     gaps,
   };
 }
@@ -85,19 +93,31 @@ function namesIn({ scope: start }: FunctionValue, name: Value): string[] {
   return codes;
 }
 
+function canNameArguments(handler: t.Function): boolean {
+  const [parameter] = handler.params;
+  const target = parameter?.type === "AssignmentPattern" ? parameter.left : parameter;
+  if (!target || target.type === "Identifier") return target?.name !== "this";
+  return target.type !== "RestElement" && unpackingKeyword(handler, target) !== undefined;
+}
+
 function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
   const [first] = group;
-  const { framework, at, isText = false, mustReturn = false } = first;
+  const { framework, at, isText = false, onThrow, hasOutputSchema, ignored } = first;
   const tools = group.map((declared) => readTool(m, declared));
   const site: Site = { framework, at, tools, gaps: [], unlisted: [], advertisesStrictness: true };
   const handler = handlerOf(first);
   const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
   const name = spellings[0]?.find((code) => spellings.every((codes) => codes.includes(code)));
-  const isPlain = (node: t.Node): boolean => node.type !== "RestElement" && !("name" in node && node.name === "this");
-  if (
+  if (ignored && "advice" in ignored) {
+    site.obstacle = ignored.advice;
+  } else if (ignored) {
+    site.protect = async (_, session) => void session.edit([ignored.edit]);
+  } else if (is(first.handler, "opaque") && isFollowable(first.handler)) {
+    site.obstacle = `Its handler is made by \`${excerpt(first.handler.at)}\`, which may change the arguments or retry a refusal. Put a function of your own around that, and \`toolstrict fix\` will guard it.`;
+  } else if (
     !handler ||
     !m.project.isSelected(handler.at.file.path) ||
-    !(handler.at.node as t.Function).params.slice(0, 1).every(isPlain)
+    !canNameArguments(handler.at.node as t.Function)
   ) {
     site.obstacle = "Its handler is not a function that can be edited. Wrap it in one that takes the arguments.";
   } else if (group.length > 1 && name === undefined) {
@@ -108,14 +128,12 @@ function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
     site.protect = async (wanted, session) => {
       const { guardHandler, canReturn } = await import("./write.js");
       const place = handler.at as At<t.Function>;
-      const returns = mustReturn && canReturn(place);
+      const returns = onThrow !== undefined && !hasOutputSchema && canReturn(place);
       const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
-      for (const tool of mustReturn && !returns ? wanted.filter(isNew) : []) {
-        session.note(
-          tool,
-          "The handler's return type has no room for a refusal, so a refused call throws and ends the run.",
-        );
-      }
+      const note = hasOutputSchema
+        ? "Its `outputSchema` has no room for a refusal, so a refused call throws and ends the run. An `errorFunction` can turn that into a result."
+        : "The handler's return type has no room for a refusal, so a refused call throws and ends the run.";
+      for (const tool of onThrow === "ends-run" && !returns ? wanted.filter(isNew) : []) session.note(tool, note);
       const options = { name: group.length > 1 ? name : undefined, key: nameOf(first), isText, returns };
       session.guard({
         site,
@@ -133,9 +151,14 @@ function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
 export function handlerSites(m: Machine, declared: Declared[]): Site[] {
   const groups = new Map<t.Node, Map<string, Declared>>();
   for (const one of declared) {
-    const { node } = (!one.validatedBy && handlerOf(one)?.at) || one.at;
+    const { node } = (!one.validatedBy && !one.ignored && handlerOf(one)?.at) || one.at;
     const group = groups.get(node) ?? new Map<string, Declared>();
-    if (!group.has(nameOf(one))) groups.set(node, group.set(nameOf(one), one));
+    const twin = group.get(nameOf(one));
+    if (!twin) groups.set(node, group.set(nameOf(one), one));
+    else if (!twin.validatedBy && !twin.ignored && !isSameValue(twin.schema, one.schema)) {
+      const message = "This tool is made more than once, with different schemas, and one guard cannot hold them apart.";
+      twin.gaps = [leftAlone(one.schemaAt, message, "Give each tool a name of its own, or validate in the handler.")];
+    }
   }
   return [...groups.values()].map((group) => siteOf(m, [...group.values()] as [Declared, ...Declared[]]));
 }

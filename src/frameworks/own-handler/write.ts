@@ -4,10 +4,10 @@ import type { TextEdit } from "../../model/change.js";
 import { insertAt, replace } from "../../rewrite/edits.js";
 import { insertGuard } from "../../rewrite/insert-guard.js";
 import { insertStatements } from "../../rewrite/insert-statements.js";
+import { unpackingKeyword } from "../../rewrite/name-parameter.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
 import { styleOf } from "../../rewrite/style.js";
-import { boundNames, isCall } from "../../source/ast.js";
-import { isReassigned } from "../../rewrite/move-references.js";
+import { isCall } from "../../source/ast.js";
 import { endOf, startOf, textOf, type At } from "../../source/parse.js";
 import { walk } from "../../source/walk.js";
 import { formsOfType } from "../function-calling/refusal-form.js";
@@ -73,8 +73,7 @@ export async function guardHandler(at: At<t.Function>, guard: string, options: H
   } else {
     const annotation = "typeAnnotation" in pattern ? pattern.typeAnnotation : undefined;
     const end = annotation ? startOf(annotation) : endOf(pattern);
-    const keyword = boundNames(pattern).some((bound) => isReassigned(node.body, [bound])) ? "let" : "const";
-    lines.push(`${keyword} ${file.text.slice(startOf(pattern), end)} = ${input}.data;`);
+    lines.push(`${unpackingKeyword(node, pattern)} ${file.text.slice(startOf(pattern), end)} = ${input}.data;`);
     edits.push({ file: file.path, start: startOf(pattern), end, text: args });
   }
   return [...(await atHead(at, lines.join("\n"))), ...edits];

@@ -1,0 +1,33 @@
+import { isZodValue } from "../../analysis/zod/calls.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { moduleOf } from "../../source/provenance.js";
+import { is, ownValue, type Value } from "../../source/values.js";
+import { semver } from "../../workspace/libraries.js";
+
+/** The libraries, other than Zod, whose schemas have a `~standard.validate`, with their adapters. */
+const STANDARD_LIBRARY =
+  /^(?:npm:)?(?:valibot|@valibot\/[\w-]+|@ai-sdk\/valibot|arktype|yup|joi|effect|sury)(?:[/@]|$)/;
+/** These give JSON Schema, which checks nothing by itself. */
+const CONVERTS_TO_JSON = /\.(?:toJsonSchema|toJSONSchema|JSONSchema\.make)\(\)$/;
+
+export const isStandardSchema = (value: Value): boolean =>
+  ownValue(value, "~standard") !== undefined ||
+  (is(value, "opaque") && STANDARD_LIBRARY.test(moduleOf(value) ?? "") && !CONVERTS_TO_JSON.test(value.name ?? ""));
+
+/** Whether a value is JSON Schema and nothing more, written out or made by a converter. */
+export function isPlainJsonSchema(value: Value): boolean {
+  if (is(value, "opaque"))
+    return CONVERTS_TO_JSON.test(value.name ?? "") || /^zod-to-json-schema\b/.test(value.name ?? "");
+  if (!is(value, "object") || value.proto || isZodValue(value) || isStandardSchema(value)) return false;
+  return typeof ownValue(value, "type") === "string" || is(ownValue(value, "properties"), "object");
+}
+
+/** The version of the first of these packages that the project has. Undefined where nothing tells. */
+export function versionOf({ project }: Machine, ...names: string[]): string | undefined {
+  const versions = names.map((name) => project.pkg.dependency(name)?.version);
+  return versions.find((version) => version !== undefined && version !== "0.0.0");
+}
+
+/** A version that is not known is taken to be the newest, which is what an install gives. */
+export const isOlder = (version: string | undefined, than: string): boolean =>
+  version !== undefined && semver().lt(semver().coerce(version) ?? than, than);
