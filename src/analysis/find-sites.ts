@@ -17,6 +17,7 @@ import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { keysOf, ownShare, withoutCallersGaps } from "./own-share.js";
 import { mayHoldTools } from "./prefilter.js";
+import { noteModuleGaps } from "./module-gaps.js";
 import { readValidators } from "./read-validators.js";
 
 function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
@@ -63,6 +64,7 @@ function allSites(project: Project, candidates: string[], siblings: SiblingCode)
   const code = candidates.filter((path) => !isJson(path));
   const served = sitesInCode(m, code, siblings);
   readValidators(m, served);
+  noteModuleGaps(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];
   return withoutCallersGaps(project, [
     ...found,

@@ -79,6 +79,14 @@ export interface Tool {
   gaps: Gap[];
 }
 
+export interface UnlistedName {
+  /** Undefined where names that the source does not spell out are served. */
+  name: string | undefined;
+  at: At;
+  /** Whether its handler works with arguments that nothing has checked. */
+  usesArguments: boolean;
+}
+
 /** A place where calls enter, with the tools that it serves. */
 export interface Site {
   framework: string;
@@ -89,7 +97,7 @@ export interface Site {
   /** What could not be worked out and belongs to no known tool. */
   gaps: Gap[];
   /** Names that it serves and does not list. */
-  unlisted: { name: string; at: At }[];
+  unlisted: UnlistedName[];
   /** Whether the provider accepts `additionalProperties: false` in what is advertised. */
   advertisesStrictness: boolean;
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */

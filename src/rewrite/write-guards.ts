@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { guardStateOf } from "../analysis/guard-state.js";
+import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../analysis/lost-modules.js";
 import { formatGenerated } from "../edit/format.js";
 import { fingerprint } from "../generated/fingerprint.js";
-import { writeGuard, type GuardEntry, type WrittenGuard } from "../generated/write.js";
+import { writeGuard, type GuardEntry, type GuardOptions, type WrittenGuard } from "../generated/write.js";
 import type { TextEdit } from "../model/change.js";
 import type { Site, Tool } from "../model/site.js";
 import { eventsOf } from "../source/events.js";
@@ -51,10 +52,6 @@ function calledGuard({ tools }: GuardRequest): SourceFile | undefined {
   return undefined;
 }
 
-function modulePath(file: SourceFile, count: number): string {
-  return file.path.replace(/\.([cm]?[jt]s)x?$/, `.schemas${count > 1 ? count : ""}.$1`);
-}
-
 /** The guard that the file has for other tools. A module that it does not import is never taken over. */
 function ownGuard({ project, settings }: FixSession, file: SourceFile): SourceFile | undefined {
   if (settings.inline || guardStateOf(file)) return guardStateOf(file) && file;
@@ -64,9 +61,13 @@ function ownGuard({ project, settings }: FixSession, file: SourceFile): SourceFi
   return module && guardStateOf(module) && module;
 }
 
+const requestedTools = ({ guardRequests }: FixSession): Tool[] =>
+  guardRequests.flatMap(({ tools }) => tools.map(({ tool }) => tool));
+
 function batchesOf(session: FixSession): Batch[] {
   const { clients } = session.settings.config;
   const batches: Batch[] = [];
+  const requested = new Set(requestedTools(session));
   for (const request of session.guardRequests) {
     const entries = request.tools.flatMap(({ tool, key, aliases }): GuardEntry[] => {
       const schema = session.hardening(tool)?.schema;
@@ -76,18 +77,25 @@ function batchesOf(session: FixSession): Batch[] {
       source !== undefined && source !== fingerprint(schema, clients);
     // Two tools of one name with different schemas cannot share a table.
     const own = calledGuard(request) ? undefined : ownGuard(session, request.at.file);
-    const clashes = own && entries.some((entry) => differs(guardStateOf(own)?.tools.get(entry.key)?.source, entry));
+    // Nor may a tool that gets no schema here be held to that of its namesake.
+    const unguarded = request.site.tools.filter((tool) => !requested.has(tool) && tool.validation.by !== "guard");
+    const rows = own && guardStateOf(own)?.tools;
+    const clashes =
+      entries.some((entry) => differs(rows?.get(entry.key)?.source, entry)) ||
+      unguarded.some(({ name }) => rows?.has(name));
+    if (clashes && session.settings.inline) continue;
     const existing = calledGuard(request) ?? (clashes ? undefined : own);
     const fits = (batch: Batch): boolean =>
       batch.existing === existing &&
       (existing !== undefined || batch.at.file === request.at.file) &&
+      !unguarded.some(({ name }) => batch.entries.has(name)) &&
       entries.every((entry) => {
         const other = batch.entries.get(entry.key);
         return !other || !differs(fingerprint(other.schema, clients), entry);
       });
     let batch = batches.find(fits);
-    if (!batch && (existing || session.settings.inline) && batches.some((one) => one.at.file === request.at.file))
-      continue;
+    // A file gains one guard in a pass, so that the next one sees which names it has taken.
+    if (!batch && batches.some((one) => one.at.file === request.at.file)) continue;
     if (!batch) batches.push((batch = { at: request.at, existing, requests: [], entries: new Map() }));
     batch.requests.push(request);
     for (const entry of entries) batch.entries.set(entry.key, entry);
@@ -105,7 +113,7 @@ function keysToKeep({ sites, project }: FixSession, existing: SourceFile | undef
     sites.every(({ gaps }) => gaps.length === 0);
   const served = new Set([
     ...tools.flatMap(({ name, validation }) => (validation.by === "guard" ? [name, validation.key] : [name])),
-    ...sites.flatMap(({ unlisted }) => unlisted.map(({ name }) => name)),
+    ...sites.flatMap(({ unlisted }) => unlisted.flatMap(({ name }) => name ?? [])),
   ]);
   return isComplete ? keys.filter((key) => served.has(key)) : keys;
 }
@@ -134,8 +142,20 @@ async function importGuard(
   return { locals, edits: names.length > 0 ? [addImport(at, names, await specifierFor(at.file, module))] : [] };
 }
 
+/** How the module at `path` is written, so that it goes with the file `like`. */
+function targetOf({ project, settings }: FixSession, like: SourceFile, path: string): Omit<GuardOptions, "entries"> {
+  return {
+    zod: zodTargetOf(project.pkg).major,
+    zodVersion: project.pkg.dependency("zod")?.version,
+    language: like.language === "ts" ? "ts" : "js",
+    moduleSystem: moduleSystemOf(like),
+    clients: settings.config.clients,
+    format: (code) => formatGenerated(code, path, styleOf(like)),
+  };
+}
+
 async function writeBatch(session: FixSession, { at, existing, requests, entries }: Batch): Promise<void> {
-  const { project, settings } = session;
+  const { settings } = session;
   const { file } = at;
   if (existing && (guardStateOf(existing)?.isNewer || (settings.inline && existing !== file))) return;
   const isInline = existing ? requests.some((request) => request.at.file === existing) : settings.inline === true;
@@ -145,15 +165,10 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
     existing: existing ?? (isInline ? file : undefined),
     entries: [...entries.values()],
     keep: keysToKeep(session, existing).filter((key) => !entries.has(key)),
-    zod: zodTargetOf(project.pkg).major,
-    zodVersion: project.pkg.dependency("zod")?.version,
-    language: (existing ?? file).language === "ts" ? "ts" : "js",
-    moduleSystem: moduleSystemOf(existing ?? file),
-    clients: settings.config.clients,
+    ...targetOf(session, existing ?? file, path),
     madeNames: requests.some((request) => request.madeNames),
     jsonText: requests.some((request) => request.jsonText),
     inline: zod && { z: zod.z, taken: namesIn(file.ast.program) },
-    format: (code) => formatGenerated(code, path, styleOf(existing ?? file)),
   });
 
   const edits: TextEdit[] = [...(zod?.edits ?? []), ...written.edits.map((splice) => ({ ...splice, file: path }))];
@@ -172,7 +187,27 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   session.needsZod = true;
 }
 
+/** Gives a module that is blank or gone its guard back. The next pass sees the calls of it, and adds the schemas. */
+async function restoreModule(
+  session: FixSession,
+  { path, at, state, takesJson, takesNames }: LostModule,
+): Promise<void> {
+  const { file } = at;
+  const { text } = await writeGuard({
+    ...targetOf(session, file, path),
+    entries: [],
+    jsonText: takesJson,
+    madeNames: takesNames,
+  });
+  if (state === "gone") session.createModule(path, text, file.path);
+  else session.edit([{ file: path, start: 0, end: session.project.text(path).length, text }]);
+  session.needsZod = true;
+}
+
 /** Writes or updates the generated schemas that the sites asked for, and has each handler call its guard. */
 export async function writeGuards(session: FixSession): Promise<void> {
+  const lost = lostModulesOf(session.project, requestedTools(session)).filter(canBeRewritten);
+  for (const module of session.settings.inline ? [] : lost) await restoreModule(session, module);
+  if (lost.length > 0) return;
   for (const batch of batchesOf(session)) await writeBatch(session, batch);
 }

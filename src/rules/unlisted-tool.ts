@@ -1,12 +1,17 @@
-import type { Rule } from "./rule.js";
+import type { UnlistedName } from "../model/site.js";
+import type { Issue, Rule } from "./rule.js";
+
+function issueOf({ name, at, usesArguments }: UnlistedName): Issue {
+  const place: Omit<Issue, "message"> = { at, tool: name, ...(usesArguments && { severity: "medium" }) };
+  if (name === undefined) {
+    const message = "A name that is not listed reaches this code, with arguments that no schema checks.";
+    return { ...place, message, advice: "Compare the name with each tool's, and refuse any other." };
+  }
+  const message = "The dispatcher serves this name, and the tool list lacks it.";
+  return { ...place, message, advice: "List the tool with a schema, or remove its branch." };
+}
 
 export const unlistedTool: Rule = {
   id: "unlisted-tool",
-  checkSite: ({ site }) =>
-    site.unlisted.map(({ name, at }) => ({
-      at,
-      tool: name,
-      message: "The dispatcher serves this name, and the tool list lacks it.",
-      advice: "List the tool with a schema, or remove its branch.",
-    })),
+  checkSite: ({ site }) => site.unlisted.map(issueOf),
 };

@@ -12,6 +12,7 @@ import { styleOf } from "../../rewrite/style.js";
 import { endOf, startOf, type At, type SourceFile } from "../../source/parse.js";
 import type { Project } from "../../source/project.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
+import { refuseTaskCall } from "../mcp-dispatcher/tasks.js";
 import { isAsyncAt, LOOKUP, type Case } from "./index.js";
 
 async function importEdit(project: Project, user: At, from: SourceFile, names: Map<string, string>): Promise<TextEdit> {
@@ -101,7 +102,7 @@ export async function insertCheck(
   placement: Placement,
   schemas: string | Case[],
 ): Promise<TextEdit[]> {
-  const { at, canAnswer, unnamedIn } = placement;
+  const { at, canAnswer, tasks, unnamedIn } = placement;
   const { file } = at;
   const [name, args] = [placement.name.join("."), placement.args.join(".")];
   const taken = namesIn(file.ast.program);
@@ -126,9 +127,12 @@ export async function insertCheck(
   const style = styleOf(file);
   const code = helpers.join("\n\n");
   const declarations = (await formatGenerated(code, file.path, style)).trimEnd() + style.eol.repeat(2);
+  const refusal = `${refuse}(${name}, ${checked}.error.issues)`;
+  const plainly = `${canAnswer ? "return" : "throw"} ${refusal};`;
+  const message = `${refusal}.content[0]?.text`;
   const check = [
     `const ${checked} = ${isAsync ? "await " : ""}${schema}.safeParse${isAsync ? "Async" : ""}(${args} ?? {});`,
-    `if (${checked}${schema.endsWith("?") ? "?" : ""}.success === false) ${canAnswer ? "return" : "throw"} ${refuse}(${name}, ${checked}.error.issues);`,
+    `if (${checked}${schema.endsWith("?") ? "?" : ""}.success === false) ${tasks && canAnswer ? refuseTaskCall(tasks.code, message, refusal) : plainly}`,
   ];
   if (unnamedIn) {
     const { edit, unpacking } = nameParameter(unnamedIn, placement.args[0]);

@@ -11,6 +11,10 @@ const DEEPEST_HOST = 8;
 export interface Dispatcher {
   at: At;
   handler: Value;
+  /** Whether the handler is given the request's params, as by `setRequestHandler(method, schemas, handler)` of SDK 2. */
+  takesParams: boolean;
+  /** Whether a call may ask for a task, in `params.task`. */
+  takesTasks: boolean;
 }
 
 export interface CallTrace extends Trace {
@@ -25,7 +29,7 @@ export const anyName = (at: At): Value => opaque(at, { op: "tool-name" });
 /** Follows one `tools/call` request through the dispatcher. */
 export function traceCall(
   m: Machine,
-  { at, handler }: Dispatcher,
+  { at, handler, takesParams, takesTasks }: Dispatcher,
   name: Value,
   { statement, args }: { statement?: (params: ObjectValue) => Hooks["statement"]; args?: (input: Input) => Value } = {},
 ): CallTrace {
@@ -36,6 +40,11 @@ export function traceCall(
       if (m.frame.depth <= DEEPEST_HOST) reached.add(node);
       return statement?.(params)?.(node, scope);
     },
+    // A task that is made ahead of the guard would outlive a refusal, so this call is noted though it takes no argument.
+    call({ at: place, callee, method, receiver, args: given }) {
+      if (takesTasks && method === "createTask") m.emit(place, { kind: "call", callee, method, receiver, args: given });
+      return undefined;
+    },
   };
   const isAny = is(name, "opaque") && name.origin.op === "tool-name";
   const result = trace(m, { at, name: isAny ? undefined : typeof name === "string" ? name : "", hooks }, (input) => {
@@ -44,7 +53,7 @@ export function traceCall(
       Object.entries({ name, arguments: args?.(input) ?? input, _meta: unknown(at), task: unknown(at) }),
     );
     const request = m.object(at, Object.entries({ method: "tools/call", params, id: unknown(at) }));
-    return callValue(m, at, handler, [request, unknown(at)]);
+    return callValue(m, at, handler, [takesParams ? params : request, unknown(at)]);
   });
   return { name, params, reached, ...result };
 }

@@ -1,5 +1,6 @@
 import { stampOf } from "../../analysis/guard-state.js";
 import { leftAlone, type Gap, type Site, type Tool } from "../../model/site.js";
+import { nameParameter } from "../../rewrite/name-parameter.js";
 import { eventsOf, type EventOf } from "../../source/events.js";
 import { wildcardOf } from "../../source/holes.js";
 import type { Machine } from "../../source/interpreter/machine.js";
@@ -11,6 +12,7 @@ import { findMadeNames, isMadeName, type MadeName } from "./made-names.js";
 import { placeGuard, type Evidence, type Placement } from "./placement.js";
 import { isOnlyAliased, redispatchIn, type Route } from "./routing.js";
 import type { Served } from "./served.js";
+import { refuseTaskCall } from "./tasks.js";
 
 const guardIn = ({ call }: Served): EventOf<"guard"> | undefined => eventsOf(call.events, "guard")[0];
 
@@ -130,10 +132,11 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
       madeNames: madeNames.length > 0,
       async callGuard(guard) {
         const { insertGuard } = await import("../../rewrite/insert-guard.js");
-        const { nameParameter } = await import("../../rewrite/name-parameter.js");
-        const { at, name, args, canAnswer, unnamedIn } = placement as Placement;
-        const refuse = (input: string): string =>
-          canAnswer ? `return ${input}.refusal;` : `throw new Error(${input}.message);`;
+        const { at, name, args, canAnswer, tasks, unnamedIn } = placement as Placement;
+        const refuse = (input: string): string => {
+          if (tasks) return refuseTaskCall(tasks.code, `${input}.message`, `${input}.refusal`);
+          return canAnswer ? `return ${input}.refusal;` : `throw new Error(${input}.message);`;
+        };
         const { edit, unpacking } = unnamedIn ? nameParameter(unnamedIn, args[0]) : {};
         return [
           ...(edit ? [edit] : []),

@@ -2,8 +2,8 @@ import type * as t from "@babel/types";
 import { contains, isFunction } from "../../source/ast.js";
 import { stackOf, type Event } from "../../source/events.js";
 import { endOf, startOf, type At } from "../../source/parse.js";
-import { is, optionsOf, type Value } from "../../source/values.js";
-import type { CallTrace } from "./calls.js";
+import { is, optionsOf } from "../../source/values.js";
+import type { CallTrace, Dispatcher } from "./calls.js";
 
 /** A function that every call passes through, with the statement that a guard in it would go before. */
 export interface Host {
@@ -22,15 +22,20 @@ function statementFor(block: t.BlockStatement, firstUse: number, traces: CallTra
   return (inner && mayEnter && statementFor(inner, firstUse, traces)) || last;
 }
 
-function hostIn(owner: At<t.Function>, firstUse: number, traces: CallTrace[]): Host[] {
+function hostIn(owner: At<t.Function>, firstUse: number, traces: CallTrace[], mayThrow: boolean): Host[] {
   const { body } = owner.node;
-  const node = body.type === "BlockStatement" ? statementFor(body, firstUse, traces) : body;
+  const innermost = body.type === "BlockStatement" ? statementFor(body, firstUse, traces) : body;
+  const isAround = (statement: t.Node): boolean => innermost !== undefined && contains(statement, innermost);
+  const node = mayThrow && body.type === "BlockStatement" ? body.body.find(isAround) : innermost;
   // A use in the parameters, as in `({ params: { arguments: { id } } })`, comes before any statement.
   return node && traces.every(({ reached }) => reached.has(node)) ? [{ owner, at: { file: owner.file, node } }] : [];
 }
 
-/** The functions that all of the first uses have on their stacks, outermost first. */
-export function hostsOf(handler: Value, firstUses: Event[], traces: CallTrace[]): Host[] {
+/**
+ * The functions that all of the first uses have on their stacks, outermost first.
+ * Where a refusal may have to be thrown past the handler's `catch`, the guard stays outside its `try`.
+ */
+export function hostsOf({ handler, takesTasks }: Dispatcher, firstUses: Event[], traces: CallTrace[]): Host[] {
   const stacks = firstUses.map(stackOf);
   const [model = []] = stacks;
   const hosts: Host[] = [];
@@ -47,10 +52,13 @@ export function hostsOf(handler: Value, firstUses: Event[], traces: CallTrace[])
         owner as At<t.Function>,
         inside.reduce((a, b) => Math.min(a, b), Infinity),
         traces,
+        takesTasks,
       ),
     );
   }
   if (stacks.length > 0) return hosts;
   const [only] = optionsOf(handler);
-  return is(only, "function") && isFunction(only.at.node) ? hostIn(only.at as At<t.Function>, Infinity, traces) : [];
+  return is(only, "function") && isFunction(only.at.node)
+    ? hostIn(only.at as At<t.Function>, Infinity, traces, takesTasks)
+    : [];
 }

@@ -4,7 +4,7 @@ import type { Capture } from "../../source/interpreter/machine.js";
 import { textOf, type At } from "../../source/parse.js";
 import { is } from "../../source/values.js";
 import type { Framework } from "../framework.js";
-import { dispatcherSite } from "./site.js";
+import { dispatcherSite, registrationOf } from "./site.js";
 
 type Method = "call" | "list";
 
@@ -80,7 +80,7 @@ export const mcpDispatcher: Framework = {
     return groups.map(({ calls }) =>
       dispatcherSite(
         m,
-        calls.map((call) => ({ at: call.at, handler: call.call?.args.at(-1), lists: listsFor(call, lists) })),
+        calls.map((call) => registrationOf(call, listsFor(call, lists))),
       ),
     );
   },

@@ -1,19 +1,23 @@
 import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
-import { isSerialising, isWork } from "../../analysis/usage.js";
-import { isReassigned, type Chain } from "../../rewrite/move-references.js";
+import { inputsOf, isSerialising, isWork } from "../../analysis/usage.js";
+import type { Chain } from "../../rewrite/move-references.js";
+import { unpackingKeyword } from "../../rewrite/name-parameter.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
-import { boundNames, isFunction } from "../../source/ast.js";
+import { isFunction } from "../../source/ast.js";
 import { stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
 import { textOf, type At } from "../../source/parse.js";
 import { childOf, is, optionsOf, present, type Input, type Value } from "../../source/values.js";
-import type { CallTrace } from "./calls.js";
+import type { CallTrace, Dispatcher } from "./calls.js";
 import { hostsOf, type Host } from "./host.js";
 import type { Route } from "./routing.js";
 import type { Served } from "./served.js";
 import { viewAt, type View, type Visible } from "./view.js";
+
+const WRITES_TO_FIRST =
+  /^(?:Object\.(?:assign|definePropert(?:y|ies))|Reflect\.set|lodash\.(?:assign|defaults|merge|set))$/;
 
 /** Where a dispatcher's guard goes, and what it is given there. */
 export interface Placement {
@@ -26,6 +30,8 @@ export interface Placement {
   keys?: Map<Served, string>;
   /** Whether a second dispatch passes it again. */
   coversRedispatch: boolean;
+  /** Set where a call may ask for a task, with the code for `params.task` where that is in sight. */
+  tasks?: { code: string | undefined };
   /** The handler, where its request parameter must first be given the name that `args` starts with. */
   unnamedIn?: At<t.Function>;
 }
@@ -123,47 +129,68 @@ function placeIn(
     ? stackOf(redispatch).filter(({ frame }) => frame.callee?.at.node === owner.node).length
     : 2;
   const holdsRequest = view.visible.some(({ value }) => value === view.params);
-  return { at, args, ...naming, canAnswer: view.canAnswer, coversRedispatch: passes > 1, holdsRequest };
+  const task = view.visible.find(({ value }) => value === view.params.props.get("task"));
+  const tasks = dispatcher.takesTasks ? { code: view.canAnswer ? task?.chain.join(".") : undefined } : undefined;
+  return { at, args, ...naming, canAnswer: view.canAnswer, coversRedispatch: passes > 1, tasks, holdsRequest };
 }
 
 /** Whether a function looks into the request. One that does not is middleware for any request, and typed as such. */
 const opensRequest = (at: At): boolean => /\bparams\b/.test(textOf(at));
 
 /** For a handler that takes its request apart in its parameters, or ignores it, and so has no name for the arguments. */
-function placeAtHead(m: Machine, handler: Value): Placement | undefined {
+function placeAtHead(m: Machine, { handler, takesParams, takesTasks }: Dispatcher): Placement | undefined {
   if (!is(handler, "function") || !isFunction(handler.at.node) || !m.project.isSelected(handler.at.file.path))
     return undefined;
   const { file, node } = handler.at as At<t.Function>;
   const [parameter] = node.params;
   const first = node.body.type === "BlockStatement" ? node.body.body[0] : node.body;
-  const isReplaceable =
-    !parameter ||
-    (parameter.type === "ObjectPattern" && !boundNames(parameter).some((name) => isReassigned(node, [name])));
+  const isReplaceable = !parameter || (parameter.type === "ObjectPattern" && unpackingKeyword(node, parameter));
   if (!first || !isReplaceable) return undefined;
-  const request = claimName(namesIn(node), "request");
+  const taken = namesIn(node);
+  const params: Chain = takesParams
+    ? [claimName(taken, "params", "callParams")]
+    : [claimName(taken, "request"), "params"];
   return {
     at: { file, node: first },
-    name: [request, "params", "name"],
-    args: [request, "params", "arguments"],
+    name: [...params, "name"],
+    args: [...params, "arguments"],
     canAnswer: true,
     coversRedispatch: false,
+    tasks: takesTasks ? { code: [...params, "task"].join(".") } : undefined,
     unnamedIn: { file, node },
   };
+}
+
+/** Whether an event sets a key in the caller's arguments. The schema describes them as they were before. */
+function changesArguments(event: Event): boolean {
+  if (event.kind === "write") return inputsOf(event.target).length > 0;
+  const isWriter = event.kind === "call" && is(event.callee, "opaque") && WRITES_TO_FIRST.test(event.callee.name ?? "");
+  return isWriter && inputsOf(event.args[0]).length > 0;
+}
+
+function mustFollowGuard({ takesTasks }: Dispatcher, event: Event): boolean {
+  if (takesTasks && event.kind === "call" && event.method === "createTask") return true;
+  return changesArguments(event) || (isWork(event) && !isSerialising(event));
 }
 
 /** The innermost function that still has the request, or one further in where only that leaves no way round. */
 export function placeGuard(m: Machine, evidence: Evidence): Placement | undefined {
   const { served, routes } = evidence;
+  const [{ dispatcher }] = served;
   const traces = served.map(({ call }) => call);
   const firstRoute = routes.find(({ event }) => event.kind === "compare" && event.frame.callee && !isSearch(event));
-  const firstUses = [
-    ...traces.flatMap(({ events }) => events.find((event) => isWork(event) && !isSerialising(event)) ?? []),
-    ...(firstRoute ? [firstRoute.event] : []),
-  ];
-  const options = hostsOf(served[0].dispatcher.handler, firstUses, traces).flatMap(
-    (host) => placeIn(m, evidence, host) ?? [],
-  );
-  if (options.length === 0) return placeAtHead(m, served[0].dispatcher.handler);
+  const placesAhead = (isUse: (event: Event) => boolean): NonNullable<ReturnType<typeof placeIn>>[] => {
+    const firstUses = [
+      ...traces.flatMap(({ events }) => events.find(isUse) ?? []),
+      ...(firstRoute ? [firstRoute.event] : []),
+    ];
+    return hostsOf(dispatcher, firstUses, traces).flatMap((host) => placeIn(m, evidence, host) ?? []);
+  };
+  const options = placesAhead((event) => mustFollowGuard(dispatcher, event));
+  // Where a copy with more keys takes the arguments' place in the request, they are in sight only before it is made.
+  if (options.length === 0)
+    options.push(...placesAhead((event) => event.kind === "enumerate" || mustFollowGuard(dispatcher, event)));
+  if (options.length === 0) return placeAtHead(m, dispatcher);
   const merit = (option: (typeof options)[number]): number =>
     8 * Number(option.coversRedispatch) +
     4 * Number(option.keys !== undefined) +
@@ -171,7 +198,8 @@ export function placeGuard(m: Machine, evidence: Evidence): Placement | undefine
     Number(option.holdsRequest);
   const best = Math.max(...options.map(merit));
   const equals = options.filter((option) => merit(option) === best);
-  return equals[0]?.holdsRequest ? equals.at(-1) : equals[0];
+  // A refusal that is thrown further in could be caught on its way out.
+  return equals[0]?.holdsRequest && !dispatcher.takesTasks ? equals.at(-1) : equals[0];
 }
 
 /** A search of a table for the name, as in `tools.find((tool) => tool.name === name)`, does none of a tool's work. */

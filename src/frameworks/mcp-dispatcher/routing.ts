@@ -91,16 +91,14 @@ export function redispatchIn({ events }: CallTrace, routePlaces: ReadonlySet<Nod
   return again?.kind === "guard" ? undefined : again;
 }
 
+/** Where an event happens, with the calls that led there. */
+export const stackKeyOf = (event: Event): string =>
+  stackOf(event)
+    .map(({ at }) => `${at.file.path}:${at.node.start}`)
+    .join();
+
 /** Tells apart the code that calls run: two names with one signature are the same tool. */
 export function signatureOf({ events }: CallTrace): string {
-  const place = ({ file, node }: At): string => `${file.path}:${node.start}`;
   const work = events.filter((event) => event.kind !== "guard" && isWork(event));
-  return work
-    .slice(0, 50)
-    .map((event) =>
-      stackOf(event)
-        .map(({ at }) => place(at))
-        .join(),
-    )
-    .join(";");
+  return work.slice(0, 50).map(stackKeyOf).join(";");
 }

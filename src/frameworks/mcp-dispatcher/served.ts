@@ -19,7 +19,12 @@ export interface Served {
   call: CallTrace;
 }
 
-function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: ToolSchema; gaps: Gap[] } {
+function schemaOf(
+  m: Machine,
+  copies: ListedTool[],
+  name: string,
+  isOnSeveralServers: boolean,
+): { schema?: ToolSchema; gaps: Gap[] } {
   const readings = copies.map(({ inputSchema, outputSchema, schemaAt: at }) => {
     // A literal that also describes a result must not be made strict.
     if (is(outputSchema, "object")) readJsonSchema(m, { value: outputSchema, at, owner: `${name} output` });
@@ -31,6 +36,12 @@ function schemaOf(m: Machine, copies: ListedTool[], name: string): { schema?: To
   const rival = others.find((other) => essenceOf(other.json) !== essenceOf(first.json));
   if (!rival) return { schema: joinCopies([first, ...others]), gaps };
   const joined = joinVariants([first, ...others]);
+  if (joined && isOnSeveralServers) {
+    const message =
+      "Servers that share one call handler list this name with different schemas, and a guard there allows what any of them does.";
+    const advice = "Give each server a call handler of its own, or each tool a name of its own.";
+    gaps.push({ at: rival.locate([]), message, advice, effect: "way-round" });
+  }
   if (joined) return { schema: joined, gaps };
   const message = "This name is listed more than once, with different schemas.";
   return {
@@ -48,10 +59,15 @@ function unreadHandler({ events }: CallTrace): Gap[] {
   return [{ at: call.at, message, advice: "Mend that file first.", effect: "left-alone" }];
 }
 
-export function serve(m: Machine, dispatcher: Dispatcher, copies: [ListedTool, ...ListedTool[]]): Served {
+export function serve(
+  m: Machine,
+  dispatcher: Dispatcher,
+  copies: [ListedTool, ...ListedTool[]],
+  isOnSeveralServers: boolean,
+): Served {
   const [listed] = copies;
   const name = showHoles(listed.name);
-  const { schema, gaps } = schemaOf(m, copies, name);
+  const { schema, gaps } = schemaOf(m, copies, name, isOnSeveralServers);
   const call = traceCall(m, dispatcher, listed.nameValue);
   const { at, description } = listed;
   const tool = {

@@ -1,16 +1,24 @@
+import { isFollowable } from "../../analysis/followable.js";
+import { isSameValue } from "../../analysis/same-value.js";
 import { leftAlone, type Gap, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { is, optionsOf, type Value } from "../../source/values.js";
 import { anyName, traceCall, type Dispatcher } from "./calls.js";
 import { evidenceOf, planGuard } from "./guarding.js";
 import { listTools, type ListedTool } from "./listing.js";
 import { routingOf } from "./routing.js";
 import { serve, type Served } from "./served.js";
+import { takesTasks } from "./tasks.js";
 import { sortUnlisted } from "./unlisted.js";
 
 /** One occasion on which the call handler was set. A shared runtime sets it once for each entry point. */
 export interface Registration extends Dispatcher {
   lists: Capture[];
+}
+
+export function registrationOf(capture: Capture, lists: Capture[]): Registration {
+  const args = capture.call?.args ?? [];
+  const takesParams = args.length > 2;
+  return { at: capture.at, handler: args.at(-1), takesParams, takesTasks: takesTasks(capture, lists), lists };
 }
 
 /** After this many registrations in a row that list nothing new, the rest are taken to be the same. */
@@ -19,9 +27,7 @@ const MOST_REPEATS = 3;
 function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; gaps: Gap[] } {
   const byName = new Map<string, { dispatcher: Dispatcher; copies: [ListedTool, ...ListedTool[]] }>();
   const gaps: Gap[] = [];
-  // A server that is made anew for each session lists the same literals every time.
-  const sourceOf = ({ inputSchema }: ListedTool): unknown =>
-    is(inputSchema, "object") || is(inputSchema, "opaque") ? inputSchema.at.node : undefined;
+  const onSeveralServers = new Set<string>();
   let repeats = 0;
   for (const dispatcher of registrations) {
     if (repeats++ === MOST_REPEATS) break;
@@ -30,25 +36,23 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
       const earlier = new Set([...byName.values()].flatMap(({ copies }) => copies));
       for (const listed of listing.tools) {
         const copies = byName.get(listed.name)?.copies;
+        // A server that is made anew for each session lists the same schemas every time.
         const isSame = (copy: ListedTool): boolean =>
-          copy.inputSchema === listed.inputSchema || (earlier.has(copy) && sourceOf(copy) === sourceOf(listed));
+          copy.inputSchema === listed.inputSchema ||
+          (earlier.has(copy) && isSameValue(copy.inputSchema, listed.inputSchema));
         if (copies?.some(isSame)) continue;
+        if (copies && byName.get(listed.name)?.dispatcher !== dispatcher) onSeveralServers.add(listed.name);
         if (copies) copies.push(listed);
         else byName.set(listed.name, { dispatcher, copies: [listed] });
         repeats = 0;
       }
     }
   }
-  return { served: [...byName.values()].map(({ dispatcher, copies }) => serve(m, dispatcher, copies)), gaps };
-}
-
-const isFollowable = (handler: Value): boolean =>
-  optionsOf(handler).some(
-    (one) =>
-      is(one, "function") ||
-      is(one, "native") ||
-      (is(one, "opaque") && one.origin.op === "call" && one.origin.args.some(isFollowable)),
+  const served = [...byName].map(([name, { dispatcher, copies }]) =>
+    serve(m, dispatcher, copies, onSeveralServers.has(name)),
   );
+  return { served, gaps };
+}
 
 export function dispatcherSite(m: Machine, registrations: Registration[]): Site {
   const [dispatcher] = registrations as [Registration];

@@ -6,6 +6,7 @@ import type { Machine } from "../../source/interpreter/machine.js";
 import type { At } from "../../source/parse.js";
 import { optionsOf } from "../../source/values.js";
 import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import { catchAll, reachableMethods, usesUnchecked } from "./open-names.js";
 import { signatureOf, type Routing } from "./routing.js";
 import type { Served } from "./served.js";
 
@@ -47,8 +48,11 @@ export function sortUnlisted(
     const same = isTarget ? target : signature && alike.length === 1 ? alike[0] : undefined;
     const place = at ?? (target && signature ? entry?.at : undefined);
     if (same) result.aliases.set(same.tool, [...(result.aliases.get(same.tool) ?? []), name]);
-    else if (place) result.unlisted.push({ name: showHoles(name), at: place });
+    else if (place)
+      result.unlisted.push({ name: showHoles(name), at: place, usesArguments: !!call && usesUnchecked(call) });
   }
+  const known = new Set([...byName.keys(), ...candidates.keys()]);
+  result.unlisted.push(...reachableMethods(m, dispatcher, probe, known), ...catchAll(m, dispatcher, served, probe));
   return result;
 }
 

@@ -1,0 +1,108 @@
+import type { Node } from "@babel/types";
+import { isWork } from "../../analysis/usage.js";
+import { validationOf } from "../../analysis/validation.js";
+import type { UnlistedName } from "../../model/site.js";
+import { ancestorsOf } from "../../source/ast.js";
+import { eventsOf, stackOf, type Event } from "../../source/events.js";
+import type { Machine } from "../../source/interpreter/machine.js";
+import { isToolName } from "../../source/interpreter/operators.js";
+import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../source/values.js";
+import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import { stackKeyOf } from "./routing.js";
+import type { Served } from "./served.js";
+
+// A guard knows the listed names alone. These are the other names that reach a handler, where no branch spells them out.
+
+const NO_SUCH_TOOL = "no0such0tool";
+const MOST_NAMES_TRIED = 40;
+const MATCHES_PART = /^(?:startsWith|endsWith|includes|indexOf|test|match|split)$/;
+
+/** What a call does with its arguments, less wording an error and calling a handler that is not there. */
+function workOf({ events }: CallTrace): Event[] {
+  const isIdle = (event: Event): boolean =>
+    event.kind === "guard" ||
+    (event.kind === "call" &&
+      (isPrimitive(event.callee) || (is(event.callee, "opaque") && event.callee.name === "JSON.stringify"))) ||
+    stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "ThrowStatement"));
+  return events.filter((event) => isWork(event) && !isIdle(event));
+}
+
+const isRefusal = (answer: Value): boolean =>
+  ownValue(answer, "isError") === true ||
+  (is(answer, "opaque") && answer.origin.op === "unknown" && answer.origin.reason === "it always throws");
+
+/** Whether a call is answered after work on arguments that nothing has checked. */
+export const usesUnchecked = (call: CallTrace): boolean =>
+  !optionsOf(call.result).every(isRefusal) && workOf(call).length > 0 && validationOf(call).by === "nothing";
+
+/** An object's methods, with those that it inherits. */
+function methodsOf(owner: Value): [string, Value][] {
+  if (!hasProps(owner)) return [];
+  const own = [...owner.props].map(([key, value]): [string, Value] => [key, present(value)]);
+  return [...own.filter(([key]) => key !== "constructor" && !key.startsWith("#")), ...methodsOf(owner.proto)];
+}
+
+/** The name for which an expression such as `on_${name}` gives this key. */
+function nameFor(key: string, expression: Value): string | undefined {
+  const parts = is(expression, "opaque") && expression.origin.op === "text" ? expression.origin.parts : [];
+  const [prefix = "", suffix = ""] = [parts[0], parts.at(-1)].map((part) => (typeof part === "string" ? part : ""));
+  const name = key.slice(prefix.length, key.length - suffix.length);
+  return name !== "" && prefix + name + suffix === key ? name : undefined;
+}
+
+/** The methods that `api[name](args)` can be made to call, and that are no tool. */
+export function reachableMethods(
+  m: Machine,
+  dispatcher: Dispatcher,
+  probe: CallTrace,
+  known: ReadonlySet<string>,
+): UnlistedName[] {
+  const methods = new Map<string, Value>();
+  for (const { table, key } of eventsOf(probe.events, "lookup")) {
+    for (const [own, method] of isToolName(key) ? methodsOf(table) : []) {
+      const name = nameFor(own, key);
+      if (name !== undefined && !known.has(name) && !methods.has(name)) methods.set(name, method);
+    }
+  }
+  if (methods.size === 0) return [];
+  const stranger = traceCall(m, dispatcher, NO_SUCH_TOOL);
+  return [...methods].slice(0, MOST_NAMES_TRIED).flatMap(([name, method]) => {
+    if (!is(method, "function")) return [];
+    const call = traceCall(m, dispatcher, name);
+    // The dispatcher may be a method of the same object, and is entered whatever the name.
+    const isEntered = (by: CallTrace): boolean => eventsOf(by.events, "enter").some(({ callee }) => callee === method);
+    const isOpen = isEntered(call) && !isEntered(stranger) && usesUnchecked(call);
+    return isOpen ? [{ name, at: method.at, usesArguments: true }] : [];
+  });
+}
+
+const givesNothing = (node: Node): boolean =>
+  node.type === "ReturnStatement" &&
+  (!node.argument || (node.argument.type === "Identifier" && node.argument.name === "undefined"));
+
+/** Whether work that a call ends with belongs to a handler, and not to what every call does before it is routed. */
+function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
+  const place = stackKeyOf(last);
+  const works = served.map((one) => workOf(one.call));
+  const isSame = (event: Event | undefined): boolean => event?.at.node === last.at.node && stackKeyOf(event) === place;
+  const sharers = works.filter((work) => work.some(isSame));
+  if (sharers.length === 0) return true;
+  if (!sharers.some((work) => isSame(work.at(-1)))) return false;
+  const isShared = (node: Node): boolean => givesNothing(node) || served.some((one) => one.call.reached.has(node));
+  return sharers.length < served.length || [...call.reached].every(isShared);
+}
+
+/** The handler that a made-up name reaches: in an `else`, a `default`, or a branch for all names with some prefix. */
+export function catchAll(m: Machine, dispatcher: Dispatcher, served: Served[], probe: CallTrace): UnlistedName[] {
+  const matchesPart = eventsOf(probe.events, "call").some(
+    ({ method, receiver, args }) => MATCHES_PART.test(method ?? "") && [receiver, ...args].some(isToolName),
+  );
+  const lookalikes = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
+  for (const name of [NO_SUCH_TOOL, ...(matchesPart ? lookalikes.slice(0, MOST_NAMES_TRIED) : [])]) {
+    const call = traceCall(m, dispatcher, name);
+    const last = usesUnchecked(call) ? workOf(call).at(-1) : undefined;
+    if (last && isOfHandler(last, call, served))
+      return [{ name: undefined, at: stackOf(last)[0]?.at ?? last.at, usesArguments: true }];
+  }
+  return [];
+}

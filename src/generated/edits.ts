@@ -1,0 +1,118 @@
+import type { Node } from "@babel/types";
+import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../source/ast.js";
+import { walk } from "../source/walk.js";
+import type { GuardFile } from "./read.js";
+import { REFUSAL_CODE } from "./runtime/refusal.js";
+import { textOf } from "./shape.js";
+import { closure, COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
+import { listOf } from "./table.js";
+
+/** A change by hand to what a tool's check rests on. */
+export interface Edit {
+  kind: "guard" | "helper" | "table" | "schema";
+  name: string;
+  node: Node;
+}
+
+const NOT_IDS = ["../a", "a b", 'a"b', "a'b", "a;b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"];
+
+const usualName = ({ name }: TopLevel): string => name.replace(/\d+$/, "");
+
+const isImport = ({ node, shape }: TopLevel): boolean =>
+  node.type === "ImportDeclaration" || (node.type === "VariableDeclaration" && shape.uses.has("require"));
+
+/** The declarations that a statement refers to. In a user's file, a local variable may have the name of another. */
+function usedBy({ declared, table }: GuardFile, statement: TopLevel): TopLevel[] {
+  const locals = new Set<string>();
+  walk(statement.declaration, (node) => {
+    const patterns = isFunction(node) ? node.params : node.type === "VariableDeclarator" ? [node.id] : [];
+    for (const name of patterns.flatMap(boundNames)) locals.add(name);
+  });
+  const used = [...statement.shape.uses].flatMap((name) => (locals.has(name) ? [] : (declared.get(name) ?? [])));
+  return used.filter((one) => one !== table);
+}
+
+function alwaysRefuses({ declaration }: TopLevel): boolean {
+  const answers: (Node | null | undefined)[] = [];
+  walk(declaration, (node) => {
+    if (node.type === "ReturnStatement") answers.push(node.argument && unwrap(node.argument));
+    return node === declaration || !isFunction(node);
+  });
+  const isRefusal = (answer: Node | null | undefined): boolean => {
+    const success = answer?.type === "ObjectExpression" ? propertyNamed(answer, "success") : undefined;
+    return success?.type === "ObjectProperty" && success.value.type === "BooleanLiteral" && !success.value.value;
+  };
+  return answers.length > 0 && answers.every(isRefusal);
+}
+
+function refusesNonIds({ declaration }: TopLevel): boolean {
+  const init = declaration.type === "VariableDeclaration" ? declaration.declarations[0]?.init : undefined;
+  try {
+    return init?.type === "RegExpLiteral" && !NOT_IDS.some((text) => new RegExp(init.pattern, init.flags).test(text));
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a helper, however it was changed, cannot let a call through that it used to stop. */
+function isHarmless(helper: TopLevel): boolean {
+  const name = usualName(helper);
+  if (name === "refuseCall") return alwaysRefuses(helper);
+  if (name === "ID") return refusesNonIds(helper);
+  // The others of these only word a refusal.
+  return Object.hasOwn(REFUSAL_CODE, name) || helper.declaration.type.startsWith("TS");
+}
+
+/** Where the program changes a table after it is made, or a row that is no plain pair could replace the tool's. */
+function tableEdits({ statements, table }: GuardFile, key: string): Node[] {
+  if (!table) return [];
+  const rows = listOf(table)?.elements ?? [];
+  const keyOf = (row: Node | null): string | undefined =>
+    row?.type === "ArrayExpression" ? textOf(row.elements[0]) : undefined;
+  const later = rows.slice(rows.findLastIndex((row) => keyOf(row) === key) + 1);
+  const nodes: Node[] = later.filter((row) => row !== null).filter((row) => keyOf(row) === undefined);
+  const isTable = (node: Node): boolean => node.type === "Identifier" && node.name === table.name;
+  for (const statement of statements.filter((one) => !one.stamp && one.shape.uses.has(table.name))) {
+    walk(statement.node, (node) => {
+      if (node.type === "AssignmentExpression" && isTable(isMember(node.left) ? node.left.object : node.left))
+        nodes.push(node);
+      if (!isCall(node) || !isMember(node.callee) || !isTable(node.callee.object)) return;
+      const changes = /^(?:set|delete|clear)$/.test(lastName(node.callee) ?? "");
+      if (changes && (textOf(node.arguments[0]) ?? key) === key) nodes.push(node);
+    });
+  }
+  return nodes;
+}
+
+/** Tells what was changed by hand on the way from a file's guard to each of its schemas. */
+export function editFinder(file: GuardFile): (key: string) => Edit[] {
+  const rows = new Map(file.rows.map((row) => [row.key, row]));
+  const editOf = (kind: Edit["kind"], { name, declaration: node }: TopLevel): Edit => ({ kind, name, node });
+  const isChanged = (statement: TopLevel): boolean => statement.isUsers && !isImport(statement);
+  // What the user's own code calls is the user's too, and is not told again.
+  const reach = (start: TopLevel[]): TopLevel[] => [
+    ...closure(start, (statement) => (statement.isUsers && !statement.stamp ? [] : usedBy(file, statement))),
+  ];
+
+  const checking = closure(file.guards, (one) => (one.isUsers || isHarmless(one) ? [] : usedBy(file, one)));
+  const exported = file.declared.get(COMMONJS_EXPORTS);
+  const ofRuntime = [...checking]
+    .filter((statement) => isChanged(statement) && !isHarmless(statement))
+    .map((statement) => editOf(file.guards.includes(statement) ? "guard" : "helper", statement));
+  if (exported?.stamp && exported.isUsers && !file.guards.every(({ name }) => exported.shape.uses.has(name)))
+    ofRuntime.push(editOf("guard", exported));
+
+  return (key) => {
+    const row = rows.get(key);
+    const changed = reach(row?.schema ? [row.schema] : []).filter(isChanged);
+    const helpers = changed.filter((one) => one.stamp?.role === "helper");
+    const schema = changed.find((one) => !helpers.includes(one));
+    const ofRow: Edit[] = row && !row.isGenerated ? [{ kind: "schema", name: key, node: row.value }] : [];
+    return [
+      ...ofRuntime,
+      ...tableEdits(file, key).map((node): Edit => ({ kind: "table", name: file.table?.name ?? "", node })),
+      ...helpers.filter((helper) => !isHarmless(helper)).map((helper) => editOf("helper", helper)),
+      ...(schema && ofRow.length === 0 ? [editOf("schema", schema)] : ofRow),
+    ];
+  };
+}
