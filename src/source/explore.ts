@@ -92,7 +92,11 @@ function enterFunctionsAround(m: Machine, at: At, level: number, asked = new Set
     }
     const closure = m.closures.get(node);
     if (closure && !m.activations.has(node) && !isUnusedExport(m, closure)) {
+      const earlier = closure.owner ? [] : (m.unrunClosures.get(node) ?? []);
       attempt(m, STATEMENT_STEPS, () => force(m, closure));
+      for (const other of earlier) {
+        attempt(m, STATEMENT_STEPS, () => callValue(m, other.at, other, unknownArguments(other), unknown(other.at)));
+      }
     }
     runCallbacks(m);
   }

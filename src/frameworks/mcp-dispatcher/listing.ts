@@ -8,6 +8,7 @@ import { getMember, itemsOf } from "../../source/interpreter/members.js";
 import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
 import { doubtRegistries } from "../../source/interpreter/unseen-code.js";
 import { excerpt, type At } from "../../source/parse.js";
+import { awaitsCaller } from "../../source/provenance.js";
 import { trace } from "../../source/trace.js";
 import {
   is,
@@ -45,7 +46,7 @@ const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => 
 
 function gapAt(value: Value, fallback: At, subject: string): Gap {
   const { at, cause } = causeOf(value, fallback);
-  return leftAlone(at, `${subject}: ${cause}.`, ADVICE);
+  return { ...leftAlone(at, `${subject}: ${cause}.`, ADVICE), awaitsCaller: awaitsCaller(value) };
 }
 
 /** A list often repackages its tools. The place to show is the one where the name is written beside the schema. */

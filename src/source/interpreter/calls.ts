@@ -27,6 +27,7 @@ import { executeBlock } from "./statements.js";
 import { declare } from "./variables.js";
 
 export const DEEPEST_STACK = 120;
+const MOST_UNRUN_CLOSURES = 100;
 const DEEPEST_RECURSION = 40;
 /** Recursion on unknown values would never end, and a second round shows all that further ones would. */
 const DEEPEST_VAGUE_RECURSION = 2;
@@ -41,8 +42,17 @@ export function createClosure(m: Machine, scope: Scope, node: t.Function | t.Cla
     scope,
     isGetter: "kind" in node && node.kind === "get",
   };
-  if (!m.request) m.closures.set(node, closure);
+  if (!m.request) noteClosure(m, closure);
   return closure;
+}
+
+function noteClosure(m: Machine, closure: FunctionValue): void {
+  const { node } = closure.at;
+  const previous = m.closures.get(node);
+  m.closures.set(node, closure);
+  if (!previous || m.activations.has(node)) return;
+  const earlier = m.unrunClosures.get(node) ?? [];
+  if (earlier.length < MOST_UNRUN_CLOSURES) m.unrunClosures.set(node, [...earlier, previous]);
 }
 
 function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {

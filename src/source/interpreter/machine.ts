@@ -123,6 +123,8 @@ export class Machine {
   readonly watched = new Map<t.Node, ((call: Invocation) => boolean) | undefined>();
   readonly captures = new Map<t.Node, Capture[]>();
   readonly closures = new Map<t.Node, FunctionValue>();
+  /** The earlier closures of a function that has never run, as when a factory is called twice. */
+  readonly unrunClosures = new Map<t.Node, FunctionValue[]>();
   readonly activations = new Map<t.Node, Scope>();
   readonly instances = new Map<FunctionValue, ObjectValue>();
   /** Code that runs and was not worked out, by the node that runs it. */
