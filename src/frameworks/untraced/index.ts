@@ -9,7 +9,7 @@ import { nodeSpecifier } from "../../source/specifiers.js";
 import { is, optionsOf } from "../../source/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
 import { siteOfGap } from "./handed-on.js";
-import { LIBRARY_HINT, libraryOf, type ToolLibrary } from "./libraries.js";
+import { LIBRARY_HINT, libraryOf, TOOL_LIBRARIES, type ToolLibrary } from "./libraries.js";
 import { usesIn, type Use } from "./uses.js";
 
 const SERVES_OTHER_THINGS =
@@ -93,15 +93,23 @@ function foreignRegistrations(m: Machine, sites: Site[]): Gap[] {
   });
 }
 
+function librariesIn(project: Project, path: string): ToolLibrary[] {
+  const imported = project.specifiers(path).flatMap((specifier) => libraryOf(nodeSpecifier(specifier)) ?? []);
+  // The object that has this method is often made in another file.
+  const hasMethod = project.text(path).includes(".defineTool(");
+  return [...imported, ...TOOL_LIBRARIES.filter(({ tools }) => hasMethod && tools?.includes("defineTool"))];
+}
+
 /** Servers and tool libraries to which no tool was traced. Without these the report would be clean. */
 export function untracedTools(m: Machine, candidates: string[], sites: Site[]): Site[] {
   const { project } = m;
   const foreign = foreignRegistrations(m, sites);
   const paths = candidates.filter((path) => LIBRARY_HINT.test(project.text(path)));
-  const imported = paths.flatMap((path) => project.specifiers(path).map((one) => libraryOf(nodeSpecifier(one)) ?? []));
   const isExplained = ({ readBy, tools }: ToolLibrary): boolean =>
     !tools && sites.some(({ framework }) => framework === "untraced" || readBy?.includes(framework));
-  const libraries = [...new Set(imported.flat())].filter((library) => !isExplained(library));
+  const libraries = [...new Set(paths.flatMap((path) => librariesIn(project, path)))].filter(
+    (library) => !isExplained(library),
+  );
   const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
   const uses = files.flatMap((file) => usesIn(m, file, libraries));
   const usesOf = (library: ToolLibrary): Use[] => uses.filter((use) => use.library === library);
