@@ -7,6 +7,7 @@ import type { ConvertFlags } from "./convert-command.js";
 import { explainCommand } from "./explain-command.js";
 import { type RunFlags, runCommand } from "./run-command.js";
 import type { Terminal } from "./streams.js";
+import type { TraceFlags } from "./trace-command.js";
 
 const EXIT_CODES = `
 Exit codes:
@@ -23,7 +24,10 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
       writeOut: (text) => terminal.stdout.write(text),
       writeErr: (text) => terminal.stderr.write(text),
     })
-    .addHelpText("after", examples("check", "fix --dry-run", "fix", "explain unvalidated-input") + EXIT_CODES);
+    .addHelpText(
+      "after",
+      examples("check", "fix --dry-run", "fix", "trace get_note", "explain unvalidated-input") + EXIT_CODES,
+    );
 
   withRunOptions(program.command("check").description("report what a caller can get through; changes no code"))
     .option("--update-baseline", "record the current findings (in toolstrict.baseline.json by default)")
@@ -60,6 +64,21 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
     )
     .action(async (paths: string[], flags: RunFlags) => finish(await runCommand("fix", { ...flags, paths }, terminal)));
 
+  withSelectionOptions(
+    program
+      .command("trace")
+      .description("say why a tool has its status")
+      .argument("<tool>", "the tool's name")
+      .addOption(choice("--format <name>", "the form of the answer", ["text", "json"]).default("text"))
+      .option("-o, --output <file>", "write the result to a file")
+      .option("--verbose", "list every step"),
+  )
+    .addHelpText("after", examples("trace get_note", "trace get_note packages/notes --format json"))
+    .action(async (name: string, paths: string[], flags: TraceFlags) => {
+      const { traceCommand } = await import("./trace-command.js");
+      finish(await traceCommand(name, { ...flags, paths }, terminal));
+    });
+
   program
     .command("explain")
     .description("describe a rule, or list them all")
@@ -89,16 +108,25 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
 }
 
 function withRunOptions(command: Command): Command {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-  const commaList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.trim().split(/\s*,\s*/)];
-  return command
-    .argument("[paths...]", "files and folders (default: .)")
+  command
     .addOption(choice("--format <name>", "the form of the report", FORMATS).default("text"))
     .option("-o, --output <file>", "write the result to a file")
     .option("--verbose", "list every finding in the text report")
     .addOption(
       choice("--fail-on <severity>", "the lowest that gives exit 1", [...SEVERITIES, "none"]).default("medium"),
-    )
+    );
+  return withSelectionOptions(command).option(
+    "--threads <count>",
+    "how many to use (default: by the cores and the packages)",
+    count,
+  );
+}
+
+function withSelectionOptions(command: Command): Command {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const commaList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.trim().split(/\s*,\s*/)];
+  return command
+    .argument("[paths...]", "files and folders (default: .)")
     .option("--only <rules>", "only these rules (ids or codes, with commas)", commaList)
     .option("--skip <rules>", "all but these rules", commaList)
     .option("--filter <pattern>", "only packages whose name or folder matches (repeatable)", repeated)
@@ -106,8 +134,7 @@ function withRunOptions(command: Command): Command {
     .option("--include-tests", "also look at tests, fixtures, mocks and generated files")
     .option("--since <ref>", "only packages changed since a git ref, and their dependents")
     .option("--config <file>", "use this file in place of toolstrict.config.json")
-    .option("--baseline <file>", "leave alone the findings recorded in this file")
-    .option("--threads <count>", "how many to use (default: by the cores and the packages)", count);
+    .option("--baseline <file>", "leave alone the findings recorded in this file");
 }
 
 function count(value: string): number {

@@ -1,4 +1,5 @@
 import type { RuleId, Severity } from "../rules/catalogue.js";
+import type { Explanation } from "./explanation.js";
 
 /** Lines and columns count from 1. Paths are absolute until a report is built. */
 export interface Location {
@@ -82,4 +83,6 @@ export interface Audit {
   files: string[];
   /** The same for files of other packages, where this one's tools are defined. */
   siblingFiles?: string[];
+  /** Of the tools that `trace` asked about. */
+  explanations?: Explanation[];
 }

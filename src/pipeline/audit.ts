@@ -3,8 +3,11 @@ import type { Config } from "../model/settings.js";
 import { type Loading, MeteredProject } from "../source/metered-project.js";
 import type { Package } from "../workspace/types.js";
 import { analyse, shortlist } from "./analyse.js";
+import { explainTools } from "./explain/index.js";
 
-export function auditPackage(pkg: Package, config: Config, loading: Loading = {}): Audit {
+/** `explain` is the name of the tools to give explanations of. */
+export function auditPackage(pkg: Package, config: Config, loading: Loading = {}, explain?: string): Audit {
   const project = new MeteredProject(pkg, loading);
-  return analyse(project, shortlist(project), config).audit;
+  const analysis = analyse(project, shortlist(project), config);
+  return explain === undefined ? analysis.audit : { ...analysis.audit, explanations: explainTools(analysis, explain) };
 }

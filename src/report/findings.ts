@@ -1,5 +1,5 @@
 import { RULE_IDS, SEVERITIES } from "../config/rule-names.js";
-import type { Finding } from "../model/audit.js";
+import type { Finding, Location } from "../model/audit.js";
 import type { RuleId, Severity } from "../rules/catalogue.js";
 import type { ReportedFinding } from "./types.js";
 
@@ -44,6 +44,8 @@ export function groupBy<T, Key = string>(items: readonly T[], keyOf: (item: T) =
   return groups;
 }
 
+export const placeKey = ({ file, line, column }: Location): string => `${file}:${line}:${column}`;
+
 export function rank({ severity }: { severity: Severity }): number {
   return SEVERITIES.indexOf(severity);
 }
@@ -54,7 +56,11 @@ export function describe({ tool, message }: Pick<Finding, "tool" | "message">): 
   return isNamed ? message : `${tool}: ${message}`;
 }
 
-export function nextStep({ advice, fixable, unsafeFix }: Finding): string | undefined {
+export function nextStep({
+  advice,
+  fixable,
+  unsafeFix,
+}: Pick<Finding, "advice" | "fixable" | "unsafeFix">): string | undefined {
   if (fixable) return "`toolstrict fix` closes this.";
   if (unsafeFix) return [advice, "`toolstrict fix --unsafe` closes this."].filter(Boolean).join(" ");
   return advice;

@@ -13,7 +13,7 @@ import {
 import { brief, visible } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
-import { count, nextCommand, summarySentences } from "./wording.js";
+import { count, nextCommand, summarySentences, traceHint } from "./wording.js";
 
 export interface TextOptions {
   color?: boolean;
@@ -48,6 +48,8 @@ export function renderText(report: Report, options: TextOptions = {}): string {
 export function renderTextSummary(report: Report, { color = false, scope }: TextOptions = {}): string {
   const lines = summarySentences(report);
   if (report.updatedBaseline) lines.push(`Wrote ${visible(report.updatedBaseline)}.`);
+  const hint = traceHint(report, scope);
+  if (hint) lines.push(visible(hint));
   lines.push(picocolors.createColors(color).bold(visible(nextCommand(report, scope))));
   return `${lines.join("\n")}\n`;
 }

@@ -84,6 +84,18 @@ function findingsSentence(report: Report): string | false {
   );
 }
 
+/** Points to `trace` with the tool that is worst off. A dry run's statuses are not those of the code on disk. */
+export function traceHint({ mode, tools }: Report, scope = ""): string | undefined {
+  const tool =
+    tools.find(({ status }) => status === "unresolved") ??
+    tools.find(({ status }) => status === "unenforced") ??
+    tools.find(({ strict }) => !strict);
+  if (!tool || mode === "dry-run") return undefined;
+  const name = /^\w[\w.:/-]{0,79}$/.test(tool.name) ? tool.name : "<tool>";
+  const command = ["toolstrict trace", name, scope.replace(/ ?--unsafe$/, "")].filter(Boolean).join(" ");
+  return `To see why a tool has its status, run \`${command}\`.`;
+}
+
 /** What to run next. `scope` holds the run's own paths and choices, as they would be typed after a command. */
 export function nextCommand(report: Report, scope = ""): string {
   const { mode, summary, install, findings } = report;

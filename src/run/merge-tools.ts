@@ -1,5 +1,5 @@
 import type { Finding, ToolIdentity, ToolReport, ToolStatus } from "../model/audit.js";
-import { groupBy } from "../report/findings.js";
+import { groupBy, placeKey } from "../report/findings.js";
 import type { ReportedFinding, ReportedTool } from "../report/types.js";
 
 /** An item as one package's analysis gave it, before the same tool is recognised elsewhere. */
@@ -66,7 +66,7 @@ function withoutIdentity<T extends Pick<Finding, "identity">>(item: T): Omit<T, 
   return rest;
 }
 
-function joinTools(sightings: SeenTool[]): ReportedTool {
+export function joinTools(sightings: SeenTool[]): ReportedTool {
   // A JSON copy takes no calls, so it has no say in the status.
   const served = sightings.filter(({ identity }) => identity?.language !== "json");
   const judged = served.length > 0 ? served : sightings;
@@ -82,8 +82,6 @@ function joinTools(sightings: SeenTool[]): ReportedTool {
   return { ...tool, strict: judged.every(({ strict }) => strict), alsoAt };
 }
 
-export const placeKey = ({ file, line, column }: Pick<Finding, "file" | "line" | "column">): string =>
-  `${file}:${line}:${column}`;
 const contentKey = ({ rule, tool, field, message }: Finding): string => JSON.stringify([rule, tool, field, message]);
 
 /** One sighting's findings of one kind stand for those of the others, whose places are kept. */
@@ -110,12 +108,18 @@ const seenIn = (findings: SeenFinding[]): Seen[] =>
     name && identity ? [{ name, package: pkg, identity }] : [],
   );
 
+const isSeen = <T extends SeenTool>(tool: T): tool is T & Seen => tool.identity !== undefined;
+
+/** The sightings of each real tool. */
+export const groupSightings = <T extends SeenTool>(tools: T[]): T[][] =>
+  groupByTool(tools, recognise(tools.filter(isSeen)));
+
 /** Counts each real tool once, with the worse status, and each of its findings once. The order is kept. */
 export function mergeTools(
   tools: SeenTool[],
   findings: SeenFinding[],
 ): { tools: ReportedTool[]; findings: ReportedFinding[] } {
-  const firsts = recognise([...tools.filter((tool): tool is SeenTool & Seen => !!tool.identity), ...seenIn(findings)]);
+  const firsts = recognise([...tools.filter(isSeen), ...seenIn(findings)]);
   const homes = new Map<ToolIdentity | undefined, string>();
   const joined = groupByTool(tools, firsts).map((sightings) => {
     const tool = joinTools(sightings);

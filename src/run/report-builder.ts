@@ -2,12 +2,12 @@ import { isAtLeast } from "../config/rule-names.js";
 import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
-import { FRAMED_PER_RULE, groupBy, withoutCovered } from "../report/findings.js";
+import { FRAMED_PER_RULE, groupBy, placeKey, withoutCovered } from "../report/findings.js";
 import { relativePath } from "../report/paths.js";
 import type { Counts, FailOn, Mode, PackageSummary, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 import type { Package } from "../workspace/types.js";
-import { mergeTools, placeKey } from "./merge-tools.js";
+import { mergeTools } from "./merge-tools.js";
 import type { ReadText, Selected } from "./selection.js";
 
 /** What a run made of one package. Paths are absolute. */

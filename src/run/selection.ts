@@ -34,6 +34,12 @@ export class Selection {
     !this.#suppressionsIn(finding.file, text).some((comment) => suppresses(comment, finding)) &&
     !this.baseline?.has(finding);
 
+  whyHidden(finding: Finding, read: ReadText): "skipped" | "suppressed" | "baselined" | undefined {
+    if (!this.isOn(finding.rule)) return "skipped";
+    if (this.baseline?.has(finding)) return "baselined";
+    return atEachPlace(finding).every((one) => this.isWanted(one, read(one.file))) ? undefined : "suppressed";
+  }
+
   apply(audit: Audit, read: ReadText): Selected {
     const { files, siblingFiles = [] } = audit;
     const comments = new Map([...files, ...siblingFiles].map((file) => [file, this.#suppressionsIn(file, read(file))]));

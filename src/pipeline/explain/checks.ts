@@ -1,0 +1,80 @@
+import { isUsedBefore } from "../../analysis/early-use.js";
+import { failureStopsCall } from "../../analysis/failure.js";
+import { isTested } from "../../analysis/hand-checks.js";
+import { nodesAt } from "../../analysis/schema-paths.js";
+import { readsOf, showPath } from "../../analysis/usage.js";
+import type { Step } from "../../model/explanation.js";
+import type { LibraryValidation, Tool } from "../../model/site.js";
+import { eventsOf, type Check } from "../../source/events.js";
+import type { Trace } from "../../source/trace.js";
+import { LANGUAGES } from "./schema.js";
+import { calleeOf, distinct, step } from "./step.js";
+
+function librarySteps({ at, library, checks, schema }: LibraryValidation, tool: Tool): Step[] {
+  if (!checks && !tool.schema && tool.gaps.length === 0) return [step(at, "The handler is given no arguments.")];
+  const who = checks
+    ? `${calleeOf(at)} (${library}) checks the arguments, and a failure stops the call.`
+    : `Before the handler runs, ${library} checks the arguments.`;
+  if (!schema) return [step(at, `${who} Its schema was not read.`)];
+  const source = schema.locate([]);
+  if (source.node === tool.schema?.locate([]).node) return [step(at, `${who} It uses the advertised schema.`)];
+  return [step(at, who), step(source, `It uses this ${LANGUAGES[schema.language]}, not the advertised schema.`)];
+}
+
+function countedSteps(tool: Tool): Step[] {
+  const { validation, trace } = tool;
+  switch (validation.by) {
+    case "library":
+      return [validation, ...(validation.later ?? [])].flatMap((one) => librarySteps(one, tool));
+    case "guard": {
+      const without = validation.without.length > 0 ? ` It was written without ${validation.without.join(", ")}.` : "";
+      const call = eventsOf(trace?.events ?? [], "guard").find(({ key }) => key === validation.key);
+      return [
+        ...(call ? [step(call.at, `${calleeOf(call.at)} checks the arguments, and a failure stops the call.`)] : []),
+        step(validation.at, `It is the guard that \`toolstrict fix\` wrote.${without}`),
+      ];
+    }
+    case "ignored-schema":
+      return [step(validation.at, "This call cannot use the schema that it is given, so it checks nothing.")];
+    default:
+      return [];
+  }
+}
+
+function whyNotCounted(check: Check, trace: Trace): string {
+  const { input } = check;
+  if (input.path.length > 0) return `it checks only \`${showPath(input.path)}\``;
+  if (isUsedBefore(check, trace.events.slice(0, trace.events.indexOf(check)))) return "an argument is used before it";
+  if (!failureStopsCall(trace, [check]))
+    return "a call can get past it without being checked, or goes on when it fails";
+  return check.kind === "guard"
+    ? "it has no schema for this tool"
+    : "what it checks is not what the handler goes on to use";
+}
+
+function uncountedSteps({ validation, trace }: Tool): Step[] {
+  if (!trace || validation.by !== "nothing") return [];
+  const checks = trace.events.filter((event) => event.kind === "validate" || event.kind === "guard");
+  const firstAtEachPlace = checks.filter(
+    (check, index) => checks.findIndex(({ at }) => at.node === check.at.node) === index,
+  );
+  return firstAtEachPlace.map((check) =>
+    step(check.at, `${calleeOf(check.at)} does not count: ${whyNotCounted(check, trace)}.`),
+  );
+}
+
+function handSteps({ schema, trace, validation }: Tool): Step[] {
+  if (!schema || !trace || validation.by !== "nothing") return [];
+  return readsOf(trace).flatMap(({ input: { path }, event }) => {
+    const [key] = path;
+    const isByHand =
+      key && path.length === 1 && nodesAt(schema.json, path).some(({ node }) => isTested(key, node, trace.events));
+    return isByHand
+      ? [step(event.at, `\`${key}\` is tested by hand, which nothing keeps in line with the schema.`)]
+      : [];
+  });
+}
+
+/** What checks the arguments or, where nothing does, why each thing that looks like a check is none. */
+export const checkSteps = (tool: Tool): Step[] =>
+  distinct([...countedSteps(tool), ...uncountedSteps(tool), ...handSteps(tool)]);

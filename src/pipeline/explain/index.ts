@@ -1,0 +1,66 @@
+import { unknownsOf, unreadFieldsOf } from "../../analysis/unknowns.js";
+import type { Finding, ToolReport } from "../../model/audit.js";
+import type { Explanation, Step } from "../../model/explanation.js";
+import type { Site, Tool } from "../../model/site.js";
+import { locate } from "../../source/parse.js";
+import type { Analysis } from "../analyse.js";
+import { leavesOpen } from "../status.js";
+import { checkSteps } from "./checks.js";
+import { schemaSteps } from "./schema.js";
+import { distinct, step } from "./step.js";
+import { lostSteps, useSteps } from "./uses.js";
+
+function whyUnenforced({ validation }: Tool): string {
+  if (validation.by === "nothing") return "Nothing holds the arguments to the schema before the handler uses them.";
+  if (validation.by === "ignored-schema") return "The schema is given to a call that cannot use it.";
+  if (validation.by === "unknown") return "Only its definition was found, so nothing shows what checks its calls.";
+  return "The arguments are checked, but not as the advertised schema says.";
+}
+
+function whyOpen(tool: Tool, findings: Finding[]): string {
+  const rules = [...new Set(findings.filter(leavesOpen).map(({ rule }) => rule))];
+  if (rules.length > 0) return `some hardening is missing (${rules.join(", ")})`;
+  return unreadFieldsOf(tool).length > 0
+    ? "a part of the schema could not be read"
+    : "the config turns some hardening off";
+}
+
+function reasonOf(tool: Tool, { status, strict }: ToolReport, findings: Finding[]): string {
+  if (status === "unenforced") return whyUnenforced(tool);
+  if (status === "unresolved")
+    return `It cannot be shown that every call is checked. ${unknownsOf(tool)[0]?.message ?? ""}`.trim();
+  if (!tool.schema) return "It takes no arguments.";
+  const checked = "Every call is held to the advertised schema";
+  return strict ? `${checked}, and the hardening holds too.` : `${checked}, but ${whyOpen(tool, findings)}.`;
+}
+
+function unknownSteps(tool: Tool, site: Site): Step[] {
+  const { at, trace, schema, validation } = tool;
+  const unknowns = [...unknownsOf(tool), ...unreadFieldsOf(tool), ...site.gaps].map((one) => step(one.at, one.message));
+  const hasHandler = !!schema && validation.by !== "unknown";
+  const lost = trace ? lostSteps(trace) : hasHandler ? [step(at, "Its handler could not be followed.")] : [];
+  return distinct([...unknowns, ...lost]);
+}
+
+/** Why each tool of this name has its status, as plain data. */
+export function explainTools({ sites, results, audit }: Analysis, name: string): Explanation[] {
+  // The audit lists the sites' tools in order.
+  const served = sites.flatMap((site) => site.tools.map((tool) => ({ site, tool })));
+  return served.flatMap(({ site, tool }, index): Explanation[] => {
+    if (tool.name !== name) return [];
+    const report = audit.tools[index] as ToolReport;
+    const findings = results.filter((result) => result.tool === tool).map(({ finding }) => finding);
+    return [
+      {
+        tool: report,
+        site: locate(site.at),
+        reason: reasonOf(tool, report, findings),
+        schema: schemaSteps(tool),
+        checks: checkSteps(tool),
+        uses: tool.trace ? useSteps(tool.trace) : [],
+        unknowns: unknownSteps(tool, site),
+        findings,
+      },
+    ];
+  });
+}
