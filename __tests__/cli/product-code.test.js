@@ -5,9 +5,12 @@ import { createProject } from "../support/project.js";
 
 const SERVER = serverWith({ schema: { properties: strings("note_id") }, body: "api(args.note_id);" });
 const TEST = `import { test } from "node:test";\n${SERVER}`;
-const DEFINITIONS = JSON.stringify([{ name: "act", inputSchema: { type: "object", properties: strings("note_id") } }]);
+const DEFINITIONS = JSON.stringify([
+  { name: "saved", inputSchema: { type: "object", properties: strings("note_id") } },
+]);
 const manifest = (name) => JSON.stringify({ name, type: "module" });
-const each = (paths, text) => Object.fromEntries(paths.map((path) => [path, text]));
+/** Each file gets a tool of its own, as copies of one tool count once. */
+const each = (paths, text) => Object.fromEntries(paths.map((path) => [path, text.replaceAll(`"act"`, `"${path}"`)]));
 const filesWithTools = ({ tools }) => [...new Set(tools.map(({ file }) => file))].sort();
 const found = async ({ root }, options) => filesWithTools(await check({ cwd: root, ...options }));
 

@@ -50,7 +50,7 @@ it("updates only the files and rules that were checked, and forgets deleted file
 
 it.each([
   ['{ "version": 2, "findings": [] }', "needs a newer toolstrict"],
-  ['{ "version": 1, "findings": [null] }', "is not a toolstrict baseline"],
+  ['{ "version": 1, "findings": [null] }', "is not a toolstrict baseline: findings[0] needs"],
   ["null", "is not a toolstrict baseline"],
 ])("refuses %s", (text, message) => {
   expect(() => setUp().reload(text)).toThrow(message);

@@ -148,3 +148,11 @@ test("a bad `type`, or a schema that is no object, fails the check", async () =>
   expect(findings.map(({ tool, severity }) => [tool, severity])).toEqual(expected);
   expect(exitCode).toBe(1);
 });
+
+test.each([
+  ["a Markdown fence", `\`\`\`json\n${json({ tools: [mcp] })}\`\`\`\n`],
+  ["a line of a log", `Server running on stdio\n${json([mcp])}`],
+])("tools after %s are not passed over", async (_, text) => {
+  const { findings, errors } = await check({ cwd: projectOf({ "tools.json": text }).root });
+  expect([...findings, ...errors]).toMatchObject([{ file: "tools.json" }]);
+});

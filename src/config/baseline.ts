@@ -35,8 +35,18 @@ export class Baseline {
     if (typeof version === "number" && version > VERSION) {
       throw new JsonFileError(name, `is a version ${version} baseline, which needs a newer toolstrict`);
     }
-    if (version !== VERSION || !Array.isArray(findings) || !findings.every(isEntry)) {
-      throw new JsonFileError(name, "is not a toolstrict baseline");
+    if (version !== VERSION || !Array.isArray(findings)) {
+      throw new JsonFileError(
+        name,
+        `is not a toolstrict baseline, which has "version": ${VERSION} and a list of "findings"`,
+      );
+    }
+    if (!findings.every(isEntry)) {
+      const entry = `findings[${findings.findIndex((finding) => !isEntry(finding))}]`;
+      throw new JsonFileError(
+        name,
+        `is not a toolstrict baseline: ${entry} needs a "file", a "rule" and a whole number as "count"`,
+      );
     }
     const baseline = new Baseline(file);
     for (const entry of findings) baseline.#add(entry);

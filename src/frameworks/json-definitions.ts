@@ -72,7 +72,9 @@ function readLoosely(text: string): unknown {
   } catch {
     const { parse } = jsonc();
     try {
-      return parse(json, [], { allowTrailingComma: true });
+      // Something may stand before the value, such as a Markdown fence or a line of a log.
+      const options = { allowTrailingComma: true };
+      return parse(json, [], options) ?? parse(json.slice(json.search(/[[{]/)), [], options);
     } catch (error) {
       if (error instanceof RangeError) return undefined;
       throw error;

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import type { FileError } from "../model/audit.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
@@ -7,7 +8,7 @@ import { specifiersIn, type Skims } from "./skim.js";
 import { isRegistrySpecifier, withSpecifiedVersions } from "./specifiers.js";
 
 /** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
-const CACHED_CHARACTERS = 64 * 2 ** 20;
+const CACHED_CHARACTERS = Math.min(64 * 2 ** 20, getHeapStatistics().heap_size_limit / 16);
 
 /** A package's files, read and parsed on demand, with planned changes laid over what is on disk. */
 export class Project {
