@@ -2,6 +2,7 @@ import type { Site } from "../../model/site.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import type { Framework } from "../framework.js";
 import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
+import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
 import { loopSite } from "./site.js";
@@ -30,6 +31,7 @@ export const functionCalling: Framework = {
     const { definitions, offers, gaps } = readDefinitions(m, captures);
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
     const pairings = pair(m, dispatches, definitions, offers);
+    allowLaterSchemas(m, definitions);
     const handled = new Set(pairings.flatMap((pairing) => pairing.handled.map(({ definition }) => definition)));
     const reported = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
     const isForced = (one: Definition): boolean =>
