@@ -8,7 +8,7 @@ import { showHoles } from "../../source/holes.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { excerpt } from "../../source/parse.js";
 import { is } from "../../source/values.js";
-import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import type { CallTrace, Dispatcher } from "./calls.js";
 import type { ListedTool } from "./listing.js";
 
 /** A listed tool and the way that its calls take. */
@@ -63,12 +63,12 @@ export function serve(
   m: Machine,
   dispatcher: Dispatcher,
   copies: [ListedTool, ...ListedTool[]],
+  call: CallTrace,
   isOnSeveralServers: boolean,
 ): Served {
   const [listed] = copies;
   const name = showHoles(listed.name);
   const { schema, gaps } = schemaOf(m, copies, name, isOnSeveralServers);
-  const call = traceCall(m, dispatcher, listed.nameValue);
   const { at, description } = listed;
   const tool = {
     name,

@@ -2,7 +2,7 @@ import { isFollowable } from "../../analysis/followable.js";
 import { isSameValue } from "../../analysis/same-value.js";
 import { leftAlone, type Gap, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { anyName, traceCall, type Dispatcher } from "./calls.js";
+import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { evidenceOf, planGuard } from "./guarding.js";
 import { listTools, type ListedTool } from "./listing.js";
 import { routingOf } from "./routing.js";
@@ -28,10 +28,14 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
   const byName = new Map<string, { dispatcher: Dispatcher; copies: [ListedTool, ...ListedTool[]] }>();
   const gaps: Gap[] = [];
   const onSeveralServers = new Set<string>();
+  const calls = new Map<string, CallTrace>();
   let repeats = 0;
   for (const dispatcher of registrations) {
     if (repeats++ === MOST_REPEATS) break;
-    for (const listing of dispatcher.lists.map((list) => listTools(m, list))) {
+    const traceTool = ({ name, nameValue }: ListedTool): void => {
+      if (!calls.has(name)) calls.set(name, traceCall(m, dispatcher, nameValue));
+    };
+    for (const listing of dispatcher.lists.map((list) => listTools(m, list, traceTool))) {
       gaps.push(...listing.gaps);
       const earlier = new Set([...byName.values()].flatMap(({ copies }) => copies));
       for (const listed of listing.tools) {
@@ -49,7 +53,7 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
     }
   }
   const served = [...byName].map(([name, { dispatcher, copies }]) =>
-    serve(m, dispatcher, copies, onSeveralServers.has(name)),
+    serve(m, dispatcher, copies, calls.get(name) as CallTrace, onSeveralServers.has(name)),
   );
   return { served, gaps };
 }
