@@ -115,6 +115,10 @@ class Api extends Base { greet(args) { return this.run(args); } ping() { return 
       "thrown.js": body(`${known}\n  throw new Error("no " + name + " for " + args.who);`),
       "answered.js": body(`${known}\n  return say("no " + name + JSON.stringify(args));`),
       "prelude.js": body(`globalThis.who = args.who;\n  ${known}\n  return say("unknown");`),
+      "helper.js": body(
+        "demand(name);\n  return api[name](args);",
+        `${API}\nconst api = new Api();\nfunction demand(name) { if (name !== "greet" && name !== "ping") throw new Error("unknown"); }`,
+      ),
       "missing.js": body("return handlers[name](args);", TABLE),
       "checked.js": body(
         'if (!tools.some((tool) => tool.name === name)) throw new Error("unknown");\n  return api[name](args);',

@@ -37,7 +37,7 @@ describe("an edit to the generated module", () => {
       "the guard returns early": ["if (!schema)", "if (!schema || process.env.DEBUG)"],
       "the guard lost its stamp too": [/\/\/ toolstrict: guard.*\n([^]*?)if \(!schema\)/, "$1if (true)"],
       "a refusal is a success": ["return { success: false", "return { success: true"],
-      "the ID pattern takes anything": [/const ID =[^]*?;\n/, "const ID = /.*/;\n"],
+      "the ID pattern takes anything": [/(const \w*ID) =[^]*?;\n/, "$1 = /.*/;\n"],
       "a helper does nothing": [/function refuseUnsafeKeys\(.*\{/, "$& return;"],
     };
     expect(await outcomesOf(edits)).toEqual(all(edits, "unresolved 1"));
@@ -47,7 +47,7 @@ describe("an edit to the generated module", () => {
     const edits = {
       "a field is tighter": ["who: z.string()", "who: z.string().min(1).max(9)"],
       "a check is added": ["who: z.string()", 'who: z.string().refine((who) => who !== "root")'],
-      "the ID pattern is tighter": [/const ID =[^]*?;\n/, "const ID = /^[0-9]+$/;\n"],
+      "the ID pattern is tighter": [/(const \w*ID) =[^]*?;\n/, "$1 = /^[0-9]+$/;\n"],
       "a refusal has other words": ["Invalid arguments for", "Bad call of"],
       "a problem has other words": ["missing, but required", "needed"],
       "another name gets a schema": [/$/, 'toolSchemas.set("other", z.any());\n'],

@@ -4,9 +4,12 @@ import { dissect } from "../generated/read.js";
 import { leftAlone, type Gap, type Site, type Tool } from "../model/site.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf } from "../source/events.js";
+import { evaluate } from "../source/interpreter/expressions.js";
 import type { Machine } from "../source/interpreter/machine.js";
+import { STATEMENT_STEPS } from "../source/interpreter/modules.js";
+import { execute } from "../source/interpreter/statements.js";
 import type { SourceFile } from "../source/parse.js";
-import { is, present } from "../source/values.js";
+import type { Value } from "../source/values.js";
 import { guardStateOf } from "./guard-state.js";
 import { canBeRewritten, lostModulesOf, type LostModule } from "./lost-modules.js";
 import { readToolSchema } from "./read-tool-schema.js";
@@ -39,11 +42,22 @@ function openedObject(advertised: Schema, edited: Schema, path: ArgumentPath = [
   return [...keysOf(shown), ANY].map((key) => openedObject(advertised, edited, [...path, key])).find(Boolean);
 }
 
+/** The value of a row of the table. The interpreter passes over generated schemas, so they are worked out here. */
+function zodOfRow(m: Machine, { trace }: Tool, file: SourceFile, key: string): Value {
+  const guard = eventsOf(trace?.events ?? [], "guard").find((event) => event.guard.at.file === file)?.guard;
+  const row = dissect(file.text, file.ast).rows.findLast((one) => one.key === key);
+  if (!guard || !row) return undefined;
+  const scope = guard.scope.block();
+  const run = (): Value => {
+    if (row.schema?.declaration.type === "VariableDeclaration") execute(m, scope, row.schema.declaration);
+    return evaluate(m, scope, row.value);
+  };
+  return m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
+}
+
 /** Why a schema that was edited is no longer known to hold calls to what the tool advertises. */
 function doubtOf(m: Machine, tool: Tool, file: SourceFile, key: string, { node }: Edit): string | undefined {
-  const guard = eventsOf(tool.trace?.events ?? [], "guard").find((event) => event.guard.at.file === file)?.guard;
-  const table = guard?.scope.find(dissect(file.text, file.ast).table?.name ?? "")?.value;
-  const value = is(table, "map") ? present(table.entries.get(key)) : undefined;
+  const value = zodOfRow(m, tool, file, key);
   const edited = isZodValue(value)
     ? readToolSchema(m, { value, at: { file, node }, owner: tool.name }).schema
     : undefined;

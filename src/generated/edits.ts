@@ -14,6 +14,7 @@ export interface Edit {
   node: Node;
 }
 
+const ID_PATTERN = /^(?:OPTIONAL_)?(?:ID|NUMERIC_ID|UUID|BROAD_ID|ID_OR_NAME)$/;
 const NOT_IDS = ["../a", "a b", 'a"b', "a'b", "a;b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"];
 
 const usualName = ({ name }: TopLevel): string => name.replace(/\d+$/, "");
@@ -58,7 +59,7 @@ function refusesNonIds({ declaration }: TopLevel): boolean {
 function isHarmless(helper: TopLevel): boolean {
   const name = usualName(helper);
   if (name === "refuseCall") return alwaysRefuses(helper);
-  if (name === "ID") return refusesNonIds(helper);
+  if (ID_PATTERN.test(name)) return refusesNonIds(helper);
   // The others of these only word a refusal.
   return Object.hasOwn(REFUSAL_CODE, name) || helper.declaration.type.startsWith("TS");
 }

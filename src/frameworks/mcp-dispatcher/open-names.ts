@@ -7,7 +7,7 @@ import { eventsOf, stackOf, type Event } from "../../source/events.js";
 import type { Machine } from "../../source/interpreter/machine.js";
 import { isToolName } from "../../source/interpreter/operators.js";
 import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../source/values.js";
-import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
+import { traceCall, type CallTrace } from "./calls.js";
 import { stackKeyOf } from "./routing.js";
 import type { Served } from "./served.js";
 
@@ -35,6 +35,17 @@ const isRefusal = (answer: Value): boolean =>
 export const usesUnchecked = (call: CallTrace): boolean =>
   !optionsOf(call.result).every(isRefusal) && workOf(call).length > 0 && validationOf(call).by === "nothing";
 
+/** Follows a name that is not listed as far as a `throw` that turns it away. A trace goes on past one in a helper. */
+function traceUnlisted(m: Machine, served: Served[], name: string): CallTrace {
+  let end: number | undefined;
+  const noteThrow = (node: Node): undefined => {
+    const isSure = node.type === "ThrowStatement" && m.since === m.frame.since;
+    if (isSure && !served.some(({ call }) => call.reached.has(node))) end ??= m.request?.events.length;
+  };
+  const call = traceCall(m, (served[0] as Served).dispatcher, name, { statement: () => noteThrow });
+  return { ...call, events: call.events.slice(0, end) };
+}
+
 /** An object's methods, with those that it inherits. */
 function methodsOf(owner: Value): [string, Value][] {
   if (!hasProps(owner)) return [];
@@ -53,7 +64,7 @@ function nameFor(key: string, expression: Value): string | undefined {
 /** The methods that `api[name](args)` can be made to call, and that are no tool. */
 export function reachableMethods(
   m: Machine,
-  dispatcher: Dispatcher,
+  served: Served[],
   probe: CallTrace,
   known: ReadonlySet<string>,
 ): UnlistedName[] {
@@ -65,10 +76,10 @@ export function reachableMethods(
     }
   }
   if (methods.size === 0) return [];
-  const stranger = traceCall(m, dispatcher, NO_SUCH_TOOL);
+  const stranger = traceUnlisted(m, served, NO_SUCH_TOOL);
   return [...methods].slice(0, MOST_NAMES_TRIED).flatMap(([name, method]) => {
     if (!is(method, "function")) return [];
-    const call = traceCall(m, dispatcher, name);
+    const call = traceUnlisted(m, served, name);
     // The dispatcher may be a method of the same object, and is entered whatever the name.
     const isEntered = (by: CallTrace): boolean => eventsOf(by.events, "enter").some(({ callee }) => callee === method);
     const isOpen = isEntered(call) && !isEntered(stranger) && usesUnchecked(call);
@@ -93,13 +104,13 @@ function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
 }
 
 /** The handler that a made-up name reaches: in an `else`, a `default`, or a branch for all names with some prefix. */
-export function catchAll(m: Machine, dispatcher: Dispatcher, served: Served[], probe: CallTrace): UnlistedName[] {
+export function catchAll(m: Machine, served: Served[], probe: CallTrace): UnlistedName[] {
   const matchesPart = eventsOf(probe.events, "call").some(
     ({ method, receiver, args }) => MATCHES_PART.test(method ?? "") && [receiver, ...args].some(isToolName),
   );
   const lookalikes = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
   for (const name of [NO_SUCH_TOOL, ...(matchesPart ? lookalikes.slice(0, MOST_NAMES_TRIED) : [])]) {
-    const call = traceCall(m, dispatcher, name);
+    const call = traceUnlisted(m, served, name);
     const last = usesUnchecked(call) ? workOf(call).at(-1) : undefined;
     if (last && isOfHandler(last, call, served))
       return [{ name: undefined, at: stackOf(last)[0]?.at ?? last.at, usesArguments: true }];

@@ -52,7 +52,7 @@ export function sortUnlisted(
       result.unlisted.push({ name: showHoles(name), at: place, usesArguments: !!call && usesUnchecked(call) });
   }
   const known = new Set([...byName.keys(), ...candidates.keys()]);
-  result.unlisted.push(...reachableMethods(m, dispatcher, probe, known), ...catchAll(m, dispatcher, served, probe));
+  result.unlisted.push(...reachableMethods(m, served, probe, known), ...catchAll(m, served, probe));
   return result;
 }
 
