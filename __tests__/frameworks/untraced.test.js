@@ -91,6 +91,33 @@ ${names.map((name) => `export const ${name} = () => add("${name}");`).join("\n")
   expect(report.tools.map(({ name }) => name)).toEqual(names);
 });
 
+test("an override that calls `super` is entered through its real callers", async () => {
+  const report = await checked(`import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+class Logged extends McpServer {
+  registerTool(name, config, run) {
+    return super.registerTool(name, config, run);
+  }
+}
+export function main() {
+  const server = new Logged({ name: "a", version: "1" });
+  ${STRICT_TOOL}
+}`);
+  expect([report.tools.map(({ name }) => name), unresolved(report)]).toEqual([["now"], []]);
+});
+
+test("a server that a tracer wraps keeps its tools, and its `tool` calls keep their form", async () => {
+  const { tools, findings } = await checked(`${HIGH_LEVEL}import { wrapServer } from "tracer";
+const traced = wrapServer(server);
+traced.registerTool("a", { inputSchema: { n: z.number() } }, ({ n }) => n);
+traced.tool("b", { n: z.number() }, ({ n }) => n);`);
+  expect(tools.map(({ name }) => name)).toEqual(["a", "b"]);
+  expect(findings.filter(({ rule }) => rule === "open-object")).toMatchObject([
+    { tool: "a", fixable: true },
+    { tool: "b", fixable: false },
+  ]);
+});
+
 test("a `server` that nothing declares is taken for the SDK's where the package depends on it", async () => {
   const code = 'server.tool("a", { n: { type: "number" } }, ({ n }) => n);\n';
   const { findings } = await checked(code);

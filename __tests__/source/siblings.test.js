@@ -100,7 +100,9 @@ test("tools of one sibling that another serves are reported where the two meet, 
     "app/main.js": 'import { tools } from "catalogue";\nimport { serve } from "host";\nserve({ tools });\n',
   });
   const report = project.report("fix", "--dry-run");
-  expect(report.tools).toMatchObject([{ name: "echo", file: "app/main.js", line: 2, status: "unenforced" }]);
+  expect(report.tools).toMatchObject([
+    { name: "echo", package: "app", file: "catalogue/index.js", status: "unenforced" },
+  ]);
   expect(report.findings.find(({ rule }) => rule === "unvalidated-input")).toMatchObject({
     fixable: false,
     advice: expect.stringContaining("another package"),

@@ -9,7 +9,7 @@ import { importersOf, isTestFile } from "../source/importers.js";
 import { Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import { Project } from "../source/project.js";
-import { siblingCodeOf, type SiblingCode } from "../source/siblings.js";
+import { hasDependents, siblingCodeOf, type SiblingCode } from "../source/siblings.js";
 import { CLUE } from "../source/skim.js";
 import { vendorOf } from "../source/vendored.js";
 import { walk } from "../source/walk.js";
@@ -73,14 +73,29 @@ function allSites(project: Project, candidates: string[], siblings: SiblingCode)
   ]);
 }
 
-const reportedIn = perRun((root): Set<string> => {
+/** What each package reports, by its root. It comes from the package's own analysis where that came first. */
+const reportOf = perRun((): { keys?: Set<string> } => ({}));
+
+function reportedIn(root: string): Set<string> {
+  const report = reportOf(root);
+  if (report.keys) return report.keys;
   const project = new Project(packageAt(root));
   const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
-  return keysOf(allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools)));
-});
+  const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools));
+  return (report.keys = keysOf(sites));
+}
+
+/** Whether the run covers what `reportedIn` would, so that the result does not depend on the order of packages. */
+const coversProductCode = (project: Project): boolean =>
+  project.changed.size === 0 &&
+  project.pkg.allFiles().every((path) => project.isSelected(path) !== isTestFile(project, path));
 
 /** Finds the places where calls enter, starting from files that passed the prefilter. */
 export function findSites(project: Project, candidates: string[]): Site[] {
   const siblings = siblingCodeOf(project, mayServeTools);
-  return ownShare(project, allSites(project, candidates, siblings), siblings, reportedIn);
+  const sites = allSites(project, candidates, siblings);
+  if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
+    reportOf(project.pkg.root).keys ??= keysOf(sites);
+  }
+  return ownShare(project, sites, siblings, reportedIn);
 }

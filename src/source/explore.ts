@@ -84,7 +84,8 @@ function enterFunctionsAround(m: Machine, at: At, level: number, asked = new Set
   // However deep a sibling's code is, the way back to this package has to be found.
   const isInSibling = isInOtherPackage(m.project.pkg, at.file.path);
   for (const node of ancestorsOf(at).filter(isFunction)) {
-    if (m.activations.has(node) || (isInSibling && asked.has(node))) continue;
+    // An override that calls `super` looks like its own caller.
+    if (m.activations.has(node) || asked.has(node)) continue;
     asked.add(node);
     const name = isInSibling || level < MOST_CALLER_LEVELS ? nameOf({ file: at.file, node }) : undefined;
     for (const call of name ? callsOf(m, name).slice(0, MOST_CALLERS) : []) {

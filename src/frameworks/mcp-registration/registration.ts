@@ -6,6 +6,7 @@ import type { At } from "../../source/parse.js";
 import { is, isPrimitive, optionsOf, present, type Value } from "../../source/values.js";
 import { APP_FUNCTION, isForwarding } from "./aliases.js";
 import { isAnnotations, kindOf, type SchemaKind } from "./schema-kind.js";
+import { isWrappedServer } from "./servers.js";
 
 /** One occasion on which a tool was registered, whichever overload was used. */
 export interface Registration {
@@ -126,6 +127,10 @@ export const nameNodeOf = ({ at, style, schemaIndex }: Registration): Call["argu
 
 export const CALL_DIRECTLY = "Call the method on the server itself, and run `toolstrict fix` again.";
 
-/** Whether the method is called through `call` or `apply`, or `tool` under another name: neither can be rewritten. */
-export const isAliasedTool = ({ at, style }: Registration): boolean =>
-  isForwarding(at.node) || (style === "positional" && !isMember(unwrap(at.node.callee)));
+/**
+ * Whether the call cannot be rewritten: it goes through `call` or `apply`, or it is `tool` under another name or on a
+ * wrapped server, whose wrapper may not know `registerTool`.
+ */
+export const isAliasedTool = ({ at, style, capture }: Registration): boolean =>
+  isForwarding(at.node) ||
+  (style === "positional" && (!isMember(unwrap(at.node.callee)) || isWrappedServer(capture.call?.receiver)));

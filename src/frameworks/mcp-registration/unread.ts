@@ -7,7 +7,7 @@ import { is, optionsOf, type Value } from "../../source/values.js";
 import { siteOfGap } from "../untraced/handed-on.js";
 import { APP_FUNCTION } from "./aliases.js";
 import type { Registration } from "./registration.js";
-import { isMethodReplaced, ownerOf } from "./sdk.js";
+import { ownerOf } from "./sdk.js";
 
 const isNamed = (name: Value): boolean =>
   optionsOf(name).some((option) => typeof option === "string" && !hasHoles(option));
@@ -32,9 +32,7 @@ export function unreadSites(m: Machine, captures: Capture[]): Site[] {
   for (const capture of captures) {
     const gap =
       (capture.call?.args.length ?? 0) > 1 || ownerOf(capture, m.project) === "sdk" ? gapOf(capture) : undefined;
-    // A patch passes on what the server's method is given, and those calls are read where they are written.
-    if (!gap || (gap.awaitsCaller && isMethodReplaced(m))) continue;
-    if (gaps.get(gap.at.node)?.awaitsCaller ?? true) gaps.set(gap.at.node, gap);
+    if (gap && (gaps.get(gap.at.node)?.awaitsCaller ?? true)) gaps.set(gap.at.node, gap);
   }
   return [...gaps.values()].map((gap) => siteOfGap(gap, "mcp-registration"));
 }

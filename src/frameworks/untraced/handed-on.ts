@@ -4,19 +4,13 @@ import { isCall, lastName } from "../../source/ast.js";
 import type { Capture } from "../../source/interpreter/machine.js";
 import { excerpt } from "../../source/parse.js";
 import { moduleOf, originOf } from "../../source/provenance.js";
-import { hasProps, is, optionsOf, type Value } from "../../source/values.js";
+import { optionsOf, type Value } from "../../source/values.js";
 import type { Framework } from "../framework.js";
+import { isSdkServer } from "../mcp-registration/servers.js";
 import { libraryOf } from "./libraries.js";
 
 /** The names of a dependency's functions that add tools. Most others that take a server log, trace or serve it. */
 const ADDS_TOOLS = /tool|plugin|^register(?!\w*(?:resource|prompt))/i;
-
-function isServer(value: Value): boolean {
-  if (hasProps(value)) return isServer(value.proto);
-  return (
-    is(value, "opaque") && /^@modelcontextprotocol\/.*\.(?:Mcp)?Server(?:\(\)|\.prototype)$/.test(value.name ?? "")
-  );
-}
 
 const isLoad = (node: Node | undefined): boolean =>
   node !== undefined && isCall(node) && (node.callee.type === "Import" || lastName(node.callee) === "require");
@@ -28,7 +22,7 @@ function mayAddTools(callee: Value, name: string): boolean {
 }
 
 function gapOf({ at, call }: Capture): Gap[] {
-  if (!call || !isCall(at.node) || !call.args.flatMap(optionsOf).some(isServer)) return [];
+  if (!call || !isCall(at.node) || !call.args.flatMap(optionsOf).some(isSdkServer)) return [];
   if (!optionsOf(call.callee).some((callee) => mayAddTools(callee, call.method ?? ""))) return [];
   const callee = excerpt({ file: at.file, node: at.node.callee });
   const message = `The server is handed to \`${callee}\`, whose source is not in sight, so the tools that it adds are not checked.`;

@@ -72,10 +72,11 @@ function gapsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): G
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */
 function foreignRegistrations(m: Machine, sites: Site[]): Gap[] {
   const known = new Set(sites.flatMap(({ tools }) => tools.map(({ name }) => name)));
+  const reported = new Set(sites.map(({ at }) => at.node));
   return [...m.captures.values()].flatMap(([capture]) => {
     const { at, call } = capture ?? {};
     if (!at || !call || !isCall(at.node) || !isMethod(at.node.callee) || !is(call.callee, "opaque")) return [];
-    if (!m.project.isSelected(at.file.path)) return [];
+    if (!m.project.isSelected(at.file.path) || reported.has(at.node)) return [];
     const [first] = call.args;
     const options = is(first, "object") ? first.props : undefined;
     const name = options ? options.get("name") : first;
