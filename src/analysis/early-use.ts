@@ -3,7 +3,7 @@ import { eventsOf, stackOf, type Check, type Event, type EventOf } from "../sour
 import type { At } from "../source/parse.js";
 import { inputsIn, rootOf } from "../source/provenance.js";
 import { ANY } from "../schema/types.js";
-import { is, isPrimitive, isTainted, optionsOf } from "../source/values.js";
+import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque } from "../source/values.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { isPlumbing, valuesOf } from "./usage.js";
 
@@ -38,19 +38,21 @@ const onlyLooks = (call: EventOf<"call">, check: Check): boolean =>
   is(call.callee, "function") ? call.frame !== check.frame : onlyComputes(call);
 
 function isGivenArguments(call: Event, check: Check): boolean {
-  // Further out, as in middleware, text of the arguments is for a log or a cache key.
-  const countsText = check.kind === "validate" && call.frame === check.frame;
-  return valuesOf(call)
-    .flatMap((value) =>
-      inputsIn(value, (step) => countsText && (step.origin.op === "text" || calleeNameOf(step) === "JSON.stringify")),
-    )
-    .some((part) => rootOf(part) === check.input);
+  const partsThrough = (isFollowed: (step: Opaque) => boolean): Input[] =>
+    valuesOf(call)
+      .flatMap((value) => inputsIn(value, isFollowed))
+      .filter((part) => rootOf(part) === check.input);
+  // Further out, as in middleware, text of all the arguments is for a log or a cache key.
+  const countsJson = check.kind === "validate" && call.frame === check.frame;
+  if (partsThrough((step) => countsJson && calleeNameOf(step) === "JSON.stringify").length > 0) return true;
+  const inText = partsThrough((step) => step.origin.op === "text" || /^encodeURI/.test(calleeNameOf(step)));
+  return inText.some(({ path }) => path.length > 0 && path[0] !== ANY);
 }
 
-/** Whether an argument was put to work, rather than looked at, recorded or passed along, before the check. */
-export function isUsedBefore(check: Check, earlier: Event[]): boolean {
+/** Where an argument was put to work, rather than looked at, recorded or passed along, before the check. */
+export function useBefore(check: Check, earlier: Event[]): Event | undefined {
   const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
-  return earlier.some((event) => {
+  return earlier.find((event) => {
     if (event.logging || isWithin(event.at, check.at)) return false;
     if (event.kind === "call")
       return !onlyLooks(event, check) && isGivenArguments(event, check) && !isRecorded(event, check);

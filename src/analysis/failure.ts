@@ -3,6 +3,7 @@ import { lastName } from "../source/ast.js";
 import { isSamePlace, type Check, type Event } from "../source/events.js";
 import { runWithFailing, type FailingRun } from "../source/failing-run.js";
 import { isThrown } from "../source/interpreter/exceptions.js";
+import { excerpt } from "../source/parse.js";
 import { heldIn, rootOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, isTainted, operandsOf, optionsOf, ownValue, truthOf, type Opaque, type Value } from "../source/values.js";
@@ -79,23 +80,29 @@ function skipsAnything(trace: Trace, checks: Check[]): boolean {
 const keepsArguments = (step: Opaque): boolean =>
   step.origin.op !== "call" || isTainted(step.origin.callee) || /^(?:JSON|String|Number)\b/.test(calleeNameOf(step));
 
-/** Whether every path of a call passes one of `checks`, and ends without using the arguments when they fail. */
-export function failureStopsCall(trace: Trace, checks: Check[]): boolean {
+/** Why a bad call can get past `checks`, if it can: a path passes none of them, or goes on when they fail. */
+export function lapseOf(trace: Trace, checks: Check[]): string | undefined {
   const uses = usesOfResult(trace, checks);
   const watched = new Set(uses.map(({ at }) => at.node));
   const run = runWithFailing(trace, checks, (node) => watched.has(node));
   const [first] = run.failed;
-  if (!first || run.cutShort) return false;
+  if (!first || run.cutShort) return "what follows its failure could not be worked out";
 
-  const later = run.events.slice(run.events.indexOf(first) + 1);
+  const goesOn = (where: string): string => `when it fails or is passed over, ${where}`;
   const actsOnArguments = (event: Event): boolean =>
     isAction(event, first) && valuesOf(event).some((value) => holdsArguments(value, run));
   // As after `result.success ? result.data : {}`, which goes on without the arguments.
   const repeated = uses.filter((use) => run.reached.some((place) => isSamePlace(place, use)));
-  if (later.some(actsOnArguments) || repeated.some(({ kind }) => kind === "call")) return false;
+  const action =
+    run.events.slice(run.events.indexOf(first) + 1).find(actsOnArguments) ??
+    repeated.find(({ kind }) => kind === "call");
+  if (action) return goesOn(`the call still reaches \`${excerpt(action.at)}\``);
 
   const answers = optionsOf(run.result).filter((outcome) => !isRefusal(outcome, run));
-  if (answers.length === 0) return true;
-  if (repeated.length > 0 || answers.some((answer) => holdsArguments(answer, run, keepsArguments))) return false;
-  return skipsAnything(trace, checks);
+  if (answers.length === 0) return undefined;
+  const isAnswered =
+    repeated.length > 0 ||
+    answers.some((answer) => holdsArguments(answer, run, keepsArguments)) ||
+    !skipsAnything(trace, checks);
+  return isAnswered ? goesOn("the call is answered all the same") : undefined;
 }

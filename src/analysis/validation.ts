@@ -1,15 +1,16 @@
-import type { LibraryValidation, Tool, Validation } from "../model/site.js";
+import type { LibraryValidation, RejectedCheck, Tool, Validation } from "../model/site.js";
 import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../source/events.js";
+import { excerpt } from "../source/parse.js";
 import { heldIn, rootOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { choice, is, optionsOf, type Input, type Value } from "../source/values.js";
-import { isUsedBefore } from "./early-use.js";
-import { failureStopsCall } from "./failure.js";
+import { useBefore } from "./early-use.js";
+import { lapseOf } from "./failure.js";
 import { stampOf } from "./guard-state.js";
 import { valuesOf } from "./usage.js";
 
 /** Each check costs a run of the handler, and few handlers have more than two. */
-const MOST_CHECKS = 6;
+const MOST_CHECKS = 12;
 
 const touches = (event: Event, root: Input): boolean =>
   valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && rootOf(part) === root));
@@ -29,13 +30,16 @@ function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Eve
   return !eventsOf(earlier, "enter").some(({ args }) => args.includes(validator));
 }
 
-/** Whether a check is of the tool's own arguments, comes before their use, and has its result used. */
-function isInPlace(check: Check, events: Event[]): boolean {
+/** Why a check protects nothing whatever it answers, if that is so. */
+function misplacementOf(check: Check, events: Event[]): string | undefined {
   const index = events.indexOf(check);
   const earlier = events.slice(0, index);
-  if (isUsedBefore(check, earlier)) return false;
-  if (check.kind === "guard") return true;
-  return !isOfRequest(check, earlier) && (check.verdict !== undefined || isResultUsed(check, events.slice(index + 1)));
+  const use = useBefore(check, earlier);
+  if (use) return `\`${excerpt(use.at)}\` uses the arguments before it`;
+  if (check.kind === "guard") return undefined;
+  if (isOfRequest(check, earlier)) return "it checks a request that the handler built";
+  const isIgnored = check.verdict === undefined && !isResultUsed(check, events.slice(index + 1));
+  return isIgnored ? "the handler uses the arguments as they came, and not its result" : undefined;
 }
 
 /** Checks of which any one may be the one that runs. */
@@ -49,27 +53,41 @@ function byGuard({ guard, key }: EventOf<"guard">): Validation | undefined {
   return stamp && { by: "guard", ...stamp };
 }
 
+/** Those of some checks that every call must pass. Where each branch has its own, they count as one. */
+function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): Validation {
+  const all = byLibrary(checks);
+  if (!is(all.validator, "choice")) return all;
+  const [first, ...later] = checks.flatMap((check) => {
+    const here = checks.filter((other) => isSamePlace(other, check));
+    return here[0] === check && here.length < checks.length && !lapseOf(trace, here) ? [byLibrary(here)] : [];
+  });
+  return first ? { ...first, later } : all;
+}
+
 /** What checks the whole of the arguments on every path before the handler uses them, and stops a call that fails. */
 export function validationOf(trace: Trace): Validation {
   const { events } = trace;
-  const checks = events.filter((event) => event.kind === "validate" || event.kind === "guard");
-  const ofArguments = checks.filter(({ input }) => input.path.length === 0);
-  const candidates = ofArguments.slice(0, MOST_CHECKS).filter((check) => isInPlace(check, events));
-  const passed: LibraryValidation[] = [];
-  for (const check of candidates) {
-    if (check.kind === "guard") {
-      const guarded = passed.length === 0 && byGuard(check);
-      if (guarded && failureStopsCall(trace, [check])) return guarded;
-      continue;
-    }
-    const here = eventsOf(ofArguments, "validate").filter((other) => isSamePlace(other, check));
-    if (here[0] === check && failureStopsCall(trace, here)) passed.push(byLibrary(here));
-  }
-  const [first, ...later] = passed;
-  if (first) return { ...first, later };
-  // Each branch may have a check of its own.
-  const branches = eventsOf(candidates, "validate");
-  return branches.length > 1 && failureStopsCall(trace, branches) ? byLibrary(branches) : { by: "nothing" };
+  const rejected: RejectedCheck[] = [];
+  const holds = ({ at }: Check, reason: string | undefined): boolean => {
+    if (reason) rejected.push({ at, reason });
+    return !reason;
+  };
+  const candidates = events
+    .filter((event) => event.kind === "validate" || event.kind === "guard")
+    .filter(({ input }) => input.path.length === 0)
+    .slice(0, MOST_CHECKS)
+    .filter((check) => holds(check, misplacementOf(check, events)));
+  const [guards, validators] = [eventsOf(candidates, "guard"), eventsOf(candidates, "validate")];
+  const byGuards = (): Validation | undefined => {
+    const stamped = guards.filter(byGuard);
+    return stamped[0] && holds(stamped[0], lapseOf(trace, stamped)) ? byGuard(stamped[0]) : undefined;
+  };
+  const byValidators = (): Validation | undefined =>
+    validators[0] && holds(validators[0], lapseOf(trace, validators)) ? bindingChecks(trace, validators) : undefined;
+  const isGuardFirst = candidates[0]?.kind === "guard";
+  return (
+    (isGuardFirst ? (byGuards() ?? byValidators()) : (byValidators() ?? byGuards())) ?? { by: "nothing", rejected }
+  );
 }
 
 /** The keys that a handler sets itself in what it gives its validator. */

@@ -41,6 +41,12 @@ export interface ToolSchema {
   literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
 }
 
+/** A call of a validator or of our guard that does not count, with the reason as a clause. */
+export interface RejectedCheck {
+  at: At;
+  reason: string;
+}
+
 /** A check by a library, in the handler or in the framework. */
 export interface LibraryValidation {
   by: "library";
@@ -57,7 +63,7 @@ export interface LibraryValidation {
 
 /** What checks a tool's arguments before its handler uses them. */
 export type Validation =
-  | { by: "nothing" }
+  | { by: "nothing"; rejected?: RejectedCheck[] }
   /** JSON Schema was handed to a call that takes Zod. */
   | { by: "ignored-schema"; at: At }
   /** Our generated guard, with the stamp of the tool's schema in it. */

@@ -1,4 +1,5 @@
 import { harmlessnessOf } from "../analysis/hand-checks.js";
+import { excerpt } from "../source/parse.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Rule } from "./rule.js";
 
@@ -14,9 +15,9 @@ export const unvalidatedInput: Rule = {
     if (tool.validation.by !== "nothing" || !tool.trace || isLeftAlone(tool)) return [];
     const harmless = harmlessnessOf(tool);
     if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...enforcing(tool, context) }];
-    const check = tool.trace.events.find((event) => event.kind === "validate" && event.input.path.length === 0);
+    const [check] = tool.validation.rejected ?? [];
     const message = check
-      ? "The arguments are used before they are validated, or the validator's answer is ignored."
+      ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";
     return [{ at: tool.at, message, ...enforcing(tool, context) }];
   },

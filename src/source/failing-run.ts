@@ -6,7 +6,7 @@ import { callValue } from "./interpreter/calls.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./interpreter/machine.js";
 import type { Trace } from "./trace.js";
 import { failureOf, validationLibraryOf } from "./validators.js";
-import { choice, is, operandsOf, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
+import { choice, is, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
 
 /** A call that is followed with some of its checks made to fail. */
 export interface FailingRun extends Trace {
@@ -17,15 +17,28 @@ export interface FailingRun extends Trace {
 }
 
 const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
 const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
 
-/** A schema or a compiled validator, as opposed to a lookup that may have found none. */
+/** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
 const isValidator = (value: Value): boolean =>
-  optionsOf(value).every(
-    (one) => is(one, "opaque") && !one.tainted && one.origin.op === "call" && validationLibraryOf(one) !== undefined,
-  );
+  optionsOf(value).every((one) => {
+    if (!is(one, "opaque") || one.tainted || one.origin.op !== "call" || !validationLibraryOf(one)) return false;
+    const { callee } = one.origin;
+    return is(callee, "opaque") && callee.origin.op !== "call" && !ASKS.test(callee.name ?? "");
+  });
+
+/** The words of a failed check, or any text with words of its own, which cannot be empty. */
+const isMessage = (value: Value, failed: Check[]): boolean =>
+  optionsOf(value).every((one) => {
+    if (!is(one, "opaque")) return typeof one === "string" && one !== "";
+    const { origin } = one;
+    if (origin.op === "text") return origin.parts.some((part) => isMessage(part, failed));
+    const isOfVerdict = origin.op === "member" && failed.some(({ verdict }) => verdict === origin.object);
+    return isOfVerdict && /^(?:message|summary|refusal)$/.test(String(origin.key));
+  });
 
 const isParseMethod = (value: Value): boolean =>
   is(value, "opaque") &&
@@ -34,15 +47,19 @@ const isParseMethod = (value: Value): boolean =>
   isValidator(value.origin.object);
 
 /** Answers what code asks to find out whether it has a validator or a failure, as in `schema === undefined`. */
-function decide(value: Value, isFailure: (value: Value) => boolean): { value: Value } | undefined {
+function decide(
+  value: Value,
+  failures: Set<Value>,
+  isPresent: (value: Value) => boolean,
+): { value: Value } | undefined {
   if (!is(value, "opaque") || value.origin.op !== "operator") return undefined;
   const { operator, operands } = value.origin;
   const [left, right] = operands;
-  if (operator === "instanceof" && validationLibraryOf(right) && (isValidator(left) || isFailure(left)))
+  if (operator === "instanceof" && validationLibraryOf(right) && (isValidator(left) || failures.has(left)))
     return { value: true };
   if (operator === "typeof" && isParseMethod(left)) return { value: "function" };
   const isAbsenceTest = EQUALITY.test(operator) && operands.some((one) => one === undefined || one === null);
-  return isAbsenceTest && operands.some(isValidator) ? { value: operator.startsWith("!") } : undefined;
+  return isAbsenceTest && operands.some(isPresent) ? { value: operator.startsWith("!") } : undefined;
 }
 
 /** `then` and `catch` on a promise that may be rejected. */
@@ -68,13 +85,11 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
   const failed: Check[] = [];
   const reached: Place[] = [];
   const failures = new Set<Value>();
-  const isGuardsRefusal = (value: Value): boolean =>
-    is(value, "opaque") &&
-    failed.some(({ kind, verdict }) => kind === "guard" && operandsOf(value.origin).includes(verdict));
+  const isPresent = (value: Value): boolean => isValidator(value) || isParseMethod(value) || isMessage(value, failed);
   const vary = (hooks: Hooks, m: Machine): Hooks => ({
     ...hooks,
     mayAbort: true,
-    truth: (value) => isValidator(value) || isParseMethod(value) || isGuardsRefusal(value) || undefined,
+    truth: (value) => isPresent(value) || undefined,
     call(call) {
       const events = m.request?.events ?? [];
       const count = events.length;
@@ -99,7 +114,7 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
         value = choice(optionsOf(value).filter((option) => !isThrown(option)));
       }
       if (isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
-      return hooks.expression?.(value, node, scope) ?? decide(value, (one) => failures.has(one)) ?? { value };
+      return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };
     },
   });
   return { ...trace.again(vary), failed, reached };
