@@ -45,9 +45,13 @@ it("prints the schema, the checks, the uses and the findings, each with its plac
 
 describe("a check", () => {
   it.each([
-    ["send(args.path);\nreturn Note.parse(args);", "14 `Note.parse` does not count: an argument is used before it."],
+    [
+      "send(args.path);\nreturn Note.parse(args);",
+      "14 `Note.parse` does not count: `send(args.path)` uses the arguments before it.",
+    ],
     ["return send(z.string().parse(args.path));", "13 `z.string().parse` does not count: it checks only `path`."],
-    ["try { Note.parse(args); } catch {}\nreturn send(args.path);", "goes on when it fails."],
+    ["try { Note.parse(args); } catch {}\nreturn send(args.path);", "as they came, and not its result."],
+    ["try { return send(Note.parse(args)); } catch {}\nreturn send(args.path);", "still reaches `send(args.path)`."],
     [
       "return send(Note.parse(args).path);",
       "13 `Note.parse` (Zod) checks the arguments, and a failure stops the call.",

@@ -1,6 +1,5 @@
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { check } from "../../src/index.js";
 import { createProject, CURRENT } from "../support/project.js";
 import { generateTools, HELPERS } from "./generate.js";
 
@@ -39,7 +38,7 @@ test.each([
   const source = serverOf(tools);
   const [entry, code] = target === "as written" ? ["server.js", source] : ["server.cjs", compiled(source, target)];
   const project = createProject({ [entry]: code }, { dependencies: { ...CURRENT, ajv: "ajv" } });
-  const report = await check({ cwd: project.root });
+  const report = project.report("check");
   const running = await project.start(entry);
 
   const wrong = [];

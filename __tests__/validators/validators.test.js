@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { check } from "../../src/index.js";
 import { dispatcher, serverProject } from "../zod-servers/support.js";
 
 const PRELUDE = `import Ajv from "ajv";
@@ -101,4 +102,107 @@ test.each([
   expect(await project.labels("open-object", "loose-id")).toEqual(["loose-id t id", "open-object t"]);
   expect(await project.fix()).toMatch(/const json = .*pattern: .*additionalProperties: false/);
   expect(await project.labels("open-object", "loose-id", "unvalidated-input")).toEqual([]);
+});
+
+async function verdictsOf(prelude, tools) {
+  const { tools: reported, findings } = await check({ cwd: serverProject(dispatcher(prelude, tools)).root });
+  const messagesOf = (name) =>
+    findings
+      .filter(({ tool, rule }) => tool === name && /unvalidated-input|schema-drift|unresolved-tool/.test(rule))
+      .map(({ message }) => message);
+  return Object.fromEntries(reported.map(({ name, status }) => [name, [status, ...messagesOf(name)]]));
+}
+
+const handledBy = (handlers) =>
+  Object.fromEntries(Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]));
+
+test("a check that does not count is named, with the reason", async () => {
+  const handlers = {
+    logged: "if (!fits(args)) console.error('bad'); return send(args.id);",
+    late: "await send(`/notes/${args.id}`); return reply(Zod.parse(args));",
+    unused: "Zod.parse(args); return send(args.id);",
+    idle: "Zod.safeParse(args); return reply(1);",
+    async: "if (!ajv.compile({ ...json, $async: true })(args)) throw new Error(); return send(args.id);",
+  };
+  const reasons = Object.values(await verdictsOf(PRELUDE, handledBy(handlers))).map(([, message]) => message);
+  expect(reasons).toEqual([
+    "`Zod.safeParse(value)` does not protect it: when it fails or is passed over, the call still reaches `send(args.id)`.",
+    "`Zod.parse(args)` does not protect it: `send(`/notes/${args.id}`)` uses the arguments before it.",
+    "`Zod.parse(args)` does not protect it: the handler uses the arguments as they came, and not its result.",
+    "`Zod.safeParse(args)` does not protect it: when it fails or is passed over, the call is answered all the same.",
+    expect.stringContaining("the call still reaches `send(args.id)`"),
+  ]);
+});
+
+test("a refusal may log, record and quote the arguments", async () => {
+  const handlers = {
+    quoted: "if (!fits(args)) throw new TypeError(`Bad: ${JSON.stringify(args)}`); return send(args.id);",
+    tracked: "try { return send(Zod.parse(args)); } catch (error) { send.telemetry.track(args); throw error; }",
+    listed:
+      "const r = Zod.safeParse(args); const why = r.success ? '' : r.error.issues.map((i) => `${i.path}: bad`).join(); if (why) return reply(why); return send(args.id);",
+    wrapped: "return send.span(name, async () => send(Zod.parse(args).id));",
+    idle: "if (!fits(args)) return reply('Bad call'); return reply('Done');",
+  };
+  expect(Object.values(await verdictsOf(PRELUDE, handledBy(handlers)))).toEqual(Array(5).fill(["enforced"]));
+});
+
+test("a validator whose schema was not read is not called enforced", async () => {
+  const handlers = { joi: "return send(Joi.attempt(args, joi));", imported: "return send(send.schema.parse(args));" };
+  expect(await verdictsOf(PRELUDE, handledBy(handlers))).toEqual({
+    joi: ["unresolved", "The schema that Joi is given was not read."],
+    imported: ["unresolved", "The schema that the validator is given was not read."],
+  });
+});
+
+test("a validator is held to each thing that is advertised", async () => {
+  const sure = (promise) => ["unenforced", `\`a\` is advertised ${promise}, which the Zod does not check.`];
+  const unsure = (promise) => [
+    "unresolved",
+    `\`a\` is advertised ${promise}, and it cannot be told whether the Zod checks that.`,
+  ];
+  const cases = [
+    [{ type: "string", format: "email" }, "z.string()", sure('with `format: "email"`')],
+    [{ type: "string", format: "email" }, "z.email()", ["enforced"]],
+    [{ type: "string", pattern: "^a/b$" }, "z.string().regex(/^a\\/b$/)", ["enforced"]],
+    [{ type: "string", pattern: "^a$" }, "z.string().regex(/^b$/)", unsure("with a `pattern`")],
+    [{ type: "number", maximum: 5 }, "z.number().refine(send)", unsure("with `maximum: 5`")],
+    [{ type: "number", exclusiveMinimum: 0 }, "z.number().min(0)", sure("with `exclusiveMinimum: 0`")],
+    [{ type: "number" }, "z.coerce.number()", ["enforced"]],
+    [{ type: "string" }, "z.union([z.string(), z.number()])", ["enforced"]],
+    [{ type: "string" }, "z.string().nullable()", sure("as string")],
+    [{ type: "string" }, 'z.string().default("x")', sure("as required")],
+    [{ type: "array", uniqueItems: true, maxItems: 2 }, "z.array(z.string()).max(2)", sure("with `uniqueItems`")],
+    [{ anyOf: [{ type: "boolean" }, { type: "integer" }] }, "z.union([z.int(), z.boolean()])", ["enforced"]],
+    [{ anyOf: [{ const: "x" }, { const: "y" }] }, 'z.enum(["x", "y"])', ["enforced"]],
+    [{ oneOf: [{ const: "x" }, { const: "y" }] }, "z.string()", sure("with a list of values")],
+    [{ type: "object", properties: { next: { $ref: "#/properties/a" } } }, "Chain", ["enforced"]],
+  ];
+  const tools = cases.map(([a, zod], index) => [
+    `t${index}`,
+    {
+      listed: JSON.stringify({ type: "object", properties: { a }, required: ["a"] }),
+      handler: `return send(z.object({ a: ${zod} }).parse(args));`,
+    },
+  ]);
+  const prelude = `${PRELUDE}\nconst Chain = z.object({ next: z.lazy(() => Chain).optional() });`;
+  expect(Object.values(await verdictsOf(prelude, Object.fromEntries(tools)))).toEqual(cases.map((one) => one[2]));
+});
+
+test("Ajv is held to what is advertised when it is given a changed copy", async () => {
+  const handler = "if (!ajv.validate({ ...json, required: [] }, args)) throw new Error(); return send(args.id);";
+  expect(await verdictsOf(PRELUDE, handledBy({ t: handler }))).toEqual({
+    t: ["unenforced", "`id` is advertised as required, which the validator does not check."],
+  });
+});
+
+test("our own guard is held to the same standard", async () => {
+  const project = projectWith("return send(args.id);");
+  const fixed = await project.fix();
+  const statusWith = async (refusal) => {
+    project.write("server.js", fixed.replace("if (!input.success) return input.refusal;", refusal));
+    return (await check({ cwd: project.root })).tools[0].status;
+  };
+  expect(await statusWith("if (input.success !== true) throw new Error(input.message);")).toBe("enforced");
+  expect(await statusWith("if (!input.success && process.env.STRICT) return input.refusal;")).toBe("unresolved");
+  expect(await statusWith("try { if (!input.success) throw new Error(); } catch {}")).toBe("unresolved");
 });

@@ -8,7 +8,7 @@ import { heldIn, rootOf } from "../source/provenance.js";
 import type { Trace } from "../source/trace.js";
 import { is, isTainted, operandsOf, optionsOf, ownValue, truthOf, type Opaque, type Value } from "../source/values.js";
 import { isRecorded, onlyComputes } from "./early-use.js";
-import { calleeNameOf } from "./steps.js";
+import { calleeNameOf, methodOf } from "./steps.js";
 import { valuesOf } from "./usage.js";
 
 const MOST_SOURCES = 2000;
@@ -78,7 +78,9 @@ function skipsAnything(trace: Trace, checks: Check[]): boolean {
 
 /** Whether a step only converts. What another call gives, such as a cache's answer, is not the arguments. */
 const keepsArguments = (step: Opaque): boolean =>
-  step.origin.op !== "call" || isTainted(step.origin.callee) || /^(?:JSON|String|Number)\b/.test(calleeNameOf(step));
+  step.origin.op !== "call" ||
+  (methodOf(step) ?? "") in String.prototype ||
+  /^(?:JSON|String|Number)\b/.test(calleeNameOf(step));
 
 /** Why a bad call can get past `checks`, if it can: a path passes none of them, or goes on when they fail. */
 export function lapseOf(trace: Trace, checks: Check[]): string | undefined {

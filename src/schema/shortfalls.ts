@@ -155,16 +155,23 @@ export function shortfallsOf({
   }
 
   function compareParts(shown: SchemaObject, held: SchemaObject, place: Place): Shortfall[] {
-    const inner = (part: Schema | undefined, ...keys: string[]): Shortfall[] =>
-      compare(part, held, { ...place, pointer: [...place.pointer, ...keys] });
+    const inner = (part: Schema | undefined, keys: string[], node = held): Shortfall[] =>
+      compare(part, node, { ...place, pointer: [...place.pointer, ...keys] });
+    // Each listed value and each type may fit another branch.
+    const cases = held.enum?.map((value) => ({ enum: [value] })) ??
+      typesIn(held)?.map((type) => ({ ...held, type })) ?? [held];
     const alternatives = (["anyOf", "oneOf"] as const)
       .filter((name) => shown[name] && sortedJson(shown[name]) !== sortedJson(held[name]))
-      .flatMap((name) => fewest((shown[name] ?? []).map((branch, index) => inner(branch, name, `${index}`))));
+      .flatMap((name) =>
+        (cases.length > 1 ? cases : [held]).flatMap((one) =>
+          fewest((shown[name] ?? []).map((branch, index) => inner(branch, [name, `${index}`], one))),
+        ),
+      );
     const referred = shown.$ref ? resolveRef(advertised, shown.$ref) : undefined;
     return [
       ...compareNodes(shown, held, place),
       ...compare(referred, held, { ...place, pointer: refToPointer(shown.$ref ?? "") ?? [] }),
-      ...(shown.allOf ?? []).flatMap((part, index) => inner(part, "allOf", `${index}`)),
+      ...(shown.allOf ?? []).flatMap((part, index) => inner(part, ["allOf", `${index}`])),
       ...alternatives,
     ];
   }

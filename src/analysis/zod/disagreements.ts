@@ -51,7 +51,8 @@ export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, su
     field: ZodNode | undefined,
   ): string | undefined {
     if (!field) {
-      if (type.isPartial || json.additionalProperties) return undefined;
+      // A field that refers back to its own object has no node.
+      if (type.isPartial || json.additionalProperties || type.fields?.has(key)) return undefined;
       return `is advertised, and the Zod ${json.additionalProperties === false ? "refuses" : "drops"} it`;
     }
     if (getOwn(shown.properties, key) === undefined)

@@ -1,12 +1,9 @@
-import { isUsedBefore } from "../../analysis/early-use.js";
-import { failureStopsCall } from "../../analysis/failure.js";
 import { isTested } from "../../analysis/hand-checks.js";
 import { nodesAt } from "../../analysis/schema-paths.js";
 import { readsOf, showPath } from "../../analysis/usage.js";
 import type { Step } from "../../model/explanation.js";
-import type { LibraryValidation, Tool } from "../../model/site.js";
+import type { LibraryValidation, RejectedCheck, Tool } from "../../model/site.js";
 import { eventsOf, type Check } from "../../source/events.js";
-import type { Trace } from "../../source/trace.js";
 import { LANGUAGES } from "./schema.js";
 import { calleeOf, distinct, step } from "./step.js";
 
@@ -41,15 +38,10 @@ function countedSteps(tool: Tool): Step[] {
   }
 }
 
-function whyNotCounted(check: Check, trace: Trace): string {
-  const { input } = check;
+function whyNotCounted({ at, input, kind }: Check, rejected: RejectedCheck[] = []): string {
   if (input.path.length > 0) return `it checks only \`${showPath(input.path)}\``;
-  if (isUsedBefore(check, trace.events.slice(0, trace.events.indexOf(check)))) return "an argument is used before it";
-  if (!failureStopsCall(trace, [check]))
-    return "a call can get past it without being checked, or goes on when it fails";
-  return check.kind === "guard"
-    ? "it has no schema for this tool"
-    : "what it checks is not what the handler goes on to use";
+  const reason = rejected.find((one) => one.at.node === at.node)?.reason;
+  return reason ?? (kind === "guard" ? "it has no schema for this tool" : "a bad call gets past every check");
 }
 
 function uncountedSteps({ validation, trace }: Tool): Step[] {
@@ -59,7 +51,7 @@ function uncountedSteps({ validation, trace }: Tool): Step[] {
     (check, index) => checks.findIndex(({ at }) => at.node === check.at.node) === index,
   );
   return firstAtEachPlace.map((check) =>
-    step(check.at, `${calleeOf(check.at)} does not count: ${whyNotCounted(check, trace)}.`),
+    step(check.at, `${calleeOf(check.at)} does not count: ${whyNotCounted(check, validation.rejected)}.`),
   );
 }
 
