@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
 import { boundNames } from "../ast.js";
 import type { At } from "../parse.js";
+import { heldIn } from "../provenance.js";
 import {
   choice,
   hasProps,
@@ -19,7 +20,7 @@ import { callBuiltin } from "./builtins/index.js";
 import { thrownAt } from "./exceptions.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type Frame, type Invocation, type Machine } from "./machine.js";
-import { setProperty } from "./members.js";
+import { followsHandler, setProperty } from "./members.js";
 import { bind } from "./patterns.js";
 import { callFunction, carriesInput } from "./pruning.js";
 import { Scope } from "./scope.js";
@@ -29,6 +30,7 @@ import { declare } from "./variables.js";
 export const DEEPEST_STACK = 120;
 const MOST_UNRUN_CLOSURES = 100;
 const DEEPEST_RECURSION = 40;
+const DEEPEST_DESCENT = 6;
 /** Recursion on unknown values would never end, and a second round shows all that further ones would. */
 const DEEPEST_VAGUE_RECURSION = 2;
 
@@ -55,6 +57,16 @@ function noteClosure(m: Machine, closure: FunctionValue): void {
   if (earlier.length < MOST_UNRUN_CLOSURES) m.unrunClosures.set(node, [...earlier, previous]);
 }
 
+/** Whether a recursive call goes down into known data, as a walk over a tree of tools does, and so will end. */
+function descends(m: Machine, caller: Frame, args: Value[]): boolean {
+  if (followsHandler(m) || args.some(isVague)) return false;
+  return args.some((arg, index) => {
+    const whole = caller.args?.[index];
+    const isData = is(arg, "array") || (is(arg, "object") && !arg.proto);
+    return isData && arg !== whole && heldIn(whole).includes(arg) && !heldIn(arg).includes(whole);
+  });
+}
+
 function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
   let rounds = 0;
   let latest: Frame | undefined;
@@ -65,7 +77,8 @@ function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
   }
   const blindRounds = (): number => (args.some((arg) => carriesInput(m, arg)) ? DEEPEST_VAGUE_RECURSION : 1);
   const isBlind = latest !== undefined && (latest.since !== m.since || args.some(isVague));
-  return m.frame.depth >= DEEPEST_STACK || rounds >= (isBlind ? blindRounds() : DEEPEST_RECURSION);
+  const isEndless = isBlind && !(rounds < DEEPEST_DESCENT && descends(m, latest as Frame, args));
+  return m.frame.depth >= DEEPEST_STACK || rounds >= (isEndless ? blindRounds() : DEEPEST_RECURSION);
 }
 
 function bindParameters(m: Machine, scope: Scope, node: t.Function, args: Value[]): void {
@@ -88,7 +101,17 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
   if (isRunaway(m, callee, args)) return opaque(site, { op: "call", callee, args });
 
   const { frame: parent, since } = m;
-  const frame: Frame = { callee, site, parent, depth: parent.depth + 1, since, returns: [], targets: [], exits: 0 };
+  const frame: Frame = {
+    callee,
+    args,
+    site,
+    parent,
+    depth: parent.depth + 1,
+    since,
+    returns: [],
+    targets: [],
+    exits: 0,
+  };
   const activation = node.type === "ArrowFunctionExpression" ? callee.scope.activation : { self, args, callee };
   const scope = new Scope(file, callee.scope, activation, true);
   if (!m.request) m.activations.set(node, scope);
@@ -118,13 +141,18 @@ export function wrappedFunctions(value: Opaque): FunctionValue[] {
     .flatMap((arg) => (is(arg, "function") ? [arg] : is(arg, "opaque") ? wrappedFunctions(arg) : []));
 }
 
+/** The listeners among a call's options, as in `watch({ onChange() {} })`. */
+const listenersIn = (options: Value): Value[] =>
+  is(options, "object") ? [...options.props].flatMap(([key, value]) => (/^on[A-Z]/.test(key) ? [value] : [])) : [];
+
 export function callUnknown(m: Machine, call: Invocation): Value {
   const { callee, receiver, args, at } = call;
   m.risks++;
   // A callback on a list made from the arguments, such as `args.tags.split(",").map(…)`, is given its items.
   const item = is(receiver, "opaque") ? opaque(at, { op: "member", object: receiver, key: 0 }) : undefined;
-  const mayCallBack = args.some((arg) => is(arg, "function") || is(arg, "choice"));
-  for (const callback of mayCallBack ? args.flatMap(optionsOf) : []) {
+  const given = m.request ? args : [...args, ...args.flatMap(listenersIn)];
+  const mayCallBack = given.some((arg) => is(arg, "function") || is(arg, "choice"));
+  for (const callback of mayCallBack ? given.flatMap(optionsOf) : []) {
     if (!is(callback, "function") || !("params" in callback.at.node)) continue;
     const parameters = callback.at.node.params.map((node, index) =>
       index === 0 && item ? item : unknown(atOf(callback.at, node)),

@@ -51,11 +51,11 @@ function loseSightOf(m: Machine, root: Value, cause: Opaque): void {
 }
 
 function isToolOrSchema(value: Value, depth = 1): boolean {
-  return optionsOf(value).some((one) =>
-    is(one, "array")
-      ? depth > 0 && one.items.slice(0, 3).some((item) => isToolOrSchema(item, depth - 1))
-      : is(one, "object") && one.proto === undefined && hasSchemaKey(one),
-  );
+  return optionsOf(value).some((one) => {
+    const [first] = is(one, "array") ? one.items : is(one, "map") || is(one, "set") ? one.entries.values() : [];
+    if (first !== undefined) return depth > 0 && isToolOrSchema(first, depth - 1);
+    return is(one, "object") && one.proto === undefined && hasSchemaKey(one);
+  });
 }
 
 /** Whether nothing is done with a call's result, so that it is made for its effect. */

@@ -4,7 +4,7 @@ import { isCall, isMember, lastName, unwrap } from "../ast.js";
 import type { Event } from "../events.js";
 import { isTainted, is, optionsOf, type Value } from "../values.js";
 import { evaluate } from "./expressions.js";
-import type { Frame, Machine } from "./machine.js";
+import type { Machine } from "./machine.js";
 import type { Scope } from "./scope.js";
 
 // Writing the arguments to a log is no use of them. A name only suggests that a call does no more than that, so the
@@ -13,18 +13,16 @@ import type { Scope } from "./scope.js";
 const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
 const LOG_FUNCTION =
   /^[_#]?(?:log|debug|trace|info|warn|error|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
-const OUTPUT_METHOD = /log|debug|trace|info|warn|error|fatal|verbose|write|append|notif|capture|breadcrumb|child/i;
+const OUTPUT_METHOD =
+  /log|debug|trace|info|warn|error|fatal|verbose|write|append|notif|capture|breadcrumb|child|stringify|format|redact|mask|inspect/i;
 const FORMATTER = /^(?:[A-Z]\w*|console|process|util|structuredClone|chalk|picocolors|lodash|debug|pino|winston)\b/;
 
 export function looksLikeLogging(node: t.Node): boolean {
-  if (!isCall(node)) return false;
+  // What is awaited is work, though its result is only printed.
+  if (!isCall(node) || node.arguments.some(({ type }) => type === "AwaitExpression")) return false;
   const callee = unwrap(node.callee);
   if (!isMember(callee) || callee.object.type === "ThisExpression") return LOG_FUNCTION.test(lastName(callee) ?? "");
   return LOGGER.test(lastName(callee.object) ?? "");
-}
-
-function isInside(frame: Frame | undefined, call: t.Node): boolean {
-  return frame !== undefined && (frame.site?.node === call || isInside(frame.parent, call));
 }
 
 /** Whether an event hands the arguments to something that is no log, such as `fetch` or a database. */
@@ -43,7 +41,7 @@ export function evaluateLogging(m: Machine, scope: Scope, node: t.Expression): v
   m.logging = logging;
   if (!request || logging) return;
 
-  const inside = request.events.slice(first).filter(({ frame }) => isInside(frame, node));
+  const inside = request.events.slice(first).filter(({ frame }) => frame !== m.frame);
   const isOlder = (value: Value): boolean =>
     optionsOf(value).some((one) => (is(one, "object") || is(one, "array") || is(one, "map")) && one.born < start);
   const keeps = (event: Event): boolean =>

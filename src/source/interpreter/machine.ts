@@ -18,6 +18,7 @@ export interface JumpTarget {
 
 export interface Frame {
   callee?: FunctionValue;
+  args?: Value[];
   /** The call that made this frame. */
   site?: At;
   parent?: Frame;

@@ -26,9 +26,9 @@ import { declare } from "./variables.js";
 
 /** The steps that one top-level statement may take. */
 export const STATEMENT_STEPS = 5_000_000;
-/** A module is only read once something of it is used, unless it has one of these words or changes something as it loads. */
+/** A module is only read once something of it is used, unless it has one of these words or does something as it loads. */
 const MAY_REGISTER =
-  /tool|regist|inputSchema|^(?:[\w$.]+\.(?:push|unshift|set|add)\(|Object\.assign\(|(?!exports|module)[\w$]+[.[]\S+ = )/im;
+  /tool|regist|inputSchema|^(?:(?:await )?[\w$.]+\(|for\b|import ["']\.|(?!exports|module)[\w$]+[.[]\S+ = )/im;
 const DEFAULT = "*default*";
 
 export interface Module {
