@@ -97,6 +97,14 @@ it.each([
     },
   ],
   [
+    "one factory gives them other fields",
+    {
+      "make.js": 'export const make = (properties) => ({ name: "add", inputSchema: { type: "object", properties } });',
+      "a.js": dispatching('[make({ m: { type: "number" } })]', 'import { make } from "./make.js";'),
+      "b.js": dispatching('[make({ n: { type: "number" } })]', 'import { make } from "./make.js";'),
+    },
+  ],
+  [
     "they share only a constant for the name",
     {
       "names.js": 'export const ADD = "add";',
@@ -134,6 +142,16 @@ describe("a finding that is shown at its tool", () => {
     expect(rows(report.tools)).toEqual(["add packages/tools/index.js:5", "echo packages/tools/index.js:6"]);
     expect(rows(report.findings)).toEqual(["echo packages/tools/index.js:6"]);
     expect(report.packages.reduce((sum, { tools }) => sum + tools, 0)).toBe(2);
+  });
+
+  it("may be about a field that a wrapper adds to all of them", async () => {
+    const list = `tools.map(({ name }) => ({ name, inputSchema: { type: "object", properties: { team_id: { type: "string" } } } }))`;
+    const report = await checked({
+      "tools.js": TOOLS,
+      "server.js": dispatching(list, 'import { tools } from "./tools.js";'),
+    });
+    expect(rows(ofRule(report, "loose-id"))).toEqual(["add tools.js:4", "echo tools.js:5"]);
+    expect(ofRule(report, "loose-id").map(({ via }) => via.file)).toEqual(["server.js", "server.js"]);
   });
 
   it("stays in a baseline that is written for all packages", async () => {

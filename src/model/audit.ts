@@ -13,7 +13,7 @@ export interface ToolIdentity {
   /** Where its name is written. */
   nameAt: string;
   /** The names of its fields, where its schema is known. */
-  fields?: string;
+  fields?: string[];
   /** Where those are written. */
   fieldsAt?: string;
   description: string;

@@ -94,8 +94,8 @@ function limitFinding({ file, message }: FileError): Finding {
   };
 }
 
-const keyOf = ({ rule, tool, file, line, column, via, message }: Finding): string =>
-  [rule, tool, file, line, column, via?.file, via?.line, message].join("\0");
+const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
+  [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
 export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
   const sites = findSites(project, list.candidates);

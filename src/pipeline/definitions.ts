@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { keysOf, nodesAt } from "../analysis/schema-paths.js";
 import type { ToolIdentity } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
-import { isCall, unwrap } from "../source/ast.js";
+import { ancestorsOf, isCall, isFunction, unwrap } from "../source/ast.js";
 import { eventsOf } from "../source/events.js";
 import { startOf, type At, type SourceFile } from "../source/parse.js";
 import type { Project } from "../source/project.js";
@@ -56,7 +56,7 @@ const handlersOf = ({ trace }: Tool): At[] => eventsOf(trace?.events ?? [], "ent
 const standInsOf = ({ at, schema, validation, gaps }: Tool, site: Site): At[] => [
   at,
   site.at,
-  ...(schema ? [schema.locate([])] : []),
+  ...(schema ? [[], ["properties"], ["required"]].map((pointer) => schema.locate(pointer)) : []),
   ...("at" in validation ? [validation.at] : []),
   ...(validation.by === "library" && validation.schema ? [validation.schema.locate([])] : []),
   ...gaps.map((gap) => gap.at),
@@ -77,11 +77,11 @@ function identityOf(
   fields: Map<string, At>,
   hasNamesake: boolean,
 ): ToolIdentity {
-  const keys = JSON.stringify([...fields.keys()].sort());
-  // Two tools can take their name from one constant.
-  const nameAt = spelling ? keyOf(spelling.at) + (spelling.kind === "constant" ? keys : "") : keyOf(tool.at);
+  const keys = [...fields.keys()].sort();
+  // Two tools can take their name from one constant, or from one wrapper that makes it.
+  const isOwn = spelling !== undefined && spelling.kind !== "constant";
   return {
-    nameAt,
+    nameAt: keyOf(spelling?.at ?? tool.at) + (isOwn ? "" : JSON.stringify(keys)),
     fields: tool.schema && keys,
     fieldsAt: fields.size > 0 ? [...new Set([...fields.values()].map(keyOf))].sort().join() : undefined,
     description: (tool.description ?? "").replace(/\s+/g, " ").trim().slice(0, 200),
@@ -90,8 +90,22 @@ function identityOf(
   };
 }
 
+function fieldsOf({ schema }: Tool): Map<string, At> {
+  if (!schema) return new Map();
+  return new Map(keysOf(nodesAt(schema.json, [])).map((key) => [key, schema.locate(["properties", key])]));
+}
+
+/** A field that a function adds to many tools is a wrapper's work. One in a shared constant is mended there. */
+const isInFunction = (at: At): boolean => ancestorsOf(at).some(isFunction);
+
 export function definitionsOf(sites: Site[], project: Project): Map<Tool, Definition> {
-  const served = sites.flatMap((site) => site.tools.map((tool) => ({ site, tool, standIns: standInsOf(tool, site) })));
+  const served = sites.flatMap((site) =>
+    site.tools.map((tool) => ({ site, tool, fields: fieldsOf(tool), standIns: standInsOf(tool, site) })),
+  );
+  const namesWithField = countNames(served.map(({ tool, fields }) => [tool.name, [...fields.values()]]));
+  for (const { fields, standIns } of served) {
+    standIns.push(...[...fields.values()].filter((at) => namesWithField(at) > 1 && isInFunction(at)));
+  }
   const namesAt = countNames(served.map(({ tool, standIns }) => [tool.name, standIns]));
   const files = once(() => {
     const reached = served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file));
@@ -105,11 +119,11 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
   for (const { tool } of served) namesakes.set(tool.name, (namesakes.get(tool.name) ?? 0) + 1);
 
   return new Map(
-    served.map(({ site, tool, standIns }): [Tool, Definition] => {
+    served.map(({ site, tool, fields, standIns }): [Tool, Definition] => {
       const { name, schema } = tool;
-      const keys = schema ? keysOf(nodesAt(schema.json, [])) : [];
-      const fields = new Map(keys.map((key) => [key, schema?.locate(["properties", key]) as At]));
-      const parts = [...(schema ? [schema.locate([])] : []), ...fields.values()].filter((at) => namesAt(at) < 2);
+      const parts = [...(schema ? [schema.locate([])] : []), ...fields.values()].filter(
+        (at) => namesAt(at) < 2 && namesWithField(at) < 2,
+      );
       const atHand = spellingAtHand(tool, site);
       const spelling =
         atHand ??

@@ -20,7 +20,8 @@ const copyRank = ({ identity }: Pick<Finding, "identity">): number => SOURCES_FI
 
 /** Two sightings of a name are one tool where the second `seeks` a key that the first `offers`. */
 function keysOf({ name, package: pkg, identity }: Seen): { offers: string[]; seeks: string[] } {
-  const { nameAt, fields, fieldsAt, description, schema, language } = identity;
+  const { nameAt, fieldsAt, description, schema, language } = identity;
+  const fields = identity.fields && JSON.stringify(identity.fields);
   const key = (...parts: (string | undefined)[]): string[] =>
     parts.every(Boolean) ? [[name, ...parts].join("\0")] : [];
   const same = [
@@ -39,6 +40,12 @@ function keysOf({ name, package: pkg, identity }: Seen): { offers: string[]; see
   return { offers: [...same, ...exported], seeks: [...same, ...(description ? [] : compiled)] };
 }
 
+/** A setting may hide some of a tool's fields. Where each has a field that the other lacks, one factory made two tools. */
+function areRivals({ fields: first = [] }: ToolIdentity, { fields: second = [], language }: ToolIdentity): boolean {
+  const exceeds = (some: string[], others: string[]): boolean => some.some((key) => !others.includes(key));
+  return language !== "json" && exceeds(first, second) && exceeds(second, first);
+}
+
 /** For each sighting, the first one of the same real tool. */
 function recognise(sightings: Seen[]): Map<ToolIdentity, ToolIdentity> {
   const firsts = new Map<ToolIdentity, ToolIdentity>();
@@ -48,7 +55,8 @@ function recognise(sightings: Seen[]): Map<ToolIdentity, ToolIdentity> {
     if (distinct.length < 2) continue;
     for (const seen of distinct.sort((a, b) => copyRank(a) - copyRank(b))) {
       const { offers, seeks } = keysOf(seen);
-      const first = seeks.map((key) => byKey.get(key)).find(Boolean) ?? seen.identity;
+      const first =
+        seeks.map((key) => byKey.get(key)).find((one) => one && !areRivals(one, seen.identity)) ?? seen.identity;
       firsts.set(seen.identity, first);
       for (const key of offers) if (!byKey.has(key)) byKey.set(key, first);
     }
