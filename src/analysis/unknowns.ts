@@ -18,14 +18,20 @@ function unreadZodOf(schema: ToolSchema): (Unknown & { isRoot: boolean })[] {
   const nodes = readingOf(schema.json)?.nodes;
   const root = nodes?.get(pathKey([]));
   return [...(nodes?.values() ?? [])]
-    .filter(({ type }) => type.kind === "unread" || type.isPartial)
+    .filter(({ type, path }) => (type.kind === "unread" && !(type.isCustom && path.length > 0)) || type.isPartial)
     .map((node) => {
       const subject = node.path.length > 0 ? `\`${showPath(node.path)}\`` : "the input";
       const message = node.type.isPartial
         ? `The Zod for ${subject} has fields that could not be read.`
         : `The Zod for ${subject} could not be read.`;
       const isRoot = node === root && !node.type.fields?.size;
-      return { at: schema.locate(node.pointer), message, advice: CHECK_BY_EYE, isRoot };
+      return {
+        at: schema.locate(node.pointer),
+        message,
+        advice: CHECK_BY_EYE,
+        field: showPath(node.path) || undefined,
+        isRoot,
+      };
     });
 }
 

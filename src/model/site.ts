@@ -64,13 +64,20 @@ export interface LibraryValidation {
 /** What checks a tool's arguments before its handler uses them. */
 export type Validation =
   | { by: "nothing"; rejected?: RejectedCheck[] }
-  /** JSON Schema was handed to a call that takes Zod. */
+  /** The SDK cannot use what it was given, such as JSON Schema. */
   | { by: "ignored-schema"; at: At }
   /** Our generated guard, with the stamp of the tool's schema in it. */
   | { by: "guard"; at: At; key: string; source: string | undefined; isEdited(): boolean; without: string[] }
   | LibraryValidation
   /** There is no handler to look at, as for a definition in a JSON file. */
   | { by: "unknown" };
+
+/** A mistake in how a schema is handed to its library, such as a misnamed key. */
+export interface Misuse {
+  at: At;
+  message: string;
+  advice: string;
+}
 
 export interface Tool {
   /** A part that is made at run time is written as in a template. */
@@ -82,6 +89,7 @@ export interface Tool {
   /** How the handler uses the arguments. Undefined where there is no handler to follow. */
   trace: Trace | undefined;
   validation: Validation;
+  misuse?: Misuse;
   gaps: Gap[];
 }
 

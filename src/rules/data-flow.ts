@@ -4,8 +4,6 @@ import type { ArgumentPath } from "../schema/types.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Issue, RuleContext } from "./rule.js";
 
-export { isDropped, isParsedFromText } from "../analysis/dropped-keys.js";
-
 /** The remedy for a fault of an unchecked tool that enforcing its schema closes. */
 export function closedByEnforcing(tool: Tool, context: RuleContext): Pick<Issue, "fix" | "advice" | "coveredBy"> {
   const rule = tool.validation.by === "ignored-schema" ? "ignored-schema" : "unvalidated-input";

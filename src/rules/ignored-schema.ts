@@ -4,7 +4,8 @@ import type { Rule } from "./rule.js";
 export const ignoredSchema: Rule = {
   id: "ignored-schema",
   checkTool(tool, context) {
-    if (tool.validation.by !== "ignored-schema") return [];
+    if (tool.validation.by !== "ignored-schema") return tool.misuse ? [{ ...tool.misuse, severity: "low" }] : [];
+    if (tool.misuse) return [tool.misuse];
     const message = "The SDK cannot use this schema, so the handler never gets the tool's arguments.";
     const issue = { at: tool.validation.at, message };
     return [

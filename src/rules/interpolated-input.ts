@@ -1,4 +1,5 @@
 import { acceptsText, declaredPaths } from "../analysis/accepted-text.js";
+import { isDropped } from "../analysis/dropped-keys.js";
 import { heldSchemaOf } from "../analysis/hardening.js";
 import { injectionsOf, type Injection } from "../analysis/injections.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
@@ -8,7 +9,7 @@ import { bindParameters } from "../rewrite/bind-parameters.js";
 import type { ArgumentPath } from "../schema/types.js";
 import type { Input } from "../source/values.js";
 import { knownSchemaOf } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Remedy } from "./hardening-remedy.js";
 import { permissiveUnion } from "./permissive-union.js";

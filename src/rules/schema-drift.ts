@@ -12,6 +12,7 @@ import { eventsOf } from "../source/events.js";
 import type { Trace } from "../source/trace.js";
 import { is, type Value } from "../source/values.js";
 import { enforcing } from "./enforcement.js";
+import { lossyConversionIssues } from "./lossy-conversions.js";
 import type { Issue, Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
@@ -60,7 +61,11 @@ function driftFromValidator(tool: Tool, enforced: ToolSchema | undefined, site: 
   const weaknesses = weaknessesOf(tool)
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
     .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN }));
-  return [...differences, ...weaknesses];
+  const found = [...differences, ...weaknesses];
+  return [
+    ...found,
+    ...lossyConversionIssues(tool).filter(({ field }) => !found.some((other) => other.field === field)),
+  ];
 }
 
 export const schemaDrift: Rule = {

@@ -1,5 +1,6 @@
 import { acceptsText, declarationsAt, isAlwaysThere } from "../analysis/accepted-text.js";
 import { discriminantsOf, isAlsoData, isScreened, type Discriminant } from "../analysis/discriminants.js";
+import { isDropped } from "../analysis/dropped-keys.js";
 import { comesFrom } from "../analysis/own-checks.js";
 import { nodesAt, typesOf } from "../analysis/schema-paths.js";
 import { isSamePath, pathKey } from "../analysis/usage.js";
@@ -7,7 +8,7 @@ import type { Tool, ToolSchema } from "../model/site.js";
 import { addNeverDefault } from "../rewrite/never-default.js";
 import type { Trace } from "../source/trace.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, isDropped, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Remedy } from "./hardening-remedy.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";

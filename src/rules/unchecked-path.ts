@@ -1,4 +1,5 @@
 import { acceptsText, stringsAccepting } from "../analysis/accepted-text.js";
+import { isDropped } from "../analysis/dropped-keys.js";
 import { filePathsOf, TRAVERSALS, type FilePath } from "../analysis/file-paths.js";
 import { hardeningOf, heldSchemaOf } from "../analysis/hardening.js";
 import { joinAmendments } from "../model/amendment.js";
@@ -6,7 +7,7 @@ import type { Tool, ToolSchema } from "../model/site.js";
 import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { knownSchemaOf, withReason } from "./amendment.js";
-import { closedByEnforcing, fieldOf, isDropped, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";

@@ -1,8 +1,11 @@
-import { unknownsOf, type Unknown } from "../analysis/unknowns.js";
+import { unknownsOf, unreadFieldsOf, type Unknown } from "../analysis/unknowns.js";
 import type { ToolSchema } from "../model/site.js";
 import type { Issue, Rule } from "./rule.js";
 
 const issueOf = ({ at, message, advice, field }: Unknown): Issue => ({ at, message, advice, field });
+
+const UNREAD_FIELD =
+  "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
 
 /** Keywords that are wrong in themselves, and so matter to the Zod that `fix` generates. */
 const faultsOf = (schema: ToolSchema): Issue[] =>
@@ -19,6 +22,13 @@ export const unresolvedTool: Rule = {
   checkSite: ({ site }) => site.gaps.map(issueOf),
   checkTool(tool) {
     const { schema, validation } = tool;
-    return [...unknownsOf(tool).map(issueOf), ...(schema && validation.by !== "library" ? faultsOf(schema) : [])];
+    const unknowns = unknownsOf(tool);
+    const unread = unreadFieldsOf(tool)
+      .filter(({ field }) => !unknowns.some((other) => other.field === field))
+      .map((one) => ({ ...one, advice: UNREAD_FIELD }));
+    return [
+      ...[...unknowns, ...unread].map(issueOf),
+      ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
+    ];
   },
 };

@@ -1,4 +1,5 @@
 import { acceptsText, declarationsAt, declaredPaths } from "../analysis/accepted-text.js";
+import { isDropped, isParsedFromText } from "../analysis/dropped-keys.js";
 import { enforcedSchemaOf, heldSchemaOf } from "../analysis/hardening.js";
 import { mergesOf, SAFE_KEY, targetKeysOf, type Merge, type TargetKey } from "../analysis/merges.js";
 import { keysOf, nodesAt, typesOf } from "../analysis/schema-paths.js";
@@ -8,7 +9,7 @@ import { cloneSource } from "../rewrite/clone-source.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import type { Trace } from "../source/trace.js";
 import { withReason } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, isDropped, isParsedFromText, subjectOf } from "./data-flow.js";
+import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
 import { isUnchecked } from "./enforcement.js";
 import type { Issue, Rule, RuleContext } from "./rule.js";
 

@@ -48,6 +48,15 @@ export function dependencyOf(root: string, name: string): Dependency | undefined
   return version === undefined ? undefined : { version, declared: spec !== undefined };
 }
 
+/** Whether a dependency is at least some version or, with nothing installed or locked, could be after an install. */
+export function mayBeAtLeast(root: string, name: string, least: string): boolean {
+  const spec = specOf(manifestIn(root), name);
+  const { version = least } = dependencyOf(root, name) ?? {};
+  const isPinned = installedCopy(root, name) !== undefined || lockedVersion(root, name, spec) !== undefined;
+  const range = isPinned ? version : (semver().validRange(spec) ?? `>=${version}`);
+  return semver().validRange(range) === null || semver().intersects(range, `>=${least}`, { includePrerelease: true });
+}
+
 /** A workspace may declare a dependency once, at its root, for all its packages. */
 function inheritedVersion(root: string, name: string): string | undefined {
   const top = workspaceOf(root)?.root;

@@ -10,11 +10,10 @@ import type { Json, JsonObject, NamedPattern, Pointer } from "../../schema/types
 import { isCall, isMember, lastName } from "../../source/ast.js";
 import { hasHoles } from "../../source/holes.js";
 import { endOf, excerpt, textOf, type At } from "../../source/parse.js";
-import { moduleOf } from "../../source/provenance.js";
 import { showPlace } from "../editable.js";
 import { pathKey } from "../usage.js";
 import { objectionToClosing, objectionToSharing, showUse, takesIdPattern, type Objection } from "./agreement.js";
-import type { Step } from "./calls.js";
+import { zodMajorOf, type Step } from "./calls.js";
 import type { Ledger, Reading, Use } from "./ledger.js";
 import { firstPlace, isAnnotation, whyNotChange, type Place } from "./places.js";
 import { parentOf, scopeOf } from "./references.js";
@@ -39,11 +38,7 @@ function calleeOf(factory: Step | undefined): { z: string; name: At } | undefine
   return { z: textOf({ file: at.file, node: object }), name: { file: at.file, node: property } };
 }
 
-function isZod3(ledger: Ledger, { value }: Step): boolean {
-  const module = moduleOf(value) ?? "";
-  const version = ledger.m.project.pkg.dependency("zod")?.version ?? "";
-  return module.endsWith("/v3") || (module === "zod" && version.startsWith("3."));
-}
+const isZod3 = ({ m }: Ledger, { value }: Step): boolean => zodMajorOf(m.project.pkg, value) === 3;
 
 /** Chains calls to a node's schema, at the first place that is right for all who use it. */
 function chain(

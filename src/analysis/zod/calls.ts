@@ -1,5 +1,6 @@
 import { isCall, isMember, propertyNamed, unwrap } from "../../source/ast.js";
 import type { At } from "../../source/parse.js";
+import type { Package } from "../../workspace/types.js";
 import { is, optionsOf, present, type ObjectValue, type Opaque, type Value } from "../../source/values.js";
 
 /** A value with the expression that gives it, where that is written out. */
@@ -68,6 +69,15 @@ export function stepOf(value: Value): Step | undefined {
 /** `[object, key]` where a value is `object.key`. */
 export const memberOf = (value: Value): [Value, Value] | [] =>
   is(value, "opaque") && value.origin.op === "member" ? [value.origin.object, value.origin.key] : [];
+
+/** The major version of the Zod that a value is made with, where the import or the package says. */
+export function zodMajorOf(pkg: Package, value: Value): 3 | 4 | undefined {
+  const module = rootOf(value)?.module ?? "";
+  if (!ZOD_MODULE.test(module)) return undefined;
+  const major = /\/v([34])\b/.exec(module)?.[1] ?? (/mini/.test(module) ? "4" : /zod@\D?(\d)/.exec(module)?.[1]);
+  const number = Number.parseInt(major ?? pkg.dependency("zod")?.version ?? "");
+  return number === 3 || number === 4 ? number : undefined;
+}
 
 const GIVES_NO_SCHEMA = /^(?:toJSONSchema|fromJSONSchema|(?:safeP|p)arse(?:Async)?)$/;
 

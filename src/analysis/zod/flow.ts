@@ -150,7 +150,7 @@ export class Flow {
     if (this.#isInputProperty(property)) return true;
     const { node } = property;
     const key = keyName(node.key, node.computed);
-    if (node.type === "ClassProperty" || key === "outputSchema") return false;
+    if (node.type === "ClassProperty" || (key === "outputSchema" && !this.#isInShape(property))) return false;
     return this.#endsInInputs(parentOf(property), key === undefined ? keys : [key, ...keys]);
   }
 

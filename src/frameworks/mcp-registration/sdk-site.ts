@@ -5,6 +5,7 @@ import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion, type Conversion } from "./convert/plan.js";
 import { laterChangesOf } from "./later-changes.js";
+import { fatalMisuseOf, unadvertisedRootOf } from "./misuse.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
@@ -42,7 +43,10 @@ function register(m: Machine, registration: Registration, closing: () => Closing
   const tool = readTool(m, registration);
   const { schemaAt: at, schema: validator, kind } = registration;
   if (kind === "shape" && tool.schema) tool.schema = closedByCall(tool.schema, closing);
-  tool.validation = isIgnored(m, registration)
+  const fatal = fatalMisuseOf(m.project.pkg, registration);
+  const isUnusable = fatal !== undefined || isIgnored(m, registration);
+  tool.misuse = isUnusable ? fatal : unadvertisedRootOf(m.project.pkg, registration);
+  tool.validation = isUnusable
     ? { by: "ignored-schema", at }
     : { by: "library", at, library: "the SDK", validator, schema: tool.schema };
   tool.gaps.push(...openPartsOf(registration));
@@ -93,10 +97,12 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     const registered = registrations.map((one) => register(m, one, closing)) as [Registered, ...Registered[]];
     const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
     if (isDoubtful) {
-      for (const { tool } of broken) Object.assign(tool, { validation: { by: "nothing" }, gaps: [{ ...DOUBT, at }] });
+      for (const { tool } of broken)
+        Object.assign(tool, { validation: { by: "nothing" }, misuse: undefined, gaps: [{ ...DOUBT, at }] });
     }
     for (const { tool, registration } of registered) tool.gaps.push(...laterChanges(registration));
-    const plan = broken.length > 0 && !isDoubtful ? planConversion(m, registered) : undefined;
+    const misuse = broken.find(({ tool }) => tool.misuse)?.tool.misuse;
+    const plan = broken.length > 0 && !isDoubtful ? (misuse?.advice ?? planConversion(m, registered)) : undefined;
     if (typeof plan === "object") {
       if (!convertible.has(at.file)) convertible.set(at.file, []);
       convertible.get(at.file)?.push({ conversion: plan, registered });

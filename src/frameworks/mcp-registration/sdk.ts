@@ -5,7 +5,7 @@ import { moduleOf } from "../../source/provenance.js";
 import { is, type Value } from "../../source/values.js";
 import type { Package } from "../../workspace/types.js";
 
-const V1 = "@modelcontextprotocol/sdk";
+export const V1 = "@modelcontextprotocol/sdk";
 const V2 = "@modelcontextprotocol/server";
 
 /** Whose method a call is. `unknown` is an object that the source does not show, in a package that uses the SDK. */
@@ -94,8 +94,8 @@ function isAtLeast(version: string, least: [number, number, number]): boolean {
 
 export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
   const mentioned = moduleOf(call?.callee) ?? at.file.text;
-  const isV2 = !mentioned.includes(V1) && (mentioned.includes(V2) || (!pkg.dependency(V1) && !!pkg.dependency(V2)));
-  if (isV2 && call?.method !== "tool")
+  const usesV2 = !mentioned.includes(V1) && (mentioned.includes(V2) || (!pkg.dependency(V1) && !!pkg.dependency(V2)));
+  if (usesV2 && call?.method !== "tool")
     return { version: pkg.dependency(V2)?.version, form: "config", canAssign: false };
   const version = isBundledServer(call?.receiver) ? undefined : pkg.dependency(V1)?.version;
   if (version && isAtLeast(version, [1, 23, 0])) return { version, form: "config", canAssign: true };
@@ -104,6 +104,8 @@ export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
   const hasOwnZod = !isAtLeast(pkg.dependency("zod")?.version ?? "3.24.0", [3, 24, 0]);
   return { version, form: canAssign ? "assignment" : "none", canAssign, hasOwnZod };
 }
+
+export const isV2 = ({ form, canAssign }: Sdk): boolean => form === "config" && !canAssign;
 
 /** Whether `registerTool` can be given a ZodObject at all. */
 export const takesObjects = ({ version }: Sdk): boolean => !version || isAtLeast(version, [1, 22, 0]);

@@ -1,3 +1,5 @@
+import { stepOf } from "../../analysis/zod/calls.js";
+import { scopeOf } from "../../analysis/zod/references.js";
 import type { TextEdit } from "../../model/change.js";
 import { addImport } from "../../rewrite/imports.js";
 import { claimName, namesIn } from "../../rewrite/names.js";
@@ -6,12 +8,14 @@ import type { Scope } from "../../source/interpreter/scope.js";
 import { textOf, type At } from "../../source/parse.js";
 import { moduleOf } from "../../source/provenance.js";
 import { is, optionsOf, type Value } from "../../source/values.js";
+import { vendorOf } from "../../source/vendored.js";
 import { walk } from "../../source/walk.js";
 import type { Package } from "../../workspace/types.js";
 import { isReference } from "./call-edits.js";
 import type { Registration } from "./registration.js";
 
 const CLASSIC_ZOD = /^zod(?:\/v[34])?$/;
+const REGISTERS = /\.(?:tool|registerTool\w*)\b|\bregisterAppTool\(/;
 const BUILDERS = new Set(["string", "number", "boolean", "enum", "array", "object", "record", "literal", "union"]);
 
 /** How the shape itself spells Zod, which also finds a copy inside a bundle. */
@@ -37,6 +41,18 @@ function importedIn(scope: Scope, isWanted: (module: string) => boolean): string
   return undefined;
 }
 
+/** How a field that a helper of the same file makes spells Zod, where that name means the same at `user`. */
+function namespaceOf(field: Value, user: At): string | undefined {
+  const step = stepOf(field);
+  if (step?.receiver) return namespaceOf(step.receiver.value, user);
+  const at = step?.namespaces.some((name) => /^(?:coerce|iso)/.test(name)) ? undefined : step?.value.at;
+  const callee = at?.file === user.file && isCall(at.node) ? unwrap(at.node.callee) : undefined;
+  if (!at || !callee || !isMember(callee) || !isReference(callee.object)) return undefined;
+  const z = textOf({ file: at.file, node: callee.object });
+  const [variable = "this"] = z.split(".");
+  return variable !== "this" && scopeOf(at, variable) === scopeOf(user, variable) ? z : undefined;
+}
+
 const fieldsOf = (shape: Value): Value[] =>
   optionsOf(shape).flatMap((one) => (is(one, "object") ? [...one.props.values()].flatMap(optionsOf) : [one]));
 
@@ -58,7 +74,17 @@ export function zodOfShapes(
   const imported = importedIn(capture.scope, (one) => (module ? one === module : CLASSIC_ZOD.test(one)));
   // Compiled code reaches `z` through the module.
   if (imported) return { z: at.file.text.includes(`${imported}.z.`) ? `${imported}.z` : imported, edits: [] };
+  const spelled = fields.map((field) => namespaceOf(field, at)).find(Boolean);
+  if (spelled) return { z: spelled, edits: [] };
+  // A bundle has a Zod of its own, and an installed one would be another.
+  const { body } = at.file.ast.program;
+  if (body.some((node) => vendorOf(at.file, node) === "zod")) return undefined;
   if (!module && !pkg.dependency("zod")?.declared) return undefined;
+  // Every call of the file must ask for the very same edit, or the import would be added once for each.
+  const first = body.find((node) => !vendorOf(at.file, node) && REGISTERS.test(textOf({ file: at.file, node })));
   const z = claimName(namesIn(at.file.ast.program), "z", "zod");
-  return { z, edits: [addImport(at, [{ imported: "z", local: z }], module ?? "zod")] };
+  return {
+    z,
+    edits: [addImport(first ? { file: at.file, node: first } : at, [{ imported: "z", local: z }], module ?? "zod")],
+  };
 }
