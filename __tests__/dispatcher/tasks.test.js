@@ -95,3 +95,16 @@ server.experimental.tasks.registerToolTask("greet", { inputSchema: ${JSON_SCHEMA
   await start({ who: "Ada" });
   expect(tasks()).toHaveLength(1);
 });
+
+test("the refusal of a call for a task passes the type checker", async () => {
+  const typed = (schema) =>
+    dispatcher(TASK_FIRST, schema)
+      .replace("(text)", "(text: string)")
+      .replace("begin = (extra)", "begin = (extra: any)")
+      .replace("arguments.who", "arguments?.who")
+      .replace("taskStore.storeTaskResult", "taskStore?.storeTaskResult");
+  const project = await fixed({ "json.ts": typed(JSON_SCHEMA), "zod.ts": typed("z.toJSONSchema(Greet)") });
+  for (const file of ["json.ts", "zod.ts"]) expect(project.read(file)).toContain("-32602");
+  const flags = "--noEmit --strict --noUncheckedIndexedAccess --skipLibCheck --module nodenext".split(" ");
+  expect(project.tsc(...flags, "json.ts", "zod.ts")).toMatchObject({ status: 0, stdout: "" });
+});

@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { fix } from "../../src/index.js";
 import { expectProtected, findingsOf, fixed, serverWith, statuses, SWITCH, TOOLS } from "../dispatcher/support.js";
@@ -74,6 +75,19 @@ describe("a generated module that is lost", () => {
     expect((await fix({ cwd: project.root })).exitCode).toBe(0);
     expect([sources(project), project.read("server.js")]).toEqual([["server.js", MODULE], server]);
     await expectProtected(await project.start("server.js"));
+  });
+
+  test("is written afresh in TypeScript and in compiled CommonJS", async () => {
+    const source = serverWith(SWITCH);
+    const { outputText } = ts.transpileModule(source, { compilerOptions: { module: "commonjs", target: "ES2020" } });
+    const project = await fixed({ "typed.ts": source, "built.cjs": outputText });
+    const modules = ["typed.schemas.ts", "built.schemas.cjs"];
+    const texts = ["typed.ts", "built.cjs"].map(project.read);
+    for (const module of modules) project.write(module, "");
+    expect((await fix({ cwd: project.root })).exitCode).toBe(0);
+    expect(["typed.ts", "built.cjs"].map(project.read)).toEqual(texts);
+    for (const module of modules) expect(project.read(module)).toContain("GreetSchema");
+    await expectProtected(await project.start("built.cjs"));
   });
 
   test.each([
