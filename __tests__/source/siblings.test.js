@@ -126,6 +126,21 @@ test("a factory that no package of the workspace depends on is unresolved", asyn
   expect(unresolved(await checked(workspace({ ...HOST, "host/lib.js": DISPATCHER })))).not.toEqual([]);
 });
 
+test.each([
+  ["only builds a server is left to its users", "export default server;", 0],
+  ["serves it with no tool traced is unresolved all the same", "await server.connect(new StdioServerTransport());", 1],
+])("a sibling that %s", async (_, code, count) => {
+  const project = workspace({
+    ...HOST,
+    "host/lib.js": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+const server = new McpServer({ name: "host", version: "1" });
+${code}`,
+    "app/package.json": app("app", "host"),
+  });
+  expect(unresolved(await checked(project))).toHaveLength(count);
+});
+
 test("a fix of a tool behind an installed sibling's wrapper keeps good calls and refuses bad ones", async () => {
   const project = workspace({
     ...HOST,

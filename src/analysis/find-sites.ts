@@ -3,7 +3,7 @@ import { FRAMEWORKS, SHARED_FRAMEWORKS } from "../frameworks/index.js";
 import { jsonDefinitions } from "../frameworks/json-definitions.js";
 import { strayDefinitions } from "../frameworks/stray-definitions.js";
 import { untracedTools } from "../frameworks/untraced/index.js";
-import type { Site } from "../model/site.js";
+import { emptySite, type Site } from "../model/site.js";
 import { explore } from "../source/explore.js";
 import { importersOf, isTestFile } from "../source/importers.js";
 import { Machine } from "../source/interpreter/machine.js";
@@ -15,7 +15,7 @@ import { vendorOf } from "../source/vendored.js";
 import { walk } from "../source/walk.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
-import { keysOf, ownShare, withoutCallersGaps } from "./own-share.js";
+import { isSiblingsOwn, keysOf, ownShare, withoutCallersGaps, type ReportedIn } from "./own-share.js";
 import { mayHoldTools } from "./prefilter.js";
 import { noteModuleGaps } from "./module-gaps.js";
 import { readValidators } from "./read-validators.js";
@@ -36,7 +36,7 @@ function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Ma
   return watched;
 }
 
-function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode): Site[] {
+function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
   const { project } = m;
   const watched = watchedNodes(project, candidates, siblings.candidates);
   const nodes = [...watched].flatMap(([{ isIncidental }, places]) => (isIncidental ? [] : places));
@@ -49,8 +49,12 @@ function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode): S
   const paths = [...new Set([...own, ...siblings.importers.keys()])];
   explore(m, [...paths, ...importersOf(project, paths)], nodes);
   return [...watched].reduce<Site[]>((earlier, [framework, places]) => {
-    const captures = places.flatMap(({ node }) => m.captures.get(node) ?? []);
-    return captures.length > 0 ? earlier.concat(framework.sites(captures, m, earlier)) : earlier;
+    const all = places.flatMap(({ node }) => m.captures.get(node) ?? []);
+    const passedOver = new Set(reported ? all.filter((capture) => isSiblingsOwn(m, capture, reported)) : []);
+    const captures = all.filter((capture) => !passedOver.has(capture));
+    // An empty site is enough to show that the server has tools.
+    const served = [...passedOver].slice(0, 1).map(({ at }) => emptySite("mcp-registration", at));
+    return earlier.concat(captures.length > 0 ? framework.sites(captures, m, earlier) : [], served);
   }, []);
 }
 
@@ -58,11 +62,11 @@ const mayServeTools = (text: string): boolean =>
   CLUE.test(text) && SHARED_FRAMEWORKS.some(({ hint }) => hint.test(text));
 
 /** Every site that the package's code leads to, in its siblings too. */
-function allSites(project: Project, candidates: string[], siblings: SiblingCode): Site[] {
+function allSites(project: Project, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
   const m = new Machine(project);
   const isJson = (path: string): boolean => path.endsWith(".json");
   const code = candidates.filter((path) => !isJson(path));
-  const served = sitesInCode(m, code, siblings);
+  const served = sitesInCode(m, code, siblings, reported);
   readValidators(m, served);
   noteModuleGaps(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];
@@ -82,7 +86,7 @@ function reportedIn(root: string): Set<string> {
   const project = new Project(packageAt(root));
   const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
   const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools));
-  return (report.keys = keysOf(sites));
+  return (report.keys = keysOf(project, sites));
 }
 
 /** Whether the run covers what `reportedIn` would, so that the result does not depend on the order of packages. */
@@ -93,9 +97,9 @@ const coversProductCode = (project: Project): boolean =>
 /** Finds the places where calls enter, starting from files that passed the prefilter. */
 export function findSites(project: Project, candidates: string[]): Site[] {
   const siblings = siblingCodeOf(project, mayServeTools);
-  const sites = allSites(project, candidates, siblings);
+  const sites = allSites(project, candidates, siblings, reportedIn);
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
-    reportOf(project.pkg.root).keys ??= keysOf(sites);
+    reportOf(project.pkg.root).keys ??= keysOf(project, sites);
   }
   return ownShare(project, sites, siblings, reportedIn);
 }

@@ -1,4 +1,5 @@
 import type { Gap, Site, Tool } from "../model/site.js";
+import type { Capture, Machine } from "../source/interpreter/machine.js";
 import type { At } from "../source/parse.js";
 import type { Project } from "../source/project.js";
 import { hasDependents, isInOtherPackage, packageRootOf, type SiblingCode } from "../source/siblings.js";
@@ -11,9 +12,25 @@ const RAW_SHAPE_ELSEWHERE =
 
 const keyOf = (item: Tool | Gap): string => `${item.at.file.path}\0${"name" in item ? item.name : item.message}`;
 
-/** What a package's own run reports, in a form that keeps no syntax tree alive. */
-export const keysOf = (sites: Site[]): Set<string> =>
-  new Set(structuredClone(sites.flatMap(({ tools, gaps }) => [...tools, ...gaps].map(keyOf))));
+/** Gives the `keysOf` the package at a root. */
+export type ReportedIn = (root: string) => Set<string>;
+
+/** What a package's own run reports, and the names of its tools, in a form that keeps no syntax tree alive. */
+export function keysOf({ pkg }: Project, sites: Site[]): Set<string> {
+  const tools = sites.flatMap((site) => site.tools).filter(({ at }) => !isInOtherPackage(pkg, at.file.path));
+  const items = [...tools, ...sites.flatMap(({ gaps }) => gaps)];
+  return new Set(structuredClone([...items.map(keyOf), ...tools.map(({ name }) => name)]));
+}
+
+/** Whether a sibling registers a tool of its own here. Reading such a tool would be most of the work, and wasted. */
+export function isSiblingsOwn({ project, modules }: Machine, { at, call }: Capture, reportedIn: ReportedIn): boolean {
+  const [name] = call?.args ?? [];
+  if (typeof name !== "string" || !isInOtherPackage(project.pkg, at.file.path)) return false;
+  const isNamedHere = [...modules.values()].some(
+    ({ file }) => !isInOtherPackage(project.pkg, file.path) && file.text.includes(name),
+  );
+  return !isNamedHere && reportedIn(packageRootOf(at.file.path) as string).has(name);
+}
 
 /** A wrapper that only other packages call has its tools, and what is unknown about them, reported there. */
 export function withoutCallersGaps(project: Project, sites: Site[]): Site[] {
@@ -35,15 +52,10 @@ function firstImport(project: Project, { importers }: SiblingCode): At | undefin
 }
 
 /**
- * Takes out of the sites in other packages what those packages report themselves. `reportedIn` gives the `keysOf` one.
+ * Takes out of the sites in other packages what those packages report themselves.
  * What is left cannot be guarded from here.
  */
-export function ownShare(
-  project: Project,
-  sites: Site[],
-  siblings: SiblingCode,
-  reportedIn: (root: string) => Set<string>,
-): Site[] {
+export function ownShare(project: Project, sites: Site[], siblings: SiblingCode, reportedIn: ReportedIn): Site[] {
   const isForeign = ({ file }: At): boolean => isInOtherPackage(project.pkg, file.path);
   const isOwn = (item: Tool | Gap): boolean =>
     !isForeign(item.at) || !reportedIn(packageRootOf(item.at.file.path) as string).has(keyOf(item));

@@ -26,6 +26,18 @@ export const leftAlone = (at: At, message: string, advice: string): Gap => ({
   effect: "left-alone",
 });
 
+export const emptySite = (framework: string, at: At): Site => ({
+  framework,
+  at,
+  tools: [],
+  gaps: [],
+  unlisted: [],
+  advertisesStrictness: false,
+});
+
+/** A site that has only what could not be worked out. */
+export const siteOfGap = (gap: Gap, framework = "untraced"): Site => ({ ...emptySite(framework, gap.at), gaps: [gap] });
+
 /** A tool's schema as JSON Schema, whatever it is written in, with the way back to its source. */
 export interface ToolSchema {
   /** Normalised. What could not be worked out is left open. */

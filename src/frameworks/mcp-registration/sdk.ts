@@ -4,6 +4,7 @@ import type { Project } from "../../source/project.js";
 import { moduleOf } from "../../source/provenance.js";
 import { is, type Value } from "../../source/values.js";
 import type { Package } from "../../workspace/types.js";
+import { isWrappedServer } from "./servers.js";
 
 export const V1 = "@modelcontextprotocol/sdk";
 const V2 = "@modelcontextprotocol/server";
@@ -79,7 +80,7 @@ export function ownerOf({ at, call }: Capture, project: Project): Owner {
   if (!isForeign(call)) return "wrapper";
   const module = moduleOf(call.callee);
   if (isBundledServer(call.receiver) || module?.startsWith("@modelcontextprotocol/")) return "sdk";
-  if (module !== undefined) return "other";
+  if (module !== undefined) return isWrappedServer(call.receiver) ? "sdk" : "other";
   if (isGlobal(call.receiver)) return ownerOfGlobal(call.receiver, project);
   if (/\bMcpServer\b|["'](?:mcp-handler|@vercel\/mcp-adapter)["']/.test(at.file.text)) return "sdk";
   if (!declaresSdk(pkg)) return "other";
@@ -93,7 +94,7 @@ function isAtLeast(version: string, least: [number, number, number]): boolean {
 }
 
 export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
-  const mentioned = moduleOf(call?.callee) ?? at.file.text;
+  const mentioned = (isWrappedServer(call?.receiver) ? undefined : moduleOf(call?.callee)) ?? at.file.text;
   const usesV2 = !mentioned.includes(V1) && (mentioned.includes(V2) || (!pkg.dependency(V1) && !!pkg.dependency(V2)));
   if (usesV2 && call?.method !== "tool")
     return { version: pkg.dependency(V2)?.version, form: "config", canAssign: false };

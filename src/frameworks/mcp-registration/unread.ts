@@ -1,10 +1,9 @@
 import { causeOf } from "../../analysis/json-of.js";
-import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { leftAlone, siteOfGap, type Gap, type Site } from "../../model/site.js";
 import { hasHoles } from "../../source/holes.js";
 import type { Capture, Machine } from "../../source/interpreter/machine.js";
 import { awaitsCaller } from "../../source/provenance.js";
 import { is, optionsOf, type Value } from "../../source/values.js";
-import { siteOfGap } from "../untraced/handed-on.js";
 import { APP_FUNCTION } from "./aliases.js";
 import type { Registration } from "./registration.js";
 import { ownerOf } from "./sdk.js";

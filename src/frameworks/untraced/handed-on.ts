@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { leftAlone, siteOfGap, type Gap } from "../../model/site.js";
 import { isCall, lastName } from "../../source/ast.js";
 import type { Capture } from "../../source/interpreter/machine.js";
 import { excerpt } from "../../source/parse.js";
@@ -28,16 +28,6 @@ function gapOf({ at, call }: Capture): Gap[] {
   const message = `The server is handed to \`${callee}\`, whose source is not in sight, so the tools that it adds are not checked.`;
   return [leftAlone(at, message, "Run toolstrict on that code too, and suppress this finding.")];
 }
-
-/** A site that has only what could not be worked out. */
-export const siteOfGap = (gap: Gap, framework = "untraced"): Site => ({
-  framework,
-  at: gap.at,
-  tools: [],
-  gaps: [gap],
-  unlisted: [],
-  advertisesStrictness: false,
-});
 
 /** Servers that are handed to a dependency, or to a module that is chosen at run time, to be given tools. */
 export const handedOnServers: Framework = {

@@ -1,4 +1,4 @@
-import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { leftAlone, siteOfGap, type Gap, type Site } from "../../model/site.js";
 import { isCall } from "../../source/ast.js";
 import { isTestFile } from "../../source/importers.js";
 import type { Machine } from "../../source/interpreter/machine.js";
@@ -8,7 +8,6 @@ import { awaitsCaller, moduleOf } from "../../source/provenance.js";
 import { nodeSpecifier } from "../../source/specifiers.js";
 import { is, optionsOf } from "../../source/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
-import { siteOfGap } from "./handed-on.js";
 import { LIBRARY_HINT, libraryOf, TOOL_LIBRARIES, type ToolLibrary } from "./libraries.js";
 import { usesIn, type Use } from "./uses.js";
 
@@ -37,14 +36,12 @@ function toolGap({ library, from, at }: Use): Gap {
       );
 }
 
-function serverGap({ library, from, at }: Use): Gap {
-  const gap = leftAlone(
+function serverGap({ from, at }: Use): Gap {
+  return leftAlone(
     at,
     `An MCP server is set up with \`${from}\` here, and no tool was traced to it.`,
     `Include the code that adds its tools in the run. If it has none, or a dependency adds them, ${SUPPRESS}`,
   );
-  // A package may only build the server, for the packages that depend on it to fill.
-  return { ...gap, awaitsCaller: library.readBy !== undefined };
 }
 
 /** Calls of a library that we read, whose options are unknown as a whole, so that its adapter made no tool of them. */
@@ -59,14 +56,17 @@ function unreadCalls(m: Machine, uses: Use[]): Gap[] {
   });
 }
 
+const isServing = ({ name }: Use): boolean => /Transport$|^serveStdio$|^createMcpHandler$|^McpAgent$/.test(name);
+
 function gapsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): Gap[] {
   const tools = uses.filter(({ kind }) => kind === "tool");
   if (sites.some(({ framework }) => library.readBy?.includes(framework))) return unreadCalls(m, tools);
   const firstOfEachFile = tools.filter(({ at }, index) => at.file !== tools[index - 1]?.at.file);
   if (tools.length > 0) return firstOfEachFile.map(toolGap);
-  // The server itself says more than its transport.
-  const server = uses.find(({ at }) => !/Transport|serveStdio/.test(excerpt(at))) ?? uses[0];
-  return server && !servesOnlyResourcesOrPrompts(m.project) ? [serverGap(server)] : [];
+  const server = uses.find((use) => !isServing(use)) ?? uses[0];
+  if (!server || servesOnlyResourcesOrPrompts(m.project)) return [];
+  // A package that never serves may only build the server, for the packages that depend on it to fill.
+  return [{ ...serverGap(server), awaitsCaller: library.readBy !== undefined && !uses.some(isServing) }];
 }
 
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */

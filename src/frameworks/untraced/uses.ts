@@ -15,6 +15,7 @@ import { libraryOf, type ToolLibrary } from "./libraries.js";
 export interface Use {
   library: ToolLibrary;
   kind: "tool" | "server";
+  name: string;
   /** The package that it was imported from. */
   from: string;
   /** The call, or else the base class or the imported type. */
@@ -72,7 +73,10 @@ function typeUse(file: SourceFile, node: t.ImportDeclaration): Use | undefined {
   const type = node.specifiers.find(
     (one) => one.type === "ImportSpecifier" && library?.types?.includes(keyName(one.imported, false) ?? ""),
   );
-  return library && type && { library, kind: "tool", from: packageNameOf(module), at: { file, node: type } };
+  return (
+    library &&
+    type && { library, kind: "tool", name: type.local.name, from: packageNameOf(module), at: { file, node: type } }
+  );
 }
 
 /** Where a file makes tools or servers with any of `libraries`. An import that is only a type or a client is no use. */
@@ -91,7 +95,7 @@ export function usesIn(m: Machine, file: SourceFile, libraries: ToolLibrary[]): 
       const kind = library?.tools?.includes(name) ? "tool" : library?.servers?.includes(name) ? "server" : undefined;
       if (!library || !kind) continue;
       const at = { file, node: "superClass" in node ? target : node };
-      uses.push({ library, kind, from: packageNameOf(module ?? ""), at });
+      uses.push({ library, kind, name, from: packageNameOf(module ?? ""), at });
       break;
     }
   });
