@@ -17,7 +17,8 @@ const monorepo = () =>
   createProject({
     "a/package.json": `{ "name": "a", "type": "module" }`,
     "a/server.js": serverOf("in_a"),
-    "huge.js": serverOf("in_huge", table(2_000_000)),
+    "data.js": `// toolstrict-ignore-file loose-id: only data\n${table(2_000_000)}`,
+    "huge.js": serverOf("in_huge", `// toolstrict-ignore-file loose-id: any will do\n${table(2_000_000)}`),
     "server.js": serverOf("beside_huge"),
   });
 

@@ -32,6 +32,8 @@ export interface Shortlist {
   withSuppressions: string[];
 }
 
+const SURELY_FITS = 100_000;
+
 export function shortlist(project: Project): Shortlist {
   const list: Shortlist = { candidates: [], withSuppressions: [] };
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
@@ -39,7 +41,9 @@ export function shortlist(project: Project): Shortlist {
     const text = project.text(path);
     const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
-    if (text.includes("toolstrict-ignore")) list.withSuppressions.push(path);
+    if (!text.includes("toolstrict-ignore")) continue;
+    // Finding its comments takes a parse later on, so a large file must first be seen to fit in memory.
+    if (text.length < SURELY_FITS || project.peek(path)) list.withSuppressions.push(path);
   }
   return list;
 }
