@@ -206,3 +206,30 @@ test("our own guard is held to the same standard", async () => {
   expect(await statusWith("if (!input.success && process.env.STRICT) return input.refusal;")).toBe("unresolved");
   expect(await statusWith("try { if (!input.success) throw new Error(); } catch {}")).toBe("unresolved");
 });
+
+test.each([
+  ["content = send(Zod.parse(args).id);", "enforced"],
+  ["try { content = `${Zod.parse(args).id}`; } catch (error) { content = error.message; }", "enforced"],
+  ["const r = Zod.safeParse(args); content = r.success ? await send(r.data) : r.error.message;", "enforced"],
+  ["if (!fits(args)) { messages.push({ role: 'tool', content: 'Bad' }); continue; } content = send(args);", "enforced"],
+  ["try { Zod.parse(args); } catch {} content = `${args.id}`;", "unenforced"],
+  ["if (!fits(args)) content = 'Bad'; content = send(args);", "unenforced"],
+])("in an agent's loop, %s is %s", async (turn, status) => {
+  const project = serverProject(`import OpenAI from "openai";
+import { z } from "zod";
+${PRELUDE}
+const tools = [{ type: "function", function: { name: "t", parameters: json } }];
+export async function run(messages = []) {
+  const { completions } = new OpenAI().chat;
+  const { message } = (await completions.create({ messages, tools })).choices[0];
+  for (const call of message.tool_calls) {
+    if (call.function.name !== "t") continue;
+    const args = JSON.parse(call.function.arguments);
+    let content;
+    ${turn}
+    messages.push({ role: "tool", tool_call_id: call.id, content });
+  }
+  return completions.create({ messages });
+}`);
+  expect((await check({ cwd: project.root })).tools).toMatchObject([{ status }]);
+});

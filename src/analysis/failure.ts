@@ -58,13 +58,15 @@ function usesOfResult({ events }: Trace, checks: Check[]): Event[] {
   );
   if (results.length === 0) return [];
   const isOfResult = (value: Value): boolean =>
-    partsOf(value, ({ origin }) => origin.op !== "call").some(
-      (part) => is(part, "input") && results.includes(rootOf(part)),
-    );
+    heldIn(value).some((part) => is(part, "input") && results.includes(rootOf(part)));
+  // A list that gathers results, such as an agent's messages, is sent on after a refusal too.
+  const isGivenResult = (value: Value): boolean =>
+    isOfResult(value) && !heldIn(value).some((part) => is(part, "array") && isOfResult(part));
   const [first] = checks as [Check];
   return events.filter(
     (event) =>
-      (event.kind === "read" ? !isRecorded(event, first) : isAction(event, first)) && valuesOf(event).some(isOfResult),
+      (event.kind === "read" ? !isRecorded(event, first) : isAction(event, first)) &&
+      valuesOf(event).some(isGivenResult),
   );
 }
 
