@@ -173,3 +173,18 @@ describe("a finding that is shown at its tool", () => {
     expect((await fix({ cwd: project.root })).summary).toMatchObject({ findings: 0, suppressed: 2, filesChanged: 0 });
   });
 });
+
+it.each([
+  ["a request that it builds", "const body = {}; if (args.name) body.name = args.name;", ["rename"]],
+  ["itself", "this.name = args.name;", ["rename", "ping"]],
+])("where a tool sets `name` on %s, its findings go to the tools whose calls can reach it", async (_, code, names) => {
+  const source = `import { readFileSync } from "node:fs";
+const inputSchema = { type: "object", properties: { name: { type: "string" } } };
+class Rename { name = "rename"; run(args) { ${code} return readFileSync(args.name); } }
+const tools = [new Rename(), { name: "ping", run: () => "pong" }];
+${dispatching('["rename", "ping"].map((name) => ({ name, inputSchema }))')}`.replace(
+    'fetch("/", { body: params.arguments })',
+    "tools.find((tool) => tool.name === params.name).run(params.arguments)",
+  );
+  expect(ofRule(await checked({ "server.js": source }), "unchecked-path").map(({ tool }) => tool)).toEqual(names);
+});

@@ -29,7 +29,7 @@ import {
 import { callUnknown, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
 import type { Machine } from "./machine.js";
-import { mayHaveChanged } from "./mutability.js";
+import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
 
 type Holder = ObjectValue | FunctionValue;
 
@@ -142,7 +142,8 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
     if (!isPrimitive(value) || !m.predatesRequest(object)) return value;
     // State such as `this.ready = false` may be anything by the time that a request comes.
     const isSettledText = typeof value === "string" && object.proto === undefined;
-    const isState = !isSettledText && mayHaveChanged(m, object.at.file, `.${name}`, value, 0);
+    const isState =
+      !isSettledText && mayBeAssigned(object.at, name) && mayHaveChanged(m, object.at.file, `.${name}`, value, 0);
     return isState ? choice([value, memberOf(at, object, name)]) : value;
   }
   if (is(object, "array")) return readItem(m, at, object, name);

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { Attached } from "../../model/attached.js";
-import { contains, isFunction, lastName } from "../ast.js";
-import type { SourceFile } from "../parse.js";
+import { ancestorsOf, boundNames, contains, isFunction, lastName, unwrap } from "../ast.js";
+import type { At, SourceFile } from "../parse.js";
 import type { Primitive } from "../values.js";
 import { walk } from "../walk.js";
 import type { Machine } from "./machine.js";
@@ -31,11 +31,44 @@ function findAssignments(program: t.Node): Map<string, t.Node[]> {
 const isReset = (node: t.Node): boolean =>
   node.type === "AssignmentExpression" && (node.right.type === "NullLiteral" || lastName(node.right) === "undefined");
 
-/** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */
-export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Primitive, seen: number): boolean {
+function assignmentsIn(file: SourceFile): Map<string, t.Node[]> {
   let assignments = assignmentsByFile.get(file);
   if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file.ast.program)));
-  const places = assignments.get(name);
+  return assignments;
+}
+
+/** The `{}` of `const body = {}`, for a `body.name = …` that stands under it with only blocks and conditions between. */
+function findTargetLiteral({ file, node }: At): t.Node | undefined {
+  const target = node.type === "AssignmentExpression" ? node.left : undefined;
+  if (target?.type !== "MemberExpression" || target.object.type !== "Identifier") return undefined;
+  const { name } = target.object;
+  for (const around of ancestorsOf({ file, node }).toReversed()) {
+    if (around.type === "ExpressionStatement" || around.type === "IfStatement") continue;
+    if (around.type !== "BlockStatement") return undefined;
+    for (const statement of around.body) {
+      if (statement.type !== "VariableDeclaration") continue;
+      const declarator = statement.declarations.find(({ id }) => boundNames(id).includes(name));
+      if (!declarator) continue;
+      const init = statement.kind === "const" && declarator.id.type === "Identifier" && declarator.init;
+      return init && unwrap(init).type === "ObjectExpression" ? unwrap(init) : undefined;
+    }
+  }
+  return undefined;
+}
+
+const targetLiterals = new Attached<t.Node, t.Node | undefined>();
+
+/** Whether an object's file has an assignment to this property that may be to this object. */
+export function mayBeAssigned({ file, node: origin }: At, name: string): boolean {
+  return (assignmentsIn(file).get(`.${name}`) ?? []).some((node) => {
+    if (!targetLiterals.has(node)) targetLiterals.set(node, findTargetLiteral({ file, node }));
+    return (targetLiterals.get(node) ?? origin) === origin;
+  });
+}
+
+/** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */
+export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Primitive, seen: number): boolean {
+  const places = assignmentsIn(file).get(name);
   if (!places || places.length <= seen) return false;
   // A cache that only its reader fills will hold what the reader is about to work out.
   const reader = m.request?.isExhaustive && (value ?? null) === null ? m.frame.callee?.at : undefined;
