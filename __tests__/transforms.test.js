@@ -82,7 +82,12 @@ test("safe-merge keeps prototype keys out of a merge", async () => {
 });
 
 test("the command takes over an inlined guard when a tool is added", async () => {
-  const project = projectOf({ "server.js": SERVER.replace(/if \(request.*\n/, "\n") });
+  const project = projectOf({
+    "server.js": SERVER.replace(
+      /if \(request.*\n/,
+      'if (!["act", "more"].includes(request.params.name)) throw new Error("unknown tool");\n',
+    ),
+  });
   await apply(strictTools, project, "server.js");
   expect(await project.findings()).toEqual([]);
   const added = `{ name: "more", inputSchema: { type: "object", properties: { count: { type: "integer" } } } }`;

@@ -20,6 +20,7 @@ ${names.map((name) => `    { name: "${name}", inputSchema: ${schema} },`).join("
 }));
 
 server.setRequestHandler(CallToolRequestSchema, async (request) => {
+  if (!${JSON.stringify(names)}.includes(request.params.name)) throw new Error("unknown tool");
   return { content: [{ type: "text", text: \`note \${request.params.arguments.note_id}\` }] };
 });
 
