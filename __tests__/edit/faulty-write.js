@@ -1,7 +1,7 @@
 // Calls writeChanges with a fault just before its nth call that changes the disk, and prints what came of it.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { writeChanges } from "../../dist/src/edit/write.js";
+import { writeChanges } from "../../dist/src/write/write.js";
 
 const { changes, root, fault, step } = JSON.parse(process.argv[2]);
 const { appendFileSync, writeFileSync } = fs;

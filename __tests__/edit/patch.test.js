@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hunksOf, patchRoot, renderPatch } from "../../src/edit/patch.js";
-import { writeChanges } from "../../src/edit/write.js";
+import { hunksOf, patchRoot, renderPatch } from "../../src/write/patch.js";
+import { writeChanges } from "../../src/write/write.js";
 import { createTree } from "../workspace/tree.js";
 
 /** Changes two copies of a project, one by the patch and one by writing. `files` is { path: [before, after] }. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { format } from "prettier";
 import { expect, test } from "vitest";
-import { layOutPlain } from "../../src/edit/plain-layout.js";
+import { layOutPlain } from "../../src/fix/format/plain-layout.js";
 
 const STAMP = "// toolstrict: schema source=7dc45531 output=6175c4aa\n";
 

@@ -1,9 +1,9 @@
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyEdits, overlaps } from "../../src/edit/apply.js";
-import { formatGenerated } from "../../src/edit/format.js";
-import { detectStyle, indentAt, quoted } from "../../src/edit/style.js";
+import { applyEdits, overlaps } from "../../src/fix/text/apply.js";
+import { formatGenerated } from "../../src/fix/format/format.js";
+import { detectStyle, indentAt, quoted } from "../../src/syntax/style.js";
 import { createTree } from "../workspace/tree.js";
 
 const edit = (start, end, text) => ({ file: "a.js", start, end, text });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { gainedErrors, typeErrors } from "../../src/edit/typecheck.js";
+import { gainedErrors, typeErrors } from "../../src/write/typecheck.js";
 import { ROOT } from "../support/project.js";
 import { createTree } from "../workspace/tree.js";
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, rmSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { revertChanges, writeChanges } from "../../src/edit/write.js";
+import { revertChanges, writeChanges } from "../../src/write/write.js";
 import { createTree } from "../workspace/tree.js";
 
 const BEFORE = { "src/server.js": "serve();\n", "package.json": '{"name":"app"}' };

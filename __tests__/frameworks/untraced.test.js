@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { TOOL_LIBRARIES } from "../../src/frameworks/untraced/libraries.js";
 import { check, fix } from "../../src/index.js";
-import { CLUE } from "../../src/source/skim.js";
+import { CLUE } from "../../src/syntax/skim.js";
 import { createProject } from "../support/project.js";
 
 const HIGH_LEVEL = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";

@@ -1,4 +1,4 @@
-import { hunksOf } from "../../src/edit/patch.js";
+import { hunksOf } from "../../src/write/patch.js";
 import { RULES } from "../../src/rules/catalogue.js";
 import { ReportBuilder } from "../../src/run/report-builder.js";
 

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
 import { analyse, shortlist } from "../../src/pipeline/analyse.js";
-import { Project } from "../../src/source/project.js";
+import { Project } from "../../src/syntax/project.js";
 import { discover } from "../../src/workspace/discover.js";
 import { HEAD } from "../dispatcher/support.js";
 import { createProject } from "../support/project.js";

@@ -1,9 +1,9 @@
 import { parse as babelParse } from "@babel/parser";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseWithKnownHelpers } from "../../src/source/known-helpers.js";
-import { parseAroundSchemas } from "../../src/source/parse-around.js";
-import { parseSource } from "../../src/source/parse.js";
+import { parseWithKnownHelpers } from "../../src/syntax/known-helpers.js";
+import { parseAroundSchemas } from "../../src/syntax/parse-around.js";
+import { parseSource } from "../../src/syntax/parse.js";
 
 const parse = (code) =>
   babelParse(code, {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HINTS, mayHoldTools } from "../../src/analysis/prefilter.js";
-import { CLUE } from "../../src/source/skim.js";
+import { HINTS, mayHoldTools } from "../../src/frameworks/prefilter.js";
+import { CLUE } from "../../src/syntax/skim.js";
 
 test.each(HINTS.map((hint) => [hint.source.slice(0, 40), hint]))("the clues cover the hint %s", (_, hint) => {
   const texts = fc.sample(fc.stringMatching(new RegExp(`^(?:${hint.source.replaceAll("\\b", "")})$`)), {

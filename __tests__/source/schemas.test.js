@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
 import { analyse, shortlist } from "../../src/pipeline/analyse.js";
-import { Project } from "../../src/source/project.js";
+import { Project } from "../../src/syntax/project.js";
 import { discover } from "../../src/workspace/discover.js";
 import { serverWith, SWITCH } from "../dispatcher/support.js";
 import { createProject } from "../support/project.js";

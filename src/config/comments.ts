@@ -1,4 +1,4 @@
-import { ParseError, parseSource } from "../source/parse.js";
+import { ParseError, parseSource } from "../syntax/parse.js";
 import { jsonc } from "../workspace/libraries.js";
 
 export interface Comment {

@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import type { Site } from "../model/site.js";
-import type { Capture, Invocation, Machine } from "../source/interpreter/machine.js";
-import type { SourceFile } from "../source/parse.js";
+import type { Capture, Invocation, Machine } from "../interpret/machine.js";
+import type { SourceFile } from "../syntax/parse.js";
 
 /** One way of declaring tools. */
 export interface Framework {

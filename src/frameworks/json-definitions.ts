@@ -1,11 +1,11 @@
-import { placeOf } from "../analysis/json-of.js";
-import { readJsonSchema } from "../analysis/read-schema.js";
+import { placeOf } from "../facts/json-of.js";
+import { readJsonSchema } from "../facts/read-schema.js";
 import type { Gap, Site, Tool, ToolSchema } from "../model/site.js";
 import type { Pointer } from "../schema/types.js";
-import type { Machine } from "../source/interpreter/machine.js";
-import { loadModule } from "../source/interpreter/modules.js";
-import type { Project } from "../source/project.js";
-import { is, ownValue, type Value } from "../source/values.js";
+import type { Machine } from "../interpret/machine.js";
+import { loadModule } from "../interpret/modules.js";
+import type { Project } from "../syntax/project.js";
+import { is, ownValue, type Value } from "../interpret/values.js";
 import { jsonc } from "../workspace/libraries.js";
 
 type Provider = "mcp" | "openai" | "anthropic" | "gemini";

@@ -1,6 +1,6 @@
-import { isZodValue } from "../analysis/zod/calls.js";
-import type { Machine } from "../source/interpreter/machine.js";
-import type { Value } from "../source/values.js";
+import { isZodValue } from "../facts/zod/calls.js";
+import type { Machine } from "../interpret/machine.js";
+import type { Value } from "../interpret/values.js";
 import { isOlder, isStandardSchema, versionOf } from "./own-handler/schema-kinds.js";
 import type { Declared } from "./own-handler/site.js";
 

@@ -1,7 +1,7 @@
-import { readToolSchema } from "../analysis/read-tool-schema.js";
+import { readToolSchema } from "../facts/read-tool-schema.js";
 import type { Gap, Site, Tool } from "../model/site.js";
-import { showHoles } from "../source/holes.js";
-import type { Capture, Machine } from "../source/interpreter/machine.js";
+import { showHoles } from "../interpret/holes.js";
+import type { Capture, Machine } from "../interpret/machine.js";
 import type { Framework } from "./framework.js";
 import { mcpDispatcher, unservedLists } from "./mcp-dispatcher/index.js";
 import { listTools, type ListedTool } from "./mcp-dispatcher/listing.js";

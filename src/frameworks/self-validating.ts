@@ -1,6 +1,6 @@
-import { isCall, lastName } from "../source/ast.js";
-import type { Capture, Machine } from "../source/interpreter/machine.js";
-import { is, ownValue, type ObjectValue, type Value } from "../source/values.js";
+import { isCall, lastName } from "../syntax/ast.js";
+import type { Capture, Machine } from "../interpret/machine.js";
+import { is, ownValue, type ObjectValue, type Value } from "../interpret/values.js";
 import type { Framework } from "./framework.js";
 import { langchainChecks } from "./langchain-checks.js";
 import { calleeOf, declaredBy } from "./own-handler/declared.js";

@@ -1,9 +1,9 @@
 import type { Node } from "@babel/types";
 import type { Site, Tool } from "../model/site.js";
-import { propertyNamed, unwrap } from "../source/ast.js";
-import type { SourceFile } from "../source/parse.js";
-import type { Project } from "../source/project.js";
-import { walk } from "../source/walk.js";
+import { propertyNamed, unwrap } from "../syntax/ast.js";
+import type { SourceFile } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
+import { walk } from "../syntax/walk.js";
 
 /** What a server that speaks the protocol by hand must compare a request's method with. */
 export const BY_HAND_HINT = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;

@@ -1,8 +1,8 @@
-import { isZodValue } from "../analysis/zod/calls.js";
-import { isCall, lastName, propertyNamed } from "../source/ast.js";
-import type { Capture, Machine } from "../source/interpreter/machine.js";
-import { moduleOf } from "../source/provenance.js";
-import { is, optionsOf, ownValue, type ObjectValue } from "../source/values.js";
+import { isZodValue } from "../facts/zod/calls.js";
+import { isCall, lastName, propertyNamed } from "../syntax/ast.js";
+import type { Capture, Machine } from "../interpret/machine.js";
+import { moduleOf } from "../interpret/provenance.js";
+import { is, optionsOf, ownValue, type ObjectValue } from "../interpret/values.js";
 import type { Framework } from "./framework.js";
 import { calleeOf, declaredBy } from "./own-handler/declared.js";
 import { isOlder, isStandardSchema, versionOf } from "./own-handler/schema-kinds.js";

@@ -1,12 +1,12 @@
 import type { Node } from "@babel/types";
-import { isCall, isMember, lastName, propertyNamed, unwrap } from "../source/ast.js";
-import { explore } from "../source/explore.js";
-import type { Capture, Machine } from "../source/interpreter/machine.js";
-import { itemsOf } from "../source/interpreter/members.js";
-import type { At } from "../source/parse.js";
-import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../source/values.js";
-import { walk } from "../source/walk.js";
-import { variablesAround, variesWith } from "./mcp-registration/convert/references.js";
+import { isCall, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
+import { explore } from "../interpret/explore.js";
+import type { Capture, Machine } from "../interpret/machine.js";
+import { itemsOf } from "../interpret/members.js";
+import type { At } from "../syntax/parse.js";
+import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../interpret/values.js";
+import { walk } from "../syntax/walk.js";
+import { variablesAround, variesWith } from "../fix/register/convert/references.js";
 
 /** The providers' helpers that make a tool from Zod. Only some kinds of request apply that Zod. */
 const ZOD_HELPER = /^(?:openai\/helpers\/zod|@anthropic-ai\/sdk)\b.*\.(?:zod(?:Responses)?Function|betaZodTool)$/;

@@ -1,6 +1,6 @@
 import type { Node } from "@babel/types";
-import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../source/ast.js";
-import { walk } from "../source/walk.js";
+import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
+import { walk } from "../syntax/walk.js";
 import type { GuardFile } from "./read.js";
 import { REFUSAL_CODE } from "./runtime/refusal.js";
 import { textOf } from "./shape.js";

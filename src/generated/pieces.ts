@@ -1,6 +1,6 @@
 import type { File, Statement } from "@babel/types";
-import { babel } from "../source/babel.js";
-import { parseAroundSchemas } from "../source/parse-around.js";
+import { babel } from "../syntax/babel.js";
+import { parseAroundSchemas } from "../syntax/parse-around.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
 import { shapeOf } from "./shape.js";
 

@@ -1,10 +1,10 @@
 import type { ObjectExpression } from "@babel/types";
-import type { FixSession } from "../rewrite/session.js";
+import type { FixSession } from "../fix/session.js";
 import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types.js";
-import type { EventOf } from "../source/events.js";
-import type { At } from "../source/parse.js";
-import type { Trace } from "../source/trace.js";
-import type { Value } from "../source/values.js";
+import type { EventOf } from "../interpret/events.js";
+import type { At } from "../syntax/parse.js";
+import type { Trace } from "../interpret/trace.js";
+import type { Value } from "../interpret/values.js";
 import type { Amendment } from "./amendment.js";
 import type { Config } from "./settings.js";
 

@@ -1,6 +1,6 @@
-import { findSites } from "../analysis/find-sites.js";
-import { mayHoldTools } from "../analysis/prefilter.js";
-import { noteZodTools } from "../analysis/zod/ledger.js";
+import { findSites } from "../frameworks/find-sites.js";
+import { mayHoldTools } from "../frameworks/prefilter.js";
+import { noteZodTools } from "../facts/zod/ledger.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
@@ -8,7 +8,7 @@ import type { Site, Tool } from "../model/site.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { Fix, Issue, RuleContext } from "../rules/rule.js";
-import type { Project } from "../source/project.js";
+import type { Project } from "../syntax/project.js";
 import { Places } from "./places.js";
 import { HARDENING_RULES, verdictOf } from "./status.js";
 

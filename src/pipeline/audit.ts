@@ -1,6 +1,6 @@
 import type { Audit } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
-import { type Loading, MeteredProject } from "../source/metered-project.js";
+import { type Loading, MeteredProject } from "../syntax/metered-project.js";
 import type { Package } from "../workspace/types.js";
 import { analyse, shortlist } from "./analyse.js";
 import { explainTools } from "./explain/index.js";

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { keysOf, nodesAt } from "../analysis/schema-paths.js";
+import { keysOf, nodesAt } from "../facts/schema-paths.js";
 import type { ToolIdentity } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
-import { ancestorsOf, isCall, isFunction, unwrap } from "../source/ast.js";
-import { eventsOf } from "../source/events.js";
-import { startOf, type At, type SourceFile } from "../source/parse.js";
-import type { Project } from "../source/project.js";
+import { ancestorsOf, isCall, isFunction, unwrap } from "../syntax/ast.js";
+import { eventsOf } from "../interpret/events.js";
+import { startOf, type At, type SourceFile } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
 import { SPELLING_KINDS, spellingsOf, textIn, type Spelling } from "./spellings.js";
 

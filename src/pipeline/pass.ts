@@ -1,11 +1,11 @@
-import { OPTIONAL_HARDENING } from "../analysis/hardening.js";
+import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { atEachPlace } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
-import { advertiseStrictness } from "../rewrite/advertise-strictness.js";
-import { dropImports } from "../rewrite/drop-import.js";
-import { noteRefusals } from "../rewrite/note-refusals.js";
-import type { FixSession } from "../rewrite/session.js";
-import { writeGuards } from "../rewrite/write-guards.js";
+import { advertiseStrictness } from "../fix/advertise-strictness.js";
+import { dropImports } from "../fix/text/drop-import.js";
+import { noteRefusals } from "../fix/note-refusals.js";
+import type { FixSession } from "../fix/session.js";
+import { writeGuards } from "../fix/guard/write-guards.js";
 import type { Analysis, Result } from "./analyse.js";
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;

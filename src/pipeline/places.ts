@@ -1,7 +1,7 @@
 import type { Location, Placed } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
-import { locate, type At } from "../source/parse.js";
-import type { Project } from "../source/project.js";
+import { locate, type At } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
 import { definitionsOf, type Definition } from "./definitions.js";
 

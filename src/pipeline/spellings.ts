@@ -1,8 +1,8 @@
 import type { Node } from "@babel/types";
 import { Attached } from "../model/attached.js";
-import { isCall, keyName, unwrap } from "../source/ast.js";
-import type { At, SourceFile } from "../source/parse.js";
-import { walk } from "../source/walk.js";
+import { isCall, keyName, unwrap } from "../syntax/ast.js";
+import type { At, SourceFile } from "../syntax/parse.js";
+import { walk } from "../syntax/walk.js";
 
 /** How a name can be written where something is given it, the likeliest to define a tool first. */
 export const SPELLING_KINDS = ["property", "argument", "key", "constant"] as const;

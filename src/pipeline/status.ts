@@ -1,4 +1,4 @@
-import { unknownsOf, unreadFieldsOf } from "../analysis/unknowns.js";
+import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Finding, ToolStatus } from "../model/audit.js";
 import type { Tool } from "../model/site.js";
 import type { RuleId } from "../rules/catalogue.js";

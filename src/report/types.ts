@@ -1,4 +1,4 @@
-import type { Hunk } from "../edit/patch.js";
+import type { Hunk } from "../write/patch.js";
 import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
 import type { Severity } from "../rules/catalogue.js";
 

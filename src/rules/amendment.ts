@@ -1,10 +1,10 @@
 import type { Amendment } from "../model/amendment.js";
 import type { TextEdit } from "../model/change.js";
 import type { Tool, ToolSchema } from "../model/site.js";
-import { admitKeyword } from "../rewrite/admit-keyword.js";
+import { admitKeyword } from "../fix/amend/admit-keyword.js";
 import type { Json, JsonObject, Pointer } from "../schema/types.js";
-import { propertyNamed } from "../source/ast.js";
-import type { Project } from "../source/project.js";
+import { propertyNamed } from "../syntax/ast.js";
+import type { Project } from "../syntax/project.js";
 
 function typeOf(value: Json): string {
   if (Array.isArray(value)) return "readonly string[]";

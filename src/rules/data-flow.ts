@@ -1,4 +1,4 @@
-import { showPath } from "../analysis/usage.js";
+import { showPath } from "../facts/usage.js";
 import type { Tool } from "../model/site.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";

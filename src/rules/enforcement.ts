@@ -1,8 +1,8 @@
-import { pathKey } from "../analysis/usage.js";
-import { readingOf } from "../analysis/zod/ledger.js";
+import { pathKey } from "../facts/usage.js";
+import { readingOf } from "../facts/zod/ledger.js";
 import type { Tool, ToolSchema } from "../model/site.js";
-import { lastName } from "../source/ast.js";
-import { textOf } from "../source/parse.js";
+import { lastName } from "../syntax/ast.js";
+import { textOf } from "../syntax/parse.js";
 import { zodObstacleOf } from "../workspace/zod.js";
 import type { Issue, RuleContext } from "./rule.js";
 

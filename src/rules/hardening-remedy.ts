@@ -1,4 +1,4 @@
-import type { OPTIONAL_HARDENING } from "../analysis/hardening.js";
+import type { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import type { Tool } from "../model/site.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Issue, RuleContext } from "./rule.js";

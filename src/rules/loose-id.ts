@@ -1,12 +1,12 @@
-import { isFormTested } from "../analysis/hand-checks.js";
-import { hardeningOf } from "../analysis/hardening.js";
-import { nodesAt } from "../analysis/schema-paths.js";
-import { isSamePath, showPath } from "../analysis/usage.js";
+import { isFormTested } from "../facts/hand-checks.js";
+import { hardeningOf } from "../facts/hardening.js";
+import { nodesAt } from "../facts/schema-paths.js";
+import { isSamePath, showPath } from "../facts/usage.js";
 import type { Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
 import { standardPattern } from "../schema/harden/standard-pattern.js";
 import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
-import type { Project } from "../source/project.js";
+import type { Project } from "../syntax/project.js";
 import { amendment, byHand, knownSchemaOf } from "./amendment.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import type { Rule } from "./rule.js";

@@ -1,4 +1,4 @@
-import { lossyConversionsOf } from "../analysis/zod/lossy.js";
+import { lossyConversionsOf } from "../facts/zod/lossy.js";
 import type { Tool } from "../model/site.js";
 import { knownSchemaOf } from "./amendment.js";
 import { fieldOf, subjectOf } from "./data-flow.js";

@@ -5,17 +5,17 @@ import {
   nameOf,
   wordsOf,
   type DeclaredArgument,
-} from "../analysis/declared-arguments.js";
-import { listedValues, NOT_EXHAUSTIVE } from "../analysis/listed-values.js";
-import { inputsOf, isPlumbing, isSamePath, showPath } from "../analysis/usage.js";
+} from "../facts/declared-arguments.js";
+import { listedValues, NOT_EXHAUSTIVE } from "../facts/listed-values.js";
+import { inputsOf, isPlumbing, isSamePath, showPath } from "../facts/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { isIdName } from "../schema/harden/ids.js";
 import type { ArgumentPath } from "../schema/types.js";
-import { eventsOf } from "../source/events.js";
-import { hasHoles } from "../source/holes.js";
-import type { Project } from "../source/project.js";
-import { inputsIn } from "../source/provenance.js";
-import type { Input } from "../source/values.js";
+import { eventsOf } from "../interpret/events.js";
+import { hasHoles } from "../interpret/holes.js";
+import type { Project } from "../syntax/project.js";
+import { inputsIn } from "../interpret/provenance.js";
+import type { Input } from "../interpret/values.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import type { Issue, Rule } from "./rule.js";
 

@@ -1,6 +1,6 @@
-import { hardeningOf } from "../analysis/hardening.js";
-import { neededFields } from "../analysis/needed-fields.js";
-import { keysOf, nodesAt } from "../analysis/schema-paths.js";
+import { hardeningOf } from "../facts/hardening.js";
+import { neededFields } from "../facts/needed-fields.js";
+import { keysOf, nodesAt } from "../facts/schema-paths.js";
 import type { Schema } from "../schema/types.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { isLeftAlone } from "./enforcement.js";

@@ -1,11 +1,11 @@
-import { harmlessnessOf } from "../analysis/hand-checks.js";
-import { hardeningOf, type Hardening } from "../analysis/hardening.js";
-import { escapesOf, isSamePath, showPath } from "../analysis/usage.js";
-import { emptyObjectsOf } from "../analysis/zod/open-parts.js";
+import { harmlessnessOf } from "../facts/hand-checks.js";
+import { hardeningOf, type Hardening } from "../facts/hardening.js";
+import { escapesOf, isSamePath, showPath } from "../facts/usage.js";
+import { emptyObjectsOf } from "../facts/zod/open-parts.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
-import { isCall } from "../source/ast.js";
-import { excerpt } from "../source/parse.js";
+import { isCall } from "../syntax/ast.js";
+import { excerpt } from "../syntax/parse.js";
 import { amendment, byHand, knownSchemaOf } from "./amendment.js";
 import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
 import { prototypeKeyIssues } from "./prototype-keys.js";

@@ -1,11 +1,11 @@
-import { acceptsText, declarationsAt } from "../analysis/accepted-text.js";
-import { nodesAt, typesOf } from "../analysis/schema-paths.js";
-import { isToldApart, scalarUnionsOf, treatmentOf, type ScalarUnion, type Treatment } from "../analysis/unions.js";
+import { acceptsText, declarationsAt } from "../facts/accepted-text.js";
+import { nodesAt, typesOf } from "../facts/schema-paths.js";
+import { isToldApart, scalarUnionsOf, treatmentOf, type ScalarUnion, type Treatment } from "../facts/unions.js";
 import { joinAmendments, type Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
 import { isIdName } from "../schema/harden/ids.js";
 import { ANY, type ArgumentPath, type JsonObject, type Pointer } from "../schema/types.js";
-import type { Project } from "../source/project.js";
+import type { Project } from "../syntax/project.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { fieldOf, subjectOf } from "./data-flow.js";
 import { enforcing, isUnchecked } from "./enforcement.js";

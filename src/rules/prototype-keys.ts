@@ -1,5 +1,5 @@
-import { showPath } from "../analysis/usage.js";
-import { openPartsOf } from "../analysis/zod/open-parts.js";
+import { showPath } from "../facts/usage.js";
+import { openPartsOf } from "../facts/zod/open-parts.js";
 import type { ToolSchema } from "../model/site.js";
 import { byHand } from "./amendment.js";
 import type { Issue } from "./rule.js";

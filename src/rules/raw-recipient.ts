@@ -1,6 +1,6 @@
-import { declaredArguments, descriptionOf, nameOf, wordsOf } from "../analysis/declared-arguments.js";
-import { nodesAt, typesOf } from "../analysis/schema-paths.js";
-import { showPath } from "../analysis/usage.js";
+import { declaredArguments, descriptionOf, nameOf, wordsOf } from "../facts/declared-arguments.js";
+import { nodesAt, typesOf } from "../facts/schema-paths.js";
+import { showPath } from "../facts/usage.js";
 import { ANY } from "../schema/types.js";
 import { knownSchemaOf } from "./amendment.js";
 import type { Rule } from "./rule.js";

@@ -1,8 +1,8 @@
 import type { TextEdit } from "../model/change.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
-import type { At } from "../source/parse.js";
-import type { Project } from "../source/project.js";
+import type { At } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
 import type { RuleId, Severity } from "./catalogue.js";
 
 /**

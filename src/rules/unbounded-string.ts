@@ -1,8 +1,8 @@
-import { acceptsText, declarationsAt, declaredPaths } from "../analysis/accepted-text.js";
-import { heldSchemaOf } from "../analysis/hardening.js";
-import { nodesAt, typesOf } from "../analysis/schema-paths.js";
-import { sinksOf } from "../analysis/sinks.js";
-import { pathKey } from "../analysis/usage.js";
+import { acceptsText, declarationsAt, declaredPaths } from "../facts/accepted-text.js";
+import { heldSchemaOf } from "../facts/hardening.js";
+import { nodesAt, typesOf } from "../facts/schema-paths.js";
+import { sinksOf } from "../facts/sinks.js";
+import { pathKey } from "../facts/usage.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
 import { fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
 import type { Issue, Rule } from "./rule.js";

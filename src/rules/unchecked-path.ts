@@ -1,7 +1,7 @@
-import { acceptsText, stringsAccepting } from "../analysis/accepted-text.js";
-import { isDropped } from "../analysis/dropped-keys.js";
-import { filePathsOf, TRAVERSALS, type FilePath } from "../analysis/file-paths.js";
-import { hardeningOf, heldSchemaOf } from "../analysis/hardening.js";
+import { acceptsText, stringsAccepting } from "../facts/accepted-text.js";
+import { isDropped } from "../facts/dropped-keys.js";
+import { filePathsOf, TRAVERSALS, type FilePath } from "../facts/file-paths.js";
+import { hardeningOf, heldSchemaOf } from "../facts/hardening.js";
 import { joinAmendments } from "../model/amendment.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { FILE_PATH_RULE } from "../schema/harden/patterns.js";

@@ -1,4 +1,4 @@
-import { unknownsOf, unreadFieldsOf, type Unknown } from "../analysis/unknowns.js";
+import { unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
 import type { ToolSchema } from "../model/site.js";
 import type { Issue, Rule } from "./rule.js";
 

@@ -1,14 +1,14 @@
-import { hardeningOf } from "../analysis/hardening.js";
-import { keysOf, nodesAt } from "../analysis/schema-paths.js";
-import { valuesOf } from "../analysis/usage.js";
+import { hardeningOf } from "../facts/hardening.js";
+import { keysOf, nodesAt } from "../facts/schema-paths.js";
+import { valuesOf } from "../facts/usage.js";
 import { ANY } from "../schema/types.js";
-import { contains, isFunction, keyName } from "../source/ast.js";
-import { eventsOf, stackOf, type Event } from "../source/events.js";
-import { textOf } from "../source/parse.js";
-import { sourcesOf } from "../source/provenance.js";
-import type { Trace } from "../source/trace.js";
-import { is, type Value } from "../source/values.js";
-import { walk } from "../source/walk.js";
+import { contains, isFunction, keyName } from "../syntax/ast.js";
+import { eventsOf, stackOf, type Event } from "../interpret/events.js";
+import { textOf } from "../syntax/parse.js";
+import { sourcesOf } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, type Value } from "../interpret/values.js";
+import { walk } from "../syntax/walk.js";
 import type { Rule } from "./rule.js";
 
 const SAID_UNUSED = /\b(?:dummy|unused|not used|ignored)\b/i;

@@ -1,5 +1,5 @@
-import { harmlessnessOf } from "../analysis/hand-checks.js";
-import { excerpt } from "../source/parse.js";
+import { harmlessnessOf } from "../facts/hand-checks.js";
+import { excerpt } from "../syntax/parse.js";
 import { enforcing, isLeftAlone } from "./enforcement.js";
 import type { Rule } from "./rule.js";
 

@@ -1,5 +1,5 @@
-import { type TypeCheck, gainedErrors, typeErrors } from "../edit/typecheck.js";
-import { revertChanges, writeChanges } from "../edit/write.js";
+import { type TypeCheck, gainedErrors, typeErrors } from "../write/typecheck.js";
+import { revertChanges, writeChanges } from "../write/write.js";
 import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { uncommittedFiles } from "../workspace/git.js";

@@ -29,7 +29,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   const [{ applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
     import("./recover.js"),
-    import("../edit/patch.js"),
+    import("../write/patch.js"),
   ]);
   const cwd = workingDirectory(options);
   const roots = pathsOf(options).map((path) => resolve(cwd, path));

@@ -1,9 +1,9 @@
-import { mayHoldTools } from "../analysis/prefilter.js";
+import { mayHoldTools } from "../frameworks/prefilter.js";
 import { formatOf } from "../generated/stamp.js";
 import type { FileError } from "../model/audit.js";
-import { importersOf, isTestFile } from "../source/importers.js";
-import { Project } from "../source/project.js";
-import { type Skims, skim } from "../source/skim.js";
+import { importersOf, isTestFile } from "../syntax/importers.js";
+import { Project } from "../syntax/project.js";
+import { type Skims, skim } from "../syntax/skim.js";
 import type { Package } from "../workspace/types.js";
 
 export interface ProductCode {

@@ -1,6 +1,6 @@
 import { debuglog } from "node:util";
 import { MessageChannel, type MessagePort, Worker, receiveMessageOnPort } from "node:worker_threads";
-import type { Skims } from "../source/skim.js";
+import type { Skims } from "../syntax/skim.js";
 
 /** What the reading thread starts with. */
 export interface ReadingList {

@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
-import { skim } from "../source/skim.js";
+import { skim } from "../syntax/skim.js";
 import type { ReadingList, Skimmed } from "./read-ahead.js";
 
 const { packages, unbegun, port } = workerData as ReadingList;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { endJournal, errorIfBeingWritten, madeInPart, readJournal } from "../edit/journal.js";
-import { sweep } from "../edit/staging.js";
-import { revertChanges } from "../edit/write.js";
+import { endJournal, errorIfBeingWritten, madeInPart, readJournal } from "../write/journal.js";
+import { sweep } from "../write/staging.js";
+import { revertChanges } from "../write/write.js";
 import type { Package } from "../workspace/types.js";
 import { type Applied, about } from "./apply-changes.js";
 

@@ -1,5 +1,5 @@
-import { mayHoldTools } from "../analysis/prefilter.js";
-import { OPTIONAL_HARDENING } from "../analysis/hardening.js";
+import { mayHoldTools } from "../frameworks/prefilter.js";
+import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { createConfigLoader } from "../config/load-config.js";
 import { type Finding, atEachPlace } from "../model/audit.js";
 import { planPackage } from "../pipeline/plan.js";

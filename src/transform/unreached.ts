@@ -1,7 +1,7 @@
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import { definitionsIn } from "../frameworks/stray-definitions.js";
-import { isTestFile } from "../source/importers.js";
-import { Project } from "../source/project.js";
+import { isTestFile } from "../syntax/importers.js";
+import { Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 
 /** Matches the text of a file that may declare a tool and leave its calls to another. */

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import type { SourceFile } from "../source/parse.js";
+import type { SourceFile } from "../syntax/parse.js";
 import { getTsconfig, semver } from "./libraries.js";
 import { manifestIn, stringAt } from "./manifest.js";
 import type { Package } from "./types.js";

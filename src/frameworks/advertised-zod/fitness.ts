@@ -1,12 +1,12 @@
-import { hardeningOf } from "../../analysis/hardening.js";
-import { isZodValue, memberOf, type Slot } from "../../analysis/zod/calls.js";
-import { zodBehind } from "../../analysis/zod/converted.js";
-import { readingOf } from "../../analysis/zod/ledger.js";
+import { hardeningOf } from "../../facts/hardening.js";
+import { isZodValue, memberOf, type Slot } from "../../facts/zod/calls.js";
+import { zodBehind } from "../../facts/zod/converted.js";
+import { readingOf } from "../../facts/zod/ledger.js";
 import type { Config } from "../../model/settings.js";
 import type { Tool } from "../../model/site.js";
-import { eventsOf } from "../../source/events.js";
-import { textOf } from "../../source/parse.js";
-import { is, optionsOf, type Value } from "../../source/values.js";
+import { eventsOf } from "../../interpret/events.js";
+import { textOf } from "../../syntax/parse.js";
+import { is, optionsOf, type Value } from "../../interpret/values.js";
 
 const ANNOTATION = /^(?:type|title|description|\$schema)$/;
 

@@ -1,12 +1,12 @@
 import type * as t from "@babel/types";
 import type { Config } from "../../model/settings.js";
 import type { Tool } from "../../model/site.js";
-import type { FixSession } from "../../rewrite/session.js";
-import { ancestorsOf, isFunction } from "../../source/ast.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { Scope } from "../../source/interpreter/scope.js";
-import type { At } from "../../source/parse.js";
-import { is, type Value } from "../../source/values.js";
+import type { FixSession } from "../../fix/session.js";
+import { ancestorsOf, isFunction } from "../../syntax/ast.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { Scope } from "../../interpret/scope.js";
+import type { At } from "../../syntax/parse.js";
+import { is, type Value } from "../../interpret/values.js";
 import { once } from "../../workspace/cache.js";
 import { isMadeName } from "../mcp-dispatcher/made-names.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
@@ -96,7 +96,7 @@ export class AdvertisedZod {
   }
 
   async protect(tools: Tool[], session: FixSession): Promise<void> {
-    const { addCases, insertCheck } = await import("./write.js");
+    const { addCases, insertCheck } = await import("../../fix/guard/advertised-zod.js");
     const placement = this.#place() as Placement;
     const chosen = tools.map((tool) => this.#served.get(tool) as Served);
     const shared = chosen.length === this.#served.size ? this.#sharedExpression(session.settings.config) : undefined;

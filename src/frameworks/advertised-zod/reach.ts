@@ -1,15 +1,15 @@
 import { basename } from "node:path";
 import type * as t from "@babel/types";
-import type { Slot } from "../../analysis/zod/calls.js";
-import { moduleSystemOf } from "../../rewrite/imports.js";
-import { boundNames, unwrap } from "../../source/ast.js";
-import { importersOf } from "../../source/importers.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { getMember } from "../../source/interpreter/members.js";
-import type { Module } from "../../source/interpreter/modules.js";
-import type { SourceFile } from "../../source/parse.js";
-import { vendorOf } from "../../source/vendored.js";
-import { is, ownValue, type Value } from "../../source/values.js";
+import type { Slot } from "../../facts/zod/calls.js";
+import { moduleSystemOf } from "../../fix/text/imports.js";
+import { boundNames, unwrap } from "../../syntax/ast.js";
+import { importersOf } from "../../syntax/importers.js";
+import type { Machine } from "../../interpret/machine.js";
+import { getMember } from "../../interpret/members.js";
+import type { Module } from "../../interpret/modules.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import { vendorOf } from "../../syntax/vendored.js";
+import { is, ownValue, type Value } from "../../interpret/values.js";
 
 /** How the top level of the dispatcher's file can name a schema. */
 export interface Reference {

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isFunction, isWithin } from "../../source/ast.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { walk } from "../../source/walk.js";
+import { ancestorsOf, contains, isFunction, isWithin } from "../../syntax/ast.js";
+import type { Machine } from "../../interpret/machine.js";
+import { walk } from "../../syntax/walk.js";
 import { declaredIn, mentionsAny } from "./blocks.js";
 import { positionsOf, type Followed, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";

@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
-import { namesIn } from "../../rewrite/names.js";
-import { ancestorsOf, boundNames, contains, isFunction } from "../../source/ast.js";
-import { endOf, startOf, textOf, type At } from "../../source/parse.js";
-import { walk } from "../../source/walk.js";
+import { namesIn } from "../../fix/text/names.js";
+import { ancestorsOf, boundNames, contains, isFunction } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
 
 export const listOf = (parent: t.Node | undefined): t.Node[] | undefined =>
   parent?.type === "SwitchCase"

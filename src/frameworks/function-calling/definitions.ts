@@ -1,14 +1,14 @@
 import type { Node } from "@babel/types";
-import { causeOf, placeOf } from "../../analysis/json-of.js";
-import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import { causeOf, placeOf } from "../../facts/json-of.js";
+import { readToolSchema } from "../../facts/read-tool-schema.js";
 import type { Gap, Tool, ToolSchema } from "../../model/site.js";
-import { contains, isCall, lastName } from "../../source/ast.js";
-import { hasHoles, withoutHoles } from "../../source/holes.js";
-import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { itemsOf } from "../../source/interpreter/members.js";
-import type { At } from "../../source/parse.js";
-import { heldIn } from "../../source/provenance.js";
-import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../source/values.js";
+import { contains, isCall, lastName } from "../../syntax/ast.js";
+import { hasHoles, withoutHoles } from "../../interpret/holes.js";
+import type { Capture, Machine } from "../../interpret/machine.js";
+import { itemsOf } from "../../interpret/members.js";
+import type { At } from "../../syntax/parse.js";
+import { heldIn } from "../../interpret/provenance.js";
+import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { helperOptionsOf, isCheckedByLibrary, ZOD_HELPER_NAME } from "../zod-helpers.js";
 import { hasKeys, literalOf, type Provider } from "./providers.js";
 

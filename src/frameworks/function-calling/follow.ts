@@ -1,14 +1,14 @@
 import type * as t from "@babel/types";
-import { guardNameOf } from "../../analysis/guard-state.js";
-import { valuesOf } from "../../analysis/usage.js";
-import { isMember, unwrap, type Member } from "../../source/ast.js";
-import type { Event } from "../../source/events.js";
-import { atOf, type Frame, type Hooks, type Machine } from "../../source/interpreter/machine.js";
-import type { Scope } from "../../source/interpreter/scope.js";
-import type { At } from "../../source/parse.js";
-import { heldIn, sourcesOf } from "../../source/provenance.js";
-import type { Trace } from "../../source/trace.js";
-import { recogniseValidator } from "../../source/validators.js";
+import { guardNameOf } from "../../facts/guard-state.js";
+import { valuesOf } from "../../facts/usage.js";
+import { isMember, unwrap, type Member } from "../../syntax/ast.js";
+import type { Event } from "../../interpret/events.js";
+import { atOf, type Frame, type Hooks, type Machine } from "../../interpret/machine.js";
+import type { Scope } from "../../interpret/scope.js";
+import type { At } from "../../syntax/parse.js";
+import { heldIn, sourcesOf } from "../../interpret/provenance.js";
+import type { Trace } from "../../interpret/trace.js";
+import { recogniseValidator } from "../../interpret/validators.js";
 import {
   is,
   isPrimitive,
@@ -18,7 +18,7 @@ import {
   optionsOf,
   ownValue,
   type Value,
-} from "../../source/values.js";
+} from "../../interpret/values.js";
 import { pathOf, runLoop, type Dispatch } from "./loops.js";
 import { payloadOf } from "./providers.js";
 

@@ -1,5 +1,5 @@
 import type { Site } from "../../model/site.js";
-import type { Machine } from "../../source/interpreter/machine.js";
+import type { Machine } from "../../interpret/machine.js";
 import type { Framework } from "../framework.js";
 import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { SchemaReader } from "../../analysis/json-of.js";
-import { asItIsNow, changesByCalls, mayHaveHappened } from "../../source/interpreter/changes.js";
-import { evaluate } from "../../source/interpreter/expressions.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
-import { trace } from "../../source/trace.js";
-import { choice, is, type Value } from "../../source/values.js";
+import { SchemaReader } from "../../facts/json-of.js";
+import { asItIsNow, changesByCalls, mayHaveHappened } from "../../interpret/changes.js";
+import { evaluate } from "../../interpret/expressions.js";
+import type { Machine } from "../../interpret/machine.js";
+import { STATEMENT_STEPS } from "../../interpret/modules.js";
+import { trace } from "../../interpret/trace.js";
+import { choice, is, type Value } from "../../interpret/values.js";
 import type { Definition } from "./definitions.js";
 
 /** A schema as it may be on a later turn. One that a function builds is built again. */

@@ -1,14 +1,14 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
-import { callArrayMethod } from "../../source/interpreter/builtins/arrays.js";
-import { evaluate } from "../../source/interpreter/expressions.js";
-import type { Capture, Hooks, Machine } from "../../source/interpreter/machine.js";
-import { itemsOf } from "../../source/interpreter/members.js";
-import { Scope } from "../../source/interpreter/scope.js";
-import { executeBlock } from "../../source/interpreter/statements.js";
-import type { At } from "../../source/parse.js";
-import { trace, type Trace } from "../../source/trace.js";
-import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../source/values.js";
+import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { callArrayMethod } from "../../interpret/builtins/arrays.js";
+import { evaluate } from "../../interpret/expressions.js";
+import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
+import { itemsOf } from "../../interpret/members.js";
+import { Scope } from "../../interpret/scope.js";
+import { executeBlock } from "../../interpret/statements.js";
+import type { At } from "../../syntax/parse.js";
+import { trace, type Trace } from "../../interpret/trace.js";
+import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../interpret/values.js";
 import { payloadOf, providerOfKey, type Provider } from "./providers.js";
 
 /** A function, or a module's top level, that handles a model's response, with the variables that it ran among. */

@@ -1,9 +1,9 @@
 import type { Node } from "@babel/types";
-import { isPlumbing, isWork } from "../../analysis/usage.js";
-import { isWithin } from "../../source/ast.js";
-import { eventsOf, stackOf, type Event } from "../../source/events.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { textOf } from "../../source/parse.js";
+import { isPlumbing, isWork } from "../../facts/usage.js";
+import { isWithin } from "../../syntax/ast.js";
+import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
+import type { Machine } from "../../interpret/machine.js";
+import { textOf } from "../../syntax/parse.js";
 import type { Definition, Offer } from "./definitions.js";
 import { follow, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";

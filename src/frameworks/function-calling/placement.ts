@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
-import { isWork } from "../../analysis/usage.js";
-import { isWithin } from "../../source/ast.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
+import { isWork } from "../../facts/usage.js";
+import { isWithin } from "../../syntax/ast.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { At } from "../../syntax/parse.js";
 import { answerAt, RANKS, type Answer } from "./answer.js";
 import { positionsOf, type Followed, type Moment, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";

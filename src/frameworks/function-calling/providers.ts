@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { propertyNamed, unwrap } from "../../source/ast.js";
+import { propertyNamed, unwrap } from "../../syntax/ast.js";
 
 export type Provider = "openai" | "anthropic" | "gemini";
 

@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { textOf, type At } from "../../source/parse.js";
-import { heldIn, sourcesOf } from "../../source/provenance.js";
-import { is, newInput, optionsOf, type Value } from "../../source/values.js";
+import type { Machine } from "../../interpret/machine.js";
+import { textOf, type At } from "../../syntax/parse.js";
+import { heldIn, sourcesOf } from "../../interpret/provenance.js";
+import { is, newInput, optionsOf, type Value } from "../../interpret/values.js";
 import { follow, type Followed } from "./follow.js";
 import type { Pairing } from "./pairing.js";
 

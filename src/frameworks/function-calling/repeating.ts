@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isCall, isFunction, unwrap } from "../../source/ast.js";
-import { endOf, startOf, textOf, type At } from "../../source/parse.js";
-import { walk } from "../../source/walk.js";
+import { ancestorsOf, contains, isCall, isFunction, unwrap } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
 import { declaredIn, isLog, isLoop, listOf, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";

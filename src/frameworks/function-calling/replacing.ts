@@ -1,11 +1,11 @@
 import type * as t from "@babel/types";
-import { inputsOf, isPlumbing } from "../../analysis/usage.js";
-import { ancestorsOf, contains, isFunction, isWithin, unwrap } from "../../source/ast.js";
-import { eventsOf, type Event } from "../../source/events.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { endOf, startOf, textOf, type At } from "../../source/parse.js";
-import { is } from "../../source/values.js";
-import { walk } from "../../source/walk.js";
+import { inputsOf, isPlumbing } from "../../facts/usage.js";
+import { ancestorsOf, contains, isFunction, isWithin, unwrap } from "../../syntax/ast.js";
+import { eventsOf, type Event } from "../../interpret/events.js";
+import type { Machine } from "../../interpret/machine.js";
+import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
+import { is } from "../../interpret/values.js";
+import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
 import { isLog, listOf } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isFunction, isMember, unwrap } from "../../source/ast.js";
-import { endOf, startOf, textOf, type At } from "../../source/parse.js";
+import { ancestorsOf, contains, isFunction, isMember, unwrap } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import type { Followed, Mention, Part, Step } from "./follow.js";
 import type { Pairing } from "./pairing.js";
 

@@ -1,10 +1,10 @@
 import type { Node } from "@babel/types";
-import { validationOf } from "../../analysis/validation.js";
+import { validationOf } from "../../facts/validation.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Gap, Site, Tool } from "../../model/site.js";
-import type { FixSession } from "../../rewrite/session.js";
-import { eventsOf } from "../../source/events.js";
-import type { Machine } from "../../source/interpreter/machine.js";
+import type { FixSession } from "../../fix/session.js";
+import { eventsOf } from "../../interpret/events.js";
+import type { Machine } from "../../interpret/machine.js";
 import { toolOf } from "./definitions.js";
 import { follow } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
@@ -94,7 +94,7 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
       guarded.add(at.node);
       if (answer.how === "abort") for (const { tool } of entries) session.note(tool, THROWS_NOTE);
       const callGuard = async (guard: string): Promise<TextEdit[]> =>
-        (await import("./write.js")).guardLoop(placement, guard);
+        (await import("../../fix/guard/agent-loop.js")).guardLoop(placement, guard);
       session.guard({ site, at, tools: entries, jsonText: isText, callGuard });
     }
   };

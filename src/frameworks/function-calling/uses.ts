@@ -1,9 +1,9 @@
 import type * as t from "@babel/types";
-import { inputsOf, isWork } from "../../analysis/usage.js";
-import { ancestorsOf, contains, isWithin } from "../../source/ast.js";
-import type { Event } from "../../source/events.js";
-import { endOf, startOf, type At } from "../../source/parse.js";
-import { is } from "../../source/values.js";
+import { inputsOf, isWork } from "../../facts/usage.js";
+import { ancestorsOf, contains, isWithin } from "../../syntax/ast.js";
+import type { Event } from "../../interpret/events.js";
+import { endOf, startOf, type At } from "../../syntax/parse.js";
+import { is } from "../../interpret/values.js";
 import { listOf, roundOf } from "./blocks.js";
 import { positionsOf, type Followed, type Moment } from "./follow.js";
 import type { Handled } from "./pairing.js";

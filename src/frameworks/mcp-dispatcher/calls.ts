@@ -1,9 +1,9 @@
 import type { Node } from "@babel/types";
-import { callValue } from "../../source/interpreter/calls.js";
-import type { Hooks, Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
-import { trace, type Trace } from "../../source/trace.js";
-import { is, opaque, unknown, type Input, type ObjectValue, type Value } from "../../source/values.js";
+import { callValue } from "../../interpret/calls.js";
+import type { Hooks, Machine } from "../../interpret/machine.js";
+import type { At } from "../../syntax/parse.js";
+import { trace, type Trace } from "../../interpret/trace.js";
+import { is, opaque, unknown, type Input, type ObjectValue, type Value } from "../../interpret/values.js";
 
 /** A guard is never placed further in than this, so statements below it need not be recorded. */
 const DEEPEST_HOST = 8;

@@ -1,11 +1,11 @@
-import { stampOf } from "../../analysis/guard-state.js";
+import { stampOf } from "../../facts/guard-state.js";
 import { leftAlone, type Gap, type Site, type Tool } from "../../model/site.js";
-import { nameParameter } from "../../rewrite/name-parameter.js";
-import { eventsOf, type EventOf } from "../../source/events.js";
-import { wildcardOf } from "../../source/holes.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { excerpt, type At } from "../../source/parse.js";
-import { is, optionsOf, type Value } from "../../source/values.js";
+import { nameParameter } from "../../fix/text/name-parameter.js";
+import { eventsOf, type EventOf } from "../../interpret/events.js";
+import { wildcardOf } from "../../interpret/holes.js";
+import type { Machine } from "../../interpret/machine.js";
+import { excerpt, type At } from "../../syntax/parse.js";
+import { is, optionsOf, type Value } from "../../interpret/values.js";
 import { AdvertisedZod, isUnparsedZod } from "../advertised-zod/index.js";
 import type { CallTrace } from "./calls.js";
 import { findMadeNames, isMadeName, type MadeName } from "./made-names.js";
@@ -131,7 +131,7 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
       })),
       madeNames: madeNames.length > 0,
       async callGuard(guard) {
-        const { insertGuard } = await import("../../rewrite/insert-guard.js");
+        const { insertGuard } = await import("../../fix/guard/insert-guard.js");
         const { at, name, args, canAnswer, tasks, unnamedIn } = placement as Placement;
         const refuse = (input: string): string => {
           if (tasks) return refuseTaskCall(tasks.code, `${input}.message`, `${input}.refusal`);

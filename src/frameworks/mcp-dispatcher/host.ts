@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
-import { contains, isFunction } from "../../source/ast.js";
-import { stackOf, type Event } from "../../source/events.js";
-import { endOf, startOf, type At } from "../../source/parse.js";
-import { is, optionsOf } from "../../source/values.js";
+import { contains, isFunction } from "../../syntax/ast.js";
+import { stackOf, type Event } from "../../interpret/events.js";
+import { endOf, startOf, type At } from "../../syntax/parse.js";
+import { is, optionsOf } from "../../interpret/values.js";
 import type { CallTrace, Dispatcher } from "./calls.js";
 
 /** A function that every call passes through, with the statement that a guard in it would go before. */

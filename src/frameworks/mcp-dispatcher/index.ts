@@ -1,8 +1,8 @@
 import type { Node } from "@babel/types";
-import { ancestorsOf, isCall, lastName, unwrap } from "../../source/ast.js";
-import type { Capture } from "../../source/interpreter/machine.js";
-import { textOf, type At } from "../../source/parse.js";
-import { is } from "../../source/values.js";
+import { ancestorsOf, isCall, lastName, unwrap } from "../../syntax/ast.js";
+import type { Capture } from "../../interpret/machine.js";
+import { textOf, type At } from "../../syntax/parse.js";
+import { is } from "../../interpret/values.js";
 import type { Framework } from "../framework.js";
 import { dispatcherSite, registrationOf } from "./site.js";
 

@@ -1,15 +1,15 @@
-import { causeOf, placeOf } from "../../analysis/json-of.js";
+import { causeOf, placeOf } from "../../facts/json-of.js";
 import { leftAlone, type Gap } from "../../model/site.js";
-import { hasHoles, holeFor, showHoles, withoutHoles } from "../../source/holes.js";
-import { callValue } from "../../source/interpreter/calls.js";
-import { asItIsNow, changedNow, changesByCalls, mayHaveHappened, onlyFills } from "../../source/interpreter/changes.js";
-import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { getMember, itemsOf } from "../../source/interpreter/members.js";
-import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
-import { doubtRegistries } from "../../source/interpreter/unseen-code.js";
-import { excerpt, type At } from "../../source/parse.js";
-import { awaitsCaller } from "../../source/provenance.js";
-import { trace } from "../../source/trace.js";
+import { hasHoles, holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
+import { callValue } from "../../interpret/calls.js";
+import { asItIsNow, changedNow, changesByCalls, mayHaveHappened, onlyFills } from "../../interpret/changes.js";
+import type { Capture, Machine } from "../../interpret/machine.js";
+import { getMember, itemsOf } from "../../interpret/members.js";
+import { STATEMENT_STEPS } from "../../interpret/modules.js";
+import { doubtRegistries } from "../../interpret/unseen-code.js";
+import { excerpt, type At } from "../../syntax/parse.js";
+import { awaitsCaller } from "../../interpret/provenance.js";
+import { trace } from "../../interpret/trace.js";
 import {
   is,
   isPrimitive,
@@ -20,7 +20,7 @@ import {
   unknown,
   type ObjectValue,
   type Value,
-} from "../../source/values.js";
+} from "../../interpret/values.js";
 
 export interface ListedTool {
   /** It has holes where it is made at run time. */

@@ -1,12 +1,12 @@
 import type { Node } from "@babel/types";
-import { isWork } from "../../analysis/usage.js";
-import { ancestorsOf, exitOf } from "../../source/ast.js";
-import { stackOf, type Event, type EventOf } from "../../source/events.js";
-import { hasHoles } from "../../source/holes.js";
-import { isToolName } from "../../source/interpreter/operators.js";
-import type { At } from "../../source/parse.js";
-import { heldIn, inputsIn, sourcesOf } from "../../source/provenance.js";
-import { is, optionsOf, present, type Value } from "../../source/values.js";
+import { isWork } from "../../facts/usage.js";
+import { ancestorsOf, exitOf } from "../../syntax/ast.js";
+import { stackOf, type Event, type EventOf } from "../../interpret/events.js";
+import { hasHoles } from "../../interpret/holes.js";
+import { isToolName } from "../../interpret/operators.js";
+import type { At } from "../../syntax/parse.js";
+import { heldIn, inputsIn, sourcesOf } from "../../interpret/provenance.js";
+import { is, optionsOf, present, type Value } from "../../interpret/values.js";
 import type { CallTrace } from "./calls.js";
 
 /** One point at which the dispatcher picks a branch by the tool's name. */

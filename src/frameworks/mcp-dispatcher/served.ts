@@ -1,13 +1,13 @@
-import { essenceOf, joinVariants } from "../../analysis/join-variants.js";
-import { readToolSchema } from "../../analysis/read-tool-schema.js";
-import { joinCopies, readJsonSchema } from "../../analysis/read-schema.js";
-import { validationOf } from "../../analysis/validation.js";
+import { essenceOf, joinVariants } from "../../facts/join-variants.js";
+import { readToolSchema } from "../../facts/read-tool-schema.js";
+import { joinCopies, readJsonSchema } from "../../facts/read-schema.js";
+import { validationOf } from "../../facts/validation.js";
 import type { Gap, Tool, ToolSchema } from "../../model/site.js";
-import { eventsOf } from "../../source/events.js";
-import { showHoles } from "../../source/holes.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { excerpt } from "../../source/parse.js";
-import { is } from "../../source/values.js";
+import { eventsOf } from "../../interpret/events.js";
+import { showHoles } from "../../interpret/holes.js";
+import type { Machine } from "../../interpret/machine.js";
+import { excerpt } from "../../syntax/parse.js";
+import { is } from "../../interpret/values.js";
 import type { CallTrace, Dispatcher } from "./calls.js";
 import type { ListedTool } from "./listing.js";
 

@@ -1,7 +1,7 @@
-import { isFollowable } from "../../analysis/followable.js";
-import { isSameValue } from "../../analysis/same-value.js";
+import { isFollowable } from "../../facts/followable.js";
+import { isSameValue } from "../../facts/same-value.js";
 import { leftAlone, type Gap, type Site } from "../../model/site.js";
-import type { Capture, Machine } from "../../source/interpreter/machine.js";
+import type { Capture, Machine } from "../../interpret/machine.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { evidenceOf, planGuard } from "./guarding.js";
 import { listTools, type ListedTool } from "./listing.js";

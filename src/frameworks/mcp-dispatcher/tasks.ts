@@ -1,5 +1,5 @@
-import type { Capture } from "../../source/interpreter/machine.js";
-import { is, operandsOf, optionsOf, ownValue, type Value } from "../../source/values.js";
+import type { Capture } from "../../interpret/machine.js";
+import { is, operandsOf, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 
 /** JSON-RPC's "Invalid params". */
 const INVALID_PARAMS = -32602;

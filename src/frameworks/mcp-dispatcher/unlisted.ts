@@ -1,10 +1,10 @@
-import { readsOf } from "../../analysis/usage.js";
+import { readsOf } from "../../facts/usage.js";
 import type { Site, Tool } from "../../model/site.js";
-import type { Event } from "../../source/events.js";
-import { showHoles } from "../../source/holes.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
-import { optionsOf } from "../../source/values.js";
+import type { Event } from "../../interpret/events.js";
+import { showHoles } from "../../interpret/holes.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { At } from "../../syntax/parse.js";
+import { optionsOf } from "../../interpret/values.js";
 import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { catchAll, reachableMethods, usesUnchecked } from "./open-names.js";
 import { signatureOf, type Routing } from "./routing.js";

@@ -1,8 +1,8 @@
-import type { Chain } from "../../rewrite/move-references.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { Scope } from "../../source/interpreter/scope.js";
-import type { At } from "../../source/parse.js";
-import { is, optionsOf, type Input, type ObjectValue, type Value } from "../../source/values.js";
+import type { Chain } from "../../fix/text/move-references.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { Scope } from "../../interpret/scope.js";
+import type { At } from "../../syntax/parse.js";
+import { is, optionsOf, type Input, type ObjectValue, type Value } from "../../interpret/values.js";
 import { traceCall, type Dispatcher } from "./calls.js";
 
 export interface Visible {

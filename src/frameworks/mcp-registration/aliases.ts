@@ -1,10 +1,10 @@
 import type * as t from "@babel/types";
-import { parentOf, referencesTo } from "../../analysis/zod/references.js";
-import { isCall, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
-import type { Invocation } from "../../source/interpreter/machine.js";
-import type { At, SourceFile } from "../../source/parse.js";
-import { is, present, type Value } from "../../source/values.js";
-import { walk } from "../../source/walk.js";
+import { parentOf, referencesTo } from "../../facts/zod/references.js";
+import { isCall, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import type { Invocation } from "../../interpret/machine.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
+import { is, present, type Value } from "../../interpret/values.js";
+import { walk } from "../../syntax/walk.js";
 
 export const METHODS = ["tool", "registerTool", "registerToolTask"];
 /** The function of `@modelcontextprotocol/ext-apps`, which takes the server and then what `registerTool` takes. */

@@ -1,12 +1,12 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isMember, lastName, propertyNamed, unwrap } from "../../source/ast.js";
-import { evaluate } from "../../source/interpreter/expressions.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { STATEMENT_STEPS } from "../../source/interpreter/modules.js";
-import type { Scope } from "../../source/interpreter/scope.js";
-import { trace } from "../../source/trace.js";
-import type { At } from "../../source/parse.js";
-import type { Value } from "../../source/values.js";
+import { ancestorsOf, isCall, isMember, lastName, propertyNamed, unwrap } from "../../syntax/ast.js";
+import { evaluate } from "../../interpret/expressions.js";
+import type { Machine } from "../../interpret/machine.js";
+import { STATEMENT_STEPS } from "../../interpret/modules.js";
+import type { Scope } from "../../interpret/scope.js";
+import { trace } from "../../interpret/trace.js";
+import type { At } from "../../syntax/parse.js";
+import type { Value } from "../../interpret/values.js";
 import type { Registration } from "./registration.js";
 import { kindOf } from "./schema-kind.js";
 

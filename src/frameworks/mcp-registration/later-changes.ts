@@ -1,13 +1,13 @@
 import type * as t from "@babel/types";
-import { showPlace } from "../../analysis/editable.js";
-import { parentOf, referencesTo } from "../../analysis/zod/references.js";
+import { showPlace } from "../../facts/editable.js";
+import { parentOf, referencesTo } from "../../facts/zod/references.js";
 import type { Gap } from "../../model/site.js";
-import { contains, isCall, isMember, lastName, propertyNamed, unwrap } from "../../source/ast.js";
-import { isTestFile } from "../../source/importers.js";
-import { textOf, type At } from "../../source/parse.js";
-import type { Project } from "../../source/project.js";
-import { vendorOf } from "../../source/vendored.js";
-import { walk } from "../../source/walk.js";
+import { contains, isCall, isMember, lastName, propertyNamed, unwrap } from "../../syntax/ast.js";
+import { isTestFile } from "../../syntax/importers.js";
+import { textOf, type At } from "../../syntax/parse.js";
+import type { Project } from "../../syntax/project.js";
+import { vendorOf } from "../../syntax/vendored.js";
+import { walk } from "../../syntax/walk.js";
 import type { Registration } from "./registration.js";
 
 /** Code that gives a registered tool another schema or handler. */

@@ -1,9 +1,9 @@
-import { placeOf } from "../../analysis/json-of.js";
-import { isZodShape, isZodValue, memberOf, stepOf, zodMajorOf } from "../../analysis/zod/calls.js";
-import { helperOf } from "../../analysis/zod/checks.js";
+import { placeOf } from "../../facts/json-of.js";
+import { isZodShape, isZodValue, memberOf, stepOf, zodMajorOf } from "../../facts/zod/calls.js";
+import { helperOf } from "../../facts/zod/checks.js";
 import type { Misuse } from "../../model/site.js";
-import { moduleOf } from "../../source/provenance.js";
-import { is, optionsOf, present, type Value } from "../../source/values.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { is, optionsOf, present, type Value } from "../../interpret/values.js";
 import { mayBeAtLeast } from "../../workspace/dependency.js";
 import type { Package } from "../../workspace/types.js";
 import type { Registration } from "./registration.js";

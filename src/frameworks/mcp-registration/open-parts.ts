@@ -1,9 +1,9 @@
-import { memberOf } from "../../analysis/zod/calls.js";
+import { memberOf } from "../../facts/zod/calls.js";
 import type { Gap } from "../../model/site.js";
-import { startWithComments } from "../../rewrite/imports.js";
-import { startOf } from "../../source/parse.js";
-import { is } from "../../source/values.js";
-import { statementOf } from "./call-edits.js";
+import { startWithComments } from "../../fix/text/imports.js";
+import { startOf } from "../../syntax/parse.js";
+import { is } from "../../interpret/values.js";
+import { statementOf } from "../../fix/register/call-edits.js";
 import type { Registration } from "./registration.js";
 
 /** Starts the comment that `fix` leaves above a Zod schema, for each check of the JSON Schema that it lacks. */

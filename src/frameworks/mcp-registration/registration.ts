@@ -1,9 +1,9 @@
-import { placeOf } from "../../analysis/json-of.js";
-import { isMember, unwrap, type Call } from "../../source/ast.js";
-import type { Capture, Invocation, Machine } from "../../source/interpreter/machine.js";
-import { getMember } from "../../source/interpreter/members.js";
-import type { At } from "../../source/parse.js";
-import { is, isPrimitive, optionsOf, present, type Value } from "../../source/values.js";
+import { placeOf } from "../../facts/json-of.js";
+import { isMember, unwrap, type Call } from "../../syntax/ast.js";
+import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
+import { getMember } from "../../interpret/members.js";
+import type { At } from "../../syntax/parse.js";
+import { is, isPrimitive, optionsOf, present, type Value } from "../../interpret/values.js";
 import { APP_FUNCTION, isForwarding } from "./aliases.js";
 import { isAnnotations, kindOf, type SchemaKind } from "./schema-kind.js";
 import { isWrappedServer } from "./servers.js";

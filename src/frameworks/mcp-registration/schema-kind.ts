@@ -1,5 +1,5 @@
-import { moduleOf } from "../../source/provenance.js";
-import { is, isPrimitive, MISSING, optionsOf, ownValue, type ObjectValue, type Value } from "../../source/values.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { is, isPrimitive, MISSING, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 
 /** What stands where a registration takes its schema. */
 export type SchemaKind =

@@ -1,16 +1,16 @@
 import type { Gap, Site, ToolSchema } from "../../model/site.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { SourceFile } from "../../source/parse.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { SourceFile } from "../../syntax/parse.js";
 import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
-import { planConversion, type Conversion } from "./convert/plan.js";
+import { planConversion, type Conversion } from "../../fix/register/convert/plan.js";
 import { laterChangesOf } from "./later-changes.js";
 import { fatalMisuseOf, unadvertisedRootOf } from "./misuse.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
 import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
-import { strictForm, type Closing } from "./strict-form.js";
+import { strictForm, type Closing } from "../../fix/register/strict-form.js";
 import { readTool, type Registered } from "./tool.js";
 
 const DOUBT: Omit<Gap, "at"> = {
@@ -70,7 +70,7 @@ function convertibleSite(calls: Convertible[]): Site {
   return {
     ...siteOf(calls.flatMap(({ registered }) => registered)),
     async protect(tools, session) {
-      const { convertCalls } = await import("./convert/convert.js");
+      const { convertCalls } = await import("../../fix/register/convert/convert.js");
       const wanted = new Set(tools);
       const due = calls.filter(({ registered }) => registered.some(({ tool }) => wanted.has(tool)));
       await convertCalls(

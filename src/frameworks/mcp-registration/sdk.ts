@@ -1,8 +1,8 @@
-import { isTestFile } from "../../source/importers.js";
-import type { Capture, Invocation, Machine } from "../../source/interpreter/machine.js";
-import type { Project } from "../../source/project.js";
-import { moduleOf } from "../../source/provenance.js";
-import { is, type Value } from "../../source/values.js";
+import { isTestFile } from "../../syntax/importers.js";
+import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
+import type { Project } from "../../syntax/project.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { is, type Value } from "../../interpret/values.js";
 import type { Package } from "../../workspace/types.js";
 import { isWrappedServer } from "./servers.js";
 

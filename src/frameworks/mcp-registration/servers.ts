@@ -1,5 +1,5 @@
-import { moduleOf } from "../../source/provenance.js";
-import { hasProps, is, optionsOf, type Value } from "../../source/values.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
 
 /** Whether a value is a server that the SDK built, a subclass of one, or one that a dependency has wrapped. */
 export function isSdkServer(value: Value): boolean {

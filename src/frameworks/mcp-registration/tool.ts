@@ -1,14 +1,14 @@
-import { readJsonSchema, type SchemaReading } from "../../analysis/read-schema.js";
-import { readToolSchema } from "../../analysis/read-tool-schema.js";
+import { readJsonSchema, type SchemaReading } from "../../facts/read-schema.js";
+import { readToolSchema } from "../../facts/read-tool-schema.js";
 import type { Tool } from "../../model/site.js";
-import { isCall } from "../../source/ast.js";
-import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
-import { callValue } from "../../source/interpreter/calls.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
-import { trace, type Trace } from "../../source/trace.js";
-import { is, optionsOf, unknown, type Value } from "../../source/values.js";
-import { walk } from "../../source/walk.js";
+import { isCall } from "../../syntax/ast.js";
+import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
+import { callValue } from "../../interpret/calls.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { At } from "../../syntax/parse.js";
+import { trace, type Trace } from "../../interpret/trace.js";
+import { is, optionsOf, unknown, type Value } from "../../interpret/values.js";
+import { walk } from "../../syntax/walk.js";
 import { nameNodeOf, type Registration } from "./registration.js";
 import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
 

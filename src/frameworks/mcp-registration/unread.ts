@@ -1,9 +1,9 @@
-import { causeOf } from "../../analysis/json-of.js";
+import { causeOf } from "../../facts/json-of.js";
 import { leftAlone, siteOfGap, type Gap, type Site } from "../../model/site.js";
-import { hasHoles } from "../../source/holes.js";
-import type { Capture, Machine } from "../../source/interpreter/machine.js";
-import { awaitsCaller } from "../../source/provenance.js";
-import { is, optionsOf, type Value } from "../../source/values.js";
+import { hasHoles } from "../../interpret/holes.js";
+import type { Capture, Machine } from "../../interpret/machine.js";
+import { awaitsCaller } from "../../interpret/provenance.js";
+import { is, optionsOf, type Value } from "../../interpret/values.js";
 import { APP_FUNCTION } from "./aliases.js";
 import type { Registration } from "./registration.js";
 import { ownerOf } from "./sdk.js";

@@ -1,17 +1,17 @@
 import type * as t from "@babel/types";
-import { keysOf, nodesAt } from "../../analysis/schema-paths.js";
-import { readsOf } from "../../analysis/usage.js";
-import { validationOf } from "../../analysis/validation.js";
+import { keysOf, nodesAt } from "../../facts/schema-paths.js";
+import { readsOf } from "../../facts/usage.js";
+import { validationOf } from "../../facts/validation.js";
 import type { Gap, Site, Validation } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
-import { isFunction } from "../../source/ast.js";
-import { eventsOf } from "../../source/events.js";
-import { hasHoles } from "../../source/holes.js";
-import { callValue } from "../../source/interpreter/calls.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { At } from "../../source/parse.js";
-import { trace } from "../../source/trace.js";
-import { hasProps, is, type FunctionValue, type Value } from "../../source/values.js";
+import { isFunction } from "../../syntax/ast.js";
+import { eventsOf } from "../../interpret/events.js";
+import { hasHoles } from "../../interpret/holes.js";
+import { callValue } from "../../interpret/calls.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { At } from "../../syntax/parse.js";
+import { trace } from "../../interpret/trace.js";
+import { hasProps, is, type FunctionValue, type Value } from "../../interpret/values.js";
 import { parameterOf } from "./parameter.js";
 import type { Registration } from "./registration.js";
 import { readTool, type Registered } from "./tool.js";
@@ -83,7 +83,7 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
     unlisted: [],
     advertisesStrictness: true,
     async protect(tools, session) {
-      const { guardHandler } = await import("./guard-handler.js");
+      const { guardHandler } = await import("../../fix/guard/registered-handler.js");
       for (const one of registered.filter(({ tool }) => tools.includes(tool))) {
         const [handler, key] = [handlerOf(one), String(one.registration.name)];
         const at = handler ?? site.at;

@@ -1,6 +1,6 @@
-import { placeOf } from "../../analysis/json-of.js";
-import type { Invocation } from "../../source/interpreter/machine.js";
-import { is, ownValue, type ObjectValue } from "../../source/values.js";
+import { placeOf } from "../../facts/json-of.js";
+import type { Invocation } from "../../interpret/machine.js";
+import { is, ownValue, type ObjectValue } from "../../interpret/values.js";
 import type { Declared } from "./site.js";
 
 /** What is called, as its path from a package: `ai.tool`. */

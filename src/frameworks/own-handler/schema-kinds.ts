@@ -1,7 +1,7 @@
-import { isZodValue } from "../../analysis/zod/calls.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { moduleOf } from "../../source/provenance.js";
-import { is, ownValue, type Value } from "../../source/values.js";
+import { isZodValue } from "../../facts/zod/calls.js";
+import type { Machine } from "../../interpret/machine.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { is, ownValue, type Value } from "../../interpret/values.js";
 import { semver } from "../../workspace/libraries.js";
 
 /** The libraries, other than Zod, whose schemas have a `~standard.validate`, with their adapters. */

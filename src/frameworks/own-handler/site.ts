@@ -1,20 +1,20 @@
 import type * as t from "@babel/types";
-import { isFollowable } from "../../analysis/followable.js";
-import { readToolSchema } from "../../analysis/read-tool-schema.js";
-import { isSameValue } from "../../analysis/same-value.js";
-import { validationOf } from "../../analysis/validation.js";
+import { isFollowable } from "../../facts/followable.js";
+import { readToolSchema } from "../../facts/read-tool-schema.js";
+import { isSameValue } from "../../facts/same-value.js";
+import { validationOf } from "../../facts/validation.js";
 import type { TextEdit } from "../../model/change.js";
 import { leftAlone, type Gap, type Site, type Tool, type Validation } from "../../model/site.js";
-import { unpackingKeyword } from "../../rewrite/name-parameter.js";
-import { isFunction } from "../../source/ast.js";
-import { eventsOf } from "../../source/events.js";
-import { holeFor, showHoles, withoutHoles } from "../../source/holes.js";
-import { callValue } from "../../source/interpreter/calls.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import type { Scope } from "../../source/interpreter/scope.js";
-import { excerpt, type At } from "../../source/parse.js";
-import { trace } from "../../source/trace.js";
-import { is, ownValue, unknown, type FunctionValue, type Value } from "../../source/values.js";
+import { unpackingKeyword } from "../../fix/text/name-parameter.js";
+import { isFunction } from "../../syntax/ast.js";
+import { eventsOf } from "../../interpret/events.js";
+import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
+import { callValue } from "../../interpret/calls.js";
+import type { Machine } from "../../interpret/machine.js";
+import type { Scope } from "../../interpret/scope.js";
+import { excerpt, type At } from "../../syntax/parse.js";
+import { trace } from "../../interpret/trace.js";
+import { is, ownValue, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
 
 /** A tool whose handler a library calls. */
 export interface Declared {
@@ -126,7 +126,7 @@ function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
     site.obstacle = "Validate in its `parse` function: an error that is thrown there goes back to the model.";
   } else {
     site.protect = async (wanted, session) => {
-      const { guardHandler, canReturn } = await import("./write.js");
+      const { guardHandler, canReturn } = await import("../../fix/guard/own-handler.js");
       const place = handler.at as At<t.Function>;
       const returns = onThrow !== undefined && !hasOutputSchema && canReturn(place);
       const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;

@@ -1,10 +1,10 @@
 import type { Node } from "@babel/types";
 import { leftAlone, siteOfGap, type Gap } from "../../model/site.js";
-import { isCall, lastName } from "../../source/ast.js";
-import type { Capture } from "../../source/interpreter/machine.js";
-import { excerpt } from "../../source/parse.js";
-import { moduleOf, originOf } from "../../source/provenance.js";
-import { optionsOf, type Value } from "../../source/values.js";
+import { isCall, lastName } from "../../syntax/ast.js";
+import type { Capture } from "../../interpret/machine.js";
+import { excerpt } from "../../syntax/parse.js";
+import { moduleOf, originOf } from "../../interpret/provenance.js";
+import { optionsOf, type Value } from "../../interpret/values.js";
 import type { Framework } from "../framework.js";
 import { isSdkServer } from "../mcp-registration/servers.js";
 import { libraryOf } from "./libraries.js";

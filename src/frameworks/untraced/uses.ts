@@ -1,13 +1,13 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isMember, keyName, lastName, unwrap } from "../../source/ast.js";
-import type { Machine } from "../../source/interpreter/machine.js";
-import { loadModule } from "../../source/interpreter/modules.js";
-import type { At, SourceFile } from "../../source/parse.js";
-import { moduleOf } from "../../source/provenance.js";
-import { nodeSpecifier, packageNameOf } from "../../source/specifiers.js";
-import { is, optionsOf } from "../../source/values.js";
-import { vendorOf } from "../../source/vendored.js";
-import { walk } from "../../source/walk.js";
+import { ancestorsOf, isCall, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import type { Machine } from "../../interpret/machine.js";
+import { loadModule } from "../../interpret/modules.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { nodeSpecifier, packageNameOf } from "../../syntax/specifiers.js";
+import { is, optionsOf } from "../../interpret/values.js";
+import { vendorOf } from "../../syntax/vendored.js";
+import { walk } from "../../syntax/walk.js";
 import { valueIn } from "../mcp-registration/assigned-schema.js";
 import { libraryOf, type ToolLibrary } from "./libraries.js";
 

@@ -1,9 +1,9 @@
-import { isTested } from "../../analysis/hand-checks.js";
-import { nodesAt } from "../../analysis/schema-paths.js";
-import { readsOf, showPath } from "../../analysis/usage.js";
+import { isTested } from "../../facts/hand-checks.js";
+import { nodesAt } from "../../facts/schema-paths.js";
+import { readsOf, showPath } from "../../facts/usage.js";
 import type { Step } from "../../model/explanation.js";
 import type { LibraryValidation, RejectedCheck, Tool } from "../../model/site.js";
-import { eventsOf, type Check } from "../../source/events.js";
+import { eventsOf, type Check } from "../../interpret/events.js";
 import { LANGUAGES } from "./schema.js";
 import { calleeOf, distinct, step } from "./step.js";
 

@@ -1,8 +1,8 @@
-import { unknownsOf, unreadFieldsOf } from "../../analysis/unknowns.js";
+import { unknownsOf, unreadFieldsOf } from "../../facts/unknowns.js";
 import type { Finding, ToolReport } from "../../model/audit.js";
 import type { Explanation, Step } from "../../model/explanation.js";
 import type { Site, Tool } from "../../model/site.js";
-import { locate } from "../../source/parse.js";
+import { locate } from "../../syntax/parse.js";
 import type { Analysis } from "../analyse.js";
 import { leavesOpen } from "../status.js";
 import { checkSteps } from "./checks.js";

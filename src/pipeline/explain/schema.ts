@@ -1,4 +1,4 @@
-import { keysOf, nodesAt, typesOf } from "../../analysis/schema-paths.js";
+import { keysOf, nodesAt, typesOf } from "../../facts/schema-paths.js";
 import type { Step } from "../../model/explanation.js";
 import type { Tool, ToolSchema } from "../../model/site.js";
 import { step } from "./step.js";

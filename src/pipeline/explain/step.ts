@@ -1,6 +1,6 @@
 import type { Step } from "../../model/explanation.js";
-import { isCall } from "../../source/ast.js";
-import { excerpt, locate, type At } from "../../source/parse.js";
+import { isCall } from "../../syntax/ast.js";
+import { excerpt, locate, type At } from "../../syntax/parse.js";
 
 export const step = (at: At, text: string): Step => ({ ...locate(at), text });
 

@@ -1,12 +1,12 @@
-import { onlyComputes } from "../../analysis/early-use.js";
-import { sinksOf, type SinkKind } from "../../analysis/sinks.js";
-import { escapesOf, readsOf, showPath } from "../../analysis/usage.js";
+import { onlyComputes } from "../../facts/early-use.js";
+import { sinksOf, type SinkKind } from "../../facts/sinks.js";
+import { escapesOf, readsOf, showPath } from "../../facts/usage.js";
 import type { Step } from "../../model/explanation.js";
 import { ANY } from "../../schema/types.js";
-import { eventsOf, stackOf, type Event } from "../../source/events.js";
-import { inputsIn } from "../../source/provenance.js";
-import type { Trace } from "../../source/trace.js";
-import type { Input, Value } from "../../source/values.js";
+import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
+import { inputsIn } from "../../interpret/provenance.js";
+import type { Trace } from "../../interpret/trace.js";
+import type { Input, Value } from "../../interpret/values.js";
 import { calleeOf, distinct, step } from "./step.js";
 
 const SINKS: Record<SinkKind, string> = { path: "a file path", sql: "SQL", shell: "a shell command" };

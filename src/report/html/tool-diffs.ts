@@ -1,4 +1,4 @@
-import type { Hunk } from "../../edit/patch.js";
+import type { Hunk } from "../../write/patch.js";
 import type { ReportedChange, ReportedTool } from "../types.js";
 
 export type DiffHunk = Pick<Hunk, "newStart" | "lines">;

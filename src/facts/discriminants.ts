@@ -1,0 +1,105 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, contains, exitOf, isFunction, isWithin } from "../syntax/ast.js";
+import { eventsOf, type EventOf } from "../interpret/events.js";
+import { textOf, type At } from "../syntax/parse.js";
+import type { Trace } from "../interpret/trace.js";
+import type { Input, Value } from "../interpret/values.js";
+import { comesFrom } from "./own-checks.js";
+import { inputsOf, isPlumbing, pathKey } from "./usage.js";
+
+/** A switch, or a chain of `if` statements, that picks a branch by an argument. */
+export interface Discriminant {
+  at: At;
+  input: Input;
+  labels: string[];
+  /** What becomes of a value that no branch names. */
+  otherwise: "refused" | "last-branch" | "no-branch";
+}
+
+const REFUSAL = /isError:\s*(?:true|!0)|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b/i;
+
+function isRefusal(at: At, statements: t.Node[]): boolean {
+  const text = statements.map((node) => textOf({ file: at.file, node })).join("\n");
+  const [first] = statements.flatMap((node): t.Node[] => (node.type === "BlockStatement" ? node.body : [node]));
+  return exitOf(first) === "throw" || (text.length < 500 && REFUSAL.test(text));
+}
+
+function nextStatements(at: At): t.Node[] {
+  const parent = ancestorsOf(at).at(-1);
+  const list: t.Node[] =
+    parent?.type === "BlockStatement" ? parent.body : parent?.type === "SwitchCase" ? parent.consequent : [];
+  const index = list.indexOf(at.node);
+  return list.slice(index + 1, index + 2);
+}
+
+function otherwiseOf(at: At): Discriminant["otherwise"] {
+  const { node } = at;
+  let fallback: t.Node[] | undefined;
+  if (node.type === "SwitchStatement") {
+    const index = node.cases.findIndex(({ test }) => !test);
+    fallback =
+      index < 0
+        ? undefined
+        : (node.cases.slice(index).find(({ consequent }) => consequent.length > 0)?.consequent ?? []);
+  } else {
+    let last: t.Node | null | undefined = node;
+    while (last?.type === "IfStatement") last = last.alternate;
+    fallback = last ? [last] : undefined;
+  }
+  if (isRefusal(at, fallback ?? nextStatements(at))) return "refused";
+  const isReturned = node.type === "IfStatement" && exitOf(node.consequent) === "return";
+  return fallback || isReturned ? "last-branch" : "no-branch";
+}
+
+/** The statement that branches on a comparison, with the function that it is in. */
+function branchOf({ at }: EventOf<"compare">): { statement: At; owner: t.Node } | undefined {
+  if (at.node.type === "SwitchStatement") return { statement: at, owner: at.node };
+  if (at.node.type !== "BinaryExpression" || !at.node.operator.startsWith("=")) return undefined;
+  const ancestors = ancestorsOf(at);
+  const node = ancestors.findLast((one) => one.type !== "LogicalExpression" || one.operator !== "||");
+  const owner = ancestors.findLast(isFunction);
+  return owner && node?.type === "IfStatement" && contains(node.test, at.node)
+    ? { statement: { file: at.file, node }, owner }
+    : undefined;
+}
+
+export function discriminantsOf({ events }: Trace): Discriminant[] {
+  const groups = new Map<string, { input: Input; labels: Set<string>; statements: Map<t.Node, At> }>();
+  for (const event of eventsOf(events, "compare")) {
+    const { subject, other, at, logging } = event;
+    const [input, ...others] = inputsOf(subject);
+    if (!input || others.length > 0 || logging || typeof other !== "string" || other === "") continue;
+    const branch = input.path.length > 0 ? branchOf(event) : undefined;
+    if (!branch) continue;
+    const key = `${at.file.path}:${branch.owner.start}${pathKey(input.path)}`;
+    const group = groups.get(key) ?? { input, labels: new Set(), statements: new Map() };
+    groups.set(key, group);
+    group.labels.add(other);
+    group.statements.set(branch.statement.node, branch.statement);
+  }
+  return [...groups.values()].flatMap(({ input, labels, statements }) => {
+    const [at, ...later] = [...statements.values()] as [At, ...At[]];
+    if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
+    const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
+    return [{ at, input, labels: [...labels], otherwise: otherwiseOf(end) }];
+  });
+}
+
+/** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
+export function isScreened({ events }: Trace, { at, input, labels }: Discriminant): boolean {
+  const named = new Map<t.Node, Value[]>();
+  for (const event of eventsOf(events, "compare")) {
+    if (isWithin(event.at, at)) break;
+    if (event.logging || !inputsOf(event.subject).includes(input)) continue;
+    const ancestors = ancestorsOf(event.at);
+    const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "LogicalExpression") + 1];
+    if (condition) named.set(condition, [...(named.get(condition) ?? []), event.other]);
+  }
+  return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
+}
+
+/** Whether the argument is also handed to other code, so that the branches are only its special cases. */
+export const isAlsoData = ({ events }: Trace, input: Input): boolean =>
+  eventsOf(events, "call").some(
+    (call) => !call.logging && !isPlumbing(call) && call.args.some((arg) => comesFrom(arg, input)),
+  );

@@ -1,0 +1,63 @@
+import { contains, isCall, isMember, isWithin, lastName, unwrap } from "../syntax/ast.js";
+import { eventsOf, stackOf, type Check, type Event, type EventOf } from "../interpret/events.js";
+import type { At } from "../syntax/parse.js";
+import { inputsIn, rootOf } from "../interpret/provenance.js";
+import { ANY } from "../schema/types.js";
+import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque } from "../interpret/values.js";
+import { calleeNameOf, nameOf } from "./steps.js";
+import { isPlumbing, valuesOf } from "./usage.js";
+
+/** Built-ins that only compute a value from what they are given. */
+const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
+const RECORDS =
+  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
+
+function isRecordingCall({ node }: At): boolean {
+  if (!isCall(node)) return false;
+  const callee = unwrap(node.callee);
+  return [callee, ...(isMember(callee) ? [callee.object] : [])].some((part) => RECORDS.test(lastName(part) ?? ""));
+}
+
+/** Whether an event serves telemetry or an audit trail. A wrapper of that name around the check as well does not count. */
+export function isRecorded(event: Event, check?: Check): boolean {
+  const aroundCheck = new Set((check ? stackOf(check) : []).map(({ at }) => at.node));
+  return event.logging || stackOf(event).some(({ at }) => !aroundCheck.has(at.node) && isRecordingCall(at));
+}
+
+/** Whether a call is of a built-in that looks at a value or computes another, and sends it nowhere. */
+export function onlyComputes(call: EventOf<"call">): boolean {
+  const { callee, receiver } = call;
+  const isOfText = optionsOf(receiver).every(
+    (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
+  );
+  return !is(callee, "function") && (isOfText || isPlumbing(call) || COMPUTES.test(nameOf(callee)));
+}
+
+/** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */
+const onlyLooks = (call: EventOf<"call">, check: Check): boolean =>
+  is(call.callee, "function") ? call.frame !== check.frame : onlyComputes(call);
+
+function isGivenArguments(call: Event, check: Check): boolean {
+  const partsThrough = (isFollowed: (step: Opaque) => boolean): Input[] =>
+    valuesOf(call)
+      .flatMap((value) => inputsIn(value, isFollowed))
+      .filter((part) => rootOf(part) === check.input);
+  // Further out, as in middleware, text of all the arguments is for a log or a cache key.
+  const countsJson = check.kind === "validate" && call.frame === check.frame;
+  if (partsThrough((step) => countsJson && calleeNameOf(step) === "JSON.stringify").length > 0) return true;
+  const inText = partsThrough((step) => step.origin.op === "text" || calleeNameOf(step).startsWith("encodeURI"));
+  return inText.some(({ path }) => path.length > 0 && path[0] !== ANY);
+}
+
+/** Where an argument was put to work, rather than looked at, recorded or passed along, before the check. */
+export function useBefore(check: Check, earlier: Event[]): Event | undefined {
+  const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
+  return earlier.find((event) => {
+    if (event.logging || isWithin(event.at, check.at)) return false;
+    if (event.kind === "call")
+      return !onlyLooks(event, check) && isGivenArguments(event, check) && !isRecorded(event, check);
+    if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
+    if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;
+    return eventsOf(earlier, "enter").some((call) => call.args.includes(event.input) && !isRecorded(call, check));
+  });
+}

@@ -1,0 +1,121 @@
+import type { Node } from "@babel/types";
+import { lastName } from "../syntax/ast.js";
+import { isSamePlace, type Check, type Event } from "../interpret/events.js";
+import { runWithFailing, type FailingRun } from "../interpret/failing-run.js";
+import { isThrown } from "../interpret/exceptions.js";
+import { excerpt } from "../syntax/parse.js";
+import { heldIn, rootOf } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import {
+  is,
+  isTainted,
+  operandsOf,
+  optionsOf,
+  ownValue,
+  truthOf,
+  type Opaque,
+  type Value,
+} from "../interpret/values.js";
+import { isRecorded, onlyComputes } from "./early-use.js";
+import { calleeNameOf, methodOf } from "./steps.js";
+import { valuesOf } from "./usage.js";
+
+const MOST_SOURCES = 2000;
+
+/** What a value holds or was computed from, also by way of an object, as in `JSON.stringify({ id })`. */
+function partsOf(value: Value, through: (step: Opaque) => boolean): Value[] {
+  const parts = new Set(heldIn(value));
+  for (const part of parts) {
+    if (parts.size > MOST_SOURCES) break;
+    if (!is(part, "opaque") || !through(part)) continue;
+    const { origin } = part;
+    const operands = operandsOf(origin).filter(
+      (operand) => isTainted(operand) || (origin.op === "call" && operand !== origin.callee),
+    );
+    for (const operand of operands) for (const inner of heldIn(operand)) parts.add(inner);
+  }
+  return [...parts];
+}
+
+const makesError = ({ at: { node } }: Event): boolean =>
+  node.type === "NewExpression" && /(?:Error|Exception)$/.test(lastName(node.callee) ?? "");
+
+/** Whether an event hands something to code outside the program, for more than a log or an error message. */
+const isAction = (event: Event, check: Check): boolean =>
+  event.kind === "call" && !onlyComputes(event) && !makesError(event) && !isRecorded(event, check);
+
+/** Whether a value has any of the arguments in it, other than in the words of a failed check. */
+function holdsArguments(
+  value: Value,
+  { failed }: FailingRun,
+  through: (step: Opaque) => boolean = () => true,
+): boolean {
+  const isOpen = (step: Opaque): boolean => !failed.some(({ verdict }) => verdict === step) && through(step);
+  const roots = failed.map(({ input }) => input);
+  return partsOf(value, isOpen).some((part) => is(part, "input") && (part.validated || roots.includes(rootOf(part))));
+}
+
+function isRefusal(outcome: Value, { failed }: FailingRun): boolean {
+  if (isThrown(outcome) || truthOf(ownValue(outcome, "isError")) || ownValue(outcome, "error")) return true;
+  return is(outcome, "opaque") && failed.some(({ verdict }) => operandsOf(outcome.origin).includes(verdict));
+}
+
+/** What the handler does with a validator's result, and so only once the check has passed. */
+function usesOfResult({ events }: Trace, checks: Check[]): Event[] {
+  const results = checks.flatMap((check) =>
+    check.kind === "validate" && check.result !== check.input ? [check.result] : [],
+  );
+  if (results.length === 0) return [];
+  const isOfResult = (value: Value): boolean =>
+    heldIn(value).some((part) => is(part, "input") && results.includes(rootOf(part)));
+  // A list that gathers results, such as an agent's messages, is sent on after a refusal too.
+  const isGivenResult = (value: Value): boolean =>
+    isOfResult(value) && !heldIn(value).some((part) => is(part, "array") && isOfResult(part));
+  const [first] = checks as [Check];
+  return events.filter(
+    (event) =>
+      (event.kind === "read" ? !isRecorded(event, first) : isAction(event, first)) &&
+      valuesOf(event).some(isGivenResult),
+  );
+}
+
+/** Whether there is anything that the handler does and a failure keeps it from doing. */
+function skipsAnything(trace: Trace, checks: Check[]): boolean {
+  const reachedWith = (failing: Check[]): Set<Node> =>
+    new Set(runWithFailing(trace, failing, () => true).reached.map(({ at }) => at.node));
+  const afterFailure = reachedWith(checks);
+  return [...reachedWith([])].some((node) => !afterFailure.has(node));
+}
+
+/** Whether a step only converts. What another call gives, such as a cache's answer, is not the arguments. */
+const keepsArguments = (step: Opaque): boolean =>
+  step.origin.op !== "call" ||
+  (methodOf(step) ?? "") in String.prototype ||
+  /^(?:JSON|String|Number)\b/.test(calleeNameOf(step));
+
+/** Why a bad call can get past `checks`, if it can: a path passes none of them, or goes on when they fail. */
+export function lapseOf(trace: Trace, checks: Check[]): string | undefined {
+  const uses = usesOfResult(trace, checks);
+  const watched = new Set(uses.map(({ at }) => at.node));
+  const run = runWithFailing(trace, checks, (node) => watched.has(node));
+  const [first] = run.failed;
+  if (!first || run.cutShort) return "what follows its failure could not be worked out";
+
+  const goesOn = (where: string): string => `when it fails or is passed over, ${where}`;
+  const actsOnArguments = (event: Event): boolean =>
+    isAction(event, first) && valuesOf(event).some((value) => holdsArguments(value, run));
+  // As after `result.success ? result.data : {}`, which goes on without the arguments.
+  const repeated = uses.filter((use) => run.reached.some((place) => isSamePlace(place, use)));
+  const action =
+    run.events.slice(run.events.indexOf(first) + 1).find(actsOnArguments) ??
+    repeated.find(({ kind }) => kind === "call");
+  if (action) return goesOn(`the call still reaches \`${excerpt(action.at)}\``);
+
+  const answers = optionsOf(run.result).filter((outcome) => !isRefusal(outcome, run));
+  if (answers.length === 0) return undefined;
+  const isAnswered =
+    repeated.length > 0 ||
+    answers.some((answer) => holdsArguments(answer, run, keepsArguments)) ||
+    !skipsAnything(trace, checks);
+  return isAnswered ? goesOn("the call is answered all the same") : undefined;
+}

@@ -1,0 +1,65 @@
+import type { Tool } from "../model/site.js";
+import type { ArgumentPath, Schema } from "../schema/types.js";
+import { eventsOf, type Event } from "../interpret/events.js";
+import { inputsIn } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, isPrimitive } from "../interpret/values.js";
+import { isRecorded } from "./early-use.js";
+import { comesFrom, typeOfOperands } from "./own-checks.js";
+import { nameOf } from "./steps.js";
+import { escapesOf, inputsOf, isSamePath, readsOf, type Use } from "./usage.js";
+
+const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
+const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
+
+/** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
+export function isTested(key: string, schema: Schema, events: Event[]): boolean {
+  if (typeof schema !== "object" || !Object.keys(schema).every((word) => TESTABLE.has(word))) return false;
+  const isListed = eventsOf(events, "lookup").some(
+    (lookup) => (is(lookup.table, "array") || is(lookup.table, "set")) && comesFrom(lookup.key, { path: [key] }),
+  );
+  if (schema.enum || (isListed && schema.type === "string")) return isListed;
+  return eventsOf(events, "compare").some(
+    ({ subject, other, logging }) =>
+      !logging &&
+      other !== "object" &&
+      other === schema.type &&
+      typeOfOperands(subject).some(({ path }) => isSamePath(path, [key])),
+  );
+}
+
+/** Whether the handler holds an argument to a form of its own: a whole pattern, a number or a library's test. */
+export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
+  eventsOf(events, "call").some(({ method = "", callee, receiver, args: [first], logging }) => {
+    const isPattern = method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source);
+    if (isPattern) return !logging && inputsOf(first).some((input) => isSamePath(input.path, path));
+    return !logging && FORM_TEST.test(nameOf(callee)) && comesFrom(first, { path });
+  });
+
+/** Why a tool with no validator is still out of reach of a bad value, if it is. */
+export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unused" | "checked-by-hand" | undefined {
+  if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.gaps.length > 0) return undefined;
+  const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
+  const declared = Object.entries(properties);
+  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
+  if (allOf || anyOf || oneOf || $ref) return undefined;
+  if (!isUnused && !declared.every(([key, node]) => isTested(key, node, trace.events))) return undefined;
+
+  const isDeclared = ([key]: readonly string[]): boolean => key !== undefined && Object.hasOwn(properties, key);
+  const events = trace.events.filter((event) => !isRecorded(event));
+  // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
+  const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
+    other && isPrimitive(other) ? inputsOf(subject) : [],
+  );
+  const typeTested = eventsOf(events, "compare").flatMap(({ subject }) => typeOfOperands(subject));
+  const reads = readsOf({ ...trace, events }).filter(({ input }) => !flags.includes(input));
+  // Text of checked arguments, as for a cache key, adds only the unknown keys that `open-object` speaks of.
+  const escapes = escapesOf({ ...trace, events }).filter(
+    ({ event }) => typeTested.length === 0 || event.kind !== "call" || nameOf(event.callee) !== "JSON.stringify",
+  );
+  const isCovered = ({ input }: Use): boolean =>
+    isDeclared(input.path) || (input.path.length > 0 && typeTested.includes(input));
+  if (![...reads, ...escapes].every(isCovered)) return undefined;
+  if (declared.length === 0 && reads.length === 0) return "no-arguments";
+  return isUnused ? "unused" : "checked-by-hand";
+}

@@ -1,0 +1,202 @@
+import type { Gap } from "../model/site.js";
+import type { Json, JsonObject, Pointer } from "../schema/types.js";
+import { propertyNamed } from "../syntax/ast.js";
+import { hasHoles, withoutHoles } from "../interpret/holes.js";
+import type { Machine } from "../interpret/machine.js";
+import { itemsOf } from "../interpret/members.js";
+import { excerpt, type At } from "../syntax/parse.js";
+import { rootCause } from "../interpret/provenance.js";
+import {
+  is,
+  isPrimitive,
+  mayBeMissing,
+  MISSING,
+  optionsOf,
+  present,
+  type ObjectValue,
+  type Value,
+} from "../interpret/values.js";
+
+const SUBSCHEMA = new Set(
+  `items additionalItems contains additionalProperties propertyNames unevaluatedProperties unevaluatedItems
+   not if then else`.split(/\s+/),
+);
+const SUBSCHEMA_MAP = new Set(["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"]);
+const SUBSCHEMA_LIST = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
+const HOLDS_SCHEMAS = new Set([...SUBSCHEMA, ...SUBSCHEMA_MAP, ...SUBSCHEMA_LIST]);
+const CONSTRAINT =
+  /^(?:type|enum|const|required|pattern|format|multipleOf|uniqueItems|nullable|\$ref|dependen.*|(?:min|max|exclusiveM).*)$/;
+/** Where a schema that says less would make the whole say more. */
+const NEGATING = new Set(["not", "if"]);
+const DEEPEST = 200;
+const MOST_NODES = 200_000;
+
+const isReal = (value: Value): boolean => value !== MISSING && value !== undefined;
+const realOptions = (value: Value): Value[] => optionsOf(value).filter(isReal);
+const put = (object: JsonObject, key: string, value: Json): unknown =>
+  key in Object.prototype
+    ? Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
+    : (object[key] = value);
+
+/** Where an object's property is written. */
+export function placeOf(object: ObjectValue, key: string): At {
+  const { file, node } = object.at;
+  return { file, node: (node.type === "ObjectExpression" && propertyNamed(node, key)) || node };
+}
+
+/** Says what kept a value from being worked out, and where. */
+export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
+  const vague = optionsOf(value).find((option) => is(option, "opaque"));
+  if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` is only known at run time` };
+  const { at, origin } = rootCause(vague);
+  const reason = origin.op === "unknown" && origin.reason;
+  return {
+    at,
+    cause: `\`${excerpt(at)}\` ${reason ? `cannot be worked out, as ${reason}` : "is only known at run time"}`,
+  };
+}
+
+/** Plain data, or undefined where any part of it is unknown. */
+export function dataOf(value: Value, depth = 0): Json | undefined {
+  if (typeof value === "string") return hasHoles(value) ? undefined : value;
+  if (isPrimitive(value)) return value;
+  // Gemini's `Type.OBJECT`.
+  if (is(value, "opaque")) return /^@google\b.*Type\.([A-Z]+)$/.exec(value.name ?? "")?.[1];
+  if (depth > 8 || (!is(value, "array") && !is(value, "object"))) return undefined;
+  if (is(value, "array")) {
+    const items = value.items.map((item) => dataOf(item, depth + 1));
+    return items.includes(undefined) ? undefined : (items as Json);
+  }
+  const data = [...value.props].map(([key, part]) => [key, dataOf(part, depth + 1)] as const);
+  const isKnown = value.spreads.length === 0 && data.every(([, part]) => part !== undefined);
+  return isKnown ? (Object.fromEntries(data) as Json) : undefined;
+}
+
+/** Turns the value of a JSON Schema into JSON. What is unknown is left open, so that no good call is refused. */
+export class SchemaReader {
+  readonly gaps: Gap[] = [];
+  /** The object behind each node, by its pointer as JSON. */
+  readonly objects = new Map<string, ObjectValue>();
+  /** The objects being read, as one can hold itself. */
+  readonly #inside = new Set<Value>();
+  #nodes = 0;
+
+  constructor(private readonly m: Machine) {}
+
+  #gap(value: Value, fallback: At, pointer: Pointer): void {
+    const { at, cause } = causeOf(value, fallback);
+    const part = pointer.filter((key, index) => key !== "properties" || index === pointer.length - 1).join(".");
+    this.gaps.push({
+      at,
+      message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
+      advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
+      effect: "part-open",
+    });
+  }
+
+  schema(value: Value, at: At, pointer: Pointer): Json {
+    const options = realOptions(value);
+    const [only] = options;
+    if (options.length > 1 && options.every((option) => is(option, "object"))) {
+      return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };
+    }
+    const isWithinLimits = pointer.length <= DEEPEST && ++this.#nodes <= MOST_NODES && !this.#inside.has(only);
+    if (options.length === 1 && isWithinLimits) {
+      if (is(only, "object")) {
+        this.#inside.add(only);
+        const node = this.#node(only, pointer);
+        this.#inside.delete(only);
+        return node;
+      }
+      if (is(only, "array")) return only.items.map((item, index) => this.schema(item, at, [...pointer, `${index}`]));
+      if (isPrimitive(only)) return only ?? null;
+    }
+    if (isWithinLimits || this.gaps.length === 0) this.#gap(value, at, isWithinLimits ? pointer : []);
+    // The root is taken for an object, and so would be closed over the keys that the handler reads.
+    return pointer.length === 0 ? { additionalProperties: true } : {};
+  }
+
+  /** The schemas in `properties` and its like, and whether there may be others. */
+  map(value: Value, at: At, pointer: Pointer): { schemas: JsonObject; isPartial: boolean } {
+    const schemas: JsonObject = {};
+    let isPartial = false;
+    // Where the whole map may be another, so may each schema in it.
+    const mayBeOther = optionsOf(value).some((option) => is(option, "opaque"));
+    for (const option of realOptions(value)) {
+      const unknown = is(option, "object") ? option.spreads[0]?.source : isPrimitive(option) ? undefined : option;
+      if (unknown || (is(option, "object") && [...option.props.keys()].some(hasHoles))) {
+        isPartial = true;
+        this.#gap(unknown, at, pointer);
+      }
+      if (!is(option, "object")) continue;
+      this.objects.set(JSON.stringify(pointer), option);
+      for (const [key, child] of option.props) {
+        if (hasHoles(key) || !optionsOf(child).some(isReal)) continue;
+        const schema = mayBeOther ? {} : this.schema(child, placeOf(option, key), [...pointer, key]);
+        const other = Object.hasOwn(schemas, key) ? schemas[key] : undefined;
+        put(
+          schemas,
+          key,
+          other && JSON.stringify(other) !== JSON.stringify(schema) ? { anyOf: [other, schema] } : schema,
+        );
+      }
+    }
+    return { schemas, isPartial };
+  }
+
+  #node(object: ObjectValue, pointer: Pointer): JsonObject {
+    this.objects.set(JSON.stringify(pointer), object);
+    const node: JsonObject = {};
+    let isOpen = object.spreads.length > 0;
+    if (isOpen) this.#gap(object.spreads[0]?.source, object.at, pointer);
+    for (const [key, value] of object.props) {
+      if (!optionsOf(value).some(isReal)) continue;
+      const plain = HOLDS_SCHEMAS.has(key) ? undefined : dataOf(value);
+      if (plain !== undefined) {
+        put(node, key, plain);
+        continue;
+      }
+      const [gapsBefore, inner] = [this.gaps.length, [...pointer, key]];
+      if (SUBSCHEMA_MAP.has(key)) {
+        const { schemas, isPartial } = this.map(value, placeOf(object, key), inner);
+        node[key] = schemas;
+        isOpen ||= isPartial && /properties$/i.test(key);
+      } else if (SUBSCHEMA_LIST.has(key)) {
+        const at = placeOf(object, key);
+        const items = itemsOf(this.m, at, value);
+        const branches = items.map((item, index) => this.schema(item, at, [...inner, `${index}`]));
+        const isExact = this.gaps.length === gapsBefore && !items.some(mayBeMissing);
+        node[key === "oneOf" && !isExact ? "anyOf" : key] = branches;
+        isOpen ||=
+          key !== "prefixItems" && items.some((item) => !is(present(item), "object")) && object.props.has("properties");
+      } else if (SUBSCHEMA.has(key)) {
+        const schema = this.schema(value, placeOf(object, key), inner);
+        if (!NEGATING.has(key) || this.gaps.length === gapsBefore) node[key] = schema;
+      } else {
+        const data = this.#keyword(object, key, value, inner);
+        if (data !== undefined) put(node, key, data);
+      }
+    }
+    return isOpen ? { ...node, additionalProperties: true } : node;
+  }
+
+  /** What can be made of a keyword whose value is not wholly known. */
+  #keyword(object: ObjectValue, key: string, value: Value, pointer: Pointer): Json | undefined {
+    if (key === "description")
+      return realOptions(value)
+        .flatMap((one) => (typeof one === "string" ? withoutHoles(one) : []))
+        .join(" ");
+    // In a bare map of properties, that there is a default matters.
+    if (key === "default") return null;
+    if (!CONSTRAINT.test(key)) return undefined;
+
+    const at = placeOf(object, key);
+    const items = key === "enum" || key === "required" ? itemsOf(this.m, at, value) : [];
+    const possible = items.flatMap(realOptions);
+    const mayBeAbsent = key === "enum" && !optionsOf(value).every(isReal);
+    const unknown = items.length > 0 && !mayBeAbsent ? possible.find((item) => dataOf(item) === undefined) : value;
+    if (unknown !== undefined) this.#gap(unknown, at, pointer);
+    if (key === "required") return items.filter((item): item is string => typeof item === "string" && !hasHoles(item));
+    return unknown === undefined && key === "enum" ? possible.map((item) => dataOf(item) ?? null) : undefined;
+  }
+}

@@ -1,0 +1,12 @@
+import { is, type Opaque, type Value } from "../interpret/values.js";
+
+export const nameOf = (value: Value): string => (is(value, "opaque") && value.name) || "";
+
+/** The dotted name of the function that gave a value, such as `path.join`. */
+export const calleeNameOf = ({ origin }: Opaque): string => (origin.op === "call" ? nameOf(origin.callee) : "");
+
+/** The name of the method that gave a value. */
+export function methodOf({ origin }: Opaque): string | undefined {
+  const callee = origin.op === "call" && is(origin.callee, "opaque") ? origin.callee.origin : undefined;
+  return callee?.op === "member" && typeof callee.key === "string" ? callee.key : undefined;
+}

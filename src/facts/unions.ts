@@ -1,0 +1,113 @@
+import type { ArgumentPath, Schema } from "../schema/types.js";
+import { eventsOf, type Event } from "../interpret/events.js";
+import { inputsIn } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, optionsOf, type Opaque, type Value } from "../interpret/values.js";
+import { nodesAt, typesOf } from "./schema-paths.js";
+import { comesFrom, typeOfOperands } from "./own-checks.js";
+import { sinksOf } from "./sinks.js";
+import { calleeNameOf, nameOf } from "./steps.js";
+import { openQuote } from "./text-flow.js";
+import { inputsOf, isSamePath, readsOf, valuesOf } from "./usage.js";
+
+/** An argument that can be a string, or else a number or a boolean. */
+export interface ScalarUnion {
+  path: ArgumentPath;
+  other: "number" | "boolean";
+}
+
+export type Treatment = "integer" | "number" | "truth";
+
+const TO_INTEGER = /^(?:(?:Number\.)?parseInt|BigInt)$/;
+const TO_NUMBER = /^(?:(?:Number\.)?parse(?:Int|Float)|Number|BigInt)$/;
+const SQL_NUMBER_POSITION = /(?:[=<>]|\b(?:limit|offset))\s*$/i;
+
+const isAt = (value: Value, path: ArgumentPath): boolean =>
+  inputsOf(value).some((input) => isSamePath(input.path, path));
+
+/** The unions that the handler reads. One that takes every scalar, or containers too, stands for any value. */
+export function scalarUnionsOf(schema: Schema, trace: Trace): ScalarUnion[] {
+  return readsOf(trace).flatMap(({ input: { path } }): ScalarUnion[] => {
+    const declared = typesOf(nodesAt(schema, path));
+    if (declared.length < 2) return [];
+    const types = declared.map((type) => (type === "integer" ? "number" : type));
+    const [other, ...more] = new Set(types.filter((type) => type !== "string" && type !== "null"));
+    const isPair = types.includes("string") && more.length === 0;
+    return isPair && (other === "number" || other === "boolean") ? [{ path, other }] : [];
+  });
+}
+
+/** Whether the handler asks which of the types it has, or gives some strings a meaning of their own. */
+export function isToldApart({ events }: Trace, path: ArgumentPath): boolean {
+  const isAbout = (value: Value): boolean => comesFrom(value, { path });
+  return events.some((event) => {
+    if (event.logging) return false;
+    if (event.kind === "fallback") return isAt(event.second, path) && isAbout(event.first);
+    if (event.kind === "lookup") return isAt(event.key, path);
+    if (event.kind === "call") {
+      const isTest = /^(?:test|match|includes|startsWith|split|isNaN|isFinite|is(?:Safe)?Integer)$/.test(
+        event.method ?? "",
+      );
+      return isTest && [event.receiver, ...event.args].some(isAbout);
+    }
+    if (event.kind !== "compare" || !isAbout(event.subject)) return false;
+    if (typeOfOperands(event.subject).length > 0) return event.other !== "undefined";
+    return typeof event.other === "boolean" || (typeof event.other === "string" && event.other !== "");
+  });
+}
+
+function isTruthOf(value: Value, path: ArgumentPath): boolean {
+  return optionsOf(value).some((one) =>
+    is(one, "opaque") && one.origin.op === "operator" && /^!+$/.test(one.origin.operator)
+      ? isTruthOf(one.origin.operands[0], path)
+      : isAt(one, path),
+  );
+}
+
+/** What the handler takes a union for, where its code shows that. */
+export function treatmentOf(trace: Trace, { path, other }: ScalarUnion): Treatment | undefined {
+  const events = trace.events.filter(({ logging }) => !logging);
+  const calls = eventsOf(events, "call").filter(({ args }) => isAt(args[0], path));
+  if (other === "boolean") {
+    // A string that is also put to use, as in `color: true | "red"`, is meant to be one.
+    const isPassedOn = eventsOf(events, "call").some(
+      ({ callee, args }) =>
+        nameOf(callee) !== "Boolean" && args.some((arg) => inputsIn(arg, isText).some((input) => isAt(input, path))),
+    );
+    return !isPassedOn && eventsOf(events, "test").some(({ value }) => isTruthOf(value, path)) ? "truth" : undefined;
+  }
+  const conversions = calls.map(({ callee }) => nameOf(callee)).filter((name) => TO_NUMBER.test(name));
+  if (conversions.length > 0) return conversions.every((name) => TO_INTEGER.test(name)) ? "integer" : "number";
+  const isBareInSql = sinksOf(trace).some(
+    ({ kind, holes }) =>
+      kind === "sql" &&
+      holes.some(
+        ({ input, before }) => isAt(input, path) && SQL_NUMBER_POSITION.test(before) && !openQuote(before, "'\"`"),
+      ),
+  );
+  return isBareInSql ? "number" : undefined;
+}
+
+const isText = ({ origin }: Opaque): boolean => origin.op === "text";
+
+/** Whether the handler cannot tell `"007"` from `7`, since all that it does with the argument is convert it. */
+export function isOnlyConverted({ events, result }: Trace, path: ArgumentPath): boolean {
+  const isSeenIn = (value: Value): boolean =>
+    inputsIn(value, (step) => !TO_NUMBER.test(calleeNameOf(step))).some((input) => isAt(input, path));
+  const converts = (event: Event): boolean => event.kind === "call" && TO_NUMBER.test(nameOf(event.callee));
+  const isPassive = (event: Event): boolean => event.logging || /^(?:read|enter|guard)$/.test(event.kind);
+  const escapesWhole = (value: Value): boolean =>
+    inputsOf(value).some((input) => isSamePath(input.path, path.slice(0, input.path.length)));
+  return (
+    events.some((event) => converts(event) && valuesOf(event).some(isSeenIn)) &&
+    !isSeenIn(result) &&
+    events.every(
+      (event) =>
+        converts(event) ||
+        isPassive(event) ||
+        !valuesOf(event).some(
+          (value) => isSeenIn(value) || (/^(?:call|enumerate)$/.test(event.kind) && escapesWhole(value)),
+        ),
+    )
+  );
+}

@@ -1,0 +1,149 @@
+import { Attached } from "../model/attached.js";
+import { ANY, type ArgumentPath } from "../schema/types.js";
+import { ancestorsOf, isFunction } from "../syntax/ast.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
+import { heldIn, inputsIn } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { childOf, is, optionsOf, type Input, type Value } from "../interpret/values.js";
+
+/** Built-ins that look at a value or copy it, and send it nowhere. */
+const PLUMBING =
+  /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
+
+export function pathKey(path: ArgumentPath): string {
+  let text = "";
+  for (const key of path) text += `${key.length}:${key}`;
+  return text;
+}
+
+export const isSamePath = (a: ArgumentPath, b: ArgumentPath): boolean =>
+  a.length === b.length && a.every((key, index) => key === b[index]);
+
+/** A path as a caller would write it: `filter.tags[]`. */
+export const showPath = (path: ArgumentPath): string => path.join(".").replaceAll(`.${ANY}`, "[]");
+
+export const inputsOf = (value: Value): Input[] => optionsOf(value).filter((option) => is(option, "input"));
+
+/** The values that take part in an event. */
+export function valuesOf(event: Event): Value[] {
+  switch (event.kind) {
+    case "read":
+    case "enumerate":
+    case "validate":
+    case "guard":
+      return [event.input];
+    case "write":
+      return [event.target, event.key, event.value];
+    case "compare":
+      return [event.subject, event.other];
+    case "lookup":
+      return [event.key];
+    case "test":
+      return [event.value];
+    case "fallback":
+      return [event.first];
+    case "operate":
+      return event.operands;
+    case "call":
+      return [...inputsOf(event.receiver), ...event.args];
+    case "enter":
+      return event.args;
+  }
+}
+
+export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
+  const isContainerMethod = ["array", "object", "map", "set", "promise", "function"].some((kind) =>
+    is(receiver, kind as "array"),
+  );
+  const isInherited = is(callee, "opaque") && callee.origin.op === "member" && callee.origin.object === receiver;
+  return (
+    is(receiver, "input") ||
+    (isContainerMethod && isInherited) ||
+    (is(callee, "opaque") && PLUMBING.test(callee.name ?? ""))
+  );
+}
+
+/** Turning a whole request into text, as middleware does for a log, puts no argument to use. */
+export const isSerialising = (event: Event): boolean =>
+  event.kind === "call" &&
+  is(event.callee, "opaque") &&
+  event.callee.name === "JSON.stringify" &&
+  heldIn(event.args[0]).some((part) => is(part, "object") && part.props.has("params"));
+
+export interface Use {
+  input: Input;
+  event: Event;
+}
+
+function firstPerPath(uses: Use[]): Use[] {
+  const first = new Map<string, Use>();
+  for (const use of uses) {
+    const key = pathKey(use.input.path);
+    if (!first.has(key)) first.set(key, use);
+  }
+  return [...first.values()];
+}
+
+/** Most rules ask the same of each trace. */
+function perTrace(find: (events: Event[]) => Use[]): (trace: Trace) => readonly Use[] {
+  const known = new Attached<Trace, Use[]>();
+  return (trace) => {
+    if (!known.has(trace)) known.set(trace, firstPerPath(find(trace.events)));
+    return known.get(trace) as Use[];
+  };
+}
+
+function isConditional({ at }: Event): boolean {
+  const ancestors = ancestorsOf(at);
+  const inFunction = ancestors.slice(ancestors.findLastIndex(isFunction) + 1);
+  return inFunction.some(
+    ({ type }) => type === "IfStatement" || type === "ConditionalExpression" || type === "LogicalExpression",
+  );
+}
+
+/** The parts of a validator's result that the handler made itself, as `total` in `Output.parse({ id, total: sum() })`. */
+function suppliedBy({ given, input, result }: EventOf<"validate">): Input[] {
+  if (!is(given, "object") || !is(result, "input") || result === input) return [];
+  const isArgument = (key: string, value: Value): boolean =>
+    inputsIn(value).some(({ path }) => isSamePath(path, [...input.path, key]));
+  return [...given.props].flatMap(([key, value]) => (isArgument(key, value) ? [] : [childOf(result, key)]));
+}
+
+/** The first read of each argument, less those that the handler has always set itself. */
+export const readsOf = perTrace((events) => {
+  const written = new Set<string>();
+  const supplied = new Set<Input>();
+  const isSupplied = (input: Input | undefined): boolean =>
+    !!input && (supplied.has(input) || isSupplied(input.parent));
+  const reads: Use[] = [];
+  for (const event of events) {
+    if (event.kind === "validate") for (const input of suppliedBy(event)) supplied.add(input);
+    if (event.kind === "read" && isSupplied(event.input)) continue;
+    if (event.kind === "read" && !event.logging && !(written.size > 0 && written.has(pathKey(event.input.path)))) {
+      reads.push({ input: event.input, event });
+    } else if (event.kind === "write" && typeof event.key === "string" && !isConditional(event)) {
+      for (const { path } of inputsOf(event.target)) written.add(pathKey([...path, event.key]));
+    }
+  }
+  return reads;
+});
+
+/** The arguments that are handed, whole or as a copy, to code that cannot be followed. */
+export const escapesOf = perTrace((events) => {
+  const calls = eventsOf(events, "call").filter((event) => !event.logging && !isPlumbing(event));
+  const escapes: Use[] = [];
+  for (const event of calls) {
+    for (const arg of event.args)
+      for (const input of heldIn(arg)) if (is(input, "input")) escapes.push({ input, event });
+  }
+  return escapes;
+});
+
+/** Whether an event uses an argument. Logging, checking that there are arguments and copying them all do not. */
+export function isWork(event: Event): boolean {
+  if (event.logging) return false;
+  if (event.kind === "read") return event.input.path.some((key) => key !== ANY);
+  if (event.kind === "validate" || event.kind === "guard") return true;
+  if (event.kind !== "call" || isPlumbing(event)) return false;
+  return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
+}

@@ -1,0 +1,103 @@
+import type { LibraryValidation, RejectedCheck, Tool, Validation } from "../model/site.js";
+import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../interpret/events.js";
+import { excerpt } from "../syntax/parse.js";
+import { heldIn, rootOf } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { choice, is, optionsOf, type Input, type Value } from "../interpret/values.js";
+import { useBefore } from "./early-use.js";
+import { lapseOf } from "./failure.js";
+import { stampOf } from "./guard-state.js";
+import { valuesOf } from "./usage.js";
+
+/** Each check costs a run of the handler, and few handlers have more than two. */
+const MOST_CHECKS = 12;
+
+const touches = (event: Event, root: Input): boolean =>
+  valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && rootOf(part) === root));
+
+function isResultUsed(check: EventOf<"validate">, later: Event[]): boolean {
+  const { result, input } = check;
+  if (result === input || !is(result, "input")) return true;
+  const uses = later.filter((event) => !event.logging);
+  return uses.some((event) => touches(event, result)) || !uses.some((event) => touches(event, input));
+}
+
+/** Whether the handler built a request, and another module checks it with a schema of its own, as an API client does. */
+function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Event[]): boolean {
+  const isBuiltElsewhere = (one: Value): boolean =>
+    is(one, "object") && one.spreads.length === 0 && one.at.file !== at.file;
+  if (!optionsOf(given).some(isBuiltElsewhere) || optionsOf(given).some((one) => is(one, "input"))) return false;
+  return !eventsOf(earlier, "enter").some(({ args }) => args.includes(validator));
+}
+
+/** Why a check protects nothing whatever it answers, if that is so. */
+function misplacementOf(check: Check, events: Event[]): string | undefined {
+  const index = events.indexOf(check);
+  const earlier = events.slice(0, index);
+  const use = useBefore(check, earlier);
+  if (use) return `\`${excerpt(use.at)}\` uses the arguments before it`;
+  if (check.kind === "guard") return undefined;
+  if (isOfRequest(check, earlier)) return "it checks a request that the handler built";
+  const isIgnored = check.verdict === undefined && !isResultUsed(check, events.slice(index + 1));
+  return isIgnored ? "the handler uses the arguments as they came, and not its result" : undefined;
+}
+
+/** Checks of which any one may be the one that runs. */
+function byLibrary(checks: EventOf<"validate">[]): LibraryValidation {
+  const [{ at, library }] = checks as [EventOf<"validate">];
+  return { by: "library", at, library, validator: choice(checks.map(({ validator }) => validator)), checks };
+}
+
+function byGuard({ guard, key }: EventOf<"guard">): Validation | undefined {
+  const stamp = typeof key === "string" ? stampOf(guard.at, key) : undefined;
+  return stamp && { by: "guard", ...stamp };
+}
+
+/** Those of some checks that every call must pass. Where each branch has its own, they count as one. */
+function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): Validation {
+  const all = byLibrary(checks);
+  if (!is(all.validator, "choice")) return all;
+  const [first, ...later] = checks.flatMap((check) => {
+    const here = checks.filter((other) => isSamePlace(other, check));
+    return here[0] === check && here.length < checks.length && !lapseOf(trace, here) ? [byLibrary(here)] : [];
+  });
+  return first ? { ...first, later } : all;
+}
+
+/** What checks the whole of the arguments on every path before the handler uses them, and stops a call that fails. */
+export function validationOf(trace: Trace): Validation {
+  const { events } = trace;
+  const rejected: RejectedCheck[] = [];
+  const holds = ({ at }: Check, reason: string | undefined): boolean => {
+    if (reason) rejected.push({ at, reason });
+    return !reason;
+  };
+  const candidates = events
+    .filter((event) => event.kind === "validate" || event.kind === "guard")
+    .filter(({ input }) => input.path.length === 0)
+    .slice(0, MOST_CHECKS)
+    .filter((check) => holds(check, misplacementOf(check, events)));
+  const [guards, validators] = [eventsOf(candidates, "guard"), eventsOf(candidates, "validate")];
+  const byGuards = (): Validation | undefined => {
+    const stamped = guards.filter(byGuard);
+    return stamped[0] && holds(stamped[0], lapseOf(trace, stamped)) ? byGuard(stamped[0]) : undefined;
+  };
+  const byValidators = (): Validation | undefined =>
+    validators[0] && holds(validators[0], lapseOf(trace, validators)) ? bindingChecks(trace, validators) : undefined;
+  const isGuardFirst = candidates[0]?.kind === "guard";
+  return (
+    (isGuardFirst ? (byGuards() ?? byValidators()) : (byValidators() ?? byGuards())) ?? { by: "nothing", rejected }
+  );
+}
+
+/** The keys that a handler sets itself in what it gives its validator. */
+export function suppliedKeysOf({ trace, validation }: Tool): string[] {
+  const events = trace?.events ?? [];
+  const checks = (validation.by === "library" && validation.checks) || [];
+  return checks.flatMap((check) => [
+    ...optionsOf(check.given).flatMap((given) => (is(given, "object") ? [...given.props.keys()] : [])),
+    ...eventsOf(events.slice(0, events.indexOf(check)), "write").flatMap(({ target, key }) =>
+      optionsOf(target).includes(check.input) && typeof key === "string" ? [key] : [],
+    ),
+  ]);
+}

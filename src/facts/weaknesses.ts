@@ -1,0 +1,129 @@
+import { Attached } from "../model/attached.js";
+import type { LibraryValidation, Tool, ToolSchema } from "../model/site.js";
+import { getOwn } from "../schema/json.js";
+import { AS_REQUIRED, shortfallsOf, type Shortfall } from "../schema/shortfalls.js";
+import type { Schema, SchemaObject } from "../schema/types.js";
+import { isCall, lastName } from "../syntax/ast.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
+import type { At } from "../syntax/parse.js";
+import { inputsIn } from "../interpret/provenance.js";
+import { is, optionsOf, type ObjectValue, type Value } from "../interpret/values.js";
+import { isTested } from "./hand-checks.js";
+import { neededFields } from "./needed-fields.js";
+import { keysOf, nodesAt } from "./schema-paths.js";
+import { showPath } from "./usage.js";
+import { readingOf } from "./zod/ledger.js";
+import type { ZodNode } from "./zod/to-json.js";
+
+/** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
+export interface Weakness {
+  at: At;
+  field: string;
+  message: string;
+  isSure: boolean;
+}
+
+const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
+
+const zodNodesOf = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
+  new Map([...(readingOf(schema.json)?.nodes.values() ?? [])].map((node) => [node.json, node]));
+
+const mayCheckMore = ({ type }: ZodNode): boolean =>
+  type.kind === "unread" ||
+  type.isPartial === true ||
+  type.trail.some(({ node }) => isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? ""));
+
+/** What one schema promises and the other does not check. `start` is the part of `enforced` that is applied. */
+export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, start?: Schema): Shortfall[] {
+  const [shown, held] = [zodNodesOf(advertised), zodNodesOf(enforced)];
+  const isRoot = (json: SchemaObject): boolean => json === start && !held.has(json);
+  return shortfallsOf({
+    advertised: advertised.json,
+    enforced: enforced.json,
+    start,
+    mayCheckMore(json) {
+      const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
+      return node ? mayCheckMore(node) : enforced.gaps.length > 0 && enforced.language !== "zod";
+    },
+    isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.slot.value === held.get(b)?.slot.value),
+  });
+}
+
+/** The key under which an argument reaches the validator in an object that the handler made, if it does. */
+function carrierOf(key: string, given: ObjectValue, { input }: EventOf<"validate">): string | undefined {
+  const carries = (value: Value): boolean =>
+    inputsIn(value).some((part) => part.parent === input && part.path[0] === key);
+  const isCopied = given.spreads.some(({ source, shadowed }) => inputsIn(source).includes(input) && !shadowed.has(key));
+  const names = [...given.props].filter(([, value]) => carries(value)).map(([name]) => name);
+  return names.includes(key) || (isCopied && names.length === 0) ? key : names[0];
+}
+
+/** The key that the handler copies an argument to before the check, as in `args.filePath ??= args.file_path`. */
+function renamedTo(key: string, check: EventOf<"validate">, events: Event[]): string | undefined {
+  const write = eventsOf(events.slice(0, events.indexOf(check)), "write").find(
+    ({ target, value }) =>
+      optionsOf(target).includes(check.input) && inputsIn(value).some(({ path }) => path[0] === key),
+  );
+  return typeof write?.key === "string" ? write.key : undefined;
+}
+
+/** What a validator asks of the arguments, where the handler gives it some of them only, or under other keys. */
+function appliedPart(root: Schema, keys: string[], check: EventOf<"validate">, events: Event[]): Schema {
+  if (typeof root !== "object") return root;
+  const made = optionsOf(check.given).find((one) => is(one, "object") && inputsIn(one).length > 0);
+  const holder = is(made, "object") && [...made.props].find(([, value]) => optionsOf(value).includes(check.input));
+  if (holder) return getOwn(root.properties, holder[0]) ?? true;
+
+  const carriers = keys.map((key): [string, string | undefined] => {
+    const isKnown = getOwn(root.properties, key) !== undefined;
+    const name = (isKnown ? undefined : renamedTo(key, check, events)) ?? key;
+    return [key, is(made, "object") && name === key ? carrierOf(key, made, check) : name];
+  });
+  if (carriers.every(([key, name]) => key === name)) return root;
+  const fieldAt = (name: string | undefined): Schema =>
+    name === undefined || (getOwn(root.properties, name) ?? root.additionalProperties ?? true);
+  return {
+    ...root,
+    properties: Object.fromEntries(carriers.map(([key, name]) => [key, fieldAt(name)])),
+    required: carriers.filter(([, name]) => name !== undefined && root.required?.includes(name)).map(([key]) => key),
+  };
+}
+
+function findWeaknesses({ schema, trace }: Tool, { schema: enforced, checks, library }: LibraryValidation): Weakness[] {
+  if (!schema || !enforced || !checks) return [];
+  const events = trace?.events ?? [];
+  const keys = keysOf(nodesAt(schema.json, []));
+  const starts = new Set(checks.map((check) => appliedPart(enforced.json, keys, check, events)));
+  const shortfalls = [...starts].flatMap((start) => compareSchemas(schema, enforced, start));
+  if (shortfalls.length === 0) return [];
+
+  const needed = trace ? neededFields(trace) : [];
+  const isCheckedByHand = ({ path: [key, ...deeper], promise }: Shortfall): boolean => {
+    if (key === undefined || deeper.length > 0) return false;
+    if (promise === AS_REQUIRED) return needed.includes(key);
+    return nodesAt(schema.json, [key]).every(({ node }) => isTested(key, node, events));
+  };
+  const validator = library === "Zod" ? "the Zod" : "the validator";
+  const byField = new Map<string, Shortfall[]>();
+  for (const one of shortfalls.filter((shortfall) => !isCheckedByHand(shortfall)))
+    byField.set(showPath(one.path), [...(byField.get(showPath(one.path)) ?? []), one]);
+  return [...byField].map(([field, all]) => {
+    const isSure = all.some((one) => one.isSure);
+    const ofField = all.filter((one) => one.isSure === isSure);
+    const promises = [...new Set(ofField.map(({ promise }) => promise))].join(" and ");
+    const verdict = isSure
+      ? `which ${validator} does not check`
+      : `and it cannot be told whether ${validator} checks that`;
+    const message = `${field ? `\`${field}\`` : "The input"} is advertised ${promises}, ${verdict}.`;
+    return { at: schema.locate((ofField[0] as Shortfall).pointer), field, message, isSure };
+  });
+}
+
+const known = new Attached<LibraryValidation, Weakness[]>();
+
+/** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */
+export function weaknessesOf(tool: Tool, validation = tool.validation): Weakness[] {
+  if (validation.by !== "library") return [];
+  if (!known.has(validation)) known.set(validation, findWeaknesses(tool, validation));
+  return known.get(validation) as Weakness[];
+}

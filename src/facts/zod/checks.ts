@@ -1,0 +1,123 @@
+import { HELPER_NAMES } from "../../schema/zod/helpers/catalogue.js";
+import type { NamedPattern, SchemaObject } from "../../schema/types.js";
+import { isCall, isMember, lastName } from "../../syntax/ast.js";
+import { withoutHoles } from "../../interpret/holes.js";
+import { is, optionsOf, ownValue, type Value } from "../../interpret/values.js";
+import { dataOf } from "../json-of.js";
+import { SAFE_KEY } from "../merges.js";
+import { stepOf, type Step } from "./calls.js";
+import { CUSTOM_FORMAT, withKeywords, type ZodType } from "./zod-type.js";
+
+const FORMATS = new Map([
+  ["url", "uri"],
+  ["httpUrl", "uri"],
+  ["datetime", "date-time"],
+  ["guid", "uuid"],
+]);
+const STRING_FORMAT =
+  /^(?:email|url|httpUrl|[ug]uid(?:v\d)?|cuid2?|ulid|xid|ksuid|nanoid|emoji|base64(?:url)?|hex|hash|jwt|e164|mac|hostname|ip(?:v\d)?|cidr(?:v\d)?|datetime|date|time|duration|stringFormat|templateLiteral)$/;
+const SHOWN = ["title", "default", "examples", "format", "minLength", "maxLength"] as const;
+
+export const formatOf = (name: string): string | undefined =>
+  STRING_FORMAT.test(name) ? (FORMATS.get(name) ?? name) : undefined;
+
+/** The generated helper that a function is or was made by, with what that helper was given. */
+export function helperOf(value: Value): { name: string; args: Value[] } | undefined {
+  if (!is(value, "function")) return undefined;
+  const { callee, args } = value.scope.activation;
+  const { node } = value.at.node.type === "FunctionDeclaration" || !callee ? value.at : callee.at;
+  const name = node.type === "FunctionDeclaration" ? node.id?.name.replace(/\d+$/, "") : undefined;
+  return name && HELPER_NAMES.has(name) ? { name, args } : undefined;
+}
+
+export function describedAs(text: Value): SchemaObject {
+  const texts = optionsOf(text).filter((option) => typeof option === "string");
+  return texts.length > 0 ? { description: texts.map(withoutHoles).join(" ") } : {};
+}
+
+export function metadataOf(meta: Value): SchemaObject {
+  const shown = SHOWN.map((key) => [key, dataOf(ownValue(meta, key))]).filter(
+    ([key, data]) => data !== undefined && (key !== "examples" || Array.isArray(data)),
+  );
+  return { ...(Object.fromEntries(shown) as SchemaObject), ...describedAs(ownValue(meta, "description")) };
+}
+
+/** The pattern of `(text) => SAFE_KEY.test(text)`, which keeps prototype keys out and says no more of the string. */
+function safeKeyIn(check: Value): NamedPattern | undefined {
+  const body = is(check, "function") && check.at.node.type === "ArrowFunctionExpression" && check.at.node.body;
+  const name = body && isCall(body) && isMember(body.callee) ? lastName(body.callee.object) : undefined;
+  const regex = name && is(check, "function") ? check.scope.find(name)?.value : undefined;
+  return is(regex, "regexp") && regex.source === SAFE_KEY.source ? SAFE_KEY : undefined;
+}
+
+/** A type after a check that is a function. */
+export function refinedBy(type: ZodType, check: Value): ZodType {
+  const helper = helperOf(check);
+  if (helper?.name === "refuseUnsafeKeys") return withKeywords(type, { "x-safe-keys": true });
+  if (is(check, "opaque") && check.name === "Number.isInteger") return withKeywords(type, { type: "integer" });
+  if (helper?.name === "lengthInCharacters") {
+    const [minLength, maxLength] = helper.args.map((arg) => (typeof arg === "number" ? arg : undefined));
+    return withKeywords(type, { minLength, maxLength });
+  }
+  const safeKey = safeKeyIn(check);
+  if (safeKey) return withKeywords(type, { "x-patterns": [...(type.json["x-patterns"] ?? []), safeKey] });
+  if (type.kind === "any") return { ...type, kind: "unread", isCustom: true, isOptional: undefined };
+  return type.kind === "string" ? withKeywords(type, { format: type.json.format ?? CUSTOM_FORMAT }) : type;
+}
+
+function patternOf({ json }: ZodType, { args: [regex, message] }: Step): SchemaObject {
+  if (!regex || !is(regex.value, "regexp")) return { format: json.format ?? CUSTOM_FORMAT };
+  const { source, flags } = regex.value;
+  const name = regex.at && lastName(regex.at.node);
+  if (!name || typeof message?.value !== "string") return { pattern: json.pattern ?? source };
+  const named = { name, source, flags, message: message.value };
+  return { pattern: json.pattern ?? source, "x-patterns": [...(json["x-patterns"] ?? []), named] };
+}
+
+function boundsOf({ json }: ZodType, name: string, given: Value): SchemaObject | undefined {
+  const bound = typeof given === "number" ? given : undefined;
+  if (json.type === "string" || json.type === "array") {
+    const [min, max] = json.type === "string" ? ["minLength", "maxLength"] : ["minItems", "maxItems"];
+    if (/^min(?:Length)?$/.test(name)) return { [min]: bound };
+    // A limit that is only known at run time is a limit still.
+    if (/^max(?:Length)?$/.test(name)) return { [max]: bound ?? Number.MAX_SAFE_INTEGER };
+    if (name === "length") return { [min]: bound, [max]: bound ?? Number.MAX_SAFE_INTEGER };
+    return name === "nonempty" ? { [min]: 1 } : undefined;
+  }
+  return new Map<string, SchemaObject>([
+    ["min", { minimum: bound }],
+    ["gte", { minimum: bound }],
+    ["max", { maximum: bound }],
+    ["lte", { maximum: bound }],
+    ["gt", { exclusiveMinimum: bound }],
+    ["lt", { exclusiveMaximum: bound }],
+    ["positive", { exclusiveMinimum: 0 }],
+    ["negative", { exclusiveMaximum: 0 }],
+    ["nonnegative", { minimum: 0 }],
+    ["nonpositive", { maximum: 0 }],
+    ["multipleOf", { multipleOf: bound }],
+    ["step", { multipleOf: bound }],
+    ["int", { type: "integer" }],
+    ["finite", {}],
+    ["safe", {}],
+  ]).get(name);
+}
+
+/** A type after one of Zod's own checks, which keep its class. Undefined where the step is no such check. */
+export function checkedBy(type: ZodType, step: Step): ZodType | undefined {
+  const { name, args } = step;
+  const first = args[0]?.value;
+  if (name === "describe") return withKeywords(type, describedAs(first));
+  if (name === "meta" || name === "openapi") return withKeywords(type, metadataOf(first));
+  if (name === "check") {
+    return args.reduce((checked, { value }) => {
+      const check = stepOf(value);
+      return (check && checkedBy(checked, check)) ?? refinedBy(checked, check?.args[0]?.value);
+    }, type);
+  }
+  if (/^(?:trim|toLowerCase|toUpperCase|lowercase|uppercase|normalize)$/.test(name)) return type;
+  if (name === "regex") return withKeywords(type, patternOf(type, step));
+  const format = /^(?:startsWith|endsWith|includes)$/.test(name) ? CUSTOM_FORMAT : formatOf(name);
+  const keywords = format ? { format } : boundsOf(type, name, first);
+  return keywords && withKeywords(type, keywords);
+}

@@ -1,0 +1,128 @@
+import type { Tool } from "../../model/site.js";
+import type { TypeName } from "../../schema/types.js";
+import { callValue } from "../../interpret/calls.js";
+import type { Machine } from "../../interpret/machine.js";
+import { STATEMENT_STEPS } from "../../interpret/modules.js";
+import { trace } from "../../interpret/trace.js";
+import { is, optionsOf, truthOf, type Value } from "../../interpret/values.js";
+import { acceptsText } from "../accepted-text.js";
+import { nodesAt, typesOf } from "../schema-paths.js";
+import { nameOf } from "../steps.js";
+import { readingOf, type Ledger } from "./ledger.js";
+import type { ZodNode } from "./to-json.js";
+import type { ZodType } from "./zod-type.js";
+
+/** A value that the advertised schema refuses, and that the Zod turns into one that it takes. */
+export interface LossyConversion {
+  /** Follows the field's name in a sentence. */
+  effect: string;
+  advice: string;
+  /** The type of the value that gets through, unless it can have any. */
+  admits?: TypeName;
+}
+
+const OBJECT_AS_TEXT: LossyConversion = {
+  effect: 'takes an object, and turns it into "[object Object]"',
+  advice: "Convert numbers only, as with `z.union([z.string(), z.number()]).transform(String)`.",
+  admits: "object",
+};
+const NOTHING_AS_TEXT: LossyConversion = {
+  effect: 'may be left out, and is then "undefined"',
+  advice: OBJECT_AS_TEXT.advice,
+};
+const BOOLEAN_ADVICE = 'Use `z.boolean()`, or convert "true" and "false" alone and leave other values as they are.';
+const FALSE_AS_TRUE: LossyConversion = {
+  effect: 'takes any value, and turns "false" into true',
+  advice: BOOLEAN_ADVICE,
+  admits: "string",
+};
+const TEXT_AS_BOOLEAN: LossyConversion = {
+  effect: "takes any text, and turns it into a boolean",
+  advice: BOOLEAN_ADVICE,
+  admits: "string",
+};
+const TEXT_AS_NUMBER: LossyConversion = {
+  effect: "takes text that is no number, and puts a number in its place",
+  advice: "Use `z.coerce.number()`, which refuses such text.",
+  admits: "string",
+};
+const CAUGHT: LossyConversion = {
+  effect: "takes any value, as `.catch()` puts another in the place of a bad one",
+  advice: "Use `.default()`, which fills in a missing value and refuses a bad one.",
+};
+
+/** What a function of the user's gives for one value. */
+function resultOf(m: Machine, callee: Value, argument: Value): Value {
+  if (!is(callee, "function")) return undefined;
+  const { at } = callee;
+  return trace(m, { at, steps: STATEMENT_STEPS }, () => callValue(m, at, callee, [argument])).result;
+}
+
+/** Whether a string is sure to pass all checks of a type. */
+function passes({ m, types }: Ledger, type: ZodType, text: string): boolean {
+  // A refinement or a transform sets a format of its own, and is looked at apart.
+  const { format } = (type.wrappedAt ? types.typeAt(type.wrappedAt) : type).json;
+  const isPassed = ({ method, given }: NonNullable<ZodType["userCode"]>[number]): boolean =>
+    method === "transform" || (method === "refine" && truthOf(resultOf(m, given, text)) === true);
+  return (
+    acceptsText({ properties: { text: { ...type.json, format } } }, ["text"], [text]) &&
+    (type.userCode ?? []).every(isPassed)
+  );
+}
+
+function coercionOf(ledger: Ledger, type: ZodType): LossyConversion | undefined {
+  if (type.json.type === "boolean") return FALSE_AS_TRUE;
+  if (type.kind !== "string") return undefined;
+  if (passes(ledger, type, "[object Object]")) return OBJECT_AS_TEXT;
+  // From 4.4 an object refuses a missing key before the key's own schema sees it.
+  const version = ledger.m.project.pkg.dependency("zod")?.version ?? "";
+  const mayBeAbsent = !type.isOptional && /^(?:3|4\.[0-3])\./.test(version);
+  return mayBeAbsent && passes(ledger, type, "undefined") ? NOTHING_AS_TEXT : undefined;
+}
+
+const isStringified = (value: Value): boolean =>
+  nameOf(value).startsWith("String()") || (is(value, "opaque") && value.origin.op === "text");
+
+/** Tries a `z.preprocess` function on one value of the wrong type. */
+function preprocessingOf(ledger: Ledger, type: ZodType, convert: Value): LossyConversion | undefined {
+  const { m } = ledger;
+  const always = (sample: Value, test: (result: Value) => boolean): boolean =>
+    optionsOf(resultOf(m, convert, sample)).every(test);
+  switch (type.json.enum ? undefined : type.json.type) {
+    case "string": {
+      const stringifies = is(convert, "function")
+        ? always(m.object(convert.at), isStringified)
+        : nameOf(convert) === "String";
+      return stringifies && passes(ledger, type, "[object Object]") ? OBJECT_AS_TEXT : undefined;
+    }
+    case "boolean":
+      if (nameOf(convert) === "Boolean" || always("false", (result) => result === true)) return FALSE_AS_TRUE;
+      return always("maybe", (result) => typeof result === "boolean") ? TEXT_AS_BOOLEAN : undefined;
+    case "number":
+    case "integer":
+      return always("many", Number.isFinite) ? TEXT_AS_NUMBER : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function conversionOf(ledger: Ledger, type: ZodType): LossyConversion | undefined {
+  if (type.isCaught) return CAUGHT;
+  if (!type.isConverted) return undefined;
+  const isCoerced = type.own[0]?.namespaces.some((name) => name.startsWith("coerce"));
+  const [convert] = type.preprocessors ?? [];
+  return (isCoerced && coercionOf(ledger, type)) || (convert ? preprocessingOf(ledger, type, convert) : undefined);
+}
+
+/** The fields of a tool's Zod that convert with loss. `"12"` to 12 loses nothing, and is not among them. */
+export function lossyConversionsOf({ schema, validation }: Tool): (LossyConversion & { node: ZodNode })[] {
+  const reading = validation.by === "library" && validation.schema && readingOf(validation.schema.json);
+  if (!reading || !schema) return [];
+  return [...reading.nodes.values()].flatMap((node) => {
+    const conversion = conversionOf(reading.ledger, node.type);
+    if (!conversion) return [];
+    const advertised = typesOf(nodesAt(schema.json, node.path));
+    const isUntyped = advertised.length === 0 && schema.language !== "zod";
+    return isUntyped || advertised.some((type) => type === conversion.admits) ? [] : [{ ...conversion, node }];
+  });
+}

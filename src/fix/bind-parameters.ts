@@ -1,0 +1,77 @@
+import type * as t from "@babel/types";
+import { openQuote } from "../facts/text-flow.js";
+import { inputsOf } from "../facts/usage.js";
+import type { TextEdit } from "../model/change.js";
+import { isCall } from "../syntax/ast.js";
+import type { EventOf } from "../interpret/events.js";
+import { endOf, startOf, textOf } from "../syntax/parse.js";
+import { moduleOf } from "../interpret/provenance.js";
+import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
+import { insertAt } from "./text/edits.js";
+
+/** Other statements take no parameters, nor do several in one string. */
+const TAKES_PARAMETERS = /^\s*(?:select|insert|update|delete|with)\s[^;]*;?\s*$/i;
+const BEFORE_VALUE = /(?:[=<>]|\bi?like|\bvalues\s*\((?:[^()]*,)?)\s*$/i;
+/** Operators that end as a comparison does. Bare text after one is a number or a name, and a parameter would be text. */
+const OTHER_OPERATOR = /(?:[-#@>|]>|<<)\s*$/;
+const AFTER_VALUE = /^(?:[\s,);]|$)/;
+
+/** A number that is written into SQL has a type of its own. As a parameter it takes its neighbour's, so it stays. */
+const isWholeText = (value: Value, isText: (input: Input) => boolean): boolean =>
+  inputsOf(value).length > 0 && optionsOf(value).every((one) => (is(one, "input") ? isText(one) : isPrimitive(one)));
+
+/** The span of `${value}`, with its quotes, where it is all of one value in the statement. */
+function valueSpan({ quasis }: t.TemplateLiteral, index: number): [number, number] | undefined {
+  const before = quasis
+    .slice(0, index + 1)
+    .map(({ value }) => value.raw)
+    .join("_");
+  const [previous, next] = [quasis[index], quasis[index + 1]] as [t.TemplateElement, t.TemplateElement];
+  const quote = Number(before.endsWith("'") && next.value.raw.startsWith("'"));
+  const [head, tail] = [before.slice(0, before.length - quote), next.value.raw.slice(quote)];
+  const isPlain =
+    BEFORE_VALUE.test(head) &&
+    (quote > 0 || !OTHER_OPERATOR.test(head)) &&
+    !openQuote(head, "'\"") &&
+    AFTER_VALUE.test(tail) &&
+    (tail !== "" || next.tail);
+  return isPlain ? [endOf(previous) - quote, startOf(next) + quote] : undefined;
+}
+
+/** Moves the text arguments in a `pg` or `mysql2` query's template into bound parameters, where `input` is among them. */
+export function bindParameters(
+  { at, callee, method, args }: EventOf<"call">,
+  input: Input,
+  isText: (input: Input) => boolean,
+): TextEdit[] | undefined {
+  const { file, node } = at;
+  const driver = /^(pg|mysql2)(?:\/promise)?$/.exec(moduleOf(callee) ?? "")?.[1];
+  if (!driver || !isCall(node) || (method !== "query" && method !== "execute")) return undefined;
+  const [template, given, ...rest] = node.arguments;
+  const parts = is(args[0], "opaque") && args[0].origin.op === "text" ? args[0].origin.parts : [];
+  if (template?.type !== "TemplateLiteral" || parts.length !== 2 * template.expressions.length + 1) return undefined;
+  const sql = template.quasis.map(({ value }) => value.raw).join("_");
+  // Only `pg` numbers its parameters, so only there can new ones follow those that the call has.
+  const list = driver === "pg" && given?.type === "ArrayExpression" ? given.elements : undefined;
+  const last = list?.at(-1);
+  if (rest.length > 0 || (given && (!last || list?.some((item) => item?.type === "SpreadElement")))) return undefined;
+  if (!TAKES_PARAMETERS.test(sql) || /--|\/\*/.test(sql) || (driver === "mysql2" && sql.includes("?")))
+    return undefined;
+
+  const bound = template.expressions.flatMap((expression, index) => {
+    const value = parts[2 * index + 1];
+    const span = isWholeText(value, isText) ? valueSpan(template, index) : undefined;
+    return span ? [{ span, value, code: textOf({ file, node: expression }) }] : [];
+  });
+  const places = parts.filter((part) => inputsOf(part).includes(input));
+  if (places.length === 0 || bound.filter(({ value }) => places.includes(value)).length < places.length)
+    return undefined;
+  const values = bound.map(({ code }) => code).join(", ");
+  return [
+    ...bound.map(({ span: [start, end] }, index) => {
+      const text = driver === "pg" ? `$${(list?.length ?? 0) + index + 1}` : "?";
+      return { file: file.path, start, end, text };
+    }),
+    last ? insertAt(file, endOf(last), `, ${values}`) : insertAt(file, endOf(template), `, [${values}]`),
+  ];
+}

@@ -1,0 +1,133 @@
+import type * as t from "@babel/types";
+import { indentAt } from "../../syntax/style.js";
+import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
+import type { TextEdit } from "../../model/change.js";
+import { insertAt, lineStart, replace, startsLine, wrap } from "../text/edits.js";
+import { styleOf } from "../text/style.js";
+import { ancestorsOf, isMember, propertyNamed, unwrap } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
+import { writtenArguments, type Registration } from "../../frameworks/mcp-registration/registration.js";
+import type { Sdk } from "../../frameworks/mcp-registration/sdk.js";
+
+/** Where a call is given its schema. */
+export interface Slot {
+  /** The schema's expression or, for a config object that is written elsewhere, the config's. */
+  at: At;
+  kind: "value" | "shorthand" | "config";
+}
+
+export const isReference = (node: t.Node): boolean =>
+  node.type === "Identifier" ||
+  node.type === "ThisExpression" ||
+  (isMember(node) && isReference(unwrap(node.object)) && (!node.computed || !/Call|Update/.test(node.property.type)));
+
+export function braced(file: SourceFile, inside: string): string {
+  return styleOf(file).bracketSpacing ? `{ ${inside} }` : `{${inside}}`;
+}
+
+/** Undefined where the call's arguments are not written out one by one. */
+export function slotOf({ at, style, schemaIndex }: Registration): Slot | undefined {
+  const { file, node: call } = at;
+  const argument = writtenArguments(call)[schemaIndex];
+  if (!argument) return undefined;
+  if (style === "positional") return { at: { file, node: argument }, kind: "value" };
+  const config = unwrap(argument);
+  if (config.type !== "ObjectExpression") {
+    return isReference(config) ? { at: { file, node: config }, kind: "config" } : undefined;
+  }
+  const property = propertyNamed(config, "inputSchema");
+  if (property?.type !== "ObjectProperty") return undefined;
+  return { at: { file, node: property.value }, kind: property.shorthand ? "shorthand" : "value" };
+}
+
+/** Code that gives the slot's schema once more, where reading it twice does no harm. */
+export function referenceTo({ at, kind }: Slot): string | undefined {
+  const node = unwrap(at.node);
+  return isReference(node) ? textOf({ ...at, node }) + (kind === "config" ? ".inputSchema" : "") : undefined;
+}
+
+export function fillSlot({ at, kind }: Slot, code: string): TextEdit {
+  if (kind === "config") return replace(at, braced(at.file, `...${textOf(at)}, inputSchema: ${code}`));
+  return replace(at, kind === "shorthand" ? `inputSchema: ${code}` : code);
+}
+
+/** A node's extent with any parentheses around it. */
+function extentOf({ file, node }: At): { start: number; end: number } {
+  const start = (node.extra?.parenStart as number | undefined) ?? startOf(node);
+  let end = endOf(node);
+  for (const _ of file.text.slice(start, startOf(node)).matchAll(/\(/g)) end = file.text.indexOf(")", end) + 1;
+  return { start, end };
+}
+
+/** The starts of the lines that some arguments run on to, less those inside a string, whose value would change. */
+export function lineStartsIn(file: SourceFile, nodes: t.Node[]): number[] {
+  const texts: t.Node[] = [];
+  for (const root of nodes) {
+    walk(root, (node) => void ((node.type === "TemplateElement" || node.type === "StringLiteral") && texts.push(node)));
+  }
+  const start = startOf(nodes[0] as t.Node);
+  return [...file.text.slice(start, endOf(nodes.at(-1) as t.Node)).matchAll(/\n(?=[ \t]*\S)/g)]
+    .map(({ index }) => start + index + 1)
+    .filter((offset) => !texts.some((text) => startOf(text) < offset && offset <= endOf(text)));
+}
+
+/** Turns `tool(name, description, schema, annotations, cb)` into `registerTool`, around the edits to its schema. */
+export function toConfigStyle({ at, style, schemaIndex }: Registration, schemaEdits: TextEdit[]): TextEdit[] {
+  if (style === "config") return schemaEdits;
+  const { file, node: call } = at;
+  const { eol, indent, trailingCommas, bracketSpacing } = styleOf(file);
+  const middle = call.arguments.slice(1, -1);
+  const keys = ["description", "inputSchema", "annotations"].slice(2 - schemaIndex);
+  const extents = middle.map((node) => extentOf({ file, node }));
+  const [start, end] = [extents[0]?.start ?? 0, extents.at(-1)?.end ?? 0];
+  const lines = lineStartsIn(file, middle).filter((line) => !schemaEdits.some((e) => e.start < line && line < e.end));
+  const isExpanded = lines.length > 0 && middle.every((node) => startsLine({ file, node }));
+  const outer = eol + indentAt(file.text, start);
+  const space = bracketSpacing ? " " : "";
+
+  const labels = middle.flatMap((node, index) => {
+    const isShorthand = textOf({ file, node }) === keys[index] && (index + 1 !== schemaIndex || !schemaEdits.length);
+    return isShorthand ? [] : insertAt(file, extents[index]?.start ?? 0, `${keys[index]}: `);
+  });
+  const { property, computed } = unwrap(call.callee) as t.MemberExpression;
+  return [
+    replace({ file, node: property }, computed ? '"registerTool"' : "registerTool"),
+    insertAt(file, start, `{${isExpanded ? outer + indent : space}`),
+    ...(isExpanded ? lines.map((line) => insertAt(file, line, indent)) : []),
+    ...labels,
+    ...schemaEdits,
+    insertAt(file, end, isExpanded ? `${trailingCommas ? "," : ""}${outer}}` : `${space}}`),
+  ];
+}
+
+/** Sets `inputSchema` on the tool that the call gives, and keeps that as the call's value where it is used. */
+export function assignSchema({ at }: Registration, code: string, { hasOwnZod }: Sdk): TextEdit[] {
+  const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
+  const cast = hasOwnZod && at.file.language === "ts" ? " as never" : "";
+  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`)];
+  const isOptional = at.node.type === "OptionalCallExpression";
+  return wrap(
+    at,
+    "Object.assign(",
+    `${isOptional ? " ?? {}" : ""}, ${braced(at.file, code === "inputSchema" ? code : `inputSchema: ${code}`)})`,
+  );
+}
+
+/** The statement of a block that holds a node, so that a declaration can go right above it. */
+export function statementOf(at: At): At {
+  const path = [...ancestorsOf(at), at.node];
+  const block = path.findLastIndex(({ type }) => type === "BlockStatement" || type === "Program");
+  return { file: at.file, node: path[block + 1] as t.Node };
+}
+
+/** The blank line that sets a new declaration apart from the statement above it, where there is none yet. */
+export function gapBefore(file: SourceFile, offset: number): string {
+  const previous = file.text.slice(lineStart(file.text, Math.max(0, offset - 1)), offset);
+  return previous.endsWith("\n") && /[^\s{]\s*$/.test(previous) ? styleOf(file).eol : "";
+}
+
+/** `open_note` gives `OpenNoteSchema`. */
+export function schemaNameFor(tool: string): string {
+  return schemaNameForKey(tool.replace(/\$\{[^}]*\}/g, " "));
+}

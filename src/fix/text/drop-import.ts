@@ -1,0 +1,69 @@
+import type * as t from "@babel/types";
+import type { TextEdit } from "../../model/change.js";
+import { boundNames, isCall, lastName } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
+import { lineEnd, lineStart } from "./edits.js";
+
+/** How often a name is bound or referred to in a file. */
+export function mentionsOf({ ast }: SourceFile, name: string): number {
+  const places = new Set<number>();
+  const labels = new Set<t.Node>();
+  walk(ast.program, (node) => {
+    if (node.type === "MemberExpression" && !node.computed) labels.add(node.property);
+    if (node.type === "Identifier" && node.name === name && !labels.has(node)) places.add(startOf(node));
+  });
+  return places.size;
+}
+
+export function removeStatement({ path, text }: SourceFile, node: t.Node): TextEdit {
+  const [start, end] = [lineStart(text, startOf(node)), lineEnd(text, endOf(node))];
+  const isAlone = /^[ \t]*$/.test(text.slice(start, startOf(node)) + text.slice(endOf(node), end));
+  const next = text.indexOf("\n", end) + 1;
+  return isAlone && next > 0
+    ? { file: path, start, end: next, text: "" }
+    : { file: path, start: startOf(node), end: endOf(node), text: "" };
+}
+
+function bindingsOf(node: t.Statement): t.Node[] {
+  if (node.type === "ImportDeclaration") return node.specifiers;
+  const [first, ...others] = node.type === "VariableDeclaration" ? node.declarations : [];
+  if (!first?.init || others.length > 0 || !isCall(first.init) || lastName(first.init.callee) !== "require") return [];
+  return first.id.type === "ObjectPattern" ? first.id.properties : [first.id];
+}
+
+function dropImport(file: SourceFile, name: string): TextEdit[] {
+  for (const statement of file.ast.program.body) {
+    const bindings = bindingsOf(statement);
+    const binding = bindings.find((one) => boundNames("local" in one && one.local ? one.local : one).includes(name));
+    if (!binding) continue;
+    if (bindings.length === 1) return [removeStatement(file, statement)];
+    const index = bindings.indexOf(binding);
+    const [previous, next] = [bindings[index - 1], bindings[index + 1]];
+    const remove = (start: number, end: number): TextEdit[] => [{ file: file.path, start, end, text: "" }];
+    if (next?.type === binding.type) return remove(startOf(binding), startOf(next));
+    if (previous?.type === binding.type) return remove(endOf(previous), endOf(binding));
+    // It stands beside bindings of another kind, as in `import _, { merge } from`.
+    if (previous)
+      return remove(
+        endOf(previous),
+        binding.type === "ImportSpecifier" ? file.text.indexOf("}", endOf(binding)) + 1 : endOf(binding),
+      );
+    return remove(
+      startOf(binding),
+      endOf(binding) + (/^\s*,\s*/.exec(file.text.slice(endOf(binding)))?.[0].length ?? 0),
+    );
+  }
+  return [];
+}
+
+/** Removes the imports that have no use but these, which are about to go. */
+export function dropImports(uses: At[]): TextEdit[] {
+  return uses.flatMap((use) => {
+    const name = textOf(use);
+    const going = new Set(
+      uses.filter((other) => other.file === use.file && textOf(other) === name).map(({ node }) => node),
+    );
+    return mentionsOf(use.file, name) === going.size + 1 ? dropImport(use.file, name) : [];
+  });
+}

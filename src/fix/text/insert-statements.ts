@@ -1,0 +1,68 @@
+import type * as t from "@babel/types";
+import { formatGenerated } from "../format/format.js";
+import { indentAt } from "../../syntax/style.js";
+import type { TextEdit } from "../../model/change.js";
+import { ancestorsOf } from "../../syntax/ast.js";
+import { endOf, startOf, type At } from "../../syntax/parse.js";
+import { insertAt, lineStart, startsLine } from "./edits.js";
+import { startWithComments } from "./imports.js";
+import { styleOf } from "./style.js";
+
+/** The statement at `at` and those after it in its block. An arrow's expression body counts as one statement. */
+export function statementsFrom(at: At): t.Statement[] {
+  const parent = ancestorsOf(at).at(-1);
+  const list =
+    parent?.type === "SwitchCase"
+      ? parent.consequent
+      : parent?.type === "BlockStatement" || parent?.type === "Program"
+        ? parent.body
+        : undefined;
+  if (list) return list.slice(list.indexOf(at.node as t.Statement));
+  return [
+    at.node.type.endsWith("Statement")
+      ? (at.node as t.Statement)
+      : { type: "ExpressionStatement", expression: at.node as t.Expression },
+  ];
+}
+
+/** Moves the later lines of a node one level in, except those inside a template literal, whose value would change. */
+function indentLines({ file, node }: At, unit: string): TextEdit[] {
+  const text = file.text.slice(startOf(node), endOf(node));
+  if (text.includes("`") || /\\\r?\n/.test(text)) return [];
+  return [...text.matchAll(/\n(?=[ \t]*\S)/g)].map(({ index }) => insertAt(file, startOf(node) + index + 1, unit));
+}
+
+async function openBody(at: At, arrow: t.ArrowFunctionExpression, code: string): Promise<TextEdit[]> {
+  const { file, node } = at;
+  const style = styleOf(file);
+  const outer = indentAt(file.text, startOf(arrow));
+  const inner = outer + style.indent;
+  const start = (node.extra?.parenStart as number | undefined) ?? startOf(node);
+  const gap = /\s*$/.exec(file.text.slice(startOf(arrow), start))?.[0] ?? "";
+  const statements = await formatGenerated(code, file.path, style, { indent: inner });
+  return [
+    { file: file.path, start: start - gap.length, end: start, text: ` {${style.eol}${statements}${inner}return ` },
+    ...(gap.includes("\n") ? [] : indentLines(at, style.indent)),
+    insertAt(file, endOf(arrow), `${style.semicolons ? ";" : ""}${style.eol}${outer}}`),
+  ];
+}
+
+/**
+ * Puts `code` before a statement and the comments above it, formatted as the file is.
+ * Given an arrow's expression body, it turns that into a block.
+ */
+export async function insertStatements(at: At, code: string): Promise<TextEdit[]> {
+  const { file, node } = at;
+  const parent = ancestorsOf(at).at(-1);
+  if (parent?.type === "ArrowFunctionExpression" && node.type !== "BlockStatement") return openBody(at, parent, code);
+  const style = styleOf(file);
+  if (!startsLine(at)) return [insertAt(file, startOf(node), `${code.replaceAll("\n", " ")} `)];
+  const start = startWithComments(at);
+  const statements = await formatGenerated(code, file.path, style, { indent: indentAt(file.text, startOf(node)) });
+  const followsBlankLine = file.text.slice(lineStart(file.text, start - 1), start).trim() === "";
+  // Without semicolons, a statement that opens with a bracket would continue ours.
+  const joins = !/[;}]\s*$/.test(statements) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
+  return [
+    insertAt(file, start, statements.trimEnd() + (joins ? ";" : "") + style.eol.repeat(followsBlankLine ? 2 : 1)),
+  ];
+}

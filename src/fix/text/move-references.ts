@@ -1,0 +1,103 @@
+import { createRequire } from "node:module";
+import type * as Traverse from "@babel/traverse";
+import type * as t from "@babel/types";
+import type { TextEdit } from "../../model/change.js";
+import { boundNames, isCall, isMember, keyName, unwrap } from "../../syntax/ast.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
+import { replace } from "./edits.js";
+
+/** A variable and the properties read from it: `["request", "params", "arguments"]`. */
+export type Chain = readonly [string, ...string[]];
+
+function isChain(expression: t.Node, chain: readonly string[]): boolean {
+  const node = unwrap(expression);
+  if (chain.length === 1) return node.type === "Identifier" && node.name === chain[0];
+  return (
+    isMember(node) && keyName(node.property, node.computed) === chain.at(-1) && isChain(node.object, chain.slice(0, -1))
+  );
+}
+
+/** Whether anything under `root` may give the chain another value. Shadowing is ignored, to be safe. */
+export function isReassigned(root: t.Node, chain: Chain): boolean {
+  let found = false;
+  walk(root, (node) => {
+    const isLoop = node.type === "ForOfStatement" || node.type === "ForInStatement";
+    const target =
+      node.type === "AssignmentExpression" || isLoop
+        ? node.left
+        : node.type === "UpdateExpression"
+          ? node.argument
+          : undefined;
+    if (!target || target.type === "VariableDeclaration") return;
+    found ||=
+      boundNames(target).includes(chain[0]) || chain.some((_, index) => isChain(target, chain.slice(0, index + 1)));
+  });
+  return found;
+}
+
+/** Babel's scopes miss a constructor's parameter properties. */
+const isShadowed = (path: Traverse.NodePath, name: string): boolean =>
+  path.scope.hasBinding(name, { noGlobals: true }) ||
+  path.findParent(({ node }) => node.type === "ClassMethod" && node.params.flatMap(boundNames).includes(name)) !== null;
+
+/** The children that a node reads as values, in the usual ways of using arguments. */
+function operandsOf(node: t.Node): (t.Node | null | undefined)[] {
+  if (isMember(node)) return [node.object];
+  if (isCall(node)) return node.arguments;
+  if (node.type === "VariableDeclarator") return [node.init];
+  return node.type === "TSAsExpression" || node.type === "TSNonNullExpression" ? [node.expression] : [];
+}
+
+/** The uses of `chain`, where its variable is only ever read in a usual way. Nothing can shadow it then. */
+function plainUses(root: t.Node, chain: Chain): t.Node[] | undefined {
+  const uses: t.Node[] = [];
+  const isVariable = (node: t.Node | null | undefined): boolean =>
+    node?.type === "Identifier" && node.name === chain[0];
+  let unexplained = 0;
+  walk(root, (node) => {
+    unexplained += Number(isVariable(node)) - operandsOf(node).filter(isVariable).length;
+    if ((node.type === "Identifier" || isMember(node)) && isChain(node, chain)) uses.push(node);
+  });
+  return unexplained === 0 ? uses : undefined;
+}
+
+/**
+ * Points every use of `chain` in `statements` at the variable `to`. Left alone are other variables of the same name,
+ * types, and hoisted functions, which could run before `to` is set.
+ */
+export function moveReferences(file: SourceFile, statements: t.Statement[], chain: Chain, to: string): TextEdit[] {
+  const body = statements.filter(({ type }) => type !== "FunctionDeclaration");
+  const program: t.Program = {
+    type: "Program",
+    body: [{ type: "BlockStatement", body, directives: [] }],
+    directives: [],
+    sourceType: "script",
+  };
+  const hoisted = statements.filter(({ type }) => type === "FunctionDeclaration").flatMap(boundNames);
+  if (hoisted.includes(chain[0])) return [];
+  // Babel's scopes take long to load and to build.
+  const uses = plainUses(program, chain);
+  if (uses) return uses.map((node) => replace({ file, node }, to));
+
+  const { default: traverse } = createRequire(import.meta.url)("@babel/traverse") as {
+    default: (root: t.Node, visitor: Traverse.TraverseOptions) => void;
+  };
+  const edits: TextEdit[] = [];
+  const visit = (path: Traverse.NodePath): void => {
+    const { node, parent } = path;
+    if (!isChain(node, chain) || isShadowed(path, chain[0])) return;
+    if (
+      node.type === "Identifier" &&
+      (!path.isReferencedIdentifier() || /^TS(?!As|NonNull|Satisfies|TypeAssertion)/.test(parent.type))
+    )
+      return;
+    const isShorthand = parent.type === "ObjectProperty" && parent.shorthand;
+    edits.push(replace({ file, node }, isShorthand ? `${chain[0]}: ${to}` : to));
+  };
+  traverse(
+    { type: "File", program },
+    chain.length === 1 ? { Identifier: visit } : { MemberExpression: visit, OptionalMemberExpression: visit },
+  );
+  return edits;
+}

@@ -1,0 +1,105 @@
+import type { Framework } from "./framework.js";
+import { FRAMEWORKS, SHARED_FRAMEWORKS } from "./index.js";
+import { jsonDefinitions } from "./json-definitions.js";
+import { strayDefinitions } from "./stray-definitions.js";
+import { untracedTools } from "./untraced/index.js";
+import { emptySite, type Site } from "../model/site.js";
+import { explore } from "../interpret/explore.js";
+import { importersOf, isTestFile } from "../syntax/importers.js";
+import { Machine } from "../interpret/machine.js";
+import type { At } from "../syntax/parse.js";
+import { Project } from "../syntax/project.js";
+import { hasDependents, siblingCodeOf, type SiblingCode } from "../syntax/siblings.js";
+import { CLUE } from "../syntax/skim.js";
+import { vendorOf } from "../syntax/vendored.js";
+import { walk } from "../syntax/walk.js";
+import { perRun } from "../workspace/cache.js";
+import { packageAt } from "../workspace/discover.js";
+import { isSiblingsOwn, keysOf, ownShare, withoutCallersGaps, type ReportedIn } from "./own-share.js";
+import { mayHoldTools } from "./prefilter.js";
+import { noteModuleGaps } from "../facts/module-gaps.js";
+import { readValidators } from "../facts/read-validators.js";
+
+function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
+  const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));
+  const shared = new Set(ofSiblings);
+  for (const path of [...own, ...ofSiblings]) {
+    const file = project.load(path);
+    if (!file) continue;
+    const frameworks = (shared.has(path) ? SHARED_FRAMEWORKS : FRAMEWORKS).filter(({ hint }) => hint.test(file.text));
+    walk(file.ast.program, (node) => {
+      for (const framework of frameworks) {
+        if (framework.watches(node, file) && !vendorOf(file, node)) watched.get(framework)?.push({ file, node });
+      }
+    });
+  }
+  return watched;
+}
+
+function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
+  const { project } = m;
+  const watched = watchedNodes(project, candidates, siblings.candidates);
+  const nodes = [...watched].flatMap(([{ isIncidental }, places]) => (isIncidental ? [] : places));
+  if (nodes.length === 0) return [];
+
+  for (const [{ owns }, places] of watched) {
+    for (const { node } of places) m.watched.set(node, owns ?? m.watched.get(node));
+  }
+  const own = nodes.map(({ file }) => file.path).filter((path) => !siblings.candidates.includes(path));
+  const paths = [...new Set([...own, ...siblings.importers.keys()])];
+  explore(m, [...paths, ...importersOf(project, paths)], nodes);
+  return [...watched].reduce<Site[]>((earlier, [framework, places]) => {
+    const all = places.flatMap(({ node }) => m.captures.get(node) ?? []);
+    const passedOver = new Set(reported ? all.filter((capture) => isSiblingsOwn(m, capture, reported)) : []);
+    const captures = all.filter((capture) => !passedOver.has(capture));
+    // An empty site is enough to show that the server has tools.
+    const served = [...passedOver].slice(0, 1).map(({ at }) => emptySite("mcp-registration", at));
+    return earlier.concat(captures.length > 0 ? framework.sites(captures, m, earlier) : [], served);
+  }, []);
+}
+
+const mayServeTools = (text: string): boolean =>
+  CLUE.test(text) && SHARED_FRAMEWORKS.some(({ hint }) => hint.test(text));
+
+/** Every site that the package's code leads to, in its siblings too. */
+function allSites(project: Project, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
+  const m = new Machine(project);
+  const isJson = (path: string): boolean => path.endsWith(".json");
+  const code = candidates.filter((path) => !isJson(path));
+  const served = sitesInCode(m, code, siblings, reported);
+  readValidators(m, served);
+  noteModuleGaps(m, served);
+  const found = [...served, ...strayDefinitions(project, code, served)];
+  return withoutCallersGaps(project, [
+    ...found,
+    ...jsonDefinitions(m, candidates.filter(isJson), served),
+    ...untracedTools(m, code, found),
+  ]);
+}
+
+/** What each package reports, by its root. It comes from the package's own analysis where that came first. */
+const reportOf = perRun((): { keys?: Set<string> } => ({}));
+
+function reportedIn(root: string): Set<string> {
+  const report = reportOf(root);
+  if (report.keys) return report.keys;
+  const project = new Project(packageAt(root));
+  const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
+  const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools));
+  return (report.keys = keysOf(project, sites));
+}
+
+/** Whether the run covers what `reportedIn` would, so that the result does not depend on the order of packages. */
+const coversProductCode = (project: Project): boolean =>
+  project.changed.size === 0 &&
+  project.pkg.allFiles().every((path) => project.isSelected(path) !== isTestFile(project, path));
+
+/** Finds the places where calls enter, starting from files that passed the prefilter. */
+export function findSites(project: Project, candidates: string[]): Site[] {
+  const siblings = siblingCodeOf(project, mayServeTools);
+  const sites = allSites(project, candidates, siblings, reportedIn);
+  if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
+    reportOf(project.pkg.root).keys ??= keysOf(project, sites);
+  }
+  return ownShare(project, sites, siblings, reportedIn);
+}

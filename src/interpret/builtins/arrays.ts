@@ -1,0 +1,266 @@
+import type { At } from "../../syntax/parse.js";
+import {
+  choice,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  mayBeMissing,
+  maybe,
+  optionsOf,
+  present,
+  truthOf,
+  unknown,
+  type ArrayValue,
+  type Input,
+  type Value,
+} from "../values.js";
+import { callValue } from "../calls.js";
+import { willChange } from "../changes.js";
+import type { Machine } from "../machine.js";
+import {
+  append,
+  followsHandler,
+  getMember,
+  indexed,
+  isCertain,
+  itemsOf,
+  mayBeFilledLater,
+  mayShrink,
+} from "../members.js";
+import { missesOf } from "../name-tests.js";
+import { concatenate, equals, operation } from "../operators.js";
+import type { Answer } from "./index.js";
+
+interface Visit {
+  item: Value;
+  result: Value;
+  /** Whether the item is surely there. */
+  isSure: boolean;
+}
+
+/** An item that is any of several objects is taken as each of them, so that one tool's name stays with its schema. */
+function oneByOne(item: Value): Value[] {
+  const isAnyOfSeveral = mayBeMissing(item) && optionsOf(item).filter((option) => is(option, "object")).length > 1;
+  return isAnyOfSeveral ? optionsOf(present(item)).map(maybe) : [item];
+}
+
+/** Calls back for each item in turn. A search ends where `stop` says that a sure item settles it, and may omit misses. */
+function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (result: Value) => boolean): Visit[] {
+  const visits: Visit[] = [];
+  let isPositionKnown = true;
+  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : array.items.slice();
+  let misses: ((item: Value) => boolean) | undefined;
+  for (const [index, stored] of items.entries()) {
+    if (misses?.(stored)) continue;
+    const [item, isSure] = [present(stored), !mayBeMissing(stored)];
+    const args = [item, isPositionKnown ? index : unknown(at), array];
+    const result = isSure ? callValue(m, at, callback, args) : m.perhaps(() => callValue(m, at, callback, args));
+    isPositionKnown &&= isSure;
+    visits.push({ item, result, isSure });
+    if (isSure && stop?.(result)) break;
+    // The first call is always made, so that hooks see the callback.
+    if (stop && index === 0 && result === false) misses = missesOf(m, callback);
+  }
+  return visits;
+}
+
+const mapped = (visits: Visit[]): Value[] => visits.map(({ result, isSure }) => (isSure ? result : maybe(result)));
+
+/** The items for which the callback may be true. */
+function passing(visits: Visit[]): Value[] {
+  return visits
+    .filter(({ result }) => truthOf(result) !== false)
+    .map(({ item, result, isSure }) => {
+      // `filter(Boolean)` drops the falsy options of an item such as `enabled && tool`.
+      const kept = is(result, "choice") ? optionsOf(item).filter((option) => truthOf(option) !== false) : [];
+      return isSure && truthOf(result) ? item : maybe(kept.length > 0 ? choice(kept) : item);
+    });
+}
+
+function flatten(m: Machine, at: At, items: Value[]): Value[] {
+  return items.flatMap((stored) => {
+    const item = present(stored);
+    if (!optionsOf(item).some((option) => is(option, "array") || is(option, "opaque"))) return [stored];
+    const inner = optionsOf(item).flatMap((option) =>
+      isPrimitive(option) || is(option, "object") ? [option] : itemsOf(m, at, option),
+    );
+    return is(stored, "choice") ? inner.map(maybe) : inner;
+  });
+}
+
+const anyOf = (at: At, candidates: Value[]): Value =>
+  candidates.length > 0 && (candidates.some((one) => !mayBeMissing(one)) || operation(at, "some", ...candidates));
+
+function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
+  if (isTainted(wanted)) m.emit(at, { kind: "lookup", table: array, key: wanted });
+  const verdicts = array.items.map((item) => equals(item, wanted));
+  if (verdicts.includes(true)) return true;
+  return (mayBeFilledLater(m, array) || verdicts.includes(undefined)) && operation(at, "includes", wanted);
+}
+
+function reduce(m: Machine, at: At, array: ArrayValue, [callback, ...initial]: Value[]): Value {
+  const [first, ...items] = [...initial, ...array.items];
+  let total = present(first);
+  for (const [index, item] of items.entries()) {
+    const step = (): Value => callValue(m, at, callback, [total, present(item), index, array]);
+    total = mayBeMissing(item) ? choice([total, m.perhaps(step)]) : step();
+  }
+  return total;
+}
+
+function join(at: At, { items }: ArrayValue, separator: Value = ","): Value {
+  const parts = items.flatMap((item, index) => (index > 0 ? [separator, present(item)] : [present(item)]));
+  return concatenate(at, items.some(mayBeMissing) ? [...parts, unknown(at)] : parts);
+}
+
+function slice(array: ArrayValue, [start, end]: Value[]): Value[] {
+  if (start === undefined && end === undefined) return [...array.items];
+  const isExact = !isVague(start) && !isVague(end) && !array.items.some(mayBeMissing);
+  return isExact
+    ? array.items.slice(Number(start ?? 0), end === undefined ? undefined : Number(end))
+    : array.items.map(maybe);
+}
+
+/** Takes items out and puts others in, and gives those that were taken. */
+function splice(m: Machine, array: ArrayValue, args: Value[]): Value[] {
+  const [start, count = Infinity, ...added] = args;
+  const isExact = isCertain(m, array) && !m.predatesRequest(array) && !array.items.some(mayBeMissing);
+  if (isExact && typeof start === "number" && typeof count === "number")
+    return array.items.splice(start, count, ...added);
+  mayShrink(m, array);
+  const taken = array.items.slice();
+  append(m, array, added.map(maybe));
+  return taken;
+}
+
+/** The items in order. Where that cannot be told, any of them may be in any place. */
+function sorted(m: Machine, at: At, { items }: ArrayValue, comparer: Value): Value[] {
+  let isKnown = true;
+  const order = (a: Value, b: Value): number => {
+    if (!isKnown) return 0;
+    const [first, second] = [present(a), present(b)];
+    const areTexts = isPrimitive(first) && isPrimitive(second) && !comparer;
+    const verdict = areTexts
+      ? Number(String(first) > String(second)) - Number(String(first) < String(second))
+      : comparer && callValue(m, at, comparer, [first, second]);
+    isKnown = typeof verdict === "number";
+    return isKnown ? (verdict as number) : 0;
+  };
+  const result = items.toSorted(order);
+  return isKnown ? result : items.map(maybe);
+}
+
+function reorder(m: Machine, at: At, array: ArrayValue, method: string, comparer: Value): ArrayValue {
+  // What a handler does with the items does not depend on their order.
+  if (followsHandler(m)) return array;
+  const items = /sort/i.test(method) ? sorted(m, at, array, comparer) : array.items.toReversed();
+  if (method.startsWith("to")) return m.array(at, items);
+  willChange(m, array);
+  array.items = items;
+  return array;
+}
+
+export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: string, args: Value[]): Answer {
+  const [first] = args;
+  const list = (items: Value[]): Answer => ({ value: m.array(at, items) });
+  const isTrue = (result: Value): boolean => truthOf(result) === true;
+  switch (method) {
+    case "push":
+    case "unshift":
+      append(m, array, args);
+      if (method === "unshift") array.items.unshift(...array.items.splice(-args.length, args.length));
+      return { value: unknown(at) };
+    case "splice":
+      return list(splice(m, array, args));
+    case "pop":
+    case "shift": {
+      const taken = splice(m, array, [method === "pop" ? -1 : 0, 1]);
+      const isSure = !taken.some(mayBeMissing) && !m.predatesRequest(array);
+      return { value: isSure ? taken[0] : choice([...taken.map(present), unknown(at)]) };
+    }
+    case "fill":
+    case "copyWithin":
+      mayShrink(m, array);
+      if (method === "fill") append(m, array, [maybe(first)]);
+      return { value: array };
+    case "forEach":
+      visit(m, at, array, first);
+      return { value: undefined };
+    case "map":
+      return list(mapped(visit(m, at, array, first)));
+    case "flatMap":
+      return list(flatten(m, at, mapped(visit(m, at, array, first))));
+    case "flat":
+      return list(flatten(m, at, array.items));
+    case "concat":
+      return list([...array.items, ...flatten(m, at, args)]);
+    case "filter":
+      return list(passing(visit(m, at, array, first)));
+    case "find":
+    case "findLast": {
+      const found = passing(
+        visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), first, isTrue),
+      );
+      const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
+      const none = mayBeFilledLater(m, array) ? unknown(at) : undefined;
+      return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
+    }
+    case "some":
+      return { value: anyOf(at, passing(visit(m, at, array, first, isTrue))) };
+    case "every": {
+      const visits = visit(m, at, array, first);
+      return { value: visits.every(({ result }) => isTrue(result)) || operation(at, method, ...mapped(visits)) };
+    }
+    case "includes":
+      return { value: includes(m, at, array, first) };
+    case "indexOf": {
+      const verdict = includes(m, at, array, first);
+      return { value: isPrimitive(verdict) && !array.items.some(mayBeMissing) ? array.items.indexOf(first) : verdict };
+    }
+    case "reduce":
+      return { value: reduce(m, at, array, args) };
+    case "join":
+      return { value: join(at, array, first) };
+    case "slice":
+      return list(slice(array, args));
+    case "at":
+      return {
+        value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
+      };
+    case "entries":
+      return list(indexed(at, array, (index, item) => m.array(at, [index, item])));
+    case "sort":
+    case "toSorted":
+    case "reverse":
+    case "toReversed":
+      return { value: reorder(m, at, array, method, first) };
+    case "values":
+    case "toArray":
+      return { value: array };
+    default:
+      return undefined;
+  }
+}
+
+const VISITING = new Set([
+  "forEach",
+  "map",
+  "flatMap",
+  "find",
+  "findLast",
+  "findIndex",
+  "some",
+  "every",
+  "reduce",
+  "entries",
+]);
+
+/** An argument's array methods see its items. Its other methods are as unknown as it is. */
+export function callInputMethod(m: Machine, at: At, input: Input, method: string, args: Value[]): Answer {
+  if (method === "sort" || method === "reverse" || method === "flat") return { value: input };
+  if (!VISITING.has(method) && method !== "filter") return undefined;
+  const array = m.array(at, itemsOf(m, at, input));
+  const answer = callArrayMethod(m, at, array, method === "findIndex" ? "some" : method, args);
+  return method === "filter" ? { value: input } : answer;
+}

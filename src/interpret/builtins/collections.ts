@@ -1,0 +1,117 @@
+import type { At } from "../../syntax/parse.js";
+import {
+  choice,
+  isTainted,
+  isVague,
+  mapOptions,
+  mayBeMissing,
+  maybe,
+  MISSING,
+  present,
+  type CollectionValue,
+  type Value,
+} from "../values.js";
+import { callValue } from "../calls.js";
+import { willChange } from "../changes.js";
+import type { Machine } from "../machine.js";
+import { getMember, isCertain, itemsOf, lookUp, memberOf } from "../members.js";
+import { operation } from "../operators.js";
+import type { Answer } from "./index.js";
+
+/** Collections that hold a key which only running would tell. */
+const withVagueKeys = new WeakSet<CollectionValue>();
+
+function put(m: Machine, collection: CollectionValue, key: Value, value: Value): void {
+  willChange(m, collection);
+  const { entries } = collection;
+  if (isVague(key)) withVagueKeys.add(collection);
+  entries.set(key, isCertain(m, collection) ? value : choice([entries.has(key) ? entries.get(key) : MISSING, value]));
+  if (entries.get(key) === MISSING) entries.delete(key);
+}
+
+export function createCollection(m: Machine, at: At, kind: "map" | "set", source: Value): CollectionValue {
+  const collection: CollectionValue = { kind, born: m.clock, at, entries: new Map() };
+  for (const stored of itemsOf(m, at, source)) {
+    const item = present(stored);
+    const [key, value] = kind === "set" ? [item, item] : [getMember(m, at, item, 0), getMember(m, at, item, 1)];
+    put(m, collection, key, mayBeMissing(stored) ? maybe(value) : value);
+  }
+  return collection;
+}
+
+function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value {
+  const { entries } = collection;
+  if (entries.has(key) && !isTainted(key)) return entries.get(key);
+  if (isVague(key)) return lookUp(m, at, collection, key, [...entries.values()]);
+  if (entries.size === 0 && m.predatesRequest(collection)) return memberOf(at, collection, key);
+  const underVagueKeys = withVagueKeys.has(collection) ? [...entries].filter(([other]) => isVague(other)) : [];
+  return choice([MISSING, ...underVagueKeys.map(([, value]) => value)]);
+}
+
+export function callCollectionMethod(
+  m: Machine,
+  at: At,
+  collection: CollectionValue,
+  method: string,
+  [first, second]: Value[],
+): Answer {
+  const each = (pick: (key: Value, value: Value) => Value): Value[] =>
+    [...collection.entries].map(([key, stored]) => {
+      const picked = pick(key, present(stored));
+      return mayBeMissing(stored) ? maybe(picked) : picked;
+    });
+  const clear = (): void => {
+    for (const key of Array.from(collection.entries.keys())) put(m, collection, key, MISSING);
+  };
+  switch (method) {
+    case "set":
+    case "add":
+      put(m, collection, first, method === "set" ? second : first);
+      return { value: collection };
+    case "delete":
+      if (collection.entries.has(first)) put(m, collection, first, MISSING);
+      else if (isVague(first)) m.perhaps(clear);
+      return undefined;
+    case "clear":
+      clear();
+      return { value: undefined };
+    case "get":
+      return {
+        value: mapOptions(get(m, at, collection, first), (option) => (option === MISSING ? undefined : option)),
+      };
+    case "has": {
+      const found = get(m, at, collection, first);
+      return { value: isVague(found) ? operation(at, "has", first) : found !== MISSING };
+    }
+    case "keys":
+      return {
+        value: m.array(
+          at,
+          each((key) => key),
+        ),
+      };
+    case "values":
+      return {
+        value: m.array(
+          at,
+          each((_, value) => value),
+        ),
+      };
+    case "entries":
+      return {
+        value: m.array(
+          at,
+          each((key, value) => m.array(at, [key, value])),
+        ),
+      };
+    case "forEach":
+      for (const [key, stored] of Array.from(collection.entries)) {
+        const run = (): Value => callValue(m, at, first, [present(stored), key, collection]);
+        if (mayBeMissing(stored)) m.perhaps(run);
+        else run();
+      }
+      return { value: undefined };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,155 @@
+import { hasHoles } from "../holes.js";
+import type { At } from "../../syntax/parse.js";
+import {
+  choice,
+  hasProps,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  mapOptions,
+  mayBeMissing,
+  MISSING,
+  optionsOf,
+  present,
+  settled,
+  truthOf,
+  unknown,
+  type Value,
+} from "../values.js";
+import { callValue } from "../calls.js";
+import type { Machine } from "../machine.js";
+import { copyProperties, entriesOf, getMember, itemsOf, setMember, setProperty } from "../members.js";
+import { hasKey, operation } from "../operators.js";
+import { callArrayMethod } from "./arrays.js";
+import { parseJsonFile } from "./files.js";
+import type { Answer, Builtin } from "./index.js";
+
+const answer = (value: Value): Answer => ({ value });
+const identity: Builtin = (_m, _at, [value]) => answer(value);
+
+const column =
+  (index: 0 | 1): Builtin =>
+  (m, at, [source]) => {
+    const pick = (entry: Value): Value => mapOptions(entry, (one) => (is(one, "array") ? one.items[index] : MISSING));
+    return answer(m.array(at, entriesOf(m, at, source).map(pick)));
+  };
+
+const pure =
+  (compute: (...args: never[]) => Value): Builtin =>
+  (_m, _at, args) =>
+    args.every((arg) => isPrimitive(arg) && (compute === String || !hasHoles(String(arg))))
+      ? answer(compute(...(args as never[])))
+      : undefined;
+
+export const assign: Builtin = (m, at, [target, ...sources]) => {
+  const holders = optionsOf(target).filter(hasProps);
+  if (holders.length === 0 || isTainted(target)) return undefined;
+  const copy = (): void => {
+    for (const holder of holders) for (const source of sources) copyProperties(m, at, holder, source);
+  };
+  if (holders.length > 1) m.perhaps(copy);
+  else copy();
+  return answer(target);
+};
+
+/** A copy keeps the places of the literals that it was made from, which are then no longer one tool's own. */
+function clone(m: Machine, value: Value): Value {
+  m.step();
+  return mapOptions(value, (one) => {
+    if (is(one, "array"))
+      return m.array(
+        one.at,
+        one.items.map((item) => clone(m, item)),
+      );
+    if (!is(one, "object")) return one;
+    return {
+      ...m.object(
+        one.at,
+        [...one.props].map(([key, item]) => [key, clone(m, item)]),
+      ),
+      spreads: one.spreads,
+    };
+  });
+}
+
+const cloneFirst: Builtin = (m, _at, [value]) => answer(clone(m, value));
+
+function parseJson(m: Machine, at: At, text: Value): Answer {
+  const parsed = optionsOf(text).map((one): Answer => {
+    // What is parsed out of an argument stays that argument, so that reads of it are followed.
+    if (is(one, "input")) return answer(one);
+    if (!is(one, "opaque") || one.origin.op !== "call" || !is(one.origin.callee, "opaque")) return undefined;
+    const [first] = one.origin.args;
+    return one.origin.callee.name === "JSON.stringify" ? answer(clone(m, first)) : parseJsonFile(m, at, one);
+  });
+  const known = parsed.filter((one) => one !== undefined).map(({ value }) => value);
+  m.risks++;
+  // In `JSON.parse(args.filter || "{}")` the other text is a filler, but beside a setting it is only a default.
+  const isAll = known.length === parsed.length || known.some((value) => is(value, "input"));
+  return known.length > 0 ? answer(choice(isAll ? known : [...known, unknown(at)])) : undefined;
+}
+
+const defineProperty: Builtin = (m, _at, [target, key, descriptor]) => {
+  if (!hasProps(target) || !isPrimitive(key) || !hasProps(descriptor)) return undefined;
+  const getter = descriptor.props.get("get");
+  const value: Value = getter
+    ? { kind: "native", isGetter: true, call: (_args, site) => callValue(m, site, getter, [], target) }
+    : descriptor.props.get("value");
+  setProperty(m, target, String(key), value);
+  return answer(target);
+};
+
+const fromEntries: Builtin = (m, at, [source]) => {
+  const object = m.object(at);
+  for (const stored of itemsOf(m, at, source)) {
+    const entry = present(stored);
+    const set = (): void => setMember(m, at, object, getMember(m, at, entry, 0), getMember(m, at, entry, 1));
+    if (mayBeMissing(stored)) m.perhaps(set);
+    else set();
+  }
+  return answer(object);
+};
+
+const merge: Builtin = (m, at, [target, ...sources], receiver) =>
+  sources.every((source) =>
+    optionsOf(source).every((one) => !hasProps(one) || one.spreads.length > 0 || one.props.size === 0),
+  )
+    ? assign(m, at, [target, ...sources], receiver)
+    : undefined;
+
+export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
+  "Object.keys": column(0),
+  "Object.getOwnPropertyNames": column(0),
+  "Object.values": column(1),
+  "Object.entries": (m, at, [source]) => answer(m.array(at, entriesOf(m, at, source))),
+  "Object.fromEntries": fromEntries,
+  "Object.assign": assign,
+  "Object.freeze": identity,
+  "Object.seal": identity,
+  "Object.create": (m, at, [proto]) => answer({ ...m.object(at), proto: proto ?? undefined }),
+  "Object.defineProperty": defineProperty,
+  "Object.hasOwn": (m, at, [object, key]) => answer(hasKey(m, at, object, key)),
+  "Object.prototype.hasOwnProperty": (m, at, [key], object) => answer(hasKey(m, at, object, key)),
+  "Array.isArray": (_m, _at, [value]) => (isVague(value) ? undefined : answer(is(value, "array"))),
+  "Array.from": (m, at, [source, map]) => {
+    const array = m.array(at, itemsOf(m, at, source));
+    return map ? callArrayMethod(m, at, array, "map", [map]) : answer(array);
+  },
+  "JSON.parse": (m, at, [text]) => parseJson(m, at, text),
+  structuredClone: cloneFirst,
+  "lodash.cloneDeep": cloneFirst,
+  "lodash.merge": merge,
+  "Promise.resolve": (_m, _at, [value]) => answer({ kind: "promise", value }),
+  "Promise.all": (m, at, [source]) =>
+    answer({ kind: "promise", value: m.array(at, itemsOf(m, at, source).map(settled)) }),
+  "Promise.race": (m, at, [source]) => answer({ kind: "promise", value: choice(itemsOf(m, at, source).map(present)) }),
+  Boolean: (_m, at, [value]) => answer(mapOptions(value, (one) => truthOf(one) ?? operation(at, "!!", one))),
+  String: pure(String),
+  Number: pure(Number),
+  parseInt: pure(parseInt),
+  "Math.min": pure(Math.min),
+  "Math.max": pure(Math.max),
+  "Math.pow": pure(Math.pow),
+  "Math.floor": pure(Math.floor),
+};

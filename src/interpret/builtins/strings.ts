@@ -1,0 +1,56 @@
+import { hasHoles } from "../holes.js";
+import type { At } from "../../syntax/parse.js";
+import { is, isPrimitive, type Primitive, type RegExpValue, type Value } from "../values.js";
+import { callValue } from "../calls.js";
+import type { Machine } from "../machine.js";
+import type { Answer } from "./index.js";
+
+const PURE_METHODS = new Set(
+  `at charAt concat endsWith includes indexOf lastIndexOf localeCompare match replace replaceAll slice split startsWith substr
+   substring toLowerCase toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
+);
+const LONGEST_SUBJECT = 2000;
+/** A repeated group can take exponential time, so such a pattern of the user's is never run. */
+const REPEATED_GROUP = /\)[*+{]/;
+
+function compile({ source, flags }: RegExpValue, subject: string): RegExp | undefined {
+  if (subject.length > LONGEST_SUBJECT || REPEATED_GROUP.test(source)) return undefined;
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return undefined;
+  }
+}
+
+export function callRegExpMethod(pattern: RegExpValue, method: string, [subject]: Value[]): Answer {
+  const compiled =
+    method === "test" && typeof subject === "string" && !hasHoles(subject) ? compile(pattern, subject) : undefined;
+  return compiled && { value: compiled.test(subject as string) };
+}
+
+export function callStringMethod(m: Machine, at: At, text: string, method: string, args: Value[]): Answer {
+  if (!PURE_METHODS.has(method)) return undefined;
+  let isKnown = true;
+  const concrete = args.map((arg): unknown => {
+    if (isPrimitive(arg)) return arg;
+    if (is(arg, "function")) {
+      return (...parts: Primitive[]): Value => {
+        const replacement = callValue(m, at, arg, parts.filter(isPrimitive));
+        isKnown &&= isPrimitive(replacement);
+        return replacement;
+      };
+    }
+    const compiled = is(arg, "regexp") ? compile(arg, text) : undefined;
+    isKnown &&= compiled !== undefined;
+    return compiled;
+  });
+  if (!isKnown) return undefined;
+  try {
+    const result = Reflect.apply(Reflect.get(String.prototype, method), text, concrete) as Primitive | string[];
+    if (hasHoles(text) && (result === false || result === null || typeof result === "number")) return undefined;
+    return isKnown ? { value: Array.isArray(result) ? m.array(at, [...result]) : result } : undefined;
+  } catch (error) {
+    if (error instanceof TypeError || error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}

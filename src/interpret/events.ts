@@ -1,0 +1,65 @@
+import type { Frame } from "./machine.js";
+import type { At } from "../syntax/parse.js";
+import type { FunctionValue, Input, Value } from "./values.js";
+
+/** What a handler can do with something that the caller has a say in. */
+export type Action =
+  /** `input` is the property that was read. */
+  | { kind: "read"; input: Input }
+  | { kind: "write"; target: Value; key: Value; value: Value }
+  /** Its keys were listed, or copied by a spread or a rest pattern. */
+  | { kind: "enumerate"; input: Input }
+  /** An equality, or one case of a switch: then `at` is the switch statement. */
+  | { kind: "compare"; subject: Value; other: Value }
+  /** `table[key]`, `key in table`, or `get`, `has` or `includes` on a table whose contents are known. */
+  | { kind: "lookup"; table: Value; key: Value }
+  /** Used for its truth. `at` is the statement or expression that branches. */
+  | { kind: "test"; value: Value }
+  /** `first ?? second`, `first || second`, or a default in a pattern. */
+  | { kind: "fallback"; first: Value; second: Value }
+  /** Arithmetic, an ordering or `typeof`. */
+  | { kind: "operate"; operator: string; operands: Value[] }
+  /** A call of a built-in, or of code that cannot be followed. `method` is the name that it was called by. */
+  | { kind: "call"; callee: Value; method: string | undefined; receiver: Value; args: Value[] }
+  /** A call of the user's own function, which is followed. */
+  | { kind: "enter"; callee: FunctionValue; args: Value[] }
+  /** A validator was `given` `input`, or a copy of it. Where it answers with a verdict, `verdict` is the value that carries it. */
+  | { kind: "validate"; input: Input; given: Value; library: string; validator: Value; result: Value; verdict?: Value }
+  /** Our generated guard was called. */
+  | { kind: "guard"; input: Input; guard: FunctionValue; key: Value; verdict: Value };
+
+export type Event = Action & {
+  at: At;
+  frame: Frame;
+  /** Whether it only feeds a log line. */
+  logging: boolean;
+};
+
+export type EventOf<K extends Event["kind"]> = Extract<Event, { kind: K }>;
+
+/** A call of a validator or of our guard. */
+export type Check = EventOf<"validate" | "guard">;
+
+/** A node, with the calls that led to it. */
+export type Place = Pick<Event, "at" | "frame">;
+
+/** Whether two runs of a handler stood at the same node, by way of the same calls. */
+export function isSamePlace(a: Place, b: Place): boolean {
+  if (a.at.node !== b.at.node || a.frame.depth !== b.frame.depth) return false;
+  const other = stackOf(b);
+  return stackOf(a).every(({ at }, index) => at.node === other[index]?.at.node);
+}
+
+export const eventsOf = <K extends Event["kind"]>(events: readonly Event[], kind: K): EventOf<K>[] =>
+  events.filter((event): event is EventOf<K> => event.kind === kind);
+
+/** The frames that were active, outermost first, each with where it stood. */
+export function stackOf(event: Place): { frame: Frame; at: At }[] {
+  const stack = [];
+  let at: At | undefined = event.at;
+  for (let frame: Frame | undefined = event.frame; frame?.callee && at; frame = frame.parent) {
+    stack.push({ frame, at });
+    at = frame.site;
+  }
+  return stack.reverse();
+}

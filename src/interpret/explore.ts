@@ -1,0 +1,146 @@
+import type * as t from "@babel/types";
+import { ancestorsOf, boundNames, isCall, isFunction, isMember, keyName, lastName } from "../syntax/ast.js";
+import { callValue } from "./calls.js";
+import { construct } from "./classes.js";
+import { evaluate } from "./expressions.js";
+import type { Machine } from "./machine.js";
+import { loadModule, STATEMENT_STEPS } from "./modules.js";
+import { execute } from "./statements.js";
+import { isTestFile } from "../syntax/importers.js";
+import type { At } from "../syntax/parse.js";
+import { NO_CALLER } from "./provenance.js";
+import { isInOtherPackage } from "../syntax/siblings.js";
+import { is, unknown, type FunctionValue, type Value } from "./values.js";
+import { walk } from "../syntax/walk.js";
+
+const MOST_CALLBACKS = 20_000;
+const CALLBACK_STEPS = 500_000;
+const MOST_CALLER_LEVELS = 3;
+const MOST_CALLERS = 4;
+const MOST_WRAPPER_CALLS = 2000;
+
+function attempt(m: Machine, steps: number, run: () => unknown): void {
+  m.apart(undefined, () => m.within(steps, run));
+}
+
+function runCallbacks(m: Machine): void {
+  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS; index++) {
+    attempt(m, CALLBACK_STEPS, m.deferred[index] as () => void);
+  }
+  m.deferred.length = 0;
+}
+
+function unknownArguments({ at }: FunctionValue): Value[] {
+  const parameters = "params" in at.node ? at.node.params : [];
+  return parameters.map((node) => unknown({ file: at.file, node }, NO_CALLER));
+}
+
+function instanceOf(m: Machine, owner: FunctionValue): Value {
+  const constructor = owner.props.get("#constructor");
+  const args = is(constructor, "function") ? unknownArguments(constructor) : [];
+  const call = { callee: owner, receiver: undefined, args, method: undefined, at: owner.at };
+  return m.instances.get(owner) ?? construct(m, call);
+}
+
+/** Calls a function that nothing was seen to call, as an outside caller would. */
+function force(m: Machine, callee: FunctionValue): void {
+  const { owner, at } = callee;
+  const self = !owner ? unknown(at) : "static" in at.node && at.node.static ? owner : instanceOf(m, owner);
+  if (!m.activations.has(at.node)) callValue(m, at, callee, unknownArguments(callee), self);
+}
+
+function nameOf(at: At): string | undefined {
+  const { node } = at;
+  const ancestors = ancestorsOf(at);
+  const parent = ancestors.at(-1);
+  if (node.type === "ClassMethod" && node.kind === "constructor") {
+    return (ancestors.at(-2) as t.Class).id?.name;
+  }
+  if ("key" in node) return keyName(node.key, "computed" in node && node.computed);
+  if (node.type === "FunctionDeclaration") return node.id?.name;
+  if (parent?.type === "VariableDeclarator") return lastName(parent.id);
+  return parent && "key" in parent ? keyName(parent.key, false) : undefined;
+}
+
+function callsOf(m: Machine, name: string): At[] {
+  const calls: At[] = [];
+  for (const { file } of m.modules.values()) {
+    if (!file.text.includes(name) || isTestFile(m.project, file.path)) continue;
+    walk(file.ast.program, (node) => {
+      if ((isCall(node) || node.type === "NewExpression") && lastName(node.callee) === name) calls.push({ file, node });
+    });
+  }
+  return calls;
+}
+
+/** What a sibling package exports and this one never calls is no part of this package's program. */
+function isUnusedExport(m: Machine, { at, owner }: FunctionValue): boolean {
+  if (!isInOtherPackage(m.project.pkg, at.file.path) || ancestorsOf(at).some(isFunction)) return false;
+  return !owner || !m.instances.has(owner);
+}
+
+/** Runs the functions around `at` that have not run, through their callers where there are any, as those give the arguments. */
+function enterFunctionsAround(m: Machine, at: At, level: number, asked = new Set<t.Node>()): void {
+  // However deep a sibling's code is, the way back to this package has to be found.
+  const isInSibling = isInOtherPackage(m.project.pkg, at.file.path);
+  for (const node of ancestorsOf(at).filter(isFunction)) {
+    // An override that calls `super` looks like its own caller.
+    if (m.activations.has(node) || asked.has(node)) continue;
+    asked.add(node);
+    const name = isInSibling || level < MOST_CALLER_LEVELS ? nameOf({ file: at.file, node }) : undefined;
+    for (const call of name ? callsOf(m, name).slice(0, MOST_CALLERS) : []) {
+      enterFunctionsAround(m, call, isInSibling ? level : level + 1, asked);
+    }
+    const closure = m.closures.get(node);
+    if (closure && !m.activations.has(node) && !isUnusedExport(m, closure)) {
+      const earlier = closure.owner ? [] : (m.unrunClosures.get(node) ?? []);
+      attempt(m, STATEMENT_STEPS, () => force(m, closure));
+      for (const other of earlier) {
+        attempt(m, STATEMENT_STEPS, () => callValue(m, other.at, other, unknownArguments(other), unknown(other.at)));
+      }
+    }
+    runCallbacks(m);
+  }
+}
+
+/** The name of the function that hands its own parameter to a call as the first argument, as a wrapper does a tool's name. */
+function wrapperAround(at: At): string | undefined {
+  let given = isCall(at.node) && /tool$/i.test(lastName(at.node.callee) ?? "") ? at.node.arguments[0] : undefined;
+  if (given?.type === "SpreadElement") given = given.argument;
+  while (given && isMember(given)) given = given.object;
+  if (given?.type !== "Identifier") return undefined;
+  const { name } = given;
+  const node = ancestorsOf(at).findLast((one) => isFunction(one) && one.params.flatMap(boundNames).includes(name));
+  return node && nameOf({ file: at.file, node });
+}
+
+/** One call of a wrapper is enough to reach the call inside it, but each of the others registers a tool too. */
+function enterCallersOfWrappers(m: Machine, watched: At[]): void {
+  for (const name of new Set(watched.flatMap((at) => wrapperAround(at) ?? []))) {
+    for (const call of callsOf(m, name).slice(0, MOST_WRAPPER_CALLS)) enterFunctionsAround(m, call, 1);
+  }
+}
+
+/** Evaluates a node that lies in a branch which was not taken, among the variables of the nearest function that ran. */
+function evaluateAlone(m: Machine, at: At): void {
+  const scope = ancestorsOf(at)
+    .map((node) => m.activations.get(node))
+    .findLast(Boolean);
+  if (!scope) return;
+  const { node } = at;
+  attempt(m, STATEMENT_STEPS, () =>
+    node.type.endsWith("Statement") ? execute(m, scope, node as t.Statement) : evaluate(m, scope, node),
+  );
+}
+
+/** Works out the given modules, then whatever else it takes for every watched node to be captured. */
+export function explore(m: Machine, paths: string[], watched: At[]): void {
+  for (const path of paths) loadModule(m, path);
+  runCallbacks(m);
+  // A sibling's factory calls this package's functions with the real server, so it goes first.
+  const ofSiblings = watched.filter(({ file }) => isInOtherPackage(m.project.pkg, file.path));
+  const own = watched.filter(({ file }) => !isInOtherPackage(m.project.pkg, file.path));
+  for (const at of [...ofSiblings, ...own]) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
+  enterCallersOfWrappers(m, watched);
+  for (const at of own) if (!m.captures.has(at.node)) evaluateAlone(m, at);
+}

@@ -1,0 +1,121 @@
+import type * as t from "@babel/types";
+import { isCall } from "../syntax/ast.js";
+import { isSamePlace, type Check, type Place } from "./events.js";
+import { Abort, isThrown, thrownAt } from "./exceptions.js";
+import { callValue } from "./calls.js";
+import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
+import type { Trace } from "./trace.js";
+import { failureOf, validationLibraryOf } from "./validators.js";
+import { choice, is, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
+
+/** A call that is followed with some of its checks made to fail. */
+export interface FailingRun extends Trace {
+  /** Those checks, as this run made them. */
+  failed: Check[];
+  /** Which of the watched expressions were evaluated. */
+  reached: Place[];
+}
+
+const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
+const EQUALITY = /^[=!]==?$/;
+
+const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
+
+/** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
+const isValidator = (value: Value): boolean =>
+  optionsOf(value).every((one) => {
+    if (!is(one, "opaque") || one.tainted || one.origin.op !== "call" || !validationLibraryOf(one)) return false;
+    const { callee } = one.origin;
+    return is(callee, "opaque") && callee.origin.op !== "call" && !ASKS.test(callee.name ?? "");
+  });
+
+/** The words of a failed check, or any text with words of its own, which cannot be empty. */
+const isMessage = (value: Value, failed: Check[]): boolean =>
+  optionsOf(value).every((one) => {
+    if (!is(one, "opaque")) return typeof one === "string" && one !== "";
+    const { origin } = one;
+    if (origin.op === "text") return origin.parts.some((part) => isMessage(part, failed));
+    const isOfVerdict = origin.op === "member" && failed.some(({ verdict }) => verdict === origin.object);
+    return isOfVerdict && /^(?:message|summary|refusal)$/.test(String(origin.key));
+  });
+
+const isParseMethod = (value: Value): boolean =>
+  is(value, "opaque") &&
+  value.origin.op === "member" &&
+  /parse|valid/i.test(String(value.origin.key)) &&
+  isValidator(value.origin.object);
+
+/** Answers what code asks to find out whether it has a validator or a failure, as in `schema === undefined`. */
+function decide(
+  value: Value,
+  failures: Set<Value>,
+  isPresent: (value: Value) => boolean,
+): { value: Value } | undefined {
+  if (!is(value, "opaque") || value.origin.op !== "operator") return undefined;
+  const { operator, operands } = value.origin;
+  const [left, right] = operands;
+  if (operator === "instanceof" && validationLibraryOf(right) && (isValidator(left) || failures.has(left)))
+    return { value: true };
+  if (operator === "typeof" && isParseMethod(left)) return { value: "function" };
+  const isAbsenceTest = EQUALITY.test(operator) && operands.some((one) => one === undefined || one === null);
+  return isAbsenceTest && operands.some(isPresent) ? { value: operator.startsWith("!") } : undefined;
+}
+
+/** `then` and `catch` on a promise that may be rejected. */
+function chain(m: Machine, { receiver, method, args, at }: Invocation): { value: Value } | undefined {
+  if (!is(receiver, "promise") || (method !== "then" && method !== "catch")) return undefined;
+  const [onValue, onError] = method === "then" ? args : [undefined, args[0]];
+  const outcome = settled(receiver);
+  const recover = (): Value => (onError ? callValue(m, at, onError, [unknown(at)]) : outcome);
+  if (isThrown(outcome)) return { value: { kind: "promise", value: recover() } };
+  const kept = onValue ? callValue(m, at, onValue, [outcome]) : outcome;
+  return { value: { kind: "promise", value: onError ? choice([kept, m.perhaps(recover)]) : kept } };
+}
+
+/** Calls from outside the program that are sure to throw. */
+function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
+  const name = (is(callee, "opaque") && callee.name) || "";
+  if (name === "Promise.reject") return { value: { kind: "promise", value: thrownAt(at) } };
+  return ASSERTS.test(name) && truthOf(args[0]) === false ? { value: thrownAt(at) } : undefined;
+}
+
+/** Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict. */
+export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: t.Node) => boolean): FailingRun {
+  const failed: Check[] = [];
+  const reached: Place[] = [];
+  const failures = new Set<Value>();
+  const isPresent = (value: Value): boolean => isValidator(value) || isParseMethod(value) || isMessage(value, failed);
+  const vary = (hooks: Hooks, m: Machine): Hooks => ({
+    ...hooks,
+    mayAbort: true,
+    truth: (value) => isPresent(value) || undefined,
+    call(call) {
+      const events = m.request?.events ?? [];
+      const count = events.length;
+      const answer = hooks.call?.(call);
+      if (!answer) return failed.length > 0 ? (throwOf(call) ?? chain(m, call)) : undefined;
+      const made = events.length > count ? events.at(-1) : undefined;
+      if (made?.kind !== "validate" && made?.kind !== "guard") return answer;
+      if (!checks.some((check) => isSamePlace(check, made))) return answer;
+      failed.push(made);
+      const value = failureOf(m, call, made);
+      failures.add(value);
+      return { value };
+    },
+    member(object, key, at) {
+      const isAjvErrors = failed.length > 0 && key === "errors" && validationLibraryOf(object) === "Ajv";
+      return isAjvErrors ? { value: m.array(at, [unknown(at)]) } : hooks.member?.(object, key, at);
+    },
+    expression(value, node, scope) {
+      if (failed.length > 0 && mayThrow(node) && optionsOf(value).some(isThrown)) {
+        if (isThrown(value)) throw new Abort(value);
+        m.risks++;
+        value = choice(optionsOf(value).filter((option) => !isThrown(option)));
+      }
+      if (isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
+      return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };
+    },
+  });
+  return { ...trace.again(vary), failed, reached };
+}

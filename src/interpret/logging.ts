@@ -1,0 +1,57 @@
+import type * as t from "@babel/types";
+import { ANY } from "../schema/types.js";
+import { isCall, isMember, lastName, unwrap } from "../syntax/ast.js";
+import type { Event } from "./events.js";
+import { isTainted, is, optionsOf, type Value } from "./values.js";
+import { evaluate } from "./expressions.js";
+import type { Machine } from "./machine.js";
+import type { Scope } from "./scope.js";
+
+// Writing the arguments to a log is no use of them. A name only suggests that a call does no more than that, so the
+// call is followed like any other, and what it does decides.
+
+const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
+const LOG_FUNCTION =
+  /^[_#]?(?:log|debug|trace|info|warn|error|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
+const OUTPUT_METHOD =
+  /log|debug|trace|info|warn|error|fatal|verbose|write|append|notif|capture|breadcrumb|child|stringify|format|redact|mask|inspect/i;
+const FORMATTER = /^(?:[A-Z]\w*|console|process|util|structuredClone|chalk|picocolors|lodash|debug|pino|winston)\b/;
+
+export function looksLikeLogging(node: t.Node): boolean {
+  // What is awaited is work, though its result is only printed.
+  if (!isCall(node) || node.arguments.some(({ type }) => type === "AwaitExpression")) return false;
+  const callee = unwrap(node.callee);
+  if (!isMember(callee) || callee.object.type === "ThisExpression") return LOG_FUNCTION.test(lastName(callee) ?? "");
+  return LOGGER.test(lastName(callee.object) ?? "");
+}
+
+/** Whether an event hands the arguments to something that is no log, such as `fetch` or a database. */
+function putsToWork(event: Event): boolean {
+  if (event.kind !== "call" || !is(event.callee, "opaque") || isTainted(event.callee)) return false;
+  const isOfKnownValue = event.receiver !== undefined && !is(event.receiver, "opaque");
+  return !isOfKnownValue && !OUTPUT_METHOD.test(event.method ?? "") && !FORMATTER.test(event.callee.name ?? "");
+}
+
+/** Evaluates a call that looks like logging, and marks as such the events that prove to be no more. */
+export function evaluateLogging(m: Machine, scope: Scope, node: t.Expression): void {
+  const { request, logging } = m;
+  const [first, changes, start] = [request?.events.length, request?.undo.length, ++m.clock];
+  m.logging = true;
+  evaluate(m, scope, node);
+  m.logging = logging;
+  if (!request || logging) return;
+
+  const inside = request.events.slice(first).filter(({ frame }) => frame !== m.frame);
+  const isOlder = (value: Value): boolean =>
+    optionsOf(value).some((one) => (is(one, "object") || is(one, "array") || is(one, "map")) && one.born < start);
+  const keeps = (event: Event): boolean =>
+    event.kind === "write"
+      ? isOlder(event.target)
+      : event.kind === "call" && /^(?:push|unshift|set)$/.test(event.method ?? "") && isOlder(event.receiver);
+  const isWork = inside.some(putsToWork);
+  // What it keeps can show in an answer, so the keys that it reads count.
+  const isKept = request.undo.length !== changes || inside.some(keeps);
+  for (const event of inside) {
+    if (isWork || (isKept && event.kind === "read" && !event.input.path.includes(ANY))) event.logging = false;
+  }
+}

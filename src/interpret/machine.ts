@@ -1,0 +1,246 @@
+import type * as t from "@babel/types";
+import type { Action, Event } from "./events.js";
+import type { At, SourceFile } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
+import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
+import { Abort } from "./exceptions.js";
+import type { Module } from "./modules.js";
+import type { Scope } from "./scope.js";
+import type { UnseenCode } from "./unseen-code.js";
+
+/** A loop, a switch or a labelled statement that `break` or `continue` can leave. */
+export interface JumpTarget {
+  kind: "loop" | "switch" | "label";
+  label?: string;
+  broke: boolean;
+  continued: boolean;
+}
+
+export interface Frame {
+  callee?: FunctionValue;
+  args?: Value[];
+  /** The call that made this frame. */
+  site?: At;
+  parent?: Frame;
+  depth: number;
+  /** `Machine.since` at the call. */
+  since: number;
+  returns: Value[];
+  targets: JumpTarget[];
+  /** How many returns, breaks and continues have been passed. */
+  exits: number;
+  /** What a generator has yielded. */
+  yielded?: ArrayValue;
+}
+
+export interface Invocation {
+  callee: Value;
+  receiver: Value;
+  args: Value[];
+  /** The name that it was called by. */
+  method: string | undefined;
+  at: At;
+}
+
+/** What a watched node was worth on one occasion that it was reached. */
+export interface Capture {
+  at: At;
+  scope: Scope;
+  value: Value;
+  /** Set where the node is a call. */
+  call?: Invocation;
+  /** The function that was running, which leads to its callers. */
+  frame?: Frame;
+}
+
+/** Lets a trace stand in for parts of the program. Each hook answers undefined to leave things as they are. */
+export interface Hooks {
+  call?(invocation: Invocation): { value: Value } | undefined;
+  /** Sees every expression's value, and may replace it. */
+  expression?(value: Value, node: t.Node, scope: Scope): { value: Value } | undefined;
+  /** Sees each property that is read from an unknown value, by destructuring too, and may give its value. */
+  member?(object: Opaque, key: string, at: At): { value: Value } | undefined;
+  /** Whether `expression` aborts what is sure to throw, so that a `catch` can be known to run. */
+  mayAbort?: boolean;
+  /** Gives the truth of an unknown value that is tested. */
+  truth?(value: Value): boolean | undefined;
+  /** Runs before each statement. An answer is returned from the function at that point. */
+  statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
+}
+
+/** The handling of one request, whose effects on older state are taken back afterwards. */
+export interface Request {
+  start: number;
+  events: Event[];
+  undo: (() => void)[];
+  hooks: Hooks;
+  /** The tool's name. A call that is given it matters even when it is given no argument. */
+  name?: string;
+  /** Whether every call is followed in full, as it must be to work out a list of tools. */
+  isExhaustive?: boolean;
+  /** The calls that have been followed, by the kind of their arguments. */
+  followed: Map<string, { count: number; value: Value }>;
+  /** The numbers that stand for values in the keys of `followed`. */
+  ids: Map<object, number>;
+  /** The steps spent in each function that was given parts of the arguments. */
+  spent: Map<t.Node, number>;
+  /** How many events each node has given. */
+  counts: Map<t.Node, number>;
+  /** Where a limit kept a call that was given arguments from being followed. */
+  cutShort?: At;
+}
+
+const LONGEST_LIST = 100_000;
+const MOST_EVENTS_PER_NODE = 50;
+
+export class StepLimit extends Error {}
+
+export const rootFrame = (): Frame => ({ depth: 0, since: 0, returns: [], targets: [], exits: 0 });
+
+/**
+ * The state of the abstract interpreter, which works out what a program does without running it.
+ * A branch on an unknown condition is taken both ways, and what either way writes becomes a choice.
+ */
+export class Machine {
+  clock = 1;
+  /** Objects born before this may be left as they were by the code now running. */
+  since = 0;
+  /** The same for variables, which an early return does not put in doubt. */
+  branchSince = 0;
+  steps = 0;
+  limit = Infinity;
+  /** Counts what could throw, so that a `catch` around pure code is passed over. */
+  risks = 0;
+  /** Counts signs of tools: captures, and objects with the keys of a schema. */
+  finds = 0;
+  logging = false;
+  frame = rootFrame();
+  request: Request | undefined;
+
+  readonly modules = new Map<string, Module>();
+  /** Callbacks handed to unknown code outside a request. They run once the module has. */
+  readonly deferred: (() => void)[] = [];
+  /** For each watched node, whether a call there belongs to a framework and so is not to be followed. */
+  readonly watched = new Map<t.Node, ((call: Invocation) => boolean) | undefined>();
+  readonly captures = new Map<t.Node, Capture[]>();
+  readonly closures = new Map<t.Node, FunctionValue>();
+  /** The earlier closures of a function that has never run, as when a factory is called twice. */
+  readonly unrunClosures = new Map<t.Node, FunctionValue[]>();
+  readonly activations = new Map<t.Node, Scope>();
+  readonly instances = new Map<FunctionValue, ObjectValue>();
+  /** Code that runs and was not worked out, by the node that runs it. */
+  readonly unseenCode = new Map<t.Node, UnseenCode>();
+  /** Generators that a compiler made of async functions, where `yield` is `await`. */
+  readonly asyncBodies = new Set<t.Node>();
+  /** Object literals whose properties are copied into other objects. */
+  readonly copied = new Set<t.Node>();
+  /** Functions that proved long and had nothing to do with the arguments. */
+  readonly tooCostly = new Set<t.Node>();
+  /** What each function has cost so far, and whether any call of it had to do with tools. */
+  readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
+
+  constructor(readonly project: Project) {}
+
+  step(): void {
+    if (++this.steps > this.limit) throw new StepLimit();
+  }
+
+  object(at: At, props?: Iterable<[string, Value]>): ObjectValue {
+    return { kind: "object", born: this.clock, at, props: new Map(props), spreads: [] };
+  }
+
+  array(at: At, items: Value[]): ArrayValue {
+    // A list that doubles would use up memory in a few steps.
+    if (items.length > LONGEST_LIST) throw new StepLimit();
+    return { kind: "array", born: this.clock, at, items };
+  }
+
+  /** Runs code that the program may or may not run. */
+  perhaps<T>(run: () => T): T {
+    const { since, branchSince } = this;
+    this.since = this.branchSince = ++this.clock;
+    const result = this.untilAbort(run);
+    this.since = since;
+    this.branchSince = branchSince;
+    return result;
+  }
+
+  /** Runs code up to an expression that is aborted, and then gives what that threw. Statements catch their own. */
+  untilAbort<T>(run: () => T): T {
+    if (!this.request?.hooks.mayAbort) return run();
+    const { frame, since, branchSince, logging } = this;
+    const targets = frame.targets.length;
+    try {
+      return run();
+    } catch (error) {
+      if (!(error instanceof Abort)) throw error;
+      Object.assign(this, { frame, since, branchSince, logging });
+      frame.targets.length = targets;
+      this.risks++;
+      return error.thrown as T;
+    }
+  }
+
+  /** Whether something was there before the request, so that other requests may have changed it. */
+  predatesRequest(thing: { born: number }): boolean {
+    return this.request !== undefined && thing.born < this.request.start;
+  }
+
+  emit(at: At, action: Action): void {
+    const { request } = this;
+    if (!request) return;
+    const count = request.counts.get(at.node) ?? 0;
+    request.counts.set(at.node, count + 1);
+    // A switch gives one event for each case, and a loop over a table one read for each key.
+    if (count >= MOST_EVENTS_PER_NODE && at.node.type !== "SwitchStatement" && action.kind !== "read") return;
+    request.events.push(Object.assign(action, { at, frame: this.frame, logging: this.logging }));
+  }
+
+  capture(capture: Capture): void {
+    this.finds++;
+    capture.frame = this.frame;
+    const captures = this.captures.get(capture.at.node);
+    if (captures) captures.push(capture);
+    else this.captures.set(capture.at.node, [capture]);
+  }
+
+  /** Runs code for at most `steps`. Gives undefined where it took more, or nested past the stack. */
+  within<T>(steps: number, run: () => T): { value: T } | undefined {
+    const { limit, frame, since, branchSince, logging } = this;
+    const targets = frame.targets.length;
+    this.limit = Math.min(limit, this.steps + steps);
+    try {
+      return { value: run() };
+    } catch (error) {
+      if (!(error instanceof StepLimit || error instanceof RangeError) || this.steps > limit) throw error;
+      Object.assign(this, { frame, since, branchSince, logging });
+      frame.targets.length = targets;
+      return undefined;
+    } finally {
+      this.limit = limit;
+    }
+  }
+
+  /** Runs code from a clean slate, apart from whatever is running now. */
+  apart<T>(request: Request | undefined, run: () => T): T {
+    const { frame, since, branchSince, logging, limit, steps, request: outer } = this;
+    this.frame = rootFrame();
+    this.since = this.branchSince = 0;
+    this.logging = false;
+    this.limit = Infinity;
+    this.request = request;
+    try {
+      return run();
+    } finally {
+      this.frame = frame;
+      this.since = since;
+      this.branchSince = branchSince;
+      this.logging = logging;
+      this.limit = limit;
+      this.steps = steps;
+      this.request = outer;
+    }
+  }
+}
+
+export const atOf = <T extends t.Node>(scope: { file: SourceFile }, node: T): At<T> => ({ file: scope.file, node });

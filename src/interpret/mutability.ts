@@ -1,0 +1,76 @@
+import type * as t from "@babel/types";
+import { Attached } from "../model/attached.js";
+import { ancestorsOf, boundNames, contains, isFunction, lastName, unwrap } from "../syntax/ast.js";
+import type { At, SourceFile } from "../syntax/parse.js";
+import type { Primitive } from "./values.js";
+import { walk } from "../syntax/walk.js";
+import type { Machine } from "./machine.js";
+
+const assignmentsByFile = new Attached<SourceFile, Map<string, t.Node[]>>();
+
+/** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
+function findAssignments(program: t.Node): Map<string, t.Node[]> {
+  const assignments = new Map<string, t.Node[]>();
+  const note = (node: t.Node): void => {
+    const target =
+      node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" ? node.argument : undefined;
+    const name = target && lastName(target);
+    if (!target || !name || (target.type === "MemberExpression" && target.computed)) return;
+    const key = target.type === "Identifier" ? name : `.${name}`;
+    if (!assignments.get(key)?.push(node)) assignments.set(key, [node]);
+  };
+  walk(program, (node) => {
+    if (node.type === "ClassMethod" && node.kind === "constructor") return true;
+    if (!isFunction(node)) return true;
+    walk(node, (inner) => !(inner.type === "ClassMethod" && inner.kind === "constructor") && note(inner));
+    return false;
+  });
+  return assignments;
+}
+
+const isReset = (node: t.Node): boolean =>
+  node.type === "AssignmentExpression" && (node.right.type === "NullLiteral" || lastName(node.right) === "undefined");
+
+function assignmentsIn(file: SourceFile): Map<string, t.Node[]> {
+  let assignments = assignmentsByFile.get(file);
+  if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file.ast.program)));
+  return assignments;
+}
+
+/** The `{}` of `const body = {}`, for a `body.name = …` that stands under it with only blocks and conditions between. */
+function findTargetLiteral({ file, node }: At): t.Node | undefined {
+  const target = node.type === "AssignmentExpression" ? node.left : undefined;
+  if (target?.type !== "MemberExpression" || target.object.type !== "Identifier") return undefined;
+  const { name } = target.object;
+  for (const around of ancestorsOf({ file, node }).toReversed()) {
+    if (around.type === "ExpressionStatement" || around.type === "IfStatement") continue;
+    if (around.type !== "BlockStatement") return undefined;
+    for (const statement of around.body) {
+      if (statement.type !== "VariableDeclaration") continue;
+      const declarator = statement.declarations.find(({ id }) => boundNames(id).includes(name));
+      if (!declarator) continue;
+      const init = statement.kind === "const" && declarator.id.type === "Identifier" && declarator.init;
+      return init && unwrap(init).type === "ObjectExpression" ? unwrap(init) : undefined;
+    }
+  }
+  return undefined;
+}
+
+const targetLiterals = new Attached<t.Node, t.Node | undefined>();
+
+/** Whether an object's file has an assignment to this property that may be to this object. */
+export function mayBeAssigned({ file, node: origin }: At, name: string): boolean {
+  return (assignmentsIn(file).get(`.${name}`) ?? []).some((node) => {
+    if (!targetLiterals.has(node)) targetLiterals.set(node, findTargetLiteral({ file, node }));
+    return (targetLiterals.get(node) ?? origin) === origin;
+  });
+}
+
+/** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */
+export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Primitive, seen: number): boolean {
+  const places = assignmentsIn(file).get(name);
+  if (!places || places.length <= seen) return false;
+  // A cache that only its reader fills will hold what the reader is about to work out.
+  const reader = m.request?.isExhaustive && (value ?? null) === null ? m.frame.callee?.at : undefined;
+  return reader?.file !== file || !places.every((node) => isReset(node) || contains(reader.node, node));
+}

@@ -1,0 +1,63 @@
+import type { Event } from "./events.js";
+import type { Hooks, Invocation, Machine, Request } from "./machine.js";
+import type { At } from "../syntax/parse.js";
+import { recogniseValidator } from "./validators.js";
+import { newInput, settled, TOO_LONG, unknown, type Input, type Value } from "./values.js";
+
+/** The steps that following one call of one tool may take. */
+export const TRACE_STEPS = 400_000;
+
+export interface Trace {
+  /** The arguments that the handler was given. */
+  input: Input;
+  /** What it did with them, in order. */
+  events: Event[];
+  result: Value;
+  /** Where a limit stopped the trace, so that there may be more than `events` says. */
+  cutShort?: At;
+  /** Follows the same request again, with hooks that are made from the first run's. */
+  again(vary: (hooks: Hooks, m: Machine) => Hooks): Trace;
+}
+
+export interface TraceOptions {
+  at: At;
+  /** The tool's name, unless it could be any. */
+  name?: string;
+  hooks?: Hooks;
+  /** Set it to work out a value rather than the use of arguments: every call is then followed, for this many steps. */
+  steps?: number;
+}
+
+/** Follows the handling of one request, and leaves the program's state as it was. */
+export function trace(m: Machine, options: TraceOptions, run: (input: Input) => Value): Trace {
+  const { hooks = {} } = options;
+  const call = (call: Invocation): ReturnType<typeof recogniseValidator> =>
+    hooks.call?.(call) ?? recogniseValidator(m, call);
+  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }) }, run);
+}
+
+function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (input: Input) => Value): Trace {
+  const { at, name, hooks, steps } = options;
+  const input = newInput();
+  const request: Request = {
+    start: ++m.clock,
+    events: [],
+    undo: [],
+    spent: new Map(),
+    counts: new Map(),
+    followed: new Map(),
+    ids: new Map(),
+    isExhaustive: steps !== undefined,
+    name,
+    hooks,
+  };
+  const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => m.untilAbort(() => run(input))));
+  for (const undo of request.undo.reverse()) undo();
+  return {
+    input,
+    events: request.events,
+    result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
+    cutShort: outcome ? request.cutShort : at,
+    again: (vary) => follow(m, { ...options, hooks: vary(hooks, m) }, run),
+  };
+}

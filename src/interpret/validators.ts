@@ -1,0 +1,172 @@
+import { guardNameOf } from "../facts/guard-state.js";
+import type { Check } from "./events.js";
+import { wildcardOf } from "./holes.js";
+import { thrownAt } from "./exceptions.js";
+import type { Invocation, Machine } from "./machine.js";
+import { heldIn, moduleOf } from "./provenance.js";
+import {
+  choice,
+  hasProps,
+  is,
+  isTainted,
+  newInput,
+  opaque,
+  optionsOf,
+  ownValue,
+  unknown,
+  type Input,
+  type Value,
+} from "./values.js";
+
+const LIBRARIES: [RegExp, string][] = [
+  [/^zod(?:\/|$)/, "Zod"],
+  [/^(?:@hapi\/)?joi$/, "Joi"],
+  [/^ajv(?:\/|-draft|$)/, "Ajv"],
+  [/^valibot$/, "Valibot"],
+  [/^yup$/, "Yup"],
+  [/^arktype$/, "ArkType"],
+  [/^(?:@sinclair\/)?typebox(?:\/|$)/, "TypeBox"],
+  [/^superstruct$/, "Superstruct"],
+  [/^(?:jsonschema|@cfworker\/json-schema|@exodus\/schemasafe)$/, "a JSON Schema validator"],
+];
+const ZOD_METHOD = /^(?:safeParse|parse)(?:Async)?$/;
+const THROWS = /^(?:parse|parseAsync|assert|attempt|validateSync|validateAsync|create|decode)$/i;
+const GIVES_VERDICT = /^(?:is|isValid|isValidSync|allows|check|errors)$/i;
+const TAKES_ANYTHING = /^zod[^(]*\.(?:any|unknown)\(\)$/;
+const CHECKS = /parse|valid|assert|attempt|check|decode|errors|allows|^is$|^create$/i;
+const NOT_A_SCHEMA = /^(?:JSON|Date|Number|URL|path|url|querystring|qs|yaml|js-yaml|json5)\b/i;
+
+/** The argument that a value is, is a copy of, or was picked from field by field. */
+export function subjectOf(value: Value): Input | undefined {
+  for (const option of optionsOf(value)) {
+    if (is(option, "input")) return option;
+    if (!is(option, "object")) continue;
+    const copied = option.spreads.find(({ source }) => source.kind === "input")?.source;
+    if (is(copied, "input")) return copied;
+    for (const part of option.props.values()) {
+      for (const field of optionsOf(part)) if (is(field, "input")) return field.parent ?? field;
+    }
+  }
+  return undefined;
+}
+
+/** The validation library that a value comes from. */
+export function validationLibraryOf(value: Value): string | undefined {
+  const module = moduleOf(value);
+  return module && LIBRARIES.find(([pattern]) => pattern.test(module))?.[1];
+}
+
+function libraryOf({ callee, receiver, method }: Invocation): string | undefined {
+  const library = validationLibraryOf(callee);
+  const isCompiled = is(callee, "opaque") && callee.origin.op === "call";
+  if (library) return isCompiled || CHECKS.test(calledName(callee) ?? "") ? library : undefined;
+  if (is(callee, "opaque") && callee.name?.endsWith(".fromJsonSchema().~standard.validate")) return "the SDK";
+  if (!ZOD_METHOD.test(method ?? "")) return undefined;
+  // A copy of Zod inside a bundle, or a schema whose definition is out of sight.
+  if (hasProps(receiver)) return receiver.props.has("_def") || receiver.props.has("_zod") ? "Zod" : undefined;
+  return is(receiver, "opaque") && !receiver.tainted && !NOT_A_SCHEMA.test(receiver.name ?? "") ? "Zod" : undefined;
+}
+
+const calledName = (callee: Value): string | undefined =>
+  is(callee, "opaque") && callee.origin.op === "member" ? String(callee.origin.key) : undefined;
+
+const methodOf = ({ callee, method }: Invocation): string => calledName(callee) ?? method ?? "";
+const promised = (value: Value): Value => ({ kind: "promise", value });
+
+const isAsync = (call: Invocation, library: string): boolean =>
+  methodOf(call).endsWith("Async") || (library === "Yup" && /^(?:validate|isValid)$/.test(methodOf(call)));
+
+/** The key that the guard's third argument gives a name. Under a computed key that is unknown, it is among the spreads. */
+function keyAmong(madeNames: Value, name: Value): Value {
+  if (!is(madeNames, "object")) return undefined;
+  if (typeof name === "string") return madeNames.props.get(name);
+  for (const { source } of madeNames.spreads) {
+    if (source.kind === "opaque" && source.origin.op === "member" && source.origin.object === name)
+      return source.origin.key;
+  }
+  return undefined;
+}
+
+function answerOfGuard(m: Machine, { callee, args, at }: Invocation): { value: Value } | undefined {
+  const guardName = is(callee, "function") ? guardNameOf(callee.at) : undefined;
+  if (!is(callee, "function") || guardName === undefined) return undefined;
+  const [name, given, madeNames] = args;
+  const text = typeof name === "string" ? name : undefined;
+  const key = keyAmong(madeNames, name) ?? (text && wildcardOf(text)) ?? name;
+  const input = subjectOf(given) ?? heldIn(given).find((part) => is(part, "input"));
+  const verdict = opaque(at, { op: "call", callee, args });
+  if (input) m.emit(at, { kind: "guard", input, guard: callee, key, verdict });
+  const data = guardName.endsWith("Json") && input ? input : given;
+  return {
+    value: m.object(at, Object.entries({ success: verdict, data, refusal: unknown(at), message: unknown(at) })),
+  };
+}
+
+/** Stands in for a call of a validation library or of our own guard, and notes that it was made. */
+export function recogniseValidator(m: Machine, call: Invocation): { value: Value } | undefined {
+  const { callee, receiver, args, at } = call;
+  const guarded = answerOfGuard(m, call);
+  if (guarded || (is(callee, "function") && !ZOD_METHOD.test(call.method ?? ""))) return guarded;
+  const given = args.find((arg) => subjectOf(arg) !== undefined);
+  const input = subjectOf(given);
+  const library = input && libraryOf(call);
+  if (!input || !library) return undefined;
+  const isOfUnknownKind = library === "Zod" && moduleOf(callee) === undefined;
+  if (isOfUnknownKind && input.path.length > 0) return undefined;
+
+  const method = methodOf(call);
+  const validator =
+    given === args[0] ? (is(callee, "opaque") && callee.origin.op === "call" ? callee : receiver) : args[0];
+  if (is(validator, "opaque") && TAKES_ANYTHING.test(validator.name ?? "")) return { value: given };
+  const answer = (value: Value): { value: Value } => ({ value: isAsync(call, library) ? promised(value) : value });
+  const result = newInput(input.path, true);
+  m.risks++;
+  if (THROWS.test(method) || (library === "Yup" && method === "validate")) {
+    const isAssertion = /^assert$/i.test(method) || library === "Yup";
+    m.emit(at, { kind: "validate", input, given, library, validator, result: isAssertion ? input : result });
+    return answer(result);
+  }
+  const verdict = opaque(at, { op: "call", callee, args: isTainted(given) ? args : [input] });
+  m.emit(at, { kind: "validate", input, given, library, validator, result, verdict });
+  if (library === "Ajv" || GIVES_VERDICT.test(method)) return answer(verdict);
+  if (library === "ArkType") return { value: choice([verdict, result]) };
+  const parts = ["data", "value", "output"].map((key): [string, Value] => [key, result]);
+  return answer({ ...m.object(at, parts), proto: verdict });
+}
+
+/** Under `$async: true`, Ajv answers with a promise, which is truthy whatever the verdict. */
+function isAsyncAjv(validator: Value): boolean {
+  const schema = is(validator, "opaque") && validator.origin.op === "call" ? validator.origin.args[0] : validator;
+  return optionsOf(schema).some((one) => ownValue(one, "$async") === true);
+}
+
+function refusalOf(m: Machine, call: Invocation, check: Check): Value {
+  const { at, callee } = call;
+  if (check.verdict === undefined) return thrownAt(at);
+  // What is read from the error comes from the verdict, and so is told apart from the arguments.
+  const error: Value = { ...m.object(at), proto: check.verdict };
+  const answer = (parts: Record<string, Value>): Value => ({
+    ...m.object(at, Object.entries(parts)),
+    proto: check.verdict,
+  });
+  if (check.kind === "guard") return answer({ success: false, data: check.input });
+
+  const { library, given, validator } = check;
+  const method = methodOf(call);
+  if (library === "Ajv") return isAsyncAjv(validator) ? promised(thrownAt(at)) : false;
+  if (/^errors$/i.test(method)) return m.array(at, [error]);
+  if (GIVES_VERDICT.test(method) || (library.includes("JSON Schema") && validator === callee)) return false;
+  if (library === "ArkType") return error;
+  if (library === "Superstruct") return m.array(at, [error, undefined]);
+  const issues = m.array(at, [error]);
+  const reasons = { issues, errors: issues, details: issues };
+  // Joi and Valibot hand the value back with the error.
+  const values = { data: undefined, value: given, output: given };
+  return answer({ success: false, valid: false, error: answer(reasons), ...reasons, ...values });
+}
+
+/** What a call of a validator or of our guard gives for arguments that it refuses. */
+export function failureOf(m: Machine, call: Invocation, check: Check): Value {
+  const value = refusalOf(m, call, check);
+  return check.kind === "validate" && isAsync(call, check.library) ? promised(value) : value;
+}

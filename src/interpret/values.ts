@@ -1,0 +1,236 @@
+import type * as t from "@babel/types";
+import type { ArgumentPath } from "../schema/types.js";
+import { mergeAffixed } from "./holes.js";
+import type { Scope } from "./scope.js";
+import type { At } from "../syntax/parse.js";
+
+/** What an expression may be worth. Primitives stand for themselves. */
+export type Value = Primitive | Heap | NativeValue | RegExpValue | PromiseValue | Opaque | Input | Choice | Missing;
+export type Primitive = string | number | boolean | null | undefined;
+export type Heap = ObjectValue | FunctionValue | ArrayValue | CollectionValue;
+
+interface Allocated {
+  /** The interpreter's clock when it was made, which tells whether a write to it is certain. */
+  born: number;
+  /** The literal or call that made it. */
+  at: At;
+}
+
+/** An object of unknown keys that was copied in, less the keys that were set or taken out afterwards. */
+export interface Spread {
+  source: Opaque | Input;
+  shadowed: ReadonlySet<string>;
+}
+
+export interface ObjectValue extends Allocated {
+  kind: "object";
+  props: Map<string, Value>;
+  spreads: readonly Spread[];
+  proto?: Value;
+}
+
+export interface FunctionValue extends Omit<ObjectValue, "kind"> {
+  kind: "function";
+  at: At<t.Function | t.Class>;
+  scope: Scope;
+  /** The class that a method belongs to. */
+  owner?: FunctionValue;
+  isGetter?: boolean;
+}
+
+export interface ArrayValue extends Allocated {
+  kind: "array";
+  /** An item that may be absent, or that stands for any number of unknown ones, is a choice with `MISSING`. */
+  items: Value[];
+}
+
+export interface CollectionValue extends Allocated {
+  kind: "map" | "set";
+  entries: Map<Value, Value>;
+}
+
+export interface NativeValue {
+  kind: "native";
+  call(args: Value[], at: At): Value;
+  isGetter?: boolean;
+}
+
+export interface RegExpValue {
+  kind: "regexp";
+  source: string;
+  flags: string;
+}
+
+export interface PromiseValue {
+  kind: "promise";
+  value: Value;
+}
+
+export type Origin =
+  | { op: "import"; module: string }
+  | { op: "global" }
+  | { op: "member"; object: Value; key: Value }
+  | { op: "call"; callee: Value; args: Value[] }
+  | { op: "text"; parts: Value[] }
+  | { op: "operator"; operator: string; operands: Value[] }
+  /** Any key of an argument. */
+  | { op: "key"; of: Input }
+  /** The name of the tool that is being called, when it could be any. */
+  | { op: "tool-name" }
+  | { op: "unknown"; reason?: string };
+
+/** A value that only running the program would tell, with how it came about. */
+export interface Opaque {
+  kind: "opaque";
+  at: At;
+  origin: Origin;
+  /** Its path from a package or a global, such as `fs.promises.readFile` or `pg.Pool().query`. */
+  name?: string;
+  /** Whether the caller has a say in it. */
+  tainted: boolean;
+}
+
+/** A call's arguments, or a part of them. */
+export interface Input {
+  kind: "input";
+  path: ArgumentPath;
+  parent?: Input;
+  children: Map<string, Input>;
+  /** Whether it is the result of a validator. */
+  validated: boolean;
+}
+
+export interface Choice {
+  kind: "choice";
+  options: Value[];
+}
+
+export interface Missing {
+  kind: "missing";
+}
+
+export const MISSING: Missing = { kind: "missing" };
+
+type Kinded = Exclude<Value, Primitive>;
+type OfKind<K, V = Kinded> = V extends { kind: infer Own } ? (K extends Own ? V : never) : never;
+
+export const isPrimitive = (value: Value): value is Primitive => typeof value !== "object" || value === null;
+export const is = <K extends Kinded["kind"]>(value: Value, kind: K): value is OfKind<K> =>
+  typeof value === "object" && value !== null && value.kind === kind;
+export const hasProps = (value: Value): value is ObjectValue | FunctionValue =>
+  is(value, "object") || is(value, "function");
+export const isVague = (value: Value): value is Opaque | Input | Choice =>
+  is(value, "opaque") || is(value, "input") || is(value, "choice");
+
+export const optionsOf = (value: Value): Value[] => (is(value, "choice") ? value.options : [value]);
+export const mayBeMissing = (value: Value): boolean => optionsOf(value).includes(MISSING);
+export const maybe = (value: Value): Value => choice([value, MISSING]);
+/** The value, where it is there at all. */
+export const present = (value: Value): Value =>
+  mayBeMissing(value) ? choice(optionsOf(value).filter((option) => option !== MISSING)) : value;
+
+const MOST_OPAQUE_OPTIONS = 12;
+
+export function choice(values: Value[]): Value {
+  if (values.length === 1) return values[0];
+  const distinct = new Set<Value>();
+  for (const value of values) {
+    if (is(value, "choice")) for (const option of value.options) distinct.add(option);
+    else distinct.add(value);
+  }
+  let options = [...distinct];
+  const [first, second] = options;
+  if (options.length === 2 && typeof first === "string" && typeof second === "string") {
+    const either = mergeAffixed(first, second);
+    if (either !== undefined) return either;
+  }
+  if (options.length > MOST_OPAQUE_OPTIONS) {
+    // One unknown says as much as many, and tainted ones multiply in loops that build text.
+    const room = [1, MOST_OPAQUE_OPTIONS];
+    options = options.filter((option) => !is(option, "opaque") || (room[Number(option.tainted)] as number)-- > 0);
+  }
+  return options.length <= 1 ? options[0] : { kind: "choice", options };
+}
+
+export function mapOptions(value: Value, map: (option: Value) => Value): Value {
+  if (!is(value, "choice")) return map(value);
+  const options = value.options.map(map);
+  return options.every((option, index) => option === value.options[index]) ? value : choice(options);
+}
+
+export function isTainted(value: Value): boolean {
+  if (isPrimitive(value)) return false;
+  if (value.kind === "choice") return value.options.some(isTainted);
+  return value.kind === "input" || (value.kind === "opaque" && value.tainted);
+}
+
+export function operandsOf(origin: Origin): Value[] {
+  switch (origin.op) {
+    case "member":
+      return [origin.object, origin.key];
+    case "call":
+      return [origin.callee, ...origin.args];
+    case "text":
+      return origin.parts;
+    case "operator":
+      return origin.operands;
+    default:
+      return [];
+  }
+}
+
+const LONGEST_NAME = 200;
+
+function nameOf(origin: Origin): string | undefined {
+  if (origin.op === "import") return origin.module.replace(/^node:/, "");
+  const base = origin.op === "member" ? origin.object : origin.op === "call" ? origin.callee : undefined;
+  if (!is(base, "opaque") || base.name === undefined || base.name.length > LONGEST_NAME) return undefined;
+  if (origin.op !== "member") return `${base.name}()`;
+  if (typeof origin.key !== "string") return undefined;
+  if (base.name === "globalThis") return origin.key;
+  return origin.key === "default" && base.origin.op === "import" ? base.name : `${base.name}.${origin.key}`;
+}
+
+export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
+  const holdsTaint = (operand: Value): boolean =>
+    isTainted(operand) || (is(operand, "array") && operand.items.length < 50 && operand.items.some(isTainted));
+  const tainted = origin.op === "key" || origin.op === "tool-name" || operandsOf(origin).some(holdsTaint);
+  return { kind: "opaque", at, origin, name, tainted };
+}
+
+/** The reason for an unknown that a limit left. */
+export const TOO_LONG = "it takes too many steps to work out";
+
+export const unknown = (at: At, reason?: string): Opaque => opaque(at, { op: "unknown", reason });
+
+export const newInput = (path: ArgumentPath = [], validated = false, parent?: Input): Input => ({
+  kind: "input",
+  path,
+  parent,
+  children: new Map(),
+  validated,
+});
+
+export function childOf(parent: Input, key: string): Input {
+  let child = parent.children.get(key);
+  if (!child) parent.children.set(key, (child = newInput([...parent.path, key], parent.validated, parent)));
+  return child;
+}
+
+/** True or false where every option agrees. */
+export function truthOf(value: Value): boolean | undefined {
+  if (isPrimitive(value)) return Boolean(value);
+  if (value.kind === "choice") {
+    const [first, ...others] = value.options.map(truthOf);
+    return others.every((other) => other === first) ? first : undefined;
+  }
+  if (value.kind === "opaque" || value.kind === "input") return undefined;
+  return value !== MISSING;
+}
+
+export const settled = (value: Value): Value =>
+  mapOptions(value, (option) => (is(option, "promise") ? settled(option.value) : option));
+
+/** An own property as it was stored, without running a getter. */
+export const ownValue = (value: Value, key: string): Value =>
+  hasProps(value) ? present(value.props.get(key)) : undefined;
