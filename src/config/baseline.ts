@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Finding } from "../model/audit.js";
-import { relativePath } from "../report/paths.js";
+import { relativePath } from "../workspace/paths.js";
 import type { RuleId } from "../rules/catalogue.js";
 import { JsonFileError, readJsonFile } from "./json-file.js";
 

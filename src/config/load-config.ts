@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Config, DEFAULT_CONFIG } from "../model/settings.js";
-import { relativePath } from "../report/paths.js";
-import { realPath } from "../workspace/paths.js";
+import { realPath, relativePath } from "../workspace/paths.js";
 import { excludedBy } from "../workspace/select.js";
 import { readJsonText } from "./json-file.js";
 import { parseConfig } from "./parse-config.js";

@@ -5,7 +5,8 @@ import { ancestorsOf, boundNames, exitOf, isFunction, keyName } from "../syntax/
 import { endOf, startOf, type At, type SourceFile } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
 import type { Package } from "../workspace/types.js";
-import { insertAt, lineEnd, startsLine } from "./text/edits.js";
+import { insertAt } from "./text/edits.js";
+import { lineEnd, startsLine } from "../syntax/lines.js";
 import { styleOf } from "./text/style.js";
 
 type Type = t.Node | null | undefined;

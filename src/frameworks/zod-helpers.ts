@@ -6,7 +6,7 @@ import { itemsOf } from "../interpret/members.js";
 import type { At } from "../syntax/parse.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../interpret/values.js";
 import { walk } from "../syntax/walk.js";
-import { variablesAround, variesWith } from "../fix/register/convert/references.js";
+import { variablesAround, variesWith } from "../syntax/references.js";
 
 /** The providers' helpers that make a tool from Zod. Only some kinds of request apply that Zod. */
 const ZOD_HELPER = /^(?:openai\/helpers\/zod|@anthropic-ai\/sdk)\b.*\.(?:zod(?:Responses)?Function|betaZodTool)$/;

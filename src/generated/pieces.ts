@@ -1,6 +1,5 @@
-import type { File, Statement } from "@babel/types";
+import type { Statement } from "@babel/types";
 import { babel } from "../syntax/babel.js";
-import { parseAroundSchemas } from "../syntax/parse-around.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
 import { shapeOf } from "./shape.js";
 
@@ -24,10 +23,12 @@ export interface Draft {
 
 /** Fingerprints each draft, which is one statement. */
 export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece[] {
-  const parse = (code: string): File =>
-    babel.parse(code, { sourceType: "module", attachComment: false, plugins: language === "ts" ? ["typescript"] : [] });
   const text = drafts.map((draft) => draft.code).join("\n");
-  const ast = parseAroundSchemas(text, parse) ?? parse(text);
+  const ast = babel.parse(text, {
+    sourceType: "module",
+    attachComment: false,
+    plugins: language === "ts" ? ["typescript"] : [],
+  });
   let offset = 0;
   let next = 0;
   return drafts.map(({ name, code, role }, index) => {

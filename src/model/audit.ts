@@ -1,12 +1,9 @@
 import type { RuleId, Severity } from "../rules/catalogue.js";
+import type { Location } from "../syntax/parse.js";
+import type { FileError } from "../workspace/types.js";
 import type { Explanation } from "./explanation.js";
 
-/** Lines and columns count from 1. Paths are absolute until a report is built. */
-export interface Location {
-  file: string;
-  line: number;
-  column: number;
-}
+export type { FileError, Location };
 
 /** What tells whether two tools of one name are the same real tool. It is left out of a report. */
 export interface ToolIdentity {
@@ -60,13 +57,6 @@ export interface ToolReport extends Placed {
   status: ToolStatus;
   /** Whether it is enforced and the hardening holds too: no open object, loose ID or the like. */
   strict: boolean;
-}
-
-/** A file that could not be read, parsed or written. Any of these makes the exit code 2. */
-export interface FileError {
-  file: string;
-  line?: number;
-  message: string;
 }
 
 /** Something that a fix now refuses on evidence that only the maintainer can confirm. */

@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { BASELINE_FILE, Baseline } from "../config/baseline.js";
 import { retryWhileLocked } from "../write/locked-files.js";
-import { relativePath } from "../report/paths.js";
+import { relativePath } from "../workspace/paths.js";
 import type { Report } from "../report/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Job, outcomeOf } from "./job.js";

@@ -3,7 +3,7 @@ import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../mo
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
 import { FRAMED_PER_RULE, groupBy, placeKey, withoutCovered } from "../report/findings.js";
-import { relativePath } from "../report/paths.js";
+import { relativePath } from "../workspace/paths.js";
 import type { Counts, FailOn, Mode, PackageSummary, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES, type RuleId } from "../rules/catalogue.js";
 import type { Package } from "../workspace/types.js";

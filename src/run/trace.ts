@@ -2,7 +2,7 @@ import { didYouMean } from "../config/suggest.js";
 import type { Finding, Location } from "../model/audit.js";
 import type { Explanation } from "../model/explanation.js";
 import { placeKey } from "../report/findings.js";
-import { relativePath } from "../report/paths.js";
+import { relativePath } from "../workspace/paths.js";
 import { brief } from "../report/safe-text.js";
 import type { TracedFinding, TracedSite, TraceReport } from "../report/trace-types.js";
 import type { Report } from "../report/types.js";

@@ -1,10 +1,7 @@
 import { extname } from "node:path";
 import type * as Babel from "@babel/parser";
 import type { File, Node } from "@babel/types";
-import type { Location } from "../model/audit.js";
 import { babel } from "./babel.js";
-import { parseWithKnownHelpers } from "./known-helpers.js";
-import { parseAroundSchemas } from "./parse-around.js";
 
 export interface SourceFile {
   path: string;
@@ -17,6 +14,13 @@ export interface SourceFile {
 export interface At<T extends Node = Node> {
   file: SourceFile;
   node: T;
+}
+
+/** Lines and columns count from 1. Paths are absolute until a report is built. */
+export interface Location {
+  file: string;
+  line: number;
+  column: number;
 }
 
 export class ParseError extends Error {
@@ -63,12 +67,7 @@ function parseProgram(path: string, text: string): File {
   let first: unknown;
   for (const plugins of syntaxesOf(path)) {
     try {
-      const parse = (source: string): File => babel.parse(source, { ...OPTIONS, plugins, attachComment: false });
-      return parseWithKnownHelpers(
-        code,
-        plugins.join(),
-        (source) => parseAroundSchemas(source, parse) ?? parse(source),
-      );
+      return babel.parse(code, { ...OPTIONS, plugins, attachComment: false });
     } catch (error) {
       first ??= error;
     }

@@ -1,7 +1,6 @@
 import { getHeapStatistics } from "node:v8";
-import type { FileError } from "../model/audit.js";
 import { readSource } from "../workspace/read.js";
-import type { Package } from "../workspace/types.js";
+import type { FileError, Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
 import { specifiersIn, type Skims } from "./skim.js";

@@ -1,6 +1,5 @@
 import { type Stats, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { FileError } from "../model/audit.js";
 import { withoutBuildOutput } from "./build-output.js";
 import { beginRun, once } from "./cache.js";
 import { dependencyOf, siblingOf } from "./dependency.js";
@@ -9,7 +8,7 @@ import { managerOf } from "./lockfile.js";
 import { type Manifest, manifestIn, ownerOf, stringAt } from "./manifest.js";
 import { causeOf, realPath } from "./paths.js";
 import { changedPackages, excludedBy, filterPackages } from "./select.js";
-import type { Dependency, Package } from "./types.js";
+import type { Dependency, FileError, Package } from "./types.js";
 import { UsageError } from "./usage-error.js";
 import { kindOf, walk } from "./walk.js";
 

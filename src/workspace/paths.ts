@@ -19,6 +19,9 @@ export function relativePosix(from: string, to: string): string {
   return relative(from, to).split(sep).join("/");
 }
 
+/** A path as reports give it: relative, with forward slashes. */
+export const relativePath = (from: string, path: string): string => relativePosix(from, path) || ".";
+
 /** Resolves links, also in the path of a file that does not exist yet. */
 export function realPath(path: string): string {
   try {

@@ -1,5 +1,4 @@
 import { dirname } from "node:path";
-import type { SourceFile } from "../syntax/parse.js";
 import { getTsconfig, semver } from "./libraries.js";
 import { manifestIn, stringAt } from "./manifest.js";
 import type { Package } from "./types.js";
@@ -19,7 +18,7 @@ function isDeclared(pkg: Package, file: string): boolean {
 }
 
 /** Whether a file can call `structuredClone` on every Node that its package supports, and still compile. */
-export function hasStructuredClone(pkg: Package, { path, language }: SourceFile): boolean {
+export function hasStructuredClone(pkg: Package, { path, language }: { path: string; language: string }): boolean {
   const engines = stringAt(manifestIn(pkg.root)?.data, "engines", "node");
   if (engines !== undefined) {
     const { intersects, validRange } = semver();

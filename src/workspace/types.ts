@@ -40,3 +40,17 @@ export interface ZodTarget {
   /** Why no Zod can be used here, such as a declared one that is older than 3.22. */
   obstacle?: string;
 }
+
+/** A file that could not be read, parsed or written. Any of these makes the exit code 2. */
+export interface FileError {
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export interface FileChange {
+  file: string;
+  /** The text that the change was planned against, or null for a new file. */
+  before: string | null;
+  after: string;
+}

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import type { FileError } from "../model/audit.js";
+import type { FileError } from "./types.js";
 import { ignoredUnder, type IsIgnored } from "./ignored.js";
 import { type Manifest, ownerOf } from "./manifest.js";
 import { causeOf, isInside, realPath } from "./paths.js";

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type { FileChange } from "../model/change.js";
 import { installedCopy } from "./dependency.js";
 import { addDependency, appendToList, removeDependency } from "./json-edit.js";
 import { picomatch, semver } from "./libraries.js";
@@ -7,7 +6,7 @@ import { lockedCopies } from "./lockfile.js";
 import { keysAt, manifestIn, specOf, stringAt, stringsAt } from "./manifest.js";
 import { catalogEntries } from "./monorepo.js";
 import { readOptional, realPath, relativePosix } from "./paths.js";
-import type { Package, ZodTarget } from "./types.js";
+import type { FileChange, Package, ZodTarget } from "./types.js";
 
 const SUPPORTED = "^3.22.0 || ^4.0.0";
 /** What to add where no copy is installed or locked. 3.25.76 also suits every later SDK that takes Zod 3. */

@@ -5,7 +5,8 @@ import { endOf, startOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { expectedTypesOf } from "../../syntax/types/expected-type.js";
 import { memberNamed, membersOf, shapesAt, type Shape } from "../../syntax/types/resolve-type.js";
-import { insertAt, lineEnd } from "../text/edits.js";
+import { insertAt } from "../text/edits.js";
+import { lineEnd } from "../../syntax/lines.js";
 import { styleOf } from "../text/style.js";
 
 type Written = Exclude<Shape, "foreign">;

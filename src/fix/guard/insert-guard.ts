@@ -2,8 +2,9 @@ import type { TextEdit } from "../../model/change.js";
 import { ancestorsOf, isFunction } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 import { insertStatements, statementsFrom } from "../text/insert-statements.js";
-import { isReassigned, moveReferences, type Chain } from "../text/move-references.js";
-import { claimName, namesIn } from "../text/names.js";
+import { moveReferences } from "../text/move-references.js";
+import { isReassigned, type Chain } from "../../syntax/chains.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 
 export interface GuardCall {
   /** The statement, or the arrow's expression body, that the guard goes before. */

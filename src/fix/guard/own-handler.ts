@@ -5,7 +5,7 @@ import { insertAt, replace } from "../text/edits.js";
 import { insertGuard } from "./insert-guard.js";
 import { insertStatements } from "../text/insert-statements.js";
 import { unpackingKeyword } from "../text/name-parameter.js";
-import { claimName, namesIn } from "../text/names.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "../text/style.js";
 import { isCall } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";

@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertGuard } from "./insert-guard.js";
-import { claimName, namesIn } from "../text/names.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "../text/style.js";
 import { startOf, type At } from "../../syntax/parse.js";
 import { destructure, parameterOf } from "../../frameworks/mcp-registration/parameter.js";

@@ -10,8 +10,10 @@ import { eventsOf } from "../../interpret/events.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
 import { insertAt } from "../text/edits.js";
-import { addImport, importZod, moduleSystemOf, specifierFor, startWithComments, topLevelOf } from "../text/imports.js";
-import { claimName, namesIn } from "../text/names.js";
+import { addImport, importZod, specifierFor } from "../text/imports.js";
+import { moduleSystemOf, topLevelOf } from "../../syntax/imports.js";
+import { startWithComments } from "../../syntax/lines.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import type { FixSession } from "../session.js";
 import { styleOf } from "../text/style.js";
 

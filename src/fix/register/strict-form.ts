@@ -1,8 +1,8 @@
 import { indentAt } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { insertAt, lineStart, startsLine, wrap } from "../text/edits.js";
-import { startWithComments } from "../text/imports.js";
-import { claimName, namesIn } from "../text/names.js";
+import { insertAt, wrap } from "../text/edits.js";
+import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "../text/style.js";
 import { ancestorsOf, isFunction, unwrap } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";

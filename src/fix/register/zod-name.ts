@@ -2,7 +2,7 @@ import { stepOf } from "../../facts/zod/calls.js";
 import { scopeOf } from "../../facts/zod/references.js";
 import type { TextEdit } from "../../model/change.js";
 import { addImport } from "../text/imports.js";
-import { claimName, namesIn } from "../text/names.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { isCall, isMember, lastName, unwrap } from "../../syntax/ast.js";
 import type { Scope } from "../../interpret/scope.js";
 import { textOf, type At } from "../../syntax/parse.js";

@@ -8,8 +8,8 @@ import { boundNames } from "../../syntax/ast.js";
 import { startOf, textOf, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { insertAt } from "./edits.js";
-import { startWithComments } from "./imports.js";
-import { namesIn } from "./names.js";
+import { startWithComments } from "../../syntax/lines.js";
+import { namesIn } from "../../syntax/names.js";
 import { styleOf } from "./style.js";
 
 const PROLOGUE =

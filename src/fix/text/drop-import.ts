@@ -3,7 +3,7 @@ import type { TextEdit } from "../../model/change.js";
 import { boundNames, isCall, lastName } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-import { lineEnd, lineStart } from "./edits.js";
+import { lineEnd, lineStart } from "../../syntax/lines.js";
 
 /** How often a name is bound or referred to in a file. */
 export function mentionsOf({ ast }: SourceFile, name: string): number {

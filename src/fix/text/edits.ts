@@ -19,15 +19,3 @@ export const wrap = ({ file, node }: At, before: string, after: string): TextEdi
   insertAt(file, startOf(node), before),
   insertAt(file, endOf(node), after),
 ];
-
-export const lineStart = (text: string, offset: number): number =>
-  offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-
-/** Where the line that holds `offset` ends, before its line break. */
-export function lineEnd(text: string, offset: number): number {
-  const next = text.indexOf("\n", offset);
-  return next < 0 ? text.length : text[next - 1] === "\r" ? next - 1 : next;
-}
-
-export const startsLine = ({ file, node }: At): boolean =>
-  /^\s*$/.test(file.text.slice(lineStart(file.text, startOf(node)), startOf(node)));

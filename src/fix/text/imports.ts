@@ -2,58 +2,14 @@ import { basename, dirname } from "node:path";
 import type * as t from "@babel/types";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { contains, isCall, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { importedZodName, moduleSystemOf, sourceOf, topLevelOf } from "../../syntax/imports.js";
+import { lineEnd, startWithComments } from "../../syntax/lines.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { moduleTypeOf } from "../../workspace/discover.js";
-import { insertAt, lineEnd, lineStart } from "./edits.js";
-import { claimName, namesIn } from "./names.js";
+import { insertAt } from "./edits.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "./style.js";
-
-/** The module that a top-level statement imports or requires. */
-function sourceOf(node: t.Statement): string | undefined {
-  if (node.type === "ImportDeclaration") return node.source.value;
-  let value = node.type === "VariableDeclaration" ? node.declarations[0]?.init : undefined;
-  while (value && (value.type === "MemberExpression" || isCall(value))) {
-    if (value.type === "MemberExpression") value = unwrap(value.object) as t.Expression;
-    else {
-      const [first] = value.arguments;
-      if (lastName(value.callee) === "require") return first?.type === "StringLiteral" ? first.value : undefined;
-      value = lastName(value.callee)?.startsWith("_") ? (first as t.Expression | undefined) : undefined;
-    }
-  }
-  return undefined;
-}
-
-export function moduleSystemOf({ ast, path, language }: SourceFile): "esm" | "cjs" {
-  const { body } = ast.program;
-  if (body.some(({ type }) => /^(?:Import|Export)/.test(type))) return "esm";
-  if (body.some(sourceOf)) return "cjs";
-  return language === "ts" || moduleTypeOf(path) === "module" ? "esm" : "cjs";
-}
-
-/** The statement of the program that holds a node. */
-export const topLevelOf = ({ file, node }: At): t.Statement =>
-  file.ast.program.body.find((statement) => contains(statement, node)) as t.Statement;
-
-/** The start of a statement's line, or of the comments right above it. A file's header is not among them. */
-export function startWithComments({ file, node }: At): number {
-  const { text } = file;
-  const ownLine = (offset: number): number | undefined => {
-    const start = lineStart(text, offset);
-    return /^[ \t]*$/.test(text.slice(start, offset)) ? start : undefined;
-  };
-  const own = ownLine(startOf(node));
-  if (own === undefined || node === file.ast.program.body[0]) return own ?? startOf(node);
-  let start = own;
-  for (const comment of (file.ast.comments ?? []).filter(({ end = 0 }) => end <= own).reverse()) {
-    const above = ownLine(comment.start ?? 0);
-    const isHeading = vendorOf(file, comment) !== vendorOf(file, { start: (comment.start ?? 0) - 1 });
-    if (above === undefined || isHeading || !/^[ \t]*\r?\n$/.test(text.slice(comment.end, start))) break;
-    start = above;
-  }
-  return start;
-}
 
 /** Adds an import, or a `require`, after the last one that comes before `user`. `names` is what goes in the braces. */
 export function addImport(user: At, names: { imported: string; local: string }[], specifier: string): TextEdit {
@@ -89,23 +45,10 @@ export function addImport(user: At, names: { imported: string; local: string }[]
   );
 }
 
-function zodNameIn(node: t.Statement): string | undefined {
-  if (sourceOf(node) !== "zod") return undefined;
-  if (node.type === "ImportDeclaration") {
-    const isZod = (one: t.ImportDeclaration["specifiers"][number]): boolean =>
-      one.type !== "ImportSpecifier" || (keyName(one.imported, false) === "z" && one.importKind !== "type");
-    return node.importKind === "type" ? undefined : node.specifiers.find(isZod)?.local.name;
-  }
-  const id = (node as t.VariableDeclaration).declarations[0]?.id;
-  if (id?.type !== "ObjectPattern") return id && lastName(id);
-  const property = id.properties.find((one) => one.type === "ObjectProperty" && keyName(one.key, one.computed) === "z");
-  return property?.type === "ObjectProperty" ? lastName(property.value) : undefined;
-}
-
 /** The name by which `user` can reach Zod, with the import where the file has none. */
 export function importZod(user: At): { z: string; edits: TextEdit[] } {
   const { program } = user.file.ast;
-  const existing = program.body.map(zodNameIn).find(Boolean);
+  const existing = importedZodName(user.file);
   if (existing) return { z: existing, edits: [] };
   const z = claimName(namesIn(program), "z", "zod");
   return { z, edits: [addImport(user, [{ imported: "z", local: z }], "zod")] };

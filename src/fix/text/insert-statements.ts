@@ -4,8 +4,8 @@ import { indentAt } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
 import { ancestorsOf } from "../../syntax/ast.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
-import { insertAt, lineStart, startsLine } from "./edits.js";
-import { startWithComments } from "./imports.js";
+import { insertAt } from "./edits.js";
+import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { styleOf } from "./style.js";
 
 /** The statement at `at` and those after it in its block. An arrow's expression body counts as one statement. */

@@ -2,39 +2,11 @@ import { createRequire } from "node:module";
 import type * as Traverse from "@babel/traverse";
 import type * as t from "@babel/types";
 import type { TextEdit } from "../../model/change.js";
-import { boundNames, isCall, isMember, keyName, unwrap } from "../../syntax/ast.js";
+import { boundNames, isCall, isMember } from "../../syntax/ast.js";
+import { isChain, type Chain } from "../../syntax/chains.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import { replace } from "./edits.js";
-
-/** A variable and the properties read from it: `["request", "params", "arguments"]`. */
-export type Chain = readonly [string, ...string[]];
-
-function isChain(expression: t.Node, chain: readonly string[]): boolean {
-  const node = unwrap(expression);
-  if (chain.length === 1) return node.type === "Identifier" && node.name === chain[0];
-  return (
-    isMember(node) && keyName(node.property, node.computed) === chain.at(-1) && isChain(node.object, chain.slice(0, -1))
-  );
-}
-
-/** Whether anything under `root` may give the chain another value. Shadowing is ignored, to be safe. */
-export function isReassigned(root: t.Node, chain: Chain): boolean {
-  let found = false;
-  walk(root, (node) => {
-    const isLoop = node.type === "ForOfStatement" || node.type === "ForInStatement";
-    const target =
-      node.type === "AssignmentExpression" || isLoop
-        ? node.left
-        : node.type === "UpdateExpression"
-          ? node.argument
-          : undefined;
-    if (!target || target.type === "VariableDeclaration") return;
-    found ||=
-      boundNames(target).includes(chain[0]) || chain.some((_, index) => isChain(target, chain.slice(0, index + 1)));
-  });
-  return found;
-}
 
 /** Babel's scopes miss a constructor's parameter properties. */
 const isShadowed = (path: Traverse.NodePath, name: string): boolean =>

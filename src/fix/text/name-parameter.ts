@@ -4,8 +4,8 @@ import { boundNames, isFunction } from "../../syntax/ast.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import { insertAt } from "./edits.js";
-import { isReassigned } from "./move-references.js";
-import { namesIn } from "./names.js";
+import { isReassigned } from "../../syntax/chains.js";
+import { namesIn } from "../../syntax/names.js";
 
 /** The names that a function's body declares with `var`, and those that it declares otherwise at its top. */
 function declaredIn({ body }: t.Function): { hoisted: string[]; lexical: string[] } {

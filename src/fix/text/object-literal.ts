@@ -4,7 +4,8 @@ import type { TextEdit } from "../../model/change.js";
 import type { Json, JsonObject } from "../../schema/types.js";
 import { propertyNamed } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
-import { lineEnd, lineStart, replace, startsLine } from "./edits.js";
+import { replace } from "./edits.js";
+import { lineEnd, lineStart, startsLine } from "../../syntax/lines.js";
 import { styleOf } from "./style.js";
 
 type Spelling = Pick<Style, "quote" | "bracketSpacing"> & { quotesKeys: boolean };

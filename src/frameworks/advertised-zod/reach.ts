@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type * as t from "@babel/types";
 import type { Slot } from "../../facts/zod/calls.js";
-import { moduleSystemOf } from "../../fix/text/imports.js";
+import { moduleSystemOf } from "../../syntax/imports.js";
 import { boundNames, unwrap } from "../../syntax/ast.js";
 import { importersOf } from "../../syntax/importers.js";
 import type { Machine } from "../../interpret/machine.js";

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { namesIn } from "../../fix/text/names.js";
+import { namesIn } from "../../syntax/names.js";
 import { ancestorsOf, boundNames, contains, isFunction } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";

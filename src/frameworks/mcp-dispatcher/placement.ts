@@ -1,9 +1,9 @@
 import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import { inputsOf, isSerialising, isWork } from "../../facts/usage.js";
-import type { Chain } from "../../fix/text/move-references.js";
+import type { Chain } from "../../syntax/chains.js";
 import { unpackingKeyword } from "../../fix/text/name-parameter.js";
-import { claimName, namesIn } from "../../fix/text/names.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import { isFunction } from "../../syntax/ast.js";
 import { stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";

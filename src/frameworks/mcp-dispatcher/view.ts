@@ -1,4 +1,4 @@
-import type { Chain } from "../../fix/text/move-references.js";
+import type { Chain } from "../../syntax/chains.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
 import type { At } from "../../syntax/parse.js";

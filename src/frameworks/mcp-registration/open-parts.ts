@@ -1,6 +1,6 @@
 import { memberOf } from "../../facts/zod/calls.js";
 import type { Gap } from "../../model/site.js";
-import { startWithComments } from "../../fix/text/imports.js";
+import { startWithComments } from "../../syntax/lines.js";
 import { startOf } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
 import { statementOf } from "../../fix/register/call-edits.js";

@@ -1,9 +1,9 @@
 import type * as t from "@babel/types";
-import { isReassigned } from "../../fix/text/move-references.js";
+import { isReassigned } from "../../syntax/chains.js";
 import { boundNames, isFunction } from "../../syntax/ast.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-import { identifiersIn } from "../../fix/register/convert/references.js";
+import { identifiersIn } from "../../syntax/references.js";
 
 /** The parameter in which a handler takes its arguments. */
 export interface Parameter {

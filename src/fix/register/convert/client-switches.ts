@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { quoted } from "../../../syntax/style.js";
 import { conversionCode } from "../../../generated/runtime/conversions.js";
 import type { ClientSwitches } from "../../../model/settings.js";
-import { claimName } from "../../text/names.js";
+import { claimName } from "../../../syntax/names.js";
 import { nodesAt, typesOf } from "../../../facts/schema-paths.js";
 import type { Declaration, EmitOptions, Schema } from "../../../schema/types.js";
 import { isCall, keyName, lastName } from "../../../syntax/ast.js";

@@ -18,7 +18,7 @@ import {
 import { isJsonKind } from "../../../frameworks/mcp-registration/schema-kind.js";
 import { isBundledServer, isMethodReplaced, sdkOf, type Sdk } from "../../../frameworks/mcp-registration/sdk.js";
 import type { Registered } from "../../../frameworks/mcp-registration/tool.js";
-import { variablesAround, variesWith } from "./references.js";
+import { variablesAround, variesWith } from "../../../syntax/references.js";
 import { entryOf, type Entry } from "./table-entry.js";
 import { otherReaderOf, typesToChange } from "./table-uses.js";
 

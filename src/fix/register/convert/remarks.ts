@@ -1,4 +1,4 @@
-import { startWithComments } from "../../text/imports.js";
+import { startWithComments } from "../../../syntax/lines.js";
 import type { FixSession } from "../../session.js";
 import { contains } from "../../../syntax/ast.js";
 import { hasHoles, showHoles } from "../../../interpret/holes.js";

@@ -14,7 +14,7 @@ import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import { walk } from "../../../syntax/walk.js";
 import type { Slot } from "../call-edits.js";
-import { identifiersIn, mentionsOf } from "./references.js";
+import { identifiersIn, mentionsOf } from "../../../syntax/references.js";
 import type { Entry } from "./table-entry.js";
 
 /** The function or loop that binds the variable which a call is given as its schema. */

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, boundNames, isFunction } from "../../../syntax/ast.js";
-import type { At } from "../../../syntax/parse.js";
-import { walk } from "../../../syntax/walk.js";
+import { ancestorsOf, boundNames, isFunction } from "./ast.js";
+import type { At } from "./parse.js";
+import { walk } from "./walk.js";
 
 /** Every identifier under a node that names a variable or a type, where it is declared too. Shadowing is ignored. */
 export function identifiersIn(root: t.Node): t.Identifier[] {

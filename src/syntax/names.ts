@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { walk } from "../../syntax/walk.js";
+import { walk } from "./walk.js";
 
 /** Every name that is bound or referred to under a node, so that a new one can neither clash nor shadow. */
 export function namesIn(root: Node): Set<string> {
