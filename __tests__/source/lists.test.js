@@ -71,12 +71,14 @@ test("a generated program's tools are those that Node lists, or a limitation is 
     const seen = runs.flatMap((run) => run[index]);
     const listed = new Map(seen.map(({ name }) => [name, seen.filter((one) => one.name === name)]));
     const isMade = ({ name }) => name.includes("${");
-    let isExact = site.gaps.length === 0 && site.tools.length === listed.size;
+    let isExact = site.limitations.length === 0 && site.tools.length === listed.size;
     for (const [name, forms] of listed) {
       const tool = site.tools.find(
         (one) => one.name === name || (isMade(one) && name.startsWith(one.name.split("$")[0])),
       );
-      const isReported = tool ? tool.gaps.length > 0 || tool.schema.gaps.length > 0 : site.gaps.length > 0;
+      const isReported = tool
+        ? tool.limitations.length > 0 || tool.schema.limitations.length > 0
+        : site.limitations.length > 0;
       isExact &&= !isReported && forms.every(({ inputSchema }) => isDeepStrictEqual(inputSchema, tool?.schema.json));
       if (!tool?.schema) {
         if (!isReported) faults.push(`${name} is missed in\n${code}`);

@@ -14,8 +14,15 @@ function workedOut(files) {
     discover({ cwd: project.root, paths: [] }).packages.find(({ root }) => root === project.root),
   );
   const [site] = analyse(sources, shortlist(sources), DEFAULT_CONFIG).sites;
-  const gaps = [...site.gaps, ...site.tools.flatMap((tool) => [...tool.gaps, ...(tool.schema?.gaps ?? [])])];
-  return { project, gaps, schemas: Object.fromEntries(site.tools.map(({ name, schema }) => [name, schema?.json])) };
+  const limitations = [
+    ...site.limitations,
+    ...site.tools.flatMap((tool) => [...tool.limitations, ...(tool.schema?.limitations ?? [])]),
+  ];
+  return {
+    project,
+    limitations,
+    schemas: Object.fromEntries(site.tools.map(({ name, schema }) => [name, schema?.json])),
+  };
 }
 
 const PROGRAMS = {
@@ -79,13 +86,13 @@ export const tools = [...Object.values(all), ...JSON.parse(readFileSync(new URL(
 
 describe("schemas are worked out as running the code would give them", () => {
   test.each(Object.entries(PROGRAMS))("%s", (_title, files) => {
-    const { project, schemas, gaps } = workedOut(files);
+    const { project, schemas, limitations } = workedOut(files);
     const run = project.node(
       "--input-type=module",
       "-e",
       'console.log(JSON.stringify((await import("./tools.js")).tools))',
     );
-    expect(gaps).toEqual([]);
+    expect(limitations).toEqual([]);
     expect(schemas).toEqual(
       Object.fromEntries(JSON.parse(run.stdout).map(({ name, inputSchema }) => [name, inputSchema])),
     );
@@ -108,7 +115,7 @@ export const tools = [{ name: View.Html, inputSchema: { properties: { view: { en
   });
 
   test("what depends on the environment is allowed, and not required", () => {
-    const { schemas, gaps } = workedOut({
+    const { schemas, limitations } = workedOut({
       "tools.js": `const schema = { type: "object", properties: { a: { type: "string" } }, required: ["a"] };
 if (process.env.MULTI) {
   schema.properties.account = { type: "string" };
@@ -121,6 +128,6 @@ export const tools = [{ name: "read", inputSchema: schema }, ...(process.env.REA
       properties: { a: { type: "string" }, account: { type: "string" } },
       required: ["a"],
     };
-    expect([schemas, gaps]).toEqual([{ read: schema, write: schema }, []]);
+    expect([schemas, limitations]).toEqual([{ read: schema, write: schema }, []]);
   });
 });

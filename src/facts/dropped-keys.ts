@@ -30,7 +30,8 @@ function lacks(schema: Schema, parent: ArgumentPath, key: string): boolean {
 export function isDropped(tool: Tool, { path, validated }: Pick<Input, "path" | "validated">): boolean {
   const { validation, trace } = tool;
   const schema = validation.by === "library" ? validation.schema : undefined;
-  if (validation.by !== "library" || schema?.language !== "zod" || schema.gaps.length > 0 || !trace) return false;
+  if (validation.by !== "library" || schema?.language !== "zod" || schema.limitations.length > 0 || !trace)
+    return false;
   if ((!validated && validation.library !== "the SDK") || isParsedFromText(schema.json, trace, path)) return false;
   return path.some((key, depth) => lacks(schema.json, path.slice(0, depth), key));
 }

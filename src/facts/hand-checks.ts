@@ -38,7 +38,7 @@ export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
 
 /** Why a tool with no validator is still out of reach of a bad value, if it is. */
 export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unused" | "checked-by-hand" | undefined {
-  if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.gaps.length > 0) return undefined;
+  if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   const declared = Object.entries(properties);
   const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;

@@ -48,7 +48,7 @@ export function joinVariants(variants: [ToolSchema, ...ToolSchema[]]): ToolSchem
     json,
     language: "json-schema",
     problems,
-    gaps: variants.flatMap(({ gaps }) => gaps),
+    limitations: variants.flatMap(({ limitations }) => limitations),
     locate,
     amend: () => ({ reason: "the tool is listed with one of several schemas" }),
   };

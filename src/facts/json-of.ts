@@ -1,4 +1,4 @@
-import type { Gap } from "../model/site.js";
+import type { Limitation } from "../model/site.js";
 import type { Json, JsonObject, Pointer } from "../schema/types.js";
 import { propertyNamed } from "../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../interpret/holes.js";
@@ -74,7 +74,7 @@ export function dataOf(value: Value, depth = 0): Json | undefined {
 
 /** Turns the value of a JSON Schema into JSON. What is unknown is left open, so that no good call is refused. */
 export class SchemaReader {
-  readonly gaps: Gap[] = [];
+  readonly limitations: Limitation[] = [];
   /** The object behind each node, by its pointer as JSON. */
   readonly objects = new Map<string, ObjectValue>();
   /** The objects being read, as one can hold itself. */
@@ -83,10 +83,10 @@ export class SchemaReader {
 
   constructor(private readonly m: Machine) {}
 
-  #gap(value: Value, fallback: At, pointer: Pointer): void {
+  #limitation(value: Value, fallback: At, pointer: Pointer): void {
     const { at, cause } = causeOf(value, fallback);
     const part = pointer.filter((key, index) => key !== "properties" || index === pointer.length - 1).join(".");
-    this.gaps.push({
+    this.limitations.push({
       at,
       message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
       advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
@@ -111,7 +111,7 @@ export class SchemaReader {
       if (is(only, "array")) return only.items.map((item, index) => this.schema(item, at, [...pointer, `${index}`]));
       if (isPrimitive(only)) return only ?? null;
     }
-    if (isWithinLimits || this.gaps.length === 0) this.#gap(value, at, isWithinLimits ? pointer : []);
+    if (isWithinLimits || this.limitations.length === 0) this.#limitation(value, at, isWithinLimits ? pointer : []);
     // The root is taken for an object, and so would be closed over the keys that the handler reads.
     return pointer.length === 0 ? { additionalProperties: true } : {};
   }
@@ -126,7 +126,7 @@ export class SchemaReader {
       const unknown = is(option, "object") ? option.spreads[0]?.source : isPrimitive(option) ? undefined : option;
       if (unknown || (is(option, "object") && [...option.props.keys()].some(hasHoles))) {
         isPartial = true;
-        this.#gap(unknown, at, pointer);
+        this.#limitation(unknown, at, pointer);
       }
       if (!is(option, "object")) continue;
       this.objects.set(JSON.stringify(pointer), option);
@@ -148,7 +148,7 @@ export class SchemaReader {
     this.objects.set(JSON.stringify(pointer), object);
     const node: JsonObject = {};
     let isOpen = object.spreads.length > 0;
-    if (isOpen) this.#gap(object.spreads[0]?.source, object.at, pointer);
+    if (isOpen) this.#limitation(object.spreads[0]?.source, object.at, pointer);
     for (const [key, value] of object.props) {
       if (!optionsOf(value).some(isReal)) continue;
       const plain = HOLDS_SCHEMAS.has(key) ? undefined : dataOf(value);
@@ -156,7 +156,7 @@ export class SchemaReader {
         put(node, key, plain);
         continue;
       }
-      const [gapsBefore, inner] = [this.gaps.length, [...pointer, key]];
+      const [countBefore, inner] = [this.limitations.length, [...pointer, key]];
       if (SUBSCHEMA_MAP.has(key)) {
         const { schemas, isPartial } = this.map(value, placeOf(object, key), inner);
         node[key] = schemas;
@@ -165,13 +165,13 @@ export class SchemaReader {
         const at = placeOf(object, key);
         const items = itemsOf(this.m, at, value);
         const branches = items.map((item, index) => this.schema(item, at, [...inner, `${index}`]));
-        const isExact = this.gaps.length === gapsBefore && !items.some(mayBeMissing);
+        const isExact = this.limitations.length === countBefore && !items.some(mayBeMissing);
         node[key === "oneOf" && !isExact ? "anyOf" : key] = branches;
         isOpen ||=
           key !== "prefixItems" && items.some((item) => !is(present(item), "object")) && object.props.has("properties");
       } else if (SUBSCHEMA.has(key)) {
         const schema = this.schema(value, placeOf(object, key), inner);
-        if (!NEGATING.has(key) || this.gaps.length === gapsBefore) node[key] = schema;
+        if (!NEGATING.has(key) || this.limitations.length === countBefore) node[key] = schema;
       } else {
         const data = this.#keyword(object, key, value, inner);
         if (data !== undefined) put(node, key, data);
@@ -195,7 +195,7 @@ export class SchemaReader {
     const possible = items.flatMap(realOptions);
     const mayBeAbsent = key === "enum" && !optionsOf(value).every(isReal);
     const unknown = items.length > 0 && !mayBeAbsent ? possible.find((item) => dataOf(item) === undefined) : value;
-    if (unknown !== undefined) this.#gap(unknown, at, pointer);
+    if (unknown !== undefined) this.#limitation(unknown, at, pointer);
     if (key === "required") return items.filter((item): item is string => typeof item === "string" && !hasHoles(item));
     return unknown === undefined && key === "enum" ? possible.map((item) => dataOf(item) ?? null) : undefined;
   }

@@ -1,7 +1,7 @@
 import type { Node, ObjectExpression } from "@babel/types";
 import { joinAmendments, type Amendment } from "../model/amendment.js";
 import { Attached } from "../model/attached.js";
-import { leftAlone, type Gap, type ToolSchema } from "../model/site.js";
+import { skipped, type Limitation, type ToolSchema } from "../model/site.js";
 import { extendValue, setProperties } from "../fix/text/object-literal.js";
 import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
 import { fromPropertyMap } from "../schema/property-map.js";
@@ -14,7 +14,8 @@ import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, placeOf, SchemaReader } from "./json-of.js";
 
-export type SchemaReading = { schema: ToolSchema; gap?: undefined } | { schema?: undefined; gap: Gap };
+export type SchemaReading =
+  { schema: ToolSchema; limitation?: undefined } | { schema?: undefined; limitation: Limitation };
 
 export interface SchemaSource {
   value: Value;
@@ -105,7 +106,7 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
   if (!optionsOf(present(value)).some((option) => is(option, "object"))) {
     const { at: place, cause } = causeOf(value, at);
     return {
-      gap: leftAlone(
+      limitation: skipped(
         place,
         `The schema is unknown: ${cause}.`,
         "Declare it in the source, or validate in the handler.",
@@ -120,11 +121,11 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
   try {
     const { schema: json, problems } = normaliseSchema(raw);
     const access = sourceAccess(m, reader.objects, source);
-    return { schema: { json, language: "json-schema", problems, gaps: reader.gaps, ...access } };
+    return { schema: { json, language: "json-schema", problems, limitations: reader.limitations, ...access } };
   } catch (error) {
     if (!(error instanceof SchemaLimitError)) throw error;
     return {
-      gap: leftAlone(
+      limitation: skipped(
         at,
         `The schema cannot be converted: ${error.message}`,
         "Simplify it, or validate in the handler.",

@@ -45,7 +45,7 @@ function unknownsOfCheck(tool: Tool): Unknown[] {
   }
   // Where callers are told the very Zod that is run, a field that we cannot read is still checked as advertised.
   const unread = unreadZodOf(validation.schema).filter(({ isRoot }) => isRoot);
-  if (unread.length > 0) return schema.gaps.length > 0 ? [] : unread;
+  if (unread.length > 0) return schema.limitations.length > 0 ? [] : unread;
   return weaknessesOf(tool)
     .filter(({ isSure }) => !isSure)
     .map(({ at, message, field }) => ({ at, message, field, advice: CHECK_BY_EYE }));
@@ -53,8 +53,8 @@ function unknownsOfCheck(tool: Tool): Unknown[] {
 
 /** What stands between a tool and `enforced`, apart from a check that is missing or too weak. */
 export function unknownsOf(tool: Tool): Unknown[] {
-  const { gaps, schema, validation } = tool;
-  const unknowns: Unknown[] = [...gaps, ...(schema?.gaps ?? [])];
+  const { limitations, schema, validation } = tool;
+  const unknowns: Unknown[] = [...limitations, ...(schema?.limitations ?? [])];
   for (const { kind, pointer, keyword, reason } of schema?.problems ?? []) {
     // A library that is given the advertised schema is not held to what our converter supports.
     if (kind !== "unsupported" || (validation.by === "library" && validation.schema === schema)) continue;

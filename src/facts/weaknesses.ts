@@ -43,7 +43,7 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     start,
     mayCheckMore(json) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
-      return node ? mayCheckMore(node) : enforced.gaps.length > 0 && enforced.language !== "zod";
+      return node ? mayCheckMore(node) : enforced.limitations.length > 0 && enforced.language !== "zod";
     },
     isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.slot.value === held.get(b)?.slot.value),
   });

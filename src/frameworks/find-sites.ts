@@ -15,9 +15,9 @@ import { vendorOf } from "../syntax/vendored.js";
 import { walk } from "../syntax/walk.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
-import { isSiblingsOwn, keysOf, ownShare, withoutCallersGaps, type ReportedIn } from "./own-share.js";
+import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
 import { mayHoldTools } from "./prefilter.js";
-import { noteModuleGaps } from "../facts/module-gaps.js";
+import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
 
 function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
@@ -68,9 +68,9 @@ function allSites(project: Project, candidates: string[], siblings: SiblingCode,
   const code = candidates.filter((path) => !isJson(path));
   const served = sitesInCode(m, code, siblings, reported);
   readValidators(m, served);
-  noteModuleGaps(m, served);
+  noteModuleLimitations(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];
-  return withoutCallersGaps(project, [
+  return withoutCallersLimitations(project, [
     ...found,
     ...jsonDefinitions(m, candidates.filter(isJson), served),
     ...untracedTools(m, code, found),

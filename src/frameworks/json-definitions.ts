@@ -1,6 +1,6 @@
 import { placeOf } from "../facts/json-of.js";
 import { readJsonSchema } from "../facts/read-schema.js";
-import type { Gap, Site, Tool, ToolSchema } from "../model/site.js";
+import type { Limitation, Site, Tool, ToolSchema } from "../model/site.js";
 import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
 import { loadModule } from "../interpret/modules.js";
@@ -91,23 +91,23 @@ export function holdsDefinitions(project: Project, path: string): boolean {
 }
 
 /** With no handler to look at, a definition is only as good as its types, so a wrong one is more than a blemish. */
-function withTypeGaps(schema: ToolSchema): ToolSchema {
-  const gapAt = (pointer: Pointer, message: string): Gap => ({
+function withTypeLimitations(schema: ToolSchema): ToolSchema {
+  const limitationAt = (pointer: Pointer, message: string): Limitation => ({
     at: schema.locate([...pointer, "type"]),
     message,
     advice: "Correct the schema.",
     effect: "part-open",
   });
   const wrong = schema.problems.filter(({ kind, keyword }) => kind === "malformed" && keyword === "type");
-  const gaps = wrong.map(({ pointer, reason }) => gapAt(pointer, `\`type\` is not enforced: ${reason}`));
+  const limitations = wrong.map(({ pointer, reason }) => limitationAt(pointer, `\`type\` is not enforced: ${reason}`));
   const rootType = typeof schema.json === "object" ? schema.json.type : undefined;
   if (rootType !== undefined && ![rootType].flat().includes("object")) {
-    gaps.push(
-      gapAt([], `A tool's arguments are an object, and this schema's \`type\` is ${JSON.stringify(rootType)}.`),
+    limitations.push(
+      limitationAt([], `A tool's arguments are an object, and this schema's \`type\` is ${JSON.stringify(rootType)}.`),
     );
   }
   const problems = schema.problems.filter((problem) => !wrong.includes(problem));
-  return { ...schema, problems, gaps: [...schema.gaps, ...gaps] };
+  return { ...schema, problems, limitations: [...schema.limitations, ...limitations] };
 }
 
 function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool | undefined {
@@ -118,15 +118,15 @@ function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool 
   const [name, description] = [ownValue(object, "name"), ownValue(object, "description")];
   if (!is(object, "object") || typeof name !== "string") return undefined;
   const source = { value: ownValue(object, schemaKey), at: placeOf(object, schemaKey), owner: name };
-  const { schema, gap } = readJsonSchema(m, source);
+  const { schema, limitation } = readJsonSchema(m, source);
   return {
     name,
     at: placeOf(object, "name"),
     description: typeof description === "string" ? description : undefined,
-    schema: schema && withTypeGaps(schema),
+    schema: schema && withTypeLimitations(schema),
     trace: undefined,
     validation: { by: "unknown" },
-    gaps: gap ? [gap] : [],
+    limitations: limitation ? [limitation] : [],
   };
 }
 
@@ -142,16 +142,21 @@ function sitesIn(m: Machine, path: string): Site[] {
       framework: `${provider}-json`,
       at,
       tools: [],
-      gaps: [],
+      limitations: [],
       unlisted: [],
       advertisesStrictness: provider !== "gemini" || schemaKey !== "parameters",
     };
     sites.set(provider + schemaKey, site);
     const tool = toolOf(m, root, definition);
     if (tool) site.tools.push(tool);
-    else if (site.gaps.length === 0) {
+    else if (site.limitations.length === 0) {
       const advice = "Save it as plain JSON, with nothing around it, and split it if it is very large.";
-      site.gaps.push({ at, message: "Some definitions in this file could not be read.", advice, effect: "left-alone" });
+      site.limitations.push({
+        at,
+        message: "Some definitions in this file could not be read.",
+        advice,
+        effect: "skipped",
+      });
     }
   }
   return [...sites.values()];

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { parentOf } from "../facts/zod/references.js";
-import type { Gap } from "../model/site.js";
+import type { Limitation } from "../model/site.js";
 import { keyName, lastName } from "../syntax/ast.js";
 import { construct } from "../interpret/classes.js";
 import type { Machine } from "../interpret/machine.js";
@@ -31,14 +31,14 @@ function instanceOf(m: Machine, owner: FunctionValue): Value {
 }
 
 /** LangChain validates in `call`, which `invoke` goes through, so an override of either has to pass the call on. */
-function waysRound(lineage: FunctionValue[]): Gap[] {
+function waysRound(lineage: FunctionValue[]): Limitation[] {
   return lineage.flatMap(({ at: { file, node } }) =>
-    (node as t.Class).body.body.flatMap((member): Gap[] => {
+    (node as t.Class).body.body.flatMap((member): Limitation[] => {
       const name = "key" in member ? keyName(member.key, "computed" in member && member.computed) : undefined;
       const at: At = { file, node: member };
       if ((name !== "call" && name !== "invoke") || /\bsuper\.(?:call|invoke)\(/.test(textOf(at))) return [];
       const message = `This \`${name}\` replaces the one in which LangChain checks the arguments.`;
-      return [{ at, message, advice: "Do the work in `_call`.", effect: "way-round" }];
+      return [{ at, message, advice: "Do the work in `_call`.", effect: "bypass" }];
     }),
   );
 }
@@ -80,7 +80,7 @@ function read(m: Machine, lineage: FunctionValue[]): Declared {
     self,
     validatedBy: ignored ? undefined : "LangChain",
     ignored,
-    gaps: waysRound(lineage),
+    limitations: waysRound(lineage),
   };
 }
 

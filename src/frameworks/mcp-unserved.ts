@@ -1,13 +1,13 @@
 import { readToolSchema } from "../facts/read-tool-schema.js";
-import type { Gap, Site, Tool } from "../model/site.js";
+import type { Limitation, Site, Tool } from "../model/site.js";
 import { showHoles } from "../interpret/holes.js";
 import type { Capture, Machine } from "../interpret/machine.js";
 import type { Framework } from "./framework.js";
 import { mcpDispatcher, unservedLists } from "./mcp-dispatcher/index.js";
 import { listTools, type ListedTool } from "./mcp-dispatcher/listing.js";
 
-function whyUnserved({ at }: Capture): Omit<Gap, "at"> {
-  const effect = "left-alone";
+function whyUnserved({ at }: Capture): Omit<Limitation, "at"> {
+  const effect = "skipped";
   return /\.fallbackRequestHandler\b/.test(at.file.text)
     ? {
         message: "Its calls go to `fallbackRequestHandler`, which serves other requests too.",
@@ -25,8 +25,8 @@ function toolOf(m: Machine, listed: ListedTool, list: Capture): Tool {
   const { at, description, inputSchema, schemaAt } = listed;
   const name = showHoles(listed.name);
   const { schema } = readToolSchema(m, { value: inputSchema ?? m.object(at), at: schemaAt, owner: name });
-  const gaps = [{ at, ...whyUnserved(list) }];
-  return { name, at, description, schema, trace: undefined, validation: { by: "nothing" }, gaps };
+  const limitations = [{ at, ...whyUnserved(list) }];
+  return { name, at, description, schema, trace: undefined, validation: { by: "nothing" }, limitations };
 }
 
 /** Tools that a low-level server lists, and for whose calls no dispatcher was found. */
@@ -41,9 +41,16 @@ export const mcpUnserved: Framework = {
       const unknown = listing.tools.filter(({ name }) => !known.has(showHoles(name)));
       const tools = unknown.map((listed) => toolOf(m, listed, list));
       for (const { name } of tools) known.add(name);
-      const gaps = hasRegistered ? [] : listing.gaps;
-      const site = { framework: "mcp-dispatcher", at: list.at, tools, gaps, unlisted: [], advertisesStrictness: true };
-      return tools.length + gaps.length > 0 ? [site] : [];
+      const limitations = hasRegistered ? [] : listing.limitations;
+      const site = {
+        framework: "mcp-dispatcher",
+        at: list.at,
+        tools,
+        limitations,
+        unlisted: [],
+        advertisesStrictness: true,
+      };
+      return tools.length + limitations.length > 0 ? [site] : [];
     });
   },
 };

@@ -1,4 +1,4 @@
-import type { Gap, Site, Tool } from "../model/site.js";
+import type { Limitation, Site, Tool } from "../model/site.js";
 import type { Capture, Machine } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -10,7 +10,7 @@ import { walk } from "../syntax/walk.js";
 const RAW_SHAPE_ELSEWHERE =
   "Another package hands its shape to the SDK. Register it there with `inputSchema: z.object(shape).strict()`.";
 
-const keyOf = (item: Tool | Gap): string => `${item.at.file.path}\0${"name" in item ? item.name : item.message}`;
+const keyOf = (item: Tool | Limitation): string => `${item.at.file.path}\0${"name" in item ? item.name : item.message}`;
 
 /** Gives the `keysOf` the package at a root. */
 export type ReportedIn = (root: string) => Set<string>;
@@ -18,7 +18,7 @@ export type ReportedIn = (root: string) => Set<string>;
 /** What a package's own run reports, and the names of its tools, in a form that keeps no syntax tree alive. */
 export function keysOf({ pkg }: Project, sites: Site[]): Set<string> {
   const tools = sites.flatMap((site) => site.tools).filter(({ at }) => !isInOtherPackage(pkg, at.file.path));
-  const items = [...tools, ...sites.flatMap(({ gaps }) => gaps)];
+  const items = [...tools, ...sites.flatMap(({ limitations }) => limitations)];
   return new Set(structuredClone([...items.map(keyOf), ...tools.map(({ name }) => name)]));
 }
 
@@ -33,10 +33,10 @@ export function isSiblingsOwn({ project, modules }: Machine, { at, call }: Captu
 }
 
 /** A wrapper that only other packages call has its tools, and what is unknown about them, reported there. */
-export function withoutCallersGaps(project: Project, sites: Site[]): Site[] {
-  const awaiting = sites.filter(({ gaps }) => gaps.some(({ awaitsCaller }) => awaitsCaller));
+export function withoutCallersLimitations(project: Project, sites: Site[]): Site[] {
+  const awaiting = sites.filter(({ limitations }) => limitations.some(({ awaitsCaller }) => awaitsCaller));
   if (awaiting.length === 0 || !hasDependents(project.pkg)) return sites;
-  for (const site of awaiting) site.gaps = site.gaps.filter(({ awaitsCaller }) => !awaitsCaller);
+  for (const site of awaiting) site.limitations = site.limitations.filter(({ awaitsCaller }) => !awaitsCaller);
   return sites;
 }
 
@@ -57,20 +57,22 @@ function firstImport(project: Project, { importers }: SiblingCode): At | undefin
  */
 export function ownShare(project: Project, sites: Site[], siblings: SiblingCode, reportedIn: ReportedIn): Site[] {
   const isForeign = ({ file }: At): boolean => isInOtherPackage(project.pkg, file.path);
-  const isOwn = (item: Tool | Gap): boolean =>
+  const isOwn = (item: Tool | Limitation): boolean =>
     !isForeign(item.at) || !reportedIn(packageRootOf(item.at.file.path) as string).has(keyOf(item));
   return sites.flatMap((site): Site[] => {
     if (siblings.importers.size === 0 || !isForeign(site.at)) return [site];
     const tools = site.tools.filter(isOwn);
-    const gaps = site.gaps.filter((gap) => !(gap.awaitsCaller && isForeign(gap.at)) && isOwn(gap));
-    if (tools.length + gaps.length === 0) return [];
+    const limitations = site.limitations.filter(
+      (limitation) => !(limitation.awaitsCaller && isForeign(limitation.at)) && isOwn(limitation),
+    );
+    if (tools.length + limitations.length === 0) return [];
     const obstacle =
       "Its calls enter in another package, which is fixed on its own. Validate there, or in the handler.";
     return [
       {
         ...site,
         tools,
-        gaps,
+        limitations,
         unlisted: [],
         importedAt: firstImport(project, siblings),
         obstacle,

@@ -47,11 +47,11 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
         schema: undefined,
         trace: undefined,
         validation: { by: "unknown" },
-        gaps: [{ at, message, advice, effect: "left-alone" }],
+        limitations: [{ at, message, advice, effect: "skipped" }],
       };
     });
   const [first] = tools;
   return first
-    ? [{ framework: "mcp-by-hand", at: first.at, tools, gaps: [], unlisted: [], advertisesStrictness: false }]
+    ? [{ framework: "mcp-by-hand", at: first.at, tools, limitations: [], unlisted: [], advertisesStrictness: false }]
     : [];
 }

@@ -9,34 +9,37 @@ import type { Amendment } from "./amendment.js";
 import type { Config } from "./settings.js";
 
 /** Something that could not be worked out, with the expression that stopped it. */
-export interface Gap {
+export interface Limitation {
   at: At;
   message: string;
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
-  effect: "part-open" | "way-round" | "left-alone";
+  effect: "part-open" | "bypass" | "skipped";
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */
   awaitsCaller?: boolean;
 }
 
-export const leftAlone = (at: At, message: string, advice: string): Gap => ({
+export const skipped = (at: At, message: string, advice: string): Limitation => ({
   at,
   message,
   advice,
-  effect: "left-alone",
+  effect: "skipped",
 });
 
 export const emptySite = (framework: string, at: At): Site => ({
   framework,
   at,
   tools: [],
-  gaps: [],
+  limitations: [],
   unlisted: [],
   advertisesStrictness: false,
 });
 
 /** A site that has only what could not be worked out. */
-export const siteOfGap = (gap: Gap, framework = "untraced"): Site => ({ ...emptySite(framework, gap.at), gaps: [gap] });
+export const skippedSite = (limitation: Limitation, framework = "untraced"): Site => ({
+  ...emptySite(framework, limitation.at),
+  limitations: [limitation],
+});
 
 /** A tool's schema as JSON Schema, whatever it is written in, with the way back to its source. */
 export interface ToolSchema {
@@ -44,7 +47,7 @@ export interface ToolSchema {
   json: Schema;
   language: "json-schema" | "zod";
   problems: SchemaProblem[];
-  gaps: Gap[];
+  limitations: Limitation[];
   /** The source of a node, or of the nearest one around it that has a source. */
   locate(pointer: Pointer): At;
   /** Sets keywords of one node, for this tool alone. A keyword set to null is removed. */
@@ -102,7 +105,7 @@ export interface Tool {
   trace: Trace | undefined;
   validation: Validation;
   misuse?: Misuse;
-  gaps: Gap[];
+  limitations: Limitation[];
 }
 
 export interface UnlistedName {
@@ -121,7 +124,7 @@ export interface Site {
   importedAt?: At;
   tools: Tool[];
   /** What could not be worked out and belongs to no known tool. */
-  gaps: Gap[];
+  limitations: Limitation[];
   /** Names that it serves and does not list. */
   unlisted: UnlistedName[];
   /** Whether the provider accepts `additionalProperties: false` in what is advertised. */

@@ -53,13 +53,13 @@ function onlySpelling(name: string, files: SourceFile[]): Spelling | undefined {
 const handlersOf = ({ trace }: Tool): At[] => eventsOf(trace?.events ?? [], "enter").map(({ callee }) => callee.at);
 
 /** The places that the rules fall back on where a tool has no source of its own for something. */
-const standInsOf = ({ at, schema, validation, gaps }: Tool, site: Site): At[] => [
+const standInsOf = ({ at, schema, validation, limitations }: Tool, site: Site): At[] => [
   at,
   site.at,
   ...(schema ? [[], ["properties"], ["required"]].map((pointer) => schema.locate(pointer)) : []),
   ...("at" in validation ? [validation.at] : []),
   ...(validation.by === "library" && validation.schema ? [validation.schema.locate([])] : []),
-  ...gaps.map((gap) => gap.at),
+  ...limitations.map((limitation) => limitation.at),
 ];
 
 /** For each node, how many names it stands for. */

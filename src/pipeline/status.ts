@@ -23,7 +23,7 @@ export const leavesOpen = ({ rule, severity }: Pick<Finding, "rule" | "severity"
   HARDENING_RULES.includes(rule) && (severity !== "low" || rule === "open-object");
 
 function statusOf(tool: Tool, findings: Pick<Finding, "rule">[]): ToolStatus {
-  if (tool.gaps.some(({ effect }) => effect !== "part-open")) return "unresolved";
+  if (tool.limitations.some(({ effect }) => effect !== "part-open")) return "unresolved";
   const isWeak = findings.some(({ rule }) => rule === "schema-drift");
   if (isUnchecked(tool) || tool.validation.by === "unknown" || isWeak) return "unenforced";
   return unknownsOf(tool).length > 0 ? "unresolved" : "enforced";

@@ -1,13 +1,13 @@
 import { showPath } from "../facts/usage.js";
 import type { Tool } from "../model/site.js";
 import type { ArgumentPath } from "../schema/types.js";
-import { enforcing, isLeftAlone } from "./enforcement.js";
+import { enforcing, isSkipped } from "./enforcement.js";
 import type { Issue, RuleContext } from "./rule.js";
 
 /** The remedy for a fault of an unchecked tool that enforcing its schema closes. */
 export function closedByEnforcing(tool: Tool, context: RuleContext): Pick<Issue, "fix" | "advice" | "coveredBy"> {
   const rule = tool.validation.by === "ignored-schema" ? "ignored-schema" : "unvalidated-input";
-  return { ...enforcing(tool, context), ...(!isLeftAlone(tool) && { coveredBy: rule }) };
+  return { ...enforcing(tool, context), ...(!isSkipped(tool) && { coveredBy: rule }) };
 }
 
 export const fieldOf = (path: ArgumentPath): Pick<Issue, "field"> => (path.length > 0 ? { field: showPath(path) } : {});

@@ -6,7 +6,7 @@ import { textOf } from "../syntax/parse.js";
 import { zodObstacleOf } from "../workspace/zod.js";
 import type { Issue, RuleContext } from "./rule.js";
 
-export const isLeftAlone = (tool: Tool): boolean => tool.gaps.some(({ effect }) => effect === "left-alone");
+export const isSkipped = (tool: Tool): boolean => tool.limitations.some(({ effect }) => effect === "skipped");
 
 /** Whether calls reach the handler with no check of their shape. */
 export const isUnchecked = ({ validation }: Tool): boolean =>
@@ -22,7 +22,7 @@ function parseAdvice({ json }: ToolSchema): string {
 
 /** The fix that enforces a tool's schema or, where there can be none, the advice that says why. */
 export function enforcing(tool: Tool, { site, project, config }: RuleContext): Pick<Issue, "fix" | "advice"> {
-  if (!tool.schema || isLeftAlone(tool)) return { advice: "Resolve the tool first, or validate in its handler." };
+  if (!tool.schema || isSkipped(tool)) return { advice: "Resolve the tool first, or validate in its handler." };
   if (tool.schema.language === "zod" && tool.validation.by === "nothing") {
     if (!site.obstacleToOwnZod) return { advice: parseAdvice(tool.schema) };
     const reason = site.obstacleToOwnZod(tool, config);

@@ -1,6 +1,6 @@
 import type { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import type { Tool } from "../model/site.js";
-import { enforcing, isLeftAlone } from "./enforcement.js";
+import { enforcing, isSkipped } from "./enforcement.js";
 import type { Issue, RuleContext } from "./rule.js";
 
 export type Remedy = Pick<Issue, "fix" | "advice" | "coveredBy">;
@@ -22,7 +22,7 @@ export function hardeningRemedy(
     case "ignored-schema":
       return { coveredBy: "ignored-schema", ...enforcing(tool, context) };
     case "nothing":
-      if (isLeftAlone(tool)) return undefined;
+      if (isSkipped(tool)) return undefined;
       return tool.trace ? { coveredBy: "unvalidated-input", ...enforcing(tool, context) } : enforcing(tool, context);
     case "guard":
       if (!validation.without.includes(rule)) return undefined;

@@ -78,7 +78,9 @@ export const missingEnum: Rule = {
     if (!schema) return [];
     // An enum that could not be worked out is there all the same.
     const isUnread = ({ path }: DeclaredArgument): boolean =>
-      schema.gaps.some(({ message }) => message.includes(`${path.at(-1)}.`) || message.includes(`${path.at(-1)}\``));
+      schema.limitations.some(
+        ({ message }) => message.includes(`${path.at(-1)}.`) || message.includes(`${path.at(-1)}\``),
+      );
     return declaredArguments(schema.json)
       .filter((argument) => isFreeString(argument) && !isIdName(nameOf(argument)) && !isUnread(argument))
       .flatMap((argument) => issueOf(argument, tool, schema, project));

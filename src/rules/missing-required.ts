@@ -3,7 +3,7 @@ import { neededFields } from "../facts/needed-fields.js";
 import { keysOf, nodesAt } from "../facts/schema-paths.js";
 import type { Schema } from "../schema/types.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";
-import { isLeftAlone } from "./enforcement.js";
+import { isSkipped } from "./enforcement.js";
 import type { Rule } from "./rule.js";
 
 const isPlainlyOptional = (root: Schema, key: string): boolean =>
@@ -15,7 +15,7 @@ export const missingRequired: Rule = {
   id: "missing-required",
   checkTool(tool, { project, config }) {
     const schema = knownSchemaOf(tool);
-    if (!schema || schema.gaps.length > 0) return [];
+    if (!schema || schema.limitations.length > 0) return [];
     const nodes = nodesAt(schema.json, []);
     const required = nodes.flatMap(({ node }) => node.required ?? []);
     const optional = keysOf(nodes).filter((key) => !required.includes(key));
@@ -25,7 +25,7 @@ export const missingRequired: Rule = {
     // A library fills in a default before the handler looks.
     const isFilledIn = (key: string): boolean =>
       tool.validation.by === "library" && nodesAt(schema.json, [key]).some(({ node }) => node.default !== undefined);
-    const needed = (tool.trace && !isLeftAlone(tool) ? neededFields(tool.trace) : []).filter(
+    const needed = (tool.trace && !isSkipped(tool) ? neededFields(tool.trace) : []).filter(
       (key) => optional.includes(key) && !aliased.includes(key) && !isFilledIn(key),
     );
     const at = schema.locate(["required"]);

@@ -9,7 +9,7 @@ import type { ArgumentPath, JsonObject } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
 import { knownSchemaOf, withReason } from "./amendment.js";
-import { isLeftAlone } from "./enforcement.js";
+import { isSkipped } from "./enforcement.js";
 import type { Issue, Rule } from "./rule.js";
 
 const SCALARS = new Set(["string", "number", "boolean"]);
@@ -75,7 +75,7 @@ export const undeclaredParameter: Rule = {
   id: "undeclared-parameter",
   checkTool(tool) {
     const schema = knownSchemaOf(tool);
-    if (!schema || !tool.trace || isLeftAlone(tool)) return [];
+    if (!schema || !tool.trace || isSkipped(tool)) return [];
     const { events } = tool.trace;
     const undeclared = leniencyOf(schema.json, tool.trace).undeclared.filter(
       (use) => !isForOtherTool(use, tool, schema),

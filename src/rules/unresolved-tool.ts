@@ -19,7 +19,7 @@ const faultsOf = (schema: ToolSchema): Issue[] =>
 
 export const unresolvedTool: Rule = {
   id: "unresolved-tool",
-  checkSite: ({ site }) => site.gaps.map(issueOf),
+  checkSite: ({ site }) => site.limitations.map(issueOf),
   checkTool(tool) {
     const { schema, validation } = tool;
     const unknowns = unknownsOf(tool);

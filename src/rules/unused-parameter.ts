@@ -56,8 +56,8 @@ function isNamedInClosure({ events }: Trace, key: string): boolean {
 export const unusedParameter: Rule = {
   id: "unused-parameter",
   checkTool(tool, { config }) {
-    const { schema, trace, gaps, validation } = tool;
-    if (!schema || !trace || trace.cutShort || gaps.length > 0) return [];
+    const { schema, trace, limitations, validation } = tool;
+    if (!schema || !trace || trace.cutShort || limitations.length > 0) return [];
     const read = new Set(eventsOf(trace.events, "read").map(({ input }) => input.path[0]));
     // A field that must have one value, such as `confirm: true`, does its work in the schema.
     const isMeant = (key: string): boolean =>

@@ -1,6 +1,6 @@
 import { harmlessnessOf } from "../facts/hand-checks.js";
 import { excerpt } from "../syntax/parse.js";
-import { enforcing, isLeftAlone } from "./enforcement.js";
+import { enforcing, isSkipped } from "./enforcement.js";
 import type { Rule } from "./rule.js";
 
 const HARMLESS = {
@@ -12,7 +12,7 @@ const HARMLESS = {
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
   checkTool(tool, context) {
-    if (tool.validation.by !== "nothing" || !tool.trace || isLeftAlone(tool)) return [];
+    if (tool.validation.by !== "nothing" || !tool.trace || isSkipped(tool)) return [];
     const harmless = harmlessnessOf(tool);
     if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...enforcing(tool, context) }];
     const [check] = tool.validation.rejected ?? [];

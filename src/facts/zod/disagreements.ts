@@ -42,7 +42,7 @@ function valuesDiffer(advertised: SchemaObject, enforced: SchemaObject): string 
 export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, supplied: string[]): Disagreement[] {
   const nodes = readingOf(enforced.json)?.nodes;
   const found: Disagreement[] = [];
-  const isExact = advertised.gaps.length === 0;
+  const isExact = advertised.limitations.length === 0;
 
   function compareKey(
     shown: SchemaObject,

@@ -27,7 +27,7 @@ export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit
     json,
     language: "zod",
     problems: [],
-    gaps: [],
+    limitations: [],
     locate(pointer): At {
       for (let length = pointer.length; length >= 0; length--) {
         const node = nodes.get(pathKey(pointer.slice(0, length)));

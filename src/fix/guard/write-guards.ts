@@ -112,7 +112,7 @@ function keysToKeep({ sites, project }: FixSession, existing: SourceFile | undef
   const isComplete =
     project.errors.size === 0 &&
     project.pkg.allFiles().every((path) => project.isSelected(path) || project.pkg.leftOut.get(path) === "test") &&
-    sites.every(({ gaps }) => gaps.length === 0);
+    sites.every(({ limitations }) => limitations.length === 0);
   const served = new Set([
     ...tools.flatMap(({ name, validation }) => (validation.by === "guard" ? [name, validation.key] : [name])),
     ...sites.flatMap(({ unlisted }) => unlisted.flatMap(({ name }) => name ?? [])),

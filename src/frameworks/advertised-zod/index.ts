@@ -114,7 +114,7 @@ export class AdvertisedZod {
   #unfitness({ tool, listed }: Served, config: Config): string | undefined {
     const at = this.#place()?.at;
     if (!at || !zodOf(listed.inputSchema)) return "No place was found where one check sees all of its calls.";
-    if (tool.gaps.length > 0) return "A call could get round a check in the dispatcher.";
+    if (tool.limitations.length > 0) return "A call could get round a check in the dispatcher.";
     if (!isAsyncAt(at) && hasAsyncCheck(tool)) return "Its Zod is asynchronous, and the dispatcher is not.";
     return obstacleToParsing(tool, listed.inputSchema, config);
   }

@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { causeOf, placeOf } from "../../facts/json-of.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
-import type { Gap, Tool, ToolSchema } from "../../model/site.js";
+import type { Limitation, Tool, ToolSchema } from "../../model/site.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
@@ -106,11 +106,11 @@ function isForced(request: ObjectValue): boolean {
 export function readDefinitions(
   m: Machine,
   captures: Capture[],
-): { definitions: Definition[]; offers: Offer[]; gaps: Gap[] } {
+): { definitions: Definition[]; offers: Offer[]; limitations: Limitation[] } {
   const objects = captures.filter(({ at }) => mayDefine(at.node)).flatMap(({ value }) => objectsOf(value));
   const byName = new Map<string, Definition[]>();
   const byObject = new Map<Value, Definition>();
-  const gaps = new Map<Node, Gap>();
+  const limitations = new Map<Node, Limitation>();
   const declarations = objects
     .flatMap((one) => declarationsIn(m, one))
     // One with a handler of its own is run by the provider's library.
@@ -126,7 +126,7 @@ export function readDefinitions(
     if (names.length === 0 && !isFromMcp(name) && !heldIn(schema).some((part) => isFromMcp(part))) {
       const message = `A tool's name is unknown: ${causeOf(name, placeOf(object, "name")).cause}.`;
       const advice = "Where this only passes on other people's tools, suppress this finding.";
-      gaps.set(object.at.node, { at: object.at, message, advice, effect: "left-alone" });
+      limitations.set(object.at.node, { at: object.at, message, advice, effect: "skipped" });
     }
     for (const text of names) {
       const at = declarationOf(object, schema);
@@ -156,7 +156,7 @@ export function readDefinitions(
         isForced: isForced(object),
       };
     });
-  return { definitions: [...byName.values()].flat(), offers, gaps: [...gaps.values()] };
+  return { definitions: [...byName.values()].flat(), offers, limitations: [...limitations.values()] };
 }
 
 function offeredIn(m: Machine, at: At, list: Value): ObjectValue[] {
@@ -189,7 +189,7 @@ function withinOpenApi(schema: ToolSchema): ToolSchema {
 export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt, isOpenApi }: Definition): Tool {
   // Under another owner, a literal that Gemini shares with a second provider is never made strict for that one.
   const owner = isOpenApi ? `${name} for Gemini` : name;
-  const { schema, gap } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner });
+  const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner });
   return {
     name,
     at,
@@ -197,6 +197,6 @@ export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt,
     schema: schema && isOpenApi ? withinOpenApi(schema) : schema,
     trace: undefined,
     validation: { by: "nothing" },
-    gaps: gap ? [gap] : [],
+    limitations: limitation ? [limitation] : [],
   };
 }

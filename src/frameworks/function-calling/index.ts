@@ -10,17 +10,17 @@ import { loopSite } from "./site.js";
 function unhandledSite(m: Machine, definition: Definition, isForced: boolean): Site {
   const { at, providers, isOpenApi } = definition;
   const tool = toolOf(m, definition);
-  tool.gaps.push({
+  tool.limitations.push({
     at,
     message: isForced
       ? "The model is made to call this tool, and no handler was found: its arguments seem to be used as structured output."
       : "No code that handles this tool's calls was found.",
     advice:
       "Validate the arguments where they are used (`toolstrict convert` writes the Zod), and suppress this finding.",
-    effect: "left-alone",
+    effect: "skipped",
   });
   const [framework = "openai"] = providers;
-  return { framework, at, tools: [tool], gaps: [], unlisted: [], advertisesStrictness: !isOpenApi };
+  return { framework, at, tools: [tool], limitations: [], unlisted: [], advertisesStrictness: !isOpenApi };
 }
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
@@ -28,7 +28,7 @@ export const functionCalling: Framework = {
   hint: /\b(?:zodFunction|zodResponsesFunction|betaZodTool|input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
   watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node) || callsZodHelper(node)),
   sites(captures, m, earlier) {
-    const { definitions, offers, gaps } = readDefinitions(m, captures);
+    const { definitions, offers, limitations } = readDefinitions(m, captures);
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
     const pairings = pair(m, dispatches, definitions, offers);
     allowLaterSchemas(m, definitions);
@@ -41,11 +41,11 @@ export const functionCalling: Framework = {
       ...definitions
         .filter((one) => !handled.has(one) && !reported.has(one.name))
         .map((one) => unhandledSite(m, one, isForced(one))),
-      ...gaps.map((gap): Site => ({
+      ...limitations.map((limitation): Site => ({
         framework: "function-calling",
-        at: gap.at,
+        at: limitation.at,
         tools: [],
-        gaps: [gap],
+        limitations: [limitation],
         unlisted: [],
         advertisesStrictness: false,
       })),

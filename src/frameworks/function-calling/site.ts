@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { validationOf } from "../../facts/validation.js";
 import type { TextEdit } from "../../model/change.js";
-import type { Gap, Site, Tool } from "../../model/site.js";
+import type { Limitation, Site, Tool } from "../../model/site.js";
 import type { FixSession } from "../../fix/session.js";
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -17,7 +17,7 @@ const THROWS_NOTE =
 const guardedBySession = new WeakMap<FixSession, Set<Node>>();
 
 /** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
-function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Gap | undefined {
+function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Limitation | undefined {
   const guarded = handled.find(({ call, branch }) => branch && eventsOf(call.events, "guard").length > 0);
   if (!guarded?.branch) return undefined;
   const { name } = guarded.call;
@@ -31,7 +31,7 @@ function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Gap | und
       at: guard.at,
       message,
       advice: "Give the guard the name that the tool is chosen by.",
-      effect: "way-round",
+      effect: "bypass",
     };
   }
   return undefined;
@@ -47,11 +47,11 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
   const { placements, unplaced } = placeGuards(m, pairing, open);
   for (const one of unplaced) {
-    toolFor(one).gaps.push({
+    toolFor(one).limitations.push({
       at: dispatch.at,
       message: "No statement has both this tool's name and its arguments before they are used.",
       advice: "Put the name and the parsed arguments in variables ahead of the handler, or validate in the handler.",
-      effect: "left-alone",
+      effect: "skipped",
     });
   }
 
@@ -60,21 +60,21 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     if (!guards[0] || guards.some(({ key }) => key === one.call.name)) continue;
     toolFor(one).validation = { by: "nothing" };
     const message = "Its calls pass a guard that is told another tool's name.";
-    toolFor(one).gaps.push({
+    toolFor(one).limitations.push({
       at: guards[0].at,
       message,
       advice: "Give the guard the call's own name.",
-      effect: "left-alone",
+      effect: "skipped",
     });
   }
   const roundabout = wayRound(m, pairing);
-  if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).gaps.push(roundabout);
+  if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(roundabout);
 
   const site: Site = {
     framework: dispatch.provider,
     at: dispatch.at,
     tools: [...tools.values()],
-    gaps: [],
+    limitations: [],
     unlisted: [],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
   };

@@ -1,5 +1,5 @@
 import { stampOf } from "../../facts/guard-state.js";
-import { leftAlone, type Gap, type Site, type Tool } from "../../model/site.js";
+import { skipped, type Limitation, type Site, type Tool } from "../../model/site.js";
 import { nameParameter } from "../../fix/text/name-parameter.js";
 import { eventsOf, type EventOf } from "../../interpret/events.js";
 import { wildcardOf } from "../../interpret/holes.js";
@@ -31,7 +31,7 @@ export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes:
   };
 }
 
-function waysRound({ rewritten, redispatch, probe, served }: Evidence, placement: Placement | undefined): Gap[] {
+function waysRound({ rewritten, redispatch, probe, served }: Evidence, placement: Placement | undefined): Limitation[] {
   const [guard] = eventsOf(probe.events, "guard");
   const isKeyedByRewritten = guard ? guard.key !== probe.name : placement?.keys !== undefined;
   const names = served.map(({ listed }) => listed.name.toLowerCase().replaceAll("-", "_"));
@@ -41,17 +41,20 @@ function waysRound({ rewritten, redispatch, probe, served }: Evidence, placement
     ? undefined
     : rewritten.find((route) => !isOnlyAliased(route.subject) && route.names.some(picksTool));
   const advice = "Move the guard to where the tool is finally chosen, and give it the name that is used there.";
-  const gap = (at: At, message: string): Gap[] => [{ at, message, advice, effect: "way-round" }];
+  const limitation = (at: At, message: string): Limitation[] => [{ at, message, advice, effect: "bypass" }];
   if (rewrite) {
     const step = optionsOf(rewrite.subject).find((option) => is(option, "opaque") && option !== probe.name);
     const at = is(step, "opaque") ? step.at : rewrite.event.at;
-    return gap(
+    return limitation(
       at,
       `\`${excerpt(at)}\` rewrites the name after the guard's place, so another spelling reaches the tool unchecked.`,
     );
   }
   if (!redispatch || placement?.coversRedispatch) return [];
-  return gap(redispatch.at, "Another tool dispatches again with a name from its arguments, which passes no guard.");
+  return limitation(
+    redispatch.at,
+    "Another tool dispatches again with a name from its arguments, which passes no guard.",
+  );
 }
 
 /** Whether the guard has the tool's schema, and yet does not protect it. */
@@ -63,15 +66,15 @@ function isIgnored({ tool, call }: Served): boolean {
 }
 
 /** Why a guard that is in place does not cover a tool. */
-function lapseOf(one: Served): Gap[] {
+function lapseOf(one: Served): Limitation[] {
   const guard = guardIn(one);
   if (!guard) {
     const message = "Its calls are answered before they reach the guard.";
-    return [leftAlone(one.tool.at, message, "Move the guard above this tool's branch.")];
+    return [skipped(one.tool.at, message, "Move the guard above this tool's branch.")];
   }
   const message = "The guard's answer is ignored, or an argument is used before it.";
   return isIgnored(one)
-    ? [leftAlone(guard.at, message, "Return `input.refusal` unless `input.success`, ahead of any use.")]
+    ? [skipped(guard.at, message, "Return `input.refusal` unless `input.success`, ahead of any use.")]
     : [];
 }
 
@@ -96,12 +99,12 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
 
   const roundabout = waysRound(evidence, placement);
   for (const one of open) {
-    const { gaps, validation, at } = one.tool;
-    gaps.push(...roundabout, ...(isGuarded ? lapseOf(one) : []));
+    const { limitations, validation, at } = one.tool;
+    limitations.push(...roundabout, ...(isGuarded ? lapseOf(one) : []));
     if (unnamed.has(one) && !made.has(one)) {
       const advice =
         "Pass the name in the guard's third argument, or keep it in a constant that the dispatcher can see.";
-      gaps.push(leftAlone(at, "The name is made at run time, and the guard cannot be told it.", advice));
+      limitations.push(skipped(at, "The name is made at run time, and the guard cannot be told it.", advice));
     }
     // A new alias is a way round the guard until its table lists it, so the stamp no longer holds.
     if (validation.by === "guard" && aliasesOf(one.tool).some((alias) => !stampOf(validation.at, alias)))

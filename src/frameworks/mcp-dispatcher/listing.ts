@@ -1,5 +1,5 @@
 import { causeOf, placeOf } from "../../facts/json-of.js";
-import { leftAlone, type Gap } from "../../model/site.js";
+import { skipped, type Limitation } from "../../model/site.js";
 import { hasHoles, holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import { asItIsNow, changedNow, changesByCalls, mayHaveHappened, onlyFills } from "../../interpret/changes.js";
@@ -36,7 +36,7 @@ export interface ListedTool {
 
 export interface Listing {
   tools: ListedTool[];
-  gaps: Gap[];
+  limitations: Limitation[];
 }
 
 const ADVICE = "Declare the tools in the source, or validate in their handlers and suppress this finding.";
@@ -44,9 +44,9 @@ const ADVICE = "Declare the tools in the source, or validate in their handlers a
 const objectsOf = (value: Value): ObjectValue[] => optionsOf(value).filter((option) => is(option, "object"));
 const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 
-function gapAt(value: Value, fallback: At, subject: string): Gap {
+function limitationAt(value: Value, fallback: At, subject: string): Limitation {
   const { at, cause } = causeOf(value, fallback);
-  return { ...leftAlone(at, `${subject}: ${cause}.`, ADVICE), awaitsCaller: awaitsCaller(value) };
+  return { ...skipped(at, `${subject}: ${cause}.`, ADVICE), awaitsCaller: awaitsCaller(value) };
 }
 
 /** A list often repackages its tools. The place to show is the one where the name is written beside the schema. */
@@ -72,12 +72,12 @@ function readEntry(m: Machine, entry: ObjectValue, listing: Listing): void {
   else if (objectsOf(inputSchema).length > 0 && !isTainted(name) && name !== undefined) {
     const text = textsOf(name).find((one) => !hasHoles(one)) ?? holeFor(name);
     listing.tools.push({ at, name: text, nameValue: name, ...tool });
-  } else listing.gaps.push(gapAt(name, entry.at, "A tool's name is unknown"));
+  } else listing.limitations.push(limitationAt(name, entry.at, "A tool's name is unknown"));
 }
 
 /** Works out one answer of a list handler, after `prepare`. `changed` is the older state that the handler changes. */
 function listOnce(m: Machine, { at, call }: Capture, prepare?: () => void): Listing & { changed: Set<object> } {
-  const listing: Listing = { tools: [], gaps: [] };
+  const listing: Listing = { tools: [], limitations: [] };
   let changed = new Set<object>();
   const { cutShort } = trace(m, { at, steps: 4 * STATEMENT_STEPS }, () => {
     changed = changedNow(m);
@@ -92,11 +92,12 @@ function listOnce(m: Machine, { at, call }: Capture, prepare?: () => void): List
     const entries = new Set(lists.flatMap((list) => itemsOf(m, at, list)).flatMap(optionsOf));
     for (const entry of entries) {
       if (is(entry, "object")) readEntry(m, entry, listing);
-      else if (entry !== MISSING && !isPrimitive(entry)) listing.gaps.push(gapAt(entry, at, "Some tools are unknown"));
+      else if (entry !== MISSING && !isPrimitive(entry))
+        listing.limitations.push(limitationAt(entry, at, "Some tools are unknown"));
     }
     return undefined;
   });
-  if (cutShort) listing.gaps.push(gapAt(unknown(at, TOO_LONG), at, "The tools are unknown"));
+  if (cutShort) listing.limitations.push(limitationAt(unknown(at, TOO_LONG), at, "The tools are unknown"));
   return { ...listing, changed };
 }
 
@@ -130,13 +131,16 @@ export function listTools(m: Machine, list: Capture, traceTool?: (tool: ListedTo
   const nameValues = new Map(first.tools.map(({ name, nameValue }) => [name, nameValue]));
   const relisted = new Set(later.tools.map(({ name }) => name));
   const tools = first.tools.filter(({ name }) => !relisted.has(name));
-  const gaps = [...later.gaps, ...first.gaps.filter(({ at }) => !later.gaps.some((gap) => gap.at.node === at.node))];
+  const limitations = [
+    ...later.limitations,
+    ...first.limitations.filter(({ at }) => !later.limitations.some((limitation) => limitation.at.node === at.node)),
+  ];
   for (const tool of later.tools) {
     if (nameValues.has(tool.name)) tools.push({ ...tool, nameValue: nameValues.get(tool.name) });
     else {
       const message = `\`${showHoles(tool.name)}\` is added to the list while the server runs, so its calls are not followed.`;
-      gaps.push(leftAlone(tool.at, message, ADVICE));
+      limitations.push(skipped(tool.at, message, ADVICE));
     }
   }
-  return { tools, gaps };
+  return { tools, limitations };
 }

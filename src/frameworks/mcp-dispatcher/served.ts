@@ -2,7 +2,7 @@ import { essenceOf, joinVariants } from "../../facts/join-variants.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { joinCopies, readJsonSchema } from "../../facts/read-schema.js";
 import { validationOf } from "../../facts/validation.js";
-import type { Gap, Tool, ToolSchema } from "../../model/site.js";
+import type { Limitation, Tool, ToolSchema } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { showHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -24,39 +24,39 @@ function schemaOf(
   copies: ListedTool[],
   name: string,
   isOnSeveralServers: boolean,
-): { schema?: ToolSchema; gaps: Gap[] } {
+): { schema?: ToolSchema; limitations: Limitation[] } {
   const readings = copies.map(({ inputSchema, outputSchema, schemaAt: at }) => {
     // A literal that also describes a result must not be made strict.
     if (is(outputSchema, "object")) readJsonSchema(m, { value: outputSchema, at, owner: `${name} output` });
     return readToolSchema(m, { value: inputSchema ?? m.object(at), at, owner: name });
   });
   const [first, ...others] = readings.map(({ schema }) => schema).filter((schema) => schema !== undefined);
-  const gaps = readings.map(({ gap }) => gap).filter((gap) => gap !== undefined);
-  if (!first || gaps.length > 0) return { gaps };
+  const limitations = readings.map(({ limitation }) => limitation).filter((limitation) => limitation !== undefined);
+  if (!first || limitations.length > 0) return { limitations };
   const rival = others.find((other) => essenceOf(other.json) !== essenceOf(first.json));
-  if (!rival) return { schema: joinCopies([first, ...others]), gaps };
+  if (!rival) return { schema: joinCopies([first, ...others]), limitations };
   const joined = joinVariants([first, ...others]);
   if (joined && isOnSeveralServers) {
     const message =
       "Servers that share one call handler list this name with different schemas, and a guard there allows what any of them does.";
     const advice = "Give each server a call handler of its own, or each tool a name of its own.";
-    gaps.push({ at: rival.locate([]), message, advice, effect: "way-round" });
+    limitations.push({ at: rival.locate([]), message, advice, effect: "bypass" });
   }
-  if (joined) return { schema: joined, gaps };
+  if (joined) return { schema: joined, limitations };
   const message = "This name is listed more than once, with different schemas.";
   return {
-    gaps: [{ at: rival.locate([]), message, advice: "Give each tool a name of its own.", effect: "left-alone" }],
+    limitations: [{ at: rival.locate([]), message, advice: "Give each tool a name of its own.", effect: "skipped" }],
   };
 }
 
 /** A handler in a file that could not be read may accept anything, so nothing can be shown safe. */
-function unreadHandler({ events }: CallTrace): Gap[] {
+function unreadHandler({ events }: CallTrace): Limitation[] {
   const isUnread = (step: Parameters<typeof is>[0]): boolean =>
     is(step, "opaque") && step.origin.op === "unknown" && (step.origin.reason ?? "").endsWith("could not be read");
   const call = eventsOf(events, "call").find(({ callee, receiver }) => [callee, receiver].some(isUnread));
   if (!call) return [];
   const message = `The arguments go to \`${excerpt(call.at)}\`, whose file could not be read.`;
-  return [{ at: call.at, message, advice: "Mend that file first.", effect: "left-alone" }];
+  return [{ at: call.at, message, advice: "Mend that file first.", effect: "skipped" }];
 }
 
 export function serve(
@@ -68,7 +68,7 @@ export function serve(
 ): Served {
   const [listed] = copies;
   const name = showHoles(listed.name);
-  const { schema, gaps } = schemaOf(m, copies, name, isOnSeveralServers);
+  const { schema, limitations } = schemaOf(m, copies, name, isOnSeveralServers);
   const { at, description } = listed;
   const tool = {
     name,
@@ -77,7 +77,7 @@ export function serve(
     schema,
     trace: call,
     validation: validationOf(call),
-    gaps: [...gaps, ...unreadHandler(call)],
+    limitations: [...limitations, ...unreadHandler(call)],
   };
   return { tool, listed, dispatcher, call };
 }

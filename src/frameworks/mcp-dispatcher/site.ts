@@ -1,6 +1,6 @@
 import { isFollowable } from "../../facts/followable.js";
 import { isSameValue } from "../../facts/same-value.js";
-import { leftAlone, type Gap, type Site } from "../../model/site.js";
+import { skipped, type Limitation, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { evidenceOf, planGuard } from "./guarding.js";
@@ -24,9 +24,9 @@ export function registrationOf(capture: Capture, lists: Capture[]): Registration
 /** After this many registrations in a row that list nothing new, the rest are taken to be the same. */
 const MOST_REPEATS = 3;
 
-function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; gaps: Gap[] } {
+function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; limitations: Limitation[] } {
   const byName = new Map<string, { dispatcher: Dispatcher; copies: [ListedTool, ...ListedTool[]] }>();
-  const gaps: Gap[] = [];
+  const limitations: Limitation[] = [];
   const onSeveralServers = new Set<string>();
   const calls = new Map<string, CallTrace>();
   let repeats = 0;
@@ -36,7 +36,7 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
       if (!calls.has(name)) calls.set(name, traceCall(m, dispatcher, nameValue));
     };
     for (const listing of dispatcher.lists.map((list) => listTools(m, list, traceTool))) {
-      gaps.push(...listing.gaps);
+      limitations.push(...listing.limitations);
       const earlier = new Set([...byName.values()].flatMap(({ copies }) => copies));
       for (const listed of listing.tools) {
         const copies = byName.get(listed.name)?.copies;
@@ -55,33 +55,33 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
   const served = [...byName].map(([name, { dispatcher, copies }]) =>
     serve(m, dispatcher, copies, calls.get(name) as CallTrace, onSeveralServers.has(name)),
   );
-  return { served, gaps };
+  return { served, limitations };
 }
 
 export function dispatcherSite(m: Machine, registrations: Registration[]): Site {
   const [dispatcher] = registrations as [Registration];
   const { at } = dispatcher;
-  const { served, gaps } = serveAll(m, registrations);
+  const { served, limitations } = serveAll(m, registrations);
   const site: Site = {
     framework: "mcp-dispatcher",
     at,
     tools: served.map(({ tool }) => tool),
-    gaps,
+    limitations,
     unlisted: [],
     advertisesStrictness: true,
   };
   if (registrations.every(({ lists }) => lists.length === 0)) {
-    gaps.push(
-      leftAlone(
+    limitations.push(
+      skipped(
         at,
         "No handler that lists this dispatcher's tools was found.",
         "Include the file that lists them in the run.",
       ),
     );
   }
-  if (served.length === 0 && gaps.length === 0) {
-    gaps.push(
-      leftAlone(
+  if (served.length === 0 && limitations.length === 0) {
+    limitations.push(
+      skipped(
         at,
         "No tool was found in this dispatcher's list.",
         "If tools are added at run time, validate in their handlers and suppress this finding.",
@@ -89,8 +89,12 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
     );
   }
   if (!isFollowable(dispatcher.handler)) {
-    const gap = leftAlone(at, "The call handler cannot be worked out from the source.", "Validate in the handler.");
-    for (const tool of site.tools) tool.gaps.push(gap);
+    const limitation = skipped(
+      at,
+      "The call handler cannot be worked out from the source.",
+      "Validate in the handler.",
+    );
+    for (const tool of site.tools) tool.limitations.push(limitation);
     return site;
   }
   const [first, ...others] = served;
@@ -99,7 +103,7 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const probe = traceCall(m, first.dispatcher, anyName(at));
   const routing = routingOf(probe);
   const { aliases, unlisted } = sortUnlisted(m, first.dispatcher, served, routing, probe);
-  if (gaps.length === 0) site.unlisted = unlisted;
+  if (limitations.length === 0) site.unlisted = unlisted;
   if (served.some(({ tool }) => tool.validation.by !== "library")) {
     planGuard(m, site, evidenceOf([first, ...others], probe, routing.routes), aliases);
   }

@@ -40,7 +40,7 @@ function lostSites(m: Machine, captures: Capture[]): Site[] {
     framework: "mcp-registration",
     at,
     tools: [],
-    gaps: [{ at, message, advice: CALL_DIRECTLY, effect: "left-alone" }],
+    limitations: [{ at, message, advice: CALL_DIRECTLY, effect: "skipped" }],
     unlisted: [],
     advertisesStrictness: true,
   }));

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { showPlace } from "../../facts/editable.js";
 import { parentOf, referencesTo } from "../../facts/zod/references.js";
-import type { Gap } from "../../model/site.js";
+import type { Limitation } from "../../model/site.js";
 import { contains, isCall, isMember, lastName, propertyNamed, unwrap } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import { textOf, type At } from "../../syntax/parse.js";
@@ -104,7 +104,7 @@ function mayReach({ at, target, isAmbiguous }: Change, registration: Registratio
 }
 
 /** Finds, for each registration, the code that may replace its schema or its handler afterwards. */
-export function laterChangesOf(project: Project, all: Registration[]): (registration: Registration) => Gap[] {
+export function laterChangesOf(project: Project, all: Registration[]): (registration: Registration) => Limitation[] {
   const changes = all.length > 0 ? changesIn(project) : [];
   if (changes.length === 0) return () => [];
   const uses = new Map(all.map(({ at }) => [at.node, holdersOf(at)]));
@@ -125,7 +125,7 @@ export function laterChangesOf(project: Project, all: Registration[]): (registra
         message: `Its ${change.part} ${verb} replaced at ${showPlace(project, change.at)}, and the replacement is not read.`,
         advice:
           "Register the tool with the schema and handler that it keeps. `update` takes a raw shape, so it also undoes `.strict()`.",
-        effect: "way-round",
+        effect: "bypass",
       },
     ];
   };

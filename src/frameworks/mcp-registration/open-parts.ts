@@ -1,5 +1,5 @@
 import { memberOf } from "../../facts/zod/calls.js";
-import type { Gap } from "../../model/site.js";
+import type { Limitation } from "../../model/site.js";
 import { startWithComments } from "../../syntax/lines.js";
 import { startOf } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
@@ -10,7 +10,7 @@ import type { Registration } from "./registration.js";
 export const OPEN_PART = "// TODO: not enforced, unlike in the JSON Schema. ";
 
 /** Once the JSON Schema is gone, those comments are all that tells of the parts that were left open. */
-export function openPartsOf({ schema, kind }: Registration): Gap[] {
+export function openPartsOf({ schema, kind }: Registration): Limitation[] {
   const zod = kind === "shape" ? memberOf(schema)[0] : schema;
   if (!is(zod, "opaque") || !zod.at.file.text.includes(OPEN_PART)) return [];
   const at = statementOf(zod.at);

@@ -1,4 +1,4 @@
-import type { Gap, Site, ToolSchema } from "../../model/site.js";
+import type { Limitation, Site, ToolSchema } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import { once } from "../../workspace/cache.js";
@@ -13,10 +13,10 @@ import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
 import { strictForm, type Closing } from "../../fix/register/strict-form.js";
 import { readTool, type Registered } from "./tool.js";
 
-const DOUBT: Omit<Gap, "at"> = {
+const DOUBT: Omit<Limitation, "at"> = {
   message: "The source does not show whether this server is the SDK's, which takes Zod, or a wrapper of your own.",
   advice: "If it is the SDK's, give it the type `McpServer`, in JSDoc if need be, and run `toolstrict fix` again.",
-  effect: "left-alone",
+  effect: "skipped",
 };
 
 /** Whether the SDK cannot use what it was given as a schema. */
@@ -49,7 +49,7 @@ function register(m: Machine, registration: Registration, closing: () => Closing
   tool.validation = isUnusable
     ? { by: "ignored-schema", at }
     : { by: "library", at, library: "the SDK", validator, schema: tool.schema };
-  tool.gaps.push(...openPartsOf(registration));
+  tool.limitations.push(...openPartsOf(registration));
   return { tool, registration };
 }
 
@@ -57,7 +57,7 @@ const siteOf = (registered: Registered[]): Site => ({
   framework: "mcp-registration",
   at: (registered[0] as Registered).registration.at,
   tools: registered.map(({ tool }) => tool),
-  gaps: [],
+  limitations: [],
   unlisted: [],
   advertisesStrictness: true,
 });
@@ -98,9 +98,9 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
     if (isDoubtful) {
       for (const { tool } of broken)
-        Object.assign(tool, { validation: { by: "nothing" }, misuse: undefined, gaps: [{ ...DOUBT, at }] });
+        Object.assign(tool, { validation: { by: "nothing" }, misuse: undefined, limitations: [{ ...DOUBT, at }] });
     }
-    for (const { tool, registration } of registered) tool.gaps.push(...laterChanges(registration));
+    for (const { tool, registration } of registered) tool.limitations.push(...laterChanges(registration));
     const misuse = broken.find(({ tool }) => tool.misuse)?.tool.misuse;
     const plan = broken.length > 0 && !isDoubtful ? (misuse?.advice ?? planConversion(m, registered)) : undefined;
     if (typeof plan === "object") {

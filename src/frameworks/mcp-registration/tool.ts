@@ -102,6 +102,6 @@ export function readTool(m: Machine, registration: Registration): Tool {
     // The handler of a tool with no schema is given no arguments.
     trace: registration.kind === "none" ? undefined : traceHandler(m, registration),
     validation: { by: "nothing" },
-    gaps: reading?.gap ? [reading.gap] : [],
+    limitations: reading?.limitation ? [reading.limitation] : [],
   };
 }

@@ -1,5 +1,5 @@
 import { causeOf } from "../../facts/json-of.js";
-import { leftAlone, siteOfGap, type Gap, type Site } from "../../model/site.js";
+import { skipped, skippedSite, type Limitation, type Site } from "../../model/site.js";
 import { hasHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { awaitsCaller } from "../../interpret/provenance.js";
@@ -15,23 +15,24 @@ const isNamed = (name: Value): boolean =>
 export const isBlank = ({ name, kind, schema, handler }: Registration): boolean =>
   !isNamed(name) && (kind === "unknown" || (kind !== "none" ? awaitsCaller(schema) : !is(handler, "function")));
 
-function gapOf({ at, call }: Capture): Gap | undefined {
+function limitationOf({ at, call }: Capture): Limitation | undefined {
   const args = call?.args.slice(call.method === APP_FUNCTION ? 1 : 0) ?? [];
   const parts = args.flatMap((arg) => (is(arg, "object") ? [...arg.props.values()] : [arg]));
   const unknownPart = parts.find((part) => optionsOf(part).some((option) => is(option, "opaque")));
   if (unknownPart === undefined) return undefined;
   const message = `The tools that this call registers are unknown: ${causeOf(unknownPart, at).cause}.`;
   const advice = "Register each tool with its name and schema in the source, or suppress this finding.";
-  return { ...leftAlone(at, message, advice), awaitsCaller: parts.some(awaitsCaller) };
+  return { ...skipped(at, message, advice), awaitsCaller: parts.some(awaitsCaller) };
 }
 
 /** Registrations of which no tool could be made. */
 export function unreadSites(m: Machine, captures: Capture[]): Site[] {
-  const gaps = new Map<Capture["at"]["node"], Gap>();
+  const limitations = new Map<Capture["at"]["node"], Limitation>();
   for (const capture of captures) {
-    const gap =
-      (capture.call?.args.length ?? 0) > 1 || ownerOf(capture, m.project) === "sdk" ? gapOf(capture) : undefined;
-    if (gap && (gaps.get(gap.at.node)?.awaitsCaller ?? true)) gaps.set(gap.at.node, gap);
+    const limitation =
+      (capture.call?.args.length ?? 0) > 1 || ownerOf(capture, m.project) === "sdk" ? limitationOf(capture) : undefined;
+    if (limitation && (limitations.get(limitation.at.node)?.awaitsCaller ?? true))
+      limitations.set(limitation.at.node, limitation);
   }
-  return [...gaps.values()].map((gap) => siteOfGap(gap, "mcp-registration"));
+  return [...limitations.values()].map((limitation) => skippedSite(limitation, "mcp-registration"));
 }

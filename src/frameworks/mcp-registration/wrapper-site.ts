@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import { readsOf } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
-import type { Gap, Site, Validation } from "../../model/site.js";
+import type { Limitation, Site, Validation } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
 import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
@@ -70,16 +70,16 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
   for (const node of registered.map((one) => handlerOf(one)?.node)) handlers.set(node, (handlers.get(node) ?? 0) + 1);
   for (const one of registered.filter(({ tool }) => tool.validation.by === "nothing" && tool.schema)) {
     const message = obstacleTo(m, one, handlers);
-    const gap: Gap | undefined = message
-      ? { at: one.tool.at, message, advice: "Validate where the wrapper calls its handlers.", effect: "left-alone" }
+    const limitation: Limitation | undefined = message
+      ? { at: one.tool.at, message, advice: "Validate where the wrapper calls its handlers.", effect: "skipped" }
       : undefined;
-    if (gap) one.tool.gaps.push(gap);
+    if (limitation) one.tool.limitations.push(limitation);
   }
   const site: Site = {
     framework: "tool-wrapper",
     at: registered[0].registration.at,
     tools: registered.map(({ tool }) => tool),
-    gaps: [],
+    limitations: [],
     unlisted: [],
     advertisesStrictness: true,
     async protect(tools, session) {

@@ -4,7 +4,7 @@ import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isSameValue } from "../../facts/same-value.js";
 import { validationOf } from "../../facts/validation.js";
 import type { TextEdit } from "../../model/change.js";
-import { leftAlone, type Gap, type Site, type Tool, type Validation } from "../../model/site.js";
+import { skipped, type Limitation, type Site, type Tool, type Validation } from "../../model/site.js";
 import { unpackingKeyword } from "../../fix/text/name-parameter.js";
 import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
@@ -28,7 +28,7 @@ export interface Declared {
   handler: Value;
   /** What the handler is a method of. */
   self?: Value;
-  gaps?: Gap[];
+  limitations?: Limitation[];
   /** The library that checks the arguments first, if one does. */
   validatedBy?: string;
   /** The user's own function that the library passes the arguments through first. */
@@ -50,7 +50,7 @@ const handlerOf = ({ handler }: Declared): FunctionValue | undefined =>
 function readTool(m: Machine, declared: Declared): Tool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
   const name = nameOf(declared);
-  const { schema, gap } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
+  const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
   const known = value === undefined && library ? undefined : schema;
   const call = isFollowable(handler)
@@ -59,10 +59,10 @@ function readTool(m: Machine, declared: Declared): Tool {
         return callValue(m, at, handler, [args, unknown(at)], declared.self);
       })
     : undefined;
-  const gaps = [...(gap ? [gap] : []), ...(declared.gaps ?? [])];
+  const limitations = [...(limitation ? [limitation] : []), ...(declared.limitations ?? [])];
   if (!call && !library && !declared.ignored) {
     const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
-    gaps.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "left-alone" });
+    limitations.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "skipped" });
   }
   const validation = (): Validation => {
     if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
@@ -76,7 +76,7 @@ function readTool(m: Machine, declared: Declared): Tool {
     schema: known,
     trace: call,
     validation: validation(),
-    gaps,
+    limitations,
   };
 }
 
@@ -104,7 +104,7 @@ function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
   const [first] = group;
   const { framework, at, isText = false, onThrow, hasOutputSchema, ignored } = first;
   const tools = group.map((declared) => readTool(m, declared));
-  const site: Site = { framework, at, tools, gaps: [], unlisted: [], advertisesStrictness: true };
+  const site: Site = { framework, at, tools, limitations: [], unlisted: [], advertisesStrictness: true };
   const handler = handlerOf(first);
   const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
   const name = spellings[0]?.find((code) => spellings.every((codes) => codes.includes(code)));
@@ -157,7 +157,9 @@ export function handlerSites(m: Machine, declared: Declared[]): Site[] {
     if (!twin) groups.set(node, group.set(nameOf(one), one));
     else if (!twin.validatedBy && !twin.ignored && !isSameValue(twin.schema, one.schema)) {
       const message = "This tool is made more than once, with different schemas, and one guard cannot hold them apart.";
-      twin.gaps = [leftAlone(one.schemaAt, message, "Give each tool a name of its own, or validate in the handler.")];
+      twin.limitations = [
+        skipped(one.schemaAt, message, "Give each tool a name of its own, or validate in the handler."),
+      ];
     }
   }
   return [...groups.values()].map((group) => siteOf(m, [...group.values()] as [Declared, ...Declared[]]));

@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { leftAlone, siteOfGap, type Gap } from "../../model/site.js";
+import { skipped, skippedSite, type Limitation } from "../../model/site.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import type { Capture } from "../../interpret/machine.js";
 import { excerpt } from "../../syntax/parse.js";
@@ -21,12 +21,12 @@ function mayAddTools(callee: Value, name: string): boolean {
   return !module.startsWith("@modelcontextprotocol/") && !libraryOf(module) && ADDS_TOOLS.test(name);
 }
 
-function gapOf({ at, call }: Capture): Gap[] {
+function limitationOf({ at, call }: Capture): Limitation[] {
   if (!call || !isCall(at.node) || !call.args.flatMap(optionsOf).some(isSdkServer)) return [];
   if (!optionsOf(call.callee).some((callee) => mayAddTools(callee, call.method ?? ""))) return [];
   const callee = excerpt({ file: at.file, node: at.node.callee });
   const message = `The server is handed to \`${callee}\`, whose source is not in sight, so the tools that it adds are not checked.`;
-  return [leftAlone(at, message, "Run toolstrict on that code too, and suppress this finding.")];
+  return [skipped(at, message, "Run toolstrict on that code too, and suppress this finding.")];
 }
 
 /** Servers that are handed to a dependency, or to a module that is chosen at run time, to be given tools. */
@@ -35,5 +35,7 @@ export const handedOnServers: Framework = {
   isIncidental: true,
   watches: (node) => isCall(node) && node.arguments.some((argument) => /server$|^mcp$/i.test(lastName(argument) ?? "")),
   sites: (captures) =>
-    [...new Map(captures.flatMap(gapOf).map((gap) => [gap.at.node, gap])).values()].map((gap) => siteOfGap(gap)),
+    [...new Map(captures.flatMap(limitationOf).map((limitation) => [limitation.at.node, limitation])).values()].map(
+      (limitation) => skippedSite(limitation),
+    ),
 };

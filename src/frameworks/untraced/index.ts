@@ -1,4 +1,4 @@
-import { leftAlone, siteOfGap, type Gap, type Site } from "../../model/site.js";
+import { skipped, skippedSite, type Limitation, type Site } from "../../model/site.js";
 import { isCall } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -22,22 +22,22 @@ function servesOnlyResourcesOrPrompts(project: Project): boolean {
   return isFound(SERVES_OTHER_THINGS) && !isFound(MAY_ADD_TOOLS);
 }
 
-function toolGap({ library, from, at }: Use): Gap {
+function toolLimitation({ library, from, at }: Use): Limitation {
   return library.readBy
-    ? leftAlone(
+    ? skipped(
         at,
         `A tool is made with \`${from}\` here, and could not be worked out.`,
         `Write its name, schema and handler in the call, or validate in its handler and ${SUPPRESS}`,
       )
-    : leftAlone(
+    : skipped(
         at,
         `This file defines tools with \`${from}\`, which toolstrict cannot read, so they are not checked.`,
         `See that each has a strict schema which the library enforces, and ${SUPPRESS}`,
       );
 }
 
-function serverGap({ from, at }: Use): Gap {
-  return leftAlone(
+function serverLimitation({ from, at }: Use): Limitation {
+  return skipped(
     at,
     `An MCP server is set up with \`${from}\` here, and no tool was traced to it.`,
     `Include the code that adds its tools in the run. If it has none, or a dependency adds them, ${SUPPRESS}`,
@@ -45,32 +45,32 @@ function serverGap({ from, at }: Use): Gap {
 }
 
 /** Calls of a library that we read, whose options are unknown as a whole, so that its adapter made no tool of them. */
-function unreadCalls(m: Machine, uses: Use[]): Gap[] {
+function unreadCalls(m: Machine, uses: Use[]): Limitation[] {
   return uses.flatMap((use) => {
     const occasions = isCall(use.at.node) ? (m.captures.get(use.at.node) ?? []) : [];
     const given = occasions.map(({ call }) => (call?.args ?? []).flatMap(optionsOf));
     const unread = given.filter((args) => !args.some((arg) => is(arg, "object") || typeof arg === "string"));
     return unread.length > 0
-      ? [{ ...toolGap(use), awaitsCaller: unread.every((args) => args.some(awaitsCaller)) }]
+      ? [{ ...toolLimitation(use), awaitsCaller: unread.every((args) => args.some(awaitsCaller)) }]
       : [];
   });
 }
 
 const isServing = ({ name }: Use): boolean => /Transport$|^serveStdio$|^createMcpHandler$|^McpAgent$/.test(name);
 
-function gapsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): Gap[] {
+function limitationsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): Limitation[] {
   const tools = uses.filter(({ kind }) => kind === "tool");
   if (sites.some(({ framework }) => library.readBy?.includes(framework))) return unreadCalls(m, tools);
   const firstOfEachFile = tools.filter(({ at }, index) => at.file !== tools[index - 1]?.at.file);
-  if (tools.length > 0) return firstOfEachFile.map(toolGap);
+  if (tools.length > 0) return firstOfEachFile.map(toolLimitation);
   const server = uses.find((use) => !isServing(use)) ?? uses[0];
   if (!server || servesOnlyResourcesOrPrompts(m.project)) return [];
   // A package that never serves may only build the server, for the packages that depend on it to fill.
-  return [{ ...serverGap(server), awaitsCaller: library.readBy !== undefined && !uses.some(isServing) }];
+  return [{ ...serverLimitation(server), awaitsCaller: library.readBy !== undefined && !uses.some(isServing) }];
 }
 
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */
-function foreignRegistrations(m: Machine, sites: Site[]): Gap[] {
+function foreignRegistrations(m: Machine, sites: Site[]): Limitation[] {
   const known = new Set(sites.flatMap(({ tools }) => tools.map(({ name }) => name)));
   const reported = new Set(sites.map(({ at }) => at.node));
   return [...m.captures.values()].flatMap(([capture]) => {
@@ -85,7 +85,7 @@ function foreignRegistrations(m: Machine, sites: Site[]): Gap[] {
     const callee = excerpt({ file: at.file, node: at.node.callee });
     const message = `\`${callee}\` is not known to be the SDK's method, so the tools that it is given are not checked.`;
     return [
-      leftAlone(
+      skipped(
         at,
         message,
         `If it is, give the server the type \`McpServer\`. If not, see that each tool has a strict schema, and ${SUPPRESS}`,
@@ -114,7 +114,7 @@ export function untracedTools(m: Machine, candidates: string[], sites: Site[]): 
   const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
   const uses = files.flatMap((file) => usesIn(m, file, libraries));
   const usesOf = (library: ToolLibrary): Use[] => uses.filter((use) => use.library === library);
-  const gaps = libraries.flatMap((library) => gapsOf(m, library, usesOf(library), sites));
+  const limitations = libraries.flatMap((library) => limitationsOf(m, library, usesOf(library), sites));
   const firstOfEachFile = foreign.filter(({ at }, index) => at.file !== foreign[index - 1]?.at.file);
-  return [...gaps, ...firstOfEachFile].map((gap) => siteOfGap(gap));
+  return [...limitations, ...firstOfEachFile].map((limitation) => skippedSite(limitation));
 }

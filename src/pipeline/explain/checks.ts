@@ -8,7 +8,7 @@ import { LANGUAGES } from "./schema.js";
 import { calleeOf, distinct, step } from "./step.js";
 
 function librarySteps({ at, library, checks, schema }: LibraryValidation, tool: Tool): Step[] {
-  if (!checks && !tool.schema && tool.gaps.length === 0) return [step(at, "The handler is given no arguments.")];
+  if (!checks && !tool.schema && tool.limitations.length === 0) return [step(at, "The handler is given no arguments.")];
   const who = checks
     ? `${calleeOf(at)} (${library}) checks the arguments, and a failure stops the call.`
     : `Before the handler runs, ${library} checks the arguments.`;

@@ -36,8 +36,10 @@ function reasonOf(tool: Tool, { status, strict }: ToolReport, findings: Finding[
 
 function unknownSteps(tool: Tool, site: Site): Step[] {
   const { at, trace, schema, validation } = tool;
-  const unknowns = [...unknownsOf(tool), ...unreadFieldsOf(tool), ...site.gaps].map((one) => step(one.at, one.message));
-  const hasHandler = !!schema && validation.by !== "unknown" && tool.gaps.length === 0;
+  const unknowns = [...unknownsOf(tool), ...unreadFieldsOf(tool), ...site.limitations].map((one) =>
+    step(one.at, one.message),
+  );
+  const hasHandler = !!schema && validation.by !== "unknown" && tool.limitations.length === 0;
   const lost = trace ? lostSteps(trace) : hasHandler ? [step(at, "Its handler could not be followed.")] : [];
   return distinct([...unknowns, ...lost]);
 }

@@ -18,8 +18,9 @@ function fieldStep(schema: ToolSchema, key: string): Step {
 }
 
 /** What callers are told, and where each part of it is written. */
-export function schemaSteps({ at, schema, gaps }: Tool): Step[] {
-  if (!schema) return [step(at, gaps.length > 0 ? "No schema could be read." : "It is declared without a schema.")];
+export function schemaSteps({ at, schema, limitations }: Tool): Step[] {
+  if (!schema)
+    return [step(at, limitations.length > 0 ? "No schema could be read." : "It is declared without a schema.")];
   const roots = nodesAt(schema.json, []);
   const keys = keysOf(roots);
   const isClosed = roots.some(({ node }) => (node.additionalProperties ?? node.unevaluatedProperties) === false);

@@ -13,9 +13,11 @@ const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
 
 /** The checks of the JSON Schema that the Zod cannot make. */
 function lostChecksOf({ tool: { schema } }: Replacement): string[] {
-  const gaps = (schema?.gaps ?? []).map(({ message }) => message);
+  const limitations = (schema?.limitations ?? []).map(({ message }) => message);
   const problems = (schema?.problems ?? []).filter(({ kind }) => kind !== "slow-pattern");
-  return [...new Set([...gaps, ...problems.map(({ keyword, reason }) => `\`${keyword}\` is not enforced: ${reason}`)])];
+  return [
+    ...new Set([...limitations, ...problems.map(({ keyword, reason }) => `\`${keyword}\` is not enforced: ${reason}`)]),
+  ];
 }
 
 /** What the JSON Schema told callers and the Zod cannot. */

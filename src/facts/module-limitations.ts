@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { editFinder, type Edit } from "../generated/edits.js";
 import { dissect } from "../generated/read.js";
-import { leftAlone, type Gap, type Site, type Tool } from "../model/site.js";
+import { skipped, type Limitation, type Site, type Tool } from "../model/site.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf } from "../interpret/events.js";
 import { evaluate } from "../interpret/expressions.js";
@@ -22,13 +22,13 @@ import { isZodValue } from "./zod/calls.js";
 const DEEPEST_OBJECT = 6;
 const REGENERATE = "delete it and run `toolstrict fix`";
 
-function gapOfLost({ at, path, state }: LostModule): Gap {
+function limitationOfLost({ at, path, state }: LostModule): Limitation {
   const cause = state === "conflicted" ? "holds the markers of a merge conflict" : "has no guard that can be read";
   const advice =
     state === "conflicted"
       ? "Take either side, and run `toolstrict fix`: it writes the schemas that are then missing."
       : `Restore it from version control, or ${REGENERATE}.`;
-  return leftAlone(at, `${basename(path)} ${cause}.`, advice);
+  return skipped(at, `${basename(path)} ${cause}.`, advice);
 }
 
 const subjectOf = (path: ArgumentPath): string => (path.length > 0 ? `\`${showPath(path)}\`` : "the input");
@@ -69,27 +69,29 @@ function doubtOf(m: Machine, tool: Tool, file: SourceFile, key: string, { node }
   return open && `lets unknown keys into ${subjectOf(open)}`;
 }
 
-function gapOfEdit(m: Machine, tool: Tool, file: SourceFile, key: string, edit: Edit): Gap[] {
-  const gap = (message: string, advice: string): Gap[] => [
-    { at: { file, node: edit.node }, message, advice, effect: "way-round" },
+function limitationOfEdit(m: Machine, tool: Tool, file: SourceFile, key: string, edit: Edit): Limitation[] {
+  const limitation = (message: string, advice: string): Limitation[] => [
+    { at: { file, node: edit.node }, message, advice, effect: "bypass" },
   ];
   const undo = "Undo the change, or suppress this finding if bad calls are still refused.";
-  if (edit.kind === "table") return gap(`This may replace or remove the tool's schema in \`${edit.name}\`.`, undo);
-  if (edit.kind !== "schema") return gap(`\`${edit.name}\` was edited, so it may no longer refuse a bad call.`, undo);
+  if (edit.kind === "table")
+    return limitation(`This may replace or remove the tool's schema in \`${edit.name}\`.`, undo);
+  if (edit.kind !== "schema")
+    return limitation(`\`${edit.name}\` was edited, so it may no longer refuse a bad call.`, undo);
   const doubt = doubtOf(m, tool, file, key, edit);
   const advice = `Make the change in the JSON Schema or the config. To have the Zod written afresh, ${REGENERATE}.`;
-  return doubt ? gap(`The tool's generated Zod was edited, and ${doubt}.`, advice) : [];
+  return doubt ? limitation(`The tool's generated Zod was edited, and ${doubt}.`, advice) : [];
 }
 
 /** Notes on each tool where its generated module is lost, or was edited so that it may no longer enforce. */
-export function noteModuleGaps(m: Machine, sites: Site[]): void {
+export function noteModuleLimitations(m: Machine, sites: Site[]): void {
   const lost = new Map<SourceFile, LostModule[]>();
   const finders = new Map<SourceFile, (key: string) => Edit[]>();
   for (const tool of sites.flatMap(({ tools }) => tools)) {
     const { validation } = tool;
     if (validation.by === "nothing") {
       const modules = lostModulesOf(m.project, [tool], lost);
-      tool.gaps.push(...modules.filter((module) => !canBeRewritten(module)).map(gapOfLost));
+      tool.limitations.push(...modules.filter((module) => !canBeRewritten(module)).map(limitationOfLost));
     }
     if (validation.by !== "guard" || guardStateOf(validation.at.file)?.isNewer) continue;
     const {
@@ -98,6 +100,6 @@ export function noteModuleGaps(m: Machine, sites: Site[]): void {
     } = validation;
     const editsOf = finders.get(file) ?? editFinder(dissect(file.text, file.ast));
     finders.set(file, editsOf);
-    tool.gaps.push(...editsOf(key).flatMap((edit) => gapOfEdit(m, tool, file, key, edit)));
+    tool.limitations.push(...editsOf(key).flatMap((edit) => limitationOfEdit(m, tool, file, key, edit)));
   }
 }
