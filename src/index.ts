@@ -1,10 +1,11 @@
 export { JsonFileError } from "./config/json-file.js";
-export type { FileError, ToolStatus } from "./model/audit.js";
+export type { FileError, Severity, ToolStatus } from "./model/audit.js";
+export type { RuleId } from "./model/rule-ids.js";
 export type { Config } from "./model/settings.js";
 export { type Format, renderReport } from "./report/render.js";
 export type * from "./report/trace-types.js";
 export type * from "./report/types.js";
-export { RULES, type RuleId, type Severity } from "./rules/catalogue.js";
+export { RULES } from "./rules/index.js";
 export { check } from "./run/check.js";
 export { fix } from "./run/fix.js";
 export type * from "./run/options.js";

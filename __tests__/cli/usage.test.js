@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import manifest from "../../package.json";
-import { RULES } from "../../src/rules/catalogue.js";
+import { RULES } from "../../src/rules/index.js";
 import { createProject } from "../support/project.js";
 import { run } from "./terminal.js";
 

@@ -8,7 +8,7 @@ import { parseJson } from "../../src/config/json-file.js";
 import { createConfigLoader } from "../../src/config/load-config.js";
 import { parseConfig } from "../../src/config/parse-config.js";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
-import { RULES } from "../../src/rules/catalogue.js";
+import { RULES } from "../../src/rules/index.js";
 import { ROOT, createProject } from "../support/project.js";
 
 const validate = addFormats(new Ajv()).compile(schema);

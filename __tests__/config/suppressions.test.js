@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { RULE_IDS } from "../../src/config/rule-names.js";
+import { RULE_IDS } from "../../src/model/rule-ids.js";
 import { findSuppressions } from "../../src/config/suppressions.js";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
 import { Selection } from "../../src/run/selection.js";

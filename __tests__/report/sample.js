@@ -1,5 +1,5 @@
 import { hunksOf } from "../../src/write/patch.js";
-import { RULES } from "../../src/rules/catalogue.js";
+import { RULES } from "../../src/rules/index.js";
 import { ReportBuilder } from "../../src/run/report-builder.js";
 
 /** Markup, a mention, a link, a terminal escape, a bidi override and a workflow command, in one string. */

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { RULE_IDS, requireRule } from "../config/rule-names.js";
+import { requireRule } from "../config/rule-names.js";
 import { ownFile } from "../report/own-package.js";
-import { RULES, type RuleId } from "../rules/catalogue.js";
+import { RULES } from "../rules/index.js";
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { type Terminal, print } from "./streams.js";
 
 export async function explainCommand(name: string | undefined, { stdout }: Terminal): Promise<number> {

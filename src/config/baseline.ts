@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Finding } from "../model/audit.js";
 import { relativePath } from "../workspace/paths.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import { JsonFileError, readJsonFile } from "./json-file.js";
 
 export const BASELINE_FILE = "toolstrict.baseline.json";

@@ -1,8 +1,8 @@
-import { RULES, type RuleId, type Severity } from "../rules/catalogue.js";
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
+import { RULES } from "../rules/index.js";
+import type { Severity } from "../model/audit.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { didYouMean } from "./suggest.js";
-
-export const RULE_IDS = Object.keys(RULES) as RuleId[];
 
 /** The most severe comes first. */
 export const SEVERITIES: readonly Severity[] = ["critical", "high", "medium", "low"];

@@ -1,5 +1,5 @@
 import type { Finding, Location } from "../model/audit.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import { type Comment, findComments } from "./comments.js";
 import { describeUnknownRule, findRule } from "./rule-names.js";
 

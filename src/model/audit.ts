@@ -1,9 +1,11 @@
-import type { RuleId, Severity } from "../rules/catalogue.js";
+import type { RuleId } from "./rule-ids.js";
 import type { Location } from "../syntax/parse.js";
 import type { FileError } from "../workspace/types.js";
 import type { Explanation } from "./explanation.js";
 
 export type { FileError, Location };
+
+export type Severity = "critical" | "high" | "medium" | "low";
 
 /** What tells whether two tools of one name are the same real tool. It is left out of a report. */
 export interface ToolIdentity {

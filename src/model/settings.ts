@@ -1,5 +1,5 @@
-import type { RuleId, Severity } from "../rules/catalogue.js";
-import type { Finding } from "./audit.js";
+import type { RuleId } from "./rule-ids.js";
+import type { Finding, Severity } from "./audit.js";
 
 /** Picks arguments. Both parts take `*` as a wildcard; `property` is a key's name or a dotted path from the root. */
 export interface ArgumentSelector {

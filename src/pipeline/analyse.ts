@@ -5,12 +5,12 @@ import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
-import { RULES, type RuleId } from "../rules/catalogue.js";
-import { ALL_RULES } from "../rules/index.js";
+import type { RuleId } from "../model/rule-ids.js";
+import { ALL_RULES, RULES } from "../rules/index.js";
 import type { Fix, Issue, RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
 import { Places } from "./places.js";
-import { HARDENING_RULES, verdictOf } from "./status.js";
+import { isHardening, verdictOf } from "./status.js";
 
 /** A finding with what it takes to fix it. */
 export interface Result {
@@ -74,29 +74,18 @@ function resultsOf(context: RuleContext, places: Places): Result[] {
 
 /** A rule that the config turns off finds nothing, and the tool is no stricter for that. */
 function silencedIssues(tool: Tool, context: RuleContext): Pick<Finding, "rule" | "severity">[] {
-  const off = ALL_RULES.filter(({ id }) => HARDENING_RULES.includes(id) && context.config.rules[id] === "off");
+  const off = ALL_RULES.filter((rule) => isHardening(rule) && context.config.rules[rule.id] === "off");
   const allOn = { ...context, config: { ...context.config, rules: {} } };
   return off.flatMap(({ id, checkTool }) =>
     (checkTool?.(tool, allOn) ?? []).map(({ severity = RULES[id].severity }) => ({ rule: id, severity })),
   );
 }
 
-function limitFinding({ file, message }: FileError): Finding {
-  const advice = "Run toolstrict on the sources that it was built from, or exclude it.";
-  const { severity } = RULES["unresolved-tool"];
-  const text = `This file may hold tools and was not analysed: ${message}`;
-  return {
-    rule: "unresolved-tool",
-    severity,
-    tool: null,
-    file,
-    line: 1,
-    column: 1,
-    message: text,
-    advice,
-    fixable: false,
-  };
-}
+const unreadFindings = (error: FileError): Finding[] =>
+  ALL_RULES.flatMap(({ id: rule, severity, checkUnread }) => {
+    const place = { file: error.file, line: 1, column: 1 };
+    return checkUnread ? [{ rule, severity, tool: null, ...place, ...checkUnread(error), fixable: false }] : [];
+  });
 
 const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
@@ -118,7 +107,7 @@ export function analyse(project: Project, list: Shortlist, config: Config): Anal
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
   const findings = [
     ...new Map(results.map(({ finding }) => [keyOf(finding), finding])).values(),
-    ...failures.filter(({ file }) => project.pastLimits.has(file)).map(limitFinding),
+    ...failures.filter(({ file }) => project.pastLimits.has(file)).flatMap(unreadFindings),
   ];
   const errors = failures.filter(({ file }) => !project.pastLimits.has(file));
   const siblingFiles = [...new Set(findings.map(({ file }) => file))].filter(

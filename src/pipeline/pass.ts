@@ -6,6 +6,7 @@ import { dropImports } from "../fix/text/drop-import.js";
 import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
 import { writeGuards } from "../fix/guard/write-guards.js";
+import { ruleOf } from "../rules/index.js";
 import type { Analysis, Result } from "./analyse.js";
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;
@@ -34,7 +35,7 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
   const isWanted = ({ finding }: Result): boolean =>
     atEachPlace(finding).every((one) => settings.isWanted(one, project.text(one.file)));
   const isOwed = (result: Result): boolean =>
-    /^(?:unvalidated-input|ignored-schema)$/.test(result.finding.rule) && owed.has(toolKey(result));
+    ruleOf(result.finding.rule).enforcesBy !== undefined && owed.has(toolKey(result));
   const fixable = results.filter(
     (result) => result.fix && (settings.unsafe || !result.fix.unsafe) && (isWanted(result) || isOwed(result)),
   );
@@ -48,8 +49,8 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
   }
   if (session.texts().size > 0) return;
 
-  // A tool whose `unvalidated-input` is suppressed gets no guard for the sake of a finding that it covers.
-  const declined = results.filter((result) => result.finding.rule === "unvalidated-input" && !isWanted(result));
+  // Where the finding that asks for a guard is suppressed, the tool gets none for the sake of one that it covers.
+  const declined = results.filter((result) => ruleOf(result.finding.rule).enforcesBy === "guard" && !isWanted(result));
   const isSuppressed = ({ finding }: Result): boolean => settings.isWanted(finding, "");
   const exempt = new Set(declined.filter(isSuppressed).map(({ tool }) => tool));
   const toolsBySite = new Map<Site, Set<Tool>>();

@@ -1,30 +1,25 @@
 import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Finding, ToolStatus } from "../model/audit.js";
 import type { Tool } from "../model/site.js";
-import type { RuleId } from "../rules/catalogue.js";
 import { isUnchecked } from "../rules/enforcement.js";
+import { ruleOf } from "../rules/index.js";
+import type { Rule } from "../rules/rule.js";
 
 export interface Verdict {
   status: ToolStatus;
   strict: boolean;
 }
 
-/** What is left to find in a tool that is validated and not strict. */
-export const HARDENING_RULES: readonly RuleId[] = [
-  "open-object",
-  "loose-id",
-  "unchecked-path",
-  "permissive-union",
-  "unchecked-discriminant",
-];
+export const isHardening = ({ leavesTool }: Rule): boolean => leavesTool !== undefined && leavesTool !== "unenforced";
 
-/** A rule lowers a finding where the handler or the schema already refuses the input. An open object stays open. */
-export const leavesOpen = ({ rule, severity }: Pick<Finding, "rule" | "severity">): boolean =>
-  HARDENING_RULES.includes(rule) && (severity !== "low" || rule === "open-object");
+export function leavesOpen({ rule, severity }: Pick<Finding, "rule" | "severity">): boolean {
+  const { leavesTool } = ruleOf(rule);
+  return leavesTool === "not-strict" || (leavesTool === "not-strict-unless-low" && severity !== "low");
+}
 
 function statusOf(tool: Tool, findings: Pick<Finding, "rule">[]): ToolStatus {
   if (tool.limitations.some(({ effect }) => effect !== "part-open")) return "unresolved";
-  const isWeak = findings.some(({ rule }) => rule === "schema-drift");
+  const isWeak = findings.some(({ rule }) => ruleOf(rule).leavesTool === "unenforced");
   if (isUnchecked(tool) || tool.validation.by === "unknown" || isWeak) return "unenforced";
   return unknownsOf(tool).length > 0 ? "unresolved" : "enforced";
 }

@@ -1,6 +1,6 @@
-import { RULE_IDS, SEVERITIES } from "../config/rule-names.js";
-import type { Finding, Location } from "../model/audit.js";
-import type { RuleId, Severity } from "../rules/catalogue.js";
+import { SEVERITIES } from "../config/rule-names.js";
+import type { Finding, Location, Severity } from "../model/audit.js";
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import type { ReportedFinding } from "./types.js";
 
 export interface RuleGroup {

@@ -1,5 +1,5 @@
 import { isAtLeast } from "../config/rule-names.js";
-import { RULES } from "../rules/catalogue.js";
+import { RULES } from "../rules/index.js";
 import { describe, nextStep, rank, withoutCovered } from "./findings.js";
 import { brief, visible } from "./safe-text.js";
 import type { Report } from "./types.js";

@@ -1,4 +1,4 @@
-import { RULES } from "../rules/catalogue.js";
+import { RULES } from "../rules/index.js";
 import { describe, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { brief } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";

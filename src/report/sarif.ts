@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { RULE_IDS } from "../config/rule-names.js";
-import type { FileError } from "../model/audit.js";
-import { RULES, type RuleId, type Severity } from "../rules/catalogue.js";
+import type { FileError, Severity } from "../model/audit.js";
+import { RULES } from "../rules/index.js";
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { describe, nextStep } from "./findings.js";
 import { ownVersion } from "./own-package.js";
 import { brief, safeJson } from "./safe-text.js";

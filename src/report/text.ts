@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
-import { RULES, type Severity } from "../rules/catalogue.js";
+import { RULES } from "../rules/index.js";
+import type { Severity } from "../model/audit.js";
 import {
   FRAMED_PER_RULE,
   type RuleGroup,

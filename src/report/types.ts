@@ -1,6 +1,5 @@
 import type { Hunk } from "../write/patch.js";
-import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
-import type { Severity } from "../rules/catalogue.js";
+import type { FileError, Finding, Location, ReviewNote, Severity, ToolReport } from "../model/audit.js";
 
 export type Mode = "check" | "fix" | "dry-run";
 export type FailOn = Severity | "none";

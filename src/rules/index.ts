@@ -1,3 +1,4 @@
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { ignoredSchema } from "./ignored-schema.js";
 import { interpolatedInput } from "./interpolated-input.js";
 import { looseId } from "./loose-id.js";
@@ -7,7 +8,7 @@ import { openObject } from "./open-object.js";
 import { overclaimingDescription } from "./overclaiming-description.js";
 import { permissiveUnion } from "./permissive-union.js";
 import { rawRecipient } from "./raw-recipient.js";
-import type { Rule } from "./rule.js";
+import type { Rule, RuleInfo } from "./rule.js";
 import { schemaDrift } from "./schema-drift.js";
 import { unboundedString } from "./unbounded-string.js";
 import { uncheckedDiscriminant } from "./unchecked-discriminant.js";
@@ -17,8 +18,10 @@ import { unlistedTool } from "./unlisted-tool.js";
 import { unresolvedTool } from "./unresolved-tool.js";
 import { unsafeMerge } from "./unsafe-merge.js";
 import { unusedParameter } from "./unused-parameter.js";
+import { unusedSuppression } from "./unused-suppression.js";
 import { unvalidatedInput } from "./unvalidated-input.js";
 
+/** Where two fixes touch the same text, the earlier rule's goes first. Run `npm run update-rules` after a change. */
 export const ALL_RULES: readonly Rule[] = [
   // Input that is not enforced
   unvalidatedInput,
@@ -42,4 +45,15 @@ export const ALL_RULES: readonly Rule[] = [
   // What could not be done
   unresolvedTool,
   unlistedTool,
+  unusedSuppression,
 ];
+
+const BY_ID = new Map(ALL_RULES.map((rule) => [rule.id, rule]));
+
+export const ruleOf = (id: RuleId): Rule => BY_ID.get(id) as Rule;
+
+const infoOf = ({ severity, code, why }: Rule): RuleInfo => ({ severity, ...(code && { code }), why });
+
+export const RULES = Object.fromEntries(
+  RULE_IDS.filter((id) => BY_ID.has(id)).map((id) => [id, infoOf(ruleOf(id))]),
+) as Readonly<Record<RuleId, RuleInfo>>;

@@ -32,6 +32,9 @@ function remedyFor({ sink, hole }: Injection, path: ArgumentPath, tool: Tool, co
 
 export const interpolatedInput: Rule = {
   id: "interpolated-input",
+  severity: "high",
+  why: "A caller's text becomes part of a query or a command.",
+  fix: { does: "Binds a plain value for `pg` and `mysql2`", safety: "unsafe" },
   checkTool(tool, context) {
     const [schema, { trace }] = [knownSchemaOf(tool), tool];
     if (!schema || !trace) return [];

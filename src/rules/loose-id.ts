@@ -36,6 +36,10 @@ function constraining(
 
 export const looseId: Rule = {
   id: "loose-id",
+  severity: "medium",
+  why: "An ID that takes any string can carry a path, a header or a query.",
+  fix: { does: "Adds a pattern and a length limit", safety: "safe" },
+  leavesTool: "not-strict-unless-low",
   checkTool(tool, context) {
     const schema = knownSchemaOf(tool);
     const remedy = hardeningRemedy("loose-id", tool, context);

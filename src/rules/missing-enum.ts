@@ -73,6 +73,9 @@ function issueOf(argument: DeclaredArgument, tool: Tool, schema: ToolSchema, pro
 
 export const missingEnum: Rule = {
   id: "missing-enum",
+  severity: "low",
+  why: "A model has to guess the values, and a wrong guess is not refused.",
+  fix: { does: "Adds the values, where they are known", safety: "unsafe" },
   checkTool(tool, { project }) {
     const schema = knownSchemaOf(tool);
     if (!schema) return [];

@@ -13,6 +13,9 @@ const isPlainlyOptional = (root: Schema, key: string): boolean =>
 
 export const missingRequired: Rule = {
   id: "missing-required",
+  severity: "low",
+  why: "A call without a field that the handler needs passes the schema.",
+  fix: { does: "Requires what the handler needs", safety: "unsafe" },
   checkTool(tool, { project, config }) {
     const schema = knownSchemaOf(tool);
     if (!schema || schema.limitations.length > 0) return [];

@@ -84,6 +84,10 @@ function emptiedIssues({ trace }: Tool, schema: ToolSchema, { policy }: Hardenin
 
 export const openObject: Rule = {
   id: "open-object",
+  severity: "medium",
+  why: "A misspelt or hostile key is accepted, or dropped, in silence.",
+  fix: { does: "Makes the object strict", safety: "safe" },
+  leavesTool: "not-strict",
   checkTool(tool, context) {
     const schema = knownSchemaOf(tool);
     const hardening = schema && hardeningOf(tool, context.config);

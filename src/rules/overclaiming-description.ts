@@ -28,6 +28,8 @@ function claimIn(sentence: string): string | undefined {
 
 export const overclaimingDescription: Rule = {
   id: "overclaiming-description",
+  severity: "low",
+  why: "A model takes a promise of unscoped power at its word.",
   checkTool({ description = "", at }) {
     const sentences = description.slice(0, LONGEST_DESCRIPTION).split(/[.;!]\s|\n/);
     const claim = sentences.map(claimIn).find(Boolean);

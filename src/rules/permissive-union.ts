@@ -72,6 +72,11 @@ function messageOf({ path, other }: ScalarUnion, treatment: Treatment | undefine
 
 export const permissiveUnion: Rule = {
   id: "permissive-union",
+  severity: "medium",
+  code: "SA-SKL-STR-004",
+  why: "The handler treats several types as one, so text gets in where a number or a flag is meant.",
+  fix: { does: "Narrows to the type that the handler uses", safety: "safe where the handler shows it; else unsafe" },
+  leavesTool: "not-strict-unless-low",
   checkTool(tool, context) {
     const [schema, { trace }] = [knownSchemaOf(tool), tool];
     if (!schema || !trace) return [];

@@ -15,6 +15,8 @@ const ADDRESS = /\b(?:e ?-?mails?|g?mail|address(?:es)?|phone|sms)\b/i;
 
 export const rawRecipient: Rule = {
   id: "raw-recipient",
+  severity: "low",
+  why: "An injected prompt can send the message to any address.",
   checkTool(tool) {
     const schema = knownSchemaOf(tool);
     const toolWords = wordsOf(tool.name);

@@ -70,6 +70,10 @@ function driftFromValidator(tool: Tool, enforced: ToolSchema | undefined, site: 
 
 export const schemaDrift: Rule = {
   id: "schema-drift",
+  severity: "high",
+  why: "Callers are told one schema and held to another.",
+  fix: { does: "Generates the Zod again", safety: "safe" },
+  leavesTool: "unenforced",
   checkTool(tool, context) {
     const { validation, at } = tool;
     if (validation.by === "library") return driftFromValidator(tool, validation.schema, context.site);

@@ -11,6 +11,9 @@ const SINK_NAMES = { path: "a file path", sql: "a query", shell: "a command" };
 
 export const unboundedString: Rule = {
   id: "unbounded-string",
+  severity: "low",
+  why: "Text of any length reaches a query, a path or a command.",
+  fix: { does: "Adds a `maxLength`", safety: "unsafe" },
   checkTool(tool, { config, project }) {
     const [schema, { trace }] = [knownSchemaOf(tool), tool];
     if (!schema || !trace) return [];

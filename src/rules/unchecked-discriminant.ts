@@ -54,6 +54,11 @@ function declaring(found: Discriminant, all: Discriminant[], schema: ToolSchema,
 
 export const uncheckedDiscriminant: Rule = {
   id: "unchecked-discriminant",
+  severity: "high",
+  code: "SA-SKL-STR-003",
+  why: "A value that no branch expects falls through to whatever comes last.",
+  fix: { does: "Parses the enum first", safety: "safe; unsafe where case labels become the enum" },
+  leavesTool: "not-strict-unless-low",
   checkTool(tool, context) {
     const [schema, { trace }] = [knownSchemaOf(tool), tool];
     if (!schema || !trace) return [];

@@ -52,6 +52,10 @@ function checkPath({ at, path, input }: FilePath, tool: Tool, schema: ToolSchema
 
 export const uncheckedPath: Rule = {
   id: "unchecked-path",
+  severity: "high",
+  why: "A caller can reach files outside the intended folder.",
+  fix: { does: "Refuses `..` segments; the finding stays, at low", safety: "safe" },
+  leavesTool: "not-strict-unless-low",
   checkTool(tool, context) {
     const [schema, { trace }] = [knownSchemaOf(tool), tool];
     if (!schema || !trace) return [];

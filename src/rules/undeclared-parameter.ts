@@ -73,6 +73,9 @@ function isForOtherTool({ input, event }: Use, tool: Tool, schema: ToolSchema): 
 
 export const undeclaredParameter: Rule = {
   id: "undeclared-parameter",
+  severity: "low",
+  why: "The handler acts on a field that the schema says nothing about.",
+  fix: { does: "Declares the key, where its type is plain", safety: "unsafe" },
   checkTool(tool) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.trace || isSkipped(tool)) return [];

@@ -13,5 +13,7 @@ function issueOf({ name, at, usesArguments }: UnlistedName): Issue {
 
 export const unlistedTool: Rule = {
   id: "unlisted-tool",
+  severity: "low",
+  why: "A tool that is served and not listed has no schema to be held to.",
   checkSite: ({ site }) => site.unlisted.map(issueOf),
 };

@@ -19,6 +19,12 @@ const faultsOf = (schema: ToolSchema): Issue[] =>
 
 export const unresolvedTool: Rule = {
   id: "unresolved-tool",
+  severity: "medium",
+  why: "What cannot be worked out from the source cannot be enforced.",
+  checkUnread: ({ message }) => ({
+    message: `This file may hold tools and was not analysed: ${message}`,
+    advice: "Run toolstrict on the sources that it was built from, or exclude it.",
+  }),
   checkSite: ({ site }) => site.limitations.map(issueOf),
   checkTool(tool) {
     const { schema, validation } = tool;

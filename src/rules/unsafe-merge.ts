@@ -91,6 +91,10 @@ function checkTargetKey({ at, input, isVerbatim }: TargetKey, tool: Tool, contex
 
 export const unsafeMerge: Rule = {
   id: "unsafe-merge",
+  severity: "high",
+  code: "SA-SKL-STR-002",
+  why: "A `__proto__` key in the arguments can change the prototype of the merge's target.",
+  fix: { does: "Refuses prototype keys, and clones", safety: "safe" },
   checkTool(tool, context) {
     const { trace } = tool;
     if (!trace) return [];

@@ -55,6 +55,8 @@ function isNamedInClosure({ events }: Trace, key: string): boolean {
 
 export const unusedParameter: Rule = {
   id: "unused-parameter",
+  severity: "low",
+  why: "Callers are offered a field that has no effect.",
   checkTool(tool, { config }) {
     const { schema, trace, limitations, validation } = tool;
     if (!schema || !trace || trace.cutShort || limitations.length > 0) return [];

@@ -11,6 +11,11 @@ const HARMLESS = {
 
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
+  severity: "critical",
+  code: "SA-SKL-STR-001",
+  why: "The schema is only advertised, so a caller can send the handler anything.",
+  fix: { does: "Parses the arguments with strict Zod", safety: "safe" },
+  enforcesBy: "guard",
   checkTool(tool, context) {
     if (tool.validation.by !== "nothing" || !tool.trace || isSkipped(tool)) return [];
     const harmless = harmlessnessOf(tool);

@@ -2,7 +2,7 @@ import { debuglog } from "node:util";
 import type { Baseline } from "../config/baseline.js";
 import type { Audit, FileError } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import type { Skims } from "../syntax/skim.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";

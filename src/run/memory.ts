@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { deserialize, getHeapStatistics, serialize } from "node:v8";
 import type { Config } from "../model/settings.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import { type PackageData, dataOf } from "../workspace/discover.js";
 import type { Job } from "./job.js";
 import { type ResultOf, type Task, perform } from "./task.js";

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { debuglog } from "node:util";
 import { Worker } from "node:worker_threads";
 import type { Config } from "../model/settings.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import type { PackageData } from "../workspace/discover.js";
 import type { Finished } from "./job.js";
 import type { FixOptions } from "./options.js";

@@ -3,7 +3,9 @@ import { isAtLeast } from "../config/rule-names.js";
 import { type Suppression, findSuppressions, suppresses } from "../config/suppressions.js";
 import { type Audit, type Finding, type Location, atEachPlace } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
-import { RULES, type RuleId } from "../rules/catalogue.js";
+import { RULES } from "../rules/index.js";
+import type { RuleId } from "../model/rule-ids.js";
+import { idleCommentIssue } from "../rules/unused-suppression.js";
 
 /** Gives a file's text, or "" where it cannot be read. */
 export type ReadText = (file: string) => string;
@@ -100,11 +102,7 @@ function commentFindings(comment: Suppression, isIdle: (comment: Suppression, ru
     ...problems.map((message) => ({ ...base, message })),
     ...rules
       .filter((name) => isIdle(comment, name))
-      .map((name) => ({
-        ...base,
-        message: `This comment suppresses \`${name}\`, which finds nothing ${target === "file" ? "in this file" : "here"}.`,
-        advice: "Remove it, or move it to the line that the finding points at.",
-      })),
+      .map((name) => ({ ...base, ...idleCommentIssue(name, target === "file") })),
   ];
 }
 

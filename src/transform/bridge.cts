@@ -2,7 +2,7 @@
 // seconds on the libraries. So a transform loads only this file, and the work is done in a thread without that hook.
 import path = require("node:path");
 import threads = require("node:worker_threads");
-import type { RuleId } from "../rules/catalogue.js" with { "resolution-mode": "import" };
+import type { RuleId } from "../model/rule-ids.js" with { "resolution-mode": "import" };
 import type { Answer, Job, Transform } from "./types.js" with { "resolution-mode": "import" };
 
 let worker: threads.Worker | undefined;

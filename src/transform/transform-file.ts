@@ -4,7 +4,7 @@ import { createConfigLoader } from "../config/load-config.js";
 import { type Finding, atEachPlace } from "../model/audit.js";
 import { planPackage } from "../pipeline/plan.js";
 import { brief } from "../report/safe-text.js";
-import { RULES, type RuleId } from "../rules/catalogue.js";
+import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { Selection } from "../run/selection.js";
 import { packageOfFile } from "../workspace/discover.js";
 import { readSource } from "../workspace/read.js";
@@ -46,7 +46,7 @@ export async function transformFile({ file: given, source, rules }: Job): Promis
   const problem = source.includes("\uFFFD") ? readSource(file).problem : undefined;
   if (problem && problem.kind !== "unreadable") throw new Error(problem.message);
 
-  const selection = new Selection(config, new Set(Object.keys(RULES) as RuleId[]));
+  const selection = new Selection(config, new Set(RULE_IDS));
   const isChosen = (finding: Finding): boolean => rules === "all" || rules.includes(ownerOf(finding));
   const isWanted = (finding: Finding, text: string): boolean => isChosen(finding) && selection.isWanted(finding, text);
   const plan = await planPackage(

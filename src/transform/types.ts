@@ -1,4 +1,4 @@
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 
 /** The part of jscodeshift's convention that we use. It is spelt out so that a consumer needs no types for that. */
 export type Transform = (

@@ -1,4 +1,4 @@
-import { RULES } from "../../rules/catalogue.js";
+import { RULES } from "../../rules/index.js";
 import { describe, groupBy, groupByRule, nextStep, rank } from "../findings.js";
 import { standingOf } from "../standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding, ReportedTool } from "../types.js";
