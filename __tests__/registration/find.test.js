@@ -60,7 +60,13 @@ server.registerTool("c", { inputSchema: Remote }, ({ n }) => say(n));`,
   );
   const report = await checked(project);
   expect(statuses(report)).toEqual({ a: "enforced", b: "enforced", c: "unresolved" });
-  expect(rules(report)).toEqual([]);
+  expect(rules(report)).toEqual(["unresolved-tool c"]);
+});
+
+test("a config without a schema is not taken for one because it has a `type`", async () => {
+  const project = serverWith(`const tool = { type: "read", description: "Lists all" };
+server.registerTool("a", { ...tool, inputSchema: undefined }, () => say(1));`);
+  expect(rules(await checked(project))).toEqual([]);
 });
 
 test("a subclass, a bundled SDK and a server that is passed in are the SDK's", async () => {

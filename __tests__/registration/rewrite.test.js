@@ -100,18 +100,21 @@ test.each([
     "open-object",
     "replaced at run time",
   ],
-  [
-    "shapes in a loop, one of whose handlers reads more",
-    'for (const [name, run] of [["a", (args) => say(args.n)], ["b", (args) => say(args.n + args.extra)]]) server.tool(name, { n: z.number() }, run);',
-    "open-object",
-    "same call registers `b`",
-  ],
 ])("%s is left as it is, with advice", async (_, body, rule, advice) => {
   const project = serverWith(body);
   const before = project.read("server.js");
   const report = await fixed(project);
   expect(project.read("server.js")).toBe(before);
   expect(adviceOf(report, rule)).toContainEqual(expect.stringContaining(advice));
+});
+
+test("shapes in a loop, one of which is to stay open, are left as they are, with advice", async () => {
+  const project = serverWith('for (const name of ["a", "b"]) server.tool(name, { n: z.number() }, ({ n }) => say(n));');
+  project.write("toolstrict.config.json", JSON.stringify({ open: [{ tool: "b" }] }));
+  const before = project.read("server.js");
+  const report = await fixed(project);
+  expect(project.read("server.js")).toBe(before);
+  expect(adviceOf(report, "open-object")).toContainEqual(expect.stringContaining("same call registers `b`"));
 });
 
 test("the user's own wrapper keeps its JSON Schema, and each handler is guarded", async () => {
@@ -138,7 +141,9 @@ test("a wrapper that validates by itself gets no second validator", async () => 
   const check =
     "const { schema } = this.tools.get(name);\nif (!new Ajv().validate(schema, args)) throw new Error();\nreturn this";
   project.write("src/host.js", `import Ajv from "ajv";\n${project.read("src/host.js").replace("return this", check)}`);
-  expect((await checked(project)).summary).toMatchObject({ tools: 2, enforced: 2 });
+  // Ajv finds no keyword in a bare map of properties, and lets everything through.
+  const { tools } = await checked(project);
+  expect(tools.map(({ name, status }) => `${name} ${status}`)).toEqual(["greet enforced", "count unenforced"]);
 });
 
 test("beside a Zod that is older than the SDK's own copy, the assignment is cast", async () => {

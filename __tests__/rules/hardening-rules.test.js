@@ -80,7 +80,7 @@ test("nothing is claimed of a validator that cannot be read", async () => {
     head,
     body: "const value = await rules.validateAsync(args); api(value.note_id);",
   });
-  expect(await rulesOf(project)).toEqual([]);
+  expect(await rulesOf(project)).toEqual([["unresolved-tool", undefined]]);
 });
 
 const PATTERNS = [forms.ID, forms.BROAD_ID, forms.ID_OR_NAME]

@@ -41,6 +41,8 @@ describe("counts as validation", () => {
     "const { success, data } = Zod.safeParse(args); return success ? send(data.id) : reply(0);",
     "const r = Zod.safeParse(args); if (r.error) throw r.error; return send(r.data);",
     "return send(z.parse(Zod, args));",
+    "const shape = Zod.shape; if (shape) return send(z.object(shape).parse(args).id); return send();",
+    "if (process.env.A) { assertValid(args); send(args.id); } else { assertValid(args); send(`${args.id}!`); }",
     "return send(parsed(Zod, args).id);",
     "if (!fits(args)) throw new Error(); return send(args.id);",
     "let input; try { input = Zod.parse(args); } catch { return reply(0); } return send(input.id);",
@@ -71,6 +73,7 @@ describe("does not count", () => {
   test.each([
     "return send(args.id);",
     "Zod.safeParse(args); return send(args.id);",
+    "if (process.env.A) { assertValid(args); send(args.id); } else { send(`${args.id}!`); assertValid(args); }",
     "Zod.parse(args); return send(args.id);",
     "await send(args.id); return reply(Zod.parse(args));",
     "const { id } = args; await send(id); return reply(Zod.parse(args));",

@@ -30,11 +30,15 @@ function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Eve
   return !eventsOf(earlier, "enter").some(({ args }) => args.includes(validator));
 }
 
-/** Why a check protects nothing whatever it answers, if that is so. */
-function misplacementOf(check: Check, events: Event[]): string | undefined {
+const checkerOf = (check: Check): Value => (check.kind === "guard" ? check.key : check.validator);
+
+/** Why a check protects nothing whatever it answers, if that is so. `placed` holds the earlier ones that may. */
+function misplacementOf(check: Check, events: Event[], placed: Check[]): string | undefined {
   const index = events.indexOf(check);
   const earlier = events.slice(0, index);
-  const use = useBefore(check, earlier);
+  // Where each branch makes the same check, the failing run judges what follows the first.
+  const first = placed.find((other) => other.input === check.input && checkerOf(other) === checkerOf(check)) ?? check;
+  const use = useBefore(check, events.slice(0, events.indexOf(first)));
   if (use) return `\`${excerpt(use.at)}\` uses the arguments before it`;
   if (check.kind === "guard") return undefined;
   if (isOfRequest(check, earlier)) return "it checks a request that the handler built";
@@ -76,7 +80,10 @@ export function validationOf(trace: Trace): Validation {
     .filter((event) => event.kind === "validate" || event.kind === "guard")
     .filter(({ input }) => input.path.length === 0)
     .slice(0, MOST_CHECKS)
-    .filter((check) => holds(check, misplacementOf(check, events)));
+    .reduce<Check[]>(
+      (placed, check) => (holds(check, misplacementOf(check, events, placed)) ? [...placed, check] : placed),
+      [],
+    );
   const [guards, validators] = [eventsOf(candidates, "guard"), eventsOf(candidates, "validate")];
   const byGuards = (): Validation | undefined => {
     const stamped = guards.filter(byGuard);

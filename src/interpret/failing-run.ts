@@ -40,11 +40,13 @@ const isMessage = (value: Value, failed: Check[]): boolean =>
     return isOfVerdict && /^(?:message|summary|refusal)$/.test(String(origin.key));
   });
 
-const isParseMethod = (value: Value): boolean =>
+const isOfValidator = (value: Value, key: RegExp): boolean =>
   is(value, "opaque") &&
   value.origin.op === "member" &&
-  /parse|valid/i.test(String(value.origin.key)) &&
+  key.test(String(value.origin.key)) &&
   isValidator(value.origin.object);
+
+const isParseMethod = (value: Value): boolean => isOfValidator(value, /parse|valid/i);
 
 /** Answers what code asks to find out whether it has a validator or a failure, as in `schema === undefined`. */
 function decide(
@@ -85,7 +87,8 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
   const failed: Check[] = [];
   const reached: Place[] = [];
   const failures = new Set<Value>();
-  const isPresent = (value: Value): boolean => isValidator(value) || isParseMethod(value) || isMessage(value, failed);
+  const isPresent = (value: Value): boolean =>
+    isValidator(value) || isParseMethod(value) || isOfValidator(value, /^shape$/) || isMessage(value, failed);
   const vary = (hooks: Hooks, m: Machine): Hooks => ({
     ...hooks,
     mayAbort: true,

@@ -30,6 +30,8 @@ function misnamedSchema({ capture, style, schemaIndex, kind }: Registration): Mi
       advice: `Rename \`${key}\` to \`inputSchema\`, and run \`toolstrict fix\` again.`,
     };
   }
+  // As in `{ ...tool, inputSchema: undefined }`, where a `type` among the tool's own fields is no keyword.
+  if (config.props.has("inputSchema")) return undefined;
   const isField = ([name, value]: [string, Value]): boolean => name !== "outputSchema" && isZodValue(value);
   if (kindOf(config) !== "json-schema" && ![...config.props].some(isField)) return undefined;
   return {
