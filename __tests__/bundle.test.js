@@ -5,8 +5,7 @@ import { ROOT, createProject } from "./support/project.js";
 function bundle(source) {
   const files = {
     "bin/toolstrict.ts": source,
-    "bin/worker.ts": "",
-    "src/run/reader.ts": "",
+    "src/run/worker.ts": "",
     "src/run/analyser.ts": "",
   };
   const project = createProject(files, { manifest: { dependencies: { zod: "*" }, devDependencies: { vitest: "*" } } });

@@ -34,8 +34,7 @@ await build({
   // The script of a thread or a process is looked for beside the code that starts it.
   input: {
     toolstrict: "./bin/toolstrict.ts",
-    worker: "./bin/worker.ts",
-    reader: "./src/run/reader.ts",
+    worker: "./src/run/worker.ts",
     analyser: "./src/run/analyser.ts",
   },
   platform: "node",

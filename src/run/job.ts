@@ -41,10 +41,9 @@ export async function runJob(
   { work, rules, baseline, builder }: Run,
   pkg: Package,
   config: Config,
-  skims?: Skims,
 ): Promise<Finished> {
   try {
-    const product = narrowToProductCode(pkg, skims);
+    const product = narrowToProductCode(pkg);
     const selection = new Selection(config, rules, baseline);
     const outcome = await work({ pkg, config, rules, baseline, selection, skims: product.skims });
     if (outcome.tools.length === 0) outcome.warnings = [...(outcome.warnings ?? []), ...warnOfUnread(product)];

@@ -14,10 +14,10 @@ export interface ProductCode {
 }
 
 /** Takes the tests and generated files out of a package's lists, less those that turn out to be part of the product. */
-export function narrowToProductCode(pkg: Package, given: Skims | undefined): ProductCode {
+export function narrowToProductCode(pkg: Package): ProductCode {
   const { leftOut } = pkg;
-  if (leftOut.size === 0) return { skims: given, unread: [] };
-  const skims = given ?? skimAll(pkg.files.filter((file) => !leftOut.has(file)));
+  if (leftOut.size === 0) return { skims: undefined, unread: [] };
+  const skims = skimAll(pkg.files.filter((file) => !leftOut.has(file)));
   const project = new Project(pkg, skims);
   const unread: string[] = [];
 

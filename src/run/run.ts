@@ -14,12 +14,11 @@ import { type Finished, type Job, type Run, type Work, failure, runJob } from ".
 import { vetNamedJson } from "./named-json.js";
 import type { FixOptions, RunOptions } from "./options.js";
 import type { Pool } from "./pool.js";
-import type { ReadAhead } from "./read-ahead.js";
 import { ReportBuilder } from "./report-builder.js";
 
 type Configured = Pick<Job, "pkg" | "config">;
 
-/** Node 20 leaves so much code unoptimised that a second thread for analysis repays sooner than one for reading. */
+/** Node 20 leaves so much code unoptimised that a second thread repays sooner. */
 const WARMS_UP_SLOWLY = process.versions.node.startsWith("20.");
 /** A thread loads and warms up all the code again, which takes this many packages to repay. */
 const PACKAGES_PER_THREAD = {
@@ -28,8 +27,6 @@ const PACKAGES_PER_THREAD = {
 };
 /** Each has a heap of its own, and together they stay under 1 GB. */
 const MOST_THREADS = 4;
-/** Fewer are read in the time that a thread takes to start. */
-const FILES_WORTH_READING_AHEAD = 1000;
 
 /** Does `work` on one package at a time in each thread, so that memory stays flat. Results are taken in order. */
 export async function runPackages(
@@ -61,11 +58,10 @@ export async function runPackages(
   builder.addFixtureFiles(fixtureFiles);
   const run: Run = { work, rules, baseline, builder };
   const pool = await startPool(mode, options, run, jobs);
-  const readAhead = pool ? undefined : await startReadAhead(options, jobs);
   try {
     for (const [done, { pkg, config }] of jobs.entries()) {
       options.onProgress?.({ done, total: jobs.length, current: pkg.name });
-      const { part, patch } = await (pool?.result(done) ?? runJob(run, pkg, config, readAhead?.begin(done)));
+      const { part, patch } = await (pool?.result(done) ?? runJob(run, pkg, config));
       try {
         if (patch !== undefined) await options.onPatch?.(patch);
         builder.add(part);
@@ -74,7 +70,7 @@ export async function runPackages(
       }
     }
   } finally {
-    await (pool ?? readAhead)?.close();
+    await pool?.close();
   }
   const report = builder.build(mode, failOn);
   report.warnings.push(...namedJson.warnings.map(({ file, message }) => ({ file: relativePath(cwd, file), message })));
@@ -100,13 +96,6 @@ async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Config
     return runJob({ ...run, builder }, pkg, config);
   };
   return new (await import("./pool.js")).Pool(assignment, runHere, threads - 1);
-}
-
-async function startReadAhead({ threads }: FixOptions, jobs: Configured[]): Promise<ReadAhead | undefined> {
-  const packages = jobs.map(({ pkg }) => pkg.files.filter((file) => !pkg.leftOut.has(file)));
-  const laterFiles = packages.slice(1).reduce((sum, files) => sum + files.length, 0);
-  if ((threads ?? availableParallelism()) < 2 || laterFiles < FILES_WORTH_READING_AHEAD) return undefined;
-  return new (await import("./read-ahead.js")).ReadAhead(packages);
 }
 
 /** While a thread warms up, V8's compiler keeps a second core busy. */
