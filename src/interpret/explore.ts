@@ -7,7 +7,7 @@ import type { Machine } from "./machine.js";
 import { loadModule, STATEMENT_STEPS } from "./modules.js";
 import { execute } from "./statements.js";
 import { isTestFile } from "../syntax/importers.js";
-import type { At } from "../syntax/parse.js";
+import type { At, SourceFile } from "../syntax/parse.js";
 import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
@@ -62,15 +62,25 @@ function nameOf(at: At): string | undefined {
   return parent && "key" in parent ? keyName(parent.key, false) : undefined;
 }
 
-function callsOf(m: Machine, name: string): At[] {
-  const calls: At[] = [];
-  for (const { file } of m.modules.values()) {
-    if (!file.text.includes(name) || isTestFile(m.project, file.path)) continue;
-    walk(file.ast.program, (node) => {
-      if ((isCall(node) || node.type === "NewExpression") && lastName(node.callee) === name) calls.push({ file, node });
-    });
-  }
+const callsByFile = new WeakMap<SourceFile, Map<string, At[]>>();
+
+/** A file's calls, by the last name of what they call. */
+function callsIn(file: SourceFile): Map<string, At[]> {
+  const calls = callsByFile.get(file) ?? new Map<string, At[]>();
+  if (callsByFile.has(file)) return calls;
+  callsByFile.set(file, calls);
+  walk(file.ast.program, (node) => {
+    const name = isCall(node) || node.type === "NewExpression" ? lastName(node.callee) : undefined;
+    if (name !== undefined && !calls.get(name)?.push({ file, node })) calls.set(name, [{ file, node }]);
+  });
   return calls;
+}
+
+function callsOf(m: Machine, name: string): At[] {
+  return [...m.modules.values()].flatMap(({ file }) => {
+    const mayCall = callsByFile.has(file) || (file.text.includes(name) && !isTestFile(m.project, file.path));
+    return (mayCall && callsIn(file).get(name)) || [];
+  });
 }
 
 /** What a sibling package exports and this one never calls is no part of this package's program. */

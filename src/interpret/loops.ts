@@ -107,6 +107,9 @@ function forgetCounters(m: Machine, scope: Scope, loop: t.Loop): boolean {
   return counters.length > 0;
 }
 
+/** As in `do { … } while (++i)`. */
+const isCountingUp = (node: t.Node): boolean => node.type === "UpdateExpression" && node.operator === "++";
+
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
@@ -125,7 +128,7 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     }
     if (!runRound(m, scope, node.body, target)) return false;
     // A loop that only something unknown ends has shown all that it does after one round.
-    const isEndless = !node.test || node.test.type === "BooleanLiteral";
+    const isEndless = !node.test || node.test.type === "BooleanLiteral" || isCountingUp(node.test);
     const mayHaveEnded = target.broke || m.frame.returns.length > returns || m.risks > risks;
     if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) break;
     // Each round has its own copy of the loop's variables, for the closures made in it.

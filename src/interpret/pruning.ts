@@ -32,7 +32,7 @@ const MOST_REPEATS = 2;
 
 /** Whether a value is, or holds, something of the current request's. */
 export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
-  if (isPrimitive(value)) return false;
+  if (!m.request || isPrimitive(value)) return false;
   if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
   if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
   if (is(value, "function")) return false;
