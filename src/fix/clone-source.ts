@@ -13,7 +13,8 @@ import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { hasStructuredClone } from "../workspace/structured-clone.js";
 import type { Package } from "../workspace/types.js";
-import { mentionsOf, removeStatement } from "./text/drop-import.js";
+import { removeStatement } from "./text/drop-import.js";
+import { mentionsOf } from "../syntax/names.js";
 import { replace, wrap } from "./text/edits.js";
 
 type Cloning = Pick<Fix, "edits" | "frees">;
@@ -36,7 +37,7 @@ function isShared({ file, node }: At): boolean {
   const id =
     node.type === "FunctionDeclaration" ? node.id : parent.type === "VariableDeclarator" ? parent.id : undefined;
   if (id?.type !== "Identifier") return true;
-  return ancestors.some(({ type }) => type.startsWith("Export")) || mentionsOf(file, id.name) > 2;
+  return ancestors.some(({ type }) => type.startsWith("Export")) || mentionsOf(id.name, file.ast.program).length > 2;
 }
 
 /** Whether the value is the caller's JSON and nothing else, on every call. */

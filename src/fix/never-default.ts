@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { indentAt } from "../syntax/style.js";
 import type { TextEdit } from "../model/change.js";
-import { ancestorsOf, boundNames, exitOf, isFunction, keyName } from "../syntax/ast.js";
+import { exitOf, keyName } from "../syntax/ast.js";
 import { endOf, startOf, type At, type SourceFile } from "../syntax/parse.js";
+import { bindingOf } from "../syntax/scope.js";
 import { walk } from "../syntax/walk.js";
 import type { Package } from "../workspace/types.js";
 import { insertAt } from "./text/edits.js";
@@ -39,27 +40,14 @@ function typeIn(file: SourceFile, pattern: t.Node, given: Type, name: string): T
 
 /** The strings that a variable's written type allows. */
 function declaredValues(at: At, name: string): string[] | undefined {
-  const ancestors = ancestorsOf(at);
-  for (const scope of ancestors.toReversed()) {
-    const statements =
-      scope.type === "BlockStatement" ? scope.body : scope.type === "SwitchCase" ? scope.consequent : [];
-    const declarators = statements.flatMap((one) => (one.type === "VariableDeclaration" ? one.declarations : []));
-    const declarator = declarators.find(({ id }) => boundNames(id).includes(name));
-    const pattern =
-      declarator?.id ?? (isFunction(scope) ? scope.params.find((one) => boundNames(one).includes(name)) : undefined);
-    if (!pattern) continue;
-    const type = typeIn(
-      at.file,
-      pattern,
-      declarator?.init?.type === "TSAsExpression" ? declarator.init.typeAnnotation : undefined,
-      name,
-    );
-    const values = (type?.type === "TSUnionType" ? type.types : []).map((one) =>
-      one.type === "TSLiteralType" && one.literal.type === "StringLiteral" ? one.literal.value : undefined,
-    );
-    return values.length > 0 && values.every((value) => value !== undefined) ? values : undefined;
-  }
-  return undefined;
+  const [declaration] = bindingOf(at, name)?.declarations ?? [];
+  if (!declaration) return undefined;
+  const { id, init } = declaration.type === "VariableDeclarator" ? declaration : { id: declaration, init: undefined };
+  const type = typeIn(at.file, id, init?.type === "TSAsExpression" ? init.typeAnnotation : undefined, name);
+  const values = (type?.type === "TSUnionType" ? type.types : []).map((one) =>
+    one.type === "TSLiteralType" && one.literal.type === "StringLiteral" ? one.literal.value : undefined,
+  );
+  return values.length > 0 && values.every((value) => value !== undefined) ? values : undefined;
 }
 
 /** Gives a switch a default that stops compiling once its type has a value with no case. Empty where it would not compile now. */

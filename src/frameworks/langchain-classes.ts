@@ -1,7 +1,6 @@
 import type * as t from "@babel/types";
-import { parentOf } from "../facts/zod/references.js";
 import type { Limitation } from "../model/site.js";
-import { keyName, lastName } from "../syntax/ast.js";
+import { keyName, lastName, parentOf } from "../syntax/ast.js";
 import { construct } from "../interpret/classes.js";
 import type { Machine } from "../interpret/machine.js";
 import { getMember } from "../interpret/members.js";

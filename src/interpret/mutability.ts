@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
 import { Attached } from "../model/attached.js";
-import { ancestorsOf, boundNames, contains, isFunction, lastName, unwrap } from "../syntax/ast.js";
+import { ancestorsOf, contains, isFunction, lastName, parentOf, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Primitive } from "./values.js";
+import { bindingOf } from "../syntax/scope.js";
 import { walk } from "../syntax/walk.js";
 import type { Machine } from "./machine.js";
 
@@ -41,19 +42,15 @@ function assignmentsIn(file: SourceFile): Map<string, t.Node[]> {
 function findTargetLiteral({ file, node }: At): t.Node | undefined {
   const target = node.type === "AssignmentExpression" ? node.left : undefined;
   if (target?.type !== "MemberExpression" || target.object.type !== "Identifier") return undefined;
-  const { name } = target.object;
-  for (const around of ancestorsOf({ file, node }).toReversed()) {
-    if (around.type === "ExpressionStatement" || around.type === "IfStatement") continue;
-    if (around.type !== "BlockStatement") return undefined;
-    for (const statement of around.body) {
-      if (statement.type !== "VariableDeclaration") continue;
-      const declarator = statement.declarations.find(({ id }) => boundNames(id).includes(name));
-      if (!declarator) continue;
-      const init = statement.kind === "const" && declarator.id.type === "Identifier" && declarator.init;
-      return init && unwrap(init).type === "ObjectExpression" ? unwrap(init) : undefined;
-    }
-  }
-  return undefined;
+  const binding = bindingOf({ file, node }, target.object.name);
+  const declarator = binding?.declarations[0];
+  if (binding?.scope.type !== "BlockStatement" || declarator?.type !== "VariableDeclarator") return undefined;
+  const ancestors = ancestorsOf({ file, node });
+  const between = ancestors.slice(ancestors.indexOf(binding.scope));
+  if (!between.every(({ type }) => /^(?:Expression|If|Block)Statement$/.test(type))) return undefined;
+  const { kind } = parentOf({ file, node: declarator }).node as t.VariableDeclaration;
+  const init = kind === "const" && declarator.id.type === "Identifier" && declarator.init;
+  return init && unwrap(init).type === "ObjectExpression" ? unwrap(init) : undefined;
 }
 
 const targetLiterals = new Attached<t.Node, t.Node | undefined>();

@@ -51,7 +51,8 @@ function childAround(parent: t.Node, node: t.Node): t.Node | undefined {
   const item = itemAround(longListOf(parent), node);
   if (item) return item;
   const children = childrenOf(parent);
-  return children.includes(node) ? node : children.find((child) => contains(child, node));
+  // In `{ a = 1 }` the key has the place of the variable, which is in the value.
+  return children.includes(node) ? node : children.findLast((child) => contains(child, node));
 }
 
 /** The nodes around `node`, from the program inward. */
@@ -64,6 +65,9 @@ export function ancestorsOf({ file, node }: At): t.Node[] {
   }
   return ancestors;
 }
+
+/** The node around `node`. The program is its own parent. */
+export const parentOf = (at: At): At => ({ file: at.file, node: ancestorsOf(at).at(-1) ?? at.node });
 
 /** The expression inside any casts and assertions. */
 export function unwrap(node: t.Node): t.Node {
@@ -129,7 +133,12 @@ export function boundNames(pattern: t.Node): string[] {
     case "ArrayPattern":
       return pattern.elements.flatMap((element) => (element ? boundNames(element) : []));
     case "VariableDeclaration":
-      return pattern.declarations.flatMap(({ id }) => boundNames(id));
+      return pattern.declarations.flatMap(boundNames);
+    case "ImportSpecifier":
+    case "ImportDefaultSpecifier":
+    case "ImportNamespaceSpecifier":
+      return [pattern.local.name];
+    case "VariableDeclarator":
     case "FunctionDeclaration":
     case "ClassDeclaration":
     case "TSEnumDeclaration":

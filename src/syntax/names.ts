@@ -1,16 +1,68 @@
-import type { Node } from "@babel/types";
+import type * as t from "@babel/types";
 import { walk } from "./walk.js";
 
-/** Every name that is bound or referred to under a node, so that a new one can neither clash nor shadow. */
-export function namesIn(root: Node): Set<string> {
-  const names = new Set<string>();
-  const labels = new Set<Node>();
+/** The child of a node that is spelled like a variable and is none: the `b` of `a.b`, `{ b: 1 }` or `import { b as c }`. */
+function labelOf(node: t.Node): t.Node | null | undefined {
+  if (node.type === "ImportSpecifier") return node.imported;
+  if (node.type === "TSQualifiedName") return node.right;
+  if ("label" in node) return node.label;
+  if ("computed" in node && node.computed) return undefined;
+  return "property" in node ? node.property : "key" in node ? node.key : undefined;
+}
+
+interface Identifiers {
+  /** All but the labels, in source order. */
+  mentions: t.Identifier[];
+  mentionsByName: Map<string, t.Identifier[]>;
+  /** Each with the labels too. */
+  allByName: Map<string, t.Identifier[]>;
+  /** The labels that name another module's export or a namespace's member. */
+  foreign: string[];
+}
+
+const indexes = new WeakMap<t.Node, Identifiers>();
+
+function addTo(byName: Map<string, t.Identifier[]>, node: t.Identifier): void {
+  if (!byName.get(node.name)?.push(node)) byName.set(node.name, [node]);
+}
+
+function indexOf(root: t.Node): Identifiers {
+  const known = indexes.get(root);
+  if (known) return known;
+  const index: Identifiers = { mentions: [], mentionsByName: new Map(), allByName: new Map(), foreign: [] };
+  const owners = new Map<t.Node, t.Node>();
   walk(root, (node) => {
-    if ((node.type === "Identifier" || node.type === "JSXIdentifier") && !labels.has(node)) names.add(node.name);
-    const label = "property" in node ? node.property : "key" in node ? node.key : undefined;
-    if (label && !("computed" in node && node.computed) && !("shorthand" in node && node.shorthand)) labels.add(label);
+    if (node.type !== "Identifier" && node.type !== "JSXIdentifier") {
+      const label = labelOf(node);
+      if (label) owners.set(label, node);
+      return;
+    }
+    const [identifier, owner] = [node as t.Identifier, owners.get(node)];
+    addTo(index.allByName, identifier);
+    if (owner?.type === "ImportSpecifier" || owner?.type === "TSQualifiedName") index.foreign.push(node.name);
+    if (owner) return;
+    index.mentions.push(identifier);
+    addTo(index.mentionsByName, identifier);
   });
-  return names;
+  indexes.set(root, index);
+  return index;
+}
+
+/** Every identifier under a node that names a variable or a type, where it is declared too. Shadowing is ignored. */
+export const identifiersIn = (root: t.Node): readonly t.Identifier[] => indexOf(root).mentions;
+
+/** Those among `identifiersIn` that have this name. */
+export const mentionsOf = (name: string, root: t.Node): readonly t.Identifier[] =>
+  indexOf(root).mentionsByName.get(name) ?? [];
+
+/** Every identifier of this name under a node, properties and keys included. */
+export const occurrencesOf = (name: string, root: t.Node): readonly t.Identifier[] =>
+  indexOf(root).allByName.get(name) ?? [];
+
+/** The names in use under a node, so that a new one can neither clash nor shadow. */
+export function namesIn(root: t.Node): Set<string> {
+  const { mentionsByName, foreign } = indexOf(root);
+  return new Set([...mentionsByName.keys(), ...foreign]);
 }
 
 /** The first of the wanted names that is free, or else the first with a number. It is then taken. */

@@ -1,7 +1,17 @@
 import type * as t from "@babel/types";
-import { isCall, isFunction, isMember, keyName, lastName, propertyNamed, unwrap, type Call } from "../../syntax/ast.js";
+import {
+  isCall,
+  isFunction,
+  isMember,
+  keyName,
+  lastName,
+  parentOf,
+  propertyNamed,
+  unwrap,
+  type Call,
+} from "../../syntax/ast.js";
 import { textOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { parentOf, referencesTo } from "./references.js";
+import { referencesTo } from "../../syntax/references.js";
 
 /** What the analysis has seen of a package's tools. */
 export interface Inputs {

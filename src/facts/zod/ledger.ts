@@ -3,7 +3,7 @@ import { Attached } from "../../model/attached.js";
 import type { Config } from "../../model/settings.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { Schema } from "../../schema/types.js";
-import { isCall, lastName } from "../../syntax/ast.js";
+import { isCall, lastName, parentOf } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
@@ -11,7 +11,7 @@ import { is } from "../../interpret/values.js";
 import { pathKey } from "../usage.js";
 import { Flow, type Inputs } from "./flow.js";
 import { publicFilesOf } from "./public-files.js";
-import { importsOf, parentOf } from "./references.js";
+import { importsOf } from "./references.js";
 import type { ZodNode } from "./to-json.js";
 import { TypeReader } from "./type-reader.js";
 

@@ -1,10 +1,9 @@
-import { isCall, isFunction, isMember, lastName, unwrap } from "../../syntax/ast.js";
+import { isCall, isFunction, isMember, lastName, parentOf, unwrap } from "../../syntax/ast.js";
 import { excerpt, type At } from "../../syntax/parse.js";
 import { showPlace, whyNotEditable } from "../editable.js";
 import type { Objection } from "./agreement.js";
 import type { Slot, Step } from "./calls.js";
 import type { Ledger } from "./ledger.js";
-import { parentOf } from "./references.js";
 import type { ZodNode } from "./to-json.js";
 
 /** An expression that a method can be chained to. */

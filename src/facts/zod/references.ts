@@ -1,70 +1,13 @@
 import type * as t from "@babel/types";
-import { boundNames, isFunction, isMember, keyName } from "../../syntax/ast.js";
+import { isMember, keyName, parentOf } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
+import { occurrencesOf } from "../../syntax/names.js";
 import { textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
-import { childrenOf, walk } from "../../syntax/walk.js";
-
-interface Index {
-  parents: Map<t.Node, t.Node>;
-  identifiers: Map<string, t.Identifier[]>;
-}
-
-const indexes = new WeakMap<SourceFile, Index>();
-
-function indexOf(file: SourceFile): Index {
-  const known = indexes.get(file);
-  if (known) return known;
-  const index: Index = { parents: new Map(), identifiers: new Map() };
-  walk(file.ast.program, (node) => {
-    for (const child of childrenOf(node)) index.parents.set(child, node);
-    if (node.type !== "Identifier") return;
-    const others = index.identifiers.get(node.name);
-    if (others) others.push(node);
-    else index.identifiers.set(node.name, [node]);
-  });
-  indexes.set(file, index);
-  return index;
-}
-
-export function parentOf({ file, node }: At): At {
-  return { file, node: indexOf(file).parents.get(node) ?? file.ast.program };
-}
-
-function declarationsIn(node: t.Node): t.Node[] {
-  if (isFunction(node)) return node.params;
-  if (node.type === "BlockStatement") return node.body;
-  if (node.type === "SwitchStatement") return node.cases.flatMap(({ consequent }) => consequent);
-  if (node.type === "ForOfStatement" || node.type === "ForInStatement") return [node.left];
-  return [];
-}
-
-/** The block or function that declares a name as it is seen from `at`, or else the program. */
-export function scopeOf(at: At, name: string): t.Node {
-  let current = at;
-  const declares = (node: t.Node): boolean => declarationsIn(node).some((one) => boundNames(one).includes(name));
-  while (current.node.type !== "Program" && !declares(current.node)) current = parentOf(current);
-  return current.node;
-}
-
-function isLabel(at: At): boolean {
-  const { node: parent } = parentOf(at);
-  if (isMember(parent)) return parent.property === at.node && !parent.computed;
-  if (parent.type === "ExportSpecifier") return parent.local !== at.node;
-  if ("key" in parent && parent.key === at.node) return !("computed" in parent && parent.computed);
-  return parent.type.startsWith("Import") || ("id" in parent && parent.id === at.node);
-}
+import { referencesTo } from "../../syntax/references.js";
 
 const named = (file: SourceFile, name: string): At[] =>
-  (indexOf(file).identifiers.get(name) ?? []).map((node) => ({ file, node }));
-
-/** Where the variable that `declaration` names is read. */
-export function referencesTo(declaration: At, name: string): At[] {
-  const scope = scopeOf(declaration, name);
-  return named(declaration.file, name).filter(
-    (at) => at.node !== declaration.node && !isLabel(at) && scopeOf(at, name) === scope,
-  );
-}
+  occurrencesOf(name, file.ast.program).map((node) => ({ file, node }));
 
 /** Whether an expression may stand for a whole module. */
 function isModuleObject(at: At): boolean {

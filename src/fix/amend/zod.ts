@@ -7,7 +7,7 @@ import { replace } from "../text/edits.js";
 import { styleOf } from "../text/style.js";
 import { isPrivatePattern } from "../../schema/harden/standard-pattern.js";
 import type { Json, JsonObject, NamedPattern, Pointer } from "../../schema/types.js";
-import { isCall, isMember, lastName } from "../../syntax/ast.js";
+import { isCall, isMember, lastName, parentOf } from "../../syntax/ast.js";
 import { hasHoles } from "../../interpret/holes.js";
 import { endOf, excerpt, textOf, type At } from "../../syntax/parse.js";
 import { showPlace } from "../../facts/editable.js";
@@ -22,7 +22,7 @@ import {
 import { zodMajorOf, type Step } from "../../facts/zod/calls.js";
 import type { Ledger, Reading, Use } from "../../facts/zod/ledger.js";
 import { firstPlace, isAnnotation, whyNotChange, type Place } from "../../facts/zod/places.js";
-import { parentOf, scopeOf } from "../../facts/zod/references.js";
+import { scopeOf } from "../../syntax/scope.js";
 
 const NOT_READ = { reason: "that part of the Zod could not be read" };
 const NO_NAMESPACE = { reason: "it is not written as a call such as `z.string()`" };

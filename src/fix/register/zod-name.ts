@@ -1,5 +1,5 @@
 import { stepOf } from "../../facts/zod/calls.js";
-import { scopeOf } from "../../facts/zod/references.js";
+import { scopeOf } from "../../syntax/scope.js";
 import type { TextEdit } from "../../model/change.js";
 import { addImport } from "../text/imports.js";
 import { claimName, namesIn } from "../../syntax/names.js";

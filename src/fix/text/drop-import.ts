@@ -2,19 +2,8 @@ import type * as t from "@babel/types";
 import type { TextEdit } from "../../model/change.js";
 import { boundNames, isCall, lastName } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { walk } from "../../syntax/walk.js";
+import { mentionsOf } from "../../syntax/names.js";
 import { lineEnd, lineStart } from "../../syntax/lines.js";
-
-/** How often a name is bound or referred to in a file. */
-export function mentionsOf({ ast }: SourceFile, name: string): number {
-  const places = new Set<number>();
-  const labels = new Set<t.Node>();
-  walk(ast.program, (node) => {
-    if (node.type === "MemberExpression" && !node.computed) labels.add(node.property);
-    if (node.type === "Identifier" && node.name === name && !labels.has(node)) places.add(startOf(node));
-  });
-  return places.size;
-}
 
 export function removeStatement({ path, text }: SourceFile, node: t.Node): TextEdit {
   const [start, end] = [lineStart(text, startOf(node)), lineEnd(text, endOf(node))];
@@ -35,7 +24,7 @@ function bindingsOf(node: t.Statement): t.Node[] {
 function dropImport(file: SourceFile, name: string): TextEdit[] {
   for (const statement of file.ast.program.body) {
     const bindings = bindingsOf(statement);
-    const binding = bindings.find((one) => boundNames("local" in one && one.local ? one.local : one).includes(name));
+    const binding = bindings.find((one) => boundNames(one).includes(name));
     if (!binding) continue;
     if (bindings.length === 1) return [removeStatement(file, statement)];
     const index = bindings.indexOf(binding);
@@ -64,6 +53,6 @@ export function dropImports(uses: At[]): TextEdit[] {
     const going = new Set(
       uses.filter((other) => other.file === use.file && textOf(other) === name).map(({ node }) => node),
     );
-    return mentionsOf(use.file, name) === going.size + 1 ? dropImport(use.file, name) : [];
+    return mentionsOf(name, use.file.ast.program).length === going.size + 1 ? dropImport(use.file, name) : [];
   });
 }

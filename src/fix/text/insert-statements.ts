@@ -21,7 +21,7 @@ export function statementsFrom(at: At): t.Statement[] {
   return [
     at.node.type.endsWith("Statement")
       ? (at.node as t.Statement)
-      : { type: "ExpressionStatement", expression: at.node as t.Expression },
+      : { type: "ExpressionStatement", expression: at.node as t.Expression, start: at.node.start, end: at.node.end },
   ];
 }
 

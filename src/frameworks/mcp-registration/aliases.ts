@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
-import { parentOf, referencesTo } from "../../facts/zod/references.js";
-import { isCall, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { referencesTo } from "../../syntax/references.js";
+import { isCall, isMember, keyName, lastName, parentOf, unwrap } from "../../syntax/ast.js";
 import type { Invocation } from "../../interpret/machine.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { is, present, type Value } from "../../interpret/values.js";

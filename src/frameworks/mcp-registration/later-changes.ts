@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
 import { showPlace } from "../../facts/editable.js";
-import { parentOf, referencesTo } from "../../facts/zod/references.js";
+import { referencesTo } from "../../syntax/references.js";
 import type { Limitation } from "../../model/site.js";
-import { contains, isCall, isMember, lastName, propertyNamed, unwrap } from "../../syntax/ast.js";
+import { contains, isCall, isMember, lastName, parentOf, propertyNamed, unwrap } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";

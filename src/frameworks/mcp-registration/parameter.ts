@@ -3,7 +3,7 @@ import { isReassigned } from "../../syntax/chains.js";
 import { boundNames, isFunction } from "../../syntax/ast.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-import { identifiersIn } from "../../syntax/references.js";
+import { identifiersIn } from "../../syntax/names.js";
 
 /** The parameter in which a handler takes its arguments. */
 export interface Parameter {

@@ -4,7 +4,7 @@ import { replace } from "../../text/edits.js";
 import { insertStatements, statementsFrom } from "../../text/insert-statements.js";
 import { moveReferences } from "../../text/move-references.js";
 import { isReassigned } from "../../../syntax/chains.js";
-import { claimName, namesIn } from "../../../syntax/names.js";
+import { claimName, mentionsOf, namesIn } from "../../../syntax/names.js";
 import type { Schema } from "../../../schema/types.js";
 import { ancestorsOf, boundNames, contains, isFunction, unwrap } from "../../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../../syntax/parse.js";
@@ -14,7 +14,6 @@ import { statementOf } from "../call-edits.js";
 import { destructure, parameterOf, type Parameter } from "../../../frameworks/mcp-registration/parameter.js";
 import { isPlainly } from "./plain-type.js";
 import type { Replacement } from "./plan.js";
-import { mentionsOf } from "../../../syntax/references.js";
 
 /** The handler, where it serves this tool alone and can see the schema. Any other is left to the SDK's own parse. */
 export function ownHandlerOf({ registration: { handler }, entry }: Replacement): At<t.Function> | undefined {

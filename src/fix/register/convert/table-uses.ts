@@ -12,20 +12,17 @@ import {
 import { importersOf } from "../../../syntax/importers.js";
 import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
+import { bindingOf } from "../../../syntax/scope.js";
 import { walk } from "../../../syntax/walk.js";
 import type { Slot } from "../call-edits.js";
-import { identifiersIn, mentionsOf } from "../../../syntax/references.js";
+import { identifiersIn, mentionsOf } from "../../../syntax/names.js";
 import type { Entry } from "./table-entry.js";
 
 /** The function or loop that binds the variable which a call is given as its schema. */
 function binderOf({ at }: Slot): t.Node | undefined {
   const node = unwrap(at.node);
-  if (node.type !== "Identifier") return undefined;
-  const binds = (outer: t.Node): boolean => {
-    const heads = isFunction(outer) ? outer.params : outer.type === "ForOfStatement" ? [outer.left] : [];
-    return (outer.type === "BlockStatement" ? outer.body : heads).flatMap(boundNames).includes(node.name);
-  };
-  return ancestorsOf(at).findLast(binds);
+  const scope = node.type === "Identifier" ? bindingOf(at, node.name)?.scope : undefined;
+  return scope?.type === "Program" ? undefined : scope;
 }
 
 /** Other code that reads the entries' schemas, and so needs them to stay JSON Schema. */

@@ -4,7 +4,8 @@ import { lineEnd, lineStart, startsLine, startWithComments } from "../../../synt
 import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap } from "../../../syntax/ast.js";
 import { endOf, startOf, type SourceFile } from "../../../syntax/parse.js";
 import { walk } from "../../../syntax/walk.js";
-import { identifiersIn, isShadowed, mentionsOf } from "../../../syntax/references.js";
+import { isShadowed } from "../../../syntax/scope.js";
+import { identifiersIn, mentionsOf } from "../../../syntax/names.js";
 
 /** A name's declaration: `part` is its specifier, property or declarator, or else the whole statement. */
 export interface Unused {
