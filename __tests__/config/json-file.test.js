@@ -2,17 +2,14 @@ import { expect, it } from "vitest";
 import { decodeJsonBytes, parseJson } from "../../src/config/json-file.js";
 
 const TEXT = '{\r\n  // note\r\n  "name": "café // 😀",\r\n  "list": [1, 2,],\r\n}';
-const read = (bytes) => parseJson(decodeJsonBytes(bytes, "a.json").text, "a.json");
+const read = (bytes) => parseJson(decodeJsonBytes(bytes, "a.json"), "a.json");
 
 it.each([
   ["utf-8", (text) => Buffer.from(text)],
   ["utf-16le", (text) => Buffer.from(text, "utf16le")],
   ["utf-16be", (text) => Buffer.from(text, "utf16le").swap16()],
-])("reads %s with and without a BOM", (encoding, encode) => {
-  for (const text of [TEXT, `\uFEFF${TEXT}`]) {
-    expect(decodeJsonBytes(encode(text))).toEqual({ text, encoding });
-    expect(read(encode(text))).toEqual({ name: "café // 😀", list: [1, 2] });
-  }
+])("reads %s with a BOM", (_, encode) => {
+  expect(read(encode(`\uFEFF${TEXT}`))).toEqual({ name: "café // 😀", list: [1, 2] });
 });
 
 it.each(["", "// comment\n"])("keeps __proto__ as an own key (%j)", (lead) => {
@@ -27,7 +24,8 @@ it.each([
   [Buffer.from('{ "a": "\\d" }'), "a.json:1: is not valid JSON: unknown escape"],
   [Buffer.from('{\n"a": "café" }', "latin1"), "a.json:2: is not valid UTF-8"],
   [Buffer.from('{ "a": NaN }'), "a.json:1: is not valid JSON: found NaN"],
-  [Buffer.from([0xff, 0xfe, 0x7b]), "half a character"],
+  [Buffer.from([0xff, 0xfe, 0x7b]), "a.json:1: is not valid JSON"],
+  [Buffer.from("{}", "utf16le"), "a.json:1: is not valid JSON"],
   [Buffer.from("[".repeat(200_000)), "a.json: is nested too deeply"],
 ])("names the file, the line and the cause (%#)", (bytes, message) => {
   expect(() => read(bytes)).toThrow(message);

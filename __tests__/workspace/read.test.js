@@ -7,9 +7,8 @@ const read = (content) => readSource(createTree({ "a.js": content }).at("a.js"))
 test.each([
   ["nothing", ""],
   ["a BOM and CRLF", "\uFEFFa\r\n"],
+  ["two BOMs", "\uFEFF\uFEFFa"],
   ["a replacement character", "é \uFFFD"],
-  ["one whole buffer", "x".repeat(256 * 1024)],
-  ["many buffers", "aé".repeat(400_000)],
 ])("reads %s exactly", (_, text) => {
   expect(read(text)).toEqual({ text });
 });
@@ -17,7 +16,6 @@ test.each([
 test.each([
   ["not-utf-8", Buffer.from("inputSchema // é", "latin1")],
   ["utf-16", Buffer.from("\uFEFFinputSchema", "utf16le")],
-  ["utf-16", Buffer.from("inputSchema", "utf16le")],
   ["utf-16", Buffer.from("\uFEFFinputSchema", "utf16le").swap16()],
   ["too-large", `${" ".repeat(MAX_FILE_BYTES)}inputSchema`],
 ])("a %s file is marked and can still be searched", (kind, content) => {

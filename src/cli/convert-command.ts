@@ -57,7 +57,7 @@ async function readStdin({ stdin }: Terminal, name: string): Promise<Json> {
   if (stdin.isTTY) throw new UsageError("Name a JSON Schema file, or pipe one in: toolstrict convert schema.json");
   const chunks: Uint8Array[] = [];
   for await (const chunk of stdin) chunks.push(chunk);
-  return parseJson(decodeJsonBytes(Buffer.concat(chunks), name).text, name);
+  return parseJson(decodeJsonBytes(Buffer.concat(chunks), name), name);
 }
 
 /** A whole tool definition is a valid schema too, one that accepts anything, which is never what was meant. */

@@ -1,10 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import type { Node, ParseError } from "jsonc-parser";
 import type { Json } from "../schema/types.js";
 import { jsonc } from "../workspace/libraries.js";
-
-export type JsonEncoding = "utf-8" | "utf-16le" | "utf-16be";
+import { decode } from "../workspace/read.js";
 
 /** Its `message` names the file, the line where there is one, and the `reason`. */
 export class JsonFileError extends Error {
@@ -55,29 +53,14 @@ export function readJsonText(file: string, name = file): string {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new JsonFileError(name, READ_ERRORS[code] ?? message);
   }
-  return decodeJsonBytes(bytes, name).text;
+  return decodeJsonBytes(bytes, name);
 }
 
-/** A BOM stays in `text` as U+FEFF, so that encoding the text again gives the same bytes. */
-export function decodeJsonBytes(bytes: Uint8Array, name = "input"): { text: string; encoding: JsonEncoding } {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const encoding = detectEncoding(buffer);
-  if (encoding === "utf-8") {
-    const text = buffer.toString("utf8");
-    if (isUtf8(buffer)) return { text, encoding };
-    throw new JsonFileError(name, "is not valid UTF-8; save it as UTF-8", lineAt(text, text.indexOf("\uFFFD")));
-  }
-  if (buffer.length % 2 === 1) throw new JsonFileError(name, "starts as UTF-16 but ends in half a character");
-  const text = (encoding === "utf-16be" ? Buffer.from(buffer).swap16() : buffer).toString("utf16le");
-  if (text.includes("\0")) throw new JsonFileError(name, "is neither UTF-8 nor UTF-16; save it as UTF-8");
-  return { text, encoding };
-}
-
-/** JSON starts with an ASCII character, so a zero byte gives away UTF-16 that has no BOM. */
-function detectEncoding([first, second]: Buffer): JsonEncoding {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  return "utf-8";
+export function decodeJsonBytes(bytes: Uint8Array, name: string): string {
+  const { text, problem } = decode(bytes);
+  if (problem?.kind === "not-utf-8")
+    throw new JsonFileError(name, problem.message, lineAt(text, text.indexOf("\uFFFD")));
+  return text;
 }
 
 /** A `__proto__` key stays an own key, as with `JSON.parse`. */

@@ -7,7 +7,7 @@ import { ancestors, isInside, readOptional, relativePosix } from "./paths.js";
 
 export type IsIgnored = (path: string, isFolder: boolean) => boolean;
 
-export const ignoreNothing: IsIgnored = () => false;
+const ignoreNothing: IsIgnored = () => false;
 
 const listingOf = perRun((): { scope?: string; isIgnored: IsIgnored } => ({ isIgnored: ignoreNothing }));
 
