@@ -6,11 +6,12 @@ import type { FixSettings } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import { locate } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import type { GuardRequest } from "./guard/write-guards.js";
+import type { GuardRequest } from "./guard/write-tables.js";
 
 /** Collects what one pass of a fix does to a package. */
 export class FixSession {
   readonly notes: ReviewNote[] = [];
+  /** All requests of a file are written together, once every site has made its own. */
   readonly guardRequests: GuardRequest[] = [];
   /** Each module that this pass creates, with the file that imports it. */
   readonly newModules = new Map<string, string>();
@@ -40,11 +41,6 @@ export class FixSession {
   createModule(path: string, text: string, importer: string): void {
     this.#written.set(path, text);
     this.newModules.set(path, importer);
-  }
-
-  /** Asks for a generated guard. All requests of a file are written together, once every site has made its own. */
-  guard(request: GuardRequest): void {
-    this.guardRequests.push(request);
   }
 
   note(tool: Tool, message: string): void {

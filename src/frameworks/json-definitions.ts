@@ -145,6 +145,7 @@ function sitesIn(m: Machine, path: string): Site[] {
       limitations: [],
       unlisted: [],
       advertisesStrictness: provider !== "gemini" || schemaKey !== "parameters",
+      enforcement: { kind: "none" },
     };
     sites.set(provider + schemaKey, site);
     const tool = toolOf(m, root, definition);

@@ -49,6 +49,7 @@ export const mcpUnserved: Framework = {
         limitations,
         unlisted: [],
         advertisesStrictness: true,
+        enforcement: { kind: "none" as const },
       };
       return tools.length + limitations.length > 0 ? [site] : [];
     });

@@ -66,8 +66,7 @@ export function ownShare(project: Project, sites: Site[], siblings: SiblingCode,
       (limitation) => !(limitation.awaitsCaller && isForeign(limitation.at)) && isOwn(limitation),
     );
     if (tools.length + limitations.length === 0) return [];
-    const obstacle =
-      "Its calls enter in another package, which is fixed on its own. Validate there, or in the handler.";
+    const why = "Its calls enter in another package, which is fixed on its own. Validate there, or in the handler.";
     return [
       {
         ...site,
@@ -75,10 +74,8 @@ export function ownShare(project: Project, sites: Site[], siblings: SiblingCode,
         limitations,
         unlisted: [],
         importedAt: firstImport(project, siblings),
-        obstacle,
-        rawShapes: site.rawShapes && { ...site.rawShapes, obstacle: () => RAW_SHAPE_ELSEWHERE },
-        obstacleToOwnZod: undefined,
-        protect: undefined,
+        rawShapes: site.rawShapes && { ...site.rawShapes, obstacle: RAW_SHAPE_ELSEWHERE },
+        enforcement: { kind: "none", why },
       },
     ];
   });

@@ -52,6 +52,16 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
     });
   const [first] = tools;
   return first
-    ? [{ framework: "mcp-by-hand", at: first.at, tools, limitations: [], unlisted: [], advertisesStrictness: false }]
+    ? [
+        {
+          framework: "mcp-by-hand",
+          at: first.at,
+          tools,
+          limitations: [],
+          unlisted: [],
+          advertisesStrictness: false,
+          enforcement: { kind: "none" },
+        },
+      ]
     : [];
 }

@@ -1,6 +1,5 @@
 import type { Node } from "@babel/types";
 import { isZodValue } from "../facts/zod/calls.js";
-import { replace } from "../fix/text/edits.js";
 import { ancestorsOf, isCall, keyName, lastName, propertyNamed } from "../syntax/ast.js";
 import { callValue } from "../interpret/calls.js";
 import type { Capture, Machine } from "../interpret/machine.js";
@@ -54,7 +53,7 @@ function misplaced({ at }: ObjectValue, written: string, wanted: string): Declar
   const parent = ancestorsOf(at).at(-1);
   if (property?.type !== "ObjectProperty" || !parent || !isCall(parent) || at.file.text.includes(`.${written}`))
     return { advice: `This version of the AI SDK reads \`${wanted}\`, not \`${written}\`. Rename the key.` };
-  return { edit: replace({ ...at, node: property.key }, property.shorthand ? `${wanted}: ${written}` : wanted) };
+  return { kind: "rename-key", property: { ...at, node: property }, to: wanted };
 }
 
 /** Whether the `validate` of `jsonSchema(schema, { validate })` can say no. */

@@ -1,12 +1,12 @@
 import type { ObjectExpression } from "@babel/types";
-import type { FixSession } from "../fix/session.js";
 import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types.js";
 import type { EventOf } from "../interpret/events.js";
 import type { At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
 import type { Value } from "../interpret/values.js";
 import type { Amendment } from "./amendment.js";
-import type { Config } from "./settings.js";
+import type { Enforcement } from "./enforcement.js";
+import type { StrictForm } from "./register-call.js";
 
 /** Something that could not be worked out, with the expression that stopped it. */
 export interface Limitation {
@@ -33,6 +33,7 @@ export const emptySite = (framework: string, at: At): Site => ({
   limitations: [],
   unlisted: [],
   advertisesStrictness: false,
+  enforcement: { kind: "none" },
 });
 
 /** A site that has only what could not be worked out. */
@@ -52,6 +53,8 @@ export interface ToolSchema {
   locate(pointer: Pointer): At;
   /** Sets keywords of one node, for this tool alone. A keyword set to null is removed. */
   amend(pointer: Pointer, keywords: JsonObject): Amendment;
+  /** Set for a raw shape, which has no place for `.strict()`: how its call closes the root, if it can. */
+  rawShape?: { strictForm?: StrictForm };
   /** The object literals behind a node, each with how many nodes of all tools it stands for. */
   literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
 }
@@ -130,11 +133,6 @@ export interface Site {
   /** Whether the provider accepts `additionalProperties: false` in what is advertised. */
   advertisesStrictness: boolean;
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
-  rawShapes?: { tools: Tool[]; obstacle(): string | undefined };
-  /** Why `protect` cannot work here, with what to do instead. */
-  obstacle?: string;
-  /** Set where `protect` can check calls with the Zod that a tool advertises. Says why it cannot for one tool. */
-  obstacleToOwnZod?(tool: Tool, config: Config): string | undefined;
-  /** Plans the edits that enforce these tools' schemas. */
-  protect?(tools: Tool[], session: FixSession): Promise<void>;
+  rawShapes?: { tools: Tool[]; obstacle?: string };
+  enforcement: Enforcement;
 }

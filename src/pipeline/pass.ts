@@ -1,11 +1,12 @@
 import { OPTIONAL_HARDENING } from "../facts/hardening.js";
+import { enforce } from "../fix/enforce.js";
 import { atEachPlace } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../fix/advertise-strictness.js";
 import { dropImports } from "../fix/text/drop-import.js";
 import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
-import { writeGuards } from "../fix/guard/write-guards.js";
+import { writeTables } from "../fix/guard/write-tables.js";
 import { ruleOf } from "../rules/index.js";
 import type { Analysis, Result } from "./analyse.js";
 
@@ -65,8 +66,8 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
     if (rule && result.tool && result.fix?.enforce && !isWanted(result)) session.omit(result.tool, rule);
   }
 
-  for (const [site, tools] of toolsBySite) await site.protect?.([...tools], session);
-  await writeGuards(session);
+  for (const [site, tools] of toolsBySite) await enforce(site, [...tools], session);
+  await writeTables(session);
   advertiseStrictness(session);
   for (const tools of toolsBySite.values()) for (const tool of tools) noteRefusals(tool, session);
 }

@@ -1,3 +1,4 @@
+import { closeRawShape } from "../fix/register/strict-form.js";
 import type { Amendment } from "../model/amendment.js";
 import type { TextEdit } from "../model/change.js";
 import type { Tool, ToolSchema } from "../model/site.js";
@@ -13,7 +14,7 @@ function typeOf(value: Json): string {
 
 /** The edits that set keywords of a node, with those that its TypeScript type needs. */
 export function amendment(project: Project, schema: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment {
-  const { edits, reason } = schema.amend(pointer, keywords);
+  const { edits, reason } = closeRawShape(schema, pointer, keywords) ?? schema.amend(pointer, keywords);
   if (!edits?.length) return { reason: reason ?? "the keywords are not written where the schema is" };
   const typed = (schema.literals?.(pointer) ?? []).map(({ at }) => at).filter(({ file }) => file.language === "ts");
   const typeEdits: TextEdit[] = [];

@@ -12,8 +12,8 @@ export const ignoredSchema: Rule = {
     if (tool.misuse) return [tool.misuse];
     const message = "The SDK cannot use this schema, so the handler never gets the tool's arguments.";
     const issue = { at: tool.validation.at, message };
-    return [
-      context.site.obstacle ? { ...issue, advice: context.site.obstacle } : { ...issue, ...enforcing(tool, context) },
-    ];
+    const { enforcement } = context.site;
+    const advice = enforcement.kind === "none" && enforcement.why;
+    return [advice ? { ...issue, advice } : { ...issue, ...enforcing(tool, context) }];
   },
 };

@@ -43,7 +43,7 @@ function obstacleTo(
   }
   if (path.length === 0 && site.rawShapes?.tools.includes(tool)) {
     const staysOpen = site.rawShapes.tools.find((other) => !canCloseRoot(other, config));
-    if (!staysOpen) return site.rawShapes.obstacle();
+    if (!staysOpen) return site.rawShapes.obstacle;
     return `The same call registers \`${staysOpen.name}\`, which cannot be closed. Register that tool on its own.`;
   }
   const standsAlone = schema.language === "zod" || advertise.some((other) => isSamePath(other, pointer));

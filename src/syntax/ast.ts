@@ -148,3 +148,10 @@ export function boundNames(pattern: t.Node): string[] {
       return [];
   }
 }
+
+/** The statement of a block that holds a node, so that a declaration can go right above it. */
+export function statementOf(at: At): At {
+  const path = [...ancestorsOf(at), at.node];
+  const block = path.findLastIndex(({ type }) => type === "BlockStatement" || type === "Program");
+  return { file: at.file, node: path[block + 1] as t.Node };
+}

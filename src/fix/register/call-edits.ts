@@ -1,54 +1,20 @@
 import type * as t from "@babel/types";
+import type { RegisterCall, SchemaArgument } from "../../model/register-call.js";
 import { indentAt } from "../../syntax/style.js";
 import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt, replace, wrap } from "../text/edits.js";
 import { lineStart, startsLine } from "../../syntax/lines.js";
 import { styleOf } from "../text/style.js";
-import { ancestorsOf, isMember, propertyNamed, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, unwrap } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-import { writtenArguments, type Registration } from "../../frameworks/mcp-registration/registration.js";
-import type { Sdk } from "../../frameworks/mcp-registration/sdk.js";
-
-/** Where a call is given its schema. */
-export interface Slot {
-  /** The schema's expression or, for a config object that is written elsewhere, the config's. */
-  at: At;
-  kind: "value" | "shorthand" | "config";
-}
-
-export const isReference = (node: t.Node): boolean =>
-  node.type === "Identifier" ||
-  node.type === "ThisExpression" ||
-  (isMember(node) && isReference(unwrap(node.object)) && (!node.computed || !/Call|Update/.test(node.property.type)));
 
 export function braced(file: SourceFile, inside: string): string {
   return styleOf(file).bracketSpacing ? `{ ${inside} }` : `{${inside}}`;
 }
 
-/** Undefined where the call's arguments are not written out one by one. */
-export function slotOf({ at, style, schemaIndex }: Registration): Slot | undefined {
-  const { file, node: call } = at;
-  const argument = writtenArguments(call)[schemaIndex];
-  if (!argument) return undefined;
-  if (style === "positional") return { at: { file, node: argument }, kind: "value" };
-  const config = unwrap(argument);
-  if (config.type !== "ObjectExpression") {
-    return isReference(config) ? { at: { file, node: config }, kind: "config" } : undefined;
-  }
-  const property = propertyNamed(config, "inputSchema");
-  if (property?.type !== "ObjectProperty") return undefined;
-  return { at: { file, node: property.value }, kind: property.shorthand ? "shorthand" : "value" };
-}
-
-/** Code that gives the slot's schema once more, where reading it twice does no harm. */
-export function referenceTo({ at, kind }: Slot): string | undefined {
-  const node = unwrap(at.node);
-  return isReference(node) ? textOf({ ...at, node }) + (kind === "config" ? ".inputSchema" : "") : undefined;
-}
-
-export function fillSlot({ at, kind }: Slot, code: string): TextEdit {
+export function replaceSchema({ at, kind }: SchemaArgument, code: string): TextEdit {
   if (kind === "config") return replace(at, braced(at.file, `...${textOf(at)}, inputSchema: ${code}`));
   return replace(at, kind === "shorthand" ? `inputSchema: ${code}` : code);
 }
@@ -74,7 +40,7 @@ export function lineStartsIn(file: SourceFile, nodes: t.Node[]): number[] {
 }
 
 /** Turns `tool(name, description, schema, annotations, cb)` into `registerTool`, around the edits to its schema. */
-export function toConfigStyle({ at, style, schemaIndex }: Registration, schemaEdits: TextEdit[]): TextEdit[] {
+export function toConfigStyle({ at, style, schemaIndex }: RegisterCall, schemaEdits: TextEdit[]): TextEdit[] {
   if (style === "config") return schemaEdits;
   const { file, node: call } = at;
   const { eol, indent, trailingCommas, bracketSpacing } = styleOf(file);
@@ -103,9 +69,9 @@ export function toConfigStyle({ at, style, schemaIndex }: Registration, schemaEd
 }
 
 /** Sets `inputSchema` on the tool that the call gives, and keeps that as the call's value where it is used. */
-export function assignSchema({ at }: Registration, code: string, { hasOwnZod }: Sdk): TextEdit[] {
+export function assignSchema({ at, sdk }: RegisterCall, code: string): TextEdit[] {
   const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
-  const cast = hasOwnZod && at.file.language === "ts" ? " as never" : "";
+  const cast = sdk.hasOwnZod && at.file.language === "ts" ? " as never" : "";
   if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`)];
   const isOptional = at.node.type === "OptionalCallExpression";
   return wrap(
@@ -113,13 +79,6 @@ export function assignSchema({ at }: Registration, code: string, { hasOwnZod }: 
     "Object.assign(",
     `${isOptional ? " ?? {}" : ""}, ${braced(at.file, code === "inputSchema" ? code : `inputSchema: ${code}`)})`,
   );
-}
-
-/** The statement of a block that holds a node, so that a declaration can go right above it. */
-export function statementOf(at: At): At {
-  const path = [...ancestorsOf(at), at.node];
-  const block = path.findLastIndex(({ type }) => type === "BlockStatement" || type === "Program");
-  return { file: at.file, node: path[block + 1] as t.Node };
 }
 
 /** The blank line that sets a new declaration apart from the statement above it, where there is none yet. */

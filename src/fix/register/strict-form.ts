@@ -1,45 +1,22 @@
-import { indentAt } from "../../syntax/style.js";
+import type { Amendment } from "../../model/amendment.js";
 import type { TextEdit } from "../../model/change.js";
-import { insertAt, wrap } from "../text/edits.js";
+import type { RegisterCall, StrictForm } from "../../model/register-call.js";
+import type { ToolSchema } from "../../model/site.js";
+import type { JsonObject, Pointer } from "../../schema/types.js";
+import { statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
+import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { indentAt } from "../../syntax/style.js";
+import { insertAt, wrap } from "../text/edits.js";
+import { addImport } from "../text/imports.js";
 import { styleOf } from "../text/style.js";
-import { ancestorsOf, isFunction, unwrap } from "../../syntax/ast.js";
-import type { Machine } from "../../interpret/machine.js";
-import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { APP_FUNCTION } from "../../frameworks/mcp-registration/aliases.js";
-import {
-  assignSchema,
-  fillSlot,
-  gapBefore,
-  lineStartsIn,
-  referenceTo,
-  schemaNameFor,
-  slotOf,
-  statementOf,
-  toConfigStyle,
-  type Slot,
-} from "./call-edits.js";
-import { CALL_DIRECTLY, isAliasedTool, type Registration } from "../../frameworks/mcp-registration/registration.js";
-import { isMethodReplaced, sdkOf, type Sdk } from "../../frameworks/mcp-registration/sdk.js";
-import { nameOf } from "../../frameworks/mcp-registration/tool.js";
-import { zodOfShapes } from "./zod-name.js";
-
-/** The edits that make a call refuse unknown keys, or what to do instead. */
-export type Closing = { edits: TextEdit[]; obstacle?: undefined } | { edits?: undefined; obstacle: string };
-
-const BY_HAND = "Register it with `inputSchema: z.object(shape).strict()` by hand";
+import { assignSchema, gapBefore, lineStartsIn, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
 
 /** Names that are in use in a file, or promised to one of its schemas. */
 const takenNames = new WeakMap<SourceFile, Set<string>>();
-
-/** Whether the handler's type is tied to the shape's in a way that a ZodObject would not satisfy. */
-function isTypedByShape(registrations: [Registration, ...Registration[]], slot: Slot): boolean {
-  const [{ at }] = registrations;
-  if (at.file.language !== "ts") return false;
-  const isGeneric = [...ancestorsOf(at), at.node].some((node) => "typeParameters" in node && node.typeParameters);
-  return isGeneric || registrations.length > 1 || unwrap(slot.at.node) !== slot.at.node;
-}
+/** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
+const planned = new WeakMap<StrictForm, TextEdit[]>();
 
 /** A node's text, with its later lines moved left to stand under `indent`. */
 function outdented(at: At, indent: string): string {
@@ -53,69 +30,48 @@ function outdented(at: At, indent: string): string {
 }
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
-function hoist(registration: Registration, slot: Slot, z: string, sdk: Sdk): TextEdit[] | undefined {
-  const { at } = registration;
-  const { file } = at;
-  const statement = statementOf(at);
-  // Above a loop or an arrow without braces, the shape would lose sight of their variables.
-  const between = ancestorsOf(at).slice(ancestorsOf(statement).length);
-  if (between.some((node) => isFunction(node) || /^(?:For|Class)/.test(node.type))) return undefined;
+function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
+  const { file } = call.at;
+  const statement = statementOf(call.at);
   const taken = takenNames.get(file) ?? namesIn(file.ast.program);
   takenNames.set(file, taken);
-  const name = claimName(taken, schemaNameFor(nameOf(registration)));
+  const name = claimName(taken, schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
-  const declaration = `const ${name} = ${z}.object(${outdented(slot.at, indent)}).strict()`;
+  const declaration = `const ${name} = ${z}.object(${outdented(call.schema.at, indent)}).strict()`;
   const start = startWithComments(statement);
   const text = startsLine(statement)
     ? `${start === lineStart(file.text, start) ? indent : ""}${declaration}${semicolons ? ";" : ""}${eol}${eol}`
     : `${declaration}; `;
   return [
     insertAt(file, start, gapBefore(file, start) + text),
-    fillSlot(slot, `${name}.shape`),
-    ...assignSchema(registration, name, sdk),
+    replaceSchema(call.schema, `${name}.shape`),
+    ...assignSchema(call, name),
   ];
 }
 
-/**
- * Turns a call that registers raw shapes into the form that refuses unknown keys on the project's SDK.
- * It closes every tool of the call. Where the SDK takes a ZodObject, the text inside the shape is left to other edits.
- */
-export function strictForm(m: Machine, registrations: [Registration, ...Registration[]]): Closing {
-  const [registration] = registrations;
-  const sdk = sdkOf(registration.capture, m.project.pkg);
-  const { version, form, canAssign } = sdk;
-  if (form === "none") {
-    return { obstacle: `SDK ${version} drops unknown keys whatever it is given. Upgrade it to 1.23 or later.` };
-  }
-  if (isMethodReplaced(m)) return { obstacle: `${BY_HAND}: the server's own method is replaced at run time.` };
-  if (isAliasedTool(registration)) return { obstacle: CALL_DIRECTLY };
-  if (registrations.some(({ kind }) => kind !== "shape")) {
-    return { obstacle: `${BY_HAND}: the same call also registers tools that have no raw shape.` };
-  }
-  const slot = slotOf(registration);
-  const zod = slot && zodOfShapes(registrations, slot.at, m.project.pkg);
-  if (!slot) return { obstacle: `${BY_HAND}: the call does not spell out its arguments.` };
-  if (!zod) return { obstacle: `${BY_HAND}: the Zod that the shape is made with cannot be named here.` };
+/** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
+function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
+  const [open, close] = [`${zod.name}.object(`, ").strict()"];
+  if (change.how === "hoist") return hoist(call, change.toolName, zod.name);
+  if (change.how === "assign") return assignSchema(call, open + change.shape + close);
+  const { schema } = call;
+  return toConfigStyle(
+    call,
+    schema.kind === "value" ? wrap(schema.at, open, close) : [replaceSchema(schema, open + schema.reference + close)],
+  );
+}
 
-  const [open, close] = [`${zod.z}.object(`, ").strict()"];
-  const reference = referenceTo(slot);
-  const keepsTypes = !isTypedByShape(registrations, slot);
-  if (form === "config" && keepsTypes) {
-    const wrapped = slot.kind === "value" ? wrap(slot.at, open, close) : [fillSlot(slot, open + reference + close)];
-    return { edits: [...zod.edits, ...toConfigStyle(registration, wrapped)] };
+/** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */
+export function closeRawShape({ rawShape }: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment | undefined {
+  if (!rawShape || pointer.length > 0 || keywords.additionalProperties !== false) return undefined;
+  const form = rawShape.strictForm;
+  if (!form || Object.keys(keywords).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
+  let edits = planned.get(form);
+  if (!edits) {
+    const { name: local, import: needed } = form.zod;
+    const imports = needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : [];
+    planned.set(form, (edits = [...imports, ...changeCall(form)]));
   }
-  const isCompatible = keepsTypes || !registration.at.file.text.includes("ZodRawShapeCompat");
-  // Early versions of `registerAppTool` do not give the tool back.
-  const givesTool = registration.capture.call?.method !== APP_FUNCTION;
-  if (!canAssign || !isCompatible || !givesTool)
-    return { obstacle: `${BY_HAND}: the handler's type depends on the shape's.` };
-  // A config's type lets `inputSchema` be absent, and a cast is part of what makes a shape compile.
-  const again = slot.kind !== "config" ? textOf(slot.at) : keepsTypes ? reference : `{ ...${reference} }`;
-  const edits = reference
-    ? assignSchema(registration, open + again + close, sdk)
-    : hoist(registration, slot, zod.z, sdk);
-  return edits
-    ? { edits: [...zod.edits, ...edits] }
-    : { obstacle: "Move the shape to a constant, then run `toolstrict fix`." };
+  return { edits };
 }

@@ -1,8 +1,6 @@
-import { hardeningOf } from "../../facts/hardening.js";
 import { isZodValue, memberOf, type Slot } from "../../facts/zod/calls.js";
 import { zodBehind } from "../../facts/zod/converted.js";
 import { readingOf } from "../../facts/zod/ledger.js";
-import type { Config } from "../../model/settings.js";
 import type { Tool } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { textOf } from "../../syntax/parse.js";
@@ -34,16 +32,8 @@ export function hasAsyncCheck({ schema }: Tool): boolean {
 }
 
 /** Why the Zod, applied to the arguments as they come, could refuse a call that works today. */
-export function obstacleToParsing(tool: Tool, advertised: Value, config: Config): string | undefined {
+export function obstacleToParsing(tool: Tool, advertised: Value): string | undefined {
   if (!isFaithful(advertised)) return "What it advertises is changed after it is made from the Zod.";
-  if (eventsOf(tool.trace?.events ?? [], "validate").some(({ input }) => input.path.length === 0))
-    return "Its handler already calls a validator, too late or to no effect.";
-  const { aliases = [], extraTypes = [], undeclared = [] } = hardeningOf(tool, config)?.leniency ?? {};
-  const { nullAsAbsent, coerce, ignoreKeys } = config.clients;
-  const isStrict = JSON.stringify(tool.schema?.json).includes('"additionalProperties":false');
-  if (aliases.length + extraTypes.length > 0 || (isStrict && undeclared.length > 0))
-    return "Its handler takes keys or types that the Zod would refuse. Add them to the Zod first.";
-  return nullAsAbsent || coerce || (isStrict && ignoreKeys.length > 0)
-    ? "The config's client switches do not apply to Zod of your own."
-    : undefined;
+  const hasValidator = eventsOf(tool.trace?.events ?? [], "validate").some(({ input }) => input.path.length === 0);
+  return hasValidator ? "Its handler already calls a validator, too late or to no effect." : undefined;
 }

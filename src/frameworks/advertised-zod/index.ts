@@ -1,34 +1,19 @@
 import type * as t from "@babel/types";
-import type { Config } from "../../model/settings.js";
+import type { LookupCase, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
 import type { Tool } from "../../model/site.js";
-import type { FixSession } from "../../fix/session.js";
 import { ancestorsOf, isFunction } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
 import type { At } from "../../syntax/parse.js";
 import { is, type Value } from "../../interpret/values.js";
-import { once } from "../../workspace/cache.js";
 import { isMadeName } from "../mcp-dispatcher/made-names.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
 import type { Served } from "../mcp-dispatcher/served.js";
 import { viewAt } from "../mcp-dispatcher/view.js";
 import { hasAsyncCheck, obstacleToParsing, zodOf } from "./fitness.js";
-import { IDENTIFIER, reach, type Reference } from "./reach.js";
+import { IDENTIFIER, reach } from "./reach.js";
 
 export const LOOKUP = "inputSchemaOf";
-
-export interface Dispatch {
-  served: Served[];
-  /** The other names by which a tool is called. */
-  aliases: Map<Tool, string[]>;
-  /** Where a check of every call can go. */
-  place(): Placement | undefined;
-}
-
-export interface Case {
-  names: string[];
-  reference: Reference;
-}
 
 export const isUnparsedZod = ({ schema, validation }: Tool): boolean =>
   schema?.language === "zod" && validation.by === "nothing";
@@ -36,11 +21,12 @@ export const isUnparsedZod = ({ schema, validation }: Tool): boolean =>
 export const isAsyncAt = (at: At): boolean => ancestorsOf(at).findLast(isFunction)?.async === true;
 
 /** The switch of the lookup that an earlier run wrote, to which later tools are added. */
-function lookupIn({ file }: At, { call }: Served): t.SwitchStatement | undefined {
+function lookupIn({ file }: At, { call }: Served): At<t.SwitchStatement> | undefined {
   const bodies = file.ast.program.body.flatMap((node) =>
     node.type === "FunctionDeclaration" && node.id?.name.startsWith(LOOKUP) ? node.body.body.slice(0, 1) : [],
   );
-  return bodies.filter((node) => node.type === "SwitchStatement").find((node) => call.reached.has(node));
+  const node = bodies.filter((one) => one.type === "SwitchStatement").find((one) => call.reached.has(one));
+  return node && { file, node };
 }
 
 /** The request's variables, and their properties, that hold a value. */
@@ -70,73 +56,35 @@ function sharedExpression(m: Machine, served: Served[], at: At): string | undefi
   return mayBeAbsent ? `${codes?.[0]?.replace(".", "?.")}?` : codes?.[0];
 }
 
-/** Makes a dispatcher check calls with the Zod that its tools advertise. The handlers still get what was sent. */
-export class AdvertisedZod {
-  readonly #place: () => Placement | undefined;
-  readonly #served: Map<Tool, Served>;
-  readonly #obstacles = new Map<Tool, string | undefined>();
-  #shared: { code: string | undefined } | undefined;
+function caseOf(m: Machine, one: Served, { at, keys }: Placement, aliases: string[]): LookupCase | string {
+  const name = keys?.get(one) ?? one.listed.nameValue;
+  if (typeof name !== "string" || isMadeName(name) || name !== (keys?.get(one) ?? one.tool.name))
+    return "Its name is made at run time.";
+  if (lookupIn(at, one)?.node.cases.some(({ test }) => test?.type === "StringLiteral" && test.value === name))
+    return `\`${LOOKUP}\` has a case for it, and its calls are not refused by that.`;
+  const reference = reach(m, at.file, zodOf(one.listed.inputSchema) ?? { value: undefined });
+  return typeof reference === "string" ? reference : { names: [name, ...(keys ? [] : aliases)], ...reference };
+}
 
-  constructor(
-    private readonly m: Machine,
-    private readonly dispatch: Dispatch,
-  ) {
-    this.#place = once(dispatch.place);
-    this.#served = new Map(dispatch.served.map((one) => [one.tool, one]));
-  }
-
-  obstacleTo(tool: Tool, config: Config): string | undefined {
-    if (!this.#obstacles.has(tool)) {
-      const one = this.#served.get(tool) as Served;
-      const unfit = this.#unfitness(one, config);
-      const found = unfit || this.#sharedExpression(config) ? unfit : this.#caseOf(one);
-      this.#obstacles.set(tool, typeof found === "string" ? found : undefined);
-    }
-    return this.#obstacles.get(tool);
-  }
-
-  async protect(tools: Tool[], session: FixSession): Promise<void> {
-    const { addCases, insertCheck } = await import("../../fix/guard/advertised-zod.js");
-    const placement = this.#place() as Placement;
-    const chosen = tools.map((tool) => this.#served.get(tool) as Served);
-    const shared = chosen.length === this.#served.size ? this.#sharedExpression(session.settings.config) : undefined;
-    const cases = shared ? [] : chosen.map((one) => this.#caseOf(one)).filter((found) => typeof found !== "string");
-    if (!shared && cases.length === 0) return;
-    const lookup = shared ? undefined : lookupIn(placement.at, chosen[0] as Served);
-    const { project } = this.m;
-    session.edit(
-      lookup
-        ? await addCases(project, { ...placement.at, node: lookup }, cases)
-        : await insertCheck(project, placement, shared ?? cases),
-    );
-  }
-
-  #unfitness({ tool, listed }: Served, config: Config): string | undefined {
-    const at = this.#place()?.at;
-    if (!at || !zodOf(listed.inputSchema)) return "No place was found where one check sees all of its calls.";
-    if (tool.limitations.length > 0) return "A call could get round a check in the dispatcher.";
-    if (!isAsyncAt(at) && hasAsyncCheck(tool)) return "Its Zod is asynchronous, and the dispatcher is not.";
-    return obstacleToParsing(tool, listed.inputSchema, config);
-  }
-
-  #sharedExpression(config: Config): string | undefined {
-    const { served } = this.dispatch;
-    const isDue = (one: Served): boolean => isUnparsedZod(one.tool) && !this.#unfitness(one, config);
-    this.#shared ??= {
-      code: served.every(isDue) ? sharedExpression(this.m, served, (this.#place() as Placement).at) : undefined,
-    };
-    return this.#shared.code;
-  }
-
-  #caseOf(one: Served): Case | string {
-    const { at, keys } = this.#place() as Placement;
-    const name = keys?.get(one) ?? one.listed.nameValue;
-    if (typeof name !== "string" || isMadeName(name) || name !== (keys?.get(one) ?? one.tool.name))
-      return "Its name is made at run time.";
-    if (lookupIn(at, one)?.cases.some(({ test }) => test?.type === "StringLiteral" && test.value === name))
-      return `\`${LOOKUP}\` has a case for it, and its calls are not refused by that.`;
-    const reference = reach(this.m, at.file, zodOf(one.listed.inputSchema) ?? { value: undefined });
-    const aliases = keys ? [] : (this.dispatch.aliases.get(one.tool) ?? []);
-    return typeof reference === "string" ? reference : { names: [name, ...aliases], reference };
-  }
+/** How a dispatcher can check calls with the Zod that its tools advertise. */
+export function ownZodChecker(
+  m: Machine,
+  served: Served[],
+  placement: Placement,
+  aliases: Map<Tool, string[]>,
+): OwnZodChecker {
+  const { at } = placement;
+  const schemas = served
+    .filter(({ tool, listed }) => isUnparsedZod(tool) && zodOf(listed.inputSchema))
+    .map((one): OwnZod => {
+      const { tool, listed } = one;
+      const obstacle =
+        !isAsyncAt(at) && hasAsyncCheck(tool)
+          ? "Its Zod is asynchronous, and the dispatcher is not."
+          : obstacleToParsing(tool, listed.inputSchema);
+      const lookupCase = obstacle ?? caseOf(m, one, placement, aliases.get(tool) ?? []);
+      return { tool, obstacle, lookupCase, lookup: lookupIn(at, one) };
+    });
+  const isForAll = schemas.length === served.length && schemas.every(({ obstacle }) => !obstacle);
+  return { kind: "own-zod", schemas, shared: isForAll ? sharedExpression(m, served, at) : undefined };
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type * as t from "@babel/types";
 import type { Slot } from "../../facts/zod/calls.js";
+import type { LookupCase } from "../../model/enforcement.js";
 import { moduleSystemOf } from "../../syntax/imports.js";
 import { boundNames, unwrap } from "../../syntax/ast.js";
 import { importersOf } from "../../syntax/importers.js";
@@ -11,15 +12,7 @@ import type { SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { is, ownValue, type Value } from "../../interpret/values.js";
 
-/** How the top level of the dispatcher's file can name a schema. */
-export interface Reference {
-  /** A variable or an export, and the properties that lead from it to the schema. */
-  chain: [string, ...string[]];
-  /** The file to import it from. */
-  from?: SourceFile;
-  /** Its declaration, where that has to be exported first. */
-  toExport?: t.Statement;
-}
+type Reference = Omit<LookupCase, "names">;
 
 export const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 

@@ -1,4 +1,4 @@
-import type * as t from "@babel/types";
+import type { Refusal } from "../../model/enforcement.js";
 import { ancestorsOf, contains, isFunction, isWithin } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import { walk } from "../../syntax/walk.js";
@@ -6,26 +6,15 @@ import { declaredIn, mentionsAny } from "./blocks.js";
 import { positionsOf, type Followed, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "./providers.js";
-import { formReaching, formsOfType, type Form } from "./refusal-form.js";
+import { formReaching, formsOfType } from "./refusal-form.js";
 import { repeating } from "./repeating.js";
 import { replacing } from "./replacing.js";
 
-/** How a refusal gets to the model. */
-export type Answer =
-  /** It does not: the guard throws. */
-  | { how: "abort" }
-  /** The guard throws, and the code's own `catch` makes a result of the error. */
-  | { how: "throw" }
-  /** The statement that hands over a result is repeated for the refusal, with the bookkeeping around it. */
-  | { how: "repeat"; statements: t.Node[]; result: t.ObjectExpression; exit: "continue" | "return" | undefined }
-  | { how: "return"; form: Form }
-  /** The refusal takes the place of the expression that calls the handler. `isRead`: fields are read outside it. */
-  | { how: "instead"; expression: t.Node; form: Form; isRead: boolean }
-  /** The refusal is put in the variable that a branching statement fills. */
-  | { how: "assign"; statement: t.Node; variable: string; form: Form; isRead: boolean };
+/** How a refusal gets to the model. With `throw`, the code's own `catch` makes a result of it. With `abort`, nothing does. */
+export type Answer = Exclude<Refusal, { how: "error-result" | "task-error" }> | { how: "abort" };
 
 /** The worst first. */
-export const RANKS: Answer["how"][] = ["abort", "assign", "return", "instead", "repeat", "throw"];
+export const RANKS: Answer["how"][] = ["abort", "assign", "return", "replace", "repeat", "throw"];
 
 function catchAnswers(step: Step, { results }: Followed): boolean {
   for (const [frame, at] of positionsOf(step)) {

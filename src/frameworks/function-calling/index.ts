@@ -20,7 +20,15 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
     effect: "skipped",
   });
   const [framework = "openai"] = providers;
-  return { framework, at, tools: [tool], limitations: [], unlisted: [], advertisesStrictness: !isOpenApi };
+  return {
+    framework,
+    at,
+    tools: [tool],
+    limitations: [],
+    unlisted: [],
+    advertisesStrictness: !isOpenApi,
+    enforcement: { kind: "none" },
+  };
 }
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
@@ -48,6 +56,7 @@ export const functionCalling: Framework = {
         limitations: [limitation],
         unlisted: [],
         advertisesStrictness: false,
+        enforcement: { kind: "none" },
       })),
     ];
   },

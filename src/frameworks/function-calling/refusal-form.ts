@@ -1,16 +1,14 @@
 import type * as t from "@babel/types";
 import type { Machine } from "../../interpret/machine.js";
+import type { RefusalForm } from "../../model/enforcement.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { heldIn, sourcesOf } from "../../interpret/provenance.js";
 import { is, newInput, optionsOf, type Value } from "../../interpret/values.js";
 import { follow, type Followed } from "./follow.js";
 import type { Pairing } from "./pairing.js";
 
-/** A refusal in place of a handler's result: the bare message, or `{ error: message }`. */
-export type Form = "text" | "object";
-
 /** The forms that would reach the model in good shape, the better first. */
-function formsFor({ payload, key }: Followed["results"][number], marker: Value): Form[] {
+function formsFor({ payload, key }: Followed["results"][number], marker: Value): RefusalForm[] {
   const isStringified = (step: Value): boolean =>
     is(step, "opaque") &&
     step.origin.op === "call" &&
@@ -24,7 +22,7 @@ function formsFor({ payload, key }: Followed["results"][number], marker: Value):
 }
 
 /** The forms that a declared type admits. */
-export function formsOfType({ file }: At, annotation: t.Node | null | undefined): Form[] {
+export function formsOfType({ file }: At, annotation: t.Node | null | undefined): RefusalForm[] {
   if (!annotation) return ["object", "text"];
   const type = textOf({ file, node: annotation }).replace(/^:\s*(?:Promise<([^]*)>$)?/, "$1");
   const members = new Set(type.split("|").map((member) => member.trim()));
@@ -39,8 +37,8 @@ export function formReaching(
   { dispatch, isText }: Pairing,
   name: string,
   place: { nodes: t.Node[]; isReturned: boolean },
-  allowed: Form[],
-): Form | undefined {
+  allowed: RefusalForm[],
+): RefusalForm | undefined {
   if (allowed.length === 0) return undefined;
   const marker = newInput(["result"]);
   const { results } = follow(m, dispatch, name, isText, { ...place, value: marker });

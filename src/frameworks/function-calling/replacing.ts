@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { inputsOf, isPlumbing } from "../../facts/usage.js";
+import type { RefusalForm } from "../../model/enforcement.js";
 import { ancestorsOf, contains, isFunction, isWithin, unwrap } from "../../syntax/ast.js";
 import { eventsOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -11,10 +12,10 @@ import { isLog, listOf } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "./providers.js";
-import { formReaching, formsOfType, type Form } from "./refusal-form.js";
+import { formReaching, formsOfType } from "./refusal-form.js";
 
 /** The forms that a variable can take, by its type or by what it starts as. */
-function formsOfVariable(at: At, name: string): Form[] {
+function formsOfVariable(at: At, name: string): RefusalForm[] {
   const declarators = ancestorsOf(at)
     .flatMap((node) => listOf(node) ?? [])
     .flatMap((node) => (node.type === "VariableDeclaration" ? node.declarations : []));
@@ -60,7 +61,7 @@ export function replacing(m: Machine, pairing: Pairing, { at }: Step, passing: H
   const { name, results } = (passing[0] as Handled).call;
   const siblings = listOf(ancestorsOf(at).at(-1))?.filter((node) => startOf(node) >= startOf(at.node)) ?? [at.node];
   const isWorkIn = (node: t.Node): boolean => passing.every((one) => holdsWork(one, at, node));
-  const formAt = (nodes: t.Node[], allowed: Form[]): Form | undefined =>
+  const formAt = (nodes: t.Node[], allowed: RefusalForm[]): RefusalForm | undefined =>
     formReaching(m, pairing, name, { nodes, isReturned: false }, allowed);
   // What comes ahead of the swap runs for a refused call too, so it may only declare and log.
   const isIdle = (node: t.Node): boolean =>
@@ -78,7 +79,7 @@ export function replacing(m: Machine, pairing: Pairing, { at }: Step, passing: H
       const form = passing.some(({ call }) => call.parses.some((parse) => parse.at.node === unwrap(init)))
         ? undefined
         : formAt([init], formsOfVariable(here, declarator.id.name));
-      if (form) return { how: "instead", expression: init, form, isRead };
+      if (form) return { how: "replace", expression: init, form, isRead };
     }
     const assignments: t.AssignmentExpression[] = [];
     walk(statement, (node) => {
@@ -98,7 +99,7 @@ export function replacing(m: Machine, pairing: Pairing, { at }: Step, passing: H
       const expression = payload.property.value;
       const isWhole =
         isWorkIn(expression) && /\(/.test(textOf({ ...at, node: expression }).replace("JSON.stringify(", ""));
-      if (isWhole) return { how: "instead", expression, form: payload.key === "response" ? "object" : "text", isRead };
+      if (isWhole) return { how: "replace", expression, form: payload.key === "response" ? "object" : "text", isRead };
     }
   }
   return undefined;

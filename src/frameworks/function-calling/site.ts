@@ -1,20 +1,16 @@
-import type { Node } from "@babel/types";
 import { validationOf } from "../../facts/validation.js";
-import type { TextEdit } from "../../model/change.js";
+import type { GuardedTool, GuardSlot } from "../../model/enforcement.js";
 import type { Limitation, Site, Tool } from "../../model/site.js";
-import type { FixSession } from "../../fix/session.js";
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
+import type { Chain } from "../../syntax/chains.js";
 import { toolOf } from "./definitions.js";
 import { follow } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
-import { placeGuards } from "./placement.js";
+import { placeGuards, type Placement } from "./placement.js";
 
 const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
-
-/** Two loops can share a helper, which then needs one guard. The next pass adds the second loop's tools to it. */
-const guardedBySession = new WeakMap<FixSession, Set<Node>>();
 
 /** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
 function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Limitation | undefined {
@@ -35,6 +31,18 @@ function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Limitatio
     };
   }
   return undefined;
+}
+
+function slotAt({ at, name, args, isText, parses, answer, handled }: Placement, tools: GuardedTool[]): GuardSlot {
+  const aborts = answer.how === "abort";
+  return {
+    before: at,
+    tools: aborts ? tools.map((one) => ({ ...one, review: THROWS_NOTE })) : tools,
+    name: name ?? { literal: handled[0]?.definition.name ?? "" },
+    args: (/^[\w$.]+$/.test(args) ? args.split(".") : [args]) as readonly string[] as Chain,
+    checker: { kind: "table", takesText: isText, parses },
+    refusal: aborts ? { how: "throw" } : answer,
+  };
 }
 
 export function loopSite(m: Machine, pairing: Pairing): Site {
@@ -70,33 +78,19 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const roundabout = wayRound(m, pairing);
   if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(roundabout);
 
-  const site: Site = {
+  const guarded = (one: Handled): GuardedTool => ({ tool: toolFor(one), key: toolFor(one).name });
+  const slots = placements.map((placement) => slotAt(placement, placement.handled.map(guarded)));
+  const existing = handled.flatMap((one) => {
+    const [guard] = eventsOf(one.call.events, "guard");
+    return guard ? [{ at: guard.at, tools: [guarded(one)] }] : [];
+  });
+  return {
     framework: dispatch.provider,
     at: dispatch.at,
     tools: [...tools.values()],
     limitations: [],
     unlisted: [],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
+    enforcement: { kind: "guard", slots, existing },
   };
-  site.protect = async (wanted, session) => {
-    const entriesOf = (some: Handled[]): { tool: Tool; key: string }[] =>
-      some.map(toolFor).flatMap((tool) => (wanted.includes(tool) ? [{ tool, key: tool.name }] : []));
-    for (const one of handled.filter(isGuarded)) {
-      const at = eventsOf(one.call.events, "guard")[0]?.at ?? dispatch.at;
-      if (wanted.includes(toolFor(one))) session.guard({ site, at, tools: entriesOf([one]), callGuard: () => [] });
-    }
-    const guarded = guardedBySession.get(session) ?? new Set<Node>();
-    guardedBySession.set(session, guarded);
-    for (const placement of placements) {
-      const { at, answer, isText } = placement;
-      const entries = entriesOf(placement.handled);
-      if (entries.length === 0 || guarded.has(at.node)) continue;
-      guarded.add(at.node);
-      if (answer.how === "abort") for (const { tool } of entries) session.note(tool, THROWS_NOTE);
-      const callGuard = async (guard: string): Promise<TextEdit[]> =>
-        (await import("../../fix/guard/agent-loop.js")).guardLoop(placement, guard);
-      session.guard({ site, at, tools: entries, jsonText: isText, callGuard });
-    }
-  };
-  return site;
 }

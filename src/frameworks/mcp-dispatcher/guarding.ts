@@ -1,18 +1,20 @@
 import { stampOf } from "../../facts/guard-state.js";
-import { skipped, type Limitation, type Site, type Tool } from "../../model/site.js";
-import { nameParameter } from "../../fix/text/name-parameter.js";
+import type { Checker, Enforcement, GuardedTool, GuardSlot, MadeName, Refusal } from "../../model/enforcement.js";
+import { skipped, type Limitation, type Tool } from "../../model/site.js";
 import { eventsOf, type EventOf } from "../../interpret/events.js";
 import { wildcardOf } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
 import { excerpt, type At } from "../../syntax/parse.js";
 import { is, optionsOf, type Value } from "../../interpret/values.js";
-import { AdvertisedZod, isUnparsedZod } from "../advertised-zod/index.js";
+import { isUnparsedZod, ownZodChecker } from "../advertised-zod/index.js";
 import type { CallTrace } from "./calls.js";
-import { findMadeNames, isMadeName, type MadeName } from "./made-names.js";
+import { findMadeNames, isMadeName } from "./made-names.js";
 import { placeGuard, type Evidence, type Placement } from "./placement.js";
 import { isOnlyAliased, redispatchIn, type Route } from "./routing.js";
 import type { Served } from "./served.js";
-import { refuseTaskCall } from "./tasks.js";
+
+const NO_PLACE =
+  "No place was found where the handler has both the name and the arguments of every call. Give it a `request` parameter, and include its file in the run.";
 
 const guardIn = ({ call }: Served): EventOf<"guard"> | undefined => eventsOf(call.events, "guard")[0];
 
@@ -83,10 +85,21 @@ function keyOf(one: Served, placement: Placement | undefined): Value {
   return (typeof key === "string" && wildcardOf(key)) || key;
 }
 
-/** Works out where the dispatcher's guard is or would go, notes what it cannot cover, and gives the site its fix. */
-export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: Map<Tool, string[]>): void {
+function slotAt(placement: Placement, tools: GuardedTool[], checker: Checker): GuardSlot {
+  const { at, name, args, unnamedIn, canAnswer, tasks } = placement;
+  // Where the helper of an `own-zod` check cannot answer, it makes a plain error.
+  const refusal: Refusal =
+    tasks && (canAnswer || checker.kind === "table")
+      ? { how: "task-error", task: tasks.code }
+      : { how: canAnswer ? "error-result" : "throw" };
+  return { before: at, tools, name: name.join("."), args, handler: unnamedIn, checker, refusal };
+}
+
+/** Works out where the dispatcher's guard is or would go, and notes on each tool what that cannot cover. */
+export function enforcementOf(m: Machine, evidence: Evidence, aliases: Map<Tool, string[]>): Enforcement {
   const { served, routes, probe } = evidence;
-  const isGuarded = served.some(guardIn);
+  const guard = served.map(guardIn).find(Boolean);
+  const isGuarded = guard !== undefined;
   const placement = isGuarded ? undefined : placeGuard(m, evidence);
   const open = served.filter(({ tool }) => tool.validation.by !== "library");
   const unnamed = new Set(open.filter((one) => isMadeName(keyOf(one, placement))));
@@ -110,53 +123,19 @@ export function planGuard(m: Machine, site: Site, evidence: Evidence, aliases: M
     if (validation.by === "guard" && aliasesOf(one.tool).some((alias) => !stampOf(validation.at, alias)))
       validation.source = "";
   }
-  if (!isGuarded && !placement) {
-    site.obstacle =
-      "No place was found where the handler has both the name and the arguments of every call. Give it a `request` parameter, and include its file in the run.";
-  }
+  const whyNotOwnZod = "No place was found where one check sees all of its calls.";
+  if (!isGuarded && !placement) return { kind: "none", why: NO_PLACE, whyNotOwnZod };
 
-  const place = (): Placement | undefined => (isGuarded ? placeGuard(m, evidence) : placement);
-  const advertised = new AdvertisedZod(m, { served, aliases, place });
-  site.obstacleToOwnZod = advertised.obstacleTo.bind(advertised);
-  const protect: Site["protect"] = async (tools, session) => {
-    const wanted = new Set(tools.filter((tool) => !isUnparsedZod(tool)));
-    const chosen = served.filter(({ tool }) => wanted.has(tool));
-    // Both checks would go in at one place, so the tools that have Zod wait for the pass after the guard's.
-    if (chosen.length === 0) return advertised.protect(tools, session);
-    const madeNames = [...made.values()];
-    session.guard({
-      site,
-      at: placement?.at ?? chosen.map(guardIn).find(Boolean)?.at ?? site.at,
-      tools: chosen.map((one) => ({
-        tool: one.tool,
-        key: made.get(one)?.key ?? String(keyOf(one, placement)),
-        aliases: aliasesOf(one.tool),
-      })),
-      madeNames: madeNames.length > 0,
-      async callGuard(guard) {
-        const { insertGuard } = await import("../../fix/guard/insert-guard.js");
-        const { at, name, args, canAnswer, tasks, unnamedIn } = placement as Placement;
-        const refuse = (input: string): string => {
-          if (tasks) return refuseTaskCall(tasks.code, `${input}.message`, `${input}.refusal`);
-          return canAnswer ? `return ${input}.refusal;` : `throw new Error(${input}.message);`;
-        };
-        const { edit, unpacking } = unnamedIn ? nameParameter(unnamedIn, args[0]) : {};
-        return [
-          ...(edit ? [edit] : []),
-          ...(await insertGuard({
-            at,
-            guard,
-            name: name.join("."),
-            args,
-            madeNames,
-            refuse,
-            afterwards: unpacking,
-            keepsReferences: open.length <= served.length / 2,
-          })),
-        ];
-      },
-    });
-  };
-  // V8 puts a function literal that is assigned to a property in the old heap, with all that it can reach.
-  site.protect = protect;
+  const tools = served.map((one) => ({
+    tool: one.tool,
+    key: made.get(one)?.key ?? String(keyOf(one, placement)),
+    aliases: aliasesOf(one.tool),
+  }));
+  const keepsReferences = open.length <= served.length / 2;
+  const table: Checker = { kind: "table", madeNames: [...made.values()], keepsReferences };
+  const slots = placement ? [slotAt(placement, tools, table)] : [];
+  const withZod = tools.filter(({ tool }) => isUnparsedZod(tool));
+  const forZod = withZod.length > 0 && (placement ?? placeGuard(m, evidence));
+  if (forZod) slots.push(slotAt(forZod, withZod, ownZodChecker(m, served, forZod, aliases)));
+  return { kind: "guard", slots, existing: guard && [{ at: guard.at, tools }], whyNotOwnZod };
 }

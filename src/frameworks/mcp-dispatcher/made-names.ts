@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import type { MadeName } from "../../model/enforcement.js";
 import { isCall } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import { evaluate } from "../../interpret/expressions.js";
@@ -10,13 +11,6 @@ import { walk } from "../../syntax/walk.js";
 import type { Route } from "./routing.js";
 import type { Served } from "./served.js";
 import { viewAt } from "./view.js";
-
-export interface MadeName {
-  /** Code that gives the name where the guard is. */
-  code: string;
-  /** What its schema is listed under. */
-  key: string;
-}
 
 export const isMadeName = (name: Value): boolean => typeof name !== "string" || hasHoles(name);
 

@@ -2,12 +2,11 @@ import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import { inputsOf, isSerialising, isWork } from "../../facts/usage.js";
 import type { Chain } from "../../syntax/chains.js";
-import { unpackingKeyword } from "../../fix/text/name-parameter.js";
-import { claimName, namesIn } from "../../syntax/names.js";
 import { isFunction } from "../../syntax/ast.js";
 import { stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
+import { headOf, parameterName, parameterOf } from "../../syntax/parameter.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { childOf, is, optionsOf, present, type Input, type Value } from "../../interpret/values.js";
 import type { CallTrace, Dispatcher } from "./calls.js";
@@ -141,23 +140,21 @@ const opensRequest = (at: At): boolean => /\bparams\b/.test(textOf(at));
 function placeAtHead(m: Machine, { handler, takesParams, takesTasks }: Dispatcher): Placement | undefined {
   if (!is(handler, "function") || !isFunction(handler.at.node) || !m.project.isSelected(handler.at.file.path))
     return undefined;
-  const { file, node } = handler.at as At<t.Function>;
-  const [parameter] = node.params;
-  const first = node.body.type === "BlockStatement" ? node.body.body[0] : node.body;
-  const isReplaceable = !parameter || (parameter.type === "ObjectPattern" && unpackingKeyword(node, parameter));
-  if (!first || !isReplaceable) return undefined;
-  const taken = namesIn(node);
+  const owner = handler.at as At<t.Function>;
+  const at = headOf(owner);
+  const [parameter] = owner.node.params;
+  if (!at || (parameter && (parameter.type !== "ObjectPattern" || !parameterOf(owner)))) return undefined;
   const params: Chain = takesParams
-    ? [claimName(taken, "params", "callParams")]
-    : [claimName(taken, "request"), "params"];
+    ? [parameterName(owner, "params", "callParams")]
+    : [parameterName(owner, "request"), "params"];
   return {
-    at: { file, node: first },
+    at,
     name: [...params, "name"],
     args: [...params, "arguments"],
     canAnswer: true,
     coversRedispatch: false,
     tasks: takesTasks ? { code: [...params, "task"].join(".") } : undefined,
-    unnamedIn: { file, node },
+    unnamedIn: owner,
   };
 }
 

@@ -3,7 +3,7 @@ import { isSameValue } from "../../facts/same-value.js";
 import { skipped, type Limitation, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
-import { evidenceOf, planGuard } from "./guarding.js";
+import { enforcementOf, evidenceOf } from "./guarding.js";
 import { listTools, type ListedTool } from "./listing.js";
 import { routingOf } from "./routing.js";
 import { serve, type Served } from "./served.js";
@@ -69,6 +69,7 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
     limitations,
     unlisted: [],
     advertisesStrictness: true,
+    enforcement: { kind: "none" },
   };
   if (registrations.every(({ lists }) => lists.length === 0)) {
     limitations.push(
@@ -105,7 +106,7 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const { aliases, unlisted } = sortUnlisted(m, first.dispatcher, served, routing, probe);
   if (limitations.length === 0) site.unlisted = unlisted;
   if (served.some(({ tool }) => tool.validation.by !== "library")) {
-    planGuard(m, site, evidenceOf([first, ...others], probe, routing.routes), aliases);
+    site.enforcement = enforcementOf(m, evidenceOf([first, ...others], probe, routing.routes), aliases);
   }
   return site;
 }

@@ -1,8 +1,6 @@
 import type { Capture } from "../../interpret/machine.js";
 import { is, operandsOf, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 
-/** JSON-RPC's "Invalid params". */
-const INVALID_PARAMS = -32602;
 const MENTIONS_TASKS = /\btaskSupport\b|\breq(?:uest)?\.params\??\.task\b|\bextra\.taskStore\b/;
 
 /** Whether `new Server(info, options)` is behind a value, with the `tasks` capability in its options. */
@@ -20,14 +18,4 @@ export function takesTasks({ at, call }: Capture, lists: Capture[]): boolean {
   const handlers = optionsOf(call?.args.at(-1)).filter((handler) => is(handler, "function"));
   const files = [{ at }, ...lists, ...handlers].map((one) => one.at.file);
   return declaresTasks(call?.receiver) || files.some(({ text }) => MENTIONS_TASKS.test(text));
-}
-
-/**
- * The statement that refuses a call that may have asked for a task. The SDK lets nothing but a task answer such a
- * call, and replaces any other result with an error of its own, so the refusal has to be a protocol error.
- * `task` is code for `params.task`, where the handler has it in sight.
- */
-export function refuseTaskCall(task: string | undefined, message: string, refusal: string): string {
-  const error = `throw Object.assign(new Error(${message}), { code: ${INVALID_PARAMS} });`;
-  return task === undefined ? error : `{\nif (${task}) ${error}\nreturn ${refusal};\n}`;
 }

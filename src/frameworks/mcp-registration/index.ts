@@ -43,6 +43,7 @@ function lostSites(m: Machine, captures: Capture[]): Site[] {
     limitations: [{ at, message, advice: CALL_DIRECTLY, effect: "skipped" }],
     unlisted: [],
     advertisesStrictness: true,
+    enforcement: { kind: "none" },
   }));
 }
 

@@ -1,9 +1,9 @@
 import { memberOf } from "../../facts/zod/calls.js";
 import type { Limitation } from "../../model/site.js";
+import { statementOf } from "../../syntax/ast.js";
 import { startWithComments } from "../../syntax/lines.js";
 import { startOf } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
-import { statementOf } from "../../fix/register/call-edits.js";
 import type { Registration } from "./registration.js";
 
 /** Starts the comment that `fix` leaves above a Zod schema, for each check of the JSON Schema that it lacks. */

@@ -1,16 +1,16 @@
-import type { Limitation, Site, ToolSchema } from "../../model/site.js";
+import type { Conversion, StrictForm } from "../../model/register-call.js";
+import type { Limitation, Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { SourceFile } from "../../syntax/parse.js";
-import { once } from "../../workspace/cache.js";
 import { withAssignedSchema } from "./assigned-schema.js";
-import { planConversion, type Conversion } from "../../fix/register/convert/plan.js";
+import { planConversion } from "./conversion/plan.js";
 import { laterChangesOf } from "./later-changes.js";
 import { fatalMisuseOf, unadvertisedRootOf } from "./misuse.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
 import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
-import { strictForm, type Closing } from "../../fix/register/strict-form.js";
+import { strictFormOf } from "./strict-form.js";
 import { readTool, type Registered } from "./tool.js";
 
 const DOUBT: Omit<Limitation, "at"> = {
@@ -25,24 +25,11 @@ function isIgnored(m: Machine, { kind, style, capture, isAssigned }: Registratio
   return !isAssigned && (style === "positional" || !takesObjects(sdkOf(capture, m.project.pkg)));
 }
 
-/** A raw shape has no place for `.strict()`: its root is closed by changing the call. */
-function closedByCall(schema: ToolSchema, closing: () => Closing): ToolSchema {
-  return {
-    ...schema,
-    language: "zod",
-    literals: undefined,
-    amend(pointer, keywords) {
-      if (pointer.length > 0 || keywords.additionalProperties !== false) return schema.amend(pointer, keywords);
-      const edits = Object.keys(keywords).length === 1 && closing().edits;
-      return edits ? { edits } : { reason: "a raw shape has no place for `.strict()`" };
-    },
-  };
-}
-
-function register(m: Machine, registration: Registration, closing: () => Closing): Registered {
+function register(m: Machine, registration: Registration, strictForm: StrictForm | undefined): Registered {
   const tool = readTool(m, registration);
   const { schemaAt: at, schema: validator, kind } = registration;
-  if (kind === "shape" && tool.schema) tool.schema = closedByCall(tool.schema, closing);
+  if (kind === "shape" && tool.schema)
+    tool.schema = { ...tool.schema, language: "zod", literals: undefined, rawShape: { strictForm } };
   const fatal = fatalMisuseOf(m.project.pkg, registration);
   const isUnusable = fatal !== undefined || isIgnored(m, registration);
   tool.misuse = isUnusable ? fatal : unadvertisedRootOf(m.project.pkg, registration);
@@ -53,13 +40,14 @@ function register(m: Machine, registration: Registration, closing: () => Closing
   return { tool, registration };
 }
 
-const siteOf = (registered: Registered[]): Site => ({
+const siteOf = (registered: Registered[], enforcement: Site["enforcement"]): Site => ({
   framework: "mcp-registration",
   at: (registered[0] as Registered).registration.at,
   tools: registered.map(({ tool }) => tool),
   limitations: [],
   unlisted: [],
   advertisesStrictness: true,
+  enforcement,
 });
 
 type Call = [Registration, ...Registration[]];
@@ -67,18 +55,9 @@ type Convertible = { conversion: Conversion; registered: Registered[] };
 
 /** The calls of one file are fixed together, as they share its helpers and its imports. */
 function convertibleSite(calls: Convertible[]): Site {
-  return {
-    ...siteOf(calls.flatMap(({ registered }) => registered)),
-    async protect(tools, session) {
-      const { convertCalls } = await import("../../fix/register/convert/convert.js");
-      const wanted = new Set(tools);
-      const due = calls.filter(({ registered }) => registered.some(({ tool }) => wanted.has(tool)));
-      await convertCalls(
-        due.map(({ conversion }) => conversion),
-        session,
-      );
-    },
-  };
+  const conversions = calls.map(({ conversion }) => conversion);
+  const registered = calls.flatMap((call) => call.registered);
+  return siteOf(registered, { kind: "register", conversions });
 }
 
 /** The sites for calls of the SDK's `tool` and `registerTool`, each call with every tool that it registers. */
@@ -93,8 +72,10 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     const registrations = call.map((one) => withAssignedSchema(m, one)) as Call;
     const [{ capture, at }] = call;
     const isDoubtful = ownerOf(capture, m.project) === "unknown";
-    const closing = once((): Closing => (isDoubtful ? { obstacle: DOUBT.advice } : strictForm(m, registrations)));
-    const registered = registrations.map((one) => register(m, one, closing)) as [Registered, ...Registered[]];
+    const hasShape = registrations.some(({ kind }) => kind === "shape");
+    const closing = hasShape ? (isDoubtful ? DOUBT.advice : strictFormOf(m, registrations)) : undefined;
+    const [strictForm, obstacle] = typeof closing === "string" ? [undefined, closing] : [closing, undefined];
+    const registered = registrations.map((one) => register(m, one, strictForm)) as [Registered, ...Registered[]];
     const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
     if (isDoubtful) {
       for (const { tool } of broken)
@@ -108,7 +89,7 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
       convertible.get(at.file)?.push({ conversion: plan, registered });
     } else {
       const tools = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
-      sites.push({ ...siteOf(registered), obstacle: plan, rawShapes: { tools, obstacle: () => closing().obstacle } });
+      sites.push({ ...siteOf(registered, { kind: "none", why: plan }), rawShapes: { tools, obstacle } });
     }
   }
   return [...sites, ...[...convertible.values()].map(convertibleSite)];

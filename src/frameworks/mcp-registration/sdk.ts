@@ -1,3 +1,4 @@
+import type { Sdk } from "../../model/register-call.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
 import type { Project } from "../../syntax/project.js";
@@ -11,24 +12,6 @@ const V2 = "@modelcontextprotocol/server";
 
 /** Whose method a call is. `unknown` is an object that the source does not show, in a package that uses the SDK. */
 export type Owner = "sdk" | "wrapper" | "unknown" | "other";
-
-/** How an SDK can be made to advertise a schema and refuse unknown keys. */
-export type StrictForm =
-  /** `registerTool(name, { inputSchema: Schema }, handler)`. */
-  | "config"
-  /** `tool(name, Schema.shape, handler).inputSchema = Schema`. */
-  | "assignment"
-  | "none";
-
-export interface Sdk {
-  /** Undefined where the package does not say. */
-  version: string | undefined;
-  form: StrictForm;
-  /** Whether the assignment works too. */
-  canAssign: boolean;
-  /** Whether the project's Zod is so old that the SDK brings a copy of its own, whose types differ. */
-  hasOwnZod?: boolean;
-}
 
 /** The McpServer of a copy of the SDK inside a bundle. */
 export const isBundledServer = (value: Value): boolean => is(value, "object") && value.props.has("_registeredTools");

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import { readsOf } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
+import type { GuardedTools, GuardSlot } from "../../model/enforcement.js";
 import type { Limitation, Site, Validation } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
 import { isFunction } from "../../syntax/ast.js";
@@ -9,10 +10,10 @@ import { eventsOf } from "../../interpret/events.js";
 import { hasHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
+import { headOf, objectParameterOf, parameterName } from "../../syntax/parameter.js";
 import type { At } from "../../syntax/parse.js";
 import { trace } from "../../interpret/trace.js";
 import { hasProps, is, type FunctionValue, type Value } from "../../interpret/values.js";
-import { parameterOf } from "./parameter.js";
 import type { Registration } from "./registration.js";
 import { readTool, type Registered } from "./tool.js";
 
@@ -55,7 +56,7 @@ function obstacleTo(m: Machine, one: Registered, handlers: Map<t.Node | undefine
   if (!handler || !m.project.isSelected(handler.file.path)) return "The handler is not in the sources of this run.";
   if (typeof registration.name !== "string" || hasHoles(registration.name)) return "The name is made at run time.";
   if (handlers.get(handler.node) !== 1) return "Its handler serves other tools too, and is not told which is called.";
-  if (!parameterOf(handler)) return "The handler has no parameter for the arguments that a guard could check.";
+  if (!objectParameterOf(handler)) return "The handler has no parameter for the arguments that a guard could check.";
   const declared = keysOf(nodesAt(tool.schema?.json ?? true, []));
   const read = (tool.trace ? readsOf(tool.trace) : [])
     .flatMap(({ input }) => input.path[0] ?? [])
@@ -75,26 +76,26 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
       : undefined;
     if (limitation) one.tool.limitations.push(limitation);
   }
-  const site: Site = {
+  const { at } = registered[0].registration;
+  const [slots, existing]: [GuardSlot[], GuardedTools[]] = [[], []];
+  for (const one of registered) {
+    const [handler, key] = [handlerOf(one), String(one.registration.name)];
+    const tools = [{ tool: one.tool, key }];
+    const before = handler && objectParameterOf(handler) && headOf(handler);
+    if (before) {
+      const args = [parameterName(handler, "args")] as const;
+      // The refusal is thrown, as only the wrapper knows how to answer.
+      const [checker, refusal] = [{ kind: "table" }, { how: "throw" }] as const;
+      slots.push({ before, tools, name: { literal: key }, args, handler, checker, refusal });
+    } else if (one.tool.validation.by === "guard") existing.push({ at: handler ?? at, tools });
+  }
+  return {
     framework: "tool-wrapper",
-    at: registered[0].registration.at,
+    at,
     tools: registered.map(({ tool }) => tool),
     limitations: [],
     unlisted: [],
     advertisesStrictness: true,
-    async protect(tools, session) {
-      const { guardHandler } = await import("../../fix/guard/registered-handler.js");
-      for (const one of registered.filter(({ tool }) => tools.includes(tool))) {
-        const [handler, key] = [handlerOf(one), String(one.registration.name)];
-        const at = handler ?? site.at;
-        session.guard({
-          site,
-          at,
-          tools: [{ tool: one.tool, key }],
-          callGuard: (guard) => (handler ? guardHandler(handler, guard, key) : []),
-        });
-      }
-    },
+    enforcement: { kind: "guard", slots, existing },
   };
-  return site;
 }

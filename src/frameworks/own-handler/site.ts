@@ -3,18 +3,19 @@ import { isFollowable } from "../../facts/followable.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isSameValue } from "../../facts/same-value.js";
 import { validationOf } from "../../facts/validation.js";
-import type { TextEdit } from "../../model/change.js";
-import { skipped, type Limitation, type Site, type Tool, type Validation } from "../../model/site.js";
-import { unpackingKeyword } from "../../fix/text/name-parameter.js";
+import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
+import { emptySite, skipped, type Limitation, type Site, type Tool, type Validation } from "../../model/site.js";
 import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
+import { headOf, parameterName, parameterOf } from "../../syntax/parameter.js";
 import { excerpt, type At } from "../../syntax/parse.js";
 import { trace } from "../../interpret/trace.js";
 import { is, ownValue, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
+import { formsOfType } from "../function-calling/refusal-form.js";
 
 /** A tool whose handler a library calls. */
 export interface Declared {
@@ -39,8 +40,8 @@ export interface Declared {
   onThrow?: "ends-run" | "message-hidden";
   /** Whether what the handler returns is held to an output schema, which a refusal does not fit. */
   hasOutputSchema?: boolean;
-  /** Set where the library makes no use of the schema: what to do about it, or the edit that does it. */
-  ignored?: { advice: string } | { edit: TextEdit };
+  /** Set where the library makes no use of the schema: the key to rename, or what to do about it. */
+  ignored?: Extract<Enforcement, { kind: "rename-key" }> | { advice: string };
 }
 
 const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string" ? name : holeFor(name));
@@ -93,58 +94,62 @@ function namesIn({ scope: start }: FunctionValue, name: Value): string[] {
   return codes;
 }
 
-function canNameArguments(handler: t.Function): boolean {
-  const [parameter] = handler.params;
-  const target = parameter?.type === "AssignmentPattern" ? parameter.left : parameter;
-  if (!target || target.type === "Identifier") return target?.name !== "this";
-  return target.type !== "RestElement" && unpackingKeyword(handler, target) !== undefined;
+function canNameArguments(handler: At<t.Function>): boolean {
+  const [first] = handler.node.params;
+  return !first || parameterOf(handler)?.whole === first;
+}
+
+/** A refusal is returned where a thrown one would not reach the model, if the handler's types have room for it. */
+function slotIn(handler: At<t.Function>, declared: Declared, tools: Tool[], name: GuardSlot["name"]): GuardSlot {
+  const { isText, onThrow, hasOutputSchema } = declared;
+  const [form] = onThrow && !hasOutputSchema ? formsOfType(handler, handler.node.returnType) : [];
+  const note = hasOutputSchema
+    ? "Its `outputSchema` has no room for a refusal, so a refused call throws and ends the run. An `errorFunction` can turn that into a result."
+    : "The handler's return type has no room for a refusal, so a refused call throws and ends the run.";
+  const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
+  const endsRun = onThrow === "ends-run" && !form;
+  return {
+    before: headOf(handler) ?? { ...handler, node: handler.node.body },
+    tools: tools.map((tool) => ({ tool, key: tool.name, review: endsRun && isNew(tool) ? note : undefined })),
+    name,
+    args: [parameterName(handler, "args", "toolArgs")],
+    handler,
+    checker: { kind: "table", takesText: isText },
+    refusal: form ? { how: "return", form } : { how: "throw" },
+  };
+}
+
+function enforcementOf(m: Machine, group: [Declared, ...Declared[]], tools: Tool[]): Enforcement {
+  const [first] = group;
+  const none = (why: string): Enforcement => ({ kind: "none", why });
+  if (first.ignored) return "advice" in first.ignored ? none(first.ignored.advice) : first.ignored;
+  if (is(first.handler, "opaque") && isFollowable(first.handler)) {
+    return none(
+      `Its handler is made by \`${excerpt(first.handler.at)}\`, which may change the arguments or retry a refusal. Put a function of your own around that, and \`toolstrict fix\` will guard it.`,
+    );
+  }
+  const handler = handlerOf(first)?.at as At<t.Function> | undefined;
+  if (!handler || !m.project.isSelected(handler.file.path) || !canNameArguments(handler))
+    return none("Its handler is not a function that can be edited. Wrap it in one that takes the arguments.");
+  const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
+  const shared = spellings[0]?.find((code) => spellings.every((codes) => codes.includes(code)));
+  const name = group.length > 1 ? shared : { literal: nameOf(first) };
+  if (name === undefined)
+    return none("Several tools share this handler, and it cannot tell which was called. Give each its own.");
+  if (is(first.parse, "function"))
+    return none("Validate in its `parse` function: an error that is thrown there goes back to the model.");
+  return { kind: "guard", slots: [slotIn(handler, first, tools, name)] };
 }
 
 function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
-  const [first] = group;
-  const { framework, at, isText = false, onThrow, hasOutputSchema, ignored } = first;
+  const [{ framework, at }] = group;
   const tools = group.map((declared) => readTool(m, declared));
-  const site: Site = { framework, at, tools, limitations: [], unlisted: [], advertisesStrictness: true };
-  const handler = handlerOf(first);
-  const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
-  const name = spellings[0]?.find((code) => spellings.every((codes) => codes.includes(code)));
-  if (ignored && "advice" in ignored) {
-    site.obstacle = ignored.advice;
-  } else if (ignored) {
-    site.protect = async (_, session) => void session.edit([ignored.edit]);
-  } else if (is(first.handler, "opaque") && isFollowable(first.handler)) {
-    site.obstacle = `Its handler is made by \`${excerpt(first.handler.at)}\`, which may change the arguments or retry a refusal. Put a function of your own around that, and \`toolstrict fix\` will guard it.`;
-  } else if (
-    !handler ||
-    !m.project.isSelected(handler.at.file.path) ||
-    !canNameArguments(handler.at.node as t.Function)
-  ) {
-    site.obstacle = "Its handler is not a function that can be edited. Wrap it in one that takes the arguments.";
-  } else if (group.length > 1 && name === undefined) {
-    site.obstacle = "Several tools share this handler, and it cannot tell which was called. Give each its own.";
-  } else if (is(first.parse, "function")) {
-    site.obstacle = "Validate in its `parse` function: an error that is thrown there goes back to the model.";
-  } else {
-    site.protect = async (wanted, session) => {
-      const { guardHandler, canReturn } = await import("../../fix/guard/own-handler.js");
-      const place = handler.at as At<t.Function>;
-      const returns = onThrow !== undefined && !hasOutputSchema && canReturn(place);
-      const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
-      const note = hasOutputSchema
-        ? "Its `outputSchema` has no room for a refusal, so a refused call throws and ends the run. An `errorFunction` can turn that into a result."
-        : "The handler's return type has no room for a refusal, so a refused call throws and ends the run.";
-      for (const tool of onThrow === "ends-run" && !returns ? wanted.filter(isNew) : []) session.note(tool, note);
-      const options = { name: group.length > 1 ? name : undefined, key: nameOf(first), isText, returns };
-      session.guard({
-        site,
-        at: place,
-        tools: wanted.map((tool) => ({ tool, key: tool.name })),
-        jsonText: isText,
-        callGuard: (guard) => guardHandler(place, guard, options),
-      });
-    };
-  }
-  return site;
+  return {
+    ...emptySite(framework, at),
+    tools,
+    advertisesStrictness: true,
+    enforcement: enforcementOf(m, group, tools),
+  };
 }
 
 /** One site for each handler. A function that builds the tools may run many times, so a name counts once. */

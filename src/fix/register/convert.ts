@@ -1,17 +1,17 @@
 import type * as t from "@babel/types";
-import type { TextEdit } from "../../../model/change.js";
-import { replace } from "../../text/edits.js";
-import type { FixSession } from "../../session.js";
-import type { Schema } from "../../../schema/types.js";
-import { ancestorsOf, isWithin, unwrap } from "../../../syntax/ast.js";
-import { endOf, startOf, textOf, type At, type SourceFile } from "../../../syntax/parse.js";
-import { is } from "../../../interpret/values.js";
-import { zodTargetOf } from "../../../workspace/zod.js";
-import { assignSchema, fillSlot, referenceTo, schemaNameFor, toConfigStyle } from "../call-edits.js";
-import { parameterOf } from "../../../frameworks/mcp-registration/parameter.js";
-import { ownHandlerOf, parseInHandler } from "./parse-in-handler.js";
-import { isPlainly } from "./plain-type.js";
-import type { Conversion, Replacement } from "./plan.js";
+import type { TextEdit } from "../../model/change.js";
+import type { Conversion, RegisterCall, Replacement } from "../../model/register-call.js";
+import { objectParameterOf } from "../../syntax/parameter.js";
+import { isPlainly } from "../guard/plain-type.js";
+import { writeGuard } from "../guard/write-guard.js";
+import { replace } from "../text/edits.js";
+import type { FixSession } from "../session.js";
+import type { Schema } from "../../schema/types.js";
+import { unwrap } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { zodTargetOf } from "../../workspace/zod.js";
+import { assignSchema, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
+import { handlerSlotOf } from "./handler-slot.js";
 import { commentsFor, noteConversion } from "./remarks.js";
 import { SchemaModule } from "./schema-module.js";
 import { removeUnused, unusedWithout, type Unused } from "./unused.js";
@@ -42,9 +42,9 @@ function targetsOf(conversions: Conversion[], session: FixSession): Map<SourceFi
     ...replacements.map(({ entry }) => entry.schema),
     ...types,
   ]);
-  const casts = conversions.flatMap(({ into, slot, zod }) => {
-    if (zod) return [...castTypes(slot.at), ...converterOf(slot.at)];
-    return into === "entries" ? castTypes(slot.at) : [];
+  const casts = conversions.flatMap(({ into, call, zod }) => {
+    if (zod) return [...castTypes(call.schema.at), ...converterOf(call.schema.at)];
+    return into === "entries" ? castTypes(call.schema.at) : [];
   });
   const targets = new Map<SourceFile, Target>();
   for (const file of new Set([...needsZod, ...casts].map((at) => at.file))) {
@@ -62,31 +62,29 @@ function targetsOf(conversions: Conversion[], session: FixSession): Map<SourceFi
 }
 
 /** Gives the call a ZodObject in the way that its SDK takes one. */
-function registerObject({ registration, sdk, slot, into, zod }: Conversion, code: string, cast: string): TextEdit[] {
+function registerObject({ call, into, zod }: Conversion, code: string, cast: string): TextEdit[] {
+  const { sdk } = call;
   if (sdk.form !== "config") {
-    return [fillSlot(slot, `${code}.shape${cast}`), ...(sdk.canAssign ? assignSchema(registration, code, sdk) : [])];
+    return [replaceSchema(call.schema, `${code}.shape${cast}`), ...(sdk.canAssign ? assignSchema(call, code) : [])];
   }
-  const isRight = (into === "nowhere" && !zod) || (into === "entries" && castTypes(slot.at).length === 0);
-  return toConfigStyle(registration, isRight ? [] : [fillSlot(slot, code + cast)]);
+  const isRight = (into === "nowhere" && !zod) || (into === "entries" && castTypes(call.schema.at).length === 0);
+  return toConfigStyle(call, isRight ? [] : [replaceSchema(call.schema, code + cast)]);
 }
 
 /** Whether a handler that is left as it is has a parameter type that only a cast made acceptable. */
-function needsCast({ registration: { handler, at }, entry }: Replacement, schema: Schema): boolean {
+function needsCast({ at }: RegisterCall, { handler, entry }: Replacement, schema: Schema): boolean {
   if (!isCastToAny(entry.schema.node) || isCastToAny(at.node.arguments.at(-1) as t.Node)) return false;
-  const parameter = is(handler, "function") && "params" in handler.at.node && parameterOf(handler.at as At<t.Function>);
-  const type = parameter && parameter.type;
-  return (
-    !is(handler, "function") || (!!type && !/^TS(?:Any|Unknown)Keyword$/.test(type.type) && !isPlainly(type, schema))
-  );
+  const type = handler && objectParameterOf(handler)?.type;
+  return !handler || (!!type && !/^TS(?:Any|Unknown)Keyword$/.test(type.type) && !isPlainly(type, schema));
 }
 
-async function replaceSchema(
+async function convertSchema(
   conversion: Conversion,
   replacement: Replacement,
   { module, unused }: Target,
 ): Promise<TextEdit[]> {
   const { session } = module;
-  const { into, sdk, registration } = conversion;
+  const { into, call } = conversion;
   const { tool, entry } = replacement;
   const schema = session.hardening(tool)?.schema ?? true;
   const { name, hasRootChecks } = await module.declare(
@@ -96,19 +94,22 @@ async function replaceSchema(
     commentsFor(replacement, unused),
   );
 
-  const handler = ownHandlerOf(replacement);
-  const isCast = handler && unwrap(ancestorsOf(handler).at(-1) as t.Node) === handler.node;
-  const isTypedByCall = !!handler && !isCast && into === "call" && isWithin(handler, registration.at);
-  const parse = handler && (await parseInHandler(handler, { name, schema, isTypedByCall }));
-  noteConversion(session, replacement, hasRootChecks === true && !parse && (into === "shapes" || sdk.form === "none"));
+  const slot = handlerSlotOf(conversion, replacement, name, schema);
+  const parse = slot ? await writeGuard(slot, session.project) : [];
+  const isParsed = parse.length > 0;
+  noteConversion(
+    session,
+    replacement,
+    hasRootChecks === true && !isParsed && (into === "shapes" || call.sdk.form === "none"),
+  );
 
   if (into === "call")
     return [
-      ...(parse ?? []),
-      ...registerObject(conversion, name, !parse && needsCast(replacement, schema) ? " as any" : ""),
+      ...parse,
+      ...registerObject(conversion, name, !isParsed && needsCast(call, replacement, schema) ? " as any" : ""),
     ];
   const code = into === "shapes" ? `${name}.shape` : name;
-  return [...(parse ?? []), replace(entry.schema, entry.isShorthand ? `${entry.key}: ${code}` : code)];
+  return [...parse, replace(entry.schema, entry.isShorthand ? `${entry.key}: ${code}` : code)];
 }
 
 /** Replaces JSON Schema with strict Zod, and registers it in the form that works. */
@@ -119,17 +120,19 @@ export async function convertCalls(conversions: Conversion[], session: FixSessio
   const edits: TextEdit[] = [];
   const usesZod = new Set<Target>();
   for (const conversion of conversions) {
-    const { into, slot, replacements, types, registration, zod } = conversion;
-    for (const one of replacements) edits.push(...(await replaceSchema(conversion, one, targetAt(one.entry.schema))));
+    const { into, call, replacements, types, zod } = conversion;
+    for (const one of replacements) edits.push(...(await convertSchema(conversion, one, targetAt(one.entry.schema))));
     for (const type of types) edits.push(replace(type, `${targetAt(type).module.z}.${objectType}`));
     for (const at of [...types, ...replacements.map(({ entry }) => entry.schema)]) usesZod.add(targetAt(at));
     if (zod) edits.push(...registerObject(conversion, textOf(zod), ""));
     else if (into === "entries" || into === "nowhere") {
-      edits.push(...registerObject(conversion, referenceTo(slot) ?? "", isCastToAny(slot.at.node) ? " as any" : ""));
+      edits.push(
+        ...registerObject(conversion, call.schema.reference ?? "", isCastToAny(call.schema.at.node) ? " as any" : ""),
+      );
     }
-    const { typeParameters } = registration.at.node as t.CallExpression;
+    const { typeParameters } = call.at.node as t.CallExpression;
     if (typeParameters && into !== "shapes") {
-      edits.push({ file: slot.at.file.path, start: startOf(typeParameters), end: endOf(typeParameters), text: "" });
+      edits.push({ file: call.at.file.path, start: startOf(typeParameters), end: endOf(typeParameters), text: "" });
     }
   }
   // Declarations come first, as one may go at the very offset where a call is wrapped.

@@ -2,47 +2,22 @@ import { basename } from "node:path";
 import { pathKey } from "../../../facts/usage.js";
 import { zodBehind } from "../../../facts/zod/converted.js";
 import { readingOf } from "../../../facts/zod/ledger.js";
+import type { Conversion, Replacement, SchemaArgument, Sdk } from "../../../model/register-call.js";
 import type { Schema } from "../../../schema/types.js";
 import { contains, isCall, unwrap } from "../../../syntax/ast.js";
 import type { Machine } from "../../../interpret/machine.js";
 import { excerpt, type At } from "../../../syntax/parse.js";
 import { is } from "../../../interpret/values.js";
 import { zodTargetOf } from "../../../workspace/zod.js";
-import { isReference, referenceTo, slotOf, type Slot } from "../call-edits.js";
-import {
-  CALL_DIRECTLY,
-  isAliasedTool,
-  nameNodeOf,
-  type Registration,
-} from "../../../frameworks/mcp-registration/registration.js";
-import { isJsonKind } from "../../../frameworks/mcp-registration/schema-kind.js";
-import { isBundledServer, isMethodReplaced, sdkOf, type Sdk } from "../../../frameworks/mcp-registration/sdk.js";
-import type { Registered } from "../../../frameworks/mcp-registration/tool.js";
+import { isReference, registerCallOf } from "../register-call.js";
+import { CALL_DIRECTLY, isAliasedTool, nameNodeOf, type Registration } from "../registration.js";
+import { isJsonKind } from "../schema-kind.js";
+import { isBundledServer, isMethodReplaced, sdkOf } from "../sdk.js";
+import type { Registered } from "../tool.js";
 import { variablesAround, variesWith } from "../../../syntax/references.js";
-import { entryOf, type Entry } from "./table-entry.js";
+import { replacementOf } from "./replacement.js";
+import { entryOf } from "./table-entry.js";
 import { otherReaderOf, typesToChange } from "./table-uses.js";
-
-/** A JSON Schema's expression, which a Zod schema's name replaces. */
-export interface Replacement extends Registered {
-  entry: Entry;
-}
-
-/** How one call comes to be given a schema that works. */
-export interface Conversion {
-  registration: Registration;
-  sdk: Sdk;
-  slot: Slot;
-  /**
-   * Where the Zod goes: in the call, or in the entries of a table that the call then reads. A table that also has
-   * raw shapes gets shapes, and the call stays as it is. `nowhere` is for a ZodObject that only the call has wrong.
-   */
-  into: "call" | "entries" | "shapes" | "nowhere";
-  /** The `X` of `zodToJsonSchema(X)`, where that is what the call is given. */
-  zod?: At;
-  replacements: Replacement[];
-  /** Written types that said JSON Schema. */
-  types: At[];
-}
 
 const BY_HAND = "Give the SDK a strict Zod object by hand; `toolstrict convert` writes one.";
 
@@ -71,15 +46,15 @@ function obstacleToSchema({ tool, registration: { kind, varies, isAssigned } }: 
 }
 
 /** Whether the schema belongs to the call, and is not handed to it by a loop or by a helper's caller. */
-function isCallsOwn(slot: Slot, registered: Registered[]): boolean {
+function isCallsOwn(argument: SchemaArgument, registered: Registered[]): boolean {
   const [{ registration, tool }] = registered as [Registered];
-  if (slot.kind === "config") return false;
-  const variables = variablesAround(slot.at);
+  if (argument.kind === "config") return false;
+  const variables = variablesAround(argument.at);
   const isSame = (other: Registered): boolean =>
     JSON.stringify(other.tool.schema?.json) === JSON.stringify(tool.schema?.json);
-  if (!variesWith(slot.at.node, variables)) return registered.every(isSame);
+  if (!variesWith(argument.at.node, variables)) return registered.every(isSame);
   const name = nameNodeOf(registration);
-  const node = unwrap(slot.at.node);
+  const node = unwrap(argument.at.node);
   const isMadeHere = node.type === "ObjectExpression" || isCall(node);
   return (
     registered.length === 1 &&
@@ -88,35 +63,35 @@ function isCallsOwn(slot: Slot, registered: Registered[]): boolean {
 }
 
 /** The Zod object that the call converts to JSON Schema, where the SDK could be given it as it is. */
-function convertedIn(slot: Slot, registered: Registered[], { form }: Sdk): At | undefined {
-  const call = unwrap(slot.at.node);
+function convertedIn(argument: SchemaArgument, registered: Registered[], { form }: Sdk): At | undefined {
+  const call = unwrap(argument.at.node);
   const isPlain = ({ registration, tool }: Registered): boolean => {
     const type = tool.schema && readingOf(tool.schema.json)?.nodes.get(pathKey([]))?.type;
     return registration.kind === "converted" && !registration.isAssigned && type?.kind === "object" && !type.wrappedAt;
   };
   const zod = registered.every(isPlain) ? zodBehind(registered[0]?.registration.schema)?.at : undefined;
   const isWritten = zod && isCall(call) && (call.arguments[0] === zod.node || contains(call.callee, zod.node));
-  return isWritten && zod.file === slot.at.file && (form === "config" || isReference(zod.node)) ? zod : undefined;
+  return isWritten && zod.file === argument.at.file && (form === "config" || isReference(zod.node)) ? zod : undefined;
 }
 
 function planEntries(
   m: Machine,
-  slot: Slot,
+  argument: SchemaArgument,
   registered: Registered[],
 ): Pick<Conversion, "into" | "replacements" | "types"> | string {
   const broken = registered.filter(({ registration }) => isJsonKind(registration.kind));
   const replacements: Replacement[] = [];
   for (const one of broken) {
-    const entry = referenceTo(slot) === undefined ? undefined : entryOf(m, one.registration);
+    const entry = argument.reference === undefined ? undefined : entryOf(m, one.registration);
     const isOwn = entry && !replacements.some((other) => other.entry.schema.node === entry.schema.node);
     if (!isOwn) return `The place that gives \`${one.tool.name}\` its schema was not found. ${BY_HAND}`;
-    replacements.push({ ...one, entry });
+    replacements.push(replacementOf(one, entry));
   }
   const entries = replacements.map(({ entry }) => entry);
-  const reader = otherReaderOf(m, slot, entries);
+  const reader = otherReaderOf(m, argument, entries);
   if (reader) return `\`${excerpt(reader)}\` in ${basename(reader.file.path)} may need the JSON Schema too. ${BY_HAND}`;
   if (broken.length < registered.length) return { into: "shapes", replacements, types: [] };
-  const types = typesToChange(m, slot, entries);
+  const types = typesToChange(m, argument, entries);
   return types ? { into: "entries", replacements, types } : `The table's type asks for JSON Schema. ${BY_HAND}`;
 }
 
@@ -124,10 +99,11 @@ function planEntries(
 export function planConversion(m: Machine, registered: [Registered, ...Registered[]]): Conversion | string {
   const [{ registration }] = registered;
   const sdk = sdkOf(registration.capture, m.project.pkg);
-  const slot = slotOf(registration);
-  if (!slot) return `The call does not spell out its arguments. ${BY_HAND}`;
+  const call = registerCallOf(registration, sdk);
+  if (!call) return `The call does not spell out its arguments. ${BY_HAND}`;
   if (isAliasedTool(registration)) return CALL_DIRECTLY;
-  const call = { registration, sdk, slot };
+  const argument = call.schema;
+  const tools = registered.map(({ tool }) => tool);
   const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
   if (broken.some((one) => one.registration.kind === "validator")) {
     const isPlain = registered.every((one) => one.registration.kind === "validator") && !isMethodReplaced(m);
@@ -135,24 +111,25 @@ export function planConversion(m: Machine, registered: [Registered, ...Registere
     const hasShape = registered.every(({ registration: { schema } }) =>
       isObject.test(is(schema, "opaque") ? (schema.name ?? "") : ""),
     );
-    const works = sdk.form === "config" || (hasShape && referenceTo(slot) !== undefined);
+    const works = sdk.form === "config" || (hasShape && argument.reference !== undefined);
     return isPlain && works
-      ? { ...call, into: "nowhere", replacements: [], types: [] }
+      ? { call, tools, into: "nowhere", replacements: [], types: [] }
       : "This call takes a Zod object's `.shape`. From SDK 1.23, `registerTool` takes the object itself.";
   }
-  const zod = obstacleToZod(m, registration, sdk) ? undefined : convertedIn(slot, registered, sdk);
-  if (zod && m.project.isSelected(zod.file.path)) return { ...call, into: "nowhere", zod, replacements: [], types: [] };
+  const zod = obstacleToZod(m, registration, sdk) ? undefined : convertedIn(argument, registered, sdk);
+  if (zod && m.project.isSelected(zod.file.path))
+    return { call, tools, into: "nowhere", zod, replacements: [], types: [] };
   const obstacle = obstacleToZod(m, registration, sdk) ?? broken.map(obstacleToSchema).find(Boolean);
   if (obstacle) return obstacle;
 
-  const entry = { holder: registration.at.node, schema: slot.at, key: undefined, isShorthand: false };
-  const plan = isCallsOwn(slot, registered)
-    ? { into: "call" as const, replacements: [{ ...registered[0], entry }], types: [] }
-    : planEntries(m, slot, registered);
+  const entry = { holder: registration.at.node, schema: argument.at, key: undefined, isShorthand: false };
+  const plan = isCallsOwn(argument, registered)
+    ? { into: "call" as const, replacements: [replacementOf(registered[0], entry)], types: [] }
+    : planEntries(m, argument, registered);
   if (typeof plan === "string") return plan;
-  const places = [slot.at, ...plan.types, ...plan.replacements.map((one) => one.entry.schema)];
+  const places = [argument.at, ...plan.types, ...plan.replacements.map((one) => one.entry.schema)];
   const fixed = places.find(({ file }) => file.language === "json" || !m.project.isSelected(file.path));
   return fixed
     ? `The schemas are in ${basename(fixed.file.path)}, which this run cannot give Zod. ${BY_HAND}`
-    : { ...call, ...plan };
+    : { call, tools, ...plan };
 }

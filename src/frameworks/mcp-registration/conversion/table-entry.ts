@@ -1,22 +1,13 @@
 import type * as t from "@babel/types";
 import { dataOf } from "../../../facts/json-of.js";
+import type { Entry } from "../../../model/register-call.js";
 import { ancestorsOf, isCall, keyName, unwrap } from "../../../syntax/ast.js";
 import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import { is, type Value } from "../../../interpret/values.js";
 import { walk } from "../../../syntax/walk.js";
-import { valueIn } from "../../../frameworks/mcp-registration/assigned-schema.js";
-import type { Registration } from "../../../frameworks/mcp-registration/registration.js";
-
-/** Where one of a loop's or a helper's tools is written: a row of a table, or a call of the helper. */
-export interface Entry {
-  /** The object, tuple, class or call that holds the tool's parts. */
-  holder: t.Node;
-  schema: At;
-  /** The property that the schema is the value of, if any. */
-  key: string | undefined;
-  isShorthand: boolean;
-}
+import { valueIn } from "../assigned-schema.js";
+import type { Registration } from "../registration.js";
 
 type Part = Pick<Entry, "key" | "isShorthand"> & { node: t.Node };
 

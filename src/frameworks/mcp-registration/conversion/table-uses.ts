@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import type { Entry, SchemaArgument } from "../../../model/register-call.js";
 import {
   ancestorsOf,
   boundNames,
@@ -14,23 +15,21 @@ import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import { bindingOf } from "../../../syntax/scope.js";
 import { walk } from "../../../syntax/walk.js";
-import type { Slot } from "../call-edits.js";
 import { identifiersIn, mentionsOf } from "../../../syntax/names.js";
-import type { Entry } from "./table-entry.js";
 
 /** The function or loop that binds the variable which a call is given as its schema. */
-function binderOf({ at }: Slot): t.Node | undefined {
+function binderOf({ at }: SchemaArgument): t.Node | undefined {
   const node = unwrap(at.node);
   const scope = node.type === "Identifier" ? bindingOf(at, node.name)?.scope : undefined;
   return scope?.type === "Program" ? undefined : scope;
 }
 
 /** Other code that reads the entries' schemas, and so needs them to stay JSON Schema. */
-export function otherReaderOf(m: Machine, slot: Slot, entries: Entry[]): At | undefined {
-  const { file } = slot.at;
-  const binder = slot.kind === "config" ? undefined : binderOf(slot);
-  const mentions = binder ? mentionsOf(lastName(slot.at.node) ?? "", binder) : [];
-  const reread = mentions.slice(1).find((node) => !contains(slot.at.node, node));
+export function otherReaderOf(m: Machine, argument: SchemaArgument, entries: Entry[]): At | undefined {
+  const { file } = argument.at;
+  const binder = argument.kind === "config" ? undefined : binderOf(argument);
+  const mentions = binder ? mentionsOf(lastName(argument.at.node) ?? "", binder) : [];
+  const reread = mentions.slice(1).find((node) => !contains(argument.at.node, node));
   if (reread) return { file, node: reread };
 
   const keys = new Set(entries.flatMap(({ key }) => key ?? []));
@@ -47,7 +46,8 @@ export function otherReaderOf(m: Machine, slot: Slot, entries: Entry[]): At | un
       const reads = isMember(node)
         ? keys.has(lastName(node) ?? "") && !written.has(node)
         : patterns.some((one) => keys.has(keyName(one.key, one.computed) ?? ""));
-      const isOurs = other === file && (contains(slot.at.node, node) || (mentions[0] && contains(node, mentions[0])));
+      const isOurs =
+        other === file && (contains(argument.at.node, node) || (mentions[0] && contains(node, mentions[0])));
       if (reads && !isOurs) reader ??= { file: other, node };
     });
   }
@@ -100,8 +100,8 @@ function typesAround({ schema }: Entry): At[] {
 }
 
 /** The written types of the entries' schemas, which must become Zod's. Undefined where one is not the user's own. */
-export function typesToChange(m: Machine, slot: Slot, entries: Entry[]): At[] | undefined {
-  const { file } = slot.at;
+export function typesToChange(m: Machine, argument: SchemaArgument, entries: Entry[]): At[] | undefined {
+  const { file } = argument.at;
   const types: At[] = [];
   for (const entry of entries.filter(({ holder }) => !("arguments" in holder))) {
     const around = typesAround(entry).filter(
@@ -111,13 +111,13 @@ export function typesToChange(m: Machine, slot: Slot, entries: Entry[]): At[] | 
     if (around.length > 0 && found.length === 0) return undefined;
     types.push(...found);
   }
-  const variable = identifiersIn(slot.at.node)[0]?.name ?? "";
-  const parameters = ancestorsOf(slot.at).flatMap((node) => (isFunction(node) ? node.params : []));
+  const variable = identifiersIn(argument.at.node)[0]?.name ?? "";
+  const parameters = ancestorsOf(argument.at).flatMap((node) => (isFunction(node) ? node.params : []));
   const parameter = parameters.findLast((node) => boundNames(node).includes(variable));
   const annotation = parameter && annotationOf(parameter);
   if (annotation) {
     const isWhole =
-      parameter.type === "Identifier" && unwrap(slot.at.node).type === "Identifier" && slot.kind !== "config";
+      parameter.type === "Identifier" && unwrap(argument.at.node).type === "Identifier" && argument.kind !== "config";
     const type = { file, node: annotation };
     types.push(...(isWhole ? [type] : typesOfKey(m, type, entries[0]?.key)));
   }

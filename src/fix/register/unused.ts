@@ -1,11 +1,11 @@
 import type * as t from "@babel/types";
-import type { TextEdit } from "../../../model/change.js";
-import { lineEnd, lineStart, startsLine, startWithComments } from "../../../syntax/lines.js";
-import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap } from "../../../syntax/ast.js";
-import { endOf, startOf, type SourceFile } from "../../../syntax/parse.js";
-import { walk } from "../../../syntax/walk.js";
-import { isShadowed } from "../../../syntax/scope.js";
-import { identifiersIn, mentionsOf } from "../../../syntax/names.js";
+import type { TextEdit } from "../../model/change.js";
+import { lineEnd, lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
+import { ancestorsOf, boundNames, contains, isCall, isFunction, lastName, unwrap } from "../../syntax/ast.js";
+import { endOf, startOf, type SourceFile } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
+import { identifiersIn, mentionsOf } from "../../syntax/names.js";
+import { isShadowed } from "../../syntax/scope.js";
 
 /** A name's declaration: `part` is its specifier, property or declarator, or else the whole statement. */
 export interface Unused {

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
-import type { Schema, SchemaObject } from "../../../schema/types.js";
-import { keyName } from "../../../syntax/ast.js";
+import type { Schema, SchemaObject } from "../../schema/types.js";
+import { keyName } from "../../syntax/ast.js";
 
 const KEYWORDS: Record<string, string> = {
   string: "TSStringKeyword",

@@ -1,9 +1,15 @@
 import { lstatSync } from "node:fs";
 import { guardStateOf } from "../../facts/guard-state.js";
 import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../../facts/lost-modules.js";
+import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcement.js";
 import { formatGenerated } from "../format/format.js";
 import { fingerprint } from "../../generated/fingerprint.js";
-import { writeGuard, type GuardEntry, type GuardOptions, type WrittenGuard } from "../../generated/write.js";
+import {
+  writeGuard as writeModule,
+  type GuardEntry,
+  type GuardOptions,
+  type WrittenGuard,
+} from "../../generated/write.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
@@ -17,25 +23,14 @@ import { claimName, namesIn } from "../../syntax/names.js";
 import type { FixSession } from "../session.js";
 import { styleOf } from "../text/style.js";
 
-export interface GuardedTool {
-  tool: Tool;
-  /** The name that the guard is called with. */
-  key: string;
-  aliases?: string[];
+/** A site's wish for generated schemas. Their module goes beside the file of `at`. */
+export interface GuardRequest extends GuardedTools {
+  site: Site;
+  /** Where the guard goes, unless the tools' calls pass one already. */
+  slot?: GuardSlot;
 }
 
-export interface GuardRequest {
-  site: Site;
-  /** Where the guard is called. Its module goes beside this file. */
-  at: At;
-  tools: GuardedTool[];
-  /** Whether it is called with the names that are made at run time. */
-  madeNames?: boolean;
-  /** Whether it is given JSON text, and so is `parseToolJson`. */
-  jsonText?: boolean;
-  /** The edits that call the guard by this name. Not asked for where the handler calls it already. */
-  callGuard(name: string): TextEdit[] | Promise<TextEdit[]>;
-}
+const tableOf = ({ slot }: GuardRequest): Partial<TableChecker> => (slot?.checker.kind === "table" ? slot.checker : {});
 
 /** The requests that share one generated module. */
 interface Batch {
@@ -163,13 +158,13 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const isInline = existing ? requests.some((request) => request.at.file === existing) : settings.inline === true;
   const path = existing?.path ?? (isInline ? file.path : freeModulePath(session, file));
   const zod = isInline ? importZod(at) : undefined;
-  const written: WrittenGuard = await writeGuard({
+  const written: WrittenGuard = await writeModule({
     existing: existing ?? (isInline ? file : undefined),
     entries: [...entries.values()],
     keep: keysToKeep(session, existing).filter((key) => !entries.has(key)),
     ...targetOf(session, existing ?? file, path),
-    madeNames: requests.some((request) => request.madeNames),
-    jsonText: requests.some((request) => request.jsonText),
+    madeNames: requests.some((request) => tableOf(request).madeNames?.length),
+    jsonText: requests.some((request) => tableOf(request).takesText),
     inline: zod && { z: zod.z, taken: namesIn(file.ast.program) },
   });
 
@@ -178,11 +173,14 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
     edits.push(insertAt(file, startWithComments({ file, node: topLevelOf(at) }), written.text + styleOf(file).eol));
   }
   const callers = requests.filter((request) => !calledGuard(request));
-  const functionOf = ({ jsonText }: GuardRequest): string => (jsonText && written.parseJson) || written.parseInput;
+  const functionOf = (request: GuardRequest): string =>
+    (tableOf(request).takesText && written.parseJson) || written.parseInput;
   const imported = isInline ? undefined : await importGuard(at, path, [...new Set(callers.map(functionOf))], !existing);
   edits.push(...(imported?.edits ?? []));
   for (const request of callers) {
-    edits.push(...(await request.callGuard(imported?.locals.get(functionOf(request)) ?? functionOf(request))));
+    const { writeGuard } = await import("./write-guard.js");
+    const guard = imported?.locals.get(functionOf(request)) ?? functionOf(request);
+    if (request.slot) edits.push(...(await writeGuard(request.slot, session.project, guard)));
   }
   if (!session.edit(edits)) return;
   if (!existing && !isInline) session.createModule(path, written.text, file.path);
@@ -195,7 +193,7 @@ async function restoreModule(
   { path, at, state, takesJson, takesNames }: LostModule,
 ): Promise<void> {
   const { file } = at;
-  const { text } = await writeGuard({
+  const { text } = await writeModule({
     ...targetOf(session, file, path),
     entries: [],
     jsonText: takesJson,
@@ -207,7 +205,7 @@ async function restoreModule(
 }
 
 /** Writes or updates the generated schemas that the sites asked for, and has each handler call its guard. */
-export async function writeGuards(session: FixSession): Promise<void> {
+export async function writeTables(session: FixSession): Promise<void> {
   const lost = lostModulesOf(session.project, requestedTools(session)).filter(canBeRewritten);
   for (const module of session.settings.inline ? [] : lost) await restoreModule(session, module);
   if (lost.length > 0) return;

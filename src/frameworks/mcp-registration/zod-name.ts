@@ -1,7 +1,6 @@
 import { stepOf } from "../../facts/zod/calls.js";
 import { scopeOf } from "../../syntax/scope.js";
-import type { TextEdit } from "../../model/change.js";
-import { addImport } from "../text/imports.js";
+import type { StrictForm } from "../../model/register-call.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { isCall, isMember, lastName, unwrap } from "../../syntax/ast.js";
 import type { Scope } from "../../interpret/scope.js";
@@ -11,8 +10,8 @@ import { is, optionsOf, type Value } from "../../interpret/values.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
 import type { Package } from "../../workspace/types.js";
-import { isReference } from "./call-edits.js";
-import type { Registration } from "../../frameworks/mcp-registration/registration.js";
+import { isReference } from "./register-call.js";
+import type { Registration } from "./registration.js";
 
 const CLASSIC_ZOD = /^zod(?:\/v[34])?$/;
 const REGISTERS = /\.(?:tool|registerTool\w*)\b|\bregisterAppTool\(/;
@@ -61,7 +60,7 @@ export function zodOfShapes(
   registrations: [Registration, ...Registration[]],
   shape: At,
   pkg: Package,
-): { z: string; edits: TextEdit[] } | undefined {
+): StrictForm["zod"] | undefined {
   const [{ at, capture }] = registrations;
   const fields = registrations.flatMap(({ schema }) => fieldsOf(schema));
   const modules = new Set(fields.flatMap((field) => moduleOf(field)?.match(/^zod(?:\/.*)?$/)?.[0] ?? []));
@@ -69,22 +68,19 @@ export function zodOfShapes(
   if (modules.size > 1 || (module && !CLASSIC_ZOD.test(module))) return undefined;
   if (!module && fields.length > 0) {
     const z = spelledIn(shape);
-    return z === undefined ? undefined : { z, edits: [] };
+    return z === undefined ? undefined : { name: z };
   }
   const imported = importedIn(capture.scope, (one) => (module ? one === module : CLASSIC_ZOD.test(one)));
   // Compiled code reaches `z` through the module.
-  if (imported) return { z: at.file.text.includes(`${imported}.z.`) ? `${imported}.z` : imported, edits: [] };
+  if (imported) return { name: at.file.text.includes(`${imported}.z.`) ? `${imported}.z` : imported };
   const spelled = fields.map((field) => namespaceOf(field, at)).find(Boolean);
-  if (spelled) return { z: spelled, edits: [] };
+  if (spelled) return { name: spelled };
   // A bundle has a Zod of its own, and an installed one would be another.
   const { body } = at.file.ast.program;
   if (body.some((node) => vendorOf(at.file, node) === "zod")) return undefined;
   if (!module && !pkg.dependency("zod")?.declared) return undefined;
   // Every call of the file must ask for the very same edit, or the import would be added once for each.
   const first = body.find((node) => !vendorOf(at.file, node) && REGISTERS.test(textOf({ file: at.file, node })));
-  const z = claimName(namesIn(at.file.ast.program), "z", "zod");
-  return {
-    z,
-    edits: [addImport(first ? { file: at.file, node: first } : at, [{ imported: "z", local: z }], module ?? "zod")],
-  };
+  const before = first ? { file: at.file, node: first } : at;
+  return { name: claimName(namesIn(at.file.ast.program), "z", "zod"), import: { from: module ?? "zod", before } };
 }

@@ -1,13 +1,13 @@
 import type * as t from "@babel/types";
-import { quoted } from "../../../syntax/style.js";
-import { conversionCode } from "../../../generated/runtime/conversions.js";
-import type { ClientSwitches } from "../../../model/settings.js";
-import { claimName } from "../../../syntax/names.js";
-import { nodesAt, typesOf } from "../../../facts/schema-paths.js";
-import type { Declaration, EmitOptions, Schema } from "../../../schema/types.js";
-import { isCall, keyName, lastName } from "../../../syntax/ast.js";
-import { endOf, parseSource, startOf } from "../../../syntax/parse.js";
-import { walk } from "../../../syntax/walk.js";
+import { quoted } from "../../syntax/style.js";
+import { conversionCode } from "../../generated/runtime/conversions.js";
+import type { ClientSwitches } from "../../model/settings.js";
+import { claimName } from "../../syntax/names.js";
+import { nodesAt, typesOf } from "../../facts/schema-paths.js";
+import type { Declaration, EmitOptions, Schema } from "../../schema/types.js";
+import { isCall, keyName, lastName } from "../../syntax/ast.js";
+import { endOf, parseSource, startOf } from "../../syntax/parse.js";
+import { walk } from "../../syntax/walk.js";
 
 function shapeIn(code: string): t.ObjectExpression | undefined {
   let shape: t.ObjectExpression | undefined;

@@ -1,12 +1,9 @@
-import { startWithComments } from "../../../syntax/lines.js";
-import type { FixSession } from "../../session.js";
-import { contains } from "../../../syntax/ast.js";
-import { hasHoles, showHoles } from "../../../interpret/holes.js";
-import { endOf, startOf } from "../../../syntax/parse.js";
-import { heldIn } from "../../../interpret/provenance.js";
-import { is, isPrimitive, optionsOf } from "../../../interpret/values.js";
-import { OPEN_PART } from "../../../frameworks/mcp-registration/open-parts.js";
-import type { Replacement } from "./plan.js";
+import type { Replacement } from "../../model/register-call.js";
+import { startWithComments } from "../../syntax/lines.js";
+import type { FixSession } from "../session.js";
+import { contains } from "../../syntax/ast.js";
+import { endOf, startOf } from "../../syntax/parse.js";
+import { OPEN_PART } from "../../frameworks/mcp-registration/open-parts.js";
 import type { Unused } from "./unused.js";
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
@@ -20,27 +17,10 @@ function lostChecksOf({ tool: { schema } }: Replacement): string[] {
   ];
 }
 
-/** What the JSON Schema told callers and the Zod cannot. */
-function lostAnnotationsOf({ registration }: Replacement): string[] {
-  const notes = heldIn(registration.schema).flatMap((part) =>
-    is(part, "object") && typeof part.props.get("type") === "string"
-      ? ["description", "default"].flatMap((key) => {
-          const value = part.props.get(key);
-          if (typeof value === "string" && hasHoles(value))
-            return `The ${key} "${showHoles(value)}" is made at run time.`;
-          const isKnown = isPrimitive(value) || (optionsOf(value).length === 1 && !is(value, "opaque"));
-          return isKnown ? [] : `A ${key} is only known at run time.`;
-        })
-      : [],
-  );
-  return [...new Set(notes)];
-}
-
 /** The comments that go above a tool's Zod: those of the JSON Schema that it replaces, and what it leaves out. */
 export function commentsFor(replacement: Replacement, unused: Unused[]): string[] {
   const { file, node } = replacement.entry.schema;
-  const { schema } = replacement.registration;
-  const literal = is(schema, "object") && schema.at.file === file ? schema.at.node : undefined;
+  const literal = replacement.literal?.file === file ? replacement.literal.node : undefined;
   const constant = literal && unused.find(({ part }) => part.type === "VariableDeclarator" && contains(part, literal));
   const ranges = [{ start: startOf(node), end: endOf(node) }];
   if (constant)
@@ -50,7 +30,7 @@ export function commentsFor(replacement: Replacement, unused: Unused[]): string[
   );
   const losses = [
     ...lostChecksOf(replacement).map((loss) => OPEN_PART + oneLine(loss)),
-    ...lostAnnotationsOf(replacement).map((loss) => `// TODO: not carried over from the JSON Schema. ${oneLine(loss)}`),
+    ...replacement.lostAnnotations.map((loss) => `// TODO: not carried over from the JSON Schema. ${oneLine(loss)}`),
   ];
   return [...kept.map(({ start, end }) => file.text.slice(start, end)), ...losses];
 }
@@ -58,7 +38,7 @@ export function commentsFor(replacement: Replacement, unused: Unused[]): string[
 /** Tells the maintainer what to check before merging. `skipsRootChecks` says that only the shape is enforced. */
 export function noteConversion(session: FixSession, replacement: Replacement, skipsRootChecks: boolean): void {
   const { tool } = replacement;
-  for (const loss of [...lostChecksOf(replacement), ...lostAnnotationsOf(replacement)])
+  for (const loss of [...lostChecksOf(replacement), ...replacement.lostAnnotations])
     session.note(tool, `The Zod schema lacks a part of the JSON Schema. ${loss}`);
   if (skipsRootChecks)
     session.note(tool, "The SDK is given the shape alone. Parse in the handler for the checks across keys.");

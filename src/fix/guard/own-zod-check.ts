@@ -1,5 +1,8 @@
 import { dirname, relative, sep } from "node:path";
 import type * as t from "@babel/types";
+import j from "jscodeshift";
+import { isAsyncAt, LOOKUP } from "../../frameworks/advertised-zod/index.js";
+import type { GuardSlot, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
 import { formatGenerated } from "../format/format.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
@@ -7,15 +10,12 @@ import { insertAt } from "../text/edits.js";
 import { addImport, specifierFor } from "../text/imports.js";
 import { topLevelOf } from "../../syntax/imports.js";
 import { startWithComments } from "../../syntax/lines.js";
-import { insertStatements } from "../text/insert-statements.js";
-import { nameParameter } from "../text/name-parameter.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "../text/style.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
-import type { Placement } from "../../frameworks/mcp-dispatcher/placement.js";
-import { refuseTaskCall } from "../../frameworks/mcp-dispatcher/tasks.js";
-import { isAsyncAt, LOOKUP, type Case } from "../../frameworks/advertised-zod/index.js";
+import type { Check } from "./check.js";
+import { declare, nameOf, verbatim } from "./code.js";
 
 async function importEdit(project: Project, user: At, from: SourceFile, names: Map<string, string>): Promise<TextEdit> {
   const { file } = user;
@@ -39,12 +39,13 @@ async function importEdit(project: Project, user: At, from: SourceFile, names: M
 async function writeCases(
   project: Project,
   user: At,
-  cases: Case[],
+  schemas: OwnZod[],
   taken: Set<string>,
 ): Promise<{ code: string; edits: TextEdit[] }> {
   const imports = new Map<SourceFile, Map<string, string>>();
   const edits: TextEdit[] = [];
-  const lines = cases.map(({ names, reference: { chain, from, toExport } }) => {
+  const cases = schemas.map(({ lookupCase }) => lookupCase).filter((one) => typeof one !== "string");
+  const lines = cases.map(({ names, chain, from, toExport }) => {
     const [root, ...keys] = chain;
     const locals = from && (imports.get(from) ?? new Map<string, string>());
     if (from && locals && !locals.has(root)) imports.set(from, locals.set(root, claimName(taken, root)));
@@ -56,9 +57,10 @@ async function writeCases(
   return { code: lines.join("\n"), edits };
 }
 
-export async function addCases(project: Project, at: At<t.SwitchStatement>, cases: Case[]): Promise<TextEdit[]> {
+/** Adds tools to the lookup that an earlier run wrote. */
+export async function addCases(project: Project, at: At<t.SwitchStatement>, schemas: OwnZod[]): Promise<TextEdit[]> {
   const { file, node } = at;
-  const { code, edits } = await writeCases(project, at, cases, namesIn(file.ast.program));
+  const { code, edits } = await writeCases(project, at, schemas, namesIn(file.ast.program));
   const indent = indentAt(file.text, startOf(node));
   const whole = await formatGenerated(`switch (name) {\n${code}\n}`, file.path, styleOf(file), { indent });
   const { eol } = styleOf(file);
@@ -98,52 +100,50 @@ function lookupCode(name: string, cases: string, type: string, isAsync: boolean,
   }`;
 }
 
-/** Checks each call ahead of its use. `schemas` is the code for the called tool's Zod, or the cases that give it. */
-export async function insertCheck(
+/** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with its helpers above the dispatcher. */
+export async function ownZodCheck(
+  slot: GuardSlot,
+  { shared, schemas }: OwnZodChecker,
   project: Project,
-  placement: Placement,
-  schemas: string | Case[],
-): Promise<TextEdit[]> {
-  const { at, canAnswer, tasks, unnamedIn } = placement;
-  const { file } = at;
-  const [name, args] = [placement.name.join("."), placement.args.join(".")];
+): Promise<Check> {
+  const { before, refusal } = slot;
+  const { file } = before;
+  const [name, args] = [nameOf(slot), slot.args.join(".")];
   const taken = namesIn(file.ast.program);
   const [checked, refuse] = [claimName(taken, "checked", "checkedInput"), claimName(taken, "refuseInput")];
   const dialect: Dialect = {
     ts: (code) => (file.language === "ts" ? code : ""),
     issue: claimName(taken, "InputIssue"),
   };
-  const isAsync = isAsyncAt(at);
-  const helpers = [refusalCode(refuse, canAnswer, dialect)];
+  const isAsync = isAsyncAt(before);
+  const helpers = [refusalCode(refuse, refusal.how !== "throw", dialect)];
   const edits: TextEdit[] = [];
-  let schema: string;
-  if (typeof schemas === "string") schema = schemas;
-  else {
+  let schema = shared;
+  if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
-    const cases = await writeCases(project, at, schemas, taken);
+    const cases = await writeCases(project, before, schemas, taken);
     helpers.push(lookupCode(lookup, cases.code, claimName(taken, "InputChecker"), isAsync, dialect));
     edits.push(...cases.edits);
     schema = `${lookup}(${name})?`;
   }
-
   const style = styleOf(file);
-  const code = helpers.join("\n\n");
-  const declarations = (await formatGenerated(code, file.path, style)).trimEnd() + style.eol.repeat(2);
-  const refusal = `${refuse}(${name}, ${checked}.error.issues)`;
-  const plainly = `${canAnswer ? "return" : "throw"} ${refusal};`;
-  const message = `${refusal}.content[0]?.text`;
-  const check = [
-    `const ${checked} = ${isAsync ? "await " : ""}${schema}.safeParse${isAsync ? "Async" : ""}(${args} ?? {});`,
-    `if (${checked}${schema.endsWith("?") ? "?" : ""}.success === false) ${tasks && canAnswer ? refuseTaskCall(tasks.code, message, refusal) : plainly}`,
-  ];
-  if (unnamedIn) {
-    const { edit, unpacking } = nameParameter(unnamedIn, placement.args[0]);
-    edits.push(edit);
-    if (unpacking) check.push(unpacking);
-  }
-  return [
-    ...edits,
-    insertAt(file, startWithComments({ file, node: topLevelOf(at) }), declarations),
-    ...(await insertStatements(at, check.join("\n"))),
-  ];
+  const declarations = (await formatGenerated(helpers.join("\n\n"), file.path, style)).trimEnd() + style.eol.repeat(2);
+
+  const parse = j.callExpression(verbatim(`${schema}.${isAsync ? "safeParseAsync" : "safeParse"}`), [
+    j.logicalExpression("??", verbatim(args), j.objectExpression([])),
+  ]);
+  const success = `${checked}${schema.endsWith("?") ? "?" : ""}.success`;
+  const refused = `${refuse}(${name}, ${checked}.error.issues)`;
+  return {
+    statement: declare(checked, isAsync ? j.awaitExpression(parse) : parse),
+    verdict: {
+      failed: j.binaryExpression("===", verbatim(success), j.booleanLiteral(false)),
+      passed: success,
+      message: `${refused}.content[0]?.text`,
+      error: verbatim(refused),
+      result: verbatim(refused),
+    },
+    data: args,
+    edits: [...edits, insertAt(file, startWithComments({ file, node: topLevelOf(before) }), declarations)],
+  };
 }
