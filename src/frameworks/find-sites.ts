@@ -1,5 +1,5 @@
 import type { Framework } from "./framework.js";
-import { FRAMEWORKS, SHARED_FRAMEWORKS } from "./index.js";
+import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
 import { strayDefinitions } from "./stray-definitions.js";
 import { untracedTools } from "./untraced/index.js";
@@ -10,13 +10,12 @@ import { Machine } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import { Project } from "../syntax/project.js";
 import { hasDependents, siblingCodeOf, type SiblingCode } from "../syntax/siblings.js";
-import { CLUE } from "../syntax/skim.js";
 import { vendorOf } from "../syntax/vendored.js";
 import { walk } from "../syntax/walk.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
-import { mayHoldTools } from "./prefilter.js";
+import { frameworksIn, hasKeyword, mayHoldTools } from "./prefilter.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
 
@@ -26,7 +25,7 @@ function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Ma
   for (const path of [...own, ...ofSiblings]) {
     const file = project.load(path);
     if (!file) continue;
-    const frameworks = (shared.has(path) ? SHARED_FRAMEWORKS : FRAMEWORKS).filter(({ hint }) => hint.test(file.text));
+    const frameworks = frameworksIn(file.text, shared.has(path));
     walk(file.ast.program, (node) => {
       for (const framework of frameworks) {
         if (framework.watches(node, file) && !vendorOf(file, node)) watched.get(framework)?.push({ file, node });
@@ -58,8 +57,7 @@ function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, re
   }, []);
 }
 
-const mayServeTools = (text: string): boolean =>
-  CLUE.test(text) && SHARED_FRAMEWORKS.some(({ hint }) => hint.test(text));
+const SIBLING_PREFILTER = { hasKeyword, passes: (text: string) => hasKeyword(text) && frameworksIn(text, true).length > 0 };
 
 /** Every site that the package's code leads to, in its siblings too. */
 function allSites(project: Project, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
@@ -85,7 +83,7 @@ function reportedIn(root: string): Set<string> {
   if (report.keys) return report.keys;
   const project = new Project(packageAt(root));
   const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
-  const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, mayServeTools));
+  const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, SIBLING_PREFILTER));
   return (report.keys = keysOf(project, sites));
 }
 
@@ -96,7 +94,7 @@ const coversProductCode = (project: Project): boolean =>
 
 /** Finds the places where calls enter, starting from files that passed the prefilter. */
 export function findSites(project: Project, candidates: string[]): Site[] {
-  const siblings = siblingCodeOf(project, mayServeTools);
+  const siblings = siblingCodeOf(project, SIBLING_PREFILTER);
   const sites = allSites(project, candidates, siblings, reportedIn);
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);

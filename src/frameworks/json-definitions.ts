@@ -28,7 +28,7 @@ const CONTAINER = /^(?:result|tools|functions?|function_?declarations)$/i;
 const DEEPEST = 8;
 
 /** OpenAPI and its like have `parameters` too, but what follows there is not a keyword of JSON Schema. */
-const HINT =
+const PREFILTER =
   /"(?:input_?[sS]chema|parameters_?[jJ]son_?[sS]chema)"\s*:|"parameters"\s*:\s*\{\s*(?:\/|"(?:type|properties|required|additionalProperties|description|title|\$\w+)")/;
 
 const isRecord = (data: unknown): data is Record<string, unknown> =>
@@ -87,7 +87,7 @@ export const hasDefinitions = (data: unknown): boolean => definitionsIn(data).le
 /** The prefilter for JSON files. */
 export function holdsDefinitions(project: Project, path: string): boolean {
   const text = project.text(path);
-  return HINT.test(text) && hasDefinitions(readLoosely(text));
+  return PREFILTER.test(text) && hasDefinitions(readLoosely(text));
 }
 
 /** With no handler to look at, a definition is only as good as its types, so a wrong one is more than a blemish. */

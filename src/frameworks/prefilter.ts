@@ -1,11 +1,49 @@
+import { specifierOf, type Framework, type Prefilter } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
-import { BY_HAND_HINT } from "./stray-definitions.js";
-import { LIBRARY_HINT } from "./untraced/libraries.js";
-import { CLUE } from "../syntax/skim.js";
+import { KNOWN_LIBRARIES } from "./libraries/known.js";
+import { SERVES_BY_HAND } from "./stray-definitions.js";
 
-export const HINTS = [...FRAMEWORKS.map(({ hint }) => hint), BY_HAND_HINT];
+// The prefilter tells from a file's text whether it is worth parsing. All of it follows from the declarations.
 
-const ANY_HINT = new RegExp([...HINTS, LIBRARY_HINT].map(({ source }) => source).join("|"));
+const sourceOf = (part: string | RegExp): string =>
+  typeof part === "string" ? part.replaceAll(".", "\\.") : part.source;
+const anyOf = (parts: Prefilter): RegExp => new RegExp(parts.map(sourceOf).join("|"));
+const isWord = (part: string | RegExp): part is string => typeof part === "string";
 
-/** Only these files are worth parsing. */
-export const mayHoldTools = (text: string): boolean => CLUE.test(text) && ANY_HINT.test(text);
+function compile(prefilter: Prefilter): RegExp {
+  const words = prefilter.filter(isWord);
+  const patterns = prefilter.filter((part) => !isWord(part));
+  return anyOf(words.length > 0 ? [new RegExp(`\\b(?:${anyOf(words).source})\\b`), ...patterns] : patterns);
+}
+
+/** A file that imports a known library, or that defines a tool on an object that another file made with one. */
+export const USES_LIBRARY = new RegExp(
+  `(?:from|import|require) ?\\(?${specifierOf(KNOWN_LIBRARIES.flatMap(({ packages }) => packages)).source}|\\.defineTool\\(`,
+);
+
+/** Most declared words hold one of these. A declared pattern must, as no word can be drawn from it. */
+const STEMS = /[tT]ool|Handler|Mcp|MCP|ServerTransport|Function|function[_dDCR"']/;
+
+const DECLARED_WORDS = [
+  ...FRAMEWORKS.flatMap(({ prefilter }) => prefilter.filter(isWord)),
+  ...KNOWN_LIBRARIES.flatMap(({ tools = [], servers = [], types = [] }) => [...tools, ...servers, ...types]),
+];
+
+const KEYWORD = anyOf([
+  STEMS,
+  // `Server` is in too many files, and the SDK's has no tools unless its capabilities say "tools".
+  ...new Set(DECLARED_WORDS.filter((word) => !STEMS.test(word) && word !== "Server")),
+  new RegExp(`["':](?:${FRAMEWORKS.flatMap(({ library }) => library?.packages ?? []).join("|")})["'@]`),
+]);
+
+/** The quick first half of the prefilter: V8 finds plain words six times as fast as it matches the patterns. */
+export const hasKeyword = (text: string): boolean => KEYWORD.test(text);
+
+const PATTERNS = new Map(FRAMEWORKS.map((framework) => [framework, compile(framework.prefilter)]));
+const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter), SERVES_BY_HAND, USES_LIBRARY]);
+
+export const mayHoldTools = (text: string): boolean => hasKeyword(text) && ANY_PATTERN.test(text);
+
+/** The frameworks that may have a node to watch in a file. */
+export const frameworksIn = (text: string, isSiblings = false): Framework[] =>
+  FRAMEWORKS.filter((framework) => (framework.spansPackages || !isSiblings) && PATTERNS.get(framework)?.test(text));

@@ -6,7 +6,7 @@ import type { Project } from "../syntax/project.js";
 import { walk } from "../syntax/walk.js";
 
 /** What a server that speaks the protocol by hand must compare a request's method with. */
-export const BY_HAND_HINT = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
+export const SERVES_BY_HAND = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
 
 /** The object literals of a file that have a name and one of these keys for a schema. */
 export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): Pick<Tool, "name" | "at">[] {
@@ -24,14 +24,14 @@ export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): P
 
 /** The tools of a server that no framework knows, which must not go unmentioned. */
 export function strayDefinitions(project: Project, candidates: string[], known: Site[]): Site[] {
-  const speaker = candidates.find((path) => BY_HAND_HINT.test(project.text(path)));
+  const speaker = candidates.find((path) => SERVES_BY_HAND.test(project.text(path)));
   if (speaker === undefined) return [];
 
   const claimed = new Set(known.flatMap(({ tools }) => tools.map(({ name }) => name)));
   const hasSites = known.some(({ framework }) => framework.startsWith("mcp"));
   // Beside a server that was found, an unclaimed definition is more often dead code than a second server.
   const paths = (
-    hasSites ? candidates.filter((path) => BY_HAND_HINT.test(project.text(path))) : project.pkg.files
+    hasSites ? candidates.filter((path) => SERVES_BY_HAND.test(project.text(path))) : project.pkg.files
   ).filter((path) => project.text(path).includes("inputSchema") && !known.some(({ at }) => at.file.path === path));
   const tools = paths
     .flatMap((path) => project.load(path) ?? [])

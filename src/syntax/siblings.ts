@@ -8,7 +8,7 @@ import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { isTestFile } from "./importers.js";
 import type { Project } from "./project.js";
-import { CLUE, specifiersIn } from "./skim.js";
+import { specifiersIn } from "./skim.js";
 import { packageNameOf } from "./specifiers.js";
 
 /** The files of other packages in the workspace that a package's tools may pass through. */
@@ -17,6 +17,12 @@ export interface SiblingCode {
   candidates: string[];
   /** The package's own files that lead to any of them, each with the first import that does. */
   importers: Map<string, string>;
+}
+
+interface Prefilter {
+  /** Whether a file's text speaks of tools at all. */
+  hasKeyword(text: string): boolean;
+  passes(text: string): boolean;
 }
 
 /** What is needed of a sibling's file. Many packages import the same ones, so it is kept for the run. */
@@ -39,7 +45,7 @@ export const hasDependents = ({ root, name }: Package): boolean =>
   [...membersAround(root).values()].some((member) => member.root !== root && specOf(member, name) !== undefined);
 
 /** Tells most imports from those of a sibling without resolving them, which would take long in a large package. */
-function mayLeavePackage(project: Project, from: string, specifier: string): boolean {
+function mayLeavePackage(project: Project, from: string, specifier: string, prefilter: Prefilter): boolean {
   const { pkg } = project;
   if (specifier.startsWith("."))
     return specifier.startsWith("..") && !isInside(pkg.root, resolve(dirname(from), specifier));
@@ -47,22 +53,22 @@ function mayLeavePackage(project: Project, from: string, specifier: string): boo
   const name = packageNameOf(specifier);
   if (pkg.sibling(name) !== undefined) return true;
   // What the manifest does not list may be an alias in the tsconfig's `paths`.
-  return specOf(manifestIn(pkg.root), name) === undefined && !project.isClueless(from) && CLUE.test(project.text(from));
+  return specOf(manifestIn(pkg.root), name) === undefined && !project.isClueless(from) && prefilter.hasKeyword(project.text(from));
 }
 
-function readSibling(project: Project, path: string, isCandidate: (text: string) => boolean): SiblingFile {
+function readSibling(project: Project, path: string, prefilter: Prefilter): SiblingFile {
   const known = siblingFiles("");
   let file = known.get(path);
   if (!file) {
     const { text } = readSource(path);
     const imports = specifiersIn(text).flatMap((specifier) => project.resolve(path, specifier) ?? []);
-    known.set(path, (file = { isCandidate: isCandidate(text), imports }));
+    known.set(path, (file = { isCandidate: prefilter.passes(text), imports }));
   }
   return file;
 }
 
 /** Follows the package's imports into its siblings, and theirs in turn, by text alone. */
-export function siblingCodeOf(project: Project, isCandidate: (text: string) => boolean): SiblingCode {
+export function siblingCodeOf(project: Project, prefilter: Prefilter): SiblingCode {
   const { pkg } = project;
   const candidatesByEntry = new Map<string, string[]>();
   const candidatesFrom = (entry: string): string[] => {
@@ -70,11 +76,11 @@ export function siblingCodeOf(project: Project, isCandidate: (text: string) => b
     if (candidates) return candidates;
     const reached = new Set([entry]);
     for (const path of reached) {
-      for (const next of readSibling(project, path, isCandidate).imports) {
+      for (const next of readSibling(project, path, prefilter).imports) {
         if (isInOtherPackage(pkg, next)) reached.add(next);
       }
     }
-    candidates = [...reached].filter((path) => readSibling(project, path, isCandidate).isCandidate);
+    candidates = [...reached].filter((path) => readSibling(project, path, prefilter).isCandidate);
     candidatesByEntry.set(entry, candidates);
     return candidates;
   };
@@ -82,7 +88,7 @@ export function siblingCodeOf(project: Project, isCandidate: (text: string) => b
   const importers = new Map<string, string>();
   for (const from of pkg.manifest === undefined ? [] : pkg.files) {
     for (const specifier of project.specifiers(from)) {
-      const entry = mayLeavePackage(project, from, specifier) ? project.resolve(from, specifier) : undefined;
+      const entry = mayLeavePackage(project, from, specifier, prefilter) ? project.resolve(from, specifier) : undefined;
       if (entry === undefined || !isInOtherPackage(pkg, entry) || isTestFile(project, from)) continue;
       if (candidatesFrom(entry).length > 0 && !importers.has(from)) importers.set(from, specifier);
     }

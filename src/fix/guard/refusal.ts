@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import j from "jscodeshift";
-import { payloadOf } from "../../frameworks/function-calling/providers.js";
+import { payloadOf } from "../../frameworks/providers/index.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Code, GuardSlot, Refusal, RefusalForm } from "../../model/enforcement.js";
 import { contains, propertyNamed } from "../../syntax/ast.js";

@@ -5,7 +5,7 @@ import { walk } from "../../syntax/walk.js";
 import { declaredIn, mentionsAny } from "./blocks.js";
 import { positionsOf, type Followed, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
-import { payloadOf } from "./providers.js";
+import { payloadOf } from "../providers/index.js";
 import { formReaching, formsOfType } from "./refusal-form.js";
 import { repeating } from "./repeating.js";
 import { replacing } from "./replacing.js";

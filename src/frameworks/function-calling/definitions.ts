@@ -5,18 +5,19 @@ import type { Limitation, Tool, ToolSchema } from "../../model/site.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
-import { itemsOf } from "../../interpret/members.js";
+import { programOf, type Program } from "../../interpret/program.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn } from "../../interpret/provenance.js";
 import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
-import { helperOptionsOf, isCheckedByLibrary, ZOD_HELPER_NAME } from "../zod-helpers.js";
-import { hasKeys, literalOf, type Provider } from "./providers.js";
+import { isCheckedByLibrary, ZOD_HELPER_NAMES, zodHelperCallOf } from "../libraries/zod-helpers.js";
+import { PROVIDERS, type Provider } from "../providers/index.js";
+import { has, hasKeys, objectsOf } from "../providers/provider.js";
 
 /** A tool as the model is told of it. */
 export interface Definition {
   name: string;
   at: At;
-  providers: Set<Provider>;
+  providers: Set<string>;
   /** The objects that declare it: one for each time that the program builds it. */
   objects: ObjectValue[];
   schema: Value;
@@ -33,51 +34,41 @@ export interface Offer {
   isForced: boolean;
 }
 
-const LISTS = ["tools", "functions", "functionDeclarations", "function_declarations"];
-const SCHEMA_KEYS = ["parameters", "input_schema", "parametersJsonSchema", "inputSchema"];
-/** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
-const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature"];
+const LISTS = ["tools", ...PROVIDERS.flatMap(({ request }) => request.lists)];
+const WRAPPERS = PROVIDERS.flatMap(({ request }) => request.wrappers);
+const CHOICES = PROVIDERS.flatMap(({ request }) => request.choices);
+/** The last is MCP's, and that of Anthropic's helpers. */
+const SCHEMA_PATHS = [...PROVIDERS.flatMap(({ definition }) => definition.schemaPaths), "inputSchema"];
 
-export function mayDefine(node: Node): boolean {
-  if (node.type !== "ObjectExpression") return false;
-  if (hasKeys(node, ...LISTS, "input_schema")) return true;
-  if (hasKeys(node, "parameters", "parametersJsonSchema")) return hasKeys(node, "name", "type");
-  return literalOf(node, "type") === "function" && (hasKeys(node, "function") || node.properties.length === 2);
-}
+export const mayDefine = (node: Node): boolean =>
+  node.type === "ObjectExpression" &&
+  (hasKeys(node, ...LISTS) || PROVIDERS.some(({ definition }) => definition.mayBe(node)));
 
 export const callsZodHelper = (node: Node): boolean =>
-  isCall(node) && ZOD_HELPER_NAME.test(lastName(node.callee) ?? "");
+  isCall(node) && ZOD_HELPER_NAMES.includes(lastName(node.callee) ?? "");
 
-export const objectsOf = (value: Value): ObjectValue[] => optionsOf(value).filter((one) => is(one, "object"));
 const textsOf = (value: Value): string[] => optionsOf(value).filter((one) => typeof one === "string");
-const has = (object: ObjectValue, ...keys: string[]): boolean => keys.some((key) => object.props.has(key));
 
-/** The declaration in an OpenAI tool. The same wrapper also holds calls, and names a tool in `tool_choice`. */
-function openAiDeclarations(wrapper: ObjectValue): ObjectValue[] {
-  if (ownValue(wrapper, "type") !== "function") return [];
-  const objects = wrapper.props.has("function") ? objectsOf(ownValue(wrapper, "function")) : [wrapper];
-  return objects.filter((one) => has(one, "parameters", "description") && !has(one, ...NOT_OF_A_TOOL));
+function declarationsIn(program: Program, object: ObjectValue): [ObjectValue, Provider][] {
+  const listed = (key: string): ObjectValue[] => program.itemsOf(object.at, ownValue(object, key)).flatMap(objectsOf);
+  const entries = [object, ...listed("tools")];
+  return PROVIDERS.flatMap((provider) =>
+    provider.definition
+      .find({ object, entries, listed })
+      .filter((one) => has(one, "name", "parameters"))
+      .map((one): [ObjectValue, Provider] => [one, provider]),
+  );
 }
 
-function declarationsIn(m: Machine, object: ObjectValue): [ObjectValue, Provider][] {
-  const listed = (key: string): ObjectValue[] => itemsOf(m, object.at, ownValue(object, key)).flatMap(objectsOf);
-  const isGemini = (one: ObjectValue): boolean =>
-    has(one, "parametersJsonSchema") ||
-    objectsOf(ownValue(one, "parameters")).some((schema) => {
-      const type = ownValue(schema, "type");
-      return type === "OBJECT" || (is(type, "opaque") && /^@google\b/.test(type.name ?? ""));
-    });
-  const entries = [object, ...listed("tools")];
-  const found: Record<Provider, ObjectValue[]> = {
-    openai: [...entries.flatMap(openAiDeclarations), ...(has(object, "model", "messages") ? listed("functions") : [])],
-    anthropic: entries.filter((one) => has(one, "input_schema")),
-    gemini: [...listed("functionDeclarations"), ...listed("function_declarations"), ...entries.filter(isGemini)],
-  };
-  return Object.entries(found).flatMap(([provider, objects]) =>
-    objects
-      .filter((one) => (has(one, "name") && provider !== "openai") || has(one, "name", "parameters"))
-      .map((one): [ObjectValue, Provider] => [one, provider as Provider]),
-  );
+/** The object and the key that hold a definition's schema. */
+function schemaSlotOf(object: ObjectValue): [ObjectValue, string] {
+  for (const path of SCHEMA_PATHS) {
+    const keys = path.split(".");
+    const key = keys.pop() as string;
+    const holder = keys.reduce<Value>(ownValue, object);
+    if (is(holder, "object") && ownValue(holder, key) !== undefined) return [holder, key];
+  }
+  return [object, "parameters"];
 }
 
 /** A definition that is mapped from a table is shown where its own part is written. */
@@ -99,7 +90,7 @@ function isFromMcp(value: Value, depth = 8): boolean {
 }
 
 function isForced(request: ObjectValue): boolean {
-  const choices = ["tool_choice", "function_call", "toolConfig"].flatMap((key) => heldIn(ownValue(request, key)));
+  const choices = CHOICES.flatMap((key) => heldIn(ownValue(request, key)));
   return choices.flatMap(objectsOf).some((one) => has(one, "name", "allowedFunctionNames"));
 }
 
@@ -107,21 +98,22 @@ export function readDefinitions(
   m: Machine,
   captures: Capture[],
 ): { definitions: Definition[]; offers: Offer[]; limitations: Limitation[] } {
+  const program = programOf(m);
   const objects = captures.filter(({ at }) => mayDefine(at.node)).flatMap(({ value }) => objectsOf(value));
   const byName = new Map<string, Definition[]>();
   const byObject = new Map<Value, Definition>();
   const limitations = new Map<Node, Limitation>();
   const declarations = objects
-    .flatMap((one) => declarationsIn(m, one))
+    .flatMap((one) => declarationsIn(program, one))
     // One with a handler of its own is run by the provider's library.
     .filter(([object]) => ownValue(object, "function") === undefined || !has(object, "parameters"));
   const unchecked = captures
-    .flatMap(({ value }) => helperOptionsOf(value) ?? [])
-    .filter((options) => !isCheckedByLibrary(m, options))
-    .map((options): [ObjectValue, Provider] => [options, has(options, "inputSchema") ? "anthropic" : "openai"]);
+    .flatMap(({ value }) => zodHelperCallOf(value) ?? [])
+    .filter(({ options }) => !isCheckedByLibrary(program, options))
+    .map(({ options, provider }): [ObjectValue, Provider] => [options, provider]);
   for (const [object, provider] of [...declarations, ...unchecked]) {
-    const key = SCHEMA_KEYS.find((one) => ownValue(object, one) !== undefined) ?? "parameters";
-    const [name, schema] = [ownValue(object, "name"), ownValue(object, key)];
+    const [holder, key] = schemaSlotOf(object);
+    const [name, schema] = [ownValue(object, "name"), ownValue(holder, key)];
     const names = textsOf(name).filter((text) => !hasHoles(text));
     if (names.length === 0 && !isFromMcp(name) && !heldIn(schema).some((part) => isFromMcp(part))) {
       const message = `A tool's name is unknown: ${causeOf(name, placeOf(object, "name")).cause}.`;
@@ -136,20 +128,20 @@ export function readDefinitions(
         (one) => one.at.node === at.node || (sourceOf(schema) && sourceOf(one.schema) === sourceOf(schema)),
       );
       if (!definition) {
-        const schemaAt = placeOf(object, key);
+        const schemaAt = placeOf(holder, key);
         definition = { name: text, at, providers: new Set(), objects: [], schema, schemaAt, isOpenApi: false };
         byName.set(text, [...namesakes, definition]);
       }
-      definition.providers.add(provider);
+      definition.providers.add(provider.id);
       definition.objects.push(object);
-      definition.isOpenApi ||= provider === "gemini" && key === "parameters";
+      definition.isOpenApi ||= key === provider.definition.openApiKey;
       byObject.set(object, definition);
     }
   }
   const offers = objects
     .filter((object) => has(object, ...LISTS))
     .map((object): Offer => {
-      const offered = LISTS.flatMap((key) => offeredIn(m, object.at, ownValue(object, key)));
+      const offered = LISTS.flatMap((key) => offeredIn(program, object.at, ownValue(object, key)));
       return {
         at: object.at,
         definitions: offered.flatMap((one) => byObject.get(one) ?? []),
@@ -159,15 +151,13 @@ export function readDefinitions(
   return { definitions: [...byName.values()].flat(), offers, limitations: [...limitations.values()] };
 }
 
-function offeredIn(m: Machine, at: At, list: Value): ObjectValue[] {
-  return itemsOf(m, at, list)
+function offeredIn(program: Program, at: At, list: Value): ObjectValue[] {
+  const unwrapped = (inner: Value): ObjectValue[] => [inner, ...program.itemsOf(at, inner)].flatMap(objectsOf);
+  return program
+    .itemsOf(at, list)
     .flatMap(optionsOf)
-    .flatMap((entry) => helperOptionsOf(entry) ?? objectsOf(entry))
-    .flatMap((entry) => [
-      entry,
-      ...objectsOf(ownValue(entry, "function")),
-      ...LISTS.slice(2).flatMap((key) => itemsOf(m, at, ownValue(entry, key)).flatMap(objectsOf)),
-    ]);
+    .flatMap((entry) => zodHelperCallOf(entry)?.options ?? objectsOf(entry))
+    .flatMap((entry) => [entry, ...WRAPPERS.flatMap((key) => unwrapped(ownValue(entry, key)))]);
 }
 
 /** Gemini's `Schema` has few keywords, and its types spell `type` as an enum and lengths as strings. */

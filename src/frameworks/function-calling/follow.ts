@@ -20,7 +20,7 @@ import {
   type Value,
 } from "../../interpret/values.js";
 import { pathOf, runLoop, type Dispatch } from "./loops.js";
-import { payloadOf } from "./providers.js";
+import { payloadOf } from "../providers/index.js";
 
 /** The parts of a call: its name, and its arguments as JSON text or as a value. */
 export type Part = "name" | "text" | "args";

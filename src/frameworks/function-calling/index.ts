@@ -1,6 +1,8 @@
 import type { Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Framework } from "../framework.js";
+import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
+import { PROVIDERS } from "../providers/index.js";
 import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
@@ -33,7 +35,7 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
 export const functionCalling: Framework = {
-  hint: /\b(?:zodFunction|zodResponsesFunction|betaZodTool|input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
+  prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES],
   watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node) || callsZodHelper(node)),
   sites(captures, m, earlier) {
     const { definitions, offers, limitations } = readDefinitions(m, captures);

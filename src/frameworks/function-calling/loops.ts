@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName } from "../../syntax/ast.js";
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { evaluate } from "../../interpret/expressions.js";
 import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
@@ -9,7 +9,7 @@ import { executeBlock } from "../../interpret/statements.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../interpret/values.js";
-import { payloadOf, providerOfKey, type Provider } from "./providers.js";
+import { payloadOf, PROVIDERS, type Provider } from "../providers/index.js";
 
 /** A function, or a module's top level, that handles a model's response, with the variables that it ran among. */
 export interface Loop {
@@ -22,30 +22,30 @@ export interface Dispatch {
   loop: Loop;
   /** Where its arguments are first read. */
   at: At;
-  provider: Provider;
+  provider: string;
   /** The paths of the objects that hold the name and the arguments. */
   holders: { name: string; args: string };
   key: string;
+  /** Whether the provider sends the arguments as JSON text. */
+  isText: boolean;
   /** Whether it is reached by a provider's own property names. Otherwise only routing by name shows it to be a call. */
   isEvident: boolean;
 }
 
-const CALL_LISTS = /^(?:tool_calls|function_call|functionCalls?)$/;
-const CALL_TYPES = /^(?:tool_use|function_call|response\.function_call_arguments\.done)$/;
-const EVIDENT = /\.(?:function|function_call|functionCall|functionCalls(?:\(\))?\.0|content\.0|output\.0|delta)$/;
+const CALLS = PROVIDERS.map(({ call }) => call);
+const CALL_MEMBERS = new Set(CALLS.flatMap(({ members }) => members));
+const CALL_TYPES = new Set(CALLS.flatMap(({ types }) => types));
 const LIST_METHODS = new Set(["find", "findLast", "filter", "map", "flatMap", "forEach"]);
 const MOST_SCOPES = 8;
 
 const isCallType = (node: t.Node | null | undefined): boolean =>
-  node?.type === "StringLiteral" && CALL_TYPES.test(node.value);
+  node?.type === "StringLiteral" && CALL_TYPES.has(node.value);
 
 /** Whether a node shows that the function around it handles calls. */
 export function marksLoop(node: t.Node): boolean {
   if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
-  if (isCall(node)) return lastName(node.callee) === "functionCalls";
-  if (!isMember(node)) return payloadOf(node) !== undefined;
-  const key = keyName(node.property, node.computed) ?? "";
-  return CALL_LISTS.test(key) || (key === "arguments" && lastName(unwrap(node.object)) === "function");
+  if (isMember(node) && CALL_MEMBERS.has(keyName(node.property, node.computed) ?? "")) return true;
+  return payloadOf(node) !== undefined || CALLS.some(({ isRead }) => isRead?.(node));
 }
 
 /** The function around a mark and, where that is a list's callback, the function that has the list. */
@@ -127,11 +127,17 @@ export function runLoop(m: Machine, { at, scope }: Loop, name: string, hooksFor:
 const holdsAwait = ({ file }: At, node: t.Node): boolean =>
   /\bawait\b/.test(file.text.slice(node.start ?? 0, node.end ?? 0));
 
+/** The provider whose calls keep their arguments under a key. Where two do, the path to the call tells. */
+function providerOf(key: string, path = ""): Provider | undefined {
+  const providers = PROVIDERS.filter(({ call }) => call.argumentsKey.test(key));
+  return providers.find(({ call }) => call.path.test(path)) ?? providers[0];
+}
+
 /** The objects of a loop whose arguments are read, along with their name or by a provider's own property names. */
 export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
   const reads = new Map<string, Map<string, At>>();
   const member: Hooks["member"] = (object, key, at) => {
-    if (key !== "name" && key !== "type" && !providerOfKey(key)) return undefined;
+    if (key !== "name" && key !== "type" && !providerOf(key)) return undefined;
     const keys = reads.get(pathOf(object)) ?? new Map<string, At>();
     if (!keys.has(key)) reads.set(pathOf(object), keys.set(key, at));
     return undefined;
@@ -140,12 +146,11 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
   runLoop(m, loop, "", () => ({ member }));
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
-      const provider = providerOfKey(key);
-      const isEvident = EVIDENT.test(path) || (keys.has("type") && keys.has("name"));
+      const provider = providerOf(key, path);
+      const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
-      // Anthropic streams a call's name and its arguments in different events.
-      const name = key === "partial_json" ? path.replace(/delta$/, "content_block") : path;
-      return [{ loop, at, provider, holders: { name, args: path }, key, isEvident }];
+      const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
+      return [{ loop, at, provider: provider.id, holders, key, isText: key === provider.call.textKey, isEvident }];
     }),
   );
 }

@@ -46,7 +46,7 @@ function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): P
     });
     return { dispatch, isText, probe, handled };
   };
-  if (dispatch.key !== "arguments" && dispatch.key !== "partial_json") return run(false);
+  if (!dispatch.isText) return run(false);
   const asText = run(true);
   const calls = asText.handled.map(({ call }) => call);
   const isParsed = calls.some(({ parses }) => parses.length > 0);

@@ -5,7 +5,7 @@ import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
 import { declaredIn, isLog, isLoop, listOf, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
-import { payloadOf } from "./providers.js";
+import { payloadOf } from "../providers/index.js";
 
 /** Adding to a list, counting, or setting a flag. */
 const BOOKKEEPING = /^[\w.]+(?:\.push\(|\+\+| \+= 1\b| = (?:true|false)\b)/;

@@ -11,7 +11,7 @@ import type { Answer } from "./answer.js";
 import { isLog, listOf } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
-import { payloadOf } from "./providers.js";
+import { payloadOf } from "../providers/index.js";
 import { formReaching, formsOfType } from "./refusal-form.js";
 
 /** The forms that a variable can take, by its type or by what it starts as. */

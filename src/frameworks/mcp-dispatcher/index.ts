@@ -61,7 +61,8 @@ export function unservedLists(captures: Capture[]): Capture[] {
 
 /** The SDK's low-level server: one handler lists the tools, and another is given every call. */
 export const mcpDispatcher: Framework = {
-  hint: /\.setRequestHandler\b/,
+  prefilter: [/\.setRequestHandler\b/],
+  spansPackages: true,
   watches: (node) => isCall(node) && node.arguments.length >= 2 && lastName(node.callee) === "setRequestHandler",
   // An instance of a subclass has the method from its base, which the source does not show.
   owns: ({ callee, receiver }) =>

@@ -85,7 +85,16 @@ const identityOf = (one: Registration): string =>
 
 /** Tools with a handler of their own: the SDK's McpServer, and the user's own classes that look like it. */
 export const mcpRegistration: Framework = {
-  hint: /\.tool(?:\s*[(<]|\?\.\(| as |\.(?:bind|call|apply)\()|\.registerTool(?:Task)?\b|\bregisterAppTool\b|\bMcpServer\(|\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b|(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
+  prefilter: [
+    /\.tool(?:\s*[(<]|\?\.\(| as |\.(?:bind|call|apply)\()/,
+    /\.registerTool(?:Task)?\b/,
+    "registerAppTool",
+    /\bMcpServer\(/,
+    // The method, taken from its server: `const { tool } = server`, `server.tool`, `server["tool"]`.
+    /\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b/,
+    /(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
+  ],
+  spansPackages: true,
   watches: (node, file) => isRegistering(node, file) || aliasesIn(file).lost.has(node),
   owns: (call) =>
     isOnServer(call.at) ? isForeign(call) : isRegistering(call.at.node, call.at.file) && !!directly(call),

@@ -7,7 +7,7 @@ import { moduleOf, originOf } from "../../interpret/provenance.js";
 import { optionsOf, type Value } from "../../interpret/values.js";
 import type { Framework } from "../framework.js";
 import { isSdkServer } from "../mcp-registration/servers.js";
-import { libraryOf } from "./libraries.js";
+import { libraryOf } from "../libraries/known.js";
 
 /** The names of a dependency's functions that add tools. Most others that take a server log, trace or serve it. */
 const ADDS_TOOLS = /tool|plugin|^register(?!\w*(?:resource|prompt))/i;
@@ -31,7 +31,7 @@ function limitationOf({ at, call }: Capture): Limitation[] {
 
 /** Servers that are handed to a dependency, or to a module that is chosen at run time, to be given tools. */
 export const handedOnServers: Framework = {
-  hint: /\bMcpServer\b/,
+  prefilter: ["McpServer"],
   isIncidental: true,
   watches: (node) => isCall(node) && node.arguments.some((argument) => /server$|^mcp$/i.test(lastName(argument) ?? "")),
   sites: (captures) =>

@@ -8,7 +8,9 @@ import { awaitsCaller, moduleOf } from "../../interpret/provenance.js";
 import { nodeSpecifier } from "../../syntax/specifiers.js";
 import { is, optionsOf } from "../../interpret/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
-import { LIBRARY_HINT, libraryOf, TOOL_LIBRARIES, type ToolLibrary } from "./libraries.js";
+import type { Library } from "../framework.js";
+import { isReadBy, KNOWN_LIBRARIES, libraryOf } from "../libraries/known.js";
+import { USES_LIBRARY } from "../prefilter.js";
 import { usesIn, type Use } from "./uses.js";
 
 const SERVES_OTHER_THINGS =
@@ -23,7 +25,7 @@ function servesOnlyResourcesOrPrompts(project: Project): boolean {
 }
 
 function toolLimitation({ library, from, at }: Use): Limitation {
-  return library.readBy
+  return library.id
     ? skipped(
         at,
         `A tool is made with \`${from}\` here, and could not be worked out.`,
@@ -58,15 +60,15 @@ function unreadCalls(m: Machine, uses: Use[]): Limitation[] {
 
 const isServing = ({ name }: Use): boolean => /Transport$|^serveStdio$|^createMcpHandler$|^McpAgent$/.test(name);
 
-function limitationsOf(m: Machine, library: ToolLibrary, uses: Use[], sites: Site[]): Limitation[] {
+function limitationsOf(m: Machine, library: Library, uses: Use[], sites: Site[]): Limitation[] {
   const tools = uses.filter(({ kind }) => kind === "tool");
-  if (sites.some(({ framework }) => library.readBy?.includes(framework))) return unreadCalls(m, tools);
+  if (sites.some(({ framework }) => isReadBy(library, framework))) return unreadCalls(m, tools);
   const firstOfEachFile = tools.filter(({ at }, index) => at.file !== tools[index - 1]?.at.file);
   if (tools.length > 0) return firstOfEachFile.map(toolLimitation);
   const server = uses.find((use) => !isServing(use)) ?? uses[0];
   if (!server || servesOnlyResourcesOrPrompts(m.project)) return [];
   // A package that never serves may only build the server, for the packages that depend on it to fill.
-  return [{ ...serverLimitation(server), awaitsCaller: library.readBy !== undefined && !uses.some(isServing) }];
+  return [{ ...serverLimitation(server), awaitsCaller: library.id !== undefined && !uses.some(isServing) }];
 }
 
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */
@@ -94,26 +96,26 @@ function foreignRegistrations(m: Machine, sites: Site[]): Limitation[] {
   });
 }
 
-function librariesIn(project: Project, path: string): ToolLibrary[] {
+function librariesIn(project: Project, path: string): Library[] {
   const imported = project.specifiers(path).flatMap((specifier) => libraryOf(nodeSpecifier(specifier)) ?? []);
   // The object that has this method is often made in another file.
   const hasMethod = project.text(path).includes(".defineTool(");
-  return [...imported, ...TOOL_LIBRARIES.filter(({ tools }) => hasMethod && tools?.includes("defineTool"))];
+  return [...imported, ...KNOWN_LIBRARIES.filter(({ tools }) => hasMethod && tools?.includes("defineTool"))];
 }
 
 /** Servers and tool libraries to which no tool was traced. Without these the report would be clean. */
 export function untracedTools(m: Machine, candidates: string[], sites: Site[]): Site[] {
   const { project } = m;
   const foreign = foreignRegistrations(m, sites);
-  const paths = candidates.filter((path) => LIBRARY_HINT.test(project.text(path)));
-  const isExplained = ({ readBy, tools }: ToolLibrary): boolean =>
-    !tools && sites.some(({ framework }) => framework === "untraced" || readBy?.includes(framework));
+  const paths = candidates.filter((path) => USES_LIBRARY.test(project.text(path)));
+  const isExplained = (library: Library): boolean =>
+    !library.tools && sites.some(({ framework }) => framework === "untraced" || isReadBy(library, framework));
   const libraries = [...new Set(paths.flatMap((path) => librariesIn(project, path)))].filter(
     (library) => !isExplained(library),
   );
   const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
   const uses = files.flatMap((file) => usesIn(m, file, libraries));
-  const usesOf = (library: ToolLibrary): Use[] => uses.filter((use) => use.library === library);
+  const usesOf = (library: Library): Use[] => uses.filter((use) => use.library === library);
   const limitations = libraries.flatMap((library) => limitationsOf(m, library, usesOf(library), sites));
   const firstOfEachFile = foreign.filter(({ at }, index) => at.file !== foreign[index - 1]?.at.file);
   return [...limitations, ...firstOfEachFile].map((limitation) => skippedSite(limitation));

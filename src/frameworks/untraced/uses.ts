@@ -9,11 +9,12 @@ import { is, optionsOf } from "../../interpret/values.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
 import { valueIn } from "../mcp-registration/assigned-schema.js";
-import { libraryOf, type ToolLibrary } from "./libraries.js";
+import type { Library } from "../framework.js";
+import { libraryOf } from "../libraries/known.js";
 
 /** A place where a library is used to make a tool or a server. */
 export interface Use {
-  library: ToolLibrary;
+  library: Library;
   kind: "tool" | "server";
   name: string;
   /** The package that it was imported from. */
@@ -80,7 +81,7 @@ function typeUse(file: SourceFile, node: t.ImportDeclaration): Use | undefined {
 }
 
 /** Where a file makes tools or servers with any of `libraries`. An import that is only a type or a client is no use. */
-export function usesIn(m: Machine, file: SourceFile, libraries: ToolLibrary[]): Use[] {
+export function usesIn(m: Machine, file: SourceFile, libraries: Library[]): Use[] {
   const names = new Set(libraries.flatMap(({ tools = [], servers = [] }) => [...tools, ...servers]));
   const renamed = renamedIn(file);
   const uses: Use[] = [];

@@ -1,8 +1,9 @@
 import { isZodValue } from "../../facts/zod/calls.js";
-import type { Machine } from "../../interpret/machine.js";
+import type { Program } from "../../interpret/program.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, ownValue, type Value } from "../../interpret/values.js";
 import { semver } from "../../workspace/libraries.js";
+import type { DeclaredTool } from "./define.js";
 
 /** The libraries, other than Zod, whose schemas have a `~standard.validate`, with their adapters. */
 const STANDARD_LIBRARY =
@@ -22,8 +23,16 @@ export function isPlainJsonSchema(value: Value): boolean {
   return typeof ownValue(value, "type") === "string" || is(ownValue(value, "properties"), "object");
 }
 
+/** For a library that calls a method of the schema, and so fails on JSON Schema. */
+export const takesNoJsonSchema =
+  (library: string) =>
+  ({ schema }: Pick<DeclaredTool, "schema">): Partial<DeclaredTool> =>
+    isPlainJsonSchema(schema)
+      ? { ignored: { advice: `Give ${library} a Zod schema. \`toolstrict convert\` writes one from JSON Schema.` } }
+      : { validatedBy: library };
+
 /** The version of the first of these packages that the project has. Undefined where nothing tells. */
-export function versionOf({ project }: Machine, ...names: string[]): string | undefined {
+export function versionOf({ project }: Program, ...names: string[]): string | undefined {
   const versions = names.map((name) => project.pkg.dependency(name)?.version);
   return versions.find((version) => version !== undefined && version !== "0.0.0");
 }

@@ -1,0 +1,88 @@
+import { placeOf } from "../../facts/json-of.js";
+import type { Capture, Invocation } from "../../interpret/machine.js";
+import { programOf, type Program } from "../../interpret/program.js";
+import { is, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
+import { isCall, lastName } from "../../syntax/ast.js";
+import { specifierOf, type Framework, type Library, type Prefilter } from "../framework.js";
+import { handlerSites, type Declared } from "../own-handler/site.js";
+
+export type DeclaredTool = Omit<Declared, "framework">;
+
+/** Says what a library does with a tool's schema, and with an error that its handler throws. */
+export type Checks = (tool: DeclaredTool, program: Program, options: ObjectValue) => Partial<DeclaredTool>;
+
+/** Reads the tools that one call makes. */
+export type CallReader = (call: Invocation, program: Program) => DeclaredTool[];
+
+/** Where the parts of a tool are in an object of options. */
+export interface OptionKeys {
+  name?: string;
+  schema: string;
+  handler: string;
+}
+
+/** A library whose tools are made by calls. `tools` is for the other ways to make one, which become findings. */
+export interface LibraryDeclaration extends Partial<Library>, Pick<Framework, "spansPackages"> {
+  id: string;
+  /** The functions, methods and classes that make tools, by name. */
+  callees: Record<string, CallReader>;
+  /** Where those come from, if that is not just `packages`. It is matched against a path such as `ai.tool`. */
+  origin?: RegExp;
+  /** Knows a call whose callee cannot be traced to an import. */
+  recognises?(call: Invocation): boolean;
+  /** What shows a file that has such calls and imports none of `packages`. */
+  prefilter?: Prefilter;
+}
+
+/** What is called, as its path from a package: `ai.tool`. */
+export const importPathOf = (callee: Value): string =>
+  (is(callee, "opaque") && callee.name?.replace(/^npm:|@[\d^~][\d.]*/g, "")) || "";
+
+export const readOptions = (options: ObjectValue, { name = "name", schema, handler }: OptionKeys): DeclaredTool => ({
+  at: placeOf(options, name),
+  name: ownValue(options, name),
+  description: ownValue(options, "description"),
+  schema: ownValue(options, schema),
+  schemaAt: placeOf(options, schema),
+  handler: ownValue(options, handler),
+});
+
+/** For a call that takes an object of options: `tool({ name, schema, run })`, or `tool(run, { name, schema })`. */
+export const fromOptions =
+  (keys: OptionKeys, checks?: Checks): CallReader =>
+  ({ args }, program) => {
+    const options = args.find((arg) => is(arg, "object"));
+    if (!options) return [];
+    const tool = readOptions(options, keys);
+    if (args[0] !== options) tool.handler ??= args[0];
+    return [{ ...tool, ...checks?.(tool, program, options) }];
+  };
+
+/** The `sites` of a framework, from a function that reads its tools. */
+export const sitesOfTools =
+  (framework: string, read: (captures: Capture[], program: Program) => DeclaredTool[]): Framework["sites"] =>
+  (captures, m) =>
+    handlerSites(
+      m,
+      read(captures, programOf(m)).map((tool) => ({ ...tool, framework })),
+    );
+
+export function defineLibrary(declaration: LibraryDeclaration): Framework {
+  const { id, packages, tools = [], prefilter = [], spansPackages, recognises } = declaration;
+  const callees = new Map(Object.entries(declaration.callees));
+  const origin = declaration.origin ?? new RegExp(`^(?:${packages?.join("|")})\\b`);
+  const readerOf = (call: Invocation): CallReader | undefined => {
+    if (recognises?.(call)) return callees.get(call.method ?? "");
+    const path = importPathOf(call.callee);
+    return origin.test(path) ? callees.get(path.slice(path.lastIndexOf(".") + 1)) : undefined;
+  };
+  return {
+    prefilter: packages ? [specifierOf(packages), ...prefilter] : prefilter,
+    library: packages && { ...declaration, packages, tools: [...callees.keys(), ...tools] },
+    spansPackages,
+    watches: (node) => (isCall(node) || node.type === "NewExpression") && callees.has(lastName(node.callee) ?? ""),
+    sites: sitesOfTools(id, (captures, program) =>
+      captures.flatMap(({ call }) => (call && readerOf(call)?.(call, program)) ?? []),
+    ),
+  };
+}

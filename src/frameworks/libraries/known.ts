@@ -1,0 +1,71 @@
+import type { Library } from "../framework.js";
+import { LIBRARIES } from "./index.js";
+
+/** The libraries that we read, and then those whose use can only be reported. */
+export const KNOWN_LIBRARIES: Library[] = [
+  {
+    packages: ["@modelcontextprotocol/sdk/server", "@modelcontextprotocol/server", "@modelcontextprotocol/node"],
+    // A transport shows a server that a dependency builds.
+    servers: [
+      "McpServer",
+      "Server",
+      "createMcpHandler",
+      "serveStdio",
+      "StdioServerTransport",
+      "SSEServerTransport",
+      "StreamableHTTPServerTransport",
+      "NodeStreamableHTTPServerTransport",
+      "WebStandardStreamableHTTPServerTransport",
+    ],
+    id: "mcp-registration",
+    isMcp: true,
+  },
+  {
+    packages: ["mcp-handler", "@vercel/mcp-adapter", "agents/mcp"],
+    servers: ["createMcpHandler", "McpAgent"],
+    id: "mcp-registration",
+    isMcp: true,
+  },
+  ...LIBRARIES.flatMap(({ library }) => library ?? []),
+
+  { packages: ["tmcp"], tools: ["tool", "tools", "defineTool"], servers: ["McpServer"] },
+  { packages: ["mcp-lite"], tools: ["tool"], servers: ["McpServer"] },
+  { packages: ["litemcp"], tools: ["addTool"], servers: ["LiteMCP"] },
+  { packages: ["mcp-framework"], tools: ["MCPTool"], servers: ["MCPServer"] },
+  { packages: ["mcp-use"], tools: ["tool"], servers: ["MCPServer", "createMCPServer"] },
+  { packages: ["xmcp"], types: ["ToolMetadata", "ToolExtraArguments"] },
+  { packages: ["easy-mcp"], tools: ["tool", "Tool"] },
+  { packages: ["@rekog/mcp-nest", "@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
+  { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
+  { packages: ["@effect/ai"], tools: ["Tool", "AiTool"] },
+  { packages: ["@mastra/core"], tools: ["createTool", "Tool"] },
+  { packages: ["@mastra/mcp"], servers: ["MCPServer"] },
+  { packages: ["genkit", "@genkit-ai/"], tools: ["defineTool", "dynamicTool", "tool"] },
+  { packages: ["llamaindex", "@llamaindex/"], tools: ["tool", "FunctionTool"] },
+  { packages: ["@google/adk"], tools: ["FunctionTool", "LongRunningFunctionTool", "BaseTool"] },
+  { packages: ["@voltagent/core"], tools: ["createTool", "tool", "Tool"] },
+  { packages: ["@inngest/agent-kit", "@convex-dev/agent"], tools: ["createTool"] },
+  { packages: ["@strands-agents/sdk"], tools: ["tool", "FunctionTool"] },
+  { packages: ["@livekit/agents", "@lmstudio/sdk", "@opencode-ai/plugin", "@openrouter/sdk"], tools: ["tool"] },
+  { packages: ["@xsai/tool", "xsai"], tools: ["tool", "rawTool"] },
+  { packages: ["@tanstack/ai"], tools: ["toolDefinition"] },
+  { packages: ["@github/copilot-sdk", "@copilotkit/runtime"], tools: ["defineTool"] },
+  { packages: ["beeai-framework", "bee-agent-framework"], tools: ["Tool", "DynamicTool"] },
+];
+
+const isWithin = (module: string, parent: string): boolean =>
+  module === parent || module.startsWith(parent.endsWith("/") ? parent : `${parent}/`);
+
+export const libraryOf = (module: string | undefined): Library | undefined =>
+  KNOWN_LIBRARIES.find(({ packages }) => module !== undefined && packages.some((parent) => isWithin(module, parent)));
+
+const MCP_FRAMEWORKS = new Set([
+  "mcp-dispatcher",
+  "mcp-by-hand",
+  "tool-wrapper",
+  ...KNOWN_LIBRARIES.flatMap(({ id, isMcp }) => (isMcp && id) || []),
+]);
+
+/** Whether a site of this framework may be where a library's tools were found. */
+export const isReadBy = ({ id, isMcp }: Library, framework: string): boolean =>
+  isMcp ? MCP_FRAMEWORKS.has(framework) : framework === id;

@@ -1,0 +1,31 @@
+import { has, hasKeys, type Provider } from "./provider.js";
+
+/** The Messages API. */
+export const anthropic: Provider = {
+  id: "anthropic",
+  prefilter: ["input_schema", "tool_use", "tool_use_id"],
+  request: { lists: [], wrappers: [], choices: ["tool_choice"] },
+  definition: {
+    mayBe: (node) => hasKeys(node, "input_schema"),
+    find: ({ entries }) => entries.filter((one) => has(one, "input_schema")),
+    schemaPaths: ["input_schema"],
+  },
+  call: {
+    members: [],
+    types: ["tool_use"],
+    path: /\.(?:content\.0|delta)$/,
+    argumentsKey: /^(?:input|partial_json)$/,
+    textKey: "partial_json",
+    // A stream has a call's name and its arguments in different events.
+    pathOfName: (path, key) => (key === "partial_json" ? path.replace(/delta$/, "content_block") : undefined),
+  },
+  resultKeys: (node) => (hasKeys(node, "tool_use_id") ? ["content", "output"] : undefined),
+  zodHelpers: {
+    library: "the Anthropic SDK",
+    origin: /^@anthropic-ai\/sdk\b/,
+    names: ["betaZodTool"],
+    keys: { schema: "inputSchema", handler: "run" },
+    validatedIn: /\.toolRunner$/,
+    onlySentIn: /^messages\.(?:create|stream|parse)$/,
+  },
+};

@@ -1,0 +1,54 @@
+import { ownValue, type ObjectValue } from "../../interpret/values.js";
+import { isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { has, hasKeys, literalOf, objectsOf, type Provider } from "./provider.js";
+
+/** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
+const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature"];
+
+/** The same wrapper also holds calls, and names a tool in `tool_choice`. */
+function definitionsIn(wrapper: ObjectValue): ObjectValue[] {
+  if (ownValue(wrapper, "type") !== "function") return [];
+  const objects = has(wrapper, "function") ? objectsOf(ownValue(wrapper, "function")) : [wrapper];
+  return objects.filter((one) => has(one, "parameters", "description") && !has(one, ...NOT_OF_A_TOOL));
+}
+
+/** Chat Completions, with its older `functions`, and Responses. */
+export const openai: Provider = {
+  id: "openai",
+  prefilter: ["tool_calls", "tool_call_id", "function_call", "function_call_output", /\btype["']?: ?["']function["']/],
+  request: { lists: ["functions"], wrappers: ["function"], choices: ["tool_choice", "function_call"] },
+  definition: {
+    mayBe: (node) =>
+      hasKeys(node, "parameters")
+        ? hasKeys(node, "name", "type")
+        : literalOf(node, "type") === "function" && (hasKeys(node, "function") || node.properties.length === 2),
+    find: ({ object, entries, listed }) => [
+      ...entries.flatMap(definitionsIn),
+      ...(has(object, "model", "messages") ? listed("functions") : []),
+    ],
+    schemaPaths: ["parameters"],
+  },
+  call: {
+    members: ["tool_calls", "function_call"],
+    types: ["function_call", "response.function_call_arguments.done"],
+    isRead: (node) =>
+      isMember(node) &&
+      keyName(node.property, node.computed) === "arguments" &&
+      lastName(unwrap(node.object)) === "function",
+    path: /\.(?:function|function_call|output\.0)$/,
+    argumentsKey: /^(?:arguments|parsed_?arguments|parsedArgs)$/i,
+    textKey: "arguments",
+  },
+  resultKeys(node) {
+    const isMessage = hasKeys(node, "tool_call_id") || /^(?:tool|function)$/.test(literalOf(node, "role") ?? "");
+    return isMessage || (hasKeys(node, "call_id") && hasKeys(node, "output")) ? ["content", "output"] : undefined;
+  },
+  zodHelpers: {
+    library: "the OpenAI SDK",
+    origin: /^openai\/helpers\/zod\b/,
+    names: ["zodFunction", "zodResponsesFunction"],
+    keys: { schema: "parameters", handler: "function" },
+    validatedIn: /\.runTools$|^(?:completions|responses)\.(?:parse|stream)$/,
+    onlySentIn: /^(?:completions|responses)\.create$/,
+  },
+};

@@ -1,0 +1,61 @@
+import type { At, SourceFile } from "../syntax/parse.js";
+import type { Project } from "../syntax/project.js";
+import { callValue } from "./calls.js";
+import { construct } from "./classes.js";
+import { explore } from "./explore.js";
+import type { Capture, Machine } from "./machine.js";
+import { getMember, itemsOf } from "./members.js";
+import { STATEMENT_STEPS } from "./modules.js";
+import { trace, type Trace } from "./trace.js";
+import { unknown, type FunctionValue, type Value } from "./values.js";
+
+/** What a library's declaration may ask about the user's code. Nothing here runs that code. */
+export interface Program {
+  project: Project;
+  /** The files that the program loads. */
+  files(): SourceFile[];
+  /** Every class that extends another. */
+  subclasses(): FunctionValue[];
+  /** What these expressions are worth, each time that the program reaches one. */
+  capturesAt(places: At[]): Capture[];
+  itemsOf(at: At, list: Value): Value[];
+  call(at: At, callee: Value, args: Value[]): Value;
+  /** What a function does when it is given a tool's arguments. */
+  trace(at: At, callee: Value): Trace;
+  /** The instance that the program makes of a class, or else one made with unknown arguments. */
+  instanceOf(owner: FunctionValue): Value;
+  /** Reads a property, through its getter if it has one. */
+  get(at: At, object: Value, key: string): Value;
+}
+
+const programs = new WeakMap<Machine, Program>();
+
+export function programOf(m: Machine): Program {
+  if (!programs.has(m)) programs.set(m, createProgram(m));
+  return programs.get(m) as Program;
+}
+
+function createProgram(m: Machine): Program {
+  const withinBudget = (run: () => Value): Value => m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
+  return {
+    project: m.project,
+    files: () => [...m.modules.values()].map(({ file }) => file),
+    subclasses: () => [...m.closures.values()].filter(({ proto }) => proto),
+    capturesAt(places) {
+      for (const { node } of places) m.watched.set(node, m.watched.get(node));
+      explore(m, [], places);
+      return places.flatMap(({ node }) => m.captures.get(node) ?? []);
+    },
+    itemsOf: (at, list) => itemsOf(m, at, list),
+    call: (at, callee, args) => callValue(m, at, callee, args),
+    trace: (at, callee) => trace(m, { at }, (input) => callValue(m, at, callee, [input])),
+    instanceOf(owner) {
+      const known = m.instances.get(owner);
+      if (known && known.proto === owner.props.get("prototype")) return known;
+      const { at } = owner;
+      const call = { callee: owner, receiver: undefined, args: [unknown(at), unknown(at)], method: undefined, at };
+      return withinBudget(() => construct(m, call));
+    },
+    get: (at, object, key) => withinBudget(() => getMember(m, at, object, key)),
+  };
+}
