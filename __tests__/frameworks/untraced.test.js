@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { TOOL_LIBRARIES } from "../../src/frameworks/untraced/libraries.js";
 import { check, fix } from "../../src/index.js";
-import { CLUE } from "../../src/syntax/skim.js";
 import { createProject } from "../support/project.js";
 
 const HIGH_LEVEL = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -14,11 +12,6 @@ const projectOf = (files) => createProject(typeof files === "string" ? { "main.t
 const checked = (files) => check({ cwd: projectOf(files).root, paths: [] });
 const unresolved = ({ findings }) =>
   findings.filter(({ rule }) => rule === "unresolved-tool").map(({ message }) => message);
-
-test("every name that means tools passes the prefilter", () => {
-  const names = TOOL_LIBRARIES.flatMap(({ tools = [], servers = [], types = [] }) => [...tools, ...servers, ...types]);
-  expect(names.filter((name) => !CLUE.test(name))).toEqual(["Server"]);
-});
 
 test.each([
   ["@mastra/core", 'import { createTool as make } from "@mastra/core/tools";\nexport default make({ id: "a" });'],

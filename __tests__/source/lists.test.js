@@ -4,7 +4,7 @@ import Ajv from "ajv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
-import { analyse, shortlist } from "../../src/pipeline/analyse.js";
+import { analyse, prefilter } from "../../src/pipeline/analyse.js";
 import { Project } from "../../src/syntax/project.js";
 import { discover } from "../../src/workspace/discover.js";
 import { HEAD } from "../dispatcher/support.js";
@@ -62,7 +62,7 @@ test("a generated program's tools are those that Node lists, or a limitation is 
   const sources = new Project(
     discover({ cwd: project.root, paths: [] }).packages.find(({ root }) => root === project.root),
   );
-  const { sites } = analyse(sources, shortlist(sources), DEFAULT_CONFIG);
+  const { sites } = analyse(sources, prefilter(sources), DEFAULT_CONFIG);
 
   const faults = [];
   let exact = 0;

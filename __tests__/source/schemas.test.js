@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
-import { analyse, shortlist } from "../../src/pipeline/analyse.js";
+import { analyse, prefilter } from "../../src/pipeline/analyse.js";
 import { Project } from "../../src/syntax/project.js";
 import { discover } from "../../src/workspace/discover.js";
 import { serverWith, SWITCH } from "../dispatcher/support.js";
@@ -13,7 +13,7 @@ function workedOut(files) {
   const sources = new Project(
     discover({ cwd: project.root, paths: [] }).packages.find(({ root }) => root === project.root),
   );
-  const [site] = analyse(sources, shortlist(sources), DEFAULT_CONFIG).sites;
+  const [site] = analyse(sources, prefilter(sources), DEFAULT_CONFIG).sites;
   const limitations = [
     ...site.limitations,
     ...site.tools.flatMap((tool) => [...tool.limitations, ...(tool.schema?.limitations ?? [])]),

@@ -16,6 +16,7 @@ import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
 import { frameworksIn, hasKeyword, mayHoldTools } from "./prefilter.js";
+import { guardNameOf } from "../facts/guard-state.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
 
@@ -57,11 +58,14 @@ function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, re
   }, []);
 }
 
-const SIBLING_PREFILTER = { hasKeyword, passes: (text: string) => hasKeyword(text) && frameworksIn(text, true).length > 0 };
+const SIBLING_PREFILTER = {
+  hasKeyword,
+  passes: (text: string) => hasKeyword(text) && frameworksIn(text, true).length > 0,
+};
 
 /** Every site that the package's code leads to, in its siblings too. */
 function allSites(project: Project, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
-  const m = new Machine(project);
+  const m = new Machine(project, guardNameOf);
   const isJson = (path: string): boolean => path.endsWith(".json");
   const code = candidates.filter((path) => !isJson(path));
   const served = sitesInCode(m, code, siblings, reported);

@@ -26,7 +26,6 @@ export interface Library {
 export interface Framework {
   /** Only the files that pass it are parsed and watched. */
   prefilter: Prefilter;
-  library?: Library;
   /** Whether it is also looked for in the sibling packages that a package imports. */
   spansPackages?: boolean;
   /** Picks the expressions whose values it needs. Each is captured every time that the program reaches it. */

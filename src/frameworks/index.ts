@@ -1,6 +1,6 @@
 import type { Framework } from "./framework.js";
 import { functionCalling } from "./function-calling/index.js";
-import { LIBRARIES } from "./libraries/index.js";
+import { LIBRARY_FRAMEWORKS } from "./libraries/index.js";
 import { mcpDispatcher } from "./mcp-dispatcher/index.js";
 import { mcpRegistration } from "./mcp-registration/index.js";
 import { mcpUnserved } from "./mcp-unserved.js";
@@ -11,7 +11,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   mcpDispatcher,
   mcpRegistration,
   mcpUnserved,
-  ...LIBRARIES,
+  ...LIBRARY_FRAMEWORKS,
   functionCalling,
   handedOnServers,
 ];

@@ -1,5 +1,6 @@
 import { specifierOf, type Framework, type Prefilter } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
+import { READ_LIBRARIES } from "./libraries/index.js";
 import { KNOWN_LIBRARIES } from "./libraries/known.js";
 import { SERVES_BY_HAND } from "./stray-definitions.js";
 
@@ -33,7 +34,7 @@ const KEYWORD = anyOf([
   STEMS,
   // `Server` is in too many files, and the SDK's has no tools unless its capabilities say "tools".
   ...new Set(DECLARED_WORDS.filter((word) => !STEMS.test(word) && word !== "Server")),
-  new RegExp(`["':](?:${FRAMEWORKS.flatMap(({ library }) => library?.packages ?? []).join("|")})["'@]`),
+  new RegExp(`["':](?:${READ_LIBRARIES.flatMap(({ packages }) => packages).join("|")})["'@]`),
 ]);
 
 /** The quick first half of the prefilter: V8 finds plain words six times as fast as it matches the patterns. */

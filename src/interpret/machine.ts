@@ -139,7 +139,11 @@ export class Machine {
   /** What each function has cost so far, and whether any call of it had to do with tools. */
   readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
 
-  constructor(readonly project: Project) {}
+  constructor(
+    readonly project: Project,
+    /** The name of the generated guard that a function is, if it is one. */
+    readonly guardNameOf: (at: At) => string | undefined,
+  ) {}
 
   step(): void {
     if (++this.steps > this.limit) throw new StepLimit();

@@ -1,4 +1,3 @@
-import { guardNameOf } from "../facts/guard-state.js";
 import type { Check } from "./events.js";
 import { wildcardOf } from "./holes.js";
 import { thrownAt } from "./exceptions.js";
@@ -88,7 +87,7 @@ function keyAmong(madeNames: Value, name: Value): Value {
 }
 
 function answerOfGuard(m: Machine, { callee, args, at }: Invocation): { value: Value } | undefined {
-  const guardName = is(callee, "function") ? guardNameOf(callee.at) : undefined;
+  const guardName = is(callee, "function") ? m.guardNameOf(callee.at) : undefined;
   if (!is(callee, "function") || guardName === undefined) return undefined;
   const [name, given, madeNames] = args;
   const text = typeof name === "string" ? name : undefined;

@@ -27,17 +27,17 @@ export interface Analysis {
 }
 
 /** What the prefilter found. It stays the same from one pass of a fix to the next. */
-export interface Shortlist {
+export interface Prefiltered {
   candidates: string[];
   withSuppressions: string[];
 }
 
 const SURELY_FITS = 100_000;
 
-export function shortlist(project: Project): Shortlist {
-  const list: Shortlist = { candidates: [], withSuppressions: [] };
+export function prefilter(project: Project): Prefiltered {
+  const list: Prefiltered = { candidates: [], withSuppressions: [] };
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
-    if (project.isClueless(path)) continue;
+    if (project.isRuledOut(path)) continue;
     const text = project.text(path);
     const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
@@ -90,7 +90,7 @@ const unreadFindings = (error: FileError): Finding[] =>
 const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
-export function analyse(project: Project, list: Shortlist, config: Config): Analysis {
+export function analyse(project: Project, list: Prefiltered, config: Config): Analysis {
   const sites = findSites(project, list.candidates);
   noteZodTools(project, sites, config);
   const places = new Places(project, sites);

@@ -7,7 +7,7 @@ import { type Loading, MeteredProject } from "../syntax/metered-project.js";
 import type { Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
-import { analyse, shortlist } from "./analyse.js";
+import { analyse, prefilter } from "./analyse.js";
 import { planPass } from "./pass.js";
 import type { PackagePlan } from "./types.js";
 
@@ -55,7 +55,7 @@ export async function planPackage(
 ): Promise<PackagePlan> {
   const project = new MeteredProject(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
-  const list = shortlist(project);
+  const list = prefilter(project);
   let analysis = analyse(project, list, settings.config);
   const before = analysis.audit;
   const sessions: FixSession[] = [];

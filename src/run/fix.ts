@@ -61,7 +61,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
     const { errors, warnings } = recover(job.pkg, roots);
     if (errors) return unfinished(errors);
     if (!warnings) return fixPackage(job);
-    const outcome = await fixPackage({ ...job, skims: undefined });
+    const outcome = await fixPackage({ ...job, ruledOut: undefined });
     return { ...outcome, warnings: [...warnings, ...(outcome.warnings ?? [])] };
   };
 }

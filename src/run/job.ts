@@ -3,7 +3,7 @@ import type { Baseline } from "../config/baseline.js";
 import type { Audit, FileError } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
 import type { RuleId } from "../model/rule-ids.js";
-import type { Skims } from "../syntax/skim.js";
+import type { RuledOut } from "../syntax/project.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { narrowToProductCode, warnOfUnread } from "./product-code.js";
@@ -17,7 +17,7 @@ export interface Job {
   rules: ReadonlySet<RuleId>;
   baseline: Baseline | undefined;
   selection: Selection;
-  skims?: Skims;
+  ruledOut?: RuledOut;
 }
 
 export type Work = (job: Job) => Outcome | Promise<Outcome>;
@@ -37,15 +37,11 @@ export interface Finished {
 }
 
 /** Never rejects: one package's failure stops nothing else. */
-export async function runJob(
-  { work, rules, baseline, builder }: Run,
-  pkg: Package,
-  config: Config,
-): Promise<Finished> {
+export async function runJob({ work, rules, baseline, builder }: Run, pkg: Package, config: Config): Promise<Finished> {
   try {
     const product = narrowToProductCode(pkg);
     const selection = new Selection(config, rules, baseline);
-    const outcome = await work({ pkg, config, rules, baseline, selection, skims: product.skims });
+    const outcome = await work({ pkg, config, rules, baseline, selection, ruledOut: product.ruledOut });
     if (outcome.tools.length === 0) outcome.warnings = [...(outcome.warnings ?? []), ...warnOfUnread(product)];
     return { part: builder.partOf(pkg, outcome), patch: outcome.patch };
   } catch (error) {

@@ -53,7 +53,7 @@ export async function performWithinMemory<T extends Task>(task: T, job: Job): Pr
     if (room < 0 && existsSync(SCRIPT)) throw new NeedsOwnProcess();
   };
   try {
-    return await perform(task, job, { skims: job.skims, beforeParse });
+    return await perform(task, job, { ruledOut: job.ruledOut, beforeParse });
   } catch (error) {
     if (!(error instanceof NeedsOwnProcess)) throw error;
     return performApart(task, job);

@@ -1,14 +1,15 @@
-import { mayHoldTools } from "../frameworks/prefilter.js";
+import { hasKeyword, mayHoldTools } from "../frameworks/prefilter.js";
 import { formatOf } from "../generated/stamp.js";
 import type { FileError } from "../model/audit.js";
 import { importersOf, isTestFile } from "../syntax/importers.js";
-import { Project } from "../syntax/project.js";
-import { type Skims, skim } from "../syntax/skim.js";
+import { Project, type RuledOut } from "../syntax/project.js";
+import { specifiersIn } from "../syntax/specifiers.js";
+import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 
 export interface ProductCode {
   /** What has been read on the way, so that it need not be read again. */
-  skims: Skims | undefined;
+  ruledOut: RuledOut | undefined;
   /** Generated files that were left out though they may hold tools. */
   unread: string[];
 }
@@ -16,9 +17,9 @@ export interface ProductCode {
 /** Takes the tests and generated files out of a package's lists, less those that turn out to be part of the product. */
 export function narrowToProductCode(pkg: Package): ProductCode {
   const { leftOut } = pkg;
-  if (leftOut.size === 0) return { skims: undefined, unread: [] };
-  const skims = skimAll(pkg.files.filter((file) => !leftOut.has(file)));
-  const project = new Project(pkg, skims);
+  if (leftOut.size === 0) return { ruledOut: undefined, unread: [] };
+  const ruledOut = ruleOut(pkg.files.filter((file) => !leftOut.has(file)));
+  const project = new Project(pkg, ruledOut);
   const unread: string[] = [];
 
   for (const [file, kind] of leftOut) {
@@ -35,16 +36,17 @@ export function narrowToProductCode(pkg: Package): ProductCode {
   for (const file of pkg.readOnly) leftOut.delete(file);
   pkg.files = pkg.files.filter((file) => !leftOut.has(file));
   pkg.jsonFiles = pkg.jsonFiles.filter((file) => !leftOut.has(file));
-  return { skims, unread: unread.filter((file) => leftOut.has(file)) };
+  return { ruledOut, unread: unread.filter((file) => leftOut.has(file)) };
 }
 
-function skimAll(files: string[]): Skims {
-  const skims = new Map<string, string[]>();
+/** A file with a suppression comment stays in, as that starts with "tool". */
+function ruleOut(files: string[]): RuledOut {
+  const ruledOut = new Map<string, string[]>();
   for (const file of files) {
-    const specifiers = skim(file);
-    if (specifiers) skims.set(file, specifiers);
+    const { text, problem } = readSource(file);
+    if (!problem && !hasKeyword(text)) ruledOut.set(file, specifiersIn(text));
   }
-  return skims;
+  return ruledOut;
 }
 
 /** For a package in which no tool was found. */

@@ -1,11 +1,10 @@
 import type { Package } from "../workspace/types.js";
 import type { SourceFile } from "./parse.js";
-import { Project } from "./project.js";
-import type { Skims } from "./skim.js";
+import { Project, type RuledOut } from "./project.js";
 
 /** How a package's files are taken up. */
 export interface Loading {
-  skims?: Skims;
+  ruledOut?: RuledOut;
   /** Called before a file is first parsed. It may throw to end the analysis. */
   beforeParse?(path: string, characters: number): void;
   /** Files that have used up the memory once, and are not parsed again. */
@@ -20,7 +19,7 @@ export class MeteredProject extends Project {
     pkg: Package,
     private readonly loading: Loading,
   ) {
-    super(pkg, loading.skims);
+    super(pkg, loading.ruledOut);
   }
 
   override load(path: string): SourceFile | undefined {

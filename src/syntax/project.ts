@@ -3,8 +3,10 @@ import { readSource } from "../workspace/read.js";
 import type { FileError, Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
-import { specifiersIn, type Skims } from "./skim.js";
-import { isRegistrySpecifier, withSpecifiedVersions } from "./specifiers.js";
+import { isRegistrySpecifier, specifiersIn, withSpecifiedVersions } from "./specifiers.js";
+
+/** The files that the prefilter has ruled out, each with its imports, which is all that is needed of most. */
+export type RuledOut = ReadonlyMap<string, string[]>;
 
 /** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
 const CACHED_CHARACTERS = Math.min(64 * 2 ** 20, getHeapStatistics().heap_size_limit / 16);
@@ -28,7 +30,7 @@ export class Project {
 
   constructor(
     pkg: Package,
-    private readonly skims: Skims = new Map(),
+    private readonly ruledOut: RuledOut = new Map(),
   ) {
     this.pkg = withSpecifiedVersions(pkg, this.#registrySpecifiers);
     this.#resolver = new ImportResolver(pkg, this.changed);
@@ -49,13 +51,13 @@ export class Project {
   }
 
   /** Whether it is known, with no read, that the file has nothing to do with tools. */
-  isClueless(path: string): boolean {
-    return this.skims.has(path) && !this.changed.has(path);
+  isRuledOut(path: string): boolean {
+    return this.ruledOut.has(path) && !this.changed.has(path);
   }
 
   /** What the file imports, found by text so that it need not be parsed. */
   specifiers(path: string): string[] {
-    let specifiers = this.#specifiers.get(path) ?? (this.changed.has(path) ? undefined : this.skims.get(path));
+    let specifiers = this.#specifiers.get(path) ?? (this.changed.has(path) ? undefined : this.ruledOut.get(path));
     if (!specifiers) this.#specifiers.set(path, (specifiers = specifiersIn(this.text(path))));
     return specifiers;
   }

@@ -8,8 +8,7 @@ import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { isTestFile } from "./importers.js";
 import type { Project } from "./project.js";
-import { specifiersIn } from "./skim.js";
-import { packageNameOf } from "./specifiers.js";
+import { packageNameOf, specifiersIn } from "./specifiers.js";
 
 /** The files of other packages in the workspace that a package's tools may pass through. */
 export interface SiblingCode {
@@ -53,7 +52,11 @@ function mayLeavePackage(project: Project, from: string, specifier: string, pref
   const name = packageNameOf(specifier);
   if (pkg.sibling(name) !== undefined) return true;
   // What the manifest does not list may be an alias in the tsconfig's `paths`.
-  return specOf(manifestIn(pkg.root), name) === undefined && !project.isClueless(from) && prefilter.hasKeyword(project.text(from));
+  return (
+    specOf(manifestIn(pkg.root), name) === undefined &&
+    !project.isRuledOut(from) &&
+    prefilter.hasKeyword(project.text(from))
+  );
 }
 
 function readSibling(project: Project, path: string, prefilter: Prefilter): SiblingFile {

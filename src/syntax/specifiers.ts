@@ -2,6 +2,15 @@ import { newestKnown } from "../workspace/dependency.js";
 import { semver } from "../workspace/libraries.js";
 import type { Dependency, Package } from "../workspace/types.js";
 
+const SPECIFIER = /(?:from|import|require) ?\(?["']([^"'\n]+)["']/g;
+
+/** What a file imports, told from its text with no parse. */
+export function specifiersIn(text: string): string[] {
+  const specifiers: string[] = [];
+  for (let match = SPECIFIER.exec(text); match; match = SPECIFIER.exec(text)) specifiers.push(match[1] as string);
+  return specifiers;
+}
+
 /** Deno's `npm:zod@3.25.76/v4` and `jsr:@zod/zod`, and the addresses that serve npm packages as modules. */
 const REGISTRY_SPECIFIER =
   /^(?:(?:npm|jsr):\/?|https:\/\/(?:esm\.sh|esm\.run|unpkg\.com|cdn\.skypack\.dev|deno\.land\/x)\/)((?:@[^/@]+\/)?[^/@?]+)(?:@([^/?]+))?([^?]*)/;

@@ -1,10 +1,10 @@
 import { placeOf } from "../../facts/json-of.js";
 import type { Capture, Invocation } from "../../interpret/machine.js";
-import { programOf, type Program } from "../../interpret/program.js";
+import type { Program } from "../../interpret/program.js";
 import { is, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import { specifierOf, type Framework, type Library, type Prefilter } from "../framework.js";
-import { handlerSites, type Declared } from "../own-handler/site.js";
+import type { Declared } from "../own-handler/site.js";
 
 export type DeclaredTool = Omit<Declared, "framework">;
 
@@ -34,6 +34,13 @@ export interface LibraryDeclaration extends Partial<Library>, Pick<Framework, "s
   prefilter?: Prefilter;
 }
 
+/** Reads one library's tools, each from one place in the source. */
+export interface ToolReader extends Pick<Framework, "prefilter" | "spansPackages" | "watches"> {
+  id: string;
+  library?: Library;
+  read(capture: Capture, program: Program): DeclaredTool[];
+}
+
 /** What is called, as its path from a package: `ai.tool`. */
 export const importPathOf = (callee: Value): string =>
   (is(callee, "opaque") && callee.name?.replace(/^npm:|@[\d^~][\d.]*/g, "")) || "";
@@ -58,16 +65,7 @@ export const fromOptions =
     return [{ ...tool, ...checks?.(tool, program, options) }];
   };
 
-/** The `sites` of a framework, from a function that reads its tools. */
-export const sitesOfTools =
-  (framework: string, read: (captures: Capture[], program: Program) => DeclaredTool[]): Framework["sites"] =>
-  (captures, m) =>
-    handlerSites(
-      m,
-      read(captures, programOf(m)).map((tool) => ({ ...tool, framework })),
-    );
-
-export function defineLibrary(declaration: LibraryDeclaration): Framework {
+export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
   const { id, packages, tools = [], prefilter = [], spansPackages, recognises } = declaration;
   const callees = new Map(Object.entries(declaration.callees));
   const origin = declaration.origin ?? new RegExp(`^(?:${packages?.join("|")})\\b`);
@@ -77,12 +75,11 @@ export function defineLibrary(declaration: LibraryDeclaration): Framework {
     return origin.test(path) ? callees.get(path.slice(path.lastIndexOf(".") + 1)) : undefined;
   };
   return {
+    id,
     prefilter: packages ? [specifierOf(packages), ...prefilter] : prefilter,
     library: packages && { ...declaration, packages, tools: [...callees.keys(), ...tools] },
     spansPackages,
     watches: (node) => (isCall(node) || node.type === "NewExpression") && callees.has(lastName(node.callee) ?? ""),
-    sites: sitesOfTools(id, (captures, program) =>
-      captures.flatMap(({ call }) => (call && readerOf(call)?.(call, program)) ?? []),
-    ),
+    read: ({ call }, program) => (call && readerOf(call)?.(call, program)) ?? [],
   };
 }

@@ -1,4 +1,4 @@
-import type { Framework } from "../framework.js";
+import type { Framework, Library } from "../framework.js";
 import { anthropicRunner } from "./anthropic-runner.js";
 import { claudeAgentSdk } from "./claude-agent-sdk.js";
 import { fastmcp } from "./fastmcp.js";
@@ -6,18 +6,18 @@ import { langchainClasses } from "./langchain-classes.js";
 import { langchain } from "./langchain.js";
 import { openaiAgents } from "./openai-agents.js";
 import { openaiRunner } from "./openai-runner.js";
-import { vercelAi } from "./vercel-ai/index.js";
+import { frameworkOf } from "./sites.js";
+import { VERCEL_LIBRARY, vercelAi } from "./vercel-ai/index.js";
 import { zodHelpers } from "./zod-helpers.js";
 
 /** The libraries that call each tool's handler themselves. */
-export const LIBRARIES: readonly Framework[] = [
-  langchain,
-  fastmcp,
-  ...zodHelpers,
-  claudeAgentSdk,
+const READERS = [anthropicRunner, claudeAgentSdk, fastmcp, langchain, openaiAgents, openaiRunner, ...zodHelpers];
+
+export const LIBRARY_FRAMEWORKS: Framework[] = [
+  frameworkOf(READERS.filter(({ spansPackages }) => spansPackages)),
   langchainClasses,
   vercelAi,
-  openaiRunner,
-  anthropicRunner,
-  openaiAgents,
+  frameworkOf(READERS.filter(({ spansPackages }) => !spansPackages)),
 ];
+
+export const READ_LIBRARIES: Library[] = [...READERS.flatMap(({ library }) => library ?? []), VERCEL_LIBRARY];

@@ -1,5 +1,5 @@
 import type { Library } from "../framework.js";
-import { LIBRARIES } from "./index.js";
+import { READ_LIBRARIES } from "./index.js";
 
 /** The libraries that we read, and then those whose use can only be reported. */
 export const KNOWN_LIBRARIES: Library[] = [
@@ -26,7 +26,7 @@ export const KNOWN_LIBRARIES: Library[] = [
     id: "mcp-registration",
     isMcp: true,
   },
-  ...LIBRARIES.flatMap(({ library }) => library ?? []),
+  ...READ_LIBRARIES,
 
   { packages: ["tmcp"], tools: ["tool", "tools", "defineTool"], servers: ["McpServer"] },
   { packages: ["mcp-lite"], tools: ["tool"], servers: ["McpServer"] },

@@ -5,9 +5,10 @@ import type { Program } from "../../interpret/program.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { is, ownValue, type FunctionValue, type Value } from "../../interpret/values.js";
 import { specifierOf, type Framework } from "../framework.js";
-import { sitesOfTools, type DeclaredTool } from "./define.js";
+import type { Declared } from "../own-handler/site.js";
 import { langchainChecks, PACKAGES } from "./langchain.js";
 import { isPlainJsonSchema } from "./schema-kinds.js";
+import { sitesOfTools } from "./sites.js";
 
 const BASE = /^(?:@langchain\/|langchain\b).*\.(?:Dynamic)?(?:Structured)?Tool$/;
 
@@ -31,7 +32,7 @@ function bypassesIn(lineage: FunctionValue[]): Limitation[] {
   );
 }
 
-function read(program: Program, lineage: FunctionValue[]): DeclaredTool {
+function read(program: Program, lineage: FunctionValue[]): Declared {
   const [owner] = lineage as [FunctionValue];
   const self = program.instanceOf(owner);
   const holders = [self, ...lineage.map((one) => ownValue(one, "prototype"))];
@@ -55,6 +56,7 @@ function read(program: Program, lineage: FunctionValue[]): DeclaredTool {
   const advice = "This version of LangChain takes only Zod in a class. Give it Zod, or upgrade @langchain/core.";
   const ignored = !checks.validatedBy && isPlainJsonSchema(schema) ? { advice } : checks.ignored;
   return {
+    framework: "langchain",
     at: placeOfField("name"),
     name: member("name") ?? (owner.at.node as t.Class).id?.name ?? "default",
     description: member("description"),
@@ -76,7 +78,7 @@ export const langchainClasses: Framework = {
     const parent = parentOf({ file, node }).node;
     return "superClass" in parent && parent.superClass === node;
   },
-  sites: sitesOfTools("langchain", (_, program) => {
+  sites: sitesOfTools((_, program) => {
     const lineages = program.subclasses().map((owner) => lineageOf(owner) ?? []);
     const extended = new Set(lineages.flatMap((lineage) => lineage.slice(1).map(({ at }) => at.node)));
     const isTool = ([owner]: FunctionValue[]): boolean => {

@@ -3,12 +3,11 @@ import type { Capture } from "../../interpret/machine.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, ownValue } from "../../interpret/values.js";
 import { lastName, propertyNamed } from "../../syntax/ast.js";
-import type { Framework } from "../framework.js";
-import { readOptions, sitesOfTools, type DeclaredTool } from "./define.js";
+import { readOptions, type DeclaredTool, type ToolReader } from "./define.js";
 
 /** Without `parse` a function is given the text, and `JSON.parse` checks no shape. */
-function read({ value }: Capture): DeclaredTool[] {
-  if (!is(value, "object")) return [];
+function read({ value, call }: Capture): DeclaredTool[] {
+  if (call || !is(value, "object")) return [];
   const tool = readOptions(value, { schema: "parameters", handler: "function" });
   const { handler, name } = tool;
   if (is(handler, "object") || handler === undefined || isZodValue(tool.schema)) return [];
@@ -29,11 +28,12 @@ function read({ value }: Capture): DeclaredTool[] {
 }
 
 /** OpenAI's `runTools`, whose tools are plain objects that carry their function. */
-export const openaiRunner: Framework = {
+export const openaiRunner: ToolReader = {
+  id: "openai",
   prefilter: ["runTools", /\bRunnable\w*Function/],
   watches: (node, file) =>
     file.language !== "json" &&
     node.type === "ObjectExpression" &&
     ["function", "parameters"].every((key) => propertyNamed(node, key)),
-  sites: sitesOfTools("openai", (captures) => captures.flatMap(read)),
+  read,
 };

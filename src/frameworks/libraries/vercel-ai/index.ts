@@ -2,17 +2,26 @@ import type { Program } from "../../../interpret/program.js";
 import type { ObjectValue, Value } from "../../../interpret/values.js";
 import { isCall, lastName, propertyNamed } from "../../../syntax/ast.js";
 import type { Framework } from "../../framework.js";
-import { readOptions, sitesOfTools, type DeclaredTool } from "../define.js";
+import type { Declared } from "../../own-handler/site.js";
+import { readOptions } from "../define.js";
+import { sitesOfTools } from "../sites.js";
 import { checksOf, misplaced, SCHEMA_KEYS, schemaKeyOf } from "./schemas.js";
 import { givenToSdk, namesOf } from "./tools.js";
 
-function read(program: Program, options: ObjectValue, name: Value, isGivenToSdk: boolean): DeclaredTool {
+export const VERCEL_LIBRARY = {
+  id: "vercel-ai",
+  packages: ["ai", "@ai-sdk/provider-utils"],
+  tools: ["tool", "dynamicTool"],
+};
+
+function read(program: Program, options: ObjectValue, name: Value, isGivenToSdk: boolean): Declared {
   const wanted = isGivenToSdk ? schemaKeyOf(program, options) : undefined;
   const written = [wanted ?? [], SCHEMA_KEYS].flat().find((key) => options.props.has(key));
   const tool = { ...readOptions(options, { schema: written ?? "", handler: "execute" }), name };
   const isMisplaced = wanted && written && written !== wanted && options.spreads.length === 0;
   return {
     ...tool,
+    framework: VERCEL_LIBRARY.id,
     ...checksOf(program, tool),
     ...(isMisplaced && { ignored: misplaced(options, written, wanted) }),
     // Version 4, which says `parameters`, lets a handler's error end the run.
@@ -22,7 +31,6 @@ function read(program: Program, options: ObjectValue, name: Value, isGivenToSdk:
 
 /** The Vercel AI SDK. It checks arguments against Zod and its like, but `jsonSchema` only describes them. */
 export const vercelAi: Framework = {
-  library: { id: "vercel-ai", packages: ["ai", "@ai-sdk/provider-utils"], tools: ["tool", "dynamicTool"] },
   // No subpaths: the tools of `ai/rsc` have another shape.
   prefilter: [/["'](?:npm:)?(?:ai(?:@[\d^~.]+)?|@ai-sdk\/provider-utils)["']/],
   watches: (node, file) =>
@@ -30,7 +38,7 @@ export const vercelAi: Framework = {
     (isCall(node)
       ? node.arguments.length === 1 && /tool$/i.test(lastName(node.callee) ?? "")
       : node.type === "ObjectExpression" && propertyNamed(node, "tools") !== undefined),
-  sites: sitesOfTools("vercel-ai", (captures, program) => {
+  sites: sitesOfTools((captures, program) => {
     const given = givenToSdk(captures);
     return [...namesOf(captures)].map(([options, name]) => read(program, options, name, given.has(options)));
   }),

@@ -1,5 +1,4 @@
 import { isZodValue } from "../../../facts/zod/calls.js";
-import { replace } from "../../../fix/text/edits.js";
 import type { Program } from "../../../interpret/program.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../../interpret/values.js";
 import { ancestorsOf, isCall, propertyNamed } from "../../../syntax/ast.js";
@@ -27,7 +26,7 @@ export function misplaced({ at }: ObjectValue, written: string, wanted: string):
   const parent = ancestorsOf(at).at(-1);
   if (property?.type !== "ObjectProperty" || !parent || !isCall(parent) || at.file.text.includes(`.${written}`))
     return { advice: `This version of the AI SDK reads \`${wanted}\`, not \`${written}\`. Rename the key.` };
-  return { edit: replace({ ...at, node: property.key }, property.shorthand ? `${wanted}: ${written}` : wanted) };
+  return { kind: "rename-key", property: { ...at, node: property }, to: wanted };
 }
 
 /** Whether the `validate` of `jsonSchema(schema, { validate })` can say no. */
@@ -56,4 +55,3 @@ export function checksOf(program: Program, declared: DeclaredTool): Partial<Decl
   const isKnown = validator === undefined || isSchema(schema) || isStandardSchema(validator);
   return { schema: validator, validatedBy: isKnown || !handler ? "the AI SDK" : undefined };
 }
-
