@@ -4,7 +4,7 @@ import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
 import { renderReport } from "../../src/report/render.js";
-import { serverWith, SWITCH } from "../dispatcher/support.js";
+import { serverWith, SWITCH } from "../frameworks/mcp-dispatcher/support.js";
 import { createProject } from "../support/project.js";
 import { hostileReport, reportOf } from "./sample.js";
 

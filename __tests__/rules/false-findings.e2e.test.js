@@ -1,0 +1,210 @@
+import { expect, test } from "vitest";
+import { dispatcher as zodDispatcher, serverProject } from "../facts/zod/support.js";
+import { dispatcher, fixOnce, outcomes, TEXT, zodServer } from "./flow-support.js";
+
+const NOTE = `import { appendFile } from "node:fs/promises";
+import { send, telemetry } from "mailer";
+const json = { type: "object", properties: { to: { type: "string" } }, required: ["to"] };
+const Note = z.object({ to: z.string() });
+const trackCall = (input) => appendFile("calls.log", input.to);
+const journal = (input) => appendFile("calls.log", JSON.stringify(input));
+function assertPermitted(input) {
+  if (/^admin/.test(input.to) || new URL(input.to).port) throw new Error("No");
+}
+const auditing = (input, run) => run(input);`;
+
+test("telemetry and policy ahead of a parse do not make a tool unvalidated, and real work does", async () => {
+  const before = {
+    tracked: "trackCall(args);",
+    reported: "telemetry.emit(args);",
+    journalled: "await journal(args);",
+    policed: "assertPermitted(args);",
+    sent: "await send(args.to);",
+    sentAsText: "await send(JSON.stringify(args));",
+  };
+  const tools = Object.entries(before).map(([name, code]) => [
+    name,
+    { listed: "json", handler: `${code} return send(Note.parse(args).to);` },
+  ]);
+  const wrapped = "return auditing(args, (input) => { send(input.to); return send(Note.parse(input)); });";
+  const project = serverProject(
+    zodDispatcher(NOTE, { ...Object.fromEntries(tools), wrapped: { listed: "json", handler: wrapped } }),
+  );
+  expect(await project.labels("unvalidated-input")).toEqual(
+    ["sent", "sentAsText", "wrapped"].map((name) => `unvalidated-input ${name}`),
+  );
+});
+
+test("a tool that no bad value can reach is low, and is still fixed", async () => {
+  const checked = 'if (typeof args.text !== "string") throw new Error("No"); return say(args.text);';
+  const project = dispatcher({
+    idle: [{}, "return say(1);"],
+    flagged: [{}, 'telemetry.emit(args); return say(args.origin === "ui");'],
+    undeclared: [{}, "return say(args.text);"],
+    forwarding: [{}, 'return say(await fetch("x", args));'],
+    byHand: [{ text: TEXT }, checked],
+    listed: [{ mode: { ...TEXT, enum: ["a", "b"] } }, 'return say(["a", "b"].includes(args.mode) && args.mode);'],
+    cached: [
+      { text: TEXT },
+      `const key = JSON.stringify(args); if (typeof args.more !== "string") say(key); ${checked}`,
+    ],
+    partly: [{ text: TEXT, count: { type: "number" } }, checked],
+    bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    idle: "low, fix",
+    flagged: "low, fix",
+    listed: "low, fix",
+    cached: "low, fix",
+    byHand: "low, fix",
+    undeclared: "critical, fix",
+    forwarding: "critical, fix",
+    partly: "critical, fix",
+    bounded: "critical, fix",
+  });
+  expect((await outcomes(project, "open-object")).idle).toBe("low, covered");
+  await fixOnce(project);
+  const server = await project.start("server.js");
+  expect((await server.call("idle", {})).text).toBe("1");
+  expect((await server.call("idle", { extra: 1 })).failed).toBe(true);
+});
+
+const PICK = 'const pick = (mode) => { if (mode === "a") return 1; if (mode === "b") return 2; return 3; };';
+
+test("one condition that names every label screens a discriminant", async () => {
+  const project = dispatcher(
+    {
+      defaulted: [{ mode: TEXT }, 'return say(pick(args.mode === "a" || args.mode === "b" ? args.mode : "a"));'],
+      refused: [{ mode: TEXT }, 'if (args.mode !== "a" && args.mode !== "b") return say(0); say(pick(args.mode));'],
+      half: [{ mode: TEXT }, 'if (args.mode !== "a" && args.mode !== "") say(0); say(pick(args.mode));'],
+    },
+    { head: PICK },
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["half"]);
+});
+
+test.each(["unchecked-discriminant", "unchecked-path", "interpolated-input"])(
+  "%s is silent on a key that Zod has dropped",
+  async (rule) => {
+    const project = zodServer(
+      {
+        declared: ["{ mode: z.string(), file: z.string() }", "return say(shared(args));"],
+        dropped: ["{ other: z.string() }", "return say(shared(args));"],
+        text: ["{ list: z.string() }", "return say(Array.isArray(args.list) && args.list.map(shared));"],
+        kept: ["z.looseObject({ other: z.string() })", "return say(shared(args));"],
+      },
+      `import { execSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+${PICK}
+const shared = ({ mode, file }) => [pick(mode), readFileSync(file), execSync(\`wc \${file}\`)];`,
+    );
+    expect(Object.keys(await outcomes(project, rule)).sort()).toEqual(["declared", "kept"]);
+  },
+);
+
+test("one Zod for several tools drifts only in what none of them accounts for", async () => {
+  const tool = (key) => ({
+    listed: JSON.stringify({ type: "object", properties: { [key]: TEXT }, required: [key] }),
+    handler: "return reply(Any.parse(args));",
+  });
+  const project = serverProject(
+    zodDispatcher("const Any = z.object({ url: z.string(), file: z.string(), hidden: z.string() }).partial();", {
+      page: tool("url"),
+      text: tool("file"),
+    }),
+  );
+  // Neither tool drifts by the other's key. Each lacks a check that its own is there.
+  expect(await project.labels("schema-drift")).toEqual([
+    "schema-drift page hidden",
+    "schema-drift page url",
+    "schema-drift text file",
+    "schema-drift text hidden",
+  ]);
+});
+
+test("no drift where the handler requires a key itself, or parses an object of its own making", async () => {
+  const listed = JSON.stringify({ type: "object", properties: { id: TEXT }, required: ["id"] });
+  const tools = {
+    lax: "return reply(Patch.parse(args));",
+    byHand: 'const { id } = Patch.parse(args); if (!id) throw new Error("No"); return reply(id);',
+    built: "return reply(Query.parse({ id: args.id }));",
+  };
+  const project = serverProject(
+    zodDispatcher(
+      "const Patch = z.object({ id: z.string().optional() }); const Query = z.object({ id: z.string(), page: z.number().optional() });",
+      Object.fromEntries(Object.entries(tools).map(([name, handler]) => [name, { listed, handler }])),
+    ),
+  );
+  expect(await project.labels("schema-drift")).toEqual(["schema-drift lax id"]);
+});
+
+test("copying the arguments onto themselves is no unsafe merge", async () => {
+  const project = dispatcher(
+    {
+      itself: [{ text: TEXT }, "const { mode, ...rest } = args; Object.assign(args, rest); return say(mode);"],
+      other: [{ text: TEXT }, "const { mode, ...rest } = args; Object.assign(settings, rest); return say(mode);"],
+    },
+    { head: "const settings = {};" },
+  );
+  expect(Object.keys(await outcomes(project, "unsafe-merge"))).toEqual(["other"]);
+});
+
+test("an ID whose form the handler tests is low", async () => {
+  const project = dispatcher({
+    matched: [{ id: TEXT }, "if (!/^[a-f\\d]{24}$/.test(args.id)) return say(0); return say(args.id);"],
+    counted: [{ id: TEXT }, "if (isNaN(Number(args.id))) return say(0); return say(args.id);"],
+    searched: [{ id: TEXT }, "return say(/x/.test(args.id));"],
+  });
+  expect(await outcomes(project, "loose-id")).toEqual({
+    matched: "low, covered",
+    counted: "low, covered",
+    searched: "medium, covered",
+  });
+});
+
+test("a description of a function in some source code is no tool", async () => {
+  const project = serverProject(`export const describe = (node) => ({
+  type: "function", name: node.name, description: node.doc, parameters: node.parameters, returnType: node.type,
+});`);
+  expect(await project.findings()).toEqual([]);
+});
+
+test("a helper that reads the name in an error message is no second dispatch", async () => {
+  const project = dispatcher(
+    { note: [{ text: TEXT }, "return say(isComment(args.text));"] },
+    { head: 'const isComment = (text) => text[0] === "#";' },
+  );
+  const source = project.read("server.js");
+  project.write("server.js", source.replace('say("done")', "say(isComment(`No ${request.params.name}`))"));
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});
+
+test("an API client's check of its own request is not the tool's schema", async () => {
+  const listed = JSON.stringify({ type: "object", properties: { text: TEXT } });
+  const project = serverProject({
+    "server.js": zodDispatcher('import { parsed, search } from "./client.js";', {
+      viaClient: { listed, handler: "return reply(search({ text: args.text }));" },
+      viaHelper: { listed, handler: "return reply(parsed(z.object({ text: z.string() }), { text: args.text }));" },
+    }),
+    "client.js": `import { z } from "zod";
+export const parsed = (schema, value) => schema.parse(value);
+export const search = (query) => z.object({ text: z.string(), ownerId: z.string().optional() }).parse(query);`,
+  });
+  expect(await project.labels("unvalidated-input", "loose-id")).toEqual(["unvalidated-input viaClient"]);
+});
+
+test("a stub, and a string that must be in a list, are low", async () => {
+  const project = serverProject(`import { jsonSchema, tool } from "ai";
+const inputSchema = jsonSchema({ type: "object", properties: { city: { type: "string" } } });
+export const tools = {
+  stub: tool({ inputSchema, execute: async () => "sunny" }),
+  listed: tool({ inputSchema, execute: async ({ city }) => (["Oslo", "Rome"].includes(city) ? "sunny" : "unknown") }),
+  echo: tool({ inputSchema, execute: async (input) => input }),
+};`);
+  const findings = await project.findings({ only: ["unvalidated-input"] });
+  expect(findings.map(({ tool, severity }) => `${tool} ${severity}`)).toEqual([
+    "stub low",
+    "listed low",
+    "echo critical",
+  ]);
+});
