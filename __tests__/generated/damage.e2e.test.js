@@ -3,7 +3,15 @@ import { join } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { fix } from "../../src/index.js";
-import { expectProtected, findingsOf, fixed, serverWith, statuses, SWITCH, TOOLS } from "../frameworks/mcp-dispatcher/support.js";
+import {
+  expectProtected,
+  findingsOf,
+  fixed,
+  serverWith,
+  statuses,
+  SWITCH,
+  TOOLS,
+} from "../frameworks/mcp-dispatcher/support.js";
 
 const MODULE = "server.schemas.js";
 const RICH = TOOLS.replace("times: {", 'noteId: { type: "string" }, tags: { type: "object" }, times: {');

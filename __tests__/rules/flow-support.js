@@ -50,10 +50,13 @@ function outcomeOf({ severity, fixable, unsafeFix, coveredBy }) {
   return `${severity}, ${coveredBy ? "covered" : fixable ? "fix" : unsafeFix ? "unsafe fix" : "no fix"}`;
 }
 
-/** Every finding of a rule, as { tool: "severity, remedy" }. */
+/** Every finding of a rule, as { tool: "severity, remedy" }. Those of one tool are joined by "; ". */
 export async function outcomes({ root }, rule) {
   const { findings } = await check({ cwd: root });
-  return Object.fromEntries(findings.filter((one) => one.rule === rule).map((one) => [one.tool, outcomeOf(one)]));
+  const byTool = {};
+  for (const finding of findings.filter((one) => one.rule === rule))
+    byTool[finding.tool] = [byTool[finding.tool] ?? [], outcomeOf(finding)].flat().join("; ");
+  return byTool;
 }
 
 /** Fixes a project, and fails unless a second run has nothing to change. */
@@ -74,5 +77,5 @@ export function typeErrors(project) {
     noUnusedLocals: true,
   };
   project.write("tsconfig.json", JSON.stringify({ compilerOptions }));
-  return project.tsc().stdout;
+  return project.typeErrors();
 }

@@ -129,6 +129,6 @@ test("TypeScript output passes strict checks, with every helper, and infers usef
   const dependencies = { zod: "zod", zod322: "zod-3.22", zod325: "zod-3.25" };
   const project = createProject({ ...files, "tsconfig.json": JSON.stringify({ compilerOptions }) }, { dependencies });
 
-  expect(project.tsc().stdout).toBe("");
+  expect(project.typeErrors()).toBe("");
   expect([...HELPER_NAMES].filter((name) => !declared.has(name))).toEqual([]);
 });

@@ -14,7 +14,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { onTestFinished } from "vitest";
+import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { expect, onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "dist/bin/toolstrict.js");
@@ -32,6 +33,13 @@ export const STACKS = {
 };
 export const CURRENT = STACKS["SDK 1.32, Zod 4"];
 
+/** Keeps the unit suite quick, and free of the build. */
+function nodePath() {
+  if (!expect.getState().testPath.endsWith(".e2e.test.js"))
+    throw new Error("A test that starts a process belongs in a file named *.e2e.test.js.");
+  return process.execPath;
+}
+
 /**
  * Lays out a project in a temporary folder that goes when the test ends.
  * `files` is { path: text }, or the name of a folder in __testfixtures__.
@@ -45,7 +53,7 @@ export function createProject(files, { dependencies = CURRENT, manifest = {} } =
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
   };
-  const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const node = (...args) => spawnSync(nodePath(), args, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 });
 
   const versions = {};
   for (const [name, folder] of Object.entries({ "@types/node": "@types/node", ...dependencies })) {
@@ -69,25 +77,41 @@ export function createProject(files, { dependencies = CURRENT, manifest = {} } =
     toolstrict: (...args) => node(BIN, ...args),
     /** Runs the command and returns its JSON report. */
     report: (...args) => JSON.parse(node(BIN, ...args, "--format", "json").stdout),
-    tsc: (...args) => node(join(ROOT, "node_modules/typescript/bin/tsc"), ...args),
+    /** What tsc finds wrong, which is "" only if it ran to its end and found nothing. */
+    typeErrors(...args) {
+      const { status, signal, stdout, stderr } = node(join(ROOT, "node_modules/typescript/bin/tsc"), ...args);
+      if (status !== 0 && !stdout.includes("error TS"))
+        throw new Error(`tsc ended with ${status ?? signal}:\n${stderr}`);
+      return stdout;
+    },
     start: (entry, env) => startServer(root, entry, env),
   };
+}
+
+/** The client makes these up when the server has died or hangs. */
+const isSilence = ({ code, message }) =>
+  code === ErrorCode.RequestTimeout || (code === ErrorCode.ConnectionClosed && message.endsWith("Connection closed"));
+
+/** The message of a protocol error that a server sent. Any other error is thrown again. */
+export function messageOfAnswer(error) {
+  if (!(error instanceof McpError) || isSilence(error)) throw error;
+  return error.message;
 }
 
 /** Starts a server over stdio and connects the SDK's own client to it. */
 async function startServer(root, entry, env = {}) {
   const client = new Client({ name: "test", version: "1" });
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [entry], cwd: root, env, stderr: "ignore" }),
+    new StdioClientTransport({ command: nodePath(), args: [entry], cwd: root, env, stderr: "ignore" }),
   );
   onTestFinished(() => client.close());
   return {
     list: async () => (await client.listTools()).tools,
-    /** Gives { failed, text }, whether the server answers with a result or with a protocol error. */
+    /** Gives { failed, text }, whether the server answers with a result or with a protocol error. No answer throws. */
     call: (name, args) =>
       client.callTool({ name, arguments: args }).then(
         (result) => ({ failed: Boolean(result.isError), text: result.content?.[0]?.text ?? "" }),
-        (error) => ({ failed: true, text: error.message }),
+        (error) => ({ failed: true, text: messageOfAnswer(error) }),
       ),
   };
 }

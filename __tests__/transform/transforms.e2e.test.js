@@ -66,7 +66,7 @@ test("TypeScript still passes tsc", { timeout: 120_000 }, async () => {
   const project = projectOf({ "server.ts": TYPESCRIPT });
   await apply(strictTools, project, "server.ts");
   const flags = ["--strict", "--skipLibCheck", "--noUnusedLocals", "--module", "nodenext", "--target", "es2022"];
-  expect(project.tsc(...flags, "server.ts").stdout).toBe("");
+  expect(project.typeErrors(...flags, "server.ts")).toBe("");
   await expectProtected(project, "server.js");
 });
 

@@ -30,7 +30,12 @@ function server() {
   return { ...project, files, killAt };
 }
 
-function unbroken() {
+let unbrokenRun;
+
+/** What a fix that nothing stops reports and leaves. */
+const unbroken = () => (unbrokenRun ??= runUnbroken());
+
+function runUnbroken() {
   const project = server();
   const report = project.report("fix");
   expect(report.changes).toHaveLength(WRITES);

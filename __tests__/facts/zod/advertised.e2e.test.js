@@ -59,7 +59,7 @@ export const tools = [
 ];\n`,
       "tsconfig.json": JSON.stringify({ compilerOptions: { ...compilerOptions, preserveSymlinks: true } }),
     });
-    expect(project.tsc().stdout).toBe("");
+    expect(project.typeErrors()).toBe("");
     const running = await project.start("server.js");
     await expectEnforced(running);
     await expectEnforced(running, "file");

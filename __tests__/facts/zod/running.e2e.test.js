@@ -117,7 +117,7 @@ export const partsOf = (note: z.infer<typeof Note>): Parts => ({ ...note, kind: 
   const project = serverProject({ "server.ts": typed }, { dependencies });
   expect(await project.fix()).toContain("withChecks(z.record(");
   const flags = "--noEmit --strict --skipLibCheck --module nodenext --target es2022".split(" ");
-  expect(project.tsc(...flags, "server.ts").stdout).toBe("");
+  expect(project.typeErrors(...flags, "server.ts")).toBe("");
 });
 
 test("Zod Mini is tightened with its own functions", async () => {

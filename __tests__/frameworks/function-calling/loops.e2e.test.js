@@ -91,7 +91,7 @@ test("every fixed agent compiles against the SDKs' own types", async () => {
   const app = createApp({ "tsconfig.json": JSON.stringify({ compilerOptions }) });
   for (const agent of AGENTS) addAgent(app, agent, agent);
   for (const agent of AGENTS) expect((await app.fix(agent)).changes).not.toEqual([]);
-  expect(app.tsc().stdout).toBe("");
+  expect(app.typeErrors()).toBe("");
 }, 120_000);
 
 test("a tool that is added later fails `check` until `fix` has added it to the same guard", async () => {

@@ -135,7 +135,7 @@ describe("TypeScript", () => {
     "compiles with a schema type of the project's own on %s",
     async (stack) => {
       const project = await fixed(files, { dependencies: STACKS[stack] });
-      expect(project.tsc().stdout).toBe("");
+      expect(project.typeErrors()).toBe("");
       expect(project.read("src/types.ts")).toContain("    additionalProperties?: boolean;\n");
       await expectProtected(await project.start("build/server.js"));
     },

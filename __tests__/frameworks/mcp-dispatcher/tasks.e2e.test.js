@@ -106,5 +106,5 @@ test("the refusal of a call for a task passes the type checker", async () => {
   const project = await fixed({ "json.ts": typed(JSON_SCHEMA), "zod.ts": typed("z.toJSONSchema(Greet)") });
   for (const file of ["json.ts", "zod.ts"]) expect(project.read(file)).toContain("-32602");
   const flags = "--noEmit --strict --noUncheckedIndexedAccess --skipLibCheck --module nodenext".split(" ");
-  expect(project.tsc(...flags, "json.ts", "zod.ts")).toMatchObject({ status: 0, stdout: "" });
+  expect(project.typeErrors(...flags, "json.ts", "zod.ts")).toBe("");
 });

@@ -4,6 +4,7 @@ import { McpServer as Current } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { McpServer as Second } from "@modelcontextprotocol/server";
 import { McpServer as Old } from "sdk-1.17/server/mcp.js";
 import { expect, onTestFinished, test } from "vitest";
+import { messageOfAnswer } from "../../support/project.js";
 import { z as z4 } from "zod";
 import { z as z3 } from "zod-3.25";
 
@@ -17,7 +18,9 @@ async function keysSeen(server, args) {
   const client = new Client(INFO);
   await Promise.all([server.connect(far), client.connect(near)]);
   onTestFinished(() => client.close());
-  const result = await client.callTool({ name: "t", arguments: args }).catch(() => ({ isError: true }));
+  const result = await client
+    .callTool({ name: "t", arguments: args })
+    .catch((error) => ({ isError: true, message: messageOfAnswer(error) }));
   return result.isError ? "refused" : result.content[0].text;
 }
 

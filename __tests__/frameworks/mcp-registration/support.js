@@ -64,8 +64,7 @@ export async function fixed({ root }) {
 }
 
 export function compile(project) {
-  const { stdout, status } = project.tsc();
-  expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
+  expect(project.typeErrors()).toBe("");
 }
 
 export async function expectAnswers(server, name, args, text) {
