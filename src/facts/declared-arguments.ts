@@ -34,8 +34,6 @@ export function isFreeString({ nodes }: DeclaredArgument): boolean {
   return types.length > 0 && types.every((type) => type === "string") && !hasForm;
 }
 
-export const nameOf = ({ path }: DeclaredArgument): string => path.findLast((key) => key !== ANY) ?? "";
-
 export const descriptionOf = ({ nodes }: DeclaredArgument): string =>
   nodes.find(({ node }) => node.description)?.node.description ?? "";
 

@@ -1,20 +1,13 @@
 import type * as t from "@babel/types";
+import type { Discriminant } from "../model/usage.js";
 import { ancestorsOf, contains, exitOf, isFunction, isWithin } from "../syntax/ast.js";
-import { eventsOf, type EventOf } from "../interpret/events.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
 import type { Input, Value } from "../interpret/values.js";
-import { comesFrom } from "./own-checks.js";
-import { inputsOf, isPlumbing, pathKey } from "./usage.js";
-
-/** A switch, or a chain of `if` statements, that picks a branch by an argument. */
-export interface Discriminant {
-  at: At;
-  input: Input;
-  labels: string[];
-  /** What becomes of a value that no branch names. */
-  otherwise: "refused" | "last-branch" | "no-branch";
-}
+import { comesFrom, isPassedOn } from "./own-checks.js";
+import { argumentAt, inputsOf } from "./usage.js";
+import { isSamePath, pathKey } from "../schema/paths.js";
 
 const REFUSAL = /isError:\s*(?:true|!0)|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b/i;
 
@@ -63,6 +56,27 @@ function branchOf({ at }: EventOf<"compare">): { statement: At; owner: t.Node } 
     : undefined;
 }
 
+/** Whether the handler holds the argument to a list or a validator of its own. */
+const isListed = (events: Event[], input: Input): boolean =>
+  events.some(
+    (event) =>
+      (event.kind === "lookup" && comesFrom(event.key, input)) ||
+      (event.kind === "validate" && isSamePath(event.input.path, input.path)),
+  );
+
+/** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
+function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[]): boolean {
+  const named = new Map<t.Node, Value[]>();
+  for (const event of eventsOf(events, "compare")) {
+    if (isWithin(event.at, at)) break;
+    if (event.logging || !inputsOf(event.subject).includes(input)) continue;
+    const ancestors = ancestorsOf(event.at);
+    const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "LogicalExpression") + 1];
+    if (condition) named.set(condition, [...(named.get(condition) ?? []), event.other]);
+  }
+  return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
+}
+
 export function discriminantsOf({ events }: Trace): Discriminant[] {
   const groups = new Map<string, { input: Input; labels: Set<string>; statements: Map<t.Node, At> }>();
   for (const event of eventsOf(events, "compare")) {
@@ -81,25 +95,12 @@ export function discriminantsOf({ events }: Trace): Discriminant[] {
     const [at, ...later] = [...statements.values()] as [At, ...At[]];
     if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
     const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
-    return [{ at, input, labels: [...labels], otherwise: otherwiseOf(end) }];
+    return {
+      ...argumentAt(at, input),
+      labels: [...labels],
+      otherwise: otherwiseOf(end),
+      isScreened: isListed(events, input) || isNarrowedBefore(events, at, input, [...labels]),
+      isAlsoData: isPassedOn(events, input.path),
+    };
   });
 }
-
-/** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
-export function isScreened({ events }: Trace, { at, input, labels }: Discriminant): boolean {
-  const named = new Map<t.Node, Value[]>();
-  for (const event of eventsOf(events, "compare")) {
-    if (isWithin(event.at, at)) break;
-    if (event.logging || !inputsOf(event.subject).includes(input)) continue;
-    const ancestors = ancestorsOf(event.at);
-    const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "LogicalExpression") + 1];
-    if (condition) named.set(condition, [...(named.get(condition) ?? []), event.other]);
-  }
-  return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
-}
-
-/** Whether the argument is also handed to other code, so that the branches are only its special cases. */
-export const isAlsoData = ({ events }: Trace, input: Input): boolean =>
-  eventsOf(events, "call").some(
-    (call) => !call.logging && !isPlumbing(call) && call.args.some((arg) => comesFrom(arg, input)),
-  );

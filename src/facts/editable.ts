@@ -1,5 +1,6 @@
 import { relative, sep } from "node:path";
-import { locate, type At } from "../syntax/parse.js";
+import { isCall } from "../syntax/ast.js";
+import { excerpt, locate, type At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 
 const fileName = ({ pkg }: Project, { file }: At): string => relative(pkg.root, file.path).replaceAll(sep, "/");
@@ -13,3 +14,7 @@ export function whyNotEditable(project: Project, at: At): string | undefined {
   if (problem) return `${fileName(project, at)} ${problem.message}`;
   return project.isSelected(at.file.path) ? undefined : `${fileName(project, at)} is not among the files of this run`;
 }
+
+/** What a call calls, as a message gives it. */
+export const calleeExcerpt = ({ file, node }: At): string =>
+  excerpt({ file, node: isCall(node) || node.type === "NewExpression" ? node.callee : node });

@@ -23,5 +23,5 @@ export function stampOf(guard: At, key: string): Omit<Extract<Validation, { by: 
   const state = guardStateOf(guard.file);
   // What a later release wrote is taken on trust, and never touched.
   const stamp = state?.isNewer ? { source: undefined, isEdited: () => true, without: [] } : state?.tools.get(key);
-  return stamp && { at: guard, key, source: stamp.source, isEdited: stamp.isEdited, without: stamp.without };
+  return stamp && { at: guard, key, source: stamp.source, isEdited: stamp.isEdited(), without: stamp.without };
 }

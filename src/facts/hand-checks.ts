@@ -1,4 +1,4 @@
-import type { Tool } from "../model/site.js";
+import type { Usage } from "../model/usage.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
@@ -7,7 +7,9 @@ import { is, isPrimitive } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
-import { escapesOf, inputsOf, isSamePath, readsOf, type Use } from "./usage.js";
+import type { TracedTool } from "./traced.js";
+import { escapesOf, inputsOf, readsOf, type Use } from "./usage.js";
+import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
 const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
@@ -28,16 +30,16 @@ export function isTested(key: string, schema: Schema, events: Event[]): boolean 
   );
 }
 
-/** Whether the handler holds an argument to a form of its own: a whole pattern, a number or a library's test. */
-export const isFormTested = ({ events }: Trace, path: ArgumentPath): boolean =>
-  eventsOf(events, "call").some(({ method = "", callee, receiver, args: [first], logging }) => {
-    const isPattern = method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source);
-    if (isPattern) return !logging && inputsOf(first).some((input) => isSamePath(input.path, path));
-    return !logging && FORM_TEST.test(nameOf(callee)) && comesFrom(first, { path });
-  });
+export const formTestedIn = ({ events }: Trace): ArgumentPath[] =>
+  eventsOf(events, "call")
+    .flatMap(({ method, callee, receiver, args: [first], logging }) => {
+      if (logging) return [];
+      if (method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source)) return inputsOf(first);
+      return FORM_TEST.test(nameOf(callee)) ? inputsIn(first) : [];
+    })
+    .map(({ path }) => path);
 
-/** Why a tool with no validator is still out of reach of a bad value, if it is. */
-export function harmlessnessOf({ schema, trace }: Tool): "no-arguments" | "unused" | "checked-by-hand" | undefined {
+export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"] {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   const declared = Object.entries(properties);

@@ -1,12 +1,13 @@
 import { Attached } from "../model/attached.js";
 import type { ArgumentSelector, Config } from "../model/settings.js";
-import type { Tool, ToolSchema } from "../model/site.js";
+import type { Tool } from "../model/site.js";
+import type { ToolSchema } from "../model/tool-schema.js";
+import type { Leniency } from "../model/usage.js";
 import { harden } from "../schema/harden/harden.js";
+import { isSamePath } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy, type Schema } from "../schema/types.js";
 import { isDropped } from "./dropped-keys.js";
-import { filePathsOf } from "./file-paths.js";
 import { withHandlerNeeds } from "./handler-needs.js";
-import { leniencyOf, type Leniency } from "./leniency.js";
 import { emptyObjectsOf } from "./zod/open-parts.js";
 
 /** The rules whose hardening a fix can leave out. */
@@ -35,10 +36,18 @@ function selects({ tool = "*", property }: ArgumentSelector, name: string, path:
 export const enforcedSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
   (validation.by === "library" && validation.schema) || schema;
 
+/** The same, but undefined where a library enforces a schema that cannot be read. */
+export const knownSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
+  validation.by === "library" ? validation.schema : schema;
+
+/** Whether the handler reads keys of the object at `path` that the schema lacks, or other names for its own. */
+export const readsOtherKeys = ({ leniency: { undeclared, aliases } }: Hardening, path: ArgumentPath): boolean =>
+  [...undeclared, ...aliases].some((key) => isSamePath(key.path.slice(0, -1), path));
+
 /** A key that Zod drops before the handler reads it is of no use to a caller. */
 function withoutDropped(tool: Tool, { undeclared, aliases, extraTypes }: Leniency): Leniency {
   return {
-    undeclared: undeclared.filter(({ input }) => !isDropped(tool, input)),
+    undeclared: undeclared.filter((key) => !isDropped(tool, key)),
     aliases: aliases.filter(({ path, alias }) => !isDropped(tool, { path: path.with(-1, alias), validated: false })),
     extraTypes,
   };
@@ -56,17 +65,18 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   const key = without.join();
   let hardening = known.get(key);
   if (!hardening) {
-    const leniency = tool.trace ? withoutDropped(tool, leniencyOf(schema.json, tool.trace)) : NO_LENIENCY;
-    const paths = tool.trace && !without.includes("unchecked-path") ? filePathsOf(schema.json, tool.trace) : [];
+    const { usage } = tool;
+    const leniency = usage ? withoutDropped(tool, usage.leniency) : NO_LENIENCY;
+    const paths = usage && !without.includes("unchecked-path") ? usage.filePaths : [];
     const policy: HardeningPolicy = {
-      extraKeys: leniency.undeclared.map(({ input }) => input.path),
+      extraKeys: leniency.undeclared.map(({ path }) => path),
       aliases: leniency.aliases,
       extraTypes: leniency.extraTypes,
       idPattern: (path) =>
         config.ids.findLast((entry) => selects({ property: "*id", ...entry }, tool.name, path))?.pattern,
       isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
-      emptyObjects: emptyObjectsOf(schema, tool.trace).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
-      filePaths: paths.map(({ path }) => path),
+      emptyObjects: emptyObjectsOf(schema, usage).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
+      filePaths: paths.map(({ textPath }) => textPath),
       without: without.filter((rule) => rule !== "unchecked-path"),
     };
     hardening = Object.assign(harden(withHandlerNeeds(tool, schema.json), policy), { leniency, policy });

@@ -1,4 +1,4 @@
-import type { ToolSchema } from "../model/site.js";
+import type { ToolSchema } from "../model/tool-schema.js";
 import { getOwn } from "../schema/json.js";
 import type { Schema, SchemaObject } from "../schema/types.js";
 
@@ -43,13 +43,7 @@ export function joinVariants(variants: [ToolSchema, ...ToolSchema[]]): ToolSchem
     required: roots[0]?.required?.filter((key) => roots.every(({ required }) => required?.includes(key))) ?? [],
     ...(roots.some(({ additionalProperties }) => additionalProperties) && { additionalProperties: true }),
   };
-  const { locate, problems } = variants[0];
-  return {
-    json,
-    language: "json-schema",
-    problems,
-    limitations: variants.flatMap(({ limitations }) => limitations),
-    locate,
-    amend: () => ({ reason: "the tool is listed with one of several schemas" }),
-  };
+  const { source, problems } = variants[0];
+  const limitations = variants.flatMap((variant) => variant.limitations);
+  return { json, language: "json-schema", problems, limitations, source, isJoined: true };
 }

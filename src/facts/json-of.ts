@@ -1,6 +1,7 @@
 import type { Limitation } from "../model/site.js";
+import { placeOfKey } from "../model/tool-schema.js";
+import { pathKey } from "../schema/paths.js";
 import type { Json, JsonObject, Pointer } from "../schema/types.js";
-import { propertyNamed } from "../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../interpret/holes.js";
 import type { Machine } from "../interpret/machine.js";
 import { itemsOf } from "../interpret/members.js";
@@ -39,10 +40,7 @@ const put = (object: JsonObject, key: string, value: Json): unknown =>
     : (object[key] = value);
 
 /** Where an object's property is written. */
-export function placeOf(object: ObjectValue, key: string): At {
-  const { file, node } = object.at;
-  return { file, node: (node.type === "ObjectExpression" && propertyNamed(node, key)) || node };
-}
+export const placeOf = (object: ObjectValue, key: string): At => placeOfKey(object.at, key);
 
 /** Says what kept a value from being worked out, and where. */
 export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
@@ -75,7 +73,7 @@ export function dataOf(value: Value, depth = 0): Json | undefined {
 /** Turns the value of a JSON Schema into JSON. What is unknown is left open, so that no good call is refused. */
 export class SchemaReader {
   readonly limitations: Limitation[] = [];
-  /** The object behind each node, by its pointer as JSON. */
+  /** The object behind each node, by the `pathKey` of its pointer. */
   readonly objects = new Map<string, ObjectValue>();
   /** The objects being read, as one can hold itself. */
   readonly #inside = new Set<Value>();
@@ -91,6 +89,7 @@ export class SchemaReader {
       message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
       advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
       effect: "part-open",
+      pointer,
     });
   }
 
@@ -129,7 +128,7 @@ export class SchemaReader {
         this.#limitation(unknown, at, pointer);
       }
       if (!is(option, "object")) continue;
-      this.objects.set(JSON.stringify(pointer), option);
+      this.objects.set(pathKey(pointer), option);
       for (const [key, child] of option.props) {
         if (hasHoles(key) || !optionsOf(child).some(isReal)) continue;
         const schema = mayBeOther ? {} : this.schema(child, placeOf(option, key), [...pointer, key]);
@@ -145,7 +144,7 @@ export class SchemaReader {
   }
 
   #node(object: ObjectValue, pointer: Pointer): JsonObject {
-    this.objects.set(JSON.stringify(pointer), object);
+    this.objects.set(pathKey(pointer), object);
     const node: JsonObject = {};
     let isOpen = object.spreads.length > 0;
     if (isOpen) this.#limitation(object.spreads[0]?.source, object.at, pointer);

@@ -1,20 +1,18 @@
-import { ANY, type ArgumentPath, type HardeningPolicy, type Schema } from "../schema/types.js";
+import type { Leniency, UndeclaredKey } from "../model/usage.js";
+import { firstOfEach } from "../schema/collections.js";
+import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { keyOwner, sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Input, type Value } from "../interpret/values.js";
+import { typeOfOperands } from "./own-checks.js";
+import { plainTypesOf } from "./plain-types.js";
 import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
-import { inputsOf, isSamePath, pathKey, readsOf, type Use } from "./usage.js";
+import { nameOf } from "./steps.js";
+import { argumentAt, inputsOf, readsOf, type Use } from "./usage.js";
+import { isSamePath, pathKey } from "../schema/paths.js";
 
-type Alias = NonNullable<HardeningPolicy["aliases"]>[number];
-type ExtraType = NonNullable<HardeningPolicy["extraTypes"]>[number];
-
-/** What a handler visibly accepts beyond its schema. A call that relies on any of it is a good call. */
-export interface Leniency {
-  undeclared: Use[];
-  aliases: Alias[];
-  extraTypes: ExtraType[];
-}
+type Alias = Leniency["aliases"][number];
 
 const NOT_FIELDS = new Set([ANY, "__proto__", "constructor", "prototype", "then", "toJSON"]);
 
@@ -83,27 +81,18 @@ function aliasesIn(schema: Schema, event: Event): Alias[] {
   );
 }
 
-/** The arguments that `typeof` is asked about, with the type that it is compared with. */
-function typeTests(events: Event[]): { input: Input; type: Value }[] {
-  return eventsOf(events, "compare").flatMap(({ subject, other }) =>
-    optionsOf(subject).flatMap((one) =>
-      is(one, "opaque") && one.origin.op === "operator" && one.origin.operator === "typeof"
-        ? inputsOf(one.origin.operands[0]).map((input) => ({ input, type: other }))
-        : [],
-    ),
-  );
-}
-
-const isJsonParse = (callee: Value): boolean => is(callee, "opaque") && callee.name === "JSON.parse";
+const isJsonParse = (callee: Value): boolean => nameOf(callee) === "JSON.parse";
 
 /** Objects and arrays that the handler also takes as text, which it parses or splits. */
-function textForms(schema: Schema, events: Event[]): ExtraType[] {
+function textForms(schema: Schema, events: Event[]): Leniency["extraTypes"] {
   const isConversion = (event: Event): boolean =>
     event.kind === "call" && (event.method === "split" || isJsonParse(event.callee));
   if (!events.some(isConversion)) return [];
-  const tested = new Set(typeTests(events).flatMap(({ input, type }) => (type === "string" ? [input] : [])));
+  const tested = new Set(
+    eventsOf(events, "compare").flatMap(({ subject, other }) => (other === "string" ? typeOfOperands(subject) : [])),
+  );
   const calls = eventsOf(events, "call");
-  const listTests = calls.filter(({ callee }) => is(callee, "opaque") && callee.name === "Array.isArray");
+  const listTests = calls.filter(({ callee }) => nameOf(callee) === "Array.isArray");
   const converted = calls.flatMap(({ callee, method, receiver, args }) => {
     const subjects = isJsonParse(callee) ? inputsOf(args[0]) : method === "split" ? inputsOf(receiver) : [];
     return subjects.filter(
@@ -122,8 +111,17 @@ function textForms(schema: Schema, events: Event[]): ExtraType[] {
     .map((path) => ({ path, type: "string" }));
 }
 
-const distinct = <T>(items: T[]): T[] =>
-  items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+const distinct = <T>(items: T[]): T[] => firstOfEach(items, (item) => JSON.stringify(item));
+
+function undeclaredKeys(uses: Use[], trace: Trace): UndeclaredKey[] {
+  if (uses.length === 0) return [];
+  const [types, calls] = [plainTypesOf(trace), eventsOf(trace.events, "call")];
+  return uses.map(({ input, event }) => ({
+    ...argumentAt(event.at, input),
+    type: types.get(pathKey(input.path)),
+    isMethod: calls.some(({ receiver, method }) => receiver === input.parent && method === input.path.at(-1)),
+  }));
+}
 
 export function leniencyOf(schema: Schema, trace: Trace): Leniency {
   const events = trace.events.filter((event) => !event.logging);
@@ -148,7 +146,10 @@ export function leniencyOf(schema: Schema, trace: Trace): Leniency {
     ),
   );
   return {
-    undeclared: unlisted.filter((use) => !renamed.includes(use)),
+    undeclared: undeclaredKeys(
+      unlisted.filter((use) => !renamed.includes(use)),
+      trace,
+    ),
     aliases: distinct([...aliases, ...renamings]),
     extraTypes: distinct(textForms(schema, events)),
   };

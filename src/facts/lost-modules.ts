@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { Tool } from "../model/site.js";
 import { isCall, lastName } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -51,15 +50,15 @@ function lostModulesIn(project: Project, file: SourceFile): LostModule[] {
   return lost.map((module) => ({ ...module, takesNames, takesJson: file.text.includes("parseToolJson") }));
 }
 
-/** The lost modules of the files that these tools' calls pass through. */
+/** The lost modules of the files that some calls pass through. */
 export function lostModulesOf(
   project: Project,
-  tools: Tool[],
+  files: SourceFile[],
   known = new Map<SourceFile, LostModule[]>(),
 ): LostModule[] {
-  const files = new Set<SourceFile>();
-  for (const { trace } of tools) for (const { at } of trace?.events ?? []) files.add(at.file);
-  return [...files].flatMap((file) => known.get(file) ?? known.set(file, lostModulesIn(project, file)).get(file) ?? []);
+  return [...new Set(files)].flatMap(
+    (file) => known.get(file) ?? known.set(file, lostModulesIn(project, file)).get(file) ?? [],
+  );
 }
 
 export const canBeRewritten = ({ state }: LostModule): boolean => state === "blank" || state === "gone";

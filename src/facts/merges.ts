@@ -1,12 +1,12 @@
+import type { Merge, MergeCall, TargetKey } from "../model/usage.js";
 import type { NamedPattern } from "../schema/types.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../interpret/events.js";
-import type { At } from "../syntax/parse.js";
 import { heldIn, inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
+import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { comesFrom } from "./own-checks.js";
-import { methodOf } from "./steps.js";
-import { inputsOf } from "./usage.js";
+import { methodOf, nameOf } from "./steps.js";
+import { argumentAt, inputsOf } from "./usage.js";
 
 export const PROTOTYPE_KEYS = ["__proto__", "constructor", "prototype"];
 
@@ -17,29 +17,12 @@ export const SAFE_KEY: NamedPattern = {
   message: "must not name __proto__, constructor or prototype",
 };
 
-/** An argument whose keys are copied into another object. */
-export interface Merge {
-  at: At;
-  input: Input;
-  isDeep: boolean;
-  /** Undefined for a hand-written merge. */
-  call?: EventOf<"call">;
-}
-
-/** An argument that chooses the object that is written to. */
-export interface TargetKey {
-  at: At;
-  input: Input;
-  /** Whether it is used as it was sent, so that a pattern on it settles the matter. */
-  isVerbatim: boolean;
-}
-
 type MergeKind = "shallow" | "deep" | "path";
 
 const LODASH = /^(?:_|lodash(?:-es)?(?:[./]fp)?)[./](\w+)(?:\.js)?$/;
 
 function kindOf({ callee, args }: EventOf<"call">): MergeKind | undefined {
-  const name = (is(callee, "opaque") && callee.name) || "";
+  const name = nameOf(callee);
   if (name === "Object.assign") return "shallow";
   if (/^deepmerge(?:\.all)?$/.test(name)) return "deep";
   if (/^(?:(?:jquery|\$)(?:\(\))?\.)?extend$/i.test(name)) return args[0] === true ? "deep" : undefined;
@@ -74,19 +57,32 @@ function mergedInputs(source: Value, isDeep: boolean): Input[] {
   );
 }
 
+/** The call, where it is given the caller's JSON and nothing else. */
+function plainDataCall(call: EventOf<"call">, input: Input, events: Event[]): MergeCall | undefined {
+  const index = call.args.findIndex((arg) => inputsOf(arg).includes(input));
+  const isEmpty = (one: Value): boolean => is(one, "object") && one.props.size === 0 && one.spreads.length === 0;
+  const overlaps = ({ path }: Input): boolean => path.every((key, depth) => key === (input.path[depth] ?? key));
+  const isPlainData =
+    index >= 0 &&
+    optionsOf(call.args[index]).every((one) => one === input || isEmpty(one) || (isPrimitive(one) && !one)) &&
+    !eventsOf(events, "write").some(({ target }) => inputsOf(target).some(overlaps));
+  if (!isPlainData) return undefined;
+  const helpers = stackOf(call).flatMap(({ frame }, depth) => (depth > 0 && frame.callee?.at) || []);
+  return { at: call.at, index, copies: /(?:assign|[./]merge)(?:\.js)?$/.test(nameOf(call.callee)), helpers };
+}
+
 function libraryMerges(events: Event[]): Merge[] {
   return eventsOf(events, "call").flatMap((call) => {
     const kind = kindOf(call);
     if (kind === undefined || kind === "path") return [];
     const isDeep = kind === "deep";
-    const sources =
-      is(call.callee, "opaque") && call.callee.name?.startsWith("deepmerge") ? call.args : call.args.slice(1);
+    const sources = nameOf(call.callee).startsWith("deepmerge") ? call.args : call.args.slice(1);
     // Copying the arguments' keys back onto the arguments brings in nothing new.
     const targets = isDeep ? [] : inputsOf(call.args[0]);
     return sources
       .flatMap((source) => mergedInputs(source, isDeep))
       .filter((input) => !targets.includes(input))
-      .map((input) => ({ at: call.at, input, isDeep, call }));
+      .map((input) => ({ ...argumentAt(call.at, input), isDeep, call: plainDataCall(call, input, events) }));
   });
 }
 
@@ -112,7 +108,7 @@ function recursiveMerges(events: Event[]): Merge[] {
       .find(Boolean);
     const isKey = (value: Value): boolean => keyOwner(value) === input;
     const writes = eventsOf(events, "write").some(({ key }) => isKey(key));
-    return input && writes && !isScreened(events, isKey) ? [{ at, input, isDeep: true }] : [];
+    return input && writes && !isScreened(events, isKey) ? [{ ...argumentAt(at, input), isDeep: true }] : [];
   });
 }
 
@@ -146,7 +142,7 @@ export function targetKeysOf({ events }: Trace): TargetKey[] {
           ({ method, args }) => /^(?:hasOwn|hasOwnProperty)$/.test(method ?? "") && args.some(isKey),
         );
         if (isOwnKeyTested || isScreened(events, isKey)) return [];
-        return [{ at: event.at, input, isVerbatim: inputsIn(key, isSplitting).includes(input) }];
+        return [{ ...argumentAt(event.at, input), isVerbatim: inputsIn(key, isSplitting).includes(input) }];
       }),
     ),
   );

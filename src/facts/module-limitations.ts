@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { editFinder, type Edit } from "../generated/edits.js";
 import { dissect } from "../generated/read.js";
-import { skipped, type Limitation, type Site, type Tool } from "../model/site.js";
+import { skipped, type Limitation } from "../model/site.js";
+import { subjectOf } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf } from "../interpret/events.js";
 import { evaluate } from "../interpret/expressions.js";
@@ -14,7 +15,8 @@ import { guardStateOf } from "./guard-state.js";
 import { canBeRewritten, lostModulesOf, type LostModule } from "./lost-modules.js";
 import { readToolSchema } from "./read-tool-schema.js";
 import { keysOf, nodesAt, type SchemaNode } from "./schema-paths.js";
-import { showPath } from "./usage.js";
+import type { TracedSite, TracedTool } from "./traced.js";
+import { filesOf } from "./usage.js";
 import { compareSchemas } from "./weaknesses.js";
 import { isZodValue } from "./zod/calls.js";
 
@@ -31,8 +33,6 @@ function limitationOfLost({ at, path, state }: LostModule): Limitation {
   return skipped(at, `${basename(path)} ${cause}.`, advice);
 }
 
-const subjectOf = (path: ArgumentPath): string => (path.length > 0 ? `\`${showPath(path)}\`` : "the input");
-
 /** An object that is no longer closed. The guard passes on the caller's own, so keys that Zod drops get through. */
 function openedObject(advertised: Schema, edited: Schema, path: ArgumentPath = []): ArgumentPath | undefined {
   const [shown, held] = [nodesAt(advertised, path), nodesAt(edited, path)];
@@ -43,7 +43,7 @@ function openedObject(advertised: Schema, edited: Schema, path: ArgumentPath = [
 }
 
 /** The value of a row of the table. The interpreter passes over generated schemas, so they are worked out here. */
-function zodOfRow(m: Machine, { trace }: Tool, file: SourceFile, key: string): Value {
+function zodOfRow(m: Machine, { trace }: TracedTool, file: SourceFile, key: string): Value {
   const guard = eventsOf(trace?.events ?? [], "guard").find((event) => event.guard.at.file === file)?.guard;
   const row = dissect(file.text, file.ast).rows.findLast((one) => one.key === key);
   if (!guard || !row) return undefined;
@@ -56,7 +56,7 @@ function zodOfRow(m: Machine, { trace }: Tool, file: SourceFile, key: string): V
 }
 
 /** Why a schema that was edited is no longer known to hold calls to what the tool advertises. */
-function doubtOf(m: Machine, tool: Tool, file: SourceFile, key: string, { node }: Edit): string | undefined {
+function doubtOf(m: Machine, tool: TracedTool, file: SourceFile, key: string, { node }: Edit): string | undefined {
   const value = zodOfRow(m, tool, file, key);
   const edited = isZodValue(value)
     ? readToolSchema(m, { value, at: { file, node }, owner: tool.name }).schema
@@ -64,12 +64,12 @@ function doubtOf(m: Machine, tool: Tool, file: SourceFile, key: string, { node }
   if (!edited) return "could not be read";
   if (!tool.schema) return undefined;
   const [shortfall] = compareSchemas(tool.schema, edited);
-  if (shortfall) return `is not seen to check ${subjectOf(shortfall.path)} ${shortfall.promise}`;
+  if (shortfall) return `is not seen to check ${subjectOf(shortfall.path, "the input")} ${shortfall.promise}`;
   const open = openedObject(tool.schema.json, edited.json);
-  return open && `lets unknown keys into ${subjectOf(open)}`;
+  return open && `lets unknown keys into ${subjectOf(open, "the input")}`;
 }
 
-function limitationOfEdit(m: Machine, tool: Tool, file: SourceFile, key: string, edit: Edit): Limitation[] {
+function limitationOfEdit(m: Machine, tool: TracedTool, file: SourceFile, key: string, edit: Edit): Limitation[] {
   const limitation = (message: string, advice: string): Limitation[] => [
     { at: { file, node: edit.node }, message, advice, effect: "bypass" },
   ];
@@ -84,13 +84,13 @@ function limitationOfEdit(m: Machine, tool: Tool, file: SourceFile, key: string,
 }
 
 /** Notes on each tool where its generated module is lost, or was edited so that it may no longer enforce. */
-export function noteModuleLimitations(m: Machine, sites: Site[]): void {
+export function noteModuleLimitations(m: Machine, sites: TracedSite[]): void {
   const lost = new Map<SourceFile, LostModule[]>();
   const finders = new Map<SourceFile, (key: string) => Edit[]>();
   for (const tool of sites.flatMap(({ tools }) => tools)) {
     const { validation } = tool;
     if (validation.by === "nothing") {
-      const modules = lostModulesOf(m.project, [tool], lost);
+      const modules = lostModulesOf(m.project, tool.trace ? filesOf(tool.trace) : [], lost);
       tool.limitations.push(...modules.filter((module) => !canBeRewritten(module)).map(limitationOfLost));
     }
     if (validation.by !== "guard" || guardStateOf(validation.at.file)?.isNewer) continue;

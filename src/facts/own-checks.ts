@@ -1,10 +1,12 @@
-import type { Event, EventOf } from "../interpret/events.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, isTainted, optionsOf, type Input, type Value } from "../interpret/values.js";
+import type { ArgumentPath } from "../schema/types.js";
 import { nameOf } from "./steps.js";
 import { isFoundIn } from "./text-flow.js";
-import { inputsOf, pathKey } from "./usage.js";
+import { inputsOf, isPlumbing } from "./usage.js";
+import { pathKey } from "../schema/paths.js";
 
 const SOUNDS_LIKE_A_CHECK =
   /valid|saniti[sz]|safe(?!Parse)|allow|assert|verif|inside|within|^check|^is(?:NaN|Finite|Integer)$/i;
@@ -20,6 +22,12 @@ export function comesFrom(value: Value, { path }: Pick<Input, "path">): boolean 
   if (!paths) origins.set(value, (paths = new Set(inputsIn(value).map((input) => pathKey(input.path)))));
   return paths.size > 0 && paths.has(pathKey(path));
 }
+
+/** Whether an argument is handed to other code, whole or as a part of something. */
+export const isPassedOn = (events: Event[], path: ArgumentPath): boolean =>
+  eventsOf(events, "call").some(
+    (call) => !call.logging && !isPlumbing(call) && call.args.some((arg) => comesFrom(arg, { path })),
+  );
 
 /** The argument that `typeof` was asked about. */
 export const typeOfOperands = (value: Value): Input[] =>

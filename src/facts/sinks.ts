@@ -1,12 +1,11 @@
-import { Attached } from "../model/attached.js";
 import { eventsOf, type EventOf } from "../interpret/events.js";
 import { moduleOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, ownValue, type Value } from "../interpret/values.js";
+import { Attached } from "../model/attached.js";
+import type { SinkKind } from "../model/usage.js";
 import { nameOf } from "./steps.js";
 import { spell, type Hole } from "./text-flow.js";
-
-export type SinkKind = "path" | "sql" | "shell";
 
 /** Text that a handler gives to the file system, a database or a shell. */
 export interface Sink {

@@ -1,3 +1,4 @@
+import type { ScalarUnion } from "../model/usage.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
@@ -8,15 +9,8 @@ import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { sinksOf } from "./sinks.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { openQuote } from "./text-flow.js";
-import { inputsOf, isSamePath, readsOf, valuesOf } from "./usage.js";
-
-/** An argument that can be a string, or else a number or a boolean. */
-export interface ScalarUnion {
-  path: ArgumentPath;
-  other: "number" | "boolean";
-}
-
-export type Treatment = "integer" | "number" | "truth";
+import { inputsOf, readsOf, valuesOf } from "./usage.js";
+import { isInside, isSamePath } from "../schema/paths.js";
 
 const TO_INTEGER = /^(?:(?:Number\.)?parseInt|BigInt)$/;
 const TO_NUMBER = /^(?:(?:Number\.)?parse(?:Int|Float)|Number|BigInt)$/;
@@ -33,12 +27,15 @@ export function scalarUnionsOf(schema: Schema, trace: Trace): ScalarUnion[] {
     const types = declared.map((type) => (type === "integer" ? "number" : type));
     const [other, ...more] = new Set(types.filter((type) => type !== "string" && type !== "null"));
     const isPair = types.includes("string") && more.length === 0;
-    return isPair && (other === "number" || other === "boolean") ? [{ path, other }] : [];
+    if (!isPair || (other !== "number" && other !== "boolean")) return [];
+    const treatment = treatmentOf(trace, path, other);
+    return [
+      { path, other, treatment, isToldApart: isToldApart(trace, path), isOnlyConverted: isOnlyConverted(trace, path) },
+    ];
   });
 }
 
-/** Whether the handler asks which of the types it has, or gives some strings a meaning of their own. */
-export function isToldApart({ events }: Trace, path: ArgumentPath): boolean {
+function isToldApart({ events }: Trace, path: ArgumentPath): boolean {
   const isAbout = (value: Value): boolean => comesFrom(value, { path });
   return events.some((event) => {
     if (event.logging) return false;
@@ -64,8 +61,7 @@ function isTruthOf(value: Value, path: ArgumentPath): boolean {
   );
 }
 
-/** What the handler takes a union for, where its code shows that. */
-export function treatmentOf(trace: Trace, { path, other }: ScalarUnion): Treatment | undefined {
+function treatmentOf(trace: Trace, path: ArgumentPath, other: ScalarUnion["other"]): ScalarUnion["treatment"] {
   const events = trace.events.filter(({ logging }) => !logging);
   const calls = eventsOf(events, "call").filter(({ args }) => isAt(args[0], path));
   if (other === "boolean") {
@@ -90,14 +86,12 @@ export function treatmentOf(trace: Trace, { path, other }: ScalarUnion): Treatme
 
 const isText = ({ origin }: Opaque): boolean => origin.op === "text";
 
-/** Whether the handler cannot tell `"007"` from `7`, since all that it does with the argument is convert it. */
-export function isOnlyConverted({ events, result }: Trace, path: ArgumentPath): boolean {
+function isOnlyConverted({ events, result }: Trace, path: ArgumentPath): boolean {
   const isSeenIn = (value: Value): boolean =>
     inputsIn(value, (step) => !TO_NUMBER.test(calleeNameOf(step))).some((input) => isAt(input, path));
   const converts = (event: Event): boolean => event.kind === "call" && TO_NUMBER.test(nameOf(event.callee));
   const isPassive = (event: Event): boolean => event.logging || /^(?:read|enter|guard)$/.test(event.kind);
-  const escapesWhole = (value: Value): boolean =>
-    inputsOf(value).some((input) => isSamePath(input.path, path.slice(0, input.path.length)));
+  const escapesWhole = (value: Value): boolean => inputsOf(value).some((input) => isInside(path, input.path));
   return (
     events.some((event) => converts(event) && valuesOf(event).some(isSeenIn)) &&
     !isSeenIn(result) &&

@@ -1,8 +1,7 @@
-import type { Tool, ToolSchema } from "../model/site.js";
+import type { Tool } from "../model/site.js";
+import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { At } from "../syntax/parse.js";
-import { pathKey, showPath } from "./usage.js";
-import { weaknessesOf } from "./weaknesses.js";
-import { readingOf } from "./zod/ledger.js";
+import { showPath, subjectOf } from "../schema/paths.js";
 
 /** A part of a tool that the analysis could not read, or that its check leaves out. */
 export interface Unknown {
@@ -15,29 +14,19 @@ export interface Unknown {
 const CHECK_BY_EYE = "Check that it refuses all that the advertised schema does, and suppress this finding.";
 
 function unreadZodOf(schema: ToolSchema): (Unknown & { isRoot: boolean })[] {
-  const nodes = readingOf(schema.json)?.nodes;
-  const root = nodes?.get(pathKey([]));
-  return [...(nodes?.values() ?? [])]
-    .filter(({ type, path }) => (type.kind === "unread" && !(type.isCustom && path.length > 0)) || type.isPartial)
-    .map((node) => {
-      const subject = node.path.length > 0 ? `\`${showPath(node.path)}\`` : "the input";
-      const message = node.type.isPartial
-        ? `The Zod for ${subject} has fields that could not be read.`
-        : `The Zod for ${subject} could not be read.`;
-      const isRoot = node === root && !node.type.fields?.size;
-      return {
-        at: schema.locate(node.pointer),
-        message,
-        advice: CHECK_BY_EYE,
-        field: showPath(node.path) || undefined,
-        isRoot,
-      };
-    });
+  return zodNodesOf(schema)
+    .filter(({ kind, isCustom, isPartial, path }) => (kind === "unread" && !(isCustom && path.length > 0)) || isPartial)
+    .map(({ pointer, path, isPartial, keys }) => ({
+      at: sourceOf(schema, pointer),
+      message: `The Zod for ${subjectOf(path, "the input")} ${isPartial ? "has fields that " : ""}could not be read.`,
+      advice: CHECK_BY_EYE,
+      field: showPath(path) || undefined,
+      isRoot: pointer.length === 0 && !keys?.length,
+    }));
 }
 
 /** What is not known of the check that a library makes. */
-function unknownsOfCheck(tool: Tool): Unknown[] {
-  const { schema, validation } = tool;
+function unknownsOfCheck({ schema, validation }: Tool): Unknown[] {
   if (validation.by !== "library" || !schema) return [];
   if (!validation.schema) {
     const message = `The schema that ${validation.library === "Zod" ? "the validator" : validation.library} is given was not read.`;
@@ -46,7 +35,7 @@ function unknownsOfCheck(tool: Tool): Unknown[] {
   // Where callers are told the very Zod that is run, a field that we cannot read is still checked as advertised.
   const unread = unreadZodOf(validation.schema).filter(({ isRoot }) => isRoot);
   if (unread.length > 0) return schema.limitations.length > 0 ? [] : unread;
-  return weaknessesOf(tool)
+  return (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure }) => !isSure)
     .map(({ at, message, field }) => ({ at, message, field, advice: CHECK_BY_EYE }));
 }
@@ -59,7 +48,7 @@ export function unknownsOf(tool: Tool): Unknown[] {
     // A library that is given the advertised schema is not held to what our converter supports.
     if (kind !== "unsupported" || (validation.by === "library" && validation.schema === schema)) continue;
     unknowns.push({
-      at: schema?.locate([...pointer, keyword]) as At,
+      at: sourceOf(schema as ToolSchema, [...pointer, keyword]),
       message: `\`${keyword}\` is not enforced: ${reason}`,
       advice: "Say the same with other keywords, or check it in the handler.",
     });

@@ -1,26 +1,24 @@
 import { Attached } from "../model/attached.js";
-import { ANY, type ArgumentPath } from "../schema/types.js";
+import type { ArgumentUse } from "../model/usage.js";
+import { firstOfEach } from "../schema/collections.js";
+import { isSamePath, pathKey } from "../schema/paths.js";
+import { ANY } from "../schema/types.js";
 import { ancestorsOf, isFunction } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { childOf, is, optionsOf, type Input, type Value } from "../interpret/values.js";
+import type { At, SourceFile } from "../syntax/parse.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
 const PLUMBING =
   /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
 
-export function pathKey(path: ArgumentPath): string {
-  let text = "";
-  for (const key of path) text += `${key.length}:${key}`;
-  return text;
-}
+export { isSamePath, pathKey, showPath } from "../schema/paths.js";
 
-export const isSamePath = (a: ArgumentPath, b: ArgumentPath): boolean =>
-  a.length === b.length && a.every((key, index) => key === b[index]);
+export const argumentAt = (at: At, { path, validated }: Input): ArgumentUse => ({ at, path, validated });
 
-/** A path as a caller would write it: `filter.tags[]`. */
-export const showPath = (path: ArgumentPath): string => path.join(".").replaceAll(`.${ANY}`, "[]");
+export const filesOf = ({ events }: Trace): SourceFile[] => [...new Set(events.map(({ at }) => at.file))];
 
 export const inputsOf = (value: Value): Input[] => optionsOf(value).filter((option) => is(option, "input"));
 
@@ -75,20 +73,15 @@ export interface Use {
   event: Event;
 }
 
-function firstPerPath(uses: Use[]): Use[] {
-  const first = new Map<string, Use>();
-  for (const use of uses) {
-    const key = pathKey(use.input.path);
-    if (!first.has(key)) first.set(key, use);
-  }
-  return [...first.values()];
-}
-
-/** Most rules ask the same of each trace. */
+/** Much asks the same of each trace. */
 function perTrace(find: (events: Event[]) => Use[]): (trace: Trace) => readonly Use[] {
   const known = new Attached<Trace, Use[]>();
   return (trace) => {
-    if (!known.has(trace)) known.set(trace, firstPerPath(find(trace.events)));
+    if (!known.has(trace))
+      known.set(
+        trace,
+        firstOfEach(find(trace.events), ({ input }) => pathKey(input.path)),
+      );
     return known.get(trace) as Use[];
   };
 }

@@ -1,4 +1,4 @@
-import type { LibraryValidation, RejectedCheck, Tool, Validation } from "../model/site.js";
+import type { RejectedCheck } from "../model/site.js";
 import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../interpret/events.js";
 import { excerpt } from "../syntax/parse.js";
 import { heldIn, rootOf } from "../interpret/provenance.js";
@@ -7,6 +7,7 @@ import { choice, is, optionsOf, type Input, type Value } from "../interpret/valu
 import { useBefore } from "./early-use.js";
 import { lapseOf } from "./failure.js";
 import { stampOf } from "./guard-state.js";
+import type { TracedLibraryValidation, TracedTool, TracedValidation } from "./traced.js";
 import { valuesOf } from "./usage.js";
 
 /** Each check costs a run of the handler, and few handlers have more than two. */
@@ -47,18 +48,18 @@ function misplacementOf(check: Check, events: Event[], placed: Check[]): string 
 }
 
 /** Checks of which any one may be the one that runs. */
-function byLibrary(checks: EventOf<"validate">[]): LibraryValidation {
+function byLibrary(checks: EventOf<"validate">[]): TracedLibraryValidation {
   const [{ at, library }] = checks as [EventOf<"validate">];
   return { by: "library", at, library, validator: choice(checks.map(({ validator }) => validator)), checks };
 }
 
-function byGuard({ guard, key }: EventOf<"guard">): Validation | undefined {
+function byGuard({ guard, key }: EventOf<"guard">): TracedValidation | undefined {
   const stamp = typeof key === "string" ? stampOf(guard.at, key) : undefined;
   return stamp && { by: "guard", ...stamp };
 }
 
 /** Those of some checks that every call must pass. Where each branch has its own, they count as one. */
-function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): Validation {
+function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): TracedValidation {
   const all = byLibrary(checks);
   if (!is(all.validator, "choice")) return all;
   const [first, ...later] = checks.flatMap((check) => {
@@ -69,7 +70,7 @@ function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): Validation 
 }
 
 /** What checks the whole of the arguments on every path before the handler uses them, and stops a call that fails. */
-export function validationOf(trace: Trace): Validation {
+export function validationOf(trace: Trace): TracedValidation {
   const { events } = trace;
   const rejected: RejectedCheck[] = [];
   const holds = ({ at }: Check, reason: string | undefined): boolean => {
@@ -85,11 +86,11 @@ export function validationOf(trace: Trace): Validation {
       [],
     );
   const [guards, validators] = [eventsOf(candidates, "guard"), eventsOf(candidates, "validate")];
-  const byGuards = (): Validation | undefined => {
+  const byGuards = (): TracedValidation | undefined => {
     const stamped = guards.filter(byGuard);
     return stamped[0] && holds(stamped[0], lapseOf(trace, stamped)) ? byGuard(stamped[0]) : undefined;
   };
-  const byValidators = (): Validation | undefined =>
+  const byValidators = (): TracedValidation | undefined =>
     validators[0] && holds(validators[0], lapseOf(trace, validators)) ? bindingChecks(trace, validators) : undefined;
   const isGuardFirst = candidates[0]?.kind === "guard";
   return (
@@ -98,7 +99,7 @@ export function validationOf(trace: Trace): Validation {
 }
 
 /** The keys that a handler sets itself in what it gives its validator. */
-export function suppliedKeysOf({ trace, validation }: Tool): string[] {
+export function suppliedKeysOf({ trace, validation }: TracedTool): string[] {
   const events = trace?.events ?? [];
   const checks = (validation.by === "library" && validation.checks) || [];
   return checks.flatMap((check) => [

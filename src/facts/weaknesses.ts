@@ -1,41 +1,33 @@
 import { Attached } from "../model/attached.js";
-import type { LibraryValidation, Tool, ToolSchema } from "../model/site.js";
+import type { Weakness } from "../model/site.js";
+import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
+import type { ZodNode } from "../model/zod.js";
 import { getOwn } from "../schema/json.js";
 import { AS_REQUIRED, shortfallsOf, type Shortfall } from "../schema/shortfalls.js";
 import type { Schema, SchemaObject } from "../schema/types.js";
 import { isCall, lastName } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
-import type { At } from "../syntax/parse.js";
 import { inputsIn } from "../interpret/provenance.js";
 import { is, optionsOf, type ObjectValue, type Value } from "../interpret/values.js";
 import { isTested } from "./hand-checks.js";
 import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
-import { showPath } from "./usage.js";
-import { readingOf } from "./zod/ledger.js";
-import type { ZodNode } from "./zod/to-json.js";
-
-/** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
-export interface Weakness {
-  at: At;
-  field: string;
-  message: string;
-  isSure: boolean;
-}
+import { showPath } from "../schema/paths.js";
+import type { TracedLibraryValidation, TracedTool } from "./traced.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
 
-const zodNodesOf = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
-  new Map([...(readingOf(schema.json)?.nodes.values() ?? [])].map((node) => [node.json, node]));
+const zodNodesByJson = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
+  new Map(zodNodesOf(schema).map((node) => [node.json, node]));
 
-const mayCheckMore = ({ type }: ZodNode): boolean =>
-  type.kind === "unread" ||
-  type.isPartial === true ||
-  type.trail.some(({ node }) => isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? ""));
+const mayCheckMore = ({ kind, isPartial, trail }: ZodNode): boolean =>
+  kind === "unread" ||
+  isPartial === true ||
+  trail.some(({ node }) => isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? ""));
 
 /** What one schema promises and the other does not check. `start` is the part of `enforced` that is applied. */
 export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, start?: Schema): Shortfall[] {
-  const [shown, held] = [zodNodesOf(advertised), zodNodesOf(enforced)];
+  const [shown, held] = [zodNodesByJson(advertised), zodNodesByJson(enforced)];
   const isRoot = (json: SchemaObject): boolean => json === start && !held.has(json);
   return shortfallsOf({
     advertised: advertised.json,
@@ -45,7 +37,7 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
       return node ? mayCheckMore(node) : enforced.limitations.length > 0 && enforced.language !== "zod";
     },
-    isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.slot.value === held.get(b)?.slot.value),
+    isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.id === held.get(b)?.id),
   });
 }
 
@@ -89,7 +81,10 @@ function appliedPart(root: Schema, keys: string[], check: EventOf<"validate">, e
   };
 }
 
-function findWeaknesses({ schema, trace }: Tool, { schema: enforced, checks, library }: LibraryValidation): Weakness[] {
+function findWeaknesses(
+  { schema, trace }: TracedTool,
+  { schema: enforced, checks, library }: TracedLibraryValidation,
+): Weakness[] {
   if (!schema || !enforced || !checks) return [];
   const events = trace?.events ?? [];
   const keys = keysOf(nodesAt(schema.json, []));
@@ -115,14 +110,14 @@ function findWeaknesses({ schema, trace }: Tool, { schema: enforced, checks, lib
       ? `which ${validator} does not check`
       : `and it cannot be told whether ${validator} checks that`;
     const message = `${field ? `\`${field}\`` : "The input"} is advertised ${promises}, ${verdict}.`;
-    return { at: schema.locate((ofField[0] as Shortfall).pointer), field, message, isSure };
+    return { at: sourceOf(schema, (ofField[0] as Shortfall).pointer), field, message, isSure };
   });
 }
 
-const known = new Attached<LibraryValidation, Weakness[]>();
+const known = new Attached<TracedLibraryValidation, Weakness[]>();
 
 /** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */
-export function weaknessesOf(tool: Tool, validation = tool.validation): Weakness[] {
+export function weaknessesOf(tool: TracedTool, validation = tool.validation): Weakness[] {
   if (validation.by !== "library") return [];
   if (!known.has(validation)) known.set(validation, findWeaknesses(tool, validation));
   return known.get(validation) as Weakness[];

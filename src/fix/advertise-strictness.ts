@@ -1,4 +1,5 @@
 import type { ObjectExpression } from "@babel/types";
+import { literalsAt } from "../model/tool-schema.js";
 import { propertyNamed } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { admitKeyword } from "./amend/admit-keyword.js";
@@ -14,8 +15,8 @@ export function advertiseStrictness(session: FixSession): void {
   >();
   for (const site of session.sites.filter(({ advertisesStrictness }) => advertisesStrictness)) {
     for (const tool of site.tools.filter((one) => requested.has(one) || one.validation.by === "guard")) {
-      const literals = (session.hardening(tool)?.advertise ?? []).flatMap(
-        (pointer) => tool.schema?.literals?.(pointer) ?? [],
+      const literals = (session.hardening(tool)?.advertise ?? []).flatMap((pointer) =>
+        tool.schema ? literalsAt(tool.schema, pointer) : [],
       );
       for (const { at, use, uses } of literals) {
         const entry = strictUses.get(at.node) ?? { at, uses, strict: new Set<string>(), isDue: false };

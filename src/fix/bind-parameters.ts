@@ -1,12 +1,9 @@
 import type * as t from "@babel/types";
 import { openQuote } from "../facts/text-flow.js";
-import { inputsOf } from "../facts/usage.js";
 import type { TextEdit } from "../model/change.js";
+import type { Query } from "../model/usage.js";
 import { isCall } from "../syntax/ast.js";
-import type { EventOf } from "../interpret/events.js";
 import { endOf, startOf, textOf } from "../syntax/parse.js";
-import { moduleOf } from "../interpret/provenance.js";
-import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { insertAt } from "./text/edits.js";
 
 /** Other statements take no parameters, nor do several in one string. */
@@ -15,10 +12,6 @@ const BEFORE_VALUE = /(?:[=<>]|\bi?like|\bvalues\s*\((?:[^()]*,)?)\s*$/i;
 /** Operators that end as a comparison does. Bare text after one is a number or a name, and a parameter would be text. */
 const OTHER_OPERATOR = /(?:[-#@>|]>|<<)\s*$/;
 const AFTER_VALUE = /^(?:[\s,);]|$)/;
-
-/** A number that is written into SQL has a type of its own. As a parameter it takes its neighbour's, so it stays. */
-const isWholeText = (value: Value, isText: (input: Input) => boolean): boolean =>
-  inputsOf(value).length > 0 && optionsOf(value).every((one) => (is(one, "input") ? isText(one) : isPrimitive(one)));
 
 /** The span of `${value}`, with its quotes, where it is all of one value in the statement. */
 function valueSpan({ quasis }: t.TemplateLiteral, index: number): [number, number] | undefined {
@@ -38,18 +31,11 @@ function valueSpan({ quasis }: t.TemplateLiteral, index: number): [number, numbe
   return isPlain ? [endOf(previous) - quote, startOf(next) + quote] : undefined;
 }
 
-/** Moves the text arguments in a `pg` or `mysql2` query's template into bound parameters, where `input` is among them. */
-export function bindParameters(
-  { at, callee, method, args }: EventOf<"call">,
-  input: Input,
-  isText: (input: Input) => boolean,
-): TextEdit[] | undefined {
+/** Moves the text arguments in a query's template into bound parameters, where all that is injected is among them. */
+export function bindParameters({ at, driver, texts, injected }: Query): TextEdit[] | undefined {
   const { file, node } = at;
-  const driver = /^(pg|mysql2)(?:\/promise)?$/.exec(moduleOf(callee) ?? "")?.[1];
-  if (!driver || !isCall(node) || (method !== "query" && method !== "execute")) return undefined;
-  const [template, given, ...rest] = node.arguments;
-  const parts = is(args[0], "opaque") && args[0].origin.op === "text" ? args[0].origin.parts : [];
-  if (template?.type !== "TemplateLiteral" || parts.length !== 2 * template.expressions.length + 1) return undefined;
+  const [template, given, ...rest] = isCall(node) ? node.arguments : [];
+  if (template?.type !== "TemplateLiteral") return undefined;
   const sql = template.quasis.map(({ value }) => value.raw).join("_");
   // Only `pg` numbers its parameters, so only there can new ones follow those that the call has.
   const list = driver === "pg" && given?.type === "ArrayExpression" ? given.elements : undefined;
@@ -59,13 +45,10 @@ export function bindParameters(
     return undefined;
 
   const bound = template.expressions.flatMap((expression, index) => {
-    const value = parts[2 * index + 1];
-    const span = isWholeText(value, isText) ? valueSpan(template, index) : undefined;
-    return span ? [{ span, value, code: textOf({ file, node: expression }) }] : [];
+    const span = texts.includes(index) ? valueSpan(template, index) : undefined;
+    return span ? [{ span, index, code: textOf({ file, node: expression }) }] : [];
   });
-  const places = parts.filter((part) => inputsOf(part).includes(input));
-  if (places.length === 0 || bound.filter(({ value }) => places.includes(value)).length < places.length)
-    return undefined;
+  if (injected.length === 0 || !injected.every((index) => bound.some((one) => one.index === index))) return undefined;
   const values = bound.map(({ code }) => code).join(", ");
   return [
     ...bound.map(({ span: [start, end] }, index) => {

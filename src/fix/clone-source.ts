@@ -1,23 +1,15 @@
 import type * as t from "@babel/types";
-import { isAlwaysThere } from "../facts/accepted-text.js";
-import type { Merge } from "../facts/merges.js";
-import { nodesAt, typesOf } from "../facts/schema-paths.js";
-import { nameOf } from "../facts/steps.js";
-import { inputsOf } from "../facts/usage.js";
-import type { Fix } from "../rules/rule.js";
-import type { Schema } from "../schema/types.js";
+import type { Intent } from "../model/issue.js";
 import { ancestorsOf, isCall, isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
-import { eventsOf, stackOf, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
-import type { Trace } from "../interpret/trace.js";
-import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { hasStructuredClone } from "../workspace/structured-clone.js";
 import type { Package } from "../workspace/types.js";
+import type { FixPlan } from "./planner.js";
 import { removeStatement } from "./text/drop-import.js";
 import { mentionsOf } from "../syntax/names.js";
 import { replace, wrap } from "./text/edits.js";
 
-type Cloning = Pick<Fix, "edits" | "frees">;
+type Cloning = Pick<FixPlan, "edits" | "frees">;
 
 const isEmptyLiteral = (node: t.Node | null | undefined): boolean =>
   node?.type === "ObjectExpression" && node.properties.length === 0;
@@ -38,17 +30,6 @@ function isShared({ file, node }: At): boolean {
     node.type === "FunctionDeclaration" ? node.id : parent.type === "VariableDeclarator" ? parent.id : undefined;
   if (id?.type !== "Identifier") return true;
   return ancestors.some(({ type }) => type.startsWith("Export")) || mentionsOf(id.name, file.ast.program).length > 2;
-}
-
-/** Whether the value is the caller's JSON and nothing else, on every call. */
-function isPlainData(value: Value, input: Input, call: EventOf<"call">, { events }: Trace): boolean {
-  const isEmpty = (one: Value): boolean => is(one, "object") && one.props.size === 0 && one.spreads.length === 0;
-  const overlaps = ({ path }: Input): boolean => path.every((key, index) => key === (input.path[index] ?? key));
-  return (
-    optionsOf(value).every((one) => one === input || isEmpty(one) || (isPrimitive(one) && !one)) &&
-    !eventsOf(events, "write").some(({ target }) => inputsOf(target).some(overlaps)) &&
-    stackOf(call).every(({ frame }, depth) => depth === 0 || !frame.callee || !isShared(frame.callee.at))
-  );
 }
 
 /** The `{}` of `const copy = {};` where the merge into `copy` is the very next statement. */
@@ -89,21 +70,17 @@ function replaceCopy(at: At<Call>, source: t.Node, mayBeAbsent: boolean): Clonin
 }
 
 /** Turns a plain copy into `structuredClone`, and gives any other merge a clone. No edits where neither is safe. */
-export function cloneSource({ call, input }: Merge, schema: Schema, trace: Trace, pkg: Package): Cloning {
-  if (!call || !isCall(call.at.node)) return {};
+export function cloneSource(
+  { call, isObject, mayBeAbsent }: Extract<Intent, { do: "clone-merge" }>,
+  pkg: Package,
+): Cloning {
   const { file, node } = call.at;
-  const index = call.args.findIndex((arg) => inputsOf(arg).includes(input));
-  const source = node.arguments[index];
+  if (!isCall(node)) return {};
+  const source = node.arguments[call.index];
   if (!source || node.arguments.some(({ type }) => type === "SpreadElement") || !isReference(source)) return {};
-  if (!isPlainData(call.args[index], input, call, trace) || !pkg.files.includes(file.path)) return {};
-  if (!hasStructuredClone(pkg, file)) return {};
+  if (call.helpers.some(isShared) || !pkg.files.includes(file.path) || !hasStructuredClone(pkg, file)) return {};
 
-  const isObject = input.path.length === 0 || typesOf(nodesAt(schema, input.path)).join() === "object";
-  const isCopy =
-    isObject &&
-    index === 1 &&
-    node.arguments.length === 2 &&
-    /(?:assign|[./]merge)(?:\.js)?$/.test(nameOf(call.callee));
-  const copy = isCopy ? replaceCopy({ file, node }, source, !isAlwaysThere(schema, input.path)) : undefined;
+  const isCopy = call.copies && isObject && call.index === 1 && node.arguments.length === 2;
+  const copy = isCopy ? replaceCopy({ file, node }, source, mayBeAbsent) : undefined;
   return copy ?? { edits: wrap({ file, node: source }, "structuredClone(", ")") };
 }

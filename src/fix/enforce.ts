@@ -1,8 +1,7 @@
-import { pathKey } from "../facts/usage.js";
-import { readingOf } from "../facts/zod/ledger.js";
 import type { Enforcement, GuardedTool, GuardSlot } from "../model/enforcement.js";
 import type { Config } from "../model/settings.js";
-import type { Site, Tool, ToolSchema } from "../model/site.js";
+import { isSkipped, type Site, type Tool } from "../model/site.js";
+import { zodNodeAt, type ToolSchema } from "../model/tool-schema.js";
 import { lastName } from "../syntax/ast.js";
 import { textOf } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -13,8 +12,8 @@ import type { FixSession } from "./session.js";
 import { replace } from "./text/edits.js";
 
 /** Generated Zod could differ from the Zod that is advertised, so that one has to do the work. */
-function parseAdvice({ json }: ToolSchema): string {
-  const at = readingOf(json)?.nodes.get(pathKey([]))?.slot.at;
+function parseAdvice(schema: ToolSchema): string {
+  const at = zodNodeAt(schema, [])?.at;
   const name = at && lastName(at.node) ? textOf(at) : "schema";
   const source = name === "schema" ? ", with the Zod schema that it advertises," : ",";
   return `Start its handler with \`const input = ${name}.parse(args)\`${source} and read only \`input\` from there on. \`toolstrict fix\` then tightens that schema.`;
@@ -22,8 +21,7 @@ function parseAdvice({ json }: ToolSchema): string {
 
 /** Why `enforce` cannot hold a tool's calls to its schema, with what to do instead. */
 export function whyNotEnforce({ enforcement }: Site, tool: Tool, project: Project, config: Config): string | undefined {
-  if (!tool.schema || tool.limitations.some(({ effect }) => effect === "skipped"))
-    return "Resolve the tool first, or validate in its handler.";
+  if (!tool.schema || isSkipped(tool)) return "Resolve the tool first, or validate in its handler.";
   if (isUnparsedZod(tool)) {
     if (!enforcement.whyNotOwnZod) return parseAdvice(tool.schema);
     const reason = whyNotOwnZod(enforcement, tool, config);

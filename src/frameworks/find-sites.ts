@@ -1,3 +1,4 @@
+import { detach, type TracedSurvey } from "../facts/detach.js";
 import type { Framework } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
@@ -64,8 +65,8 @@ const SIBLING_PREFILTER = {
 };
 
 /** Every site that the package's code leads to, in its siblings too. */
-function allSites(project: Project, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
-  const m = new Machine(project, guardNameOf);
+function allSites(m: Machine, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
+  const { project } = m;
   const isJson = (path: string): boolean => path.endsWith(".json");
   const code = candidates.filter((path) => !isJson(path));
   const served = sitesInCode(m, code, siblings, reported);
@@ -87,7 +88,8 @@ function reportedIn(root: string): Set<string> {
   if (report.keys) return report.keys;
   const project = new Project(packageAt(root));
   const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
-  const sites = allSites(project, project.pkg.files.filter(isCandidate), siblingCodeOf(project, SIBLING_PREFILTER));
+  const m = new Machine(project, guardNameOf);
+  const sites = allSites(m, project.pkg.files.filter(isCandidate), siblingCodeOf(project, SIBLING_PREFILTER));
   return (report.keys = keysOf(project, sites));
 }
 
@@ -97,11 +99,12 @@ const coversProductCode = (project: Project): boolean =>
   project.pkg.allFiles().every((path) => project.isSelected(path) !== isTestFile(project, path));
 
 /** Finds the places where calls enter, starting from files that passed the prefilter. */
-export function findSites(project: Project, candidates: string[]): Site[] {
+export function findSites(project: Project, candidates: string[]): TracedSurvey {
   const siblings = siblingCodeOf(project, SIBLING_PREFILTER);
-  const sites = allSites(project, candidates, siblings, reportedIn);
+  const m = new Machine(project, guardNameOf);
+  const sites = allSites(m, candidates, siblings, reportedIn);
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);
   }
-  return ownShare(project, sites, siblings, reportedIn);
+  return detach(m, ownShare(project, sites, siblings, reportedIn));
 }

@@ -1,6 +1,7 @@
 import { placeOf } from "../facts/json-of.js";
 import { readJsonSchema } from "../facts/read-schema.js";
-import type { Limitation, Site, Tool, ToolSchema } from "../model/site.js";
+import type { Limitation, Site, Tool } from "../model/site.js";
+import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
 import { loadModule } from "../interpret/modules.js";
@@ -93,7 +94,7 @@ export function holdsDefinitions(project: Project, path: string): boolean {
 /** With no handler to look at, a definition is only as good as its types, so a wrong one is more than a blemish. */
 function withTypeLimitations(schema: ToolSchema): ToolSchema {
   const limitationAt = (pointer: Pointer, message: string): Limitation => ({
-    at: schema.locate([...pointer, "type"]),
+    at: sourceOf(schema, [...pointer, "type"]),
     message,
     advice: "Correct the schema.",
     effect: "part-open",
@@ -124,7 +125,6 @@ function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool 
     at: placeOf(object, "name"),
     description: typeof description === "string" ? description : undefined,
     schema: schema && withTypeLimitations(schema),
-    trace: undefined,
     validation: { by: "unknown" },
     limitations: limitation ? [limitation] : [],
   };
@@ -166,6 +166,8 @@ function sitesIn(m: Machine, path: string): Site[] {
 /** Tool definitions that are saved as JSON, less the files whose tools some code was found to serve. */
 export function jsonDefinitions(m: Machine, paths: string[], served: Site[]): Site[] {
   const tools = served.flatMap((site) => site.tools);
-  const used = new Set(tools.flatMap(({ at, schema }) => [at.file.path, schema?.locate(["properties"]).file.path]));
+  const used = new Set(
+    tools.flatMap(({ at, schema }) => [at.file.path, schema && sourceOf(schema, ["properties"]).file.path]),
+  );
   return paths.filter((path) => !used.has(path)).flatMap((path) => sitesIn(m, path));
 }

@@ -26,7 +26,7 @@ function toolOf(m: Machine, listed: ListedTool, list: Capture): Tool {
   const name = showHoles(listed.name);
   const { schema } = readToolSchema(m, { value: inputSchema ?? m.object(at), at: schemaAt, owner: name });
   const limitations = [{ at, ...whyUnserved(list) }];
-  return { name, at, description, schema, trace: undefined, validation: { by: "nothing" }, limitations };
+  return { name, at, description, schema, validation: { by: "nothing" }, limitations };
 }
 
 /** Tools that a low-level server lists, and for whose calls no dispatcher was found. */

@@ -45,7 +45,6 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
         name,
         at,
         schema: undefined,
-        trace: undefined,
         validation: { by: "unknown" },
         limitations: [{ at, message, advice, effect: "skipped" }],
       };

@@ -1,12 +1,9 @@
-import type { ObjectExpression } from "@babel/types";
-import type { JsonObject, Pointer, Schema, SchemaProblem } from "../schema/types.js";
-import type { EventOf } from "../interpret/events.js";
+import type { Pointer } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
-import type { Trace } from "../interpret/trace.js";
-import type { Value } from "../interpret/values.js";
-import type { Amendment } from "./amendment.js";
 import type { Enforcement } from "./enforcement.js";
-import type { StrictForm } from "./register-call.js";
+import type { ToolSchema } from "./tool-schema.js";
+import type { Usage } from "./usage.js";
+import type { PackageZod } from "./zod.js";
 
 /** Something that could not be worked out, with the expression that stopped it. */
 export interface Limitation {
@@ -15,6 +12,8 @@ export interface Limitation {
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
   effect: "part-open" | "bypass" | "skipped";
+  /** The part of the schema that is unknown. */
+  pointer?: Pointer;
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */
   awaitsCaller?: boolean;
 }
@@ -26,7 +25,7 @@ export const skipped = (at: At, message: string, advice: string): Limitation => 
   effect: "skipped",
 });
 
-export const emptySite = (framework: string, at: At): Site => ({
+export const emptySite = (framework: string, at: At): Site<never> => ({
   framework,
   at,
   tools: [],
@@ -37,27 +36,10 @@ export const emptySite = (framework: string, at: At): Site => ({
 });
 
 /** A site that has only what could not be worked out. */
-export const skippedSite = (limitation: Limitation, framework = "untraced"): Site => ({
+export const skippedSite = (limitation: Limitation, framework = "untraced"): Site<never> => ({
   ...emptySite(framework, limitation.at),
   limitations: [limitation],
 });
-
-/** A tool's schema as JSON Schema, whatever it is written in, with the way back to its source. */
-export interface ToolSchema {
-  /** Normalised. What could not be worked out is left open. */
-  json: Schema;
-  language: "json-schema" | "zod";
-  problems: SchemaProblem[];
-  limitations: Limitation[];
-  /** The source of a node, or of the nearest one around it that has a source. */
-  locate(pointer: Pointer): At;
-  /** Sets keywords of one node, for this tool alone. A keyword set to null is removed. */
-  amend(pointer: Pointer, keywords: JsonObject): Amendment;
-  /** Set for a raw shape, which has no place for `.strict()`: how its call closes the root, if it can. */
-  rawShape?: { strictForm?: StrictForm };
-  /** The object literals behind a node, each with how many nodes of all tools it stands for. */
-  literals?(pointer: Pointer): { at: At<ObjectExpression>; use: string; uses: number }[];
-}
 
 /** A call of a validator or of our guard that does not count, with the reason as a clause. */
 export interface RejectedCheck {
@@ -65,18 +47,34 @@ export interface RejectedCheck {
   reason: string;
 }
 
+/** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
+export interface Weakness {
+  at: At;
+  field: string;
+  message: string;
+  isSure: boolean;
+}
+
 /** A check by a library, in the handler or in the framework. */
 export interface LibraryValidation {
   by: "library";
   at: At;
+  /** As a sentence names it. */
   library: string;
-  validator?: Value;
   /** What it enforces, where that can be read. */
   schema?: ToolSchema;
-  /** The handler's calls of it. There are none where the framework makes the check. */
-  checks?: EventOf<"validate">[];
-  /** Further checks that every call must pass. */
-  later?: LibraryValidation[];
+  /** Whether the handler is seen to get what the library parsed, in the place of what the caller sent. */
+  replacesArguments?: boolean;
+  /** The same for all tools that have one validator. */
+  validatorId?: number;
+  /** Undefined where the framework makes the check. */
+  inHandler?: {
+    weaknesses: Weakness[];
+    /** The keys that the handler sets itself in what it gives the validator. */
+    suppliedKeys: string[];
+    /** Whether that is an object of the handler's own making, so that it says nothing of what a caller can send. */
+    isOfOwnObject: boolean;
+  };
 }
 
 /** What checks a tool's arguments before its handler uses them. */
@@ -85,7 +83,7 @@ export type Validation =
   /** The SDK cannot use what it was given, such as JSON Schema. */
   | { by: "ignored-schema"; at: At }
   /** Our generated guard, with the stamp of the tool's schema in it. */
-  | { by: "guard"; at: At; key: string; source: string | undefined; isEdited(): boolean; without: string[] }
+  | { by: "guard"; at: At; key: string; source: string | undefined; isEdited: boolean; without: string[] }
   | LibraryValidation
   /** There is no handler to look at, as for a definition in a JSON file. */
   | { by: "unknown" };
@@ -105,11 +103,17 @@ export interface Tool {
   /** What callers are told. Undefined where it could not be worked out at all. */
   schema: ToolSchema | undefined;
   /** How the handler uses the arguments. Undefined where there is no handler to follow. */
-  trace: Trace | undefined;
+  usage?: Usage;
   validation: Validation;
   misuse?: Misuse;
   limitations: Limitation[];
 }
+
+export const isSkipped = (tool: Tool): boolean => tool.limitations.some(({ effect }) => effect === "skipped");
+
+/** Whether calls reach the handler with no check of their shape. */
+export const isUnchecked = ({ validation }: Tool): boolean =>
+  validation.by === "nothing" || validation.by === "ignored-schema";
 
 export interface UnlistedName {
   /** Undefined where names that the source does not spell out are served. */
@@ -120,12 +124,12 @@ export interface UnlistedName {
 }
 
 /** A place where calls enter, with the tools that it serves. */
-export interface Site {
+export interface Site<T extends Tool = Tool> {
   framework: string;
   at: At;
   /** Where `at` is in another package of the workspace: the import that leads there. */
   importedAt?: At;
-  tools: Tool[];
+  tools: T[];
   /** What could not be worked out and belongs to no known tool. */
   limitations: Limitation[];
   /** Names that it serves and does not list. */
@@ -135,4 +139,10 @@ export interface Site {
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
   rawShapes?: { tools: Tool[]; obstacle?: string };
   enforcement: Enforcement;
+}
+
+/** All that was found in a package. */
+export interface Survey {
+  sites: Site[];
+  zod: PackageZod;
 }

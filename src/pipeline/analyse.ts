@@ -1,13 +1,15 @@
+import type { TracedSurvey } from "../facts/detach.js";
+import { Planner, type FixPlan, type PlannedRemedy } from "../fix/planner.js";
 import { findSites } from "../frameworks/find-sites.js";
 import { mayHoldTools } from "../frameworks/prefilter.js";
-import { noteZodTools } from "../facts/zod/ledger.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
+import type { Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
-import type { RuleId } from "../model/rule-ids.js";
-import { ALL_RULES, RULES } from "../rules/index.js";
-import type { Fix, Issue, RuleContext } from "../rules/rule.js";
+import { ALL_RULES } from "../rules/index.js";
+import type { Rule, RuleContext } from "../rules/rule.js";
+import { firstOfEach } from "../schema/collections.js";
 import type { Project } from "../syntax/project.js";
 import { Places } from "./places.js";
 import { isHardening, verdictOf } from "./status.js";
@@ -17,11 +19,10 @@ export interface Result {
   finding: Finding;
   site: Site;
   tool: Tool | undefined;
-  fix: Fix | undefined;
+  fix: FixPlan | undefined;
 }
 
-export interface Analysis {
-  sites: Site[];
+export interface Analysis extends TracedSurvey {
   results: Result[];
   audit: Audit;
 }
@@ -48,14 +49,23 @@ export function prefilter(project: Project): Prefiltered {
   return list;
 }
 
-function resultsOf(context: RuleContext, places: Places): Result[] {
-  const { site, project } = context;
-  const resultOf = (rule: RuleId, issue: Issue, tool?: Tool): Result => {
-    const { message, advice, field, coveredBy, severity = RULES[rule].severity } = issue;
-    const fix = issue.fix?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : issue.fix;
+type PlannedIssue = Issue & PlannedRemedy;
+
+/** Of the issues with one key, the first that can be fixed, or else the first. */
+function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
+  if (!issues.some(({ key }) => key)) return issues;
+  const fixableFirst = issues.toSorted((a, b) => Number(!a.plan) - Number(!b.plan));
+  return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
+}
+
+function resultsOf(context: RuleContext, planner: Planner, places: Places): Result[] {
+  const { site } = context;
+  const resultOf = (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
+    const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
+    const fix = plan?.edits?.some(({ file }) => !planner.project.isSelected(file)) ? undefined : plan;
     const place = places.of(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
-    const finding: Finding = { rule, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
+    const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
     if (fix?.unsafe) finding.unsafeFix = true;
     if (advice) finding.advice = advice;
     if (field) finding.field = field;
@@ -64,9 +74,10 @@ function resultsOf(context: RuleContext, places: Places): Result[] {
   };
   const results: Result[] = [];
   for (const rule of ALL_RULES) {
-    for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule.id, issue));
+    for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule, issue));
     for (const tool of site.tools) {
-      for (const issue of rule.checkTool?.(tool, context) ?? []) results.push(resultOf(rule.id, issue, tool));
+      const issues = rule.checkTool?.(tool, context).map((issue) => ({ ...issue, ...planner.plan(issue, site, tool) }));
+      for (const issue of oneForEachKey(issues ?? [])) results.push(resultOf(rule, issue, tool));
     }
   }
   return results;
@@ -76,8 +87,8 @@ function resultsOf(context: RuleContext, places: Places): Result[] {
 function silencedIssues(tool: Tool, context: RuleContext): Pick<Finding, "rule" | "severity">[] {
   const off = ALL_RULES.filter((rule) => isHardening(rule) && context.config.rules[rule.id] === "off");
   const allOn = { ...context, config: { ...context.config, rules: {} } };
-  return off.flatMap(({ id, checkTool }) =>
-    (checkTool?.(tool, allOn) ?? []).map(({ severity = RULES[id].severity }) => ({ rule: id, severity })),
+  return off.flatMap(({ id, severity: usual, checkTool }) =>
+    (checkTool?.(tool, allOn) ?? []).map(({ severity = usual }) => ({ rule: id, severity })),
   );
 }
 
@@ -91,16 +102,19 @@ const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Findi
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
 export function analyse(project: Project, list: Prefiltered, config: Config): Analysis {
-  const sites = findSites(project, list.candidates);
-  noteZodTools(project, sites, config);
+  const survey = findSites(project, list.candidates);
+  const { sites } = survey;
+  const allTools = sites.flatMap(({ tools }) => tools);
+  const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
+  const planner = new Planner(project, config, survey);
   const places = new Places(project, sites);
-  const results = sites.flatMap((site) => resultsOf({ site, config, project }, places));
-  const findingsOf = new Map(sites.flatMap(({ tools }) => tools).map((tool) => [tool, [] as Finding[]]));
+  const results = sites.flatMap((site) => resultsOf(contextOf(site), planner, places));
+  const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
       const place = places.of(tool.at, site, tool);
-      const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, { site, config, project })];
+      const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, contextOf(site))];
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
     }),
   );
@@ -113,5 +127,5 @@ export function analyse(project: Project, list: Prefiltered, config: Config): An
   const siblingFiles = [...new Set(findings.map(({ file }) => file))].filter(
     (file) => !project.isSelected(file) && project.text(file).includes("toolstrict-ignore"),
   );
-  return { sites, results, audit: { tools, findings, errors, files: list.withSuppressions, siblingFiles } };
+  return { ...survey, results, audit: { tools, findings, errors, files: list.withSuppressions, siblingFiles } };
 }

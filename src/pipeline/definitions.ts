@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { keysOf, nodesAt } from "../facts/schema-paths.js";
 import type { ToolIdentity } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
+import { sourceOf } from "../model/tool-schema.js";
 import { ancestorsOf, isCall, isFunction, unwrap } from "../syntax/ast.js";
-import { eventsOf } from "../interpret/events.js";
 import { startOf, type At, type SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
@@ -50,15 +50,15 @@ function onlySpelling(name: string, files: SourceFile[]): Spelling | undefined {
   return likeliest?.length === 1 ? likeliest[0] : undefined;
 }
 
-const handlersOf = ({ trace }: Tool): At[] => eventsOf(trace?.events ?? [], "enter").map(({ callee }) => callee.at);
+const handlersOf = ({ usage }: Tool): At[] => usage?.functions ?? [];
 
 /** The places that the rules fall back on where a tool has no source of its own for something. */
 const standInsOf = ({ at, schema, validation, limitations }: Tool, site: Site): At[] => [
   at,
   site.at,
-  ...(schema ? [[], ["properties"], ["required"]].map((pointer) => schema.locate(pointer)) : []),
+  ...(schema ? [[], ["properties"], ["required"]].map((pointer) => sourceOf(schema, pointer)) : []),
   ...("at" in validation ? [validation.at] : []),
-  ...(validation.by === "library" && validation.schema ? [validation.schema.locate([])] : []),
+  ...(validation.by === "library" && validation.schema ? [sourceOf(validation.schema)] : []),
   ...limitations.map((limitation) => limitation.at),
 ];
 
@@ -92,7 +92,7 @@ function identityOf(
 
 function fieldsOf({ schema }: Tool): Map<string, At> {
   if (!schema) return new Map();
-  return new Map(keysOf(nodesAt(schema.json, [])).map((key) => [key, schema.locate(["properties", key])]));
+  return new Map(keysOf(nodesAt(schema.json, [])).map((key) => [key, sourceOf(schema, ["properties", key])]));
 }
 
 /** A field that a function adds to many tools is a wrapper's work. One in a shared constant is mended there. */
@@ -121,7 +121,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
   return new Map(
     served.map(({ site, tool, fields, standIns }): [Tool, Definition] => {
       const { name, schema } = tool;
-      const parts = [...(schema ? [schema.locate([])] : []), ...fields.values()].filter(
+      const parts = [...(schema ? [sourceOf(schema)] : []), ...fields.values()].filter(
         (at) => namesAt(at) < 2 && namesWithField(at) < 2,
       );
       const atHand = spellingAtHand(tool, site);

@@ -1,7 +1,6 @@
 import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Finding, ToolStatus } from "../model/audit.js";
-import type { Tool } from "../model/site.js";
-import { isUnchecked } from "../rules/enforcement.js";
+import { isUnchecked, type Tool } from "../model/site.js";
 import { ruleOf } from "../rules/index.js";
 import type { Rule } from "../rules/rule.js";
 

@@ -1,37 +1,27 @@
-import { isFormTested } from "../facts/hand-checks.js";
-import { hardeningOf } from "../facts/hardening.js";
+import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
-import { isSamePath, showPath } from "../facts/usage.js";
-import type { Amendment } from "../model/amendment.js";
-import type { ToolSchema } from "../model/site.js";
+import type { Remedy } from "../model/issue.js";
+import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
 import { standardPattern } from "../schema/harden/standard-pattern.js";
-import { ANY, type Hardened, type JsonObject } from "../schema/types.js";
-import type { Project } from "../syntax/project.js";
-import { amendment, byHand, knownSchemaOf } from "./amendment.js";
-import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
+import type { Hardened, JsonObject } from "../schema/types.js";
+import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 type LooseId = Hardened["ids"][number];
 
-function constraining(
-  { pointer, path, pattern }: LooseId,
-  schema: ToolSchema,
-  hardened: Hardened,
-  project: Project,
-): Remedy {
+function constraining({ pointer, path, pattern }: LooseId, schema: ToolSchema, hardened: Hardened): Remedy {
+  const byHand = stepByHand("Give it a pattern and a length limit");
+  // A bare string that is reached by reference can stand for other arguments too, which need not be IDs.
+  if (!pointer.includes(lastKeyOf(path)))
+    return { advice: `${byHand}: it is a \`$ref\` to a string that other arguments may share.` };
   const declared = nodesAt(schema.json, path).find((one) => isSamePath(one.pointer, pointer))?.node;
   const limited = nodesAt(hardened.schema, path).find(({ node }) => node["x-patterns"]?.at(-1)?.name === pattern.name);
   const maxLength = declared?.maxLength === undefined ? limited?.node.maxLength : undefined;
   const portable = standardPattern(pattern);
   const form: JsonObject =
     schema.language === "zod" ? { "x-patterns": [{ ...portable }] } : { pattern: portable.source };
-  // A bare string that is reached by reference can stand for other arguments too, which need not be IDs.
-  const isShared = !pointer.includes(path.findLast((key) => key !== ANY) ?? "");
-  const { edits, reason }: Amendment = isShared
-    ? { reason: "it is a `$ref` to a string that other arguments may share" }
-    : amendment(project, schema, pointer, { ...form, ...(maxLength && { maxLength }) });
-  if (edits) return { fix: { edits } };
-  return { advice: byHand("Give it a pattern and a length limit", reason) };
+  return { fix: { intent: amend(schema, pointer, { ...form, ...(maxLength && { maxLength }) }), byHand } };
 }
 
 export const looseId: Rule = {
@@ -40,18 +30,18 @@ export const looseId: Rule = {
   why: "An ID that takes any string can carry a path, a header or a query.",
   fix: { does: "Adds a pattern and a length limit", safety: "safe" },
   leavesTool: "not-strict-unless-low",
-  checkTool(tool, context) {
+  checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
-    const remedy = hardeningRemedy("loose-id", tool, context);
-    const hardening = schema && remedy && hardeningOf(tool, context.config);
+    const remedy = hardeningRemedy("loose-id", tool);
+    const hardening = schema && remedy && hardeningOf(tool, config);
     if (!schema || !remedy || !hardening) return [];
     return hardening.ids.map((id) => ({
-      at: schema.locate(id.pointer),
+      at: sourceOf(schema, id.pointer),
       field: showPath(id.path),
-      ...(tool.trace && isFormTested(tool.trace, id.path)
+      ...(tool.usage?.formTested.some((path) => isSamePath(path, id.path))
         ? { message: `\`${showPath(id.path)}\` is an ID whose form only the handler knows.`, severity: "low" }
         : { message: `\`${showPath(id.path)}\` is an ID and takes any string.` }),
-      ...(remedy === "amend" ? constraining(id, schema, hardening, context.project) : remedy),
+      ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
     }));
   },
 };

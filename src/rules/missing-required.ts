@@ -1,9 +1,9 @@
-import { hardeningOf } from "../facts/hardening.js";
-import { neededFields } from "../facts/needed-fields.js";
+import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { keysOf, nodesAt } from "../facts/schema-paths.js";
+import { isSkipped } from "../model/site.js";
+import { literalsAt, sourceOf } from "../model/tool-schema.js";
 import type { Schema } from "../schema/types.js";
-import { amendment, knownSchemaOf, withReason } from "./amendment.js";
-import { isSkipped } from "./enforcement.js";
+import { adviceByHand, amend } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const isPlainlyOptional = (root: Schema, key: string): boolean =>
@@ -16,7 +16,7 @@ export const missingRequired: Rule = {
   severity: "low",
   why: "A call without a field that the handler needs passes the schema.",
   fix: { does: "Requires what the handler needs", safety: "unsafe" },
-  checkTool(tool, { project, config }) {
+  checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
     if (!schema || schema.limitations.length > 0) return [];
     const nodes = nodesAt(schema.json, []);
@@ -28,22 +28,22 @@ export const missingRequired: Rule = {
     // A library fills in a default before the handler looks.
     const isFilledIn = (key: string): boolean =>
       tool.validation.by === "library" && nodesAt(schema.json, [key]).some(({ node }) => node.default !== undefined);
-    const needed = (tool.trace && !isSkipped(tool) ? neededFields(tool.trace) : []).filter(
+    const needed = (tool.usage && !isSkipped(tool) ? tool.usage.needed : []).filter(
       (key) => optional.includes(key) && !aliased.includes(key) && !isFilledIn(key),
     );
-    const at = schema.locate(["required"]);
+    const at = sourceOf(schema, ["required"]);
     if (needed.length > 0) {
       const names = needed.map((key) => `\`${key}\``).join(", ");
       const message = `The handler fails without ${names}, which the schema does not require.`;
-      const { edits, reason } =
-        nodes.length === 1 ? amendment(project, schema, [], { required: [...required, ...needed] }) : {};
-      const advice = withReason("Require them in the schema.", reason);
-      return [{ at, message, ...(edits ? { fix: { edits, unsafe: true } } : { advice }) }];
+      const advice = "Require them in the schema.";
+      if (nodes.length !== 1) return [{ at, message, advice }];
+      const intent = amend(schema, [], { required: [...required, ...needed] });
+      return [{ at, message, fix: { intent, unsafe: true, byHand: adviceByHand(advice) } }];
     }
 
     // Only a schema that is written out can forget the list: in Zod and in a bare map, each field says which it is.
     const isWrittenOut =
-      schema.language === "json-schema" && (tool.validation.by === "unknown" || schema.literals?.([]).length);
+      schema.language === "json-schema" && (tool.validation.by === "unknown" || literalsAt(schema, []).length > 0);
     const hasList = nodes.some(({ node }) => node.required ?? node.minProperties);
     if (!isWrittenOut || hasList || optional.every((key) => isPlainlyOptional(schema.json, key))) return [];
     const advice = "List the fields that a call needs, or write `required: []` to say that it needs none.";

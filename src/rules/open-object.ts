@@ -1,32 +1,29 @@
-import { harmlessnessOf } from "../facts/hand-checks.js";
-import { hardeningOf, type Hardening } from "../facts/hardening.js";
-import { escapesOf, isSamePath, showPath } from "../facts/usage.js";
-import { emptyObjectsOf } from "../facts/zod/open-parts.js";
-import type { Tool, ToolSchema } from "../model/site.js";
+import { hardeningOf, knownSchemaOf, readsOtherKeys, type Hardening } from "../facts/hardening.js";
+import type { Issue, Remedy } from "../model/issue.js";
+import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
+import { emptyObjectsOf, openPartsOf } from "../facts/zod/open-parts.js";
+import type { Tool } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../syntax/ast.js";
 import { excerpt } from "../syntax/parse.js";
-import { amendment, byHand, knownSchemaOf } from "./amendment.js";
-import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
-import { prototypeKeyIssues } from "./prototype-keys.js";
-import type { Issue, Rule, RuleContext } from "./rule.js";
+import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
+import type { Rule, RuleContext } from "./rule.js";
 
 type OpenObject = Hardened["closed"][number];
 
-const subjectOf = (path: ArgumentPath): string => (path.length > 0 ? `\`${showPath(path)}\`` : "The input");
+const nameOf = (path: ArgumentPath): string => subjectOf(path, "The input");
 
 function canCloseRoot(tool: Tool, config: RuleContext["config"]): boolean {
   const hardening = hardeningOf(tool, config);
-  if (!hardening?.closed.some(({ path }) => path.length === 0)) return false;
-  const { undeclared, aliases } = hardening.leniency;
-  return ![...undeclared.map(({ input }) => input), ...aliases].some(({ path }) => path.length === 1);
+  return !!hardening?.closed.some(({ path }) => path.length === 0) && !readsOtherKeys(hardening, []);
 }
 
 /** Why `additionalProperties: false`, or `.strict()`, would refuse a good call or break the tool here. */
 function obstacleTo(
   { pointer, path }: OpenObject,
   schema: ToolSchema,
-  { advertise, leniency }: Hardening,
+  hardening: Hardening,
   tool: Tool,
   { site, config }: RuleContext,
 ): string | undefined {
@@ -34,8 +31,7 @@ function obstacleTo(
   if (isAdvertised && !site.advertisesStrictness) {
     return "This provider rejects `additionalProperties`. Refuse unknown keys in the handler.";
   }
-  const extras = [...leniency.undeclared.map(({ input }) => input), ...leniency.aliases];
-  if (extras.some((extra) => isSamePath(extra.path.slice(0, -1), path))) {
+  if (readsOtherKeys(hardening, path)) {
     return "The handler reads keys that the schema lacks. Declare them, then run `toolstrict fix` again.";
   }
   if (path.length === 0 && config.clients.ignoreKeys.length > 0 && tool.validation.by === "library") {
@@ -46,41 +42,50 @@ function obstacleTo(
     if (!staysOpen) return site.rawShapes.obstacle;
     return `The same call registers \`${staysOpen.name}\`, which cannot be closed. Register that tool on its own.`;
   }
-  const standsAlone = schema.language === "zod" || advertise.some((other) => isSamePath(other, pointer));
+  const standsAlone = schema.language === "zod" || hardening.advertise.some((other) => isSamePath(other, pointer));
   return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";
 }
 
 /** What the maintainer must confirm, where keys that the schema lacks could have been of use further on. */
-function reviewOf({ trace, validation }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
-  const escape = trace && escapesOf(trace).find(({ input }) => isSamePath(input.path, path));
+function reviewOf({ usage, validation }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
+  const escape = usage?.escapes.find((one) => isSamePath(one.path, path));
   if (!escape) return undefined;
-  const { file, node } = escape.event.at;
+  const { file, node } = escape.at;
   const callee = excerpt({ file, node: isCall(node) ? node.callee : node });
-  const isParsed = escape.input.validated || (validation.by === "library" && validation.library === "the SDK");
+  const isParsed = escape.validated || (validation.by === "library" && validation.replacesArguments);
   const before = schema.language === "zod" && isParsed ? "dropped" : "passed on";
-  return `${subjectOf(path)} goes on to \`${callee}\`. Keys that the schema lacks were ${before}, and are now refused.`;
+  return `${nameOf(path)} goes on to \`${callee}\`. Keys that the schema lacks were ${before}, and are now refused.`;
 }
 
 function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
   const advice = obstacleTo(open, schema, hardening, tool, context);
   if (advice) return { advice };
-  const { edits, reason } = amendment(context.project, schema, open.pointer, { additionalProperties: false });
-  if (edits) return { fix: { edits, review: reviewOf(tool, open.path, schema) } };
-  const how = schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`";
-  return { advice: byHand(how, reason) };
+  const intent = amend(schema, open.pointer, { additionalProperties: false });
+  const byHand = stepByHand(schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`");
+  return { fix: { intent, byHand, review: reviewOf(tool, open.path, schema) } };
 }
 
 /** Callers may well send keys to a `z.object({})` that the handler uses, so closing it is the maintainer's choice. */
-function emptiedIssues({ trace }: Tool, schema: ToolSchema, { policy }: Hardening): Issue[] {
-  return emptyObjectsOf(schema, trace)
+function emptiedIssues({ usage }: Tool, schema: ToolSchema, { policy }: Hardening): Issue[] {
+  return emptyObjectsOf(schema, usage)
     .filter(({ node, isUsed }) => isUsed && !policy.isOpen?.(node.path))
     .map(({ node: { pointer, path } }) => ({
-      at: schema.locate(pointer),
+      at: sourceOf(schema, pointer),
       field: showPath(path),
-      message: `${subjectOf(path)} declares no keys, so Zod drops every key that a caller sends in it.`,
+      message: `${nameOf(path)} declares no keys, so Zod drops every key that a caller sends in it.`,
       advice: "Declare its keys, use `z.record` if it takes any, or add `.strict()` if it takes none.",
     }));
 }
+
+/** What a tool's own Zod leaves open on purpose. */
+const prototypeKeyIssues = (schema: ToolSchema): Issue[] =>
+  openPartsOf(schema).map(({ pointer, path }) => ({
+    at: sourceOf(schema, pointer),
+    field: showPath(path),
+    severity: "low",
+    message: `${nameOf(path)} takes any key, and does not refuse \`__proto__\` or \`constructor.prototype\`.`,
+    fix: { intent: amend(schema, pointer, { "x-safe-keys": true }), byHand: stepByHand("Refuse them") },
+  }));
 
 export const openObject: Rule = {
   id: "open-object",
@@ -93,25 +98,23 @@ export const openObject: Rule = {
     const hardening = schema && hardeningOf(tool, context.config);
     // A definition for such a provider has no way to say it, and its handler is out of sight.
     if (!schema || !hardening || (tool.validation.by === "unknown" && !context.site.advertisesStrictness)) return [];
-    const remedy = hardeningRemedy("open-object", tool, context);
-    const isIdle = tool.validation.by === "nothing" && harmlessnessOf(tool) === "no-arguments";
-    const closed = hardening.closed.flatMap((open): Issue[] => {
+    const remedy = hardeningRemedy("open-object", tool);
+    const isIdle = tool.usage?.harmless === "no-arguments";
+    const closed = hardening.closed.flatMap((open): Issue | [] => {
       if (!remedy) return [];
-      return [
-        {
-          at: schema.locate(open.pointer),
-          field: showPath(open.path),
-          message: `${subjectOf(open.path)} takes keys that its schema does not declare.`,
-          ...(isIdle && { severity: "low" }),
-          ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
-        },
-      ];
+      return {
+        at: sourceOf(schema, open.pointer),
+        field: showPath(open.path),
+        message: `${nameOf(open.path)} takes keys that its schema does not declare.`,
+        ...(isIdle && { severity: "low" }),
+        ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
+      };
     });
     const leftOpen = hardening.leftOpen.map(({ pointer, path, reason }): Issue => ({
-      at: schema.locate(pointer),
+      at: sourceOf(schema, pointer),
       field: showPath(path),
       severity: "low",
-      message: `${subjectOf(path)} is left open: ${reason}.`,
+      message: `${nameOf(path)} is left open: ${reason}.`,
       advice: "Declare those keys, or list it under `open` in the config.",
     }));
     const ofZod = remedy === "amend" ? [...emptiedIssues(tool, schema, hardening), ...prototypeKeyIssues(schema)] : [];

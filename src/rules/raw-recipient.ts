@@ -1,8 +1,9 @@
-import { declaredArguments, descriptionOf, nameOf, wordsOf } from "../facts/declared-arguments.js";
+import { declaredArguments, descriptionOf, wordsOf } from "../facts/declared-arguments.js";
+import { knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt, typesOf } from "../facts/schema-paths.js";
-import { showPath } from "../facts/usage.js";
+import { sourceOf } from "../model/tool-schema.js";
+import { lastKeyOf, showPath } from "../schema/paths.js";
 import { ANY } from "../schema/types.js";
-import { knownSchemaOf } from "./amendment.js";
 import type { Rule } from "./rule.js";
 
 const SENDS = /(?:^| )(?:send|forward|reply|notify)(?: |$)|^(?:e ?mail|sms|text)(?: (?:user|customer|contact))?$/;
@@ -29,7 +30,7 @@ export const rawRecipient: Rule = {
         return false;
       const list = path.at(-1) === ANY ? nodesAt(schema.json, path.slice(0, -1))[0]?.node.description : "";
       const said = [descriptionOf(argument), list, ...nodes.map(({ node }) => node.format)].join(" ");
-      const words = wordsOf(nameOf(argument));
+      const words = wordsOf(lastKeyOf(path));
       if (/\b(?:sender|your)\b/i.test(said)) return false;
       if (ADDRESS_NAME.test(words)) return true;
       return RECIPIENT_NAME.test(words) && (ADDRESS.test(said) || (ADDRESS.test(toolWords) && !/\bids?\b/i.test(said)));
@@ -38,7 +39,7 @@ export const rawRecipient: Rule = {
     if (!first) return [];
     return [
       {
-        at: schema.locate(first.nodes[0].pointer),
+        at: sourceOf(schema, first.nodes[0].pointer),
         field: showPath(first.path),
         message: `The tool sends to a raw address that the caller gives: ${raw.map(({ path }) => `\`${showPath(path)}\``).join(", ")}.`,
         advice: "Take the ID of a known contact, and look up its address in the handler.",

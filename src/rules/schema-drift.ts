@@ -1,24 +1,22 @@
 import { basename } from "node:path";
 import { isAlwaysThere } from "../facts/accepted-text.js";
-import { driftOf } from "../facts/drift.js";
-import { neededFields } from "../facts/needed-fields.js";
-import { keysOf, nodesAt, type SchemaNode } from "../facts/schema-paths.js";
-import { readsOf } from "../facts/usage.js";
-import { suppliedKeysOf } from "../facts/validation.js";
-import { weaknessesOf } from "../facts/weaknesses.js";
+import { hardeningOf } from "../facts/hardening.js";
+import { keysOf, nodesAt, typesOf, type SchemaNode } from "../facts/schema-paths.js";
 import { disagreementsOf } from "../facts/zod/disagreements.js";
-import type { Site, Tool, ToolSchema } from "../model/site.js";
-import { eventsOf } from "../interpret/events.js";
-import type { Trace } from "../interpret/trace.js";
-import { is, type Value } from "../interpret/values.js";
-import { enforcing } from "./enforcement.js";
-import { lossyConversionIssues } from "./lossy-conversions.js";
-import type { Issue, Rule } from "./rule.js";
+import { fingerprint } from "../generated/fingerprint.js";
+import type { Issue } from "../model/issue.js";
+import type { LibraryValidation, Site, Tool } from "../model/site.js";
+import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
+import type { Usage } from "../model/usage.js";
+import { subjectOf } from "../schema/paths.js";
+import { ENFORCE, fieldOf } from "./remedies.js";
+import type { Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
 const TIGHTEN = "Have the validator check it, or stop advertising it.";
 
-const validatorOf = ({ validation }: Tool): Value => (validation.by === "library" ? validation.validator : undefined);
+const validatorOf = ({ validation }: Tool): number | undefined =>
+  validation.by === "library" ? validation.validatorId : undefined;
 
 /** One Zod for several tools has to take the keys of them all, and can require only what each of them does. */
 function keysOfOthers(tool: Tool, { tools }: Site): string[] {
@@ -30,42 +28,45 @@ function keysOfOthers(tool: Tool, { tools }: Site): string[] {
 }
 
 /** A key that the Zod leaves optional is still required where the handler refuses a call without it. */
-function keysRequiredByHand(trace: Trace, advertised: ToolSchema, enforced: ToolSchema): string[] {
+function keysRequiredByHand({ needed }: Usage, advertised: ToolSchema, enforced: ToolSchema): string[] {
   const requires = ({ json }: ToolSchema, key: string): boolean => isAlwaysThere(json, [key]);
-  return neededFields(trace).filter((key) => requires(advertised, key) && !requires(enforced, key));
+  return needed.filter((key) => requires(advertised, key) && !requires(enforced, key));
 }
 
-/** Whether the Zod is given an object that the handler built, so that it says nothing of what a caller can send. */
-const checksOwnObject = ({ events }: Trace, validator: Value): boolean =>
-  eventsOf(events, "validate").some(
-    (check) => check.validator === validator && is(check.given, "object") && check.given.spreads.length === 0,
-  );
-
-function driftFromZod(tool: Tool, enforced: ToolSchema | undefined, site: Site): Issue[] {
-  const { schema, trace } = tool;
-  if (schema?.language !== "json-schema" || enforced?.language !== "zod" || !trace) return [];
-  if (checksOwnObject(trace, validatorOf(tool))) return [];
+function driftFromZod(tool: Tool, { schema: enforced, inHandler }: LibraryValidation, site: Site): Issue[] {
+  const { schema, usage } = tool;
+  if (schema?.language !== "json-schema" || enforced?.language !== "zod" || !usage || inHandler?.isOfOwnObject)
+    return [];
   // A key that the handler renames, fills in or reads for itself may well be on one side only.
-  const read = readsOf(trace).flatMap(({ input }) => (input.validated ? [] : input.path.slice(0, 1)));
+  const read = usage.reads.flatMap(({ path, validated }) => (validated ? [] : path.slice(0, 1)));
   return disagreementsOf(schema, enforced, [
     ...read,
-    ...suppliedKeysOf(tool),
+    ...(inHandler?.suppliedKeys ?? []),
     ...keysOfOthers(tool, site),
-    ...keysRequiredByHand(trace, schema, enforced),
+    ...keysRequiredByHand(usage, schema, enforced),
   ]).map((found) => ({ ...found, advice: MAKE_AGREE }));
 }
 
+/** The fields where the Zod converts what the advertised schema refuses. */
+function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[] {
+  return zodNodesOf(enforced).flatMap(({ pointer, path, loss }): Issue | [] => {
+    if (!loss) return [];
+    const types = typesOf(nodesAt(advertised.json, path));
+    if ((types.length === 0 && advertised.language !== "zod") || types.some((type) => type === loss.admits)) return [];
+    const message = `${subjectOf(path)} ${loss.effect}.`;
+    return { at: sourceOf(enforced, pointer), ...fieldOf(path), severity: "medium", message, advice: loss.advice };
+  });
+}
+
 /** A field gets one finding, and a difference says more than a weakness does. */
-function driftFromValidator(tool: Tool, enforced: ToolSchema | undefined, site: Site): Issue[] {
-  const differences = driftFromZod(tool, enforced, site);
-  const weaknesses = weaknessesOf(tool)
+function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Site): Issue[] {
+  const differences = driftFromZod(tool, validation, site);
+  const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
     .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN }));
   const found = [...differences, ...weaknesses];
-  return [
-    ...found,
-    ...lossyConversionIssues(tool).filter(({ field }) => !found.some((other) => other.field === field)),
-  ];
+  const lossy = tool.schema && validation.schema ? lossyConversions(tool.schema, validation.schema) : [];
+  return [...found, ...lossy.filter(({ field }) => !found.some((other) => other.field === field))];
 }
 
 export const schemaDrift: Rule = {
@@ -74,14 +75,16 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again", safety: "safe" },
   leavesTool: "unenforced",
-  checkTool(tool, context) {
+  checkTool(tool, { site, config }) {
     const { validation, at } = tool;
-    if (validation.by === "library") return driftFromValidator(tool, validation.schema, context.site);
-    const current = driftOf(tool, context.config);
-    if (validation.by !== "guard" || current === undefined) return [];
+    if (validation.by === "library") return driftFromValidator(tool, validation, site);
+    if (validation.by !== "guard" || validation.source === undefined) return [];
+    const hardening = hardeningOf(tool, config, validation.without);
+    const current = hardening && fingerprint(hardening.schema, config.clients);
+    if (current === undefined || current === validation.source) return [];
     const module = basename(validation.at.file.path);
     const message = `The schema, the handler or the config changed after the Zod in ${module} was generated.`;
-    if (!validation.isEdited()) return [{ at, message, ...enforcing(tool, context) }];
+    if (!validation.isEdited) return [{ at, message, fix: ENFORCE }];
     const advice = `That Zod was edited, so it is not overwritten. Bring it in line and set source=${current} in its stamp, or delete it and run \`toolstrict fix\`.`;
     return [{ at, message, advice }];
   },

@@ -1,50 +1,49 @@
 import { acceptsText, stringsAccepting } from "../facts/accepted-text.js";
 import { isDropped } from "../facts/dropped-keys.js";
-import { filePathsOf, TRAVERSALS, type FilePath } from "../facts/file-paths.js";
-import { hardeningOf, heldSchemaOf } from "../facts/hardening.js";
-import { joinAmendments } from "../model/amendment.js";
-import type { Tool, ToolSchema } from "../model/site.js";
+import { TRAVERSALS } from "../facts/file-paths.js";
+import { hardeningOf, heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
+import type { Issue, Remedy } from "../model/issue.js";
+import type { Config } from "../model/settings.js";
+import { isUnchecked, type Tool } from "../model/site.js";
+import type { ToolSchema } from "../model/tool-schema.js";
 import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
+import { subjectOf } from "../schema/paths.js";
 import type { ArgumentPath } from "../schema/types.js";
-import { knownSchemaOf, withReason } from "./amendment.js";
-import { closedByEnforcing, fieldOf, subjectOf } from "./data-flow.js";
-import { isUnchecked } from "./enforcement.js";
-import { hardeningRemedy, type Remedy } from "./hardening-remedy.js";
-import type { Issue, Rule, RuleContext } from "./rule.js";
+import type { At } from "../syntax/parse.js";
+import { adviceByHand, closedByEnforcing, fieldOf, hardeningRemedy } from "./remedies.js";
+import type { Rule } from "./rule.js";
 
 const ADVICE = "Resolve it against a root folder, and refuse a result that is outside that folder.";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
 /** A path may be declared several times, as in each branch of a union, and every one of them must refuse `..`. */
 function amending(schema: ToolSchema, path: ArgumentPath): Remedy {
-  if (schema.language !== "zod") return {};
   const { pattern, maxLength } = FILE_PATH_RULE;
-  const { edits, reason } = joinAmendments(
-    stringsAccepting(schema.json, path, TRAVERSALS).map(({ node, pointer }) =>
-      schema.amend(pointer, { "x-patterns": [{ ...pattern }], ...(node.maxLength === undefined && { maxLength }) }),
-    ),
-  );
-  return edits?.length ? { fix: { edits } } : { advice: withReason(ADVICE, reason) };
+  const changes = stringsAccepting(schema.json, path, TRAVERSALS).map(({ node, pointer }) => ({
+    pointer,
+    keywords: { "x-patterns": [{ ...pattern }], ...(node.maxLength === undefined && { maxLength }) },
+  }));
+  if (schema.language !== "zod" || changes.length === 0) return {};
+  return { fix: { intent: { do: "amend", schema, changes }, byHand: adviceByHand(ADVICE) } };
 }
 
-function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, context: RuleContext): Remedy {
-  const remedy = hardeningRemedy("unchecked-path", tool, context);
+function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Remedy {
+  const remedy = hardeningRemedy("unchecked-path", tool);
   if (remedy === "amend") return amending(schema, path);
-  const hardened = hardeningOf(tool, context.config)?.schema;
+  const hardened = hardeningOf(tool, config)?.schema;
   return remedy && hardened !== undefined && !acceptsText(hardened, path, TRAVERSALS) ? remedy : {};
 }
 
-function checkPath({ at, path, input }: FilePath, tool: Tool, schema: ToolSchema, context: RuleContext): Issue[] {
-  if (isDropped(tool, input)) return [];
+function checkPath(at: At, path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
   const subject = subjectOf(path);
   const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
-  const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, context.config) ?? schema.json);
+  const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
   if (acceptsText(held, path, TRAVERSALS)) {
-    const remedy = remedyFor(path, tool, schema, context);
+    const remedy = remedyFor(path, tool, schema, config);
     const review = `${subject} reaches the file system. A \`..\` segment is now refused; an absolute path or a link is not.`;
-    return [{ ...issue, advice: ADVICE, ...remedy, ...(remedy.fix && { fix: { ...remedy.fix, review } }) }];
+    return [{ ...issue, advice: ADVICE, ...remedy, fix: remedy.fix && { ...remedy.fix, review } }];
   }
-  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool, context) }];
+  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool) }];
   if (!acceptsText(held, path, OTHER_FOLDERS)) return [];
   const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
   return [{ ...issue, message, severity: "low", advice: ADVICE }];
@@ -56,9 +55,11 @@ export const uncheckedPath: Rule = {
   why: "A caller can reach files outside the intended folder.",
   fix: { does: "Refuses `..` segments; the finding stays, at low", safety: "safe" },
   leavesTool: "not-strict-unless-low",
-  checkTool(tool, context) {
-    const [schema, { trace }] = [knownSchemaOf(tool), tool];
-    if (!schema || !trace) return [];
-    return filePathsOf(schema.json, trace).flatMap((filePath) => checkPath(filePath, tool, schema, context));
+  checkTool(tool, { config }) {
+    const schema = knownSchemaOf(tool);
+    if (!schema || !tool.usage) return [];
+    return tool.usage.filePaths
+      .filter((argument) => !isDropped(tool, argument))
+      .flatMap(({ at, textPath }) => checkPath(at, textPath, tool, schema, config));
   },
 };

@@ -1,5 +1,6 @@
+import type { Issue } from "../model/issue.js";
 import type { UnlistedName } from "../model/site.js";
-import type { Issue, Rule } from "./rule.js";
+import type { Rule } from "./rule.js";
 
 function issueOf({ name, at, usesArguments }: UnlistedName): Issue {
   const place: Omit<Issue, "message"> = { at, tool: name, ...(usesArguments && { severity: "medium" }) };

@@ -1,6 +1,7 @@
 import { unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
-import type { ToolSchema } from "../model/site.js";
-import type { Issue, Rule } from "./rule.js";
+import type { Issue } from "../model/issue.js";
+import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import type { Rule } from "./rule.js";
 
 const issueOf = ({ at, message, advice, field }: Unknown): Issue => ({ at, message, advice, field });
 
@@ -10,7 +11,7 @@ const UNREAD_FIELD =
 /** Keywords that are wrong in themselves, and so matter to the Zod that `fix` generates. */
 const faultsOf = (schema: ToolSchema): Issue[] =>
   schema.problems.flatMap(({ kind, pointer, keyword, reason }): Issue[] => {
-    const at = schema.locate([...pointer, keyword]);
+    const at = sourceOf(schema, [...pointer, keyword]);
     if (kind === "slow-pattern")
       return [{ at, message: `\`pattern\`: ${reason}`, advice: "Rewrite the pattern, or add a small `maxLength`." }];
     const message = `\`${keyword}\` is not enforced: ${reason}`;

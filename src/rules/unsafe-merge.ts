@@ -1,17 +1,17 @@
-import { acceptsText, declarationsAt, declaredPaths } from "../facts/accepted-text.js";
+import { acceptsText, declarationsAt, declaredPaths, isAlwaysThere } from "../facts/accepted-text.js";
 import { isDropped, isParsedFromText } from "../facts/dropped-keys.js";
 import { enforcedSchemaOf, heldSchemaOf } from "../facts/hardening.js";
-import { mergesOf, SAFE_KEY, targetKeysOf, type Merge, type TargetKey } from "../facts/merges.js";
+import { SAFE_KEY } from "../facts/merges.js";
 import { keysOf, nodesAt, typesOf } from "../facts/schema-paths.js";
-import { pathKey } from "../facts/usage.js";
-import type { Tool } from "../model/site.js";
-import { cloneSource } from "../fix/clone-source.js";
+import type { Intent, Issue } from "../model/issue.js";
+import type { Config } from "../model/settings.js";
+import type { ArgumentUse, Merge, TargetKey, Usage } from "../model/usage.js";
+import { firstOfEach } from "../schema/collections.js";
+import { pathKey, subjectOf } from "../schema/paths.js";
+import { isUnchecked, type Tool } from "../model/site.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
-import type { Trace } from "../interpret/trace.js";
-import { withReason } from "./amendment.js";
-import { closedByEnforcing, fieldOf, firstOfEach, subjectOf } from "./data-flow.js";
-import { isUnchecked } from "./enforcement.js";
-import type { Issue, Rule, RuleContext } from "./rule.js";
+import { adviceByHand, amend, closedByEnforcing, fieldOf } from "./remedies.js";
+import type { Rule } from "./rule.js";
 
 const DEEPEST_CHECK = 6;
 
@@ -28,9 +28,13 @@ function letsKeysThrough(schema: Schema, path: ArgumentPath, isDeep: boolean): b
   return isFreeForm || [...keysOf(nodes), ANY].some((key) => letsKeysThrough(schema, [...path, key], true));
 }
 
-function checkMerge(merge: Merge, tool: Tool, trace: Trace, context: RuleContext): Issue[] {
-  const { at, input, isDeep } = merge;
-  const { path } = input;
+function cloning({ call, path }: Merge, schema: Schema): Intent | undefined {
+  const isObject = path.length === 0 || typesOf(nodesAt(schema, path)).join() === "object";
+  return call && { do: "clone-merge", call, isObject, mayBeAbsent: !isAlwaysThere(schema, path) };
+}
+
+function checkMerge(merge: Merge, tool: Tool, usage: Usage): Issue[] {
+  const { at, path, isDeep } = merge;
   const schema = enforcedSchemaOf(tool);
   const sink = isDeep ? "a deep merge" : "`Object.assign`";
   const issue = {
@@ -38,24 +42,16 @@ function checkMerge(merge: Merge, tool: Tool, trace: Trace, context: RuleContext
     ...fieldOf(path),
     message: `${subjectOf(path)} reaches ${sink}, and nothing keeps prototype keys out.`,
   };
-  if (schema && isParsedFromText(schema.json, trace, path)) {
+  if (schema && isParsedFromText(schema.json, usage, path)) {
     return [
       { ...issue, advice: "It is parsed from a string, which no schema looks into. Validate what `JSON.parse` gives." },
     ];
   }
-  if (isDropped(tool, input)) return [];
-  if (isUnchecked(tool) && !input.validated) {
+  if (isDropped(tool, merge)) return [];
+  if (isUnchecked(tool) && !merge.validated) {
     const types = schema ? typesOf(nodesAt(schema.json, path)) : [];
     if (types.length > 0 && !types.includes("object") && !types.includes("array")) return [];
-    const remedy = closedByEnforcing(tool, context);
-    if (!remedy.fix || !schema) return [{ ...issue, ...remedy }];
-    return [
-      {
-        ...issue,
-        ...remedy,
-        fix: { ...remedy.fix, ...cloneSource(merge, schema.json, trace, context.project.pkg) },
-      },
-    ];
+    return [{ ...issue, ...closedByEnforcing(tool, schema && cloning(merge, schema.json)) }];
   }
   if (tool.validation.by !== "library" || schema?.language !== "zod" || !letsKeysThrough(schema.json, path, isDeep))
     return [];
@@ -64,28 +60,23 @@ function checkMerge(merge: Merge, tool: Tool, trace: Trace, context: RuleContext
   ];
 }
 
-function checkTargetKey({ at, input, isVerbatim }: TargetKey, tool: Tool, context: RuleContext): Issue[] {
-  const [schema, held] = [enforcedSchemaOf(tool), heldSchemaOf(tool, context.config)];
+function checkTargetKey({ at, path: keyPath, isVerbatim }: TargetKey, tool: Tool, config: Config): Issue[] {
+  const [schema, held] = [enforcedSchemaOf(tool), heldSchemaOf(tool, config)];
   if (!schema || held === undefined) return [];
-  return declaredPaths(schema.json, input.path).flatMap((path): Issue[] => {
+  return declaredPaths(schema.json, keyPath).flatMap((path): Issue[] => {
     const issue = {
       at,
       ...fieldOf(path),
       message: `${subjectOf(path)} chooses the object that is written to, and can be \`__proto__\`.`,
     };
     if (!acceptsText(held, path, ["__proto__"]))
-      return isUnchecked(tool) ? [{ ...issue, ...closedByEnforcing(tool, context) }] : [];
+      return isUnchecked(tool) ? [{ ...issue, ...closedByEnforcing(tool) }] : [];
     const [declaration] = declarationsAt(schema.json, path);
     const canAmend = isVerbatim && declaration && tool.validation.by === "library" && schema.language === "zod";
-    const { edits, reason } = canAmend ? schema.amend(declaration.pointer, { "x-patterns": [{ ...SAFE_KEY }] }) : {};
-    return [
-      {
-        ...issue,
-        ...(edits
-          ? { fix: { edits } }
-          : { advice: withReason("Keep the objects in a `Map`, or test the key with `Object.hasOwn`.", reason) }),
-      },
-    ];
+    const advice = "Keep the objects in a `Map`, or test the key with `Object.hasOwn`.";
+    if (!canAmend) return [{ ...issue, advice }];
+    const intent = amend(schema, declaration.pointer, { "x-patterns": [{ ...SAFE_KEY }] });
+    return [{ ...issue, fix: { intent, byHand: adviceByHand(advice) } }];
   });
 }
 
@@ -95,14 +86,13 @@ export const unsafeMerge: Rule = {
   code: "SA-SKL-STR-002",
   why: "A `__proto__` key in the arguments can change the prototype of the merge's target.",
   fix: { does: "Refuses prototype keys, and clones", safety: "safe" },
-  checkTool(tool, context) {
-    const { trace } = tool;
-    if (!trace) return [];
-    const keyOf = ({ at, input }: Merge | TargetKey): string =>
-      `${at.file.path}:${at.node.start}${pathKey(input.path)}`;
+  checkTool(tool, { config }) {
+    const { usage } = tool;
+    if (!usage) return [];
+    const keyOf = ({ at, path }: ArgumentUse): string => `${at.file.path}:${at.node.start}${pathKey(path)}`;
     return [
-      ...firstOfEach(mergesOf(trace), keyOf).flatMap((merge) => checkMerge(merge, tool, trace, context)),
-      ...firstOfEach(targetKeysOf(trace), keyOf).flatMap((key) => checkTargetKey(key, tool, context)),
+      ...firstOfEach(usage.merges, keyOf).flatMap((merge) => checkMerge(merge, tool, usage)),
+      ...firstOfEach(usage.targetKeys, keyOf).flatMap((key) => checkTargetKey(key, tool, config)),
     ];
   },
 };

@@ -1,6 +1,6 @@
-import { harmlessnessOf } from "../facts/hand-checks.js";
+import { isSkipped } from "../model/site.js";
 import { excerpt } from "../syntax/parse.js";
-import { enforcing, isSkipped } from "./enforcement.js";
+import { ENFORCE } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const HARMLESS = {
@@ -16,14 +16,14 @@ export const unvalidatedInput: Rule = {
   why: "The schema is only advertised, so a caller can send the handler anything.",
   fix: { does: "Parses the arguments with strict Zod", safety: "safe" },
   enforcesBy: "guard",
-  checkTool(tool, context) {
-    if (tool.validation.by !== "nothing" || !tool.trace || isSkipped(tool)) return [];
-    const harmless = harmlessnessOf(tool);
-    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...enforcing(tool, context) }];
+  checkTool(tool) {
+    if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
+    const { harmless } = tool.usage;
+    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", fix: ENFORCE }];
     const [check] = tool.validation.rejected ?? [];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";
-    return [{ at: tool.at, message, ...enforcing(tool, context) }];
+    return [{ at: tool.at, message, fix: ENFORCE }];
   },
 };

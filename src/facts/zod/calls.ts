@@ -1,25 +1,19 @@
+import { hasHoles } from "../../interpret/holes.js";
+import type { ZodCall, ZodExpression } from "../../model/zod.js";
 import { isCall, isMember, propertyNamed, unwrap } from "../../syntax/ast.js";
-import type { At } from "../../syntax/parse.js";
 import type { Package } from "../../workspace/types.js";
 import { is, optionsOf, present, type ObjectValue, type Opaque, type Value } from "../../interpret/values.js";
 
-/** A value with the expression that gives it, where that is written out. */
-export interface Slot {
+/** A value with the expression that gives it. */
+export interface Slot extends ZodExpression {
   value: Value;
-  at?: At;
-  /** Whether it is the `id` of `{ id }`. */
-  isShorthand?: boolean;
 }
 
-/** One call of a Zod chain: a factory such as `z.object(…)`, or a method of the schema in `receiver`. */
-export interface Step {
-  name: string;
+/** A `ZodCall` with its values. */
+export interface Step extends Pick<ZodCall, "name" | "module" | "namespaces"> {
   args: Slot[];
   receiver?: Slot;
   value: Opaque;
-  isMini: boolean;
-  /** For a factory, the names between the import and its own, such as `coerce`. */
-  namespaces: string[];
 }
 
 const ZOD_MODULE = /^(?:npm:)?(?:zod(?:@[^/]+)?|@zod\/mini)(?:\/|$)/;
@@ -56,7 +50,7 @@ export function stepOf(value: Value): Step | undefined {
   const step = {
     args: args.map((arg, index) => ({ value: arg, at: written[index] && { file, node: written[index] } })),
     value,
-    isMini: /mini/.test(root.module),
+    module: root.module,
     namespaces: root.names.slice(0, -1),
   };
   const name = String(callee.origin.key);
@@ -66,13 +60,24 @@ export function stepOf(value: Value): Step | undefined {
   return { ...step, name, receiver: { value: callee.origin.object, at } };
 }
 
+export const expressionOf = ({ at, isShorthand }: ZodExpression): ZodExpression => ({ at, isShorthand });
+
+export function callOf({ name, module, namespaces, args, receiver, value }: Step): ZodCall {
+  const first = args[0]?.value;
+  const text = typeof first === "string" && !hasHoles(first) ? first : undefined;
+  const hasArguments = args.length > 0;
+  return { name, at: value.at, module, namespaces, hasArguments, text, receiver: receiver && expressionOf(receiver) };
+}
+
 /** `[object, key]` where a value is `object.key`. */
 export const memberOf = (value: Value): [Value, Value] | [] =>
   is(value, "opaque") && value.origin.op === "member" ? [value.origin.object, value.origin.key] : [];
 
-/** The major version of the Zod that a value is made with, where the import or the package says. */
-export function zodMajorOf(pkg: Package, value: Value): 3 | 4 | undefined {
-  const module = rootOf(value)?.module ?? "";
+export const zodMajorOf = (pkg: Package, value: Value): 3 | 4 | undefined =>
+  zodMajorAt(pkg, rootOf(value)?.module ?? "");
+
+/** The major version of the Zod that is imported by a specifier, where that or the package says. */
+export function zodMajorAt(pkg: Package, module: string): 3 | 4 | undefined {
   if (!ZOD_MODULE.test(module)) return undefined;
   const major = /\/v([34])\b/.exec(module)?.[1] ?? (/mini/.test(module) ? "4" : /zod@\D?(\d)/.exec(module)?.[1]);
   const number = Number.parseInt(major ?? pkg.dependency("zod")?.version ?? "");

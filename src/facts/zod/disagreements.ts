@@ -1,10 +1,9 @@
-import type { ToolSchema } from "../../model/site.js";
+import { sourceOf, zodNodeAt, type ToolSchema } from "../../model/tool-schema.js";
+import type { ZodNode } from "../../model/zod.js";
 import { getOwn } from "../../schema/json.js";
 import type { Json, Pointer, Schema, SchemaObject } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
-import { pathKey, showPath } from "../usage.js";
-import { readingOf } from "./ledger.js";
-import type { ZodNode } from "./to-json.js";
+import { showPath } from "../../schema/paths.js";
 
 export interface Disagreement {
   at: At;
@@ -40,25 +39,23 @@ function valuesDiffer(advertised: SchemaObject, enforced: SchemaObject): string 
 
 /** Where a hand-written JSON Schema and the Zod that the handler parses with are sure to differ. */
 export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, supplied: string[]): Disagreement[] {
-  const nodes = readingOf(enforced.json)?.nodes;
   const found: Disagreement[] = [];
   const isExact = advertised.limitations.length === 0;
 
   function compareKey(
     shown: SchemaObject,
-    { json, type }: ZodNode,
+    { json, isPartial, keys }: ZodNode,
     key: string,
     field: ZodNode | undefined,
   ): string | undefined {
     if (!field) {
       // A field that refers back to its own object has no node.
-      if (type.isPartial || json.additionalProperties || type.fields?.has(key)) return undefined;
+      if (isPartial || json.additionalProperties || keys?.includes(key)) return undefined;
       return `is advertised, and the Zod ${json.additionalProperties === false ? "refuses" : "drops"} it`;
     }
     if (getOwn(shown.properties, key) === undefined)
       return isExact && !shown.additionalProperties ? "is in the Zod, and is not advertised" : undefined;
-    if (!isExact || field.type.kind === "unread" || field.type.kind === "any" || field.type.isConverted)
-      return undefined;
+    if (!isExact || field.kind === "unread" || field.kind === "any" || field.isConverted) return undefined;
     const [isShown, isHeld] = [shown, json].map(({ required = [] }) => required.includes(key));
     if (isShown === isHeld || (isShown && field.json.default !== undefined)) return undefined;
     return isHeld
@@ -67,19 +64,19 @@ export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, su
   }
 
   function compare(shown: Schema | Schema[] | undefined, pointer: Pointer): void {
-    const node = nodes?.get(pathKey(pointer));
-    if (!node || node.type.isConverted || !isPlain(shown) || !isPlain(node.json)) return;
+    const node = zodNodeAt(enforced, pointer);
+    if (!node || node.isConverted || !isPlain(shown) || !isPlain(node.json)) return;
     const note = (path: readonly string[], place: Pointer, message: string | undefined): void => {
       const field = showPath(path);
-      if (message) found.push({ at: advertised.locate(place), field, message: `\`${field}\` ${message}.` });
+      if (message) found.push({ at: sourceOf(advertised, place), field, message: `\`${field}\` ${message}.` });
     };
     if (pointer.length > 0) note(node.path, pointer, valuesDiffer(shown, node.json));
     compare(shown.items, [...pointer, "items"]);
-    if (!shown.properties || !node.type.fields) return;
-    for (const key of new Set([...Object.keys(shown.properties), ...node.type.fields.keys()])) {
+    if (!shown.properties || !node.keys) return;
+    for (const key of new Set([...Object.keys(shown.properties), ...node.keys])) {
       if (pointer.length === 0 && supplied.includes(key)) continue;
       const inner = [...pointer, "properties", key];
-      note([...node.path, key], inner, compareKey(shown, node, key, nodes?.get(pathKey(inner))));
+      note([...node.path, key], inner, compareKey(shown, node, key, zodNodeAt(enforced, inner)));
       compare(getOwn(shown.properties, key), inner);
     }
   }

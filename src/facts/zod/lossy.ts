@@ -1,25 +1,13 @@
-import type { Tool } from "../../model/site.js";
-import type { TypeName } from "../../schema/types.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import { STATEMENT_STEPS } from "../../interpret/modules.js";
 import { trace } from "../../interpret/trace.js";
 import { is, optionsOf, truthOf, type Value } from "../../interpret/values.js";
+import type { LossyConversion } from "../../model/zod.js";
 import { acceptsText } from "../accepted-text.js";
-import { nodesAt, typesOf } from "../schema-paths.js";
 import { nameOf } from "../steps.js";
-import { readingOf, type Ledger } from "./ledger.js";
-import type { ZodNode } from "./to-json.js";
+import { TypeReader } from "./type-reader.js";
 import type { ZodType } from "./zod-type.js";
-
-/** A value that the advertised schema refuses, and that the Zod turns into one that it takes. */
-export interface LossyConversion {
-  /** Follows the field's name in a sentence. */
-  effect: string;
-  advice: string;
-  /** The type of the value that gets through, unless it can have any. */
-  admits?: TypeName;
-}
 
 const OBJECT_AS_TEXT: LossyConversion = {
   effect: 'takes an object, and turns it into "[object Object]"',
@@ -59,33 +47,33 @@ function resultOf(m: Machine, callee: Value, argument: Value): Value {
 }
 
 /** Whether a string is sure to pass all checks of a type. */
-function passes({ m, types }: Ledger, type: ZodType, text: string): boolean {
+function passes(types: TypeReader, type: ZodType, text: string): boolean {
   // A refinement or a transform sets a format of its own, and is looked at apart.
   const { format } = (type.wrappedAt ? types.typeAt(type.wrappedAt) : type).json;
   const isPassed = ({ method, given }: NonNullable<ZodType["userCode"]>[number]): boolean =>
-    method === "transform" || (method === "refine" && truthOf(resultOf(m, given, text)) === true);
+    method === "transform" || (method === "refine" && truthOf(resultOf(types.m, given, text)) === true);
   return (
     acceptsText({ properties: { text: { ...type.json, format } } }, ["text"], [text]) &&
     (type.userCode ?? []).every(isPassed)
   );
 }
 
-function coercionOf(ledger: Ledger, type: ZodType): LossyConversion | undefined {
+function coercionOf(types: TypeReader, type: ZodType): LossyConversion | undefined {
   if (type.json.type === "boolean") return FALSE_AS_TRUE;
   if (type.kind !== "string") return undefined;
-  if (passes(ledger, type, "[object Object]")) return OBJECT_AS_TEXT;
+  if (passes(types, type, "[object Object]")) return OBJECT_AS_TEXT;
   // From 4.4 an object refuses a missing key before the key's own schema sees it.
-  const version = ledger.m.project.pkg.dependency("zod")?.version ?? "";
+  const version = types.m.project.pkg.dependency("zod")?.version ?? "";
   const mayBeAbsent = !type.isOptional && /^(?:3|4\.[0-3])\./.test(version);
-  return mayBeAbsent && passes(ledger, type, "undefined") ? NOTHING_AS_TEXT : undefined;
+  return mayBeAbsent && passes(types, type, "undefined") ? NOTHING_AS_TEXT : undefined;
 }
 
 const isStringified = (value: Value): boolean =>
   nameOf(value).startsWith("String()") || (is(value, "opaque") && value.origin.op === "text");
 
 /** Tries a `z.preprocess` function on one value of the wrong type. */
-function preprocessingOf(ledger: Ledger, type: ZodType, convert: Value): LossyConversion | undefined {
-  const { m } = ledger;
+function preprocessingOf(types: TypeReader, type: ZodType, convert: Value): LossyConversion | undefined {
+  const { m } = types;
   const always = (sample: Value, test: (result: Value) => boolean): boolean =>
     optionsOf(resultOf(m, convert, sample)).every(test);
   switch (type.json.enum ? undefined : type.json.type) {
@@ -93,7 +81,7 @@ function preprocessingOf(ledger: Ledger, type: ZodType, convert: Value): LossyCo
       const stringifies = is(convert, "function")
         ? always(m.object(convert.at), isStringified)
         : nameOf(convert) === "String";
-      return stringifies && passes(ledger, type, "[object Object]") ? OBJECT_AS_TEXT : undefined;
+      return stringifies && passes(types, type, "[object Object]") ? OBJECT_AS_TEXT : undefined;
     }
     case "boolean":
       if (nameOf(convert) === "Boolean" || always("false", (result) => result === true)) return FALSE_AS_TRUE;
@@ -106,23 +94,11 @@ function preprocessingOf(ledger: Ledger, type: ZodType, convert: Value): LossyCo
   }
 }
 
-function conversionOf(ledger: Ledger, type: ZodType): LossyConversion | undefined {
+/** `"12"` to 12 loses nothing. */
+export function lossOf(types: TypeReader, type: ZodType): LossyConversion | undefined {
   if (type.isCaught) return CAUGHT;
   if (!type.isConverted) return undefined;
   const isCoerced = type.own[0]?.namespaces.some((name) => name.startsWith("coerce"));
   const [convert] = type.preprocessors ?? [];
-  return (isCoerced && coercionOf(ledger, type)) || (convert ? preprocessingOf(ledger, type, convert) : undefined);
-}
-
-/** The fields of a tool's Zod that convert with loss. `"12"` to 12 loses nothing, and is not among them. */
-export function lossyConversionsOf({ schema, validation }: Tool): (LossyConversion & { node: ZodNode })[] {
-  const reading = validation.by === "library" && validation.schema && readingOf(validation.schema.json);
-  if (!reading || !schema) return [];
-  return [...reading.nodes.values()].flatMap((node) => {
-    const conversion = conversionOf(reading.ledger, node.type);
-    if (!conversion) return [];
-    const advertised = typesOf(nodesAt(schema.json, node.path));
-    const isUntyped = advertised.length === 0 && schema.language !== "zod";
-    return isUntyped || advertised.some((type) => type === conversion.admits) ? [] : [{ ...conversion, node }];
-  });
+  return (isCoerced && coercionOf(types, type)) || (convert ? preprocessingOf(types, type, convert) : undefined);
 }

@@ -1,32 +1,29 @@
-import type { ToolSchema } from "../../model/site.js";
-import type { Trace } from "../../interpret/trace.js";
-import { escapesOf, isSamePath, readsOf, type Use } from "../usage.js";
-import { readingOf } from "./ledger.js";
-import type { ZodNode } from "./to-json.js";
+import { zodNodesOf, type ToolSchema } from "../../model/tool-schema.js";
+import type { Usage } from "../../model/usage.js";
+import type { ZodNode } from "../../model/zod.js";
+import { isInside } from "../../schema/paths.js";
 
-const isOpen = ({ type, json }: ZodNode): boolean =>
-  type.kind === "any" ||
-  type.kind === "record" ||
-  (type.kind === "object" && !!type.rest && !!json.additionalProperties);
+const isOpen = ({ kind, otherKeys, json }: ZodNode): boolean =>
+  kind === "any" || kind === "record" || (kind === "object" && otherKeys === "taken" && !!json.additionalProperties);
 
 /** The outermost parts of a Zod schema that take keys of any name, and have no check for prototype keys. */
-export function openPartsOf({ json }: ToolSchema): ZodNode[] {
+export function openPartsOf(schema: ToolSchema): ZodNode[] {
   const parts: ZodNode[] = [];
-  // Nodes come parents first.
-  for (const node of readingOf(json)?.nodes.values() ?? []) {
-    const isInsideLast = parts.at(-1)?.pointer.every((key, index) => node.pointer[index] === key);
+  for (const node of zodNodesOf(schema)) {
+    const last = parts.at(-1);
+    const isInsideLast = last && isInside(node.pointer, last.pointer);
     if (node.path.length > 0 && !node.isGuarded && !isInsideLast && isOpen(node)) parts.push(node);
   }
   return parts;
 }
 
 /** Each `z.object({})` inside a schema. One that the handler uses was probably meant to take any keys. */
-export function emptyObjectsOf({ json }: ToolSchema, trace: Trace | undefined): { node: ZodNode; isUsed: boolean }[] {
-  const isEmpty = ({ path, type }: ZodNode): boolean =>
-    path.length > 0 && type.kind === "object" && type.fields?.size === 0 && !type.isPartial && type.rest === undefined;
-  return [...(readingOf(json)?.nodes.values() ?? [])].filter(isEmpty).map((node) => {
-    const holdsIt = ({ input }: Use): boolean => isSamePath(input.path, node.path.slice(0, input.path.length));
-    const isUsed = !trace || !!trace.cutShort || [...readsOf(trace), ...escapesOf(trace)].some(holdsIt);
-    return { node, isUsed };
-  });
+export function emptyObjectsOf(schema: ToolSchema, usage: Usage | undefined): { node: ZodNode; isUsed: boolean }[] {
+  const isEmpty = ({ path, kind, keys, isPartial, otherKeys }: ZodNode): boolean =>
+    path.length > 0 && kind === "object" && keys?.length === 0 && !isPartial && !otherKeys;
+  const isUsed = (node: ZodNode): boolean =>
+    !usage || usage.isCutShort || [...usage.reads, ...usage.escapes].some(({ path }) => isInside(node.path, path));
+  return zodNodesOf(schema)
+    .filter(isEmpty)
+    .map((node) => ({ node, isUsed: isUsed(node) }));
 }

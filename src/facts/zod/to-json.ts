@@ -1,19 +1,11 @@
+import type { ZodNode } from "../../model/zod.js";
 import { ANY, type ArgumentPath, type Pointer, type Schema, type SchemaObject } from "../../schema/types.js";
-import { pathKey } from "../usage.js";
-import type { Slot } from "./calls.js";
+import { pathKey } from "../../schema/paths.js";
+import { expressionOf, type Slot } from "./calls.js";
+import { lossOf } from "./lossy.js";
+import { keepsToFields } from "./preprocessors.js";
 import type { TypeReader } from "./type-reader.js";
-import type { ZodType } from "./zod-type.js";
-
-/** A node of a tool's schema, with the Zod behind it. */
-export interface ZodNode {
-  pointer: Pointer;
-  path: ArgumentPath;
-  slot: Slot;
-  type: ZodType;
-  json: SchemaObject;
-  /** Whether prototype keys are refused here or further out. */
-  isGuarded: boolean;
-}
+import type { Field, ZodType } from "./zod-type.js";
 
 const DEEPEST = 100;
 const MOST_NODES = 20_000;
@@ -34,35 +26,55 @@ const isPlainEnum = (node: SchemaObject): boolean => node.enum !== undefined && 
 
 /** Writes out a Zod schema as the JSON Schema of what it accepts. An object that drops unknown keys is an open one. */
 export class JsonWriter {
-  /** By their pointers as JSON. */
+  /** By the `pathKey` of their pointers. */
   readonly nodes = new Map<string, ZodNode>();
   readonly #open = new Map<unknown, Pointer>();
 
   constructor(private readonly types: TypeReader) {}
 
-  write(slot: Slot, pointer: Pointer, isGuarded = false, type = this.types.typeAt(slot)): SchemaObject {
+  write(slot: Field, pointer: Pointer, isGuarded = false, type = this.types.typeAt(slot)): SchemaObject {
     const identity = type.fields ?? type.anyOf ?? type.allOf ?? type.prefixItems ?? type.items ?? type.rest;
     const outer = this.#open.get(identity);
     if (outer) return { $ref: referenceTo(outer) };
     if (pointer.length > DEEPEST || this.nodes.size > MOST_NODES) return {};
 
     const json: SchemaObject = Object.fromEntries(Object.entries(type.json).filter(([, data]) => data !== undefined));
-    const node = {
-      pointer,
-      path: pathOf(pointer),
-      slot,
-      type,
-      json,
-      isGuarded: isGuarded || json["x-safe-keys"] === true,
-    };
+    const node = this.#nodeOf(slot, type, json, pointer, isGuarded || json["x-safe-keys"] === true);
     this.nodes.set(pathKey(pointer), node);
     if (identity) this.#open.set(identity, pointer);
-    this.#writeParts(node);
+    this.#writeParts(type, node);
     this.#open.delete(identity);
     return json;
   }
 
-  #writeParts({ type, json, pointer, isGuarded }: ZodNode): void {
+  #nodeOf(slot: Field, type: ZodType, json: SchemaObject, pointer: Pointer, isGuarded: boolean): ZodNode {
+    const { kind, isPartial, isConverted, isCustom, own, wrappedAt, trail, rest } = type;
+    return {
+      pointer,
+      path: pathOf(pointer),
+      id: this.types.idOf(slot.value),
+      at: slot.at,
+      isShorthand: slot.isShorthand,
+      json,
+      kind,
+      isPartial,
+      isConverted,
+      isCustom,
+      own,
+      wrappedAt: wrappedAt && expressionOf(wrappedAt),
+      trail,
+      keys: type.fields && [...type.fields.keys()],
+      otherKeys: rest === undefined ? undefined : rest ? "taken" : "refused",
+      branches: type.anyOf?.length,
+      isIntersection: type.allOf !== undefined,
+      isOverruled: slot.isOptional !== undefined,
+      isGuarded,
+      keepsToFields: rest === undefined && keepsToFields(this.types.m, type),
+      loss: lossOf(this.types, type),
+    };
+  }
+
+  #writeParts(type: ZodType, { json, pointer, isGuarded }: ZodNode): void {
     const part = (slot: Slot, ...keys: string[]): SchemaObject => this.write(slot, [...pointer, ...keys], isGuarded);
     if (type.fields) {
       const fields = [...type.fields];

@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../../interpret/values.js";
 import { dataOf } from "../json-of.js";
-import { memberOf, propertySlot, slotsOf, stepOf, type Slot, type Step } from "./calls.js";
+import { callOf, memberOf, propertySlot, slotsOf, stepOf, type Slot, type Step } from "./calls.js";
 import { checkedBy, describedAs, formatOf, helperOf, refinedBy } from "./checks.js";
 import { CUSTOM_FORMAT, UNREAD, withKeywords, wrapped, type Field, type ZodType } from "./zod-type.js";
 
@@ -62,8 +62,14 @@ function joinShapes(shapes: Shape[]): Shape {
 /** Works out what Zod values are, each once. */
 export class TypeReader {
   readonly #types = new Map<Value, ZodType>();
+  readonly #ids = new Map<Value, number>();
 
-  constructor(private readonly m: Machine) {}
+  constructor(readonly m: Machine) {}
+
+  idOf(value: Value): number {
+    if (!this.#ids.has(value)) this.#ids.set(value, this.#ids.size);
+    return this.#ids.get(value) as number;
+  }
 
   typeAt({ value, at }: Slot): ZodType {
     const type = this.#typeOf(present(value));
@@ -126,7 +132,7 @@ export class TypeReader {
       : LIKE_METHODS.test(step.name)
         ? this.#applyMethod(first, { ...step, args: others })
         : this.#applyFactory(step);
-    const own = type.wrappedAt ? type.own : [...type.own, step];
+    const own = type.wrappedAt ? type.own : [...type.own, callOf(step)];
     return { ...type, own, trail: [...type.trail, step.value.at] };
   }
 

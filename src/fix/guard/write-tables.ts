@@ -12,7 +12,6 @@ import {
 } from "../../generated/write.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
-import { eventsOf } from "../../interpret/events.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
 import { insertAt } from "../text/edits.js";
@@ -43,8 +42,7 @@ interface Batch {
 /** The file of the guard that these tools' calls already pass through. */
 function calledGuard({ tools }: GuardRequest): SourceFile | undefined {
   for (const { tool } of tools) {
-    const [event] = eventsOf(tool.trace?.events ?? [], "guard");
-    if (event) return event.guard.at.file;
+    if (tool.usage?.guard) return tool.usage.guard.file;
   }
   return undefined;
 }
@@ -206,7 +204,10 @@ async function restoreModule(
 
 /** Writes or updates the generated schemas that the sites asked for, and has each handler call its guard. */
 export async function writeTables(session: FixSession): Promise<void> {
-  const lost = lostModulesOf(session.project, requestedTools(session)).filter(canBeRewritten);
+  const lost = lostModulesOf(
+    session.project,
+    requestedTools(session).flatMap(({ usage }) => usage?.files ?? []),
+  ).filter(canBeRewritten);
   for (const module of session.settings.inline ? [] : lost) await restoreModule(session, module);
   if (lost.length > 0) return;
   for (const batch of batchesOf(session)) await writeBatch(session, batch);

@@ -1,7 +1,7 @@
 import type { Amendment } from "../../model/amendment.js";
 import type { TextEdit } from "../../model/change.js";
 import type { RegisterCall, StrictForm } from "../../model/register-call.js";
-import type { ToolSchema } from "../../model/site.js";
+import type { ToolSchema } from "../../model/tool-schema.js";
 import type { JsonObject, Pointer } from "../../schema/types.js";
 import { statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";

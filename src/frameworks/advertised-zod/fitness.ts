@@ -1,8 +1,8 @@
+import type { TracedTool } from "../../facts/traced.js";
 import { isZodValue, memberOf, type Slot } from "../../facts/zod/calls.js";
 import { zodBehind } from "../../facts/zod/converted.js";
-import { readingOf } from "../../facts/zod/ledger.js";
-import type { Tool } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
+import { zodNodesOf } from "../../model/tool-schema.js";
 import { textOf } from "../../syntax/parse.js";
 import { is, optionsOf, type Value } from "../../interpret/values.js";
 
@@ -26,13 +26,12 @@ function isFaithful(advertised: Value): boolean {
   });
 }
 
-export function hasAsyncCheck({ schema }: Tool): boolean {
-  const nodes = [...((schema && readingOf(schema.json))?.nodes.values() ?? [])];
-  return nodes.some(({ type }) => type.trail.some((at) => /\basync\b/.test(textOf(at))));
+export function hasAsyncCheck({ schema }: TracedTool): boolean {
+  return zodNodesOf(schema).some(({ trail }) => trail.some((at) => /\basync\b/.test(textOf(at))));
 }
 
 /** Why the Zod, applied to the arguments as they come, could refuse a call that works today. */
-export function obstacleToParsing(tool: Tool, advertised: Value): string | undefined {
+export function obstacleToParsing(tool: TracedTool, advertised: Value): string | undefined {
   if (!isFaithful(advertised)) return "What it advertises is changed after it is made from the Zod.";
   const hasValidator = eventsOf(tool.trace?.events ?? [], "validate").some(({ input }) => input.path.length === 0);
   return hasValidator ? "Its handler already calls a validator, too late or to no effect." : undefined;

@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { causeOf, placeOf } from "../../facts/json-of.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
-import type { Limitation, Tool, ToolSchema } from "../../model/site.js";
+import type { Limitation, Tool } from "../../model/site.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
@@ -160,21 +160,6 @@ function offeredIn(program: Program, at: At, list: Value): ObjectValue[] {
     .flatMap((entry) => [entry, ...WRAPPERS.flatMap((key) => unwrapped(ownValue(entry, key)))]);
 }
 
-/** Gemini's `Schema` has few keywords, and its types spell `type` as an enum and lengths as strings. */
-function withinOpenApi(schema: ToolSchema): ToolSchema {
-  const isAllowed = (keyword: string): boolean => /^(?:required|enum|pattern|minimum|maximum)$/.test(keyword);
-  return {
-    ...schema,
-    literals: () => [],
-    amend(pointer, keywords) {
-      const foreign = Object.keys(keywords).find((keyword) => !isAllowed(keyword));
-      return foreign
-        ? { reason: `Gemini's schemas do not take \`${foreign}\` in this form` }
-        : schema.amend(pointer, keywords);
-    },
-  };
-}
-
 /** The tool, before anything is known of what handles it. */
 export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt, isOpenApi }: Definition): Tool {
   // Under another owner, a literal that Gemini shares with a second provider is never made strict for that one.
@@ -184,8 +169,7 @@ export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt,
     name,
     at,
     description: textsOf(ownValue(objects[0], "description")).map(withoutHoles).join(" ") || undefined,
-    schema: schema && isOpenApi ? withinOpenApi(schema) : schema,
-    trace: undefined,
+    schema: schema && isOpenApi ? { ...schema, isOpenApi } : schema,
     validation: { by: "nothing" },
     limitations: limitation ? [limitation] : [],
   };

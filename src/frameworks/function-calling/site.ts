@@ -1,6 +1,7 @@
+import type { TracedTool } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import type { GuardedTool, GuardSlot } from "../../model/enforcement.js";
-import type { Limitation, Site, Tool } from "../../model/site.js";
+import type { Limitation, Site } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Chain } from "../../syntax/chains.js";
@@ -47,10 +48,10 @@ function slotAt({ at, name, args, isText, parses, answer, handled }: Placement, 
 
 export function loopSite(m: Machine, pairing: Pairing): Site {
   const { dispatch, handled } = pairing;
-  const tools = new Map<Handled, Tool>(
+  const tools = new Map<Handled, TracedTool>(
     handled.map((one) => [one, { ...toolOf(m, one.definition), trace: one.call, validation: validationOf(one.call) }]),
   );
-  const toolFor = (one: Handled): Tool => tools.get(one) as Tool;
+  const toolFor = (one: Handled): TracedTool => tools.get(one) as TracedTool;
   const isGuarded = ({ call }: Handled): boolean => eventsOf(call.events, "guard").length > 0;
   const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
   const { placements, unplaced } = placeGuards(m, pairing, open);

@@ -1,11 +1,13 @@
 import { essenceOf, joinVariants } from "../../facts/join-variants.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { joinCopies, readJsonSchema } from "../../facts/read-schema.js";
+import type { TracedTool } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
-import type { Limitation, Tool, ToolSchema } from "../../model/site.js";
+import type { Limitation } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { showHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
+import { sourceOf, type ToolSchema } from "../../model/tool-schema.js";
 import { excerpt } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
 import type { CallTrace, Dispatcher } from "./calls.js";
@@ -13,7 +15,7 @@ import type { ListedTool } from "./listing.js";
 
 /** A listed tool and the way that its calls take. */
 export interface Served {
-  tool: Tool;
+  tool: TracedTool;
   listed: ListedTool;
   dispatcher: Dispatcher;
   call: CallTrace;
@@ -40,12 +42,12 @@ function schemaOf(
     const message =
       "Servers that share one call handler list this name with different schemas, and a guard there allows what any of them does.";
     const advice = "Give each server a call handler of its own, or each tool a name of its own.";
-    limitations.push({ at: rival.locate([]), message, advice, effect: "bypass" });
+    limitations.push({ at: sourceOf(rival), message, advice, effect: "bypass" });
   }
   if (joined) return { schema: joined, limitations };
   const message = "This name is listed more than once, with different schemas.";
   return {
-    limitations: [{ at: rival.locate([]), message, advice: "Give each tool a name of its own.", effect: "skipped" }],
+    limitations: [{ at: sourceOf(rival), message, advice: "Give each tool a name of its own.", effect: "skipped" }],
   };
 }
 

@@ -28,14 +28,13 @@ function isIgnored(m: Machine, { kind, style, capture, isAssigned }: Registratio
 function register(m: Machine, registration: Registration, strictForm: StrictForm | undefined): Registered {
   const tool = readTool(m, registration);
   const { schemaAt: at, schema: validator, kind } = registration;
-  if (kind === "shape" && tool.schema)
-    tool.schema = { ...tool.schema, language: "zod", literals: undefined, rawShape: { strictForm } };
+  if (kind === "shape" && tool.schema) tool.schema = { ...tool.schema, language: "zod", rawShape: { strictForm } };
   const fatal = fatalMisuseOf(m.project.pkg, registration);
   const isUnusable = fatal !== undefined || isIgnored(m, registration);
   tool.misuse = isUnusable ? fatal : unadvertisedRootOf(m.project.pkg, registration);
   tool.validation = isUnusable
     ? { by: "ignored-schema", at }
-    : { by: "library", at, library: "the SDK", validator, schema: tool.schema };
+    : { by: "library", at, library: "the SDK", replacesArguments: true, validator, schema: tool.schema };
   tool.limitations.push(...openPartsOf(registration));
   return { tool, registration };
 }

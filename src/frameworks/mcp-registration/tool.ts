@@ -1,6 +1,6 @@
 import { readJsonSchema, type SchemaReading } from "../../facts/read-schema.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
-import type { Tool } from "../../model/site.js";
+import type { TracedTool } from "../../facts/traced.js";
 import { isCall } from "../../syntax/ast.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
@@ -13,7 +13,7 @@ import { nameNodeOf, type Registration } from "./registration.js";
 import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
 
 export interface Registered {
-  tool: Tool;
+  tool: TracedTool;
   registration: Registration;
 }
 
@@ -92,7 +92,7 @@ function readSchema(m: Machine, registration: Registration): SchemaReading | und
 }
 
 /** The tool, before anything is said about what validates it. */
-export function readTool(m: Machine, registration: Registration): Tool {
+export function readTool(m: Machine, registration: Registration): TracedTool {
   const reading = readSchema(m, registration);
   return {
     name: nameOf(registration),

@@ -1,9 +1,10 @@
 import type * as t from "@babel/types";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
+import type { TracedValidation } from "../../facts/traced.js";
 import { readsOf } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
 import type { GuardedTools, GuardSlot } from "../../model/enforcement.js";
-import type { Limitation, Site, Validation } from "../../model/site.js";
+import type { Limitation, Site } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
 import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
@@ -28,7 +29,7 @@ function methodsOf(object: Value): FunctionValue[] {
 }
 
 /** The check that the wrapper itself makes, where it has a method that runs a tool by name. */
-function wrappersValidation(m: Machine, { capture, at, name, handler }: Registration): Validation | undefined {
+function wrappersValidation(m: Machine, { capture, at, name, handler }: Registration): TracedValidation | undefined {
   const wrapper = capture.call?.receiver;
   for (const method of typeof name === "string" ? methodsOf(wrapper) : []) {
     const call = trace(m, { at, name: String(name) }, (input) => callValue(m, at, method, [name, input], wrapper));

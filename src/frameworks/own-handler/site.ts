@@ -2,9 +2,10 @@ import type * as t from "@babel/types";
 import { isFollowable } from "../../facts/followable.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isSameValue } from "../../facts/same-value.js";
+import type { TracedTool, TracedValidation } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
-import { emptySite, skipped, type Limitation, type Site, type Tool, type Validation } from "../../model/site.js";
+import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
@@ -48,7 +49,7 @@ const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string
 const handlerOf = ({ handler }: Declared): FunctionValue | undefined =>
   is(handler, "function") && isFunction(handler.at.node) ? handler : undefined;
 
-function readTool(m: Machine, declared: Declared): Tool {
+function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
   const name = nameOf(declared);
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
@@ -65,7 +66,7 @@ function readTool(m: Machine, declared: Declared): Tool {
     const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
     limitations.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "skipped" });
   }
-  const validation = (): Validation => {
+  const validation = (): TracedValidation => {
     if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
     if (library) return { by: "library", at: schemaAt, library, validator: value, schema: known };
     return call ? validationOf(call) : { by: "nothing" };
@@ -100,13 +101,13 @@ function canNameArguments(handler: At<t.Function>): boolean {
 }
 
 /** A refusal is returned where a thrown one would not reach the model, if the handler's types have room for it. */
-function slotIn(handler: At<t.Function>, declared: Declared, tools: Tool[], name: GuardSlot["name"]): GuardSlot {
+function slotIn(handler: At<t.Function>, declared: Declared, tools: TracedTool[], name: GuardSlot["name"]): GuardSlot {
   const { isText, onThrow, hasOutputSchema } = declared;
   const [form] = onThrow && !hasOutputSchema ? formsOfType(handler, handler.node.returnType) : [];
   const note = hasOutputSchema
     ? "Its `outputSchema` has no room for a refusal, so a refused call throws and ends the run. An `errorFunction` can turn that into a result."
     : "The handler's return type has no room for a refusal, so a refused call throws and ends the run.";
-  const isNew = (tool: Tool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
+  const isNew = (tool: TracedTool): boolean => eventsOf(tool.trace?.events ?? [], "guard").length === 0;
   const endsRun = onThrow === "ends-run" && !form;
   return {
     before: headOf(handler) ?? { ...handler, node: handler.node.body },
@@ -119,7 +120,7 @@ function slotIn(handler: At<t.Function>, declared: Declared, tools: Tool[], name
   };
 }
 
-function enforcementOf(m: Machine, group: [Declared, ...Declared[]], tools: Tool[]): Enforcement {
+function enforcementOf(m: Machine, group: [Declared, ...Declared[]], tools: TracedTool[]): Enforcement {
   const [first] = group;
   const none = (why: string): Enforcement => ({ kind: "none", why });
   if (first.ignored) return "advice" in first.ignored ? none(first.ignored.advice) : first.ignored;

@@ -1,24 +1,28 @@
 import { isTested } from "../../facts/hand-checks.js";
 import { nodesAt } from "../../facts/schema-paths.js";
-import { readsOf, showPath } from "../../facts/usage.js";
+import type { TracedLibraryValidation, TracedTool } from "../../facts/traced.js";
+import { readsOf } from "../../facts/usage.js";
+import { sourceOf } from "../../model/tool-schema.js";
+import { showPath } from "../../schema/paths.js";
 import type { Step } from "../../model/explanation.js";
-import type { LibraryValidation, RejectedCheck, Tool } from "../../model/site.js";
+import type { RejectedCheck } from "../../model/site.js";
 import { eventsOf, type Check } from "../../interpret/events.js";
 import { LANGUAGES } from "./schema.js";
 import { calleeOf, distinct, step } from "./step.js";
 
-function librarySteps({ at, library, checks, schema }: LibraryValidation, tool: Tool): Step[] {
+function librarySteps({ at, library, checks, schema }: TracedLibraryValidation, tool: TracedTool): Step[] {
   if (!checks && !tool.schema && tool.limitations.length === 0) return [step(at, "The handler is given no arguments.")];
   const who = checks
     ? `${calleeOf(at)} (${library}) checks the arguments, and a failure stops the call.`
     : `Before the handler runs, ${library} checks the arguments.`;
   if (!schema) return [step(at, `${who} Its schema was not read.`)];
-  const source = schema.locate([]);
-  if (source.node === tool.schema?.locate([]).node) return [step(at, `${who} It uses the advertised schema.`)];
+  const source = sourceOf(schema);
+  if (source.node === (tool.schema && sourceOf(tool.schema).node))
+    return [step(at, `${who} It uses the advertised schema.`)];
   return [step(at, who), step(source, `It uses this ${LANGUAGES[schema.language]}, not the advertised schema.`)];
 }
 
-function countedSteps(tool: Tool): Step[] {
+function countedSteps(tool: TracedTool): Step[] {
   const { validation, trace } = tool;
   switch (validation.by) {
     case "library":
@@ -44,7 +48,7 @@ function whyNotCounted({ at, input, kind }: Check, rejected: RejectedCheck[] = [
   return reason ?? (kind === "guard" ? "it has no schema for this tool" : "a bad call gets past every check");
 }
 
-function uncountedSteps({ validation, trace }: Tool): Step[] {
+function uncountedSteps({ validation, trace }: TracedTool): Step[] {
   if (!trace || validation.by !== "nothing") return [];
   const checks = trace.events.filter((event) => event.kind === "validate" || event.kind === "guard");
   const firstAtEachPlace = checks.filter(
@@ -55,7 +59,7 @@ function uncountedSteps({ validation, trace }: Tool): Step[] {
   );
 }
 
-function handSteps({ schema, trace, validation }: Tool): Step[] {
+function handSteps({ schema, trace, validation }: TracedTool): Step[] {
   if (!schema || !trace || validation.by !== "nothing") return [];
   return readsOf(trace).flatMap(({ input: { path }, event }) => {
     const [key] = path;
@@ -68,5 +72,5 @@ function handSteps({ schema, trace, validation }: Tool): Step[] {
 }
 
 /** What checks the arguments or, where nothing does, why each thing that looks like a check is none. */
-export const checkSteps = (tool: Tool): Step[] =>
+export const checkSteps = (tool: TracedTool): Step[] =>
   distinct([...countedSteps(tool), ...uncountedSteps(tool), ...handSteps(tool)]);

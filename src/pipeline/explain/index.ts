@@ -1,4 +1,6 @@
+import type { TracedTool } from "../../facts/traced.js";
 import { unknownsOf, unreadFieldsOf } from "../../facts/unknowns.js";
+import type { Trace } from "../../interpret/trace.js";
 import type { Finding, ToolReport } from "../../model/audit.js";
 import type { Explanation, Step } from "../../model/explanation.js";
 import type { Site, Tool } from "../../model/site.js";
@@ -34,8 +36,8 @@ function reasonOf(tool: Tool, { status, strict }: ToolReport, findings: Finding[
   return strict ? `${checked}, and the hardening holds too.` : `${checked}, but ${whyOpen(tool, findings)}.`;
 }
 
-function unknownSteps(tool: Tool, site: Site): Step[] {
-  const { at, trace, schema, validation } = tool;
+function unknownSteps(tool: Tool, site: Site, trace: Trace | undefined): Step[] {
+  const { at, schema, validation } = tool;
   const unknowns = [...unknownsOf(tool), ...unreadFieldsOf(tool), ...site.limitations].map((one) =>
     step(one.at, one.message),
   );
@@ -45,11 +47,12 @@ function unknownSteps(tool: Tool, site: Site): Step[] {
 }
 
 /** Why each tool of this name has its status, as plain data. */
-export function explainTools({ sites, results, audit }: Analysis, name: string): Explanation[] {
+export function explainTools({ sites, traced, results, audit }: Analysis, name: string): Explanation[] {
   // The audit lists the sites' tools in order.
   const served = sites.flatMap((site) => site.tools.map((tool) => ({ site, tool })));
   return served.flatMap(({ site, tool }, index): Explanation[] => {
     if (tool.name !== name) return [];
+    const tracedTool: TracedTool = traced.get(tool) ?? tool;
     const report = audit.tools[index] as ToolReport;
     const findings = results.filter((result) => result.tool === tool).map(({ finding }) => finding);
     return [
@@ -58,9 +61,9 @@ export function explainTools({ sites, results, audit }: Analysis, name: string):
         site: locate(site.at),
         reason: reasonOf(tool, report, findings),
         schema: schemaSteps(tool),
-        checks: checkSteps(tool),
-        uses: tool.trace ? useSteps(tool.trace) : [],
-        unknowns: unknownSteps(tool, site),
+        checks: checkSteps(tracedTool),
+        uses: tracedTool.trace ? useSteps(tracedTool.trace) : [],
+        unknowns: unknownSteps(tool, site, tracedTool.trace),
         findings,
       },
     ];

@@ -1,6 +1,7 @@
 import { keysOf, nodesAt, typesOf } from "../../facts/schema-paths.js";
 import type { Step } from "../../model/explanation.js";
-import type { Tool, ToolSchema } from "../../model/site.js";
+import type { Tool } from "../../model/site.js";
+import { sourceOf, type ToolSchema } from "../../model/tool-schema.js";
 import { step } from "./step.js";
 
 export const LANGUAGES = { "json-schema": "JSON Schema", zod: "Zod" };
@@ -14,7 +15,7 @@ function fieldStep(schema: ToolSchema, key: string): Step {
   const type = values.length > 0 ? values.join(" | ") : typesOf(nodes).join(" | ") || "no known type";
   const limits = [...new Set(nodes.flatMap(({ node }) => Object.keys(node).filter((word) => LIMIT.test(word))))];
   const text = `\`${key}\` (${isRequired ? "required" : "optional"}): ${type}`;
-  return step(schema.locate(["properties", key]), limits.length > 0 ? `${text}, with ${limits.join(", ")}` : text);
+  return step(sourceOf(schema, ["properties", key]), limits.length > 0 ? `${text}, with ${limits.join(", ")}` : text);
 }
 
 /** What callers are told, and where each part of it is written. */
@@ -26,5 +27,5 @@ export function schemaSteps({ at, schema, limitations }: Tool): Step[] {
   const isClosed = roots.some(({ node }) => (node.additionalProperties ?? node.unevaluatedProperties) === false);
   const fields = keys.length === 1 ? "1 known field" : `${keys.length} known fields`;
   const text = `${LANGUAGES[schema.language]} with ${fields}. It ${isClosed ? "allows no" : "does not rule out"} other keys.`;
-  return [step(schema.locate([]), text), ...keys.map((key) => fieldStep(schema, key))];
+  return [step(sourceOf(schema), text), ...keys.map((key) => fieldStep(schema, key))];
 }

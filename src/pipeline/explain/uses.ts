@@ -1,6 +1,8 @@
 import { onlyComputes } from "../../facts/early-use.js";
-import { sinksOf, type SinkKind } from "../../facts/sinks.js";
-import { escapesOf, readsOf, showPath } from "../../facts/usage.js";
+import { sinksOf } from "../../facts/sinks.js";
+import { escapesOf, readsOf } from "../../facts/usage.js";
+import type { SinkKind } from "../../model/usage.js";
+import { showPath } from "../../schema/paths.js";
 import type { Step } from "../../model/explanation.js";
 import { ANY } from "../../schema/types.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";

@@ -1,8 +1,7 @@
 import { basename } from "node:path";
-import { pathKey } from "../../../facts/usage.js";
 import { zodBehind } from "../../../facts/zod/converted.js";
-import { readingOf } from "../../../facts/zod/ledger.js";
 import type { Conversion, Replacement, SchemaArgument, Sdk } from "../../../model/register-call.js";
+import { zodNodeAt } from "../../../model/tool-schema.js";
 import type { Schema } from "../../../schema/types.js";
 import { contains, isCall, unwrap } from "../../../syntax/ast.js";
 import type { Machine } from "../../../interpret/machine.js";
@@ -66,7 +65,7 @@ function isCallsOwn(argument: SchemaArgument, registered: Registered[]): boolean
 function convertedIn(argument: SchemaArgument, registered: Registered[], { form }: Sdk): At | undefined {
   const call = unwrap(argument.at.node);
   const isPlain = ({ registration, tool }: Registered): boolean => {
-    const type = tool.schema && readingOf(tool.schema.json)?.nodes.get(pathKey([]))?.type;
+    const type = zodNodeAt(tool.schema, []);
     return registration.kind === "converted" && !registration.isAssigned && type?.kind === "object" && !type.wrappedAt;
   };
   const zod = registered.every(isPlain) ? zodBehind(registered[0]?.registration.schema)?.at : undefined;

@@ -9,9 +9,9 @@ import {
   propertyNamed,
   unwrap,
   type Call,
-} from "../../syntax/ast.js";
-import { textOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { referencesTo } from "../../syntax/references.js";
+} from "../../../syntax/ast.js";
+import { textOf, type At, type SourceFile } from "../../../syntax/parse.js";
+import { referencesTo } from "../../../syntax/references.js";
 
 /** What the analysis has seen of a package's tools. */
 export interface Inputs {

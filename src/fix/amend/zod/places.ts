@@ -1,19 +1,18 @@
-import { isCall, isFunction, isMember, lastName, parentOf, unwrap } from "../../syntax/ast.js";
-import { excerpt, type At } from "../../syntax/parse.js";
-import { showPlace, whyNotEditable } from "../editable.js";
-import type { Objection } from "./agreement.js";
-import type { Slot, Step } from "./calls.js";
-import type { Ledger } from "./ledger.js";
-import type { ZodNode } from "./to-json.js";
+import type { ZodCall, ZodExpression, ZodNode } from "../../../model/zod.js";
+import { isCall, isFunction, isMember, lastName, parentOf, unwrap } from "../../../syntax/ast.js";
+import { excerpt, type At } from "../../../syntax/parse.js";
+import { showPlace, whyNotEditable } from "../../../facts/editable.js";
+import type { Objection } from "./objections.js";
+import type { ZodUses } from "./uses.js";
 
 /** An expression that a method can be chained to. */
-export interface Place extends Pick<Slot, "isShorthand"> {
+export interface Place extends ZodExpression {
   at: At;
   /** The `.describe()` and `.meta()` calls that come before it, which Zod 4 forgets in a copy. */
-  annotations: Step[];
+  annotations: ZodCall[];
 }
 
-export const isAnnotation = ({ name }: Step): boolean => /^(?:describe|meta|openapi)$/.test(name);
+export const isAnnotation = ({ name }: ZodCall): boolean => /^(?:describe|meta|openapi)$/.test(name);
 
 /** The name that an expression is kept under, unless a written type hides its class. */
 function plainNameOf(at: At): string | undefined {
@@ -31,33 +30,34 @@ function plainNameOf(at: At): string | undefined {
 }
 
 /** Whether `at` names the result of `step`, rather than any schema that is passed to the code there. */
-function refersTo({ node }: At, step: Step): boolean {
+function refersTo({ node }: At, step: ZodCall): boolean {
   if (unwrap(node) !== node) return false;
   if (isMember(node) && lastName(node.object) === "shape") return true;
   const name = lastName(isCall(node) ? node.callee : node);
-  return name !== undefined && name === plainNameOf(step.value.at);
+  return name !== undefined && name === plainNameOf(step.at);
 }
 
 /** Where a node's schema can be changed: where it is defined, and then nearer and nearer to the tool. */
-function placesOf({ type: { own, wrappedAt }, slot }: ZodNode): Place[] {
+function placesOf(node: ZodNode): Place[] {
+  const { own, wrappedAt } = node;
   const last = own.findLastIndex((step) => !isAnnotation(step));
   const steps = own.slice(Math.max(last, 0));
   return steps.flatMap((step, index) => {
     const annotations = steps.slice(1, index + 1);
-    const { at, isShorthand } = steps[index + 1]?.receiver ?? wrappedAt ?? slot;
+    const { at, isShorthand } = steps[index + 1]?.receiver ?? wrappedAt ?? node;
     return [
-      ...(index === 0 && isCall(step.value.at.node) ? [{ at: step.value.at, annotations }] : []),
-      ...(at && at.node !== step.value.at.node && refersTo(at, step) ? [{ at, isShorthand, annotations }] : []),
+      ...(index === 0 && isCall(step.at.node) ? [{ at: step.at, annotations }] : []),
+      ...(at && at.node !== step.at.node && refersTo(at, step) ? [{ at, isShorthand, annotations }] : []),
     ];
   });
 }
 
 /** Why a change to an expression could reach more than the tools that it is right for. */
-export function whyNotChange(ledger: Ledger, at: At, objection: Objection): string | undefined {
-  const { project } = ledger.m;
-  const reason = whyNotEditable(project, at) ?? ledger.usesOf(at.node).map(objection).find(Boolean);
+export function whyNotChange(uses: ZodUses, at: At, objection: Objection): string | undefined {
+  const { project } = uses;
+  const reason = whyNotEditable(project, at) ?? uses.usesOf(at.node).map(objection).find(Boolean);
   if (reason) return reason;
-  const { otherUse } = ledger.flowOf(at);
+  const { otherUse } = uses.flowOf(at);
   if (!otherUse) return undefined;
   const place = showPlace(project, otherUse.at);
   return otherUse.isPublicExport

@@ -1,6 +1,6 @@
-import type { Project } from "../../syntax/project.js";
-import { manifestIn, valueAt } from "../../workspace/manifest.js";
-import { relativePosix } from "../../workspace/paths.js";
+import type { Project } from "../../../syntax/project.js";
+import { manifestIn, valueAt } from "../../../workspace/manifest.js";
+import { relativePosix } from "../../../workspace/paths.js";
 
 const STAR_EXPORT = /(?:export \*(?: as \w+)? from |__exportStar\(require\()["']([^"']+)["']/g;
 /** An entry that starts a server is run, not imported. */

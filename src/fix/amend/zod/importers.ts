@@ -1,10 +1,10 @@
 import type * as t from "@babel/types";
-import { isMember, keyName, parentOf } from "../../syntax/ast.js";
-import { isTestFile } from "../../syntax/importers.js";
-import { occurrencesOf } from "../../syntax/names.js";
-import { textOf, type At, type SourceFile } from "../../syntax/parse.js";
-import type { Project } from "../../syntax/project.js";
-import { referencesTo } from "../../syntax/references.js";
+import { isMember, keyName, parentOf } from "../../../syntax/ast.js";
+import { isTestFile } from "../../../syntax/importers.js";
+import { occurrencesOf } from "../../../syntax/names.js";
+import { textOf, type At, type SourceFile } from "../../../syntax/parse.js";
+import type { Project } from "../../../syntax/project.js";
+import { referencesTo } from "../../../syntax/references.js";
 
 const named = (file: SourceFile, name: string): At[] =>
   occurrencesOf(name, file.ast.program).map((node) => ({ file, node }));

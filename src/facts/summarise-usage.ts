@@ -1,0 +1,79 @@
+import type { Node } from "@babel/types";
+import { eventsOf, type Event } from "../interpret/events.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, type Value } from "../interpret/values.js";
+import type { ArgumentUse, Usage } from "../model/usage.js";
+import { isCall } from "../syntax/ast.js";
+import { comparisonsOf } from "./comparisons.js";
+import { discriminantsOf } from "./discriminants.js";
+import { filePathsOf } from "./file-paths.js";
+import { formTestedIn, harmlessnessOf } from "./hand-checks.js";
+import { enforcedSchemaOf } from "./hardening.js";
+import { injectionsOf } from "./injections.js";
+import { leniencyOf } from "./leniency.js";
+import { mergesOf, targetKeysOf } from "./merges.js";
+import { neededFields } from "./needed-fields.js";
+import { sinksOf } from "./sinks.js";
+import { nameOf } from "./steps.js";
+import type { TracedTool } from "./traced.js";
+import { scalarUnionsOf } from "./unions.js";
+import { unusedFields } from "./unused-fields.js";
+import { argumentAt, escapesOf, filesOf, inputsOf, readsOf, type Use } from "./usage.js";
+
+const CLAMPS = new Map<string, "minimum" | "maximum">([
+  ["Math.min", "maximum"],
+  ["Math.max", "minimum"],
+]);
+
+function validatorUsesIn(events: Event[], validator: Value): Node[] {
+  if (!is(validator, "opaque")) return [];
+  return events.flatMap((event): Node | Node[] => {
+    const { node } = event.at;
+    if (event.kind === "validate") return event.validator === validator ? node : [];
+    return (event.kind === "enter" && isCall(node) && node.arguments[event.args.indexOf(validator)]) || [];
+  });
+}
+
+/** All that rules and fixes need to know of a handler. */
+export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
+  const { events } = trace;
+  const { validation } = tool;
+  const validator = validation.by === "library" ? validation.validator : undefined;
+  const schema = enforcedSchemaOf(tool)?.json ?? true;
+  const calls = eventsOf(events, "call");
+  const plain = ({ input, event }: Use): ArgumentUse => argumentAt(event.at, input);
+  return {
+    functions: [...new Set(eventsOf(events, "enter").map(({ callee }) => callee.at))],
+    files: filesOf(trace),
+    isCutShort: trace.cutShort !== undefined,
+    guard: eventsOf(events, "guard")[0]?.guard.at,
+    checks: eventsOf(events, "validate").map((check) => ({
+      ...argumentAt(check.at, check.input),
+      isCounted: check.validator === validator,
+    })),
+    validatorUses: validatorUsesIn(events, validator),
+    harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
+    reads: readsOf(trace).map(plain),
+    readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
+    escapes: escapesOf(trace).map(plain),
+    needed: neededFields(trace),
+    unused: unusedFields(tool.schema?.json ?? true, trace),
+    leniency: leniencyOf(schema, trace),
+    formTested: formTestedIn(trace),
+    parsedAsJson: calls
+      .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
+      .map(({ path }) => path),
+    clamped: calls.flatMap(({ callee, args }) => {
+      const bound = CLAMPS.get(nameOf(callee));
+      return bound ? args.flatMap(inputsOf).map(({ path }) => ({ path, bound })) : [];
+    }),
+    comparisons: comparisonsOf(trace),
+    discriminants: discriminantsOf(trace),
+    unions: scalarUnionsOf(schema, trace),
+    sinks: sinksOf(trace).flatMap(({ kind, holes }) => holes.map(({ path }) => ({ kind, path }))),
+    filePaths: filePathsOf(schema, trace),
+    injections: injectionsOf(schema, trace),
+    merges: mergesOf(trace),
+    targetKeys: targetKeysOf(trace),
+  };
+}

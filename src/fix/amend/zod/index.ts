@@ -1,0 +1,227 @@
+import { zodMajorAt } from "../../../facts/zod/calls.js";
+import type { ZodCall, ZodSource } from "../../../model/zod.js";
+import { scopeOf } from "../../../syntax/scope.js";
+import { quoted } from "../../../syntax/style.js";
+import { joinAmendments, type Amendment } from "../../../model/amendment.js";
+import type { TextEdit } from "../../../model/change.js";
+import { chainCalls, wrapSchema } from "../../text/chain-calls.js";
+import { declareHelpers, declarePattern } from "../../text/declare-once.js";
+import { replace } from "../../text/edits.js";
+import { styleOf } from "../../text/style.js";
+import { isPrivatePattern } from "../../../schema/harden/standard-pattern.js";
+import type { Json, JsonObject, NamedPattern, Pointer } from "../../../schema/types.js";
+import { isCall, isMember, lastName, parentOf } from "../../../syntax/ast.js";
+import { endOf, excerpt, textOf, type At } from "../../../syntax/parse.js";
+import { showPlace } from "../../../facts/editable.js";
+import { pathKey } from "../../../schema/paths.js";
+import { objectionToClosing, objectionToSharing, showUse, takesIdPattern, type Objection } from "./objections.js";
+import type { ZodUses, Use } from "./uses.js";
+import { firstPlace, isAnnotation, whyNotChange, type Place } from "./places.js";
+
+const NOT_READ = { reason: "that part of the Zod could not be read" };
+const NO_NAMESPACE = { reason: "it is not written as a call such as `z.string()`" };
+
+const LOSES_METADATA = "Zod 4 would drop its description or metadata in the changed copy";
+
+const unless = (reason: string | undefined, edits: TextEdit[]): Amendment => (reason ? { reason } : { edits });
+
+const isMini = ({ module }: ZodCall): boolean => module.includes("mini");
+
+const partOf = ({ source, node }: Use, ...keys: string[]): Use[] => {
+  const part = source.nodes.get(pathKey([...node.pointer, ...keys]));
+  return part ? [{ source, node: part }] : [];
+};
+
+/** The `z.object` of `z.object(…)`, as its namespace and its name. */
+function calleeOf(factory: ZodCall | undefined): { z: string; name: At } | undefined {
+  const at = factory?.namespaces.includes("coerce") ? undefined : factory?.at;
+  if (!at || !isCall(at.node) || !isMember(at.node.callee)) return undefined;
+  const { object, property } = at.node.callee;
+  return { z: textOf({ file: at.file, node: object }), name: { file: at.file, node: property } };
+}
+
+const isZod3 = ({ project }: ZodUses, { module }: ZodCall): boolean => zodMajorAt(project.pkg, module) === 3;
+
+/** Chains calls to a node's schema, at the first place that is right for all who use it. */
+function chain(
+  uses: ZodUses,
+  use: Use,
+  objection: Objection,
+  write: (at: At) => { calls: string[]; edits?: TextEdit[] },
+): Amendment {
+  const forgotten = ({ annotations }: Place): ZodCall[] => annotations.filter((step) => !isZod3(uses, step));
+  const canRepeat = ({ name, text }: ZodCall): boolean => name === "describe" && text !== undefined;
+  const place = firstPlace(use.node, (one) =>
+    forgotten(one).every(canRepeat) ? whyNotChange(uses, one.at, objection) : LOSES_METADATA,
+  );
+  if (typeof place === "string") return { reason: place };
+  const { calls, edits = [] } = write(place.at);
+  const description = forgotten(place).at(-1)?.text;
+  if (description !== undefined) calls.push(`describe(${quoted(description, styleOf(place.at.file))})`);
+  return { edits: [...edits, ...chainCalls(place, calls)] };
+}
+
+function close(uses: ZodUses, use: Use): Amendment {
+  const { kind, own, branches: length, isIntersection } = use.node;
+  if (length !== undefined) {
+    const branches = Array.from({ length }, (_, index) => partOf(use, "anyOf", `${index}`)).flat();
+    const isOpen = ({ node }: Use): boolean =>
+      (node.branches !== undefined || node.isIntersection || !!node.keys) && !node.otherKeys;
+    return joinAmendments(branches.filter(isOpen).map((branch) => close(uses, branch)));
+  }
+  if (isIntersection) return { reason: "each side of an intersection would refuse the other's keys" };
+  const objection = objectionToClosing(uses);
+  const [factory] = own;
+  if (kind !== "object" || !factory) return { reason: "it is not a `z.object`" };
+  const reason = objection(use);
+  if (reason) return { reason };
+  if (!isMini(factory)) return chain(uses, use, objection, () => ({ calls: ["strict()"] }));
+  const callee = calleeOf(factory);
+  if (!callee) return NO_NAMESPACE;
+  return unless(whyNotChange(uses, factory.at, objection), [replace(callee.name, "strictObject")]);
+}
+
+function constrain(uses: ZodUses, use: Use, patterns: NamedPattern[], maxLength: Json | undefined): Amendment {
+  const { kind, own } = use.node;
+  const [factory] = own;
+  if (kind !== "string" || !factory) return { reason: "it is not a `z.string()`" };
+  const z = calleeOf(factory)?.z;
+  if (isMini(factory) && !z) return NO_NAMESPACE;
+  const sharedWith =
+    (...names: string[]): Objection =>
+    (other) => {
+      if (isMini(factory) && other.node.at?.file !== factory.at.file)
+        return `${showUse(other)} takes this Zod Mini schema from another file`;
+      const reason = objectionToSharing(use)(other);
+      return reason && [use, other].every((one) => takesIdPattern(uses, one, names)) ? undefined : reason;
+    };
+  const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
+    const declared = patterns.map((pattern) => declarePattern(file, pattern));
+    const calls = declared.map(({ name, message }, index) =>
+      isPrivatePattern(patterns[index] as NamedPattern)
+        ? `refine((text) => ${name}.test(text), ${message})`
+        : `regex(${name}, ${message})`,
+    );
+    if (typeof maxLength === "number") calls.push(`${isMini(factory) ? "maxLength" : "max"}(${maxLength})`);
+    // In Zod 3, a refined string has no more checks to chain.
+    calls.sort((a, b) => Number(a.startsWith("refine")) - Number(b.startsWith("refine")));
+    return {
+      calls: isMini(factory) ? [`check(${calls.map((call) => `${z}.${call}`).join(", ")})`] : calls,
+      edits: declared.flatMap(({ edits }) => edits),
+    };
+  };
+  const id = patterns[0]?.name ?? "";
+  const exact = chain(uses, use, sharedWith(id), write);
+  // An ID that one tool requires and another does not can take the form that also allows "".
+  return exact.edits ? exact : chain(uses, use, sharedWith(id, id.replace(/^OPTIONAL_/, "")), write);
+}
+
+function enumerate(uses: ZodUses, use: Use, values: Json): Amendment {
+  const [factory, ...others] = use.node.own;
+  const callee = calleeOf(factory);
+  if (factory?.name !== "string" || factory.hasArguments || !callee || !others.every(isAnnotation))
+    return { reason: "it is more than a bare `z.string()`, and `z.enum` would lose the rest" };
+  if (!Array.isArray(values) || !values.every((value) => typeof value === "string"))
+    return { reason: "`z.enum` takes strings only" };
+  const { at } = factory;
+  const fallback = use.node.json.default;
+  if (fallback !== undefined && !values.includes(fallback as string))
+    return { reason: "its default is not among the values" };
+  const list = values.map((value) => quoted(value, styleOf(at.file))).join(", ");
+  const edit = { ...replace(callee.name, `enum([${list}])`), end: endOf(at.node) };
+  return unless(whyNotChange(uses, at, objectionToSharing(use)), [edit]);
+}
+
+/** Takes away the `.optional()` of a field that has no other reason to be optional. */
+function demand(uses: ZodUses, field: Use): Amendment {
+  const { kind, trail, json, isOverruled } = field.node;
+  const optionals = trail.filter(
+    ({ node }) => isCall(node) && /^(?:optional|nullish)$/.test(lastName(node.callee) ?? ""),
+  );
+  const [at] = optionals;
+  const notPlain = { reason: `${showUse(field)} is made optional by something other than one plain \`.optional()\`` };
+  if (!at || !isCall(at.node) || !isMember(at.node.callee) || at.node.arguments.length > 0) return notPlain;
+  const isPlain = optionals.every(({ node }) => node === at.node) && lastName(at.node.callee) === "optional";
+  if (!isPlain || isOverruled || json.default !== undefined || kind === "any") return notPlain;
+  const start = endOf(at.node.callee.object);
+  if (!/^\s*\.optional\(\)$/.test(at.file.text.slice(start, endOf(at.node)))) return notPlain;
+  return unless(whyNotChange(uses, at, objectionToSharing(field)), [{ ...replace(at, ""), start }]);
+}
+
+function requireKeys(uses: ZodUses, use: Use, keys: Json[]): Amendment {
+  const added = keys.map(String).filter((key) => !use.node.json.required?.includes(key));
+  return joinAmendments(
+    added.map((key) => partOf(use, "properties", key).map((field) => demand(uses, field))[0] ?? NOT_READ),
+  );
+}
+
+/** Why an object or a record cannot be put inside a wrapper, which has another class. */
+function whyNotWrap(uses: ZodUses, { node: { kind } }: Use, factory: ZodCall, at: At): string | undefined {
+  if (kind === "any") return undefined;
+  const { classUse, passesAnnotation } = uses.flowOf(at);
+  if (classUse)
+    return `\`${excerpt(classUse)}\` at ${showPlace(uses.project, classUse)} would not work on a wrapped schema`;
+  const isNamed = !/^(?:ObjectProperty|ArrayExpression|\w*CallExpression|\w*MemberExpression)$/.test(
+    parentOf(at).node.type,
+  );
+  if (kind === "object" && isNamed)
+    return "a named object may be asked for `.extend()` or `.shape`, which a wrapped one lacks";
+  return isZod3(uses, factory) && passesAnnotation
+    ? "a wrapped schema may not fit the type that is written for it"
+    : undefined;
+}
+
+function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
+  const { kind, own } = use.node;
+  const [factory] = own;
+  const z = calleeOf(factory)?.z;
+  if (!factory || !z) return NO_NAMESPACE;
+  if (isMini(factory)) return { reason: "Zod Mini lacks the methods that the check is written with" };
+  // The helpers are declared at the top of the file, and name Zod as this call does.
+  const variable = /^[\w$]+/.exec(z)?.[0] ?? "this";
+  if (variable === "this" || scopeOf(factory.at, variable).type !== "Program")
+    return { reason: `\`${z}\` is not declared at the top level of its file, where the check would need it` };
+  const objection: Objection = (other) => {
+    const { path, pointer } = other.node;
+    // A discriminated union takes real objects only.
+    const canWrap =
+      path.length > 0 && (kind !== "object" || (other.node.own.length <= own.length && pointer.at(-2) !== "anyOf"));
+    return canWrap ? undefined : `${showUse(other)} needs it to stay a real object or record`;
+  };
+  const place = firstPlace(use.node, ({ at }) =>
+    at.file === factory.at.file
+      ? (whyNotChange(uses, at, objection) ?? whyNotWrap(uses, use, factory, at))
+      : "it is defined in another file",
+  );
+  if (typeof place === "string") return { reason: place };
+  const { names, edits } = declareHelpers(
+    place.at.file,
+    z,
+    kind === "any" ? ["refuseUnsafeKeys"] : ["refuseUnsafeKeys", "withChecks"],
+  );
+  const [check, withChecks] = names;
+  if (!withChecks && place.annotations.length > 0 && !isZod3(uses, factory)) return { reason: LOSES_METADATA };
+  const change = withChecks
+    ? wrapSchema(place, `${withChecks}(`, `, ${check})`)
+    : chainCalls(place, [`superRefine(${check})`]);
+  return { edits: [...edits, ...change] };
+}
+
+/** The edits that make a tool's own Zod say what these keywords say. */
+export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, keywords: JsonObject): Amendment {
+  const node = source.nodes.get(pathKey(pointer));
+  if (!node) return NOT_READ;
+  const use = { source, node };
+  const { "x-patterns": patterns, maxLength, ...others } = keywords;
+  const parts = Object.entries(others).map(([keyword, value]): Amendment => {
+    if (keyword === "additionalProperties" && value === false) return close(uses, use);
+    if (keyword === "x-safe-keys") return refusePrototypeKeys(uses, use);
+    if (keyword === "enum") return enumerate(uses, use, value);
+    if (keyword === "required" && Array.isArray(value)) return requireKeys(uses, use, value);
+    return { reason: `toolstrict does not write \`${keyword}\` in Zod` };
+  });
+  if (patterns !== undefined || maxLength !== undefined)
+    parts.push(constrain(uses, use, (patterns ?? []) as unknown as NamedPattern[], maxLength));
+  const whole = joinAmendments(parts);
+  return whole.edits?.length === 0 ? { reason: "no part of the Zod can take the change" } : whole;
+}

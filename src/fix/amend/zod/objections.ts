@@ -1,0 +1,72 @@
+import type { Tool } from "../../../model/site.js";
+import type { ArgumentPath, Pointer } from "../../../schema/types.js";
+import { hardeningOf, readsOtherKeys, type Hardening } from "../../../facts/hardening.js";
+import { keysOf, nodesAt } from "../../../facts/schema-paths.js";
+import { isInside, isSamePath, subjectOf } from "../../../schema/paths.js";
+import type { ZodUses, Use } from "./uses.js";
+
+/** Why a change to an expression is wrong for one of the tools that use it. Undefined where it is right. */
+export type Objection = (use: Use) => string | undefined;
+
+function askEveryTool(uses: ZodUses, { source }: Use, ask: (hardening: Hardening, tool: Tool) => boolean): boolean {
+  const tools = uses.toolsNamed(source.owner);
+  const agrees = (tool: Tool): boolean => {
+    const hardening = hardeningOf(tool, uses.config);
+    return hardening !== undefined && ask(hardening, tool);
+  };
+  return tools.length > 0 && tools.every(agrees);
+}
+
+/** A branch is closed for the sake of its union. */
+const isOrIsBranchOf = (pointer: Pointer, closed: Pointer): boolean =>
+  isInside(pointer, closed) && /^(?:anyOf\/\d+\/?)*$/.test(pointer.slice(closed.length).join("/"));
+
+/** Whether callers have reason to send keys that the Zod lacks. */
+function takesOtherKeys({ schema, validation, usage }: Tool, hardening: Hardening, path: ArgumentPath): boolean {
+  if (readsOtherKeys(hardening, path)) return true;
+  if (!schema || validation.by !== "library" || !validation.schema) return false;
+  const isParsedAgain = usage?.checks.some((one) => !one.isCounted && !one.validated && isInside(path, one.path));
+  if (isParsedAgain && !validation.replacesArguments) return true;
+  const supplied = (path.length === 0 && validation.inHandler?.suppliedKeys) || [];
+  const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];
+  const isFreeForm =
+    schema.language !== "zod" && advertised.length > 0 && path.length > 0 && keysOf(advertised).length === 0;
+  return (
+    isFreeForm ||
+    advertised.some(({ node }) => node.additionalProperties) ||
+    [...keysOf(advertised), ...supplied].some((key) => !keysOf(enforced).includes(key))
+  );
+}
+
+/** A use as a message gives it: "`owner` of `add_note`". */
+export const showUse = ({ source, node }: Use): string => `${subjectOf(node.path, "the input")} of \`${source.owner}\``;
+
+export const objectionToClosing =
+  (uses: ZodUses): Objection =>
+  (use) => {
+    const { pointer, path, otherKeys, isConverted, keepsToFields } = use.node;
+    if (otherKeys) return undefined;
+    if (pointer.includes("allOf"))
+      return `${showUse(use)} is a side of an intersection, and sees the other side's keys`;
+    if (isConverted && !keepsToFields)
+      return `${showUse(use)} is behind a \`z.preprocess\` that may leave undeclared keys in`;
+    if (path.length === 0 && uses.config.clients.ignoreKeys.length)
+      return `${showUse(use)} must take \`clients.ignoreKeys\``;
+    if (!askEveryTool(uses, use, ({ closed }) => closed.some((one) => isOrIsBranchOf(pointer, one.pointer))))
+      return `it is also ${showUse(use)}, which has to stay open`;
+    return askEveryTool(uses, use, (hardening, tool) => !takesOtherKeys(tool, hardening, path))
+      ? undefined
+      : `${showUse(use)} is given keys that it lacks: the handler reads or adds them, or another schema declares them`;
+  };
+
+export const takesIdPattern = (uses: ZodUses, use: Use, names: string[]): boolean =>
+  askEveryTool(uses, use, ({ ids }) =>
+    ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
+  );
+
+export const objectionToSharing =
+  ({ source, node }: Use): Objection =>
+  (other) =>
+    other.source.owner === source.owner && isSamePath(other.node.pointer, node.pointer)
+      ? undefined
+      : `it is also ${showUse(other)}, which does not need the same change`;

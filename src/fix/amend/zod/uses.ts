@@ -1,0 +1,83 @@
+import type { Node } from "@babel/types";
+import type { Config } from "../../../model/settings.js";
+import type { Survey, Tool } from "../../../model/site.js";
+import type { ZodNode, ZodSource } from "../../../model/zod.js";
+import { pathKey } from "../../../schema/paths.js";
+import { lastName, parentOf } from "../../../syntax/ast.js";
+import type { At, SourceFile } from "../../../syntax/parse.js";
+import type { Project } from "../../../syntax/project.js";
+import { Flow, type Inputs } from "./flow.js";
+import { importsOf } from "./importers.js";
+import { publicFilesOf } from "./public-files.js";
+
+/** One node of one tool's Zod. */
+export interface Use {
+  source: ZodSource;
+  node: ZodNode;
+}
+
+function append<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
+
+/** Which tools use each Zod expression of a package, so that an edit for one of them is right for all. */
+export class ZodUses implements Inputs {
+  readonly #uses = new Map<Node, Use[]>();
+  readonly #entrances = new Set<Node>();
+  readonly #tools = new Map<string, Tool[]>();
+  readonly #flows = new Map<Node, Flow>();
+  readonly #readers = new Map<string, At[]>();
+  #rootNames: Set<string | undefined> | undefined;
+  #publicFiles: Set<string> | undefined;
+
+  constructor(
+    readonly project: Project,
+    readonly config: Config,
+    private readonly survey: Survey,
+  ) {
+    for (const source of survey.zod.sources) {
+      this.#entrances.add(source.at.node);
+      for (const node of source.nodes.values()) {
+        for (const expression of new Set(node.trail.map((at) => at.node)))
+          append(this.#uses, expression, { source, node });
+      }
+    }
+    for (const tool of survey.sites.flatMap(({ tools }) => tools)) {
+      append(this.#tools, tool.name, tool);
+      for (const node of tool.usage?.validatorUses ?? []) this.#entrances.add(node);
+    }
+  }
+
+  usesOf = (node: Node): Use[] => this.#uses.get(node) ?? [];
+  toolsNamed = (name: string): Tool[] => this.#tools.get(name) ?? [];
+  isEntrance = (node: Node): boolean => this.#entrances.has(node);
+  isPart = (node: Node): boolean => this.#uses.has(node);
+  isToolName = (name: string): boolean => this.#tools.has(name);
+  runsAtStart = (node: Node): boolean => this.survey.zod.runAtStart.has(node);
+
+  isRootName(name: string): boolean {
+    const roots = (): At[] => this.survey.zod.sources.flatMap(({ nodes }) => nodes.get(pathKey([]))?.trail ?? []);
+    this.#rootNames ??= new Set(
+      roots().map((at) => {
+        const { node } = parentOf(at);
+        return lastName(
+          node.type === "VariableDeclarator" ? node.id : node.type === "AssignmentExpression" ? node.left : node,
+        );
+      }),
+    );
+    return this.#rootNames.has(name);
+  }
+
+  readersOf(file: SourceFile, name: string): At[] | undefined {
+    this.#publicFiles ??= publicFilesOf(this.project);
+    if (this.#publicFiles.has(file.path)) return undefined;
+    const key = `${name} ${file.path}`;
+    if (!this.#readers.has(key)) this.#readers.set(key, importsOf(this.project, file, name));
+    return this.#readers.get(key);
+  }
+
+  flowOf(at: At): Flow {
+    if (!this.#flows.has(at.node)) this.#flows.set(at.node, new Flow(this, at));
+    return this.#flows.get(at.node) as Flow;
+  }
+}

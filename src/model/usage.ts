@@ -1,0 +1,144 @@
+import type { Node } from "@babel/types";
+import type { ArgumentPath, HardeningPolicy } from "../schema/types.js";
+import type { At, SourceFile } from "../syntax/parse.js";
+
+export interface Argument {
+  path: ArgumentPath;
+  /** Whether it is taken from a validator's result. */
+  validated: boolean;
+}
+
+export interface ArgumentUse extends Argument {
+  at: At;
+}
+
+/** A key that the handler reads and the schema lacks. */
+export interface UndeclaredKey extends ArgumentUse {
+  /** The scalar type that all of the handler's `typeof` tests, defaults and method calls agree on. */
+  type?: string;
+  isMethod?: boolean;
+}
+
+/** What a handler visibly accepts beyond its schema. A call that relies on any of it is a good call. */
+export interface Leniency extends Required<Pick<HardeningPolicy, "aliases" | "extraTypes">> {
+  undeclared: UndeclaredKey[];
+}
+
+/** The strings that an argument is compared with. */
+export interface Comparison {
+  path: ArgumentPath;
+  values: string[];
+  /** False where they are only special cases, as "me" and "all" are of a value that is otherwise passed on. */
+  isOnlyCompared: boolean;
+}
+
+/** A switch, or a chain of `if` statements, that picks a branch by an argument. */
+export interface Discriminant extends ArgumentUse {
+  labels: string[];
+  /** What becomes of a value that no branch names. */
+  otherwise: "refused" | "last-branch" | "no-branch";
+  /** Whether the handler holds the argument to a list, a validator or an earlier condition of its own. */
+  isScreened: boolean;
+  /** Whether the argument is also handed to other code, so that the branches are only its special cases. */
+  isAlsoData: boolean;
+}
+
+/** An argument that can be a string, or else a number or a boolean. */
+export interface ScalarUnion {
+  path: ArgumentPath;
+  other: "number" | "boolean";
+  /** What the handler takes it for, where its code shows that. */
+  treatment?: "integer" | "number" | "truth";
+  /** Whether the handler asks which of the types it has, or gives some strings a meaning of their own. */
+  isToldApart: boolean;
+  /** Whether the handler cannot tell `"007"` from `7`, since all that it does with the argument is convert it. */
+  isOnlyConverted: boolean;
+}
+
+export type SinkKind = "path" | "sql" | "shell";
+
+/** A `pg` or `mysql2` call whose query is a template. The numbers count the template's expressions. */
+export interface Query {
+  at: At;
+  driver: "pg" | "mysql2";
+  /** Those that are a text argument and nothing else. */
+  texts: number[];
+  /** Those that hold the injected argument. */
+  injected: number[];
+}
+
+/** An argument in a query or a command, with strings that would break out of its place there. */
+export interface Injection extends ArgumentUse {
+  kind: SinkKind;
+  /** Of the string itself: for a list that is joined, that of its items. */
+  textPath: ArgumentPath;
+  samples: string[];
+  query?: Query;
+}
+
+/** A library's merge that is given the caller's JSON and nothing else, on every call. */
+export interface MergeCall {
+  at: At;
+  /** Which of its arguments that is. */
+  index: number;
+  /** Whether the function, given an empty target and one source, gives a copy of the source. */
+  copies: boolean;
+  /** The functions between the handler and the call. */
+  helpers: At[];
+}
+
+/** An argument whose keys are copied into another object. */
+export interface Merge extends ArgumentUse {
+  isDeep: boolean;
+  call?: MergeCall;
+}
+
+/** An argument that chooses the object that is written to. */
+export interface TargetKey extends ArgumentUse {
+  /** Whether it is used as it was sent, so that a pattern on it settles the matter. */
+  isVerbatim: boolean;
+}
+
+/** How a handler uses a tool's arguments. */
+export interface Usage {
+  /** The functions that a call enters, in order. */
+  functions: At[];
+  /** The files in which something is done with the arguments. */
+  files: SourceFile[];
+  /** Whether a limit stopped the analysis, so that there may be more than is said here. */
+  isCutShort: boolean;
+  /** The generated guard that a call meets first, whether or not that protects it. */
+  guard?: At;
+  /** The calls of validators. `isCounted` tells those of the tool's own `validation`. */
+  checks: (ArgumentUse & { isCounted: boolean })[];
+  /** Where that validator is called, or handed to a helper. */
+  validatorUses: Node[];
+  /** Why a tool with no validator is still out of reach of a bad value, if it is. */
+  harmless?: "no-arguments" | "unused" | "checked-by-hand";
+  /** The first read of each argument. */
+  reads: ArgumentUse[];
+  /** Every expression that reads one. */
+  readers: ReadonlySet<Node>;
+  /** The calls that hand an argument, whole or as a copy, to code that cannot be followed. */
+  escapes: ArgumentUse[];
+  /** The top-level fields without which every call fails. */
+  needed: string[];
+  /** The top-level fields that are sure to go unused. */
+  unused: string[];
+  leniency: Leniency;
+  /** Those that are held to a form of the handler's own: a whole pattern, a number or a library's test. */
+  formTested: ArgumentPath[];
+  parsedAsJson: ArgumentPath[];
+  /** Those that are given to `Math.min` or `Math.max`, with the bound that this sets. */
+  clamped: { path: ArgumentPath; bound: "minimum" | "maximum" }[];
+  comparisons: Comparison[];
+  discriminants: Discriminant[];
+  unions: ScalarUnion[];
+  /** The text that reaches the file system, a database or a shell. */
+  sinks: { kind: SinkKind; path: ArgumentPath }[];
+  /** The declared arguments that reach the file system with no containment check, each at its first such call. */
+  filePaths: (ArgumentUse & { textPath: ArgumentPath })[];
+  injections: Injection[];
+  merges: Merge[];
+  targetKeys: TargetKey[];
+}
