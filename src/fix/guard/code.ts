@@ -4,7 +4,7 @@ import type * as t from "@babel/types";
 import j from "jscodeshift";
 import { print } from "recast";
 import type { Code, GuardSlot } from "../../model/enforcement.js";
-import type { At, SourceFile } from "../../syntax/parse.js";
+import type { SourceFile } from "../../syntax/parse.js";
 import { quoted } from "../../syntax/style.js";
 import { styleOf } from "../text/style.js";
 
@@ -50,8 +50,8 @@ export function printStatements(statements: Statement[], file: SourceFile): stri
     );
 }
 
-/** Queries Babel's own tree. The offsets of `j(text)` are wrong in a file with tabs, CRLF or a BOM. */
-export const query = ({ node }: At): j.Collection => j(node as j.ASTNode);
-
-/** The nodes that a query has found, with the types of the tree that they are from. */
-export const nodesOf = <T extends t.Node>(found: { nodes(): unknown[] }): T[] => found.nodes() as T[];
+/**
+ * Queries Babel's tree, as the offsets of `j(text)` are wrong in a file with tabs, CRLF or a BOM. It is given a copy,
+ * because a visit fills in fields such as `handlers`, which `walk` would then take for more children.
+ */
+export const query = (node: t.Node): j.Collection => j(structuredClone(node) as j.ASTNode);

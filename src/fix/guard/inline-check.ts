@@ -10,21 +10,21 @@ import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { statementsFrom } from "../text/insert-statements.js";
 import { moveReferences } from "../text/move-references.js";
 import type { Check } from "./check.js";
-import { declare, member, nodesOf, query, statement, verbatim, type Expression } from "./code.js";
+import { declare, member, query, statement, verbatim, type Expression } from "./code.js";
 import { isPlainly } from "./plain-type.js";
 
 /** Takes the casts off moved references, where they say no more than the schema. */
-function dropCasts(handler: At<t.Function>, moved: TextEdit[], schema: Schema): TextEdit[] {
-  const { file } = handler;
-  const { body } = handler.node;
+function dropCasts({ file, node }: At<t.Function>, moved: TextEdit[], schema: Schema): TextEdit[] {
+  if (file.language !== "ts") return [];
   const starts = new Set(moved.map(({ start }) => start));
   const remove = (start: number, end: number): TextEdit => ({ file: file.path, start, end, text: "" });
-  return nodesOf<t.TSAsExpression>(query(handler).find(j.TSAsExpression, { expression: { type: "Identifier" } }))
+  const casts = query(node).find(j.TSAsExpression, { expression: { type: "Identifier" } });
+  return (casts.nodes() as t.TSAsExpression[])
     .filter((cast) => starts.has(startOf(cast)) && isPlainly(cast.typeAnnotation, schema))
     .flatMap((cast) => {
       const [start, end] = [startOf(cast), endOf(cast)];
       const hasParentheses = cast.extra?.parenStart === start - 1 && file.text.startsWith(").", end);
-      return hasParentheses && cast !== body && start - 1 !== startOf(body)
+      return hasParentheses && start - 1 !== startOf(node.body)
         ? [remove(start - 1, start), remove(endOf(cast.expression), end + 1)]
         : [remove(endOf(cast.expression), end)];
     });

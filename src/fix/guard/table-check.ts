@@ -10,14 +10,16 @@ import { replace } from "../text/edits.js";
 import { statementsFrom } from "../text/insert-statements.js";
 import { moveReferences } from "../text/move-references.js";
 import type { Check } from "./check.js";
-import { declare, member, nameOf, nodesOf, query, verbatim } from "./code.js";
+import { declare, member, nameOf, query, verbatim } from "./code.js";
 
 /** The calls `JSON.parse(text)` in a handler, less those in its inner functions, where `text` may be another. */
-function parsesIn(handler: At<t.Function>, text: string): At[] {
-  const found = query(handler).find(j.CallExpression, { callee: { property: { name: "parse" } } });
-  return nodesOf(found)
-    .map((node) => ({ file: handler.file, node }))
-    .filter((at) => textOf(at) === `JSON.parse(${text})` && ancestorsOf(at).findLast(isFunction) === handler.node);
+function parsesIn({ file, node }: At<t.Function>, text: string): At[] {
+  return query(node)
+    .find(j.CallExpression, { callee: { property: { name: "parse" } } })
+    .filter((path) => j(path).closest(j.Function).get().parent === null)
+    .nodes()
+    .map((call) => ({ file, node: call as t.Node }))
+    .filter((call) => textOf(call) === `JSON.parse(${text})`);
 }
 
 /** Points the code that parsed the JSON text at what the guard has parsed. */

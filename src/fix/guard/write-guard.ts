@@ -3,7 +3,7 @@ import type { TextEdit } from "../../model/change.js";
 import type { GuardSlot } from "../../model/enforcement.js";
 import { ancestorsOf, isFunction } from "../../syntax/ast.js";
 import { startsLine } from "../../syntax/lines.js";
-import { parameterOf } from "../../syntax/parameter.js";
+import { headOf, parameterOf } from "../../syntax/parameter.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { indentAt } from "../../syntax/style.js";
@@ -50,6 +50,12 @@ function nameParameter({ handler, args, checker }: GuardSlot, { data, annotation
   };
 }
 
+function insertCode({ before, handler }: GuardSlot, code: string): Promise<TextEdit[]> | TextEdit[] {
+  const isEmptyBody = handler !== undefined && headOf(handler) === undefined;
+  if (!isEmptyBody) return insertStatements(before, code);
+  return [insertAt(before.file, startOf(before.node) + 1, ` ${code.replaceAll("\n", " ")} `)];
+}
+
 /** The body of an `if` or a loop that has no braces needs them once it is two statements. */
 function addBraces(at: At, inside: TextEdit[]): TextEdit[] {
   const { file, node } = at;
@@ -77,7 +83,7 @@ export async function writeGuard(slot: GuardSlot, project: Project, guard = "par
   const parameter = nameParameter(slot, check);
   const afterwards = check.afterwards ? [check.afterwards] : [];
   const statements = [check.statement, ...refusal.statements, ...afterwards, ...parameter.statements];
-  const inserted = await insertStatements(before, printStatements(statements, before.file));
+  const inserted = await insertCode(slot, printStatements(statements, before.file));
   // A line that would be indented may be inside a call or a cast that the check takes away.
   const isKept = ({ start }: TextEdit): boolean =>
     !check.edits.some((edit) => edit.file === before.file.path && edit.start < start && start < edit.end);
