@@ -1,0 +1,27 @@
+import OpenAI from "openai";
+import { lend, save } from "library";
+import { parseToolJson } from "./agent.schemas.js";
+
+const tools = [
+  {
+    type: "function",
+    function: {
+      name: "lend",
+      parameters: { type: "object", properties: { title: { enum: ["Emma", "Kim"] } }, required: ["title"], additionalProperties: false },
+    },
+  },
+];
+
+export async function step(messages) {
+  const reply = await new OpenAI().chat.completions.create({ model: "gpt-5", messages, tools });
+  for (const call of reply.choices[0].message.tool_calls ?? []) {
+    const input = parseToolJson("lend", call.function.arguments);
+    const args = input.data;
+    const result = input.success
+      ? await lend(args.title)
+      : { error: input.message };
+    messages.push({ role: "tool", tool_call_id: call.id, content: JSON.stringify(result) });
+    console.log(result);
+    await save(result);
+  }
+}

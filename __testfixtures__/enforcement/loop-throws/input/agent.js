@@ -1,0 +1,20 @@
+import OpenAI from "openai";
+import { lend } from "library";
+
+const tools = [
+  {
+    type: "function",
+    function: {
+      name: "lend",
+      parameters: { type: "object", properties: { title: { enum: ["Emma", "Kim"] } }, required: ["title"] },
+    },
+  },
+];
+
+export async function step(messages) {
+  const reply = await new OpenAI().chat.completions.create({ model: "gpt-5", messages, tools });
+  for (const call of reply.choices[0].message.tool_calls ?? []) {
+    const args = JSON.parse(call.function.arguments);
+    if (call.function.name === "lend") await lend(args.title);
+  }
+}
