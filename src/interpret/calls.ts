@@ -176,6 +176,7 @@ export function invokeAny(m: Machine, calls: Invocation[]): Value {
   const callable = calls.filter(({ callee }) => !isPrimitive(callee));
   // A registry that may lack an entry gives `undefined` or the entry, and only the entry gets this far.
   if (callable.length <= 1) return invoke(m, callable[0] ?? (calls[0] as Invocation));
+  m.step(callable.length);
   return choice(callable.map((call) => m.perhaps(() => invoke(m, call))));
 }
 

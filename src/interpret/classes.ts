@@ -12,7 +12,7 @@ import {
   type Value,
 } from "./values.js";
 import { constructBuiltin } from "./builtins/index.js";
-import { callUnknown, callValue, createClosure, enter } from "./calls.js";
+import { callUnknown, callValue, createClosure } from "./calls.js";
 import { applyDecorators, initialisersOf } from "./decorators.js";
 import { carriesInput } from "./pruning.js";
 import { evaluate } from "./expressions.js";
@@ -20,6 +20,7 @@ import type { Invocation, Machine } from "./machine.js";
 import { getMember, setProperty } from "./members.js";
 import { keyOf } from "./patterns.js";
 import { Scope } from "./scope.js";
+import { enterWithPatience } from "./search-calls.js";
 import { executeBlock } from "./statements.js";
 import { declare } from "./variables.js";
 
@@ -73,12 +74,12 @@ function initialiseFields(m: Machine, owner: FunctionValue, self: ObjectValue): 
 /** Runs a constructor on `self`, and gives what it returns. */
 function initialise(m: Machine, owner: Value, self: ObjectValue, args: Value[], at: At): Value {
   if (!is(owner, "function")) return undefined;
-  if (!isClass(owner.at.node)) return enter(m, owner, self, args, at);
+  if (!isClass(owner.at.node)) return enterWithPatience(m, owner, self, args, at);
   const constructor = owner.props.get(CONSTRUCTOR);
   if (!constructor) initialise(m, owner.proto, self, args, at);
   // With a base class and a constructor, it is the call of `super` that sets the fields.
   if (!constructor || !owner.proto) initialiseFields(m, owner, self);
-  return is(constructor, "function") ? enter(m, constructor, self, args, at) : undefined;
+  return is(constructor, "function") ? enterWithPatience(m, constructor, self, args, at) : undefined;
 }
 
 export function callSuper(m: Machine, scope: Scope, at: At, args: Value[]): Value {

@@ -5,7 +5,7 @@ import { is, maybe, optionsOf, unknown, type Opaque, type Value } from "./values
 import { willChange } from "./changes.js";
 import type { Invocation, Machine } from "./machine.js";
 import { addSpread, followsHandler } from "./members.js";
-import { hasSchemaKey } from "./pruning.js";
+import { hasSchemaKey } from "./search-calls.js";
 
 // Code that cannot be followed may change what it is handed, as `_.set(tool, path, value)` does.
 
@@ -38,8 +38,8 @@ function loseSightOf(m: Machine, root: Value, cause: Opaque): void {
     const isInstance = is(value, "object") && value.proto !== undefined;
     const isCollection = is(value, "map") || is(value, "set");
     if (!is(value, "object") && !is(value, "array") && !isCollection) continue;
-    m.step();
     const parts = is(value, "object") ? value.props : is(value, "array") ? value.items : value.entries;
+    m.step(1 + ("size" in parts ? parts.size : parts.length));
     if (isInstance ? depth < DEEPEST_INSTANCE : depth === 0) {
       for (const part of [...parts.values()].flatMap(optionsOf)) {
         if (!depths.has(part)) depths.set(part, isInstance ? depth + 1 : 0);

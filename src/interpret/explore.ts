@@ -24,7 +24,7 @@ function attempt(m: Machine, steps: number, run: () => unknown): void {
 }
 
 function runCallbacks(m: Machine): void {
-  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS; index++) {
+  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS && !m.budget.isExhausted; index++) {
     attempt(m, CALLBACK_STEPS, m.deferred[index] as () => void);
   }
   m.deferred.length = 0;
@@ -145,6 +145,7 @@ function evaluateAlone(m: Machine, at: At): void {
 
 /** Works out the given modules, then whatever else it takes for every watched node to be captured. */
 export function explore(m: Machine, paths: string[], watched: At[]): void {
+  for (const node of watched.flatMap((at) => ancestorsOf(at).filter(isFunction))) m.aroundWatched.add(node);
   for (const path of paths) loadModule(m, path);
   runCallbacks(m);
   // A sibling's factory calls this package's functions with the real server, so it goes first.
@@ -153,4 +154,5 @@ export function explore(m: Machine, paths: string[], watched: At[]): void {
   for (const at of [...ofSiblings, ...own]) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
   enterCallersOfWrappers(m, watched);
   for (const at of own) if (!m.captures.has(at.node)) evaluateAlone(m, at);
+  m.budget.isSearching = false;
 }

@@ -22,7 +22,7 @@ import { atOf, type Machine } from "./machine.js";
 import { append, copyProperties, deleteMember, getMember, itemsOf, setMember, setProperty } from "./members.js";
 import { binary, concatenate, logical, test, unary } from "./operators.js";
 import { bind, keyOf } from "./patterns.js";
-import { hasSchemaKey } from "./pruning.js";
+import { hasSchemaKey } from "./search-calls.js";
 import type { Scope } from "./scope.js";
 import { readVariable } from "./variables.js";
 
@@ -54,7 +54,7 @@ function evaluateObject(m: Machine, scope: Scope, node: t.ObjectExpression): Obj
     if (isPrimitive(key)) setProperty(m, object, String(key), value);
     else setMember(m, atOf(scope, property), object, key, value);
   }
-  if (hasSchemaKey(object)) m.finds++;
+  if (hasSchemaKey(object)) m.noteFind();
   return object;
 }
 

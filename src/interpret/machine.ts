@@ -3,9 +3,11 @@ import type { Action, Event } from "./events.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
+import { Budget } from "./budget.js";
 import { Abort } from "./exceptions.js";
 import type { Module } from "./modules.js";
 import type { Scope } from "./scope.js";
+import type { OpenCall } from "./search-calls.js";
 import type { UnseenCode } from "./unseen-code.js";
 
 /** A loop, a switch or a labelled statement that `break` or `continue` can leave. */
@@ -113,6 +115,10 @@ export class Machine {
   risks = 0;
   /** Counts signs of tools: captures, and objects with the keys of a schema. */
   finds = 0;
+  /** `steps` at the latest of those. */
+  fruitfulAt = 0;
+  openCalls: OpenCall[] = [];
+  budget = new Budget();
   logging = false;
   frame = rootFrame();
   request: Request | undefined;
@@ -122,6 +128,8 @@ export class Machine {
   readonly deferred: (() => void)[] = [];
   /** For each watched node, whether a call there belongs to a framework and so is not to be followed. */
   readonly watched = new Map<t.Node, ((call: Invocation) => boolean) | undefined>();
+  /** The functions that hold a watched node. */
+  readonly aroundWatched = new Set<t.Node>();
   readonly captures = new Map<t.Node, Capture[]>();
   readonly closures = new Map<t.Node, FunctionValue>();
   /** The earlier closures of a function that has never run, as when a factory is called twice. */
@@ -145,8 +153,13 @@ export class Machine {
     readonly guardNameOf: (at: At) => string | undefined,
   ) {}
 
-  step(): void {
-    if (++this.steps > this.limit) throw new StepLimit();
+  step(count = 1): void {
+    if ((this.steps += count) > this.limit) throw new StepLimit();
+  }
+
+  noteFind(): void {
+    this.finds++;
+    this.fruitfulAt = this.steps;
   }
 
   object(at: At, props?: Iterable<[string, Value]>): ObjectValue {
@@ -201,7 +214,7 @@ export class Machine {
   }
 
   capture(capture: Capture): void {
-    this.finds++;
+    this.noteFind();
     capture.frame = this.frame;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);
@@ -212,11 +225,13 @@ export class Machine {
   within<T>(steps: number, run: () => T): { value: T } | undefined {
     const { limit, frame, since, branchSince, logging } = this;
     const targets = frame.targets.length;
-    this.limit = Math.min(limit, this.steps + steps);
+    const left = this.budget.left(this.steps);
+    this.limit = Math.min(limit, this.steps + Math.min(steps, left));
     try {
       return { value: run() };
     } catch (error) {
       if (!(error instanceof StepLimit || error instanceof RangeError) || this.steps > limit) throw error;
+      if (left < steps && this.steps > this.limit) this.budget.isExhausted = true;
       Object.assign(this, { frame, since, branchSince, logging });
       frame.targets.length = targets;
       return undefined;
@@ -227,7 +242,10 @@ export class Machine {
 
   /** Runs code from a clean slate, apart from whatever is running now. */
   apart<T>(request: Request | undefined, run: () => T): T {
-    const { frame, since, branchSince, logging, limit, steps, request: outer } = this;
+    const { frame, since, branchSince, logging, limit, steps, fruitfulAt, openCalls, request: outer } = this;
+    this.budget.spent += steps;
+    this.steps = this.fruitfulAt = 0;
+    this.openCalls = [];
     this.frame = rootFrame();
     this.since = this.branchSince = 0;
     this.logging = false;
@@ -241,7 +259,10 @@ export class Machine {
       this.branchSince = branchSince;
       this.logging = logging;
       this.limit = limit;
+      this.budget.spent += this.steps - steps;
       this.steps = steps;
+      this.fruitfulAt = fruitfulAt;
+      this.openCalls = openCalls;
       this.request = outer;
     }
   }

@@ -28,6 +28,7 @@ import {
 } from "./values.js";
 import { callUnknown, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
+import { join } from "./join.js";
 import type { Machine } from "./machine.js";
 import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
 
@@ -121,6 +122,7 @@ function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
 
 export function getMember(m: Machine, at: At, object: Value, key: Value): Value {
   if (is(object, "choice")) {
+    m.step(object.options.length - 1);
     const usable = object.options.filter((option) => option !== undefined && option !== null && option !== MISSING);
     return choice(usable.map((option) => getMember(m, at, option, key)));
   }
@@ -164,7 +166,7 @@ export const isCertain = (m: Machine, target: Heap): boolean => target.born >= m
 export function setProperty(m: Machine, target: Holder, key: string, value: Value): void {
   willChange(m, target);
   const certain = isCertain(m, target);
-  target.props.set(key, certain ? value : choice([target.props.has(key) ? target.props.get(key) : MISSING, value]));
+  target.props.set(key, certain ? value : join(m, target.at, target.props.has(key) ? target.props.get(key) : MISSING, value));
   if (certain && target.spreads.length > 0) {
     target.spreads = target.spreads.map(({ source, shadowed }) => ({ source, shadowed: new Set([...shadowed, key]) }));
   }
@@ -183,7 +185,7 @@ function mayReplace(m: Machine, target: Holder, replacement: (key: string, value
   willChange(m, target);
   for (const [key, value] of target.props) {
     if (optionsOf(value).some((option) => isReplaceable(key, option))) {
-      target.props.set(key, choice([value, replacement(key, value)]));
+      target.props.set(key, join(m, target.at, value, replacement(key, value)));
     }
   }
 }
@@ -243,7 +245,7 @@ export function setMember(m: Machine, at: At, target: Value, key: Value, value: 
         append(m, one, [isVague(key) ? maybe(value) : value]);
       else {
         willChange(m, one);
-        one.items[key] = isCertain(m, one) ? value : choice([one.items[key], value]);
+        one.items[key] = isCertain(m, one) ? value : join(m, at, one.items[key], value);
       }
     } else if (!hasProps(one)) continue;
     else if (isVague(key)) setUnknownKey(m, at, one, key, value);

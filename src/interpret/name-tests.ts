@@ -42,17 +42,13 @@ function textAt(m: Machine, scope: Scope, [variable, ...keys]: Path): string | u
   return isPlainText(text) ? text : undefined;
 }
 
-function spend(m: Machine, steps: number): void {
-  for (let step = 0; step < steps; step++) m.step();
-}
-
 /** Whether a condition such as `name === "search"` is surely false. */
 export function isOtherName(m: Machine, scope: Scope, node: t.Node): boolean {
   if (node.type !== "BinaryExpression" || node.operator !== "===" || node.right.type !== "StringLiteral") return false;
   const path = pathOf(node.left);
   const name = path && textAt(m, scope, path);
   if (!path || name === undefined || name === node.right.value || hasHoles(node.right.value)) return false;
-  spend(m, 2 + path.length);
+  m.step(2 + path.length);
   return true;
 }
 
@@ -67,7 +63,7 @@ export function missesOf(m: Machine, callback: Value): ((item: Value) => boolean
   return (item) => {
     const name = is(item, "object") && m.predatesRequest(item) ? ownKeys.reduce(ownProperty, item) : undefined;
     if (name === wanted || !isPlainText(name)) return false;
-    spend(m, steps);
+    m.step(steps);
     return true;
   };
 }

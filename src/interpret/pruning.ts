@@ -3,18 +3,16 @@ import {
   is,
   isPrimitive,
   isTainted,
-  isVague,
   opaque,
   operandsOf,
-  settled,
   TOO_LONG,
-  type ObjectValue,
   unknown,
   type FunctionValue,
   type Value,
 } from "./values.js";
 import { DEEPEST_STACK, enter } from "./calls.js";
 import type { Invocation, Machine, Request } from "./machine.js";
+import { callInSearch, CHEAP_STEPS } from "./search-calls.js";
 
 // Following every call of a large program down every branch takes exponential time. These limits pass over the calls
 // that can show nothing new about the arguments.
@@ -23,10 +21,6 @@ import type { Invocation, Machine, Request } from "./machine.js";
 const SIDE_CALL_STEPS = 50_000;
 /** The steps that a request may spend, all told, in one function that is given only parts of the arguments. */
 const PARTS_CALL_STEPS = 15_000;
-/** A side call that takes more than this and gives no object is not worth making again. */
-const CHEAP_STEPS = 300;
-/** What a function may cost in all, outside a request, before it has shown that it concerns tools. */
-const FRUITLESS_STEPS = 2000;
 /** How often one request follows a function with arguments of the same kind. */
 const MOST_REPEATS = 2;
 
@@ -41,10 +35,6 @@ export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
   for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
   return false;
 }
-
-const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
-
-export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
 
 function idOf(m: Machine, thing: object): number {
   const { ids } = m.request as Request;
@@ -136,39 +126,11 @@ function holdsAllArguments(m: Machine, value: Value, depth = 3): boolean {
   return parts.some((part) => holdsAllArguments(m, part, depth - 1));
 }
 
-/** Whether a value could be a tool, a schema, or something that collects them. */
-function mayConcernTools(value: Value): boolean {
-  if (is(value, "choice")) return value.options.some(mayConcernTools);
-  if (is(value, "promise")) return mayConcernTools(value.value);
-  if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
-  return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
-}
-
-/** While tools are looked for, a costly function that has never had to do with any is not followed again. */
-function followWithinReason(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
-  const cost = m.costs.get(callee.at.node) ?? { calls: 0, steps: 0, isFruitful: false };
-  m.costs.set(callee.at.node, cost);
-  if (cost.isFruitful || args.some(mayConcernTools)) return enter(m, callee, receiver, args, at);
-  if (cost.steps > FRUITLESS_STEPS && cost.steps > cost.calls * CHEAP_STEPS) return unknown(at, TOO_LONG);
-
-  const { steps, finds } = m;
-  try {
-    const value = enter(m, callee, receiver, args, at);
-    const result = settled(value);
-    const isKnown = (result !== undefined && !isVague(result) && !args.some(isVague)) || mayConcernTools(result);
-    cost.isFruitful = m.finds > finds || isKnown;
-    return value;
-  } finally {
-    cost.calls++;
-    cost.steps += m.steps - steps;
-  }
-}
-
 /** Calls one of the user's functions, unless that can show nothing new. */
 export function callFunction(m: Machine, callee: FunctionValue, call: Invocation): Value {
   const { request } = m;
   const { receiver, args, at } = call;
-  if (!request || request.isExhaustive) return followWithinReason(m, callee, call);
+  if (!request || request.isExhaustive) return callInSearch(m, callee, call);
   const isGivenInput = args.some((arg) => carriesInput(m, arg));
   if (isGivenInput) m.emit(at, { kind: "enter", callee, args });
   if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;

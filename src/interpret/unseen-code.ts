@@ -4,7 +4,7 @@ import { isForEffect, mayGrow } from "./escapes.js";
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 import type { Module } from "./modules.js";
-import { hasSchemaKey } from "./pruning.js";
+import { hasSchemaKey } from "./search-calls.js";
 
 /** Code that runs and was not worked out, such as a plugin from a folder listing. It may add to a registry. */
 export interface UnseenCode {

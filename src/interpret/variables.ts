@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
 import { choice, isPrimitive, opaque, unknown, type Value } from "./values.js";
 import { willChange } from "./changes.js";
+import { join } from "./join.js";
 import { atOf, type Machine } from "./machine.js";
 import { mayHaveChanged } from "./mutability.js";
 import type { Scope } from "./scope.js";
@@ -36,6 +37,6 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   willChange(m, binding);
   // After `if (unset) return`, a function's own variables are seen by nothing else, but a setting may keep its default.
   const mayBeSkipped = !m.request && binding.born < m.since && scope.hoisting.parent?.find(name) === binding;
-  binding.value = binding.born >= m.branchSince && !mayBeSkipped ? value : choice([binding.value, value]);
+  binding.value = binding.born >= m.branchSince && !mayBeSkipped ? value : join(m, atOf(scope, scope.file.ast.program), binding.value, value);
   binding.wasAssigned = true;
 }

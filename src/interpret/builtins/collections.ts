@@ -13,6 +13,7 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
+import { join } from "../join.js";
 import type { Machine } from "../machine.js";
 import { getMember, isCertain, itemsOf, lookUp, memberOf } from "../members.js";
 import { operation } from "../operators.js";
@@ -25,7 +26,7 @@ function put(m: Machine, collection: CollectionValue, key: Value, value: Value):
   willChange(m, collection);
   const { entries } = collection;
   if (isVague(key)) withVagueKeys.add(collection);
-  entries.set(key, isCertain(m, collection) ? value : choice([entries.has(key) ? entries.get(key) : MISSING, value]));
+  entries.set(key, isCertain(m, collection) ? value : join(m, collection.at, entries.has(key) ? entries.get(key) : MISSING, value));
   if (entries.get(key) === MISSING) entries.delete(key);
 }
 

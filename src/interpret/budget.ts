@@ -1,0 +1,33 @@
+import type * as t from "@babel/types";
+import type { At } from "../syntax/parse.js";
+
+/** The steps that a package may take to find its tools, and in all. */
+export const PACKAGE_STEPS = { search: 8_000_000, total: 30_000_000 };
+/** Past the budget, each statement, callback or call of a tool still gets this many. Plain ones need no more. */
+const LAST_STEPS = 1000;
+/** How long the search goes on with no sign of a tool before it gives up a call. This halves each time. */
+const PATIENCE = { first: 100_000, least: 5000 };
+
+/** Bounds the work on one package. Whatever it cuts short is reported. */
+export class Budget {
+  /** The steps of runs that have ended, or that wait for the current one. */
+  spent = 0;
+  isSearching = true;
+  patience = PATIENCE.first;
+  /** Whether anything was cut short because the steps ran out. */
+  isExhausted = false;
+  /** The functions that the search gave up. They are not entered again. */
+  readonly abandoned = new Map<t.Node, At>();
+
+  constructor(private readonly steps = PACKAGE_STEPS) {}
+
+  /** The steps that are left to a run that has taken `taken`. */
+  left(taken: number): number {
+    return Math.max(this.steps[this.isSearching ? "search" : "total"] - this.spent - taken, LAST_STEPS);
+  }
+
+  abandon(at: At): void {
+    this.abandoned.set(at.node, at);
+    this.patience = Math.max(this.patience / 2, PATIENCE.least);
+  }
+}

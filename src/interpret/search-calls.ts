@@ -1,0 +1,88 @@
+import { is, isVague, settled, TOO_LONG, unknown } from "./values.js";
+import type { FunctionValue, ObjectValue, Value } from "./values.js";
+import { enter } from "./calls.js";
+import type { At } from "../syntax/parse.js";
+import type { Invocation, Machine } from "./machine.js";
+
+// The search for tools runs a program's start-up, most of which has nothing to do with them. These limits keep it
+// out of that code.
+
+/** A call that takes no more steps than this is always worth making. */
+export const CHEAP_STEPS = 300;
+/** What a function may cost in all before it has shown that it concerns tools. */
+const FRUITLESS_STEPS = 2000;
+
+const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
+
+export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
+
+/** A call that is running, with `Machine.steps` and `Machine.finds` at its start. */
+export interface OpenCall {
+  callee: FunctionValue;
+  steps: number;
+  finds: number;
+  isAbandoned?: boolean;
+}
+
+/** Whether a value could be a tool, a schema, or something that collects them. */
+function mayConcernTools(value: Value): boolean {
+  if (is(value, "choice")) return value.options.some(mayConcernTools);
+  if (is(value, "promise")) return mayConcernTools(value.value);
+  if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
+  // As from `z.toJSONSchema(schema)`.
+  if (is(value, "opaque")) return value.origin.op === "call" && /toJsonSchema\(\)$/i.test(value.name ?? "");
+  return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
+}
+
+/** Gives up the innermost call that has run for long with no sign of a tool. Its callers go on. */
+function abandonStalledCall(m: Machine): void {
+  const { patience } = m.budget;
+  if (m.steps - m.fruitfulAt < patience) return;
+  m.fruitfulAt = m.steps;
+  const stalled = m.openCalls.findLast(({ steps }) => m.steps - steps > patience / 2);
+  if (!stalled || stalled.finds < m.finds || m.aroundWatched.has(stalled.callee.at.node)) return;
+  stalled.isAbandoned = true;
+  throw new Stall();
+}
+
+class Stall {}
+
+/** Enters a function or a constructor, unless it has stalled the search. */
+export function enterWithPatience(m: Machine, callee: FunctionValue, self: Value, args: Value[], at: At): Value {
+  if (m.request) return enter(m, callee, self, args, at);
+  if (m.budget.abandoned.has(callee.at.node)) return unknown(at, TOO_LONG);
+  abandonStalledCall(m);
+  const call: OpenCall = { callee, steps: m.steps, finds: m.finds };
+  const { frame, since, branchSince, logging, openCalls } = m;
+  openCalls.push(call);
+  try {
+    return enter(m, callee, self, args, at);
+  } catch (error) {
+    if (!call.isAbandoned) throw error;
+    Object.assign(m, { frame, since, branchSince, logging });
+    m.budget.abandon(callee.at);
+    return unknown(at, TOO_LONG);
+  } finally {
+    openCalls.pop();
+  }
+}
+
+/** Calls a function while tools are looked for. A costly one that has never had to do with any is not followed again. */
+export function callInSearch(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+  let cost = m.costs.get(callee.at.node);
+  if (!cost) m.costs.set(callee.at.node, (cost = { calls: 0, steps: 0, isFruitful: false }));
+  if (cost.isFruitful || args.some(mayConcernTools)) return enterWithPatience(m, callee, receiver, args, at);
+  if (cost.steps > FRUITLESS_STEPS && cost.steps > cost.calls * CHEAP_STEPS) return unknown(at, TOO_LONG);
+
+  const { steps, finds } = m;
+  try {
+    const value = enterWithPatience(m, callee, receiver, args, at);
+    const result = settled(value);
+    const isKnown = (result !== undefined && !isVague(result) && !args.some(isVague)) || mayConcernTools(result);
+    cost.isFruitful = m.finds > finds || isKnown;
+    return value;
+  } finally {
+    cost.calls++;
+    cost.steps += m.steps - steps;
+  }
+}
