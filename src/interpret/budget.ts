@@ -8,6 +8,9 @@ const LAST_STEPS = 1000;
 /** How long the search goes on with no sign of a tool before it gives up a call. This halves each time. */
 const PATIENCE = { first: 100_000, least: 5000 };
 
+/** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */
+export const STEPS_PER_REPEATED_FIND = 5000;
+
 /** Bounds the work on one package. Whatever it cuts short is reported. */
 export class Budget {
   /** The steps of runs that have ended, or that wait for the current one. */

@@ -28,15 +28,17 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
   const isSuper = node.object.type === "Super";
   const object = isSuper ? superOf(m, scope, at) : evaluate(m, scope, node.object);
   const key = keyOf(m, scope, node.property, node.computed);
-  return optionsOf(object)
-    .filter((option) => !isAbsent(option))
-    .map((receiver) => ({
-      // A method of an argument is not one of its fields.
-      callee: is(receiver, "input") ? memberOf(at, receiver, key) : getMember(m, at, receiver, key),
-      receiver: isSuper ? scope.activation.self : receiver,
-      method: typeof key === "string" ? key : undefined,
-      mayLackReceiver: optionsOf(object).some(isAbsent),
-    }));
+  const method = typeof key === "string" ? key : undefined;
+  const options = optionsOf(object);
+  const mayLackReceiver = options.some(isAbsent);
+  const targets: Target[] = [];
+  for (const receiver of options) {
+    if (isAbsent(receiver)) continue;
+    // A method of an argument is not one of its fields.
+    const callee = is(receiver, "input") ? memberOf(at, receiver, key) : getMember(m, at, receiver, key);
+    targets.push({ callee, receiver: isSuper ? scope.activation.self : receiver, method, mayLackReceiver });
+  }
+  return targets;
 }
 
 export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpression): Value {

@@ -70,11 +70,16 @@ function descends(m: Machine, caller: Frame, args: Value[]): boolean {
 function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
   let rounds = 0;
   let latest: Frame | undefined;
+  let earliest: Frame | undefined;
   for (let frame: Frame | undefined = m.frame; frame; frame = frame.parent) {
     if (frame.callee?.at.node !== callee.at.node || frame.callee.scope !== callee.scope) continue;
     rounds++;
     latest ??= frame;
+    earliest = frame;
   }
+  if (m.frame.depth >= DEEPEST_STACK) m.noteLimit(0);
+  else if (!earliest) return false;
+  else m.noteLimit(earliest.born);
   const blindRounds = (): number => (args.some((arg) => carriesInput(m, arg)) ? DEEPEST_VAGUE_RECURSION : 1);
   const isBlind = latest !== undefined && (latest.since !== m.since || args.some(isVague));
   const isEndless = isBlind && !(rounds < DEEPEST_DESCENT && descends(m, latest as Frame, args));
@@ -108,6 +113,7 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
     parent,
     depth: parent.depth + 1,
     since,
+    born: m.clock,
     returns: [],
     targets: [],
     exits: 0,

@@ -11,15 +11,15 @@ import {
   type Spread,
   type Value,
 } from "./values.js";
-import type { Machine, Request } from "./machine.js";
+import type { Machine } from "./machine.js";
 import type { Binding } from "./scope.js";
 
 // A request's changes to older state are taken back when its trace ends. They are kept here, since a real request
 // does make them: after `login` has pushed a tool, the list is another.
 
-type Target = Heap | Binding;
+export type Target = Heap | Binding;
 
-interface State {
+export interface State {
   value?: Value;
   wasAssigned?: boolean;
   props?: Map<string, Value>;
@@ -34,10 +34,9 @@ export interface Change {
   after: State;
 }
 
-const changedByRequest = new WeakMap<Request, Set<Target>>();
 const changesByMachine = new Attached<Machine, Change[]>();
 
-function stateOf(target: Target): State {
+export function stateOf(target: Target): State {
   if (!("kind" in target)) return { value: target.value, wasAssigned: target.wasAssigned };
   if (hasProps(target)) return { props: new Map(target.props), spreads: target.spreads };
   return target.kind === "array" ? { items: [...target.items] } : { entries: new Map(target.entries) };
@@ -51,18 +50,17 @@ export function changesByCalls(m: Machine): Change[] {
 }
 
 /** The older state that the current request has changed. */
-export function changedNow({ request }: Machine): Set<Target> {
-  let changed = request && changedByRequest.get(request);
-  if (!changed) changed = new Set();
-  if (request) changedByRequest.set(request, changed);
-  return changed;
-}
+export const changedNow = ({ request }: Machine): Set<Target> => request?.changed ?? new Set();
 
 /** Call before changing a value or a variable, so that a request's changes to older state can be taken back. */
 export function willChange(m: Machine, target: Target): void {
   const { request } = m;
-  if (!request || !m.predatesRequest(target) || changedNow(m).has(target)) return;
-  changedNow(m).add(target);
+  if (!request) return target.born <= m.summarisedAt ? m.summaries.clear() : undefined;
+  if (request.recording && target.born < request.recording.start) request.recording.changed.add(target);
+  if (!m.predatesRequest(target)) return;
+  m.noteRead(target);
+  if (request.changed.has(target)) return;
+  request.changed.add(target);
   const before = stateOf(target);
   request.undo.push(() => {
     if (!request.isExhaustive) changesByCalls(m).push({ target, before, after: stateOf(target) });

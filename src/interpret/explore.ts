@@ -145,7 +145,11 @@ function evaluateAlone(m: Machine, at: At): void {
 
 /** Works out the given modules, then whatever else it takes for every watched node to be captured. */
 export function explore(m: Machine, paths: string[], watched: At[]): void {
-  for (const node of watched.flatMap((at) => ancestorsOf(at).filter(isFunction))) m.aroundWatched.add(node);
+  for (const at of watched) {
+    for (const around of ancestorsOf(at).filter(isFunction)) {
+      if (!m.watchedIn.get(around)?.push(at.node)) m.watchedIn.set(around, [at.node]);
+    }
+  }
   for (const path of paths) loadModule(m, path);
   runCallbacks(m);
   // A sibling's factory calls this package's functions with the real server, so it goes first.

@@ -54,7 +54,7 @@ function evaluateObject(m: Machine, scope: Scope, node: t.ObjectExpression): Obj
     if (isPrimitive(key)) setProperty(m, object, String(key), value);
     else setMember(m, atOf(scope, property), object, key, value);
   }
-  if (hasSchemaKey(object)) m.noteFind();
+  if (hasSchemaKey(object)) m.noteFind(node);
   return object;
 }
 
@@ -220,6 +220,7 @@ export function evaluate(m: Machine, scope: Scope, node: t.Node): Value {
   m.step();
   const value = evaluateNode(m, scope, node);
   if (m.request) {
+    m.noteRead(value);
     const replaced = m.request.hooks.expression?.(value, node, scope);
     return replaced ? replaced.value : value;
   }

@@ -1,5 +1,5 @@
 import type { At } from "../syntax/parse.js";
-import { choice, is, isTainted, MISSING, unknown, type Value } from "./values.js";
+import { choice, is, isTainted, MISSING, MOST_OPAQUE_OPTIONS, unknown, type Value } from "./values.js";
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 
@@ -9,6 +9,10 @@ const TOO_MANY = "it may have too many values to work out";
 
 const isOverflow = (value: Value): boolean =>
   is(value, "opaque") && value.origin.op === "unknown" && value.origin.reason === TOO_MANY;
+
+/** Whether a value is any of so many, an unknown among them, that one more says nothing. */
+export const isSaturated = (value: Value): boolean =>
+  is(value, "choice") && value.options.length > MOST_OPAQUE_OPTIONS && value.options.some((one) => is(one, "opaque"));
 
 /** What a place holds after a write that may not happen. Nothing that a handler does with its arguments is dropped. */
 export function join(m: Machine, at: At, old: Value, value: Value): Value {

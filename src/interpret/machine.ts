@@ -3,11 +3,13 @@ import type { Action, Event } from "./events.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
-import { Budget } from "./budget.js";
+import { Budget, STEPS_PER_REPEATED_FIND } from "./budget.js";
+import type { Target } from "./changes.js";
 import { Abort } from "./exceptions.js";
 import type { Module } from "./modules.js";
-import type { Scope } from "./scope.js";
+import type { Binding, Scope } from "./scope.js";
 import type { OpenCall } from "./search-calls.js";
+import type { FunctionSummaries, Recording } from "./summaries/index.js";
 import type { UnseenCode } from "./unseen-code.js";
 
 /** A loop, a switch or a labelled statement that `break` or `continue` can leave. */
@@ -27,6 +29,8 @@ export interface Frame {
   depth: number;
   /** `Machine.since` at the call. */
   since: number;
+  /** The clock at the call. */
+  born: number;
   returns: Value[];
   targets: JumpTarget[];
   /** How many returns, breaks and continues have been passed. */
@@ -62,6 +66,8 @@ export interface Hooks {
   expression?(value: Value, node: t.Node, scope: Scope): { value: Value } | undefined;
   /** Sees each property that is read from an unknown value, by destructuring too, and may give its value. */
   member?(object: Opaque, key: string, at: At): { value: Value } | undefined;
+  /** Whether `statement` can do without the statements of a call that another request has followed. */
+  skipsRepeats?: boolean;
   /** Whether `expression` aborts what is sure to throw, so that a `catch` can be known to run. */
   mayAbort?: boolean;
   /** Gives the truth of an unknown value that is tested. */
@@ -70,24 +76,36 @@ export interface Hooks {
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
 
+/** How often something has happened in a request, and the clock when it first did. */
+interface Tally {
+  count: number;
+  since: number;
+}
+
 /** The handling of one request, whose effects on older state are taken back afterwards. */
 export interface Request {
   start: number;
+  /** Unknown values and scopes with a lower serial number are older than the request. */
+  firstSerial: number;
   events: Event[];
+  /** The older state that it has changed. */
+  changed: Set<Target>;
   undo: (() => void)[];
   hooks: Hooks;
   /** The tool's name. A call that is given it matters even when it is given no argument. */
   name?: string;
   /** Whether every call is followed in full, as it must be to work out a list of tools. */
   isExhaustive?: boolean;
+  /** Whether its hooks can do without seeing the calls that are copied from summaries. */
+  usesSummaries: boolean;
+  /** The innermost running call that may become a summary. */
+  recording: Recording | undefined;
   /** The calls that have been followed, by the kind of their arguments. */
-  followed: Map<string, { count: number; value: Value }>;
-  /** The numbers that stand for values in the keys of `followed`. */
-  ids: Map<object, number>;
+  followed: Map<string, Tally & { value: Value }>;
   /** The steps spent in each function that was given parts of the arguments. */
   spent: Map<t.Node, number>;
   /** How many events each node has given. */
-  counts: Map<t.Node, number>;
+  counts: Map<t.Node, Tally>;
   /** Where a limit kept a call that was given arguments from being followed. */
   cutShort?: At;
 }
@@ -97,7 +115,7 @@ const MOST_EVENTS_PER_NODE = 50;
 
 export class StepLimit extends Error {}
 
-export const rootFrame = (): Frame => ({ depth: 0, since: 0, returns: [], targets: [], exits: 0 });
+export const rootFrame = (): Frame => ({ depth: 0, since: 0, born: 0, returns: [], targets: [], exits: 0 });
 
 /**
  * The state of the abstract interpreter, which works out what a program does without running it.
@@ -115,7 +133,9 @@ export class Machine {
   risks = 0;
   /** Counts signs of tools: captures, and objects with the keys of a schema. */
   finds = 0;
-  /** `steps` at the latest of those. */
+  /** The nodes that gave those. */
+  readonly foundAt = new Set<t.Node>();
+  /** The count of `steps` up to which the search has been worth its while. */
   fruitfulAt = 0;
   openCalls: OpenCall[] = [];
   budget = new Budget();
@@ -128,8 +148,8 @@ export class Machine {
   readonly deferred: (() => void)[] = [];
   /** For each watched node, whether a call there belongs to a framework and so is not to be followed. */
   readonly watched = new Map<t.Node, ((call: Invocation) => boolean) | undefined>();
-  /** The functions that hold a watched node. */
-  readonly aroundWatched = new Set<t.Node>();
+  /** The watched nodes that each function holds. */
+  readonly watchedIn = new Map<t.Node, t.Node[]>();
   readonly captures = new Map<t.Node, Capture[]>();
   readonly closures = new Map<t.Node, FunctionValue>();
   /** The earlier closures of a function that has never run, as when a factory is called twice. */
@@ -147,6 +167,11 @@ export class Machine {
   /** What each function has cost so far, and whether any call of it had to do with tools. */
   readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
 
+  readonly summaries = new Map<t.Node, FunctionSummaries>();
+  /** The clock at the latest summary. A lasting change to anything older outdates them all. */
+  summarisedAt = 0;
+  readonly #ids = new Map<object, number>();
+
   constructor(
     readonly project: Project,
     /** The name of the generated guard that a function is, if it is one. */
@@ -157,9 +182,10 @@ export class Machine {
     if ((this.steps += count) > this.limit) throw new StepLimit();
   }
 
-  noteFind(): void {
+  noteFind(node: t.Node): void {
     this.finds++;
-    this.fruitfulAt = this.steps;
+    const isNew = this.foundAt.size < this.foundAt.add(node).size;
+    this.fruitfulAt = isNew ? this.steps : Math.min(this.steps, this.fruitfulAt + STEPS_PER_REPEATED_FIND);
   }
 
   object(at: At, props?: Iterable<[string, Value]>): ObjectValue {
@@ -203,18 +229,50 @@ export class Machine {
     return this.request !== undefined && thing.born < this.request.start;
   }
 
-  emit(at: At, action: Action): void {
+  /** A number that stands for something in a key. */
+  idOf(thing: object): number {
+    let id = this.#ids.get(thing);
+    if (id === undefined) this.#ids.set(thing, (id = this.#ids.size));
+    return id;
+  }
+
+  /** Notes, for a summary, that a value or a variable is read. */
+  noteRead(thing: Value | Binding): void {
     const { request } = this;
-    if (!request) return;
-    const count = request.counts.get(at.node) ?? 0;
-    request.counts.set(at.node, count + 1);
+    if (!request?.recording || typeof thing !== "object" || thing === null) return;
+    if ("born" in thing && thing.born < request.start) request.recording.reads.add(thing);
+  }
+
+  /** Notes, for a summary, that a limit applies because of what the request has done since the clock was `since`. */
+  noteLimit(since: number): void {
+    const recording = this.request?.recording;
+    if (recording && since < recording.limitedSince) recording.limitedSince = since;
+  }
+
+  /** Counts an event, and tells whether it is kept. */
+  admits({ node }: At, { kind }: Action): boolean {
+    if (!this.request) return false;
     // A switch gives one event for each case, and a loop over a table one read for each key.
-    if (count >= MOST_EVENTS_PER_NODE && at.node.type !== "SwitchStatement" && action.kind !== "read") return;
-    request.events.push(Object.assign(action, { at, frame: this.frame, logging: this.logging }));
+    if (kind === "read" || node.type === "SwitchStatement") return true;
+    const { counts } = this.request;
+    let tally = counts.get(node);
+    if (!tally) counts.set(node, (tally = { count: 0, since: this.clock }));
+    if (tally.count++ < MOST_EVENTS_PER_NODE) return true;
+    this.noteLimit(tally.since);
+    return false;
+  }
+
+  emit(at: At, action: Action): void {
+    if (!this.admits(at, action)) return;
+    const event = action as Event;
+    event.at = at;
+    event.frame = this.frame;
+    event.logging = this.logging;
+    this.request?.events.push(event);
   }
 
   capture(capture: Capture): void {
-    this.noteFind();
+    this.noteFind(capture.at.node);
     capture.frame = this.frame;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);

@@ -28,7 +28,7 @@ import {
 } from "./values.js";
 import { callUnknown, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
-import { join } from "./join.js";
+import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
 import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
 
@@ -63,6 +63,7 @@ function resolveGetter(m: Machine, at: At, stored: Value, receiver: Value): Valu
 }
 
 function readProperty(m: Machine, at: At, object: Holder, key: string, receiver: Value): Value {
+  m.noteRead(object);
   const isOwn = object.props.has(key);
   const stored = isOwn ? object.props.get(key) : MISSING;
   if (isOwn && object.spreads.length === 0 && !is(stored, "choice")) return resolveGetter(m, at, stored, receiver);
@@ -110,6 +111,7 @@ export function mayBeFilledLater(m: Machine, array: ArrayValue): boolean {
 }
 
 function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
+  m.noteRead(array);
   const { items } = array;
   if (key === "length") {
     const mayDiffer = items.some(mayBeMissing) || mayBeFilledLater(m, array);
@@ -183,8 +185,9 @@ function isReplaceable(key: string, value: Value): boolean {
 function mayReplace(m: Machine, target: Holder, replacement: (key: string, value: Value) => Value): void {
   if (followsHandler(m)) return;
   willChange(m, target);
+  m.step(target.props.size);
   for (const [key, value] of target.props) {
-    if (optionsOf(value).some((option) => isReplaceable(key, option))) {
+    if (!isSaturated(value) && optionsOf(value).some((option) => isReplaceable(key, option))) {
       target.props.set(key, join(m, target.at, value, replacement(key, value)));
     }
   }
@@ -276,6 +279,8 @@ export function copyProperties(m: Machine, at: At, target: Holder, source: Value
   }
   if (is(source, "input")) m.emit(at, { kind: "enumerate", input: source });
   if (!hasProps(source)) return addSpread(m, target, source, except);
+  m.noteRead(source);
+  m.step(source.props.size);
   m.copied.add(source.at.node);
   for (const spread of source.spreads) addSpread(m, target, spread.source, new Set([...spread.shadowed, ...except]));
   for (const [key, stored] of Array.from(source.props)) {
@@ -318,6 +323,7 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
 
 /** What iterating over a value gives. An item that may be absent is a choice with `MISSING`. */
 export function itemsOf(m: Machine, at: At, source: Value): Value[] {
+  m.noteRead(source);
   if (is(source, "array")) return [...source.items];
   if (is(source, "choice")) {
     const items = source.options.flatMap((option) => itemsOf(m, at, option));

@@ -151,6 +151,7 @@ function link(m: Machine, module: Module, node: t.Statement): void {
   const nameOf = (id: t.Node): string => keyName(id, false) as string;
   const local = (name: string) => (): Value => {
     const binding = scope.find(name);
+    if (!binding?.isConstant) m.noteRead(binding);
     return binding?.read ? binding.read() : binding ? binding.value : unknown(atOf(scope, node));
   };
   if (node.type === "ImportDeclaration") {

@@ -49,22 +49,27 @@ function operate(m: Machine, at: At, operator: string, ...operands: Value[]): Va
 }
 
 export function concatenate(at: At, parts: Value[]): Value {
+  if (parts.some(isTainted)) return joinedText(at, parts);
   const spellings = parts.reduce<number>((count, part) => count * optionsOf(part).length, 1);
   if (spellings <= MOST_SPELLINGS && parts.every((part) => optionsOf(part).every(isPrimitive))) {
     let texts = [""];
     for (const part of parts) texts = texts.flatMap((text) => optionsOf(part).map((option) => text + String(option)));
     if (texts.every((text) => text.length <= LONGEST_TEXT)) return choice(texts);
   }
-  if (!parts.some(isTainted) && parts.some((part) => typeof part === "string" && part !== "")) {
+  if (parts.some((part) => typeof part === "string" && part !== "")) {
     const text = parts.map((part) => (isPrimitive(part) ? String(part) : holeFor(part))).join("");
     if (text.length <= LONGEST_TEXT) return text;
   }
+  return joinedText(at, parts);
+}
+
+export function joinedText(at: At, parts: Value[]): Opaque {
   const flat: Value[] = [];
   for (const part of parts) {
     if (is(part, "opaque") && part.origin.op === "text") flat.push(...part.origin.parts);
     else flat.push(part);
   }
-  return opaque(at, { op: "text", parts: flat.length > MOST_PARTS ? parts : flat });
+  return opaque(at, { op: "text", parts: flat.length > MOST_PARTS ? parts : flat, written: parts });
 }
 
 const isTextMethod = (key: Value): boolean =>

@@ -1,5 +1,4 @@
 import {
-  hasProps,
   is,
   isPrimitive,
   isTainted,
@@ -10,9 +9,10 @@ import {
   type FunctionValue,
   type Value,
 } from "./values.js";
-import { DEEPEST_STACK, enter } from "./calls.js";
+import { DEEPEST_STACK } from "./calls.js";
 import type { Invocation, Machine, Request } from "./machine.js";
 import { callInSearch, CHEAP_STEPS } from "./search-calls.js";
+import { enterOrReplay } from "./summaries/index.js";
 
 // Following every call of a large program down every branch takes exponential time. These limits pass over the calls
 // that can show nothing new about the arguments.
@@ -25,29 +25,29 @@ const PARTS_CALL_STEPS = 15_000;
 const MOST_REPEATS = 2;
 
 /** Whether a value is, or holds, something of the current request's. */
-export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
+export function carriesInput(m: Machine, value: Value, depth = 4, seen?: Map<Value, number>): boolean {
   if (!m.request || isPrimitive(value)) return false;
-  if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
-  if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
-  if (is(value, "function")) return false;
-  if (hasProps(value) && value.spreads.some(({ source }) => isTainted(source))) return true;
-  const parts = hasProps(value) ? value.props.values() : is(value, "array") ? value.items : value.entries.values();
-  for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
+  if (value.kind === "choice") {
+    // The options of a choice tend to hold the same things.
+    seen ??= new Map();
+    for (const option of value.options) if (carriesInput(m, option, depth, seen)) return true;
+    return false;
+  }
+  if (value.kind === "opaque") return value.tainted;
+  if (!("born" in value)) return value.kind === "input";
+  if (value.kind === "function" || depth === 0 || m.predatesRequest(value) || (seen?.get(value) ?? 0) >= depth) return false;
+  seen?.set(value, depth);
+  if (value.kind === "object") for (const { source } of value.spreads) if (isTainted(source)) return true;
+  const parts = value.kind === "object" ? value.props.values() : value.kind === "array" ? value.items : value.entries.values();
+  for (const part of parts) if (typeof part === "object" && carriesInput(m, part, depth - 1, seen)) return true;
   return false;
-}
-
-function idOf(m: Machine, thing: object): number {
-  const { ids } = m.request as Request;
-  let id = ids.get(thing);
-  if (id === undefined) ids.set(thing, (id = ids.size));
-  return id;
 }
 
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${idOf(m, value)}`;
-  if (value.kind === "function") return `f${idOf(m, value.at.node)}`;
+  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${m.idOf(value)}`;
+  if (value.kind === "function") return `f${m.idOf(value.at.node)}`;
   if (depth === 0) return "";
   switch (value.kind) {
     case "choice":
@@ -75,14 +75,19 @@ function sketchAll(m: Machine, parts: Value[], depth: number): string {
   return [...new Set(parts.map((part) => sketch(m, part, depth)))].join();
 }
 
-function followOnce(m: Machine, request: Request, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+function followOnce(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   // A closure of this request is told apart by its variables, which are not looked into.
-  if (!m.predatesRequest(callee)) return enter(m, callee, receiver, args, at);
-  const key = [callee, receiver, ...args].map((value) => sketch(m, value, 3)).join("|");
+  if (!m.predatesRequest(callee)) return enterOrReplay(m, request, callee, call);
+  let key = "";
+  for (const value of [callee, call.receiver, ...call.args]) key += `${sketch(m, value, 3)}|`;
   const earlier = request.followed.get(key);
-  if (earlier && earlier.count >= MOST_REPEATS) return earlier.value;
-  const value = enter(m, callee, receiver, args, at);
-  request.followed.set(key, { count: (earlier?.count ?? 0) + 1, value });
+  if (earlier && earlier.count >= MOST_REPEATS) {
+    if ([call.receiver, ...call.args].some((value) => carriesInput(m, value))) m.noteLimit(earlier.since);
+    return earlier.value;
+  }
+  const since = earlier?.since ?? m.clock;
+  const value = enterOrReplay(m, request, callee, call);
+  request.followed.set(key, { count: (earlier?.count ?? 0) + 1, since, value });
   return value;
 }
 
@@ -136,11 +141,10 @@ export function callFunction(m: Machine, callee: FunctionValue, call: Invocation
   if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;
 
   const isOfRequest = (value: Value): boolean =>
-    (value !== undefined && value === request.name) ||
-    (is(value, "function") ? !m.predatesRequest(value) : carriesInput(m, value));
+    (value !== undefined && value === request.name) || (is(value, "function") && !m.predatesRequest(value));
   const values = [callee, receiver, ...args];
   const isGivenAll = isGivenInput && values.some((value) => holdsAllArguments(m, value));
   if (isGivenInput && !isGivenAll) return followWithParts(m, request, callee, call);
-  const matters = isGivenInput || m.frame.depth === 0 || values.some(isOfRequest);
+  const matters = isGivenInput || m.frame.depth === 0 || values.some(isOfRequest) || carriesInput(m, receiver);
   return matters ? followOnce(m, request, callee, call) : followAside(m, request, callee, call);
 }

@@ -1,5 +1,5 @@
 import type { SourceFile } from "../syntax/parse.js";
-import type { FunctionValue, Value } from "./values.js";
+import { nextSerial, type FunctionValue, type Value } from "./values.js";
 
 export interface Binding {
   value: Value;
@@ -19,6 +19,7 @@ export interface Activation {
 
 export class Scope {
   readonly bindings = new Map<string, Binding>();
+  readonly serial = nextSerial();
   /** The scope that `var` declares in. */
   readonly hoisting: Scope;
 

@@ -16,11 +16,10 @@ const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", 
 
 export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
 
-/** A call that is running, with `Machine.steps` and `Machine.finds` at its start. */
+/** A call that is running, with `Machine.steps` at its start. */
 export interface OpenCall {
   callee: FunctionValue;
   steps: number;
-  finds: number;
   isAbandoned?: boolean;
 }
 
@@ -40,7 +39,7 @@ function abandonStalledCall(m: Machine): void {
   if (m.steps - m.fruitfulAt < patience) return;
   m.fruitfulAt = m.steps;
   const stalled = m.openCalls.findLast(({ steps }) => m.steps - steps > patience / 2);
-  if (!stalled || stalled.finds < m.finds || m.aroundWatched.has(stalled.callee.at.node)) return;
+  if (!stalled || m.watchedIn.get(stalled.callee.at.node)?.some((node) => !m.captures.has(node))) return;
   stalled.isAbandoned = true;
   throw new Stall();
 }
@@ -52,7 +51,7 @@ export function enterWithPatience(m: Machine, callee: FunctionValue, self: Value
   if (m.request) return enter(m, callee, self, args, at);
   if (m.budget.abandoned.has(callee.at.node)) return unknown(at, TOO_LONG);
   abandonStalledCall(m);
-  const call: OpenCall = { callee, steps: m.steps, finds: m.finds };
+  const call: OpenCall = { callee, steps: m.steps };
   const { frame, since, branchSince, logging, openCalls } = m;
   openCalls.push(call);
   try {

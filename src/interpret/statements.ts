@@ -17,6 +17,8 @@ import { declare, writeVariable } from "./variables.js";
 /** Error handling can be most of a server, and seldom says anything new about the arguments. */
 const CATCH_STEPS = 2000;
 
+const declares = ({ type }: t.Statement): boolean => type.endsWith("Declaration");
+
 function executeDeclaration(m: Machine, scope: Scope, node: t.VariableDeclaration): void {
   const kind = node.kind === "var" || node.kind === "let" ? node.kind : "const";
   for (const { id, init } of node.declarations) {
@@ -133,7 +135,7 @@ function executeNode(m: Machine, scope: Scope, node: t.Statement, label: string 
       executeDeclaration(m, scope, node);
       return true;
     case "BlockStatement":
-      return executeBlock(m, scope.block(), node.body);
+      return executeBlock(m, node.body.some(declares) ? scope.block() : scope, node.body);
     case "IfStatement":
       return executeIf(m, scope, node);
     case "SwitchStatement":

@@ -2,7 +2,7 @@ import type { Event } from "./events.js";
 import type { Hooks, Invocation, Machine, Request } from "./machine.js";
 import type { At } from "../syntax/parse.js";
 import { recogniseValidator } from "./validators.js";
-import { newInput, settled, TOO_LONG, unknown, type Input, type Value } from "./values.js";
+import { newInput, nextSerial, settled, TOO_LONG, unknown, type Input, type Value } from "./values.js";
 
 /** The steps that following one call of one tool may take. */
 export const TRACE_STEPS = 400_000;
@@ -41,12 +41,15 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
   const input = newInput();
   const request: Request = {
     start: ++m.clock,
+    firstSerial: nextSerial(),
     events: [],
+    changed: new Set(),
     undo: [],
     spent: new Map(),
     counts: new Map(),
     followed: new Map(),
-    ids: new Map(),
+    usesSummaries: name !== undefined && !hooks.expression && !hooks.member && (!hooks.statement || !!hooks.skipsRepeats),
+    recording: undefined,
     isExhaustive: steps !== undefined,
     name,
     hooks,

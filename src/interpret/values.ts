@@ -71,7 +71,8 @@ export type Origin =
   | { op: "global" }
   | { op: "member"; object: Value; key: Value }
   | { op: "call"; callee: Value; args: Value[] }
-  | { op: "text"; parts: Value[] }
+  /** `parts` are those that were `written`, with any such text among them taken apart. */
+  | { op: "text"; parts: Value[]; written: Value[] }
   | { op: "operator"; operator: string; operands: Value[] }
   /** Any key of an argument. */
   | { op: "key"; of: Input }
@@ -88,6 +89,7 @@ export interface Opaque {
   name?: string;
   /** Whether the caller has a say in it. */
   tainted: boolean;
+  serial: number;
 }
 
 /** A call's arguments, or a part of them. */
@@ -123,25 +125,34 @@ export const isVague = (value: Value): value is Opaque | Input | Choice =>
   is(value, "opaque") || is(value, "input") || is(value, "choice");
 
 export const optionsOf = (value: Value): Value[] => (is(value, "choice") ? value.options : [value]);
-export const mayBeMissing = (value: Value): boolean => optionsOf(value).includes(MISSING);
+export const mayBeMissing = (value: Value): boolean => value === MISSING || (is(value, "choice") && value.options.includes(MISSING));
 export const maybe = (value: Value): Value => choice([value, MISSING]);
 /** The value, where it is there at all. */
 export const present = (value: Value): Value =>
   mayBeMissing(value) ? choice(optionsOf(value).filter((option) => option !== MISSING)) : value;
 
-const MOST_OPAQUE_OPTIONS = 12;
+export const MOST_OPAQUE_OPTIONS = 12;
+
+/** Up to this length, looking through a list is faster than making a set of it. */
+const SHORT_LIST = 24;
+
+function distinctOptions(values: Value[]): Value[] {
+  const all: Value[] = [];
+  for (const value of values) {
+    if (is(value, "choice")) for (const option of value.options) all.push(option);
+    else all.push(value);
+  }
+  if (all.length > SHORT_LIST) return [...new Set(all)];
+  const options: Value[] = [];
+  for (const option of all) if (!options.includes(option)) options.push(option);
+  return options;
+}
 
 export function choice(values: Value[]): Value {
   if (values.length === 1) return values[0];
-  const distinct = new Set<Value>();
-  for (const value of values) {
-    if (is(value, "choice")) for (const option of value.options) distinct.add(option);
-    else distinct.add(value);
-  }
-  let options = [...distinct];
-  const [first, second] = options;
-  if (options.length === 2 && typeof first === "string" && typeof second === "string") {
-    const either = mergeAffixed(first, second);
+  let options = distinctOptions(values);
+  if (options.length === 2 && typeof options[0] === "string" && typeof options[1] === "string") {
+    const either = mergeAffixed(options[0], options[1]);
     if (either !== undefined) return either;
   }
   if (options.length > MOST_OPAQUE_OPTIONS) {
@@ -191,11 +202,16 @@ function nameOf(origin: Origin): string | undefined {
   return origin.key === "default" && base.origin.op === "import" ? base.name : `${base.name}.${origin.key}`;
 }
 
+let serial = 0;
+/** Numbers unknown values and scopes in the order of their making. */
+export const nextSerial = (): number => serial++;
+
+const holdsTaint = (operand: Value): boolean =>
+  isTainted(operand) || (is(operand, "array") && operand.items.length < 50 && operand.items.some(isTainted));
+
 export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
-  const holdsTaint = (operand: Value): boolean =>
-    isTainted(operand) || (is(operand, "array") && operand.items.length < 50 && operand.items.some(isTainted));
   const tainted = origin.op === "key" || origin.op === "tool-name" || operandsOf(origin).some(holdsTaint);
-  return { kind: "opaque", at, origin, name, tainted };
+  return { kind: "opaque", at, origin, name, tainted, serial: nextSerial() };
 }
 
 /** The reason for an unknown that a limit left. */
@@ -221,8 +237,8 @@ export function childOf(parent: Input, key: string): Input {
 export function truthOf(value: Value): boolean | undefined {
   if (isPrimitive(value)) return Boolean(value);
   if (value.kind === "choice") {
-    const [first, ...others] = value.options.map(truthOf);
-    return others.every((other) => other === first) ? first : undefined;
+    const first = truthOf(value.options[0]);
+    return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
   if (value.kind === "opaque" || value.kind === "input") return undefined;
   return value !== MISSING;

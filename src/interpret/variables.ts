@@ -25,6 +25,7 @@ export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Valu
   }
   if (binding.read) return binding.read();
   const { value } = binding;
+  if (!binding.isConstant) m.noteRead(binding);
   if (binding.isConstant || !isPrimitive(value) || !m.predatesRequest(binding)) return value;
   // State such as `let connected = false` may be anything by the time that a request comes.
   const isState = mayHaveChanged(m, scope.file, name, value, binding.wasAssigned ? 1 : 0);

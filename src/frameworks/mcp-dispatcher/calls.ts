@@ -36,6 +36,7 @@ export function traceCall(
   const reached = new Set<Node>();
   let params = m.object(at);
   const hooks: Hooks = {
+    skipsRepeats: !statement,
     statement(node, scope) {
       if (m.frame.depth <= DEEPEST_HOST) reached.add(node);
       return statement?.(params)?.(node, scope);

@@ -45,8 +45,26 @@ function oneByOne(item: Value): Value[] {
   return isAnyOfSeveral ? optionsOf(present(item)).map(maybe) : [item];
 }
 
+const LONG_LIST = 16;
+const resultsByCall = new WeakMap<Value[], Map<Value, Value>>();
+
+/**
+ * What a callback has given for each item, in one call such as `tools.map(…)` where `tools` is any of several lists.
+ * Filters that settings turn on make many lists of the same items.
+ */
+function earlierResults(m: Machine, args: Value[]): Map<Value, Value> | undefined {
+  const [callback] = args;
+  const node = is(callback, "function") && !followsHandler(m) ? callback.at.node : undefined;
+  const takesItemAlone = node?.type === "ArrowFunctionExpression" && node.params.length === 1;
+  if (!takesItemAlone || node.params[0]?.type === "RestElement") return undefined;
+  if (!resultsByCall.has(args)) resultsByCall.set(args, new Map());
+  return resultsByCall.get(args);
+}
+
 /** Calls back for each item in turn. A search ends where `stop` says that a sure item settles it, and may omit misses. */
-function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (result: Value) => boolean): Visit[] {
+function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (result: Value) => boolean): Visit[] {
+  const [callback] = given;
+  const earlier = array.items.length >= LONG_LIST ? earlierResults(m, given) : undefined;
   const visits: Visit[] = [];
   let isPositionKnown = true;
   const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : array.items.slice();
@@ -55,13 +73,16 @@ function visit(m: Machine, at: At, array: ArrayValue, callback: Value, stop?: (r
     if (misses?.(stored)) continue;
     const [item, isSure] = [present(stored), !mayBeMissing(stored)];
     const args = [item, isPositionKnown ? index : unknown(at), array];
-    const result = isSure ? callValue(m, at, callback, args) : m.perhaps(() => callValue(m, at, callback, args));
+    m.step(earlier ? 1 : 0);
+    const call = (): Value => callValue(m, at, callback, args);
+    const result = earlier?.has(item) ? earlier.get(item) : isSure ? call() : m.perhaps(call);
     isPositionKnown &&= isSure;
     visits.push({ item, result, isSure });
     if (isSure && stop?.(result)) break;
     // The first call is always made, so that hooks see the callback.
     if (stop && index === 0 && result === false) misses = missesOf(m, callback);
   }
+  for (const { item, result } of earlier ? visits : []) earlier?.set(item, result);
   return visits;
 }
 
@@ -126,8 +147,10 @@ function slice(array: ArrayValue, [start, end]: Value[]): Value[] {
 function splice(m: Machine, array: ArrayValue, args: Value[]): Value[] {
   const [start, count = Infinity, ...added] = args;
   const isExact = isCertain(m, array) && !m.predatesRequest(array) && !array.items.some(mayBeMissing);
-  if (isExact && typeof start === "number" && typeof count === "number")
+  if (isExact && typeof start === "number" && typeof count === "number") {
+    willChange(m, array);
     return array.items.splice(start, count, ...added);
+  }
   mayShrink(m, array);
   const taken = array.items.slice();
   append(m, array, added.map(maybe));
@@ -185,31 +208,31 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       if (method === "fill") append(m, array, [maybe(first)]);
       return { value: array };
     case "forEach":
-      visit(m, at, array, first);
+      visit(m, at, array, args);
       return { value: undefined };
     case "map":
-      return list(mapped(visit(m, at, array, first)));
+      return list(mapped(visit(m, at, array, args)));
     case "flatMap":
-      return list(flatten(m, at, mapped(visit(m, at, array, first))));
+      return list(flatten(m, at, mapped(visit(m, at, array, args))));
     case "flat":
       return list(flatten(m, at, array.items));
     case "concat":
       return list([...array.items, ...flatten(m, at, args)]);
     case "filter":
-      return list(passing(visit(m, at, array, first)));
+      return list(passing(visit(m, at, array, args)));
     case "find":
     case "findLast": {
       const found = passing(
-        visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), first, isTrue),
+        visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), args, isTrue),
       );
       const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
       const none = mayBeFilledLater(m, array) ? unknown(at) : undefined;
       return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
     }
     case "some":
-      return { value: anyOf(at, passing(visit(m, at, array, first, isTrue))) };
+      return { value: anyOf(at, passing(visit(m, at, array, args, isTrue))) };
     case "every": {
-      const visits = visit(m, at, array, first);
+      const visits = visit(m, at, array, args);
       return { value: visits.every(({ result }) => isTrue(result)) || operation(at, method, ...mapped(visits)) };
     }
     case "includes":
