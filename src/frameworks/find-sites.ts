@@ -16,6 +16,7 @@ import { walk } from "../syntax/walk.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
+import { partialAnalysis } from "./partial-analysis.js";
 import { frameworksIn, hasKeyword, mayHoldTools } from "./prefilter.js";
 import { guardNameOf } from "../facts/guard-state.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
@@ -77,6 +78,7 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
     ...found,
     ...jsonDefinitions(m, candidates.filter(isJson), served),
     ...untracedTools(m, code, found),
+    ...partialAnalysis(m),
   ]);
 }
 

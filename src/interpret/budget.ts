@@ -5,11 +5,8 @@ import type { At } from "../syntax/parse.js";
 export const PACKAGE_STEPS = { search: 8_000_000, total: 30_000_000 };
 /** Past the budget, each statement, callback or call of a tool still gets this many. Plain ones need no more. */
 const LAST_STEPS = 1000;
-/** How long the search goes on with no sign of a tool before it gives up a call. This halves each time. */
-const PATIENCE = { first: 100_000, least: 5000 };
-
-/** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */
-export const STEPS_PER_REPEATED_FIND = 5000;
+/** How long the search goes on with no sign of a tool before it gives up a call. This falls each time. */
+const PATIENCE = { first: 100_000, least: 4000 };
 
 /** Bounds the work on one package. Whatever it cuts short is reported. */
 export class Budget {
@@ -29,8 +26,13 @@ export class Budget {
     return Math.max(this.steps[this.isSearching ? "search" : "total"] - this.spent - taken, LAST_STEPS);
   }
 
+  /** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */
+  get stepsPerRepeatedFind(): number {
+    return this.patience / 20;
+  }
+
   abandon(at: At): void {
     this.abandoned.set(at.node, at);
-    this.patience = Math.max(this.patience / 2, PATIENCE.least);
+    this.patience = Math.max(this.patience / 4, PATIENCE.least);
   }
 }

@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { Attached } from "../model/attached.js";
 import { ancestorsOf, boundNames, isCall, isFunction, isMember, keyName, lastName } from "../syntax/ast.js";
 import { callValue } from "./calls.js";
 import { construct } from "./classes.js";
@@ -62,7 +63,7 @@ function nameOf(at: At): string | undefined {
   return parent && "key" in parent ? keyName(parent.key, false) : undefined;
 }
 
-const callsByFile = new WeakMap<SourceFile, Map<string, At[]>>();
+const callsByFile = new Attached<SourceFile, Map<string, At[]>>();
 
 /** A file's calls, by the last name of what they call. */
 function callsIn(file: SourceFile): Map<string, At[]> {

@@ -21,5 +21,8 @@ export function join(m: Machine, at: At, old: Value, value: Value): Value {
   m.step(joined.options.length);
   if (followsHandler(m)) return joined;
   const kept = joined.options.filter((one, index) => index < MOST_OPTIONS || one === MISSING || isTainted(one));
-  return { kind: "choice", options: kept.some(isOverflow) ? kept : [...kept, joined.options.find(isOverflow) ?? unknown(at, TOO_MANY)] };
+  return {
+    kind: "choice",
+    options: kept.some(isOverflow) ? kept : [...kept, joined.options.find(isOverflow) ?? unknown(at, TOO_MANY)],
+  };
 }

@@ -3,7 +3,7 @@ import type { Action, Event } from "./events.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
-import { Budget, STEPS_PER_REPEATED_FIND } from "./budget.js";
+import { Budget } from "./budget.js";
 import type { Target } from "./changes.js";
 import { Abort } from "./exceptions.js";
 import type { Module } from "./modules.js";
@@ -185,7 +185,7 @@ export class Machine {
   noteFind(node: t.Node): void {
     this.finds++;
     const isNew = this.foundAt.size < this.foundAt.add(node).size;
-    this.fruitfulAt = isNew ? this.steps : Math.min(this.steps, this.fruitfulAt + STEPS_PER_REPEATED_FIND);
+    this.fruitfulAt = isNew ? this.steps : Math.min(this.steps, this.fruitfulAt + this.budget.stepsPerRepeatedFind);
   }
 
   object(at: At, props?: Iterable<[string, Value]>): ObjectValue {

@@ -168,7 +168,10 @@ export const isCertain = (m: Machine, target: Heap): boolean => target.born >= m
 export function setProperty(m: Machine, target: Holder, key: string, value: Value): void {
   willChange(m, target);
   const certain = isCertain(m, target);
-  target.props.set(key, certain ? value : join(m, target.at, target.props.has(key) ? target.props.get(key) : MISSING, value));
+  target.props.set(
+    key,
+    certain ? value : join(m, target.at, target.props.has(key) ? target.props.get(key) : MISSING, value),
+  );
   if (certain && target.spreads.length > 0) {
     target.spreads = target.spreads.map(({ source, shadowed }) => ({ source, shadowed: new Set([...shadowed, key]) }));
   }

@@ -35,10 +35,12 @@ export function carriesInput(m: Machine, value: Value, depth = 4, seen?: Map<Val
   }
   if (value.kind === "opaque") return value.tainted;
   if (!("born" in value)) return value.kind === "input";
-  if (value.kind === "function" || depth === 0 || m.predatesRequest(value) || (seen?.get(value) ?? 0) >= depth) return false;
+  if (value.kind === "function" || depth === 0 || m.predatesRequest(value) || (seen?.get(value) ?? 0) >= depth)
+    return false;
   seen?.set(value, depth);
   if (value.kind === "object") for (const { source } of value.spreads) if (isTainted(source)) return true;
-  const parts = value.kind === "object" ? value.props.values() : value.kind === "array" ? value.items : value.entries.values();
+  const parts =
+    value.kind === "object" ? value.props.values() : value.kind === "array" ? value.items : value.entries.values();
   for (const part of parts) if (typeof part === "object" && carriesInput(m, part, depth - 1, seen)) return true;
   return false;
 }

@@ -33,12 +33,12 @@ function mayConcernTools(value: Value): boolean {
   return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
 }
 
-/** Gives up the innermost call that has run for long with no sign of a tool. Its callers go on. */
+/** Gives up the innermost call that has run for long with no sign of a tool, or else the one that a loop repeats. */
 function abandonStalledCall(m: Machine): void {
   const { patience } = m.budget;
   if (m.steps - m.fruitfulAt < patience) return;
   m.fruitfulAt = m.steps;
-  const stalled = m.openCalls.findLast(({ steps }) => m.steps - steps > patience / 2);
+  const stalled = m.openCalls.findLast(({ steps }) => m.steps - steps > patience / 2) ?? m.openCalls[0];
   if (!stalled || m.watchedIn.get(stalled.callee.at.node)?.some((node) => !m.captures.has(node))) return;
   stalled.isAbandoned = true;
   throw new Stall();

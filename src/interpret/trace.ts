@@ -48,7 +48,8 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     spent: new Map(),
     counts: new Map(),
     followed: new Map(),
-    usesSummaries: name !== undefined && !hooks.expression && !hooks.member && (!hooks.statement || !!hooks.skipsRepeats),
+    usesSummaries:
+      name !== undefined && !hooks.expression && !hooks.member && (!hooks.statement || !!hooks.skipsRepeats),
     recording: undefined,
     isExhaustive: steps !== undefined,
     name,

@@ -125,7 +125,8 @@ export const isVague = (value: Value): value is Opaque | Input | Choice =>
   is(value, "opaque") || is(value, "input") || is(value, "choice");
 
 export const optionsOf = (value: Value): Value[] => (is(value, "choice") ? value.options : [value]);
-export const mayBeMissing = (value: Value): boolean => value === MISSING || (is(value, "choice") && value.options.includes(MISSING));
+export const mayBeMissing = (value: Value): boolean =>
+  value === MISSING || (is(value, "choice") && value.options.includes(MISSING));
 export const maybe = (value: Value): Value => choice([value, MISSING]);
 /** The value, where it is there at all. */
 export const present = (value: Value): Value =>

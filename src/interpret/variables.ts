@@ -38,6 +38,9 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   willChange(m, binding);
   // After `if (unset) return`, a function's own variables are seen by nothing else, but a setting may keep its default.
   const mayBeSkipped = !m.request && binding.born < m.since && scope.hoisting.parent?.find(name) === binding;
-  binding.value = binding.born >= m.branchSince && !mayBeSkipped ? value : join(m, atOf(scope, scope.file.ast.program), binding.value, value);
+  binding.value =
+    binding.born >= m.branchSince && !mayBeSkipped
+      ? value
+      : join(m, atOf(scope, scope.file.ast.program), binding.value, value);
   binding.wasAssigned = true;
 }

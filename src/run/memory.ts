@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { freemem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { deserialize, getHeapStatistics, serialize } from "node:v8";
 import type { Config } from "../model/settings.js";
@@ -30,12 +31,12 @@ export type Parsed = [path: string, characters: number];
 export const DESCRIPTORS = { reply: 3, log: 4 };
 
 const MB = 2 ** 20;
-/** About twice what the densest code was seen to take. */
-const BYTES_PER_CHARACTER = 400;
+/** What a character of source takes: at most while its file is worked out, and as a rule afterwards. */
+const BYTES_PER_CHARACTER = { peak: 400, kept: 150 };
 /** The part of the heap's limit that is young heap, which holds nothing for long. */
 const YOUNG_HEAP = 48 * MB;
-/** The heap's limit can be more than the machine has free. */
-const MOST_RISKED = 1024 * MB;
+/** Some systems count their caches as used, and so seem to have less free than this. */
+const SURELY_FREE = 1024 * MB;
 /** A file that is smaller is not what filled the heap. */
 const SMALLEST_SUSPECT = 100_000;
 const MOST_SET_ASIDE = 8;
@@ -46,11 +47,13 @@ class NeedsOwnProcess extends Error {}
 
 export async function performWithinMemory<T extends Task>(task: T, job: Job): Promise<ResultOf<T>> {
   const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
-  let room = Math.min(Math.max(limit - YOUNG_HEAP - used, limit / 8), MOST_RISKED);
+  // The heap's limit can be more than the machine has free.
+  const free = Math.max(Math.min(freemem(), process.constrainedMemory() || Infinity) / 2, SURELY_FREE);
+  let room = Math.min(Math.max(limit - YOUNG_HEAP - used, limit / 8), free);
   const beforeParse = (_path: string, characters: number): void => {
-    room -= characters * BYTES_PER_CHARACTER;
     // A bundler may have left the script behind.
-    if (room < 0 && existsSync(SCRIPT)) throw new NeedsOwnProcess();
+    if (room < characters * BYTES_PER_CHARACTER.peak && existsSync(SCRIPT)) throw new NeedsOwnProcess();
+    room -= characters * BYTES_PER_CHARACTER.kept;
   };
   try {
     return await perform(task, job, { ruledOut: job.ruledOut, beforeParse });

@@ -1,8 +1,10 @@
 import { getHeapStatistics } from "node:v8";
+import { isInside } from "../workspace/paths.js";
 import { readSource } from "../workspace/read.js";
 import type { FileError, Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
+import { parseShared } from "./shared-files.js";
 import { isRegistrySpecifier, specifiersIn, withSpecifiedVersions } from "./specifiers.js";
 
 /** The files that the prefilter has ruled out, each with its imports, which is all that is needed of most. */
@@ -100,7 +102,7 @@ export class Project {
     }
     for (const specifier of this.specifiers(path).filter(isRegistrySpecifier)) this.#registrySpecifiers.add(specifier);
     try {
-      return parseSource(path, this.text(path));
+      return (isInside(this.pkg.root, path) ? parseSource : parseShared)(path, this.text(path));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       if (error.line === undefined) this.pastLimits.add(path);

@@ -5,6 +5,7 @@ import type { SourceFile } from "./parse.js";
 /** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
 const FILE_HEADING = /^(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/;
 const PACKAGE_PATH = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/;
+const VENDORED_PART = /^\/\/(?: |#region )\S*node_modules\/\S+\.(?:[cm]?[jt]sx?|json)[\r\n]/;
 
 interface Section {
   start: number;
@@ -28,6 +29,12 @@ function sectionsOf(file: SourceFile): Section[] {
 /** The third party's package that a node of a bundle was copied from. */
 export const vendorOf = (file: SourceFile, node: Pick<Node, "start">): string | undefined =>
   sectionsOf(file).findLast(({ start }) => start <= (node.start ?? 0))?.vendor;
+
+/** A file's text, less the packages that a bundler copied into it. It takes no parse. */
+export function ownPartsOf(text: string): string[] {
+  if (!text.includes("node_modules/")) return [text];
+  return text.split(/^(?=\/\/(?: |#region )\S+\.(?:[cm]?[jt]sx?|json)$)/m).filter((part) => !VENDORED_PART.test(part));
+}
 
 const REQUEST_SCHEMAS = new Map<string | null | undefined, string>([
   ["tools/call", "CallToolRequestSchema"],

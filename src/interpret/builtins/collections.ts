@@ -26,7 +26,10 @@ function put(m: Machine, collection: CollectionValue, key: Value, value: Value):
   willChange(m, collection);
   const { entries } = collection;
   if (isVague(key)) withVagueKeys.add(collection);
-  entries.set(key, isCertain(m, collection) ? value : join(m, collection.at, entries.has(key) ? entries.get(key) : MISSING, value));
+  entries.set(
+    key,
+    isCertain(m, collection) ? value : join(m, collection.at, entries.has(key) ? entries.get(key) : MISSING, value),
+  );
   if (entries.get(key) === MISSING) entries.delete(key);
 }
 

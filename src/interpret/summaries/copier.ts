@@ -4,10 +4,31 @@ import type { Event } from "../events.js";
 import type { Frame, Machine } from "../machine.js";
 import { joinedText } from "../operators.js";
 import { Scope, type Binding } from "../scope.js";
-import { childOf, isPrimitive, opaque, type Heap, type Input, type Opaque, type Origin, type Value } from "../values.js";
+import {
+  childOf,
+  isPrimitive,
+  opaque,
+  type Heap,
+  type Input,
+  type Opaque,
+  type Origin,
+  type Value,
+} from "../values.js";
 
 /** The fields of an event that hold one value. */
-const VALUE_FIELDS = ["input", "target", "key", "value", "subject", "other", "table", "first", "second", "callee", "receiver"] as const;
+const VALUE_FIELDS = [
+  "input",
+  "target",
+  "key",
+  "value",
+  "subject",
+  "other",
+  "table",
+  "first",
+  "second",
+  "callee",
+  "receiver",
+] as const;
 type EventFields = Partial<Record<(typeof VALUE_FIELDS)[number], Value> & Record<"args" | "operands", Value[]>>;
 
 /** Where a request began: what is older is shared by all requests, and is not copied. */
@@ -111,7 +132,9 @@ export class Copier {
 
   #opaque({ at, origin, name }: Opaque): Opaque {
     const place = this.given(at);
-    return origin.op === "text" ? joinedText(place, this.#list(origin.written)) : opaque(place, this.#origin(origin), name);
+    return origin.op === "text"
+      ? joinedText(place, this.#list(origin.written))
+      : opaque(place, this.#origin(origin), name);
   }
 
   #origin(origin: Origin): Origin {

@@ -78,7 +78,12 @@ function replay(m: Machine, request: Request, summary: Summary, { parts }: Signa
 function record(m: Machine, request: Request, parts: object[], run: () => Value): [Value, Summary?] {
   const { recording: outer, events } = request;
   const recording: Recording = { start: ++m.clock, reads: new Set(), changed: new Set(), limitedSince: Infinity };
-  const [{ steps, risks }, modules, firstEvent, changedBefore] = [m, m.modules.size, events.length, [...request.changed]];
+  const [{ steps, risks }, modules, firstEvent, changedBefore] = [
+    m,
+    m.modules.size,
+    events.length,
+    [...request.changed],
+  ];
   let value: Value;
   try {
     request.recording = recording;

@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { Attached } from "../../model/attached.js";
 import { walk } from "../../syntax/walk.js";
 import { wrappedFunctions } from "../calls.js";
 import type { Invocation, Machine, Request } from "../machine.js";
@@ -14,7 +15,7 @@ export interface Signature {
 /** A call that is given more than this is seldom made twice. */
 const MOST_PARTS = 200;
 
-const namesByFunction = new WeakMap<t.Node, Set<string>>();
+const namesByFunction = new Attached<t.Node, Set<string>>();
 
 /** The names in a function, which include all the variables that it closes over. */
 function namesIn(root: t.Node): Set<string> {
@@ -134,7 +135,12 @@ class Describer {
   }
 }
 
-export function signatureOf(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Signature | undefined {
+export function signatureOf(
+  m: Machine,
+  request: Request,
+  callee: FunctionValue,
+  call: Invocation,
+): Signature | undefined {
   const describer = new Describer(m, request);
   describer.key = `${m.logging}${m.since === 0}${m.branchSince === 0}`;
   describer.parts.push(m.frame, call.at);
