@@ -1,6 +1,6 @@
 import { placeOf } from "../facts/json-of.js";
 import { readJsonSchema } from "../facts/read-schema.js";
-import type { Limitation, Site, Tool } from "../model/site.js";
+import { emptySite, type Limitation, type Site, type Tool } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
@@ -138,14 +138,9 @@ function sitesIn(m: Machine, path: string): Site[] {
   const sites = new Map<string, Site>();
   for (const definition of definitionsIn(readLoosely(module.file.text))) {
     const { provider, schemaKey } = definition;
-    const site = sites.get(provider + schemaKey) ?? {
-      framework: `${provider}-json`,
-      at,
-      tools: [],
-      limitations: [],
-      unlisted: [],
+    const site: Site = sites.get(provider + schemaKey) ?? {
+      ...emptySite(`${provider}-json`, at),
       advertisesStrictness: provider !== "gemini" || schemaKey !== "parameters",
-      enforcement: { kind: "none" },
     };
     sites.set(provider + schemaKey, site);
     const tool = toolOf(m, root, definition);

@@ -1,5 +1,5 @@
 import { readToolSchema } from "../facts/read-tool-schema.js";
-import type { Limitation, Site, Tool } from "../model/site.js";
+import { emptySite, type Limitation, type Site, type Tool } from "../model/site.js";
 import { showHoles } from "../interpret/holes.js";
 import type { Capture, Machine } from "../interpret/machine.js";
 import type { Framework } from "./framework.js";
@@ -42,15 +42,7 @@ export const mcpUnserved: Framework = {
       const tools = unknown.map((listed) => toolOf(m, listed, list));
       for (const { name } of tools) known.add(name);
       const limitations = hasRegistered ? [] : listing.limitations;
-      const site = {
-        framework: "mcp-dispatcher",
-        at: list.at,
-        tools,
-        limitations,
-        unlisted: [],
-        advertisesStrictness: true,
-        enforcement: { kind: "none" as const },
-      };
+      const site = { ...emptySite("mcp-dispatcher", list.at), tools, limitations, advertisesStrictness: true };
       return tools.length + limitations.length > 0 ? [site] : [];
     });
   },

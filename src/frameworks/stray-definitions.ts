@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import type { Site, Tool } from "../model/site.js";
+import { emptySite, type Site, type Tool } from "../model/site.js";
 import { propertyNamed, unwrap } from "../syntax/ast.js";
 import type { SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -50,17 +50,5 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
       };
     });
   const [first] = tools;
-  return first
-    ? [
-        {
-          framework: "mcp-by-hand",
-          at: first.at,
-          tools,
-          limitations: [],
-          unlisted: [],
-          advertisesStrictness: false,
-          enforcement: { kind: "none" },
-        },
-      ]
-    : [];
+  return first ? [{ ...emptySite("mcp-by-hand", first.at), tools }] : [];
 }

@@ -7,13 +7,11 @@ import type { Tool } from "./site.js";
 export interface Sdk {
   /** Undefined where the package does not say. */
   version: string | undefined;
-  /** How it can be made to advertise a schema and refuse unknown keys. */
-  form:
-    /** `registerTool(name, { inputSchema: Schema }, handler)`. */
-    | "config"
-    /** `tool(name, Schema.shape, handler).inputSchema = Schema`. */
-    | "assignment"
-    | "none";
+  /**
+   * How it can be made to advertise a schema and refuse unknown keys. `config` is `registerTool(name, { inputSchema:
+   * Schema }, handler)`, and `assignment` is `tool(name, Schema.shape, handler).inputSchema = Schema`.
+   */
+  form: "config" | "assignment" | "none";
   /** Whether the assignment works too. */
   canAssign: boolean;
   /** Whether the project's Zod is so old that the SDK brings a copy of its own, whose types differ. */

@@ -155,3 +155,9 @@ export function statementOf(at: At): At {
   const block = path.findLastIndex(({ type }) => type === "BlockStatement" || type === "Program");
   return { file: at.file, node: path[block + 1] as t.Node };
 }
+
+/** The statements of a block, a `case` or a program. */
+export function statementsOf(parent: t.Node | undefined): t.Statement[] | undefined {
+  if (parent?.type === "SwitchCase") return parent.consequent;
+  return parent?.type === "BlockStatement" || parent?.type === "Program" ? parent.body : undefined;
+}

@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
-import { boundNames, isFunction } from "./ast.js";
+import { boundNames, parentOf } from "./ast.js";
 import { isReassigned } from "./chains.js";
 import { claimName, namesIn } from "./names.js";
 import { endOf, startOf, type At } from "./parse.js";
+import { bindingOf } from "./scope.js";
 import { walk } from "./walk.js";
 
 /** A function's first parameter: a name, or a pattern that can move into the body and leave a name in its place. */
@@ -18,33 +19,23 @@ export interface Parameter {
   keyword?: "const" | "let" | "var";
 }
 
-/** The names that a function's body declares with `var`, and those that it declares otherwise at its top. */
-function declaredIn({ body }: t.Function): { hoisted: string[]; lexical: string[] } {
-  const isVar = (node: t.Node): boolean => node.type === "VariableDeclaration" && node.kind === "var";
-  const hoisted: string[] = [];
-  walk(body, (node) => {
-    if (isVar(node)) hoisted.push(...boundNames(node));
-    return !isFunction(node);
-  });
-  const statements = body.type === "BlockStatement" ? body.body : [];
-  return { hoisted, lexical: statements.filter((node) => !isVar(node)).flatMap(boundNames) };
-}
-
 /** Undefined where moving the pattern into the body would change what a name means. */
-function keywordFor(pattern: t.Node, others: t.Node[], owner: t.Function): Parameter["keyword"] {
+function keywordFor(pattern: t.Node, others: t.Node[], { file, node }: At<t.Function>): Parameter["keyword"] {
   const names = boundNames(pattern);
-  const { hoisted, lexical } = declaredIn(owner);
-  const inDefaults = new Set<string>();
-  for (const parameter of owner.params) {
-    walk(parameter, (node) => {
-      if (node.type === "AssignmentPattern") for (const name of namesIn(node.right)) inDefaults.add(name);
-    });
-  }
-  const isShadowed = [...hoisted, ...lexical].some((name) => inDefaults.has(name) && !names.includes(name));
+  const declarationsOf = (name: string): t.Node[] => {
+    const binding = node.body.type === "BlockStatement" ? bindingOf({ file, node: node.body }, name) : undefined;
+    return binding?.scope === node.body ? binding.declarations : [];
+  };
+  const isVar = (declaration: t.Node): boolean =>
+    (parentOf({ file, node: declaration }).node as t.VariableDeclaration).kind === "var";
+  const inDefaults: string[] = [];
+  for (const parameter of node.params)
+    walk(parameter, (inner) => void (inner.type === "AssignmentPattern" && inDefaults.push(...namesIn(inner.right))));
+  const isShadowed = inDefaults.some((name) => !names.includes(name) && declarationsOf(name).length > 0);
   const isNeededEarly = others.some((other) => names.some((name) => namesIn(other).has(name)));
-  if (isShadowed || isNeededEarly || lexical.some((name) => names.includes(name))) return undefined;
-  if (hoisted.some((name) => names.includes(name))) return "var";
-  return names.some((name) => isReassigned(owner.body, [name])) ? "let" : "const";
+  const again = names.flatMap(declarationsOf);
+  if (isShadowed || isNeededEarly || !again.every(isVar)) return undefined;
+  return again.length > 0 ? "var" : names.some((name) => isReassigned(node.body, [name])) ? "let" : "const";
 }
 
 export function parameterOf({ file, node }: At<t.Function>): Parameter | undefined {
@@ -52,7 +43,7 @@ export function parameterOf({ file, node }: At<t.Function>): Parameter | undefin
   const target = whole?.type === "AssignmentPattern" ? whole.left : whole;
   const isPattern = target?.type === "ObjectPattern" || target?.type === "ArrayPattern";
   if (!whole || (!isPattern && target?.type !== "Identifier")) return undefined;
-  const keyword = isPattern ? keywordFor(target, others, node) : undefined;
+  const keyword = isPattern ? keywordFor(target, others, { file, node }) : undefined;
   if (isPattern && !keyword) return undefined;
   const annotation = target.typeAnnotation?.type === "TSTypeAnnotation" ? target.typeAnnotation : undefined;
   const code = file.text.slice(startOf(target), annotation ? startOf(annotation) : endOf(target));

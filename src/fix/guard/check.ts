@@ -27,3 +27,9 @@ export interface Verdict {
   /** An MCP result with `isError`. */
   result: Expression;
 }
+
+/** Statements for the guard, and edits to the code around it. */
+export interface Written {
+  statements: Statement[];
+  edits: TextEdit[];
+}

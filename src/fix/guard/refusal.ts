@@ -8,11 +8,11 @@ import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/p
 import { indentAt } from "../../syntax/style.js";
 import { applyEdits } from "../text/apply.js";
 import { insertAt, replace } from "../text/edits.js";
+import { indentLines } from "../text/insert-statements.js";
 import { setProperties } from "../text/object-literal.js";
 import { styleOf } from "../text/style.js";
-import type { Verdict } from "./check.js";
+import type { Verdict, Written } from "./check.js";
 import { statement, verbatim, verbatimStatement, type Statement } from "./code.js";
-import type { Written } from "./write-guard.js";
 
 const WIDEST_LINE = 80;
 /** JSON-RPC's "Invalid params". */
@@ -51,13 +51,6 @@ function repeatResult(file: SourceFile, refusal: Extract<Refusal, { how: "repeat
     return node.type.endsWith("Statement") ? code : `return ${code};`;
   });
   return verbatimStatement(["{", ...lines, ...(exit ? [`${exit};`] : []), "}"].join("\n"));
-}
-
-/** Moves the later lines of a node further in, unless that would change a template's text. */
-function indentLines({ file, node }: At, unit: string): TextEdit[] {
-  const text = textOf({ file, node });
-  if ([...text.matchAll(/`[^`]*`/g)].some(([template]) => template.includes("\n"))) return [];
-  return [...text.matchAll(/\n(?=[ \t]*\S)/g)].map(({ index }) => insertAt(file, startOf(node) + index + 1, unit));
 }
 
 /** Turns `run(args)` into `input.success ? run(args) : input.message`. */

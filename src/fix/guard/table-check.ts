@@ -24,7 +24,7 @@ function parsesIn({ file, node }: At<t.Function>, text: string): At[] {
 
 /** Points the code that parsed the JSON text at what the guard has parsed. */
 function replaceParses({ before, handler, args, refusal }: GuardSlot, checker: TableChecker, data: string): TextEdit[] {
-  const below = statementsFrom(before).map((node) => (node.start === undefined ? before.node : node));
+  const below = statementsFrom(before);
   const parses = checker.parses ?? (handler ? parsesIn(handler, args[0]) : []);
   return parses
     .filter(({ node }) => below.some((statement) => contains(statement, node)))

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import type { TextEdit } from "../../model/change.js";
 import type { GuardSlot } from "../../model/enforcement.js";
-import { ancestorsOf, isFunction } from "../../syntax/ast.js";
+import { ancestorsOf, isFunction, statementsOf } from "../../syntax/ast.js";
 import { startsLine } from "../../syntax/lines.js";
 import { headOf, parameterOf } from "../../syntax/parameter.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
@@ -10,18 +10,12 @@ import { indentAt } from "../../syntax/style.js";
 import { insertAt, replace } from "../text/edits.js";
 import { insertStatements } from "../text/insert-statements.js";
 import { styleOf } from "../text/style.js";
-import type { Check } from "./check.js";
-import { printStatements, verbatimStatement, type Statement } from "./code.js";
+import type { Check, Written } from "./check.js";
+import { printStatements, verbatimStatement } from "./code.js";
 import { inlineCheck } from "./inline-check.js";
 import { ownZodCheck } from "./own-zod-check.js";
 import { writeRefusal } from "./refusal.js";
 import { tableCheck } from "./table-check.js";
-
-/** Statements for the guard, and edits to the code around it. */
-export interface Written {
-  statements: Statement[];
-  edits: TextEdit[];
-}
 
 const NOTHING: Written = { statements: [], edits: [] };
 
@@ -60,7 +54,7 @@ function insertCode({ before, handler }: GuardSlot, code: string): Promise<TextE
 function addBraces(at: At, inside: TextEdit[]): TextEdit[] {
   const { file, node } = at;
   const parent = ancestorsOf(at).at(-1) as t.Node;
-  if (isFunction(parent) || /^(?:BlockStatement|Program|SwitchCase)$/.test(parent.type)) return inside;
+  if (isFunction(parent) || statementsOf(parent)) return inside;
   const gap = startsLine(at) ? styleOf(file).eol + indentAt(file.text, startOf(parent)) : " ";
   const opening = file.text.slice(0, startOf(node)).trimEnd().length;
   return [insertAt(file, opening, " {"), ...inside, insertAt(file, endOf(node), `${gap}}`)];

@@ -2,21 +2,15 @@ import type * as t from "@babel/types";
 import { formatGenerated } from "../format/format.js";
 import { indentAt } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { ancestorsOf } from "../../syntax/ast.js";
-import { endOf, startOf, type At } from "../../syntax/parse.js";
+import { ancestorsOf, statementsOf } from "../../syntax/ast.js";
+import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { insertAt } from "./edits.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { styleOf } from "./style.js";
 
 /** The statement at `at` and those after it in its block. An arrow's expression body counts as one statement. */
 export function statementsFrom(at: At): t.Statement[] {
-  const parent = ancestorsOf(at).at(-1);
-  const list =
-    parent?.type === "SwitchCase"
-      ? parent.consequent
-      : parent?.type === "BlockStatement" || parent?.type === "Program"
-        ? parent.body
-        : undefined;
+  const list = statementsOf(ancestorsOf(at).at(-1));
   if (list) return list.slice(list.indexOf(at.node as t.Statement));
   return [
     at.node.type.endsWith("Statement")
@@ -25,10 +19,10 @@ export function statementsFrom(at: At): t.Statement[] {
   ];
 }
 
-/** Moves the later lines of a node one level in, except those inside a template literal, whose value would change. */
-function indentLines({ file, node }: At, unit: string): TextEdit[] {
-  const text = file.text.slice(startOf(node), endOf(node));
-  if (text.includes("`") || /\\\r?\n/.test(text)) return [];
+/** Moves the later lines of a node further in, unless that would change the value of a template or a string. */
+export function indentLines({ file, node }: At, unit: string): TextEdit[] {
+  const text = textOf({ file, node });
+  if ([...text.matchAll(/`[^`]*`/g)].some(([template]) => template.includes("\n")) || /\\\r?\n/.test(text)) return [];
   return [...text.matchAll(/\n(?=[ \t]*\S)/g)].map(({ index }) => insertAt(file, startOf(node) + index + 1, unit));
 }
 
@@ -42,7 +36,7 @@ async function openBody(at: At, arrow: t.ArrowFunctionExpression, code: string):
   const statements = await formatGenerated(code, file.path, style, { indent: inner });
   return [
     { file: file.path, start: start - gap.length, end: start, text: ` {${style.eol}${statements}${inner}return ` },
-    ...(gap.includes("\n") ? [] : indentLines(at, style.indent)),
+    ...(gap.includes("\n") || textOf(at).includes("`") ? [] : indentLines(at, style.indent)),
     insertAt(file, endOf(arrow), `${style.semicolons ? ";" : ""}${style.eol}${outer}}`),
   ];
 }

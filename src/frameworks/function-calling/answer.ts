@@ -7,8 +7,8 @@ import { positionsOf, type Followed, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "../providers/index.js";
 import { formReaching, formsOfType } from "./refusal-form.js";
-import { repeating } from "./repeating.js";
-import { replacing } from "./replacing.js";
+import { repeatedResult } from "./repeating.js";
+import { replacedResult } from "./replacing.js";
 
 /** How a refusal gets to the model. With `throw`, the code's own `catch` makes a result of it. With `abort`, nothing does. */
 export type Answer = Exclude<Refusal, { how: "error-result" | "task-error" }> | { how: "abort" };
@@ -37,7 +37,7 @@ function catchAnswers(step: Step, { results }: Followed): boolean {
   return false;
 }
 
-function returning(m: Machine, pairing: Pairing, { at, frame }: Step, { name }: Followed): Answer | undefined {
+function returnedRefusal(m: Machine, pairing: Pairing, { at, frame }: Step, { name }: Followed): Answer | undefined {
   const owner = frame.callee?.at.node;
   if (!owner || !isFunction(owner) || owner.generator) return undefined;
   const form = formReaching(
@@ -56,9 +56,9 @@ export function answerAt(m: Machine, pairing: Pairing, step: Step, passing: Hand
   if (catchAnswers(step, call)) return { how: "throw" };
   if (call.results.length === 0) return { how: "abort" };
   return (
-    repeating(step, call) ??
-    replacing(m, pairing, step, passing) ??
-    returning(m, pairing, step, call) ??
-    repeating(step, call, true) ?? { how: "abort" }
+    repeatedResult(step, call) ??
+    replacedResult(m, pairing, step, passing) ??
+    returnedRefusal(m, pairing, step, call) ??
+    repeatedResult(step, call, true) ?? { how: "abort" }
   );
 }

@@ -1,19 +1,12 @@
 import type * as t from "@babel/types";
 import { namesIn } from "../../syntax/names.js";
-import { ancestorsOf, boundNames, contains, isFunction } from "../../syntax/ast.js";
+import { ancestorsOf, boundNames, contains, isFunction, statementsOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 
-export const listOf = (parent: t.Node | undefined): t.Node[] | undefined =>
-  parent?.type === "SwitchCase"
-    ? parent.consequent
-    : parent?.type === "BlockStatement" || parent?.type === "Program"
-      ? parent.body
-      : undefined;
-
 /** The statements that follow a node, in each block around it up to `outermost`. */
 export function statementsAfter(at: At, outermost: t.Node): t.Node[] {
-  const lists = ancestorsOf(at).flatMap((node) => (contains(outermost, node) ? (listOf(node) ?? []) : []));
+  const lists = ancestorsOf(at).flatMap((node) => (contains(outermost, node) ? (statementsOf(node) ?? []) : []));
   return lists.filter((node) => startOf(node) >= endOf(at.node));
 }
 

@@ -1,4 +1,4 @@
-import type { Site } from "../../model/site.js";
+import { emptySite, skippedSite, type Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Framework } from "../framework.js";
 import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
@@ -22,15 +22,7 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
     effect: "skipped",
   });
   const [framework = "openai"] = providers;
-  return {
-    framework,
-    at,
-    tools: [tool],
-    limitations: [],
-    unlisted: [],
-    advertisesStrictness: !isOpenApi,
-    enforcement: { kind: "none" },
-  };
+  return { ...emptySite(framework, at), tools: [tool], advertisesStrictness: !isOpenApi };
 }
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
@@ -51,15 +43,7 @@ export const functionCalling: Framework = {
       ...definitions
         .filter((one) => !handled.has(one) && !reported.has(one.name))
         .map((one) => unhandledSite(m, one, isForced(one))),
-      ...limitations.map((limitation): Site => ({
-        framework: "function-calling",
-        at: limitation.at,
-        tools: [],
-        limitations: [limitation],
-        unlisted: [],
-        advertisesStrictness: false,
-        enforcement: { kind: "none" },
-      })),
+      ...limitations.map((limitation) => skippedSite(limitation, "function-calling")),
     ];
   },
 };

@@ -1,9 +1,9 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isCall, isFunction, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isCall, isFunction, unwrap, statementsOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
-import { declaredIn, isLog, isLoop, listOf, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
+import { declaredIn, isLog, isLoop, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
 import { payloadOf } from "../providers/index.js";
 
@@ -59,7 +59,7 @@ function repeatOf(
     isBookkeeping(node) || (copiesCalls && isCallStatement(node) && !isNeedless(node) && !mentionsAny(node, unseen));
   if (!after.every((node) => isNeedless(node) || isCopied(node))) return undefined;
   const before = ancestors
-    .flatMap((node) => listOf(node) ?? [])
+    .flatMap((node) => statementsOf(node) ?? [])
     .filter((node) => startOf(node) >= startOf(at.node) && endOf(node) <= startOf(statement));
   // One that is given the arguments could be the tool's own work.
   const isShared = (node: t.Node): boolean => !/\.(?:args|arguments|input)\b/.test(code(node));
@@ -76,7 +76,7 @@ function repeatOf(
  * A statement that hands over a result can be repeated where nothing that the loop needs lies in what is then skipped.
  * With `copiesCalls`, the calls that follow it are repeated too.
  */
-export function repeating(
+export function repeatedResult(
   { at, frame, variables }: Step,
   { results }: Followed,
   copiesCalls = false,

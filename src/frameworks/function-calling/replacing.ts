@@ -1,14 +1,14 @@
 import type * as t from "@babel/types";
 import { inputsOf, isPlumbing } from "../../facts/usage.js";
 import type { RefusalForm } from "../../model/enforcement.js";
-import { ancestorsOf, contains, isFunction, isWithin, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isFunction, isWithin, unwrap, statementsOf } from "../../syntax/ast.js";
 import { eventsOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
 import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
-import { isLog, listOf } from "./blocks.js";
+import { isLog } from "./blocks.js";
 import { positionsOf, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "../providers/index.js";
@@ -17,7 +17,7 @@ import { formReaching, formsOfType } from "./refusal-form.js";
 /** The forms that a variable can take, by its type or by what it starts as. */
 function formsOfVariable(at: At, name: string): RefusalForm[] {
   const declarators = ancestorsOf(at)
-    .flatMap((node) => listOf(node) ?? [])
+    .flatMap((node) => statementsOf(node) ?? [])
     .flatMap((node) => (node.type === "VariableDeclaration" ? node.declarations : []));
   const declarator = declarators.findLast(({ id }) => id.type === "Identifier" && id.name === name);
   if (declarator?.id.type !== "Identifier") return [];
@@ -57,9 +57,11 @@ function readsOutside(passing: Handled[], step: At, node: t.Node): boolean {
 }
 
 /** Leaves the flow of the loop as it is, and only swaps what the handler would have given. */
-export function replacing(m: Machine, pairing: Pairing, { at }: Step, passing: Handled[]): Answer | undefined {
+export function replacedResult(m: Machine, pairing: Pairing, { at }: Step, passing: Handled[]): Answer | undefined {
   const { name, results } = (passing[0] as Handled).call;
-  const siblings = listOf(ancestorsOf(at).at(-1))?.filter((node) => startOf(node) >= startOf(at.node)) ?? [at.node];
+  const siblings = statementsOf(ancestorsOf(at).at(-1))?.filter((node) => startOf(node) >= startOf(at.node)) ?? [
+    at.node,
+  ];
   const isWorkIn = (node: t.Node): boolean => passing.every((one) => holdsWork(one, at, node));
   const formAt = (nodes: t.Node[], allowed: RefusalForm[]): RefusalForm | undefined =>
     formReaching(m, pairing, name, { nodes, isReturned: false }, allowed);

@@ -1,7 +1,7 @@
 import type { TracedTool } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import type { GuardedTool, GuardSlot } from "../../model/enforcement.js";
-import type { Limitation, Site } from "../../model/site.js";
+import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Chain } from "../../syntax/chains.js";
@@ -56,12 +56,13 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
   const { placements, unplaced } = placeGuards(m, pairing, open);
   for (const one of unplaced) {
-    toolFor(one).limitations.push({
-      at: dispatch.at,
-      message: "No statement has both this tool's name and its arguments before they are used.",
-      advice: "Put the name and the parsed arguments in variables ahead of the handler, or validate in the handler.",
-      effect: "skipped",
-    });
+    toolFor(one).limitations.push(
+      skipped(
+        dispatch.at,
+        "No statement has both this tool's name and its arguments before they are used.",
+        "Put the name and the parsed arguments in variables ahead of the handler, or validate in the handler.",
+      ),
+    );
   }
 
   for (const one of handled) {
@@ -69,12 +70,7 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     if (!guards[0] || guards.some(({ key }) => key === one.call.name)) continue;
     toolFor(one).validation = { by: "nothing" };
     const message = "Its calls pass a guard that is told another tool's name.";
-    toolFor(one).limitations.push({
-      at: guards[0].at,
-      message,
-      advice: "Give the guard the call's own name.",
-      effect: "skipped",
-    });
+    toolFor(one).limitations.push(skipped(guards[0].at, message, "Give the guard the call's own name."));
   }
   const roundabout = wayRound(m, pairing);
   if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(roundabout);
@@ -86,11 +82,8 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     return guard ? [{ at: guard.at, tools: [guarded(one)] }] : [];
   });
   return {
-    framework: dispatch.provider,
-    at: dispatch.at,
+    ...emptySite(dispatch.provider, dispatch.at),
     tools: [...tools.values()],
-    limitations: [],
-    unlisted: [],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
     enforcement: { kind: "guard", slots, existing },
   };

@@ -1,10 +1,10 @@
 import type * as t from "@babel/types";
 import { inputsOf, isWork } from "../../facts/usage.js";
-import { ancestorsOf, contains, isWithin } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isWithin, statementsOf } from "../../syntax/ast.js";
 import type { Event } from "../../interpret/events.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
-import { listOf, roundOf } from "./blocks.js";
+import { roundOf } from "./blocks.js";
 import { positionsOf, type Followed, type Moment } from "./follow.js";
 import type { Handled } from "./pairing.js";
 
@@ -22,7 +22,7 @@ export interface Start {
 /** Whether a guard before a statement has run by a moment. */
 function covers(guard: At, moment: Pick<Moment, "at" | "frame">): boolean {
   const parent = ancestorsOf(guard).at(-1);
-  const end = endOf(listOf(parent)?.at(-1) ?? guard.node);
+  const end = endOf(statementsOf(parent)?.at(-1) ?? guard.node);
   return [...positionsOf(moment).values()].some(
     ({ file, node }) => file === guard.file && startOf(node) >= startOf(guard.node) && endOf(node) <= end,
   );

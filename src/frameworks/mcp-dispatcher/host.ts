@@ -1,8 +1,9 @@
 import type * as t from "@babel/types";
+import { functionOf } from "../../facts/followable.js";
 import { contains, isFunction } from "../../syntax/ast.js";
 import { stackOf, type Event } from "../../interpret/events.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
-import { is, optionsOf } from "../../interpret/values.js";
+import { optionsOf } from "../../interpret/values.js";
 import type { CallTrace, Dispatcher } from "./calls.js";
 
 /** A function that every call passes through, with the statement that a guard in it would go before. */
@@ -57,8 +58,6 @@ export function hostsOf({ handler, takesTasks }: Dispatcher, firstUses: Event[],
     );
   }
   if (stacks.length > 0) return hosts;
-  const [only] = optionsOf(handler);
-  return is(only, "function") && isFunction(only.at.node)
-    ? hostIn(only.at as At<t.Function>, Infinity, traces, takesTasks)
-    : [];
+  const owner = functionOf(optionsOf(handler)[0]);
+  return owner ? hostIn(owner, Infinity, traces, takesTasks) : [];
 }

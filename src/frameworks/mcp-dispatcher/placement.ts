@@ -1,8 +1,8 @@
 import type * as t from "@babel/types";
+import { functionOf } from "../../facts/followable.js";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import { inputsOf, isSerialising, isWork } from "../../facts/usage.js";
 import type { Chain } from "../../syntax/chains.js";
-import { isFunction } from "../../syntax/ast.js";
 import { stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
@@ -138,9 +138,8 @@ const opensRequest = (at: At): boolean => /\bparams\b/.test(textOf(at));
 
 /** For a handler that takes its request apart in its parameters, or ignores it, and so has no name for the arguments. */
 function placeAtHead(m: Machine, { handler, takesParams, takesTasks }: Dispatcher): Placement | undefined {
-  if (!is(handler, "function") || !isFunction(handler.at.node) || !m.project.isSelected(handler.at.file.path))
-    return undefined;
-  const owner = handler.at as At<t.Function>;
+  const owner = functionOf(handler);
+  if (!owner || !m.project.isSelected(owner.file.path)) return undefined;
   const at = headOf(owner);
   const [parameter] = owner.node.params;
   if (!at || (parameter && (parameter.type !== "ObjectPattern" || !parameterOf(owner)))) return undefined;

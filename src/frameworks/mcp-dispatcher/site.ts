@@ -1,6 +1,6 @@
 import { isFollowable } from "../../facts/followable.js";
 import { isSameValue } from "../../facts/same-value.js";
-import { skipped, type Limitation, type Site } from "../../model/site.js";
+import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { enforcementOf, evidenceOf } from "./guarding.js";
@@ -62,15 +62,8 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const [dispatcher] = registrations as [Registration];
   const { at } = dispatcher;
   const { served, limitations } = serveAll(m, registrations);
-  const site: Site = {
-    framework: "mcp-dispatcher",
-    at,
-    tools: served.map(({ tool }) => tool),
-    limitations,
-    unlisted: [],
-    advertisesStrictness: true,
-    enforcement: { kind: "none" },
-  };
+  const tools = served.map(({ tool }) => tool);
+  const site: Site = { ...emptySite("mcp-dispatcher", at), tools, limitations, advertisesStrictness: true };
   if (registrations.every(({ lists }) => lists.length === 0)) {
     limitations.push(
       skipped(

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Node } from "@babel/types";
 import { dataOf } from "../../facts/json-of.js";
-import type { Site } from "../../model/site.js";
+import { skipped, skippedSite, type Site } from "../../model/site.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
@@ -36,15 +36,8 @@ function lostSites(m: Machine, captures: Capture[]): Site[] {
     return is(callee, "opaque") && isServer && ownerOf({ ...capture, call }, m.project) === "sdk";
   });
   const message = "This server's method is handed on, so the tools that it registers cannot be worked out.";
-  return (lost.length === 0 || isMethodReplaced(m) ? [] : lost).map(({ at }) => ({
-    framework: "mcp-registration",
-    at,
-    tools: [],
-    limitations: [{ at, message, advice: CALL_DIRECTLY, effect: "skipped" }],
-    unlisted: [],
-    advertisesStrictness: true,
-    enforcement: { kind: "none" },
-  }));
+  if (lost.length === 0 || isMethodReplaced(m)) return [];
+  return lost.map(({ at }) => skippedSite(skipped(at, message, CALL_DIRECTLY), "mcp-registration"));
 }
 
 /** The calls that register a tool, each as if it were written on the server. */

@@ -1,7 +1,7 @@
 import type { Conversion, StrictForm } from "../../model/register-call.js";
-import type { Limitation, Site } from "../../model/site.js";
+import { emptySite, type Limitation, type Site, type Tool } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
-import type { SourceFile } from "../../syntax/parse.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion } from "./conversion/plan.js";
 import { laterChangesOf } from "./later-changes.js";
@@ -39,30 +39,25 @@ function register(m: Machine, registration: Registration, strictForm: StrictForm
   return { tool, registration };
 }
 
-const siteOf = (registered: Registered[], enforcement: Site["enforcement"]): Site => ({
-  framework: "mcp-registration",
-  at: (registered[0] as Registered).registration.at,
-  tools: registered.map(({ tool }) => tool),
-  limitations: [],
-  unlisted: [],
+const siteOf = (at: At, tools: Tool[], enforcement: Site["enforcement"]): Site => ({
+  ...emptySite("mcp-registration", at),
+  tools,
   advertisesStrictness: true,
   enforcement,
 });
 
 type Call = [Registration, ...Registration[]];
-type Convertible = { conversion: Conversion; registered: Registered[] };
 
 /** The calls of one file are fixed together, as they share its helpers and its imports. */
-function convertibleSite(calls: Convertible[]): Site {
-  const conversions = calls.map(({ conversion }) => conversion);
-  const registered = calls.flatMap((call) => call.registered);
-  return siteOf(registered, { kind: "register", conversions });
+function convertibleSite(conversions: [Conversion, ...Conversion[]]): Site {
+  const tools = conversions.flatMap((conversion) => conversion.tools);
+  return siteOf(conversions[0].call.at, tools, { kind: "register", conversions });
 }
 
 /** The sites for calls of the SDK's `tool` and `registerTool`, each call with every tool that it registers. */
 export function sdkSites(m: Machine, calls: Call[]): Site[] {
   const sites: Site[] = [];
-  const convertible = new Map<SourceFile, Convertible[]>();
+  const convertible = new Map<SourceFile, [Conversion, ...Conversion[]]>();
   const laterChanges = laterChangesOf(
     m.project,
     calls.map(([first]) => first),
@@ -84,11 +79,11 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     const misuse = broken.find(({ tool }) => tool.misuse)?.tool.misuse;
     const plan = broken.length > 0 && !isDoubtful ? (misuse?.advice ?? planConversion(m, registered)) : undefined;
     if (typeof plan === "object") {
-      if (!convertible.has(at.file)) convertible.set(at.file, []);
-      convertible.get(at.file)?.push({ conversion: plan, registered });
+      if (!convertible.get(at.file)?.push(plan)) convertible.set(at.file, [plan]);
     } else {
-      const tools = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
-      sites.push({ ...siteOf(registered, { kind: "none", why: plan }), rawShapes: { tools, obstacle } });
+      const tools = registered.map(({ tool }) => tool);
+      const shapes = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
+      sites.push({ ...siteOf(at, tools, { kind: "none", why: plan }), rawShapes: { tools: shapes, obstacle } });
     }
   }
   return [...sites, ...[...convertible.values()].map(convertibleSite)];

@@ -1,12 +1,12 @@
 import type * as t from "@babel/types";
+import { functionOf } from "../../facts/followable.js";
 import { keysOf, nodesAt } from "../../facts/schema-paths.js";
 import type { TracedValidation } from "../../facts/traced.js";
 import { readsOf } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
 import type { GuardedTools, GuardSlot } from "../../model/enforcement.js";
-import type { Limitation, Site } from "../../model/site.js";
+import { emptySite, skipped, type Site } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
-import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
 import { hasHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
@@ -47,8 +47,7 @@ export function readWrapped(m: Machine, registration: Registration): Registered 
   return { tool, registration };
 }
 
-const handlerOf = ({ registration: { handler } }: Registered): At<t.Function> | undefined =>
-  is(handler, "function") && isFunction(handler.at.node) ? (handler.at as At<t.Function>) : undefined;
+const handlerOf = ({ registration }: Registered): At<t.Function> | undefined => functionOf(registration.handler);
 
 /** Why a guard cannot go at the head of a tool's handler. `handlers` counts the tools that each function serves. */
 function obstacleTo(m: Machine, one: Registered, handlers: Map<t.Node | undefined, number>): string | undefined {
@@ -72,10 +71,8 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
   for (const node of registered.map((one) => handlerOf(one)?.node)) handlers.set(node, (handlers.get(node) ?? 0) + 1);
   for (const one of registered.filter(({ tool }) => tool.validation.by === "nothing" && tool.schema)) {
     const message = obstacleTo(m, one, handlers);
-    const limitation: Limitation | undefined = message
-      ? { at: one.tool.at, message, advice: "Validate where the wrapper calls its handlers.", effect: "skipped" }
-      : undefined;
-    if (limitation) one.tool.limitations.push(limitation);
+    if (message)
+      one.tool.limitations.push(skipped(one.tool.at, message, "Validate where the wrapper calls its handlers."));
   }
   const { at } = registered[0].registration;
   const [slots, existing]: [GuardSlot[], GuardedTools[]] = [[], []];
@@ -91,11 +88,8 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
     } else if (one.tool.validation.by === "guard") existing.push({ at: handler ?? at, tools });
   }
   return {
-    framework: "tool-wrapper",
-    at,
+    ...emptySite("tool-wrapper", at),
     tools: registered.map(({ tool }) => tool),
-    limitations: [],
-    unlisted: [],
     advertisesStrictness: true,
     enforcement: { kind: "guard", slots, existing },
   };

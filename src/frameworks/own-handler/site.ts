@@ -1,12 +1,11 @@
 import type * as t from "@babel/types";
-import { isFollowable } from "../../facts/followable.js";
+import { functionOf, isFollowable } from "../../facts/followable.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isSameValue } from "../../facts/same-value.js";
 import type { TracedTool, TracedValidation } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
 import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
-import { isFunction } from "../../syntax/ast.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
@@ -46,8 +45,6 @@ export interface Declared {
 }
 
 const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string" ? name : holeFor(name));
-const handlerOf = ({ handler }: Declared): FunctionValue | undefined =>
-  is(handler, "function") && isFunction(handler.at.node) ? handler : undefined;
 
 function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
@@ -129,7 +126,7 @@ function enforcementOf(m: Machine, group: [Declared, ...Declared[]], tools: Trac
       `Its handler is made by \`${excerpt(first.handler.at)}\`, which may change the arguments or retry a refusal. Put a function of your own around that, and \`toolstrict fix\` will guard it.`,
     );
   }
-  const handler = handlerOf(first)?.at as At<t.Function> | undefined;
+  const handler = functionOf(first.handler);
   if (!handler || !m.project.isSelected(handler.file.path) || !canNameArguments(handler))
     return none("Its handler is not a function that can be edited. Wrap it in one that takes the arguments.");
   const spellings = group.map((one) => (is(one.handler, "function") ? namesIn(one.handler, one.name) : []));
@@ -157,7 +154,7 @@ function siteOf(m: Machine, group: [Declared, ...Declared[]]): Site {
 export function handlerSites(m: Machine, declared: Declared[]): Site[] {
   const groups = new Map<t.Node, Map<string, Declared>>();
   for (const one of declared) {
-    const { node } = (!one.validatedBy && !one.ignored && handlerOf(one)?.at) || one.at;
+    const { node } = (!one.validatedBy && !one.ignored && functionOf(one.handler)) || one.at;
     const group = groups.get(node) ?? new Map<string, Declared>();
     const twin = group.get(nameOf(one));
     if (!twin) groups.set(node, group.set(nameOf(one), one));

@@ -1,10 +1,8 @@
-import type * as t from "@babel/types";
+import { functionOf } from "../../../facts/followable.js";
 import { hasHoles, showHoles } from "../../../interpret/holes.js";
 import { heldIn } from "../../../interpret/provenance.js";
 import { is, isPrimitive, optionsOf, type Value } from "../../../interpret/values.js";
 import type { Entry, Replacement } from "../../../model/register-call.js";
-import { isFunction } from "../../../syntax/ast.js";
-import type { At } from "../../../syntax/parse.js";
 import type { Registered } from "../tool.js";
 
 function lostAnnotationsOf(schema: Value): string[] {
@@ -26,6 +24,6 @@ export const replacementOf = ({ tool, registration: { schema, handler } }: Regis
   tool,
   entry,
   literal: is(schema, "object") ? schema.at : undefined,
-  handler: is(handler, "function") && isFunction(handler.at.node) ? (handler.at as At<t.Function>) : undefined,
+  handler: functionOf(handler),
   lostAnnotations: lostAnnotationsOf(schema),
 });
