@@ -10,7 +10,7 @@ import { isMadeName } from "../mcp-dispatcher/made-names.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
 import type { Served } from "../mcp-dispatcher/served.js";
 import { viewAt } from "../mcp-dispatcher/view.js";
-import { hasAsyncCheck, obstacleToParsing, zodOf } from "./fitness.js";
+import { hasAsyncCheck, obstacleToParsing, zodOf } from "./obstacles.js";
 import { IDENTIFIER, reach } from "./reach.js";
 
 export const LOOKUP = "inputSchemaOf";

@@ -7,8 +7,8 @@ import { positionsOf, type Followed, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { payloadOf } from "../providers/index.js";
 import { formReaching, formsOfType } from "./refusal-form.js";
-import { repeatedResult } from "./repeating.js";
-import { replacedResult } from "./replacing.js";
+import { repeatedResult } from "./repeated-result.js";
+import { replacedResult } from "./replaced-result.js";
 
 /** How a refusal gets to the model. With `throw`, the code's own `catch` makes a result of it. With `abort`, nothing does. */
 export type Answer = Exclude<Refusal, { how: "error-result" | "task-error" }> | { how: "abort" };

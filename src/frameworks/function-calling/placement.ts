@@ -6,7 +6,7 @@ import type { At } from "../../syntax/parse.js";
 import { answerAt, RANKS, type Answer } from "./answer.js";
 import { positionsOf, type Followed, type Moment, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
-import { partsAt } from "./sight.js";
+import { partsAt } from "./call-parts.js";
 import { firstPointOf, missedBy, type Start } from "./uses.js";
 
 /** Where a guard goes, what it is given there, and how it answers. */
