@@ -3,6 +3,8 @@ import type { At } from "../syntax/parse.js";
 
 /** The steps that a package may take to find its tools, and in all. */
 export const PACKAGE_STEPS = { search: 8_000_000, total: 30_000_000 };
+/** The steps for following calls: so many for the package, and so many more for each tool. */
+const CALL_STEPS = { base: 2_000_000, perTool: 50_000 };
 /** Past the budget, each statement, callback or call of a tool still gets this many. Plain ones need no more. */
 const LAST_STEPS = 1000;
 /** How long the search goes on with no sign of a tool before it gives up a call. This falls each time. */
@@ -19,11 +21,21 @@ export class Budget {
   /** The functions that the search gave up. They are not entered again. */
   readonly abandoned = new Map<t.Node, At>();
 
+  /** The steps of `spent` that went into following calls. */
+  spentOnCalls = 0;
+  readonly #tools = new Set<string | undefined>();
+
   constructor(private readonly steps = PACKAGE_STEPS) {}
 
   /** The steps that are left to a run that has taken `taken`. */
   left(taken: number): number {
     return Math.max(this.steps[this.isSearching ? "search" : "total"] - this.spent - taken, LAST_STEPS);
+  }
+
+  /** The steps that are left for following a call of a tool. */
+  leftForCall(tool: string | undefined): number {
+    const allowed = CALL_STEPS.base + this.#tools.add(tool).size * CALL_STEPS.perTool;
+    return Math.max(allowed - this.spentOnCalls, LAST_STEPS);
   }
 
   /** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */

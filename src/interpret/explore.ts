@@ -25,9 +25,14 @@ function attempt(m: Machine, steps: number, run: () => unknown): void {
 }
 
 function runCallbacks(m: Machine): void {
-  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS && !m.budget.isExhausted; index++) {
-    attempt(m, CALLBACK_STEPS, m.deferred[index] as () => void);
-  }
+  m.apart(undefined, () => {
+    for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS && !m.budget.isExhausted; index++) {
+      // Each has patience of its own, until the program has proved too large to be searched in full.
+      if (m.budget.abandoned.size === 0) m.fruitfulAt = m.steps;
+      m.within(CALLBACK_STEPS, m.deferred[index] as () => void);
+      m.since = m.branchSince = 0;
+    }
+  });
   m.deferred.length = 0;
 }
 

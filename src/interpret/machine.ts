@@ -165,7 +165,7 @@ export class Machine {
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
   /** What each function has cost so far, and whether any call of it had to do with tools. */
-  readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
+  readonly costs = new Map<t.Node, { entries: number; calls: number; steps: number; isFruitful: boolean }>();
 
   readonly summaries = new Map<t.Node, FunctionSummaries>();
   /** The clock at the latest summary. A lasting change to anything older outdates them all. */

@@ -12,6 +12,8 @@ export const CHEAP_STEPS = 300;
 /** What a function may cost in all before it has shown that it concerns tools. */
 const FRUITLESS_STEPS = 2000;
 
+const MOST_WAITS = 3;
+
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
 
 export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
@@ -33,13 +35,18 @@ function mayConcernTools(value: Value): boolean {
   return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
 }
 
+/** Whether a function holds a watched node that has not been reached. One that has often run without is not waited for. */
+const awaitsCapture = (m: Machine, { at }: FunctionValue): boolean =>
+  (m.costs.get(at.node)?.entries ?? 0) <= MOST_WAITS && !!m.watchedIn.get(at.node)?.some((node) => !m.captures.has(node));
+
 /** Gives up the innermost call that has run for long with no sign of a tool, or else the one that a loop repeats. */
 function abandonStalledCall(m: Machine): void {
   const { patience } = m.budget;
   if (m.steps - m.fruitfulAt < patience) return;
   m.fruitfulAt = m.steps;
-  const stalled = m.openCalls.findLast(({ steps }) => m.steps - steps > patience / 2) ?? m.openCalls[0];
-  if (!stalled || m.watchedIn.get(stalled.callee.at.node)?.some((node) => !m.captures.has(node))) return;
+  const long = m.openCalls.findLastIndex(({ steps }) => m.steps - steps > patience / 2);
+  const stalled = m.openCalls.slice(Math.max(long, 0)).find(({ callee }) => !awaitsCapture(m, callee));
+  if (!stalled) return;
   stalled.isAbandoned = true;
   throw new Stall();
 }
@@ -69,7 +76,8 @@ export function enterWithPatience(m: Machine, callee: FunctionValue, self: Value
 /** Calls a function while tools are looked for. A costly one that has never had to do with any is not followed again. */
 export function callInSearch(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
   let cost = m.costs.get(callee.at.node);
-  if (!cost) m.costs.set(callee.at.node, (cost = { calls: 0, steps: 0, isFruitful: false }));
+  if (!cost) m.costs.set(callee.at.node, (cost = { entries: 0, calls: 0, steps: 0, isFruitful: false }));
+  cost.entries++;
   if (cost.isFruitful || args.some(mayConcernTools)) return enterWithPatience(m, callee, receiver, args, at);
   if (cost.steps > FRUITLESS_STEPS && cost.steps > cost.calls * CHEAP_STEPS) return unknown(at, TOO_LONG);
 

@@ -55,7 +55,11 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     name,
     hooks,
   };
-  const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => m.untilAbort(() => run(input))));
+  const { budget } = m;
+  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name)), budget.spent];
+  const outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));
+  if (!request.isExhaustive) budget.spentOnCalls += budget.spent - spent;
+  if (!outcome && limit < (steps ?? TRACE_STEPS)) budget.isExhausted = true;
   for (const undo of request.undo.reverse()) undo();
   return {
     input,
