@@ -1,5 +1,5 @@
 // Writes the synthetic monorepo that the benchmark runs on. The same size always gives the same bytes.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const FILES_PER_SERVER = 50;
@@ -94,4 +94,27 @@ export function writeMonorepo(root, servers) {
       write(join(home, `src/part${index % 6}/module${index}.ts`), plainModule(server + index, (index + 6) % modules));
     }
   }
+}
+
+/** One layer of a client that every tool calls through: it looks at its options, and calls the layer below. */
+function layerOf(index) {
+  return `export async function layer${index}(path: string, id: string, attempt: number) {
+  const settings = { ...DEFAULTS, timeout: DEFAULTS.timeout + ${index}, label: "layer ${index}" };
+  const headers = Object.fromEntries(Object.entries(settings).map(([key, value]) => ["x-" + key, String(value)]));
+  const waits = [1, 2, 4, 8].map((factor) => factor * settings.timeout).filter((wait) => wait < 60_000);
+  if (attempt > waits.length || Object.keys(headers).length === 0) throw new Error(settings.label);
+  return ${index === 0 ? "fetch(`${path}/${encodeURIComponent(id)}`, { headers })" : `layer${index - 1}(path, id, attempt)`};
+}
+`;
+}
+
+/** A server whose tools all call through `layers` functions. */
+export function writeLayeredServer(root, toolCount, layers) {
+  writeServer(root, "layered", toolCount);
+  const code = Array.from({ length: layers }, (_, index) => layerOf(index)).join("\n");
+  write(join(root, "src/client.ts"), `const DEFAULTS = { timeout: 1000, retries: 3, region: "eu" };\n\n${code}`);
+  const server = readFileSync(join(root, "src/server.ts"), "utf8")
+    .replace("import { tools }", `import { layer${layers - 1} as call } from "./client.js";\n$&`)
+    .replaceAll(/return send\(`\/\w+\/\$\{(args\.\w+)\}`/g, 'await call("/audit", $1, 0);\n      $&');
+  write(join(root, "src/server.ts"), server);
 }

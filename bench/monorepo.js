@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { writeMonorepo, writeServer } from "./corpus.js";
+import { writeLayeredServer, writeMonorepo, writeServer } from "./corpus.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const node = (...args) => [process.execPath, "--require", here("peak-memory.cjs"), ...args];
@@ -95,8 +95,23 @@ function oneServer(tools, title, command, rounds) {
   );
 }
 
+/** Time should grow by a sum for more tools and more layers, and not by their product. */
+function sharedCode(rounds) {
+  console.log("\nTools that all call through the same layers of code");
+  for (const tools of [100, 400]) {
+    for (const layers of [10, 80]) {
+      inFolder(
+        (root) => writeLayeredServer(root, tools, layers),
+        (root) =>
+          show(`${tools} tools, ${layers} layers`, medians(root, { command: toolstrict("check") }, rounds).command),
+      );
+    }
+  }
+}
+
 console.log(`Node ${process.version}, ${availableParallelism()} cores. Medians of whole processes, start-up included.`);
 oneServer(40, "toolstrict check", toolstrict("check"), 5);
 oneServer(2000, "toolstrict fix", toolstrict("fix"), 1);
+sharedCode(3);
 const results = monorepo(200, { ...OURS, ...OTHERS }, 5);
 if (process.argv.includes("--large")) monorepo(2000, OURS, 1, results);

@@ -1,7 +1,6 @@
-import type { Node } from "@babel/types";
 import { lastName } from "../syntax/ast.js";
 import { isSamePlace, type Check, type Event } from "../interpret/events.js";
-import { runWithFailing, type FailingRun } from "../interpret/failing-run.js";
+import { goesFurther, runWithFailing, type FailingRun } from "../interpret/failing-run.js";
 import { isThrown } from "../interpret/exceptions.js";
 import { excerpt } from "../syntax/parse.js";
 import { heldIn, rootOf } from "../interpret/provenance.js";
@@ -79,14 +78,6 @@ function usesOfResult({ events }: Trace, checks: Check[]): Event[] {
   );
 }
 
-/** Whether there is anything that the handler does and a failure keeps it from doing. */
-function skipsAnything(trace: Trace, checks: Check[]): boolean {
-  const reachedWith = (failing: Check[]): Set<Node> =>
-    new Set(runWithFailing(trace, failing, () => true).reached.map(({ at }) => at.node));
-  const afterFailure = reachedWith(checks);
-  return [...reachedWith([])].some((node) => !afterFailure.has(node));
-}
-
 /** Whether a step only converts. What another call gives, such as a cache's answer, is not the arguments. */
 const keepsArguments = (step: Opaque): boolean =>
   step.origin.op !== "call" ||
@@ -116,6 +107,6 @@ export function lapseOf(trace: Trace, checks: Check[]): string | undefined {
   const isAnswered =
     repeated.length > 0 ||
     answers.some((answer) => holdsArguments(answer, run, keepsArguments)) ||
-    !skipsAnything(trace, checks);
+    !goesFurther(trace, run);
   return isAnswered ? goesOn("the call is answered all the same") : undefined;
 }

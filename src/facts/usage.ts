@@ -7,7 +7,7 @@ import { ancestorsOf, isFunction } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { childOf, is, optionsOf, type Input, type Value } from "../interpret/values.js";
+import { childOf, is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
@@ -49,10 +49,10 @@ export function valuesOf(event: Event): Value[] {
   }
 }
 
+const CONTAINERS = new Set(["array", "object", "map", "set", "promise", "function"]);
+
 export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
-  const isContainerMethod = ["array", "object", "map", "set", "promise", "function"].some((kind) =>
-    is(receiver, kind as "array"),
-  );
+  const isContainerMethod = !isPrimitive(receiver) && CONTAINERS.has(receiver.kind);
   const isInherited = is(callee, "opaque") && callee.origin.op === "member" && callee.origin.object === receiver;
   return (
     is(receiver, "input") ||

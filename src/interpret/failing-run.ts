@@ -14,6 +14,7 @@ export interface FailingRun extends Trace {
   failed: Check[];
   /** Which of the watched expressions were evaluated. */
   reached: Place[];
+  evaluated: Set<t.Node>;
 }
 
 const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
@@ -86,6 +87,7 @@ function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined
 export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: t.Node) => boolean): FailingRun {
   const failed: Check[] = [];
   const reached: Place[] = [];
+  const evaluated = new Set<t.Node>();
   const failures = new Set<Value>();
   const isPresent = (value: Value): boolean =>
     isValidator(value) || isParseMethod(value) || isOfValidator(value, /^shape$/) || isMessage(value, failed);
@@ -116,9 +118,27 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
         m.risks++;
         value = choice(optionsOf(value).filter((option) => !isThrown(option)));
       }
+      evaluated.add(node);
       if (isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
       return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };
     },
   });
-  return { ...trace.again(vary), failed, reached };
+  return { ...trace.again(vary), failed, reached, evaluated };
+}
+
+class Found {}
+
+/** Whether a call whose checks pass does anything that it did not do in a failing run. */
+export function goesFurther(trace: Trace, { evaluated }: FailingRun): boolean {
+  const stopAtNew = (node: t.Node): boolean => {
+    if (!evaluated.has(node)) throw new Found();
+    return false;
+  };
+  try {
+    runWithFailing(trace, [], stopAtNew);
+    return false;
+  } catch (error) {
+    if (error instanceof Found) return true;
+    throw error;
+  }
 }

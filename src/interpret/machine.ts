@@ -272,7 +272,9 @@ export class Machine {
   }
 
   capture(capture: Capture): void {
-    this.noteFind(capture.at.node);
+    // A node that is no call, such as `reply.tool_calls`, shows nothing new when it is reached again.
+    if (capture.call || !this.captures.has(capture.at.node)) this.noteFind(capture.at.node);
+    else this.finds++;
     capture.frame = this.frame;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);

@@ -37,7 +37,8 @@ function mayConcernTools(value: Value): boolean {
 
 /** Whether a function holds a watched node that has not been reached. One that has often run without is not waited for. */
 const awaitsCapture = (m: Machine, { at }: FunctionValue): boolean =>
-  (m.costs.get(at.node)?.entries ?? 0) <= MOST_WAITS && !!m.watchedIn.get(at.node)?.some((node) => !m.captures.has(node));
+  (m.costs.get(at.node)?.entries ?? 0) <= MOST_WAITS &&
+  !!m.watchedIn.get(at.node)?.some((node) => !m.captures.has(node));
 
 /** Gives up the innermost call that has run for long with no sign of a tool, or else the one that a loop repeats. */
 function abandonStalledCall(m: Machine): void {

@@ -57,10 +57,14 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
   };
   const { budget } = m;
   const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name)), budget.spent];
-  const outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));
-  if (!request.isExhaustive) budget.spentOnCalls += budget.spent - spent;
+  let outcome: { value: Value } | undefined;
+  try {
+    outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));
+  } finally {
+    for (const undo of request.undo.reverse()) undo();
+    if (!request.isExhaustive) budget.spentOnCalls += budget.spent - spent;
+  }
   if (!outcome && limit < (steps ?? TRACE_STEPS)) budget.isExhausted = true;
-  for (const undo of request.undo.reverse()) undo();
   return {
     input,
     events: request.events,

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 
-const LEAVES = new Set(["StringLiteral", "NumericLiteral", "BooleanLiteral", "TemplateElement"]);
+const LEAVES = new Set(["StringLiteral", "NumericLiteral", "BooleanLiteral", "TemplateElement", "ThisExpression"]);
 
 const isNode = (value: unknown): value is t.Node =>
   typeof value === "object" && value !== null && typeof (value as t.Node).type === "string";
@@ -20,6 +20,25 @@ function addChildren(node: t.Node, children: t.Node[]): t.Node[] {
       return children;
     case "ObjectExpression":
       for (const property of node.properties) children.push(property);
+      return children;
+    case "BinaryExpression":
+    case "LogicalExpression":
+    case "AssignmentExpression":
+      children.push(node.left, node.right);
+      return children;
+    case "ExpressionStatement":
+      children.push(node.expression);
+      return children;
+    case "VariableDeclaration":
+      for (const declarator of node.declarations) children.push(declarator);
+      return children;
+    case "VariableDeclarator":
+      children.push(node.id);
+      if (node.init) children.push(node.init);
+      return children;
+    case "BlockStatement":
+      if (node.directives.length > 0) break;
+      for (const statement of node.body) children.push(statement);
       return children;
     case "CallExpression":
       if (node.typeParameters) break;

@@ -17,15 +17,14 @@ const NO_SUCH_TOOL = "no0such0tool";
 const MOST_NAMES_TRIED = 40;
 const MATCHES_PART = /^(?:startsWith|endsWith|includes|indexOf|test|match|split)$/;
 
-/** What a call does with its arguments, less wording an error and calling a handler that is not there. */
-function workOf({ events }: CallTrace): Event[] {
-  const isIdle = (event: Event): boolean =>
-    event.kind === "guard" ||
-    (event.kind === "call" &&
-      (isPrimitive(event.callee) || (is(event.callee, "opaque") && event.callee.name === "JSON.stringify"))) ||
-    stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "ThrowStatement"));
-  return events.filter((event) => isWork(event) && !isIdle(event));
-}
+const isIdle = (event: Event): boolean =>
+  event.kind === "guard" ||
+  (event.kind === "call" &&
+    (isPrimitive(event.callee) || (is(event.callee, "opaque") && event.callee.name === "JSON.stringify"))) ||
+  stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "ThrowStatement"));
+
+/** Whether an event uses the arguments, for more than wording an error or calling a handler that is not there. */
+const isRealWork = (event: Event): boolean => isWork(event) && !isIdle(event);
 
 const isRefusal = (answer: Value): boolean =>
   ownValue(answer, "isError") === true ||
@@ -33,7 +32,7 @@ const isRefusal = (answer: Value): boolean =>
 
 /** Whether a call is answered after work on arguments that nothing has checked. */
 export const usesUnchecked = (call: CallTrace): boolean =>
-  !optionsOf(call.result).every(isRefusal) && workOf(call).length > 0 && validationOf(call).by === "nothing";
+  !optionsOf(call.result).every(isRefusal) && call.events.some(isRealWork) && validationOf(call).by === "nothing";
 
 /** Follows a name that is not listed as far as a `throw` that turns it away. A trace goes on past one in a helper. */
 function traceUnlisted(m: Machine, served: Served[], name: string): CallTrace {
@@ -94,11 +93,10 @@ const givesNothing = (node: Node): boolean =>
 /** Whether work that a call ends with belongs to a handler, and not to what every call does before it is routed. */
 function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
   const place = stackKeyOf(last);
-  const works = served.map((one) => workOf(one.call));
   const isSame = (event: Event | undefined): boolean => event?.at.node === last.at.node && stackKeyOf(event) === place;
-  const sharers = works.filter((work) => work.some(isSame));
+  const sharers = served.filter((one) => one.call.events.some((event) => isSame(event) && isRealWork(event)));
   if (sharers.length === 0) return true;
-  if (!sharers.some((work) => isSame(work.at(-1)))) return false;
+  if (!sharers.some((one) => isSame(one.call.events.findLast(isRealWork)))) return false;
   const isShared = (node: Node): boolean => givesNothing(node) || served.some((one) => one.call.reached.has(node));
   return sharers.length < served.length || [...call.reached].every(isShared);
 }
@@ -111,7 +109,7 @@ export function catchAll(m: Machine, served: Served[], probe: CallTrace): Unlist
   const lookalikes = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
   for (const name of [NO_SUCH_TOOL, ...(matchesPart ? lookalikes.slice(0, MOST_NAMES_TRIED) : [])]) {
     const call = traceUnlisted(m, served, name);
-    const last = usesUnchecked(call) ? workOf(call).at(-1) : undefined;
+    const last = usesUnchecked(call) ? call.events.findLast(isRealWork) : undefined;
     if (last && isOfHandler(last, call, served))
       return [{ name: undefined, at: stackOf(last)[0]?.at ?? last.at, usesArguments: true }];
   }

@@ -21,7 +21,7 @@ export function registrationOf(capture: Capture, lists: Capture[]): Registration
   return { at: capture.at, handler: args.at(-1), takesParams, takesTasks: takesTasks(capture, lists), lists };
 }
 
-/** After this many registrations in a row that list nothing new, the rest are taken to be the same. */
+/** After this many registrations, or answers of one list handler, in a row that list nothing new, the rest are taken to be the same. */
 const MOST_REPEATS = 3;
 
 function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; limitations: Limitation[] } {
@@ -29,13 +29,18 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
   const limitations: Limitation[] = [];
   const onSeveralServers = new Set<string>();
   const calls = new Map<string, CallTrace>();
+  const idleLists = new Map<object, number>();
   let repeats = 0;
   for (const dispatcher of registrations) {
     if (repeats++ === MOST_REPEATS) break;
     const traceTool = ({ name, nameValue }: ListedTool): void => {
       if (!calls.has(name)) calls.set(name, traceCall(m, dispatcher, nameValue));
     };
-    for (const listing of dispatcher.lists.map((list) => listTools(m, list, traceTool))) {
+    for (const list of dispatcher.lists) {
+      const idle = idleLists.get(list.at.node) ?? 0;
+      if (idle === MOST_REPEATS) continue;
+      idleLists.set(list.at.node, idle + 1);
+      const listing = listTools(m, list, traceTool);
       limitations.push(...listing.limitations);
       const earlier = new Set([...byName.values()].flatMap(({ copies }) => copies));
       for (const listed of listing.tools) {
@@ -49,6 +54,7 @@ function serveAll(m: Machine, registrations: Registration[]): { served: Served[]
         if (copies) copies.push(listed);
         else byName.set(listed.name, { dispatcher, copies: [listed] });
         repeats = 0;
+        idleLists.delete(list.at.node);
       }
     }
   }
