@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { JsonFileError, decodeJsonBytes, parseJson, readJsonFile } from "../config/json-file.js";
 import { brief } from "../report/safe-text.js";
+import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { SchemaLimitError } from "../schema/limits.js";
 import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../schema/schema-to-zod.js";
 import type { Draft, Json, JsonObject } from "../schema/types.js";
@@ -16,7 +17,7 @@ export interface ConvertFlags {
 }
 
 /** Where a tool definition, or a list of them, keeps its schemas. */
-const WRAPPER_KEYS = ["inputSchema", "input_schema", "parameters", "function", "tools"];
+const WRAPPER_KEYS = [...SCHEMA_KEYS, "function", "tools"];
 
 export async function convertCommand(
   file: string | undefined,

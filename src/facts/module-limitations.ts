@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { editFinder, type Edit } from "../generated/edits.js";
 import { dissect } from "../generated/read.js";
+import { workOut } from "../interpret/program.js";
 import { skipped, type Limitation } from "../model/site.js";
 import { subjectOf } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf } from "../interpret/events.js";
 import { evaluate } from "../interpret/expressions.js";
 import type { Machine } from "../interpret/machine.js";
-import { STATEMENT_STEPS } from "../interpret/modules.js";
 import { execute } from "../interpret/statements.js";
 import type { SourceFile } from "../syntax/parse.js";
 import type { Value } from "../interpret/values.js";
@@ -48,11 +48,10 @@ function zodOfRow(m: Machine, { trace }: TracedTool, file: SourceFile, key: stri
   const row = dissect(file.text, file.ast).rows.findLast((one) => one.key === key);
   if (!guard || !row) return undefined;
   const scope = guard.scope.block();
-  const run = (): Value => {
+  return workOut(m, () => {
     if (row.schema?.declaration.type === "VariableDeclaration") execute(m, scope, row.schema.declaration);
     return evaluate(m, scope, row.value);
-  };
-  return m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
+  });
 }
 
 /** Why a schema that was edited is no longer known to hold calls to what the tool advertises. */

@@ -15,12 +15,7 @@ export interface SchemaNode {
 }
 
 /** A node and those that describe the same value through `$ref` and composition. */
-export function withBranches(
-  root: Schema,
-  schema: Schema | undefined,
-  pointer: Pointer,
-  outer?: Set<Schema>,
-): SchemaNode[] {
+function withBranches(root: Schema, schema: Schema | undefined, pointer: Pointer, outer?: Set<Schema>): SchemaNode[] {
   if (typeof schema !== "object" || outer?.has(schema)) return [];
   if (!(schema.$ref || schema.allOf || schema.anyOf || schema.oneOf || schema.then || schema.else))
     return [{ node: schema, pointer }];

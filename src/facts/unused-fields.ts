@@ -7,6 +7,7 @@ import { contains, isFunction, keyName } from "../syntax/ast.js";
 import { textOf } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
+import { nameOf } from "./steps.js";
 import { valuesOf } from "./usage.js";
 
 const holdsAll = (value: Value): boolean =>
@@ -21,10 +22,7 @@ function mayUseAnyField(event: Event): boolean {
     case "validate":
       return !is(event.result, "input");
     case "call":
-      return (
-        !(is(event.callee, "opaque") && event.callee.name === "Array.isArray") &&
-        [event.receiver, ...event.args].some(holdsAll)
-      );
+      return nameOf(event.callee) !== "Array.isArray" && [event.receiver, ...event.args].some(holdsAll);
     case "write":
       return holdsAll(event.value);
     case "enumerate":

@@ -9,12 +9,11 @@ import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { childOf, is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import type { At, SourceFile } from "../syntax/parse.js";
+import { nameOf } from "./steps.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
 const PLUMBING =
   /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
-
-export { isSamePath, pathKey, showPath } from "../schema/paths.js";
 
 export const argumentAt = (at: At, { path, validated }: Input): ArgumentUse => ({ at, path, validated });
 
@@ -54,11 +53,7 @@ const CONTAINERS = new Set(["array", "object", "map", "set", "promise", "functio
 export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
   const isContainerMethod = !isPrimitive(receiver) && CONTAINERS.has(receiver.kind);
   const isInherited = is(callee, "opaque") && callee.origin.op === "member" && callee.origin.object === receiver;
-  return (
-    is(receiver, "input") ||
-    (isContainerMethod && isInherited) ||
-    (is(callee, "opaque") && PLUMBING.test(callee.name ?? ""))
-  );
+  return is(receiver, "input") || (isContainerMethod && isInherited) || PLUMBING.test(nameOf(callee));
 }
 
 /** Turning a whole request into text, as middleware does for a log, puts no argument to use. */

@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import type { TracedSite } from "../facts/traced.js";
 import type { Site } from "../model/site.js";
 import type { Capture, Invocation, Machine } from "../interpret/machine.js";
 import type { SourceFile } from "../syntax/parse.js";
@@ -35,7 +36,7 @@ export interface Framework {
   /** Whether a watched call is the framework's own, which is then not followed. The default is no. */
   owns?(call: Invocation): boolean;
   /** `earlier` holds the sites of the frameworks that are listed before it. */
-  sites(captures: Capture[], m: Machine, earlier: readonly Site[]): Site[];
+  sites(captures: Capture[], m: Machine, earlier: readonly Site[]): TracedSite[];
 }
 
 /** Matches the quoted name of one of these packages: `"agents/mcp"`, `'npm:agents@0.2/mcp'`. */

@@ -28,6 +28,10 @@ export interface Program {
   get(at: At, object: Value, key: string): Value;
 }
 
+/** What some code gives when it is run on its own, or undefined where that takes too long. */
+export const workOut = (m: Machine, run: () => Value): Value =>
+  m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
+
 const programs = new WeakMap<Machine, Program>();
 
 export function programOf(m: Machine): Program {
@@ -36,7 +40,6 @@ export function programOf(m: Machine): Program {
 }
 
 function createProgram(m: Machine): Program {
-  const withinBudget = (run: () => Value): Value => m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
   return {
     project: m.project,
     files: () => [...m.modules.values()].map(({ file }) => file),
@@ -54,8 +57,8 @@ function createProgram(m: Machine): Program {
       if (known && known.proto === owner.props.get("prototype")) return known;
       const { at } = owner;
       const call = { callee: owner, receiver: undefined, args: [unknown(at), unknown(at)], method: undefined, at };
-      return withinBudget(() => construct(m, call));
+      return workOut(m, () => construct(m, call));
     },
-    get: (at, object, key) => withinBudget(() => getMember(m, at, object, key)),
+    get: (at, object, key) => workOut(m, () => getMember(m, at, object, key)),
   };
 }

@@ -1,5 +1,6 @@
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
 import { definitionsIn } from "../frameworks/stray-definitions.js";
+import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { isTestFile } from "../syntax/importers.js";
 import { Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
@@ -19,7 +20,7 @@ export function unreachedIn(pkg: Package, file: string, source: string, handled:
   const parsed = project.load(file);
   const cause = project.errors.get(file)?.message;
   if (!parsed) return [`left alone: it may declare tools, and ${cause}`];
-  return definitionsIn(parsed, ["inputSchema", "input_schema", "parameters"])
+  return definitionsIn(parsed, SCHEMA_KEYS)
     .filter(({ name }) => ![...handled].some((other) => other.endsWith(name)))
     .map(
       ({ name }) =>

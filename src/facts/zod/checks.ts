@@ -5,6 +5,7 @@ import { withoutHoles } from "../../interpret/holes.js";
 import { is, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 import { dataOf } from "../json-of.js";
 import { SAFE_KEY } from "../merges.js";
+import { nameOf } from "../steps.js";
 import { stepOf, type Step } from "./calls.js";
 import { CUSTOM_FORMAT, withKeywords, type ZodType } from "./zod-type.js";
 
@@ -35,7 +36,7 @@ export function describedAs(text: Value): SchemaObject {
   return texts.length > 0 ? { description: texts.map(withoutHoles).join(" ") } : {};
 }
 
-export function metadataOf(meta: Value): SchemaObject {
+function metadataOf(meta: Value): SchemaObject {
   const shown = SHOWN.map((key) => [key, dataOf(ownValue(meta, key))]).filter(
     ([key, data]) => data !== undefined && (key !== "examples" || Array.isArray(data)),
   );
@@ -54,7 +55,7 @@ function safeKeyIn(check: Value): NamedPattern | undefined {
 export function refinedBy(type: ZodType, check: Value): ZodType {
   const helper = helperOf(check);
   if (helper?.name === "refuseUnsafeKeys") return withKeywords(type, { "x-safe-keys": true });
-  if (is(check, "opaque") && check.name === "Number.isInteger") return withKeywords(type, { type: "integer" });
+  if (nameOf(check) === "Number.isInteger") return withKeywords(type, { type: "integer" });
   if (helper?.name === "lengthInCharacters") {
     const [minLength, maxLength] = helper.args.map((arg) => (typeof arg === "number" ? arg : undefined));
     return withKeywords(type, { minLength, maxLength });

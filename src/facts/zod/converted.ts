@@ -1,5 +1,6 @@
 import { isCall } from "../../syntax/ast.js";
 import { is, optionsOf, ownValue, present, type Opaque, type Value } from "../../interpret/values.js";
+import { nameOf } from "../steps.js";
 import { isZodValue, memberOf, stepOf, type Slot } from "./calls.js";
 
 const TO_JSON_SCHEMA = /^zod-to-json-schema|\.(?:toJSONSchema|toJsonSchemaCompat|zodToJsonSchema)\d*$/;
@@ -9,7 +10,7 @@ const COPIES = /^(?:structuredClone|JSON\.(?:parse|stringify))$/;
 function firstArgumentOf(value: Value, callee: RegExp): Slot | undefined {
   if (!is(value, "opaque") || value.origin.op !== "call") return undefined;
   const { origin, at } = value;
-  if (!is(origin.callee, "opaque") || !callee.test(origin.callee.name ?? "")) return undefined;
+  if (!callee.test(nameOf(origin.callee))) return undefined;
   const node = isCall(at.node) ? at.node.arguments[0] : undefined;
   return origin.args.length > 0 ? { value: origin.args[0], at: node && { file: at.file, node } } : undefined;
 }

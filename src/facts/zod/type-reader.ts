@@ -1,9 +1,9 @@
+import { workOut } from "../../interpret/program.js";
 import type { Json, SchemaObject, TypeName } from "../../schema/types.js";
 import { hasHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
-import { STATEMENT_STEPS } from "../../interpret/modules.js";
 import {
   choice,
   is,
@@ -91,7 +91,7 @@ export class TypeReader {
         const field = propertySlot(
           value,
           key,
-          is(stored, "function") ? this.#run(() => getMember(this.m, value.at, value, key)) : stored,
+          is(stored, "function") ? workOut(this.m, () => getMember(this.m, value.at, value, key)) : stored,
         );
         if (hasHoles(key)) shape.isPartial = true;
         else shape.fields.set(key, mayBeMissing(stored) ? { ...field, isOptional: true } : field);
@@ -102,10 +102,6 @@ export class TypeReader {
       add(key === "shape" ? this.#typeOf(object) : {});
     }
     return shape;
-  }
-
-  #run(run: () => Value): Value {
-    return this.m.apart(undefined, () => this.m.within(STATEMENT_STEPS, run))?.value;
   }
 
   #typeOf(value: Value): ZodType {
@@ -123,7 +119,7 @@ export class TypeReader {
       return { ...UNREAD, kind: "other", anyOf: options.map((option) => ({ value: option })) };
     }
     // The function of a `z.lazy`, which is run once so that a schema that holds itself is seen to.
-    if (is(value, "function")) return this.#typeOf(this.#run(() => callValue(this.m, value.at, value, [])));
+    if (is(value, "function")) return this.#typeOf(workOut(this.m, () => callValue(this.m, value.at, value, [])));
     const step = stepOf(value);
     if (!step) return this.#readMember(value);
     const [first = NOTHING, ...others] = step.args;

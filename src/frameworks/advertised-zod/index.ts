@@ -1,17 +1,18 @@
 import type * as t from "@babel/types";
+import { namedProperties, variablesInSight } from "../../interpret/in-sight.js";
 import type { LookupCase, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
 import type { Tool } from "../../model/site.js";
 import { ancestorsOf, isFunction } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
 import type { At } from "../../syntax/parse.js";
-import { is, type Value } from "../../interpret/values.js";
+import { type Value } from "../../interpret/values.js";
 import { isMadeName } from "../mcp-dispatcher/made-names.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
 import type { Served } from "../mcp-dispatcher/served.js";
 import { viewAt } from "../mcp-dispatcher/view.js";
 import { hasAsyncCheck, obstacleToParsing, zodOf } from "./obstacles.js";
-import { IDENTIFIER, reach } from "./reach.js";
+import { reach } from "./reach.js";
 
 export const LOOKUP = "inputSchemaOf";
 
@@ -30,18 +31,13 @@ function lookupIn({ file }: At, { call }: Served): At<t.SwitchStatement> | undef
 }
 
 /** The request's variables, and their properties, that hold a value. */
-function holdersOf(m: Machine, start: Scope, wanted: Value): string[] {
-  const codes: string[] = [];
-  for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
-    for (const [name, binding] of scope.bindings) {
-      if (m.predatesRequest(binding) || start.find(name) !== binding) continue;
-      if (binding.value === wanted) codes.push(name);
-      for (const [key, value] of is(binding.value, "object") ? binding.value.props : [])
-        if (value === wanted && IDENTIFIER.test(key)) codes.push(`${name}.${key}`);
-    }
-  }
-  return codes;
-}
+const holdersOf = (m: Machine, scope: Scope, wanted: Value): string[] =>
+  variablesInSight(scope)
+    .filter(({ binding }) => !m.predatesRequest(binding))
+    .flatMap(({ name, binding: { value } }) => [
+      ...(value === wanted ? [name] : []),
+      ...namedProperties(value).flatMap(([key, part]) => (part === wanted ? `${name}.${key}` : [])),
+    ]);
 
 /** The expression, such as `tool.schema`, that is the called tool's Zod whichever tool that is. */
 function sharedExpression(m: Machine, served: Served[], at: At): string | undefined {

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type * as t from "@babel/types";
 import type { Slot } from "../../facts/zod/calls.js";
+import { IDENTIFIER, namedProperties, valueOfBinding } from "../../interpret/in-sight.js";
 import type { LookupCase } from "../../model/enforcement.js";
 import { moduleSystemOf } from "../../syntax/imports.js";
 import { boundNames, unwrap } from "../../syntax/ast.js";
@@ -13,8 +14,6 @@ import { vendorOf } from "../../syntax/vendored.js";
 import { is, ownValue, type Value } from "../../interpret/values.js";
 
 type Reference = Omit<LookupCase, "names">;
-
-export const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
 function chainOf(expression: t.Node): Reference["chain"] | undefined {
   const node = unwrap(expression);
@@ -37,7 +36,7 @@ const isTypeImport = ({ ast }: SourceFile, name: string): boolean =>
 function valueOf(m: Machine, { file, scope }: Module, [name, ...keys]: Reference["chain"]): Value {
   const binding = isTypeImport(file, name) ? undefined : scope.bindings.get(name);
   const at = { file, node: file.ast.program };
-  const root = binding?.read ? binding.read() : binding?.value;
+  const root = binding && valueOfBinding(binding);
   return keys.reduce((value, key) => (value === undefined ? value : getMember(m, at, value, key)), root);
 }
 
@@ -47,7 +46,7 @@ function declaredIn({ scope }: Module, zod: Value): Reference["chain"] | undefin
   const direct = variables.find(([, { value }]) => value === zod);
   if (direct) return [direct[0]];
   for (const [name, { value }] of variables) {
-    const key = is(value, "object") && [...value.props].find(([one, part]) => part === zod && IDENTIFIER.test(one));
+    const key = namedProperties(value).find(([, part]) => part === zod);
     if (key) return [name, key[0]];
   }
   return undefined;

@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { valueOfBinding, variablesInSight } from "../../interpret/in-sight.js";
 import type { MadeName } from "../../model/enforcement.js";
 import { isCall } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
@@ -43,12 +44,9 @@ export function findMadeNames(m: Machine, served: Served[], routes: Route[], at:
   const places = [...new Set([...routes.map(({ event }) => event.at), ...served.map(({ listed }) => listed.at)])];
   const look = (scope: Scope): Map<Value, string> => {
     const codes = new Map<Value, string>();
-    for (let outer: Scope | undefined = scope; outer; outer = outer.parent) {
-      for (const [name, binding] of outer.bindings) {
-        if (!m.predatesRequest(binding) || scope.find(name) !== binding) continue;
-        const value = binding.read ? binding.read() : binding.value;
-        if (is(value, "object")) codes.set(ownValue(value, "name"), `${name}.name`);
-      }
+    for (const { name, binding } of variablesInSight(scope)) {
+      const value = m.predatesRequest(binding) && valueOfBinding(binding);
+      if (is(value, "object")) codes.set(ownValue(value, "name"), `${name}.name`);
     }
     for (const expression of places.flatMap(expressionsAt).reverse()) {
       if (isUsable(m, scope, expression)) codes.set(evaluate(m, scope, expression.node), textOf(expression));

@@ -1,3 +1,4 @@
+import { namedProperties, variablesInSight } from "../../interpret/in-sight.js";
 import type { Chain } from "../../syntax/chains.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
@@ -21,21 +22,13 @@ export interface View<T = undefined> {
   extra: T;
 }
 
-const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
-
-function visibleIn(m: Machine, start: Scope): Visible[] {
-  const variables: Visible[] = [];
-  for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
-    for (const [name, binding] of [...scope.bindings].reverse()) {
-      if (!m.predatesRequest(binding) && start.find(name) === binding)
-        variables.push({ chain: [name], value: binding.value });
-    }
-  }
+function visibleIn(m: Machine, scope: Scope): Visible[] {
+  const variables = variablesInSight(scope, "latest-first")
+    .filter(({ binding }) => !m.predatesRequest(binding))
+    .map(({ name, binding }): Visible => ({ chain: [name], value: binding.value }));
   const propertiesOf = ({ chain, value }: Visible): Visible[] =>
     is(value, "object") && !m.predatesRequest(value)
-      ? [...value.props]
-          .filter(([key]) => IDENTIFIER.test(key))
-          .map(([key, part]) => ({ chain: [...chain, key], value: part }))
+      ? namedProperties(value).map(([key, part]) => ({ chain: [...chain, key], value: part }))
       : [];
   const properties = variables.flatMap(propertiesOf);
   return [...variables, ...properties, ...properties.flatMap(propertiesOf)];

@@ -1,4 +1,5 @@
 import { placeOf } from "../../facts/json-of.js";
+import { SCHEMA_KEYS } from "../../schema/definition-keys.js";
 import { isMember, unwrap, type Call } from "../../syntax/ast.js";
 import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
@@ -28,7 +29,7 @@ export interface Registration {
   varies?: boolean;
 }
 
-const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema"];
+const CONFIG_KEYS = [...SCHEMA_KEYS, "schema"];
 const HANDLER_KEYS = ["handler", "execute", "run", "callback"];
 
 const isText = (value: Value): boolean => optionsOf(value).some((option) => typeof option === "string");
@@ -114,7 +115,7 @@ export function readWrapperCall(m: Machine, capture: Capture): Registration | un
     if (!call || !is(config, "object")) continue;
     const isBesideHandler = index === 1 && call.args.length > 2;
     // Beside a handler, an argument named `schema` or `parameters` could as well be a field of a bare map.
-    const keys = isBesideHandler && !isText(config.props.get("description")) ? SCHEMA_KEYS.slice(0, 2) : SCHEMA_KEYS;
+    const keys = isBesideHandler && !isText(config.props.get("description")) ? CONFIG_KEYS.slice(0, 2) : CONFIG_KEYS;
     const key = keys.find((one) => config.props.has(one));
     if (key) return readConfig(m, capture, call, index, key);
   }

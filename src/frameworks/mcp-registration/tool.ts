@@ -1,3 +1,4 @@
+import { isFollowable } from "../../facts/followable.js";
 import { readJsonSchema, type SchemaReading } from "../../facts/read-schema.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import type { TracedTool } from "../../facts/traced.js";
@@ -69,13 +70,6 @@ function stringsIn(file: At["file"]): Map<Value, At[]> {
 
 /** Follows one call of the handler. Undefined where the source does not show the handler. */
 function traceHandler(m: Machine, { at, name, handler }: Registration): Trace | undefined {
-  const isFollowable = (value: Value): boolean =>
-    optionsOf(value).some(
-      (one) =>
-        is(one, "function") ||
-        is(one, "native") ||
-        (is(one, "opaque") && one.origin.op === "call" && one.origin.args.some(isFollowable)),
-    );
   if (!isFollowable(handler)) return undefined;
   const options = { at, name: typeof name === "string" ? name : "" };
   return trace(m, options, (input) => callValue(m, at, handler, [input, unknown(at)]));

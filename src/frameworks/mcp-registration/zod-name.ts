@@ -1,4 +1,6 @@
+import { nameOf } from "../../facts/steps.js";
 import { stepOf } from "../../facts/zod/calls.js";
+import { valueOfBinding, variablesInSight } from "../../interpret/in-sight.js";
 import { scopeOf } from "../../syntax/scope.js";
 import type { StrictForm } from "../../model/register-call.js";
 import { claimName, namesIn } from "../../syntax/names.js";
@@ -30,12 +32,9 @@ function spelledIn({ file, node: shape }: At): string | undefined {
 }
 
 function importedIn(scope: Scope, isWanted: (module: string) => boolean): string | undefined {
-  for (let outer: Scope | undefined = scope; outer; outer = outer.parent) {
-    for (const [name, binding] of outer.bindings) {
-      const value = binding.read ? binding.read() : binding.value;
-      const module = is(value, "opaque") ? value.name?.replace(/\.z$/, "") : undefined;
-      if (module && isWanted(module) && scope.find(name) === binding) return name;
-    }
+  for (const { name, binding } of variablesInSight(scope)) {
+    const module = nameOf(valueOfBinding(binding)).replace(/\.z$/, "");
+    if (module && isWanted(module)) return name;
   }
   return undefined;
 }

@@ -4,13 +4,13 @@ import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isSameValue } from "../../facts/same-value.js";
 import type { TracedTool, TracedValidation } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
+import { variablesInSight } from "../../interpret/in-sight.js";
 import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
 import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
-import type { Scope } from "../../interpret/scope.js";
 import { headOf, parameterName, parameterOf } from "../../syntax/parameter.js";
 import { excerpt, type At } from "../../syntax/parse.js";
 import { trace } from "../../interpret/trace.js";
@@ -80,17 +80,11 @@ function readTool(m: Machine, declared: Declared): TracedTool {
 }
 
 /** The expressions that give a tool's name inside a handler that a factory or a loop made. */
-function namesIn({ scope: start }: FunctionValue, name: Value): string[] {
-  const codes: string[] = [];
-  for (let scope: Scope | undefined = start; scope?.parent; scope = scope.parent) {
-    for (const [variable, binding] of scope.bindings) {
-      if (start.find(variable) !== binding) continue;
-      if (binding.value === name) codes.push(variable);
-      if (ownValue(binding.value, "name") === name) codes.push(`${variable}.name`);
-    }
-  }
-  return codes;
-}
+const namesIn = ({ scope }: FunctionValue, toolName: Value): string[] =>
+  variablesInSight(scope).flatMap(({ name, binding: { value }, isTopLevel }) => {
+    if (isTopLevel) return [];
+    return value === toolName ? name : ownValue(value, "name") === toolName ? `${name}.name` : [];
+  });
 
 function canNameArguments(handler: At<t.Function>): boolean {
   const [first] = handler.node.params;
