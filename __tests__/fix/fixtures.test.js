@@ -52,7 +52,7 @@ test("enforcement can be printed, and the fixtures have every kind of it", () =>
   };
   for (const name of readdirSync(FIXTURES)) {
     const pkg = packageAt(projectOf(name).root);
-    for (const { enforcement } of findSites(new Project(pkg), pkg.files)) JSON.stringify({ enforcement }, show);
+    for (const { enforcement } of findSites(new Project(pkg), pkg.files).sites) JSON.stringify({ enforcement }, show);
   }
   expect([...kinds].sort()).toEqual([
     ...["own-zod", "table"].map((kind) => `checker: ${kind}`),
