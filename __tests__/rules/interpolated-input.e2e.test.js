@@ -64,7 +64,7 @@ test.each([
     },
   );
   expect(await outcomes(project, "interpolated-input")).toEqual({
-    find: "high, unsafe fix",
+    find: "high, unsafe fix; high, unsafe fix",
     table: "high, no fix",
     partial: "high, no fix",
   });
