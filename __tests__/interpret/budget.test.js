@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { partialAnalysis } from "../../src/frameworks/partial-analysis.js";
+import { check } from "../../src/index.js";
+import { Budget } from "../../src/interpret/budget.js";
+import { explore } from "../../src/interpret/explore.js";
+import { MOST_OPTIONS } from "../../src/interpret/join.js";
+import { Machine } from "../../src/interpret/machine.js";
+import { Project } from "../../src/syntax/project.js";
+import { packageAt } from "../../src/workspace/discover.js";
+import { serverWith, strings } from "../rules/schema-support.js";
+import { createProject } from "../support/project.js";
+
+function search(source, steps) {
+  const { root } = createProject({ "main.js": source });
+  const m = new Machine(new Project(packageAt(root)), () => undefined);
+  m.budget = new Budget(steps);
+  explore(m, [join(root, "main.js")], []);
+  return { m, valueOf: (name) => m.modules.get(join(root, "main.js")).scope.find(name).value };
+}
+
+/** Each function calls the next one twice, so following them all would take 2 ** 40 calls. */
+const DOUBLING = Array.from({ length: 40 }, (_, index) => {
+  const next = index === 39 ? "String" : `start${index + 1}`;
+  return `function start${index}(app) { ${next}(app); ${next}(app); }`;
+}).join("\n");
+
+test("start-up code that shows no sign of a tool is given up, and what follows it is worked out", () => {
+  const { m, valueOf } = search(`${DOUBLING}\nstart0({ name: "app" });\nconst after = 1 + 1;`);
+  expect(m.budget.spent).toBeLessThan(300_000);
+  expect(valueOf("after")).toBe(2);
+});
+
+test("the tools after such code are found, and the report says that the search was partial", async () => {
+  const head = `${DOUBLING}\nstart0({ name: "app" });`;
+  const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });
+  const { tools, findings } = await check({ cwd: root });
+  expect(tools.map(({ name }) => name)).toEqual(["act"]);
+  expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([
+    { tool: null, file: "server.js", message: expect.stringContaining("The search for tools gave up this function") },
+  ]);
+});
+
+test("a long loop that makes tools is not given up", () => {
+  const { m, valueOf } = search(`const make = (index) => {
+  for (let round = 0; round < 100; round++);
+  return { name: "tool" + index, inputSchema: {} };
+};
+const tools = [];
+for (let index = 0; index < 500; index++) tools.push(make(index));`);
+  expect(m.budget.spent).toBeGreaterThan(300_000);
+  expect(valueOf("tools").items.at(-1).props.get("name")).toBe("tool499");
+  expect(partialAnalysis(m)).toEqual([]);
+});
+
+test("past a package's budget each statement gets few steps, and a finding says so", () => {
+  const loops = "for (let round = 0; round < 10000; round++);\n".repeat(50);
+  const { m, valueOf } = search(`${loops}const after = 1 + 1;`, { search: 100_000, total: 200_000 });
+  expect(m.budget.spent).toBeLessThan(160_000);
+  expect(valueOf("after")).toBe(2);
+  expect(partialAnalysis(m)[0].limitations[0].message).toContain("takes too many steps");
+});
+
+test("each tool has steps of its own when the others have spent the package's", () => {
+  const budget = new Budget();
+  budget.spentOnCalls = budget.leftForCall("first");
+  expect(budget.leftForCall("first")).toBe(1000);
+  expect(budget.leftForCall("second")).toBe(50_000);
+});
+
+test("a variable that may have very many values keeps some, and an unknown for the rest", () => {
+  const { valueOf } = search("let mode = -1;\nfor (let n = 0; n < 500; n++) if (process.env.X) mode = n;");
+  expect(valueOf("mode").options).toHaveLength(MOST_OPTIONS + 1);
+  expect(valueOf("mode").options.at(-1).kind).toBe("opaque");
+});
+
+test("a costly helper that converts Zod is followed for every tool", () => {
+  const { valueOf } = search(`import { z } from "zod";
+const convert = (schema) => {
+  for (let round = 0; round < 100; round++);
+  return z.toJSONSchema(schema);
+};
+const schemas = Array.from("abcdefghij").map(() => convert(z.object({})));`);
+  expect(valueOf("schemas").items.at(-1).name).toBe("zod.z.toJSONSchema()");
+});
+
+test("a list that settings filter in many ways has each of its items mapped once", () => {
+  const filters = "if (process.env.X) tools = tools.filter(Boolean);\n".repeat(4);
+  const { valueOf } = search(`let tools = Array.from("abcdefghijklmnopqrstuvwxyz");
+${filters}
+const listed = tools.map((name) => ({ name }));`);
+  expect(new Set(valueOf("listed").options.flatMap(({ items }) => items)).size).toBe(26);
+});
