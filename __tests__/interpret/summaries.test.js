@@ -51,13 +51,25 @@ test("more tools add the same steps, however deep the code that they share", () 
 });
 
 test.each([
-  ["text made from an argument", `const get = (path) => { PAD return fetch("/v1" + path); };`, "return get(`/${args.FIELD}`);"],
+  [
+    "text made from an argument",
+    `const get = (path) => { PAD return fetch("/v1" + path); };`,
+    "return get(`/${args.FIELD}`);",
+  ],
   ["a part of a part", `const get = (filter) => { PAD return fetch(filter.owner.id); };`, "get(args.FIELD);"],
-  ["an object that it fills", `const add = (body, id) => { PAD body.id = id; };`, "const body = {}; add(body, args.FIELD); fetch(body.id);"],
+  [
+    "an object that it fills",
+    `const add = (body, id) => { PAD body.id = id; };`,
+    "const body = {}; add(body, args.FIELD); fetch(body.id);",
+  ],
   ["state that it sets", `let last; const keep = (id) => { PAD last = id; };`, "keep(args.FIELD); fetch(last);"],
   ["a closure that it makes", `const later = (id) => { PAD return () => fetch(id); };`, "later(args.FIELD)();"],
   ["a closure that it is given", `const retry = (run) => { PAD return run(); };`, "return send(args.FIELD);"],
-  ["a result that the caller changes", `const fresh = () => { PAD return []; };`, "const ids = fresh(); ids.push(args.FIELD); fetch(ids);"],
+  [
+    "a result that the caller changes",
+    `const fresh = () => { PAD return []; };`,
+    "const ids = fresh(); ids.push(args.FIELD); fetch(ids);",
+  ],
 ])("a summary carries %s", (_title, shared, body) => {
   const code = `${shared.replace("PAD", PADDING)}\nconst send = (id) => retry(() => fetch(id));`;
   const [reused, afresh] = [undefined, AFRESH].map((hooks) => follow(code, eachTool(4, body), hooks));
