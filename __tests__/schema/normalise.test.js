@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { normaliseSchema, SchemaLimitError } from "../../src/schema/normalise.js";
-import { fromPropertyMap, isPropertyMap } from "../../src/schema/property-map.js";
+import { fromPropertyMap } from "../../src/schema/property-map.js";
 import { resolveRef } from "../../src/schema/refs.js";
 import { object } from "./support/compile.js";
 
@@ -103,16 +103,6 @@ test.each([
 ])("refuses %s past the limits", (_name, raw, message) => {
   expect(() => normaliseSchema(raw)).toThrow(SchemaLimitError);
   expect(() => normaliseSchema(raw)).toThrow(message);
-});
-
-test("tells a bare map of properties from a schema", () => {
-  const string = { type: "string" };
-  for (const map of [{ city: string }, { type: string, description: string }, { properties: { type: "object" } }]) {
-    expect(isPropertyMap(map)).toBe(true);
-  }
-  for (const other of [object({}), { properties: { type: string } }, { additionalProperties: string }, {}, [], null]) {
-    expect(isPropertyMap(other)).toBe(false);
-  }
 });
 
 test("a property of a bare map is required unless it says otherwise", () => {

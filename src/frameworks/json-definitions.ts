@@ -2,6 +2,7 @@ import { placeOf } from "../facts/json-of.js";
 import { readJsonSchema } from "../facts/read-schema.js";
 import { emptySite, type Limitation, type Site, type Tool } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { isJsonObject } from "../schema/json.js";
 import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
 import { loadModule } from "../interpret/modules.js";
@@ -32,13 +33,11 @@ const DEEPEST = 8;
 const PREFILTER =
   /"(?:input_?[sS]chema|parameters_?[jJ]son_?[sS]chema)"\s*:|"parameters"\s*:\s*\{\s*(?:\/|"(?:type|properties|required|additionalProperties|description|title|\$\w+)")/;
 
-const isRecord = (data: unknown): data is Record<string, unknown> =>
-  typeof data === "object" && data !== null && !Array.isArray(data);
-
 function definitionAt(data: Record<string, unknown>, path: string[]): Definition | undefined {
   const keys = Object.keys(SCHEMA_KEYS);
   // A schema that is no object is a tool's fault to report, where its key can mean nothing else.
-  const schemaKey = keys.find((key) => isRecord(data[key])) ?? keys.find((key) => key !== "parameters" && data[key]);
+  const schemaKey =
+    keys.find((key) => isJsonObject(data[key])) ?? keys.find((key) => key !== "parameters" && data[key]);
   if (typeof data.name !== "string" || schemaKey === undefined) return undefined;
   const { type, properties } = data[schemaKey] as Record<string, unknown>;
   if (schemaKey === "parameters") {
@@ -46,8 +45,8 @@ function definitionAt(data: Record<string, unknown>, path: string[]): Definition
     const isIntroduced = isListed || typeof data.description === "string";
     const isSchema =
       typeof type === "string"
-        ? isIntroduced || isRecord(properties) || type.toLowerCase() === "object"
-        : isRecord(properties) && (isIntroduced || Boolean(type));
+        ? isIntroduced || isJsonObject(properties) || type.toLowerCase() === "object"
+        : isJsonObject(properties) && (isIntroduced || Boolean(type));
     if (!isSchema) return undefined;
   }
   const isGemini = type === "OBJECT" || path.some((key) => /declarations$/i.test(key));
@@ -56,10 +55,10 @@ function definitionAt(data: Record<string, unknown>, path: string[]): Definition
 
 function definitionsIn(data: unknown, path: string[] = []): Definition[] {
   if (typeof data !== "object" || data === null || path.length > DEEPEST) return [];
-  const definition = isRecord(data) && definitionAt(data, path);
+  const definition = isJsonObject(data) && definitionAt(data, path);
   if (definition) return [definition];
   return Object.entries(data).flatMap(([key, part]) =>
-    !isRecord(data) || CONTAINER.test(key) || (isRecord(part) && part.name === key)
+    !isJsonObject(data) || CONTAINER.test(key) || (isJsonObject(part) && part.name === key)
       ? definitionsIn(part, [...path, key])
       : [],
   );

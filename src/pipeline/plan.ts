@@ -3,8 +3,7 @@ import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../fix/session.js";
-import { type Loading, MeteredProject } from "../syntax/metered-project.js";
-import type { Project } from "../syntax/project.js";
+import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, prefilter } from "./analyse.js";
@@ -53,7 +52,7 @@ export async function planPackage(
   settings: FixSettings,
   { given = new Map(), ...loading }: Loading & { given?: ReadonlyMap<string, string> } = {},
 ): Promise<PackagePlan> {
-  const project = new MeteredProject(pkg, loading);
+  const project = new Project(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = prefilter(project);
   let analysis = analyse(project, list, settings.config);

@@ -19,7 +19,7 @@ export function narrowToProductCode(pkg: Package): ProductCode {
   const { leftOut } = pkg;
   if (leftOut.size === 0) return { ruledOut: undefined, unread: [] };
   const ruledOut = ruleOut(pkg.files.filter((file) => !leftOut.has(file)));
-  const project = new Project(pkg, ruledOut);
+  const project = new Project(pkg, { ruledOut });
   const unread: string[] = [];
 
   for (const [file, kind] of leftOut) {

@@ -1,7 +1,7 @@
 import type { Audit } from "../model/audit.js";
 import { auditPackage } from "../pipeline/audit.js";
 import type { PackagePlan } from "../pipeline/types.js";
-import type { Loading } from "../syntax/metered-project.js";
+import type { Loading } from "../syntax/project.js";
 import type { Job } from "./job.js";
 
 /** The part of a job that takes the memory. It writes nothing and gives plain data, so another process can do it. */

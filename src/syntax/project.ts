@@ -10,6 +10,17 @@ import { isRegistrySpecifier, specifiersIn, withSpecifiedVersions } from "./spec
 /** The files that the prefilter has ruled out, each with its imports, which is all that is needed of most. */
 export type RuledOut = ReadonlyMap<string, string[]>;
 
+/** How a package's files are taken up. */
+export interface Loading {
+  ruledOut?: RuledOut;
+  /** Called before a file is first parsed, as running out of memory cannot be caught. It may throw to end the analysis. */
+  beforeParse?(path: string, characters: number): void;
+  /** Files that have used up the memory once, and are not parsed again. */
+  tooLarge?: string[];
+}
+
+const TOO_LARGE = "needs more memory than Node has (NODE_OPTIONS=--max-old-space-size=<MB> gives it more)";
+
 /** Texts that fail the prefilter are kept up to this many characters, in case their imports are wanted. */
 const CACHED_CHARACTERS = Math.min(64 * 2 ** 20, getHeapStatistics().heap_size_limit / 16);
 
@@ -23,6 +34,7 @@ export class Project {
   readonly changed = new Map<string, string>();
   readonly #texts = new Map<string, ReturnType<typeof readSource>>();
   readonly #parsed = new Map<string, SourceFile | undefined>();
+  readonly #announced = new Set<string>();
   readonly #specifiers = new Map<string, string[]>();
   /** Imports such as `npm:zod@4` in the files that have been parsed. */
   readonly #registrySpecifiers = new Set<string>();
@@ -32,7 +44,7 @@ export class Project {
 
   constructor(
     pkg: Package,
-    private readonly ruledOut: RuledOut = new Map(),
+    private readonly loading: Loading = {},
   ) {
     this.pkg = withSpecifiedVersions(pkg, this.#registrySpecifiers);
     this.#resolver = new ImportResolver(pkg, this.changed);
@@ -54,12 +66,13 @@ export class Project {
 
   /** Whether it is known, with no read, that the file has nothing to do with tools. */
   isRuledOut(path: string): boolean {
-    return this.ruledOut.has(path) && !this.changed.has(path);
+    return !!this.loading.ruledOut?.has(path) && !this.changed.has(path);
   }
 
   /** What the file imports, found by text so that it need not be parsed. */
   specifiers(path: string): string[] {
-    let specifiers = this.#specifiers.get(path) ?? (this.changed.has(path) ? undefined : this.ruledOut.get(path));
+    let specifiers =
+      this.#specifiers.get(path) ?? (this.changed.has(path) ? undefined : this.loading.ruledOut?.get(path));
     if (!specifiers) this.#specifiers.set(path, (specifiers = specifiersIn(this.text(path))));
     return specifiers;
   }
@@ -71,6 +84,7 @@ export class Project {
 
   /** Why the file cannot be used as text, if it cannot. */
   problem(path: string): ReturnType<typeof readSource>["problem"] {
+    if (this.loading.tooLarge?.includes(path)) return { kind: "too-large", message: TOO_LARGE };
     return this.changed.has(path) ? undefined : this.#read(path).problem;
   }
 
@@ -94,6 +108,10 @@ export class Project {
   #parse(path: string): SourceFile | undefined {
     if (!this.changed.has(path)) this.#texts.set(path, this.#read(path));
     const problem = this.problem(path);
+    if (!problem && !this.#announced.has(path)) {
+      this.#announced.add(path);
+      this.loading.beforeParse?.(path, this.text(path).length);
+    }
     // A list of definitions that a Windows shell saved can be audited, though not edited.
     if (problem && !(problem.kind === "utf-16" && path.endsWith(".json"))) {
       if (problem.kind === "too-large") this.pastLimits.add(path);

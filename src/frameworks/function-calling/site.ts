@@ -14,7 +14,7 @@ const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
 
 /** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
-function wayRound(m: Machine, { dispatch, isText, handled }: Pairing): Limitation | undefined {
+function bypassBySpelling(m: Machine, { dispatch, isText, handled }: Pairing): Limitation | undefined {
   const guarded = handled.find(({ call, branch }) => branch && eventsOf(call.events, "guard").length > 0);
   if (!guarded?.branch) return undefined;
   const { name } = guarded.call;
@@ -72,8 +72,8 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     const message = "Its calls pass a guard that is told another tool's name.";
     toolFor(one).limitations.push(skipped(guards[0].at, message, "Give the guard the call's own name."));
   }
-  const roundabout = wayRound(m, pairing);
-  if (roundabout) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(roundabout);
+  const bypass = bypassBySpelling(m, pairing);
+  if (bypass) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(bypass);
 
   const guarded = (one: Handled): GuardedTool => ({ tool: toolFor(one), key: toolFor(one).name });
   const slots = placements.map((placement) => slotAt(placement, placement.handled.map(guarded)));
