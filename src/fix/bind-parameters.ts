@@ -4,7 +4,7 @@ import type { TextEdit } from "../model/change.js";
 import type { Query } from "../model/usage.js";
 import { isCall } from "../syntax/ast.js";
 import { endOf, startOf, textOf } from "../syntax/parse.js";
-import { insertAt } from "./text/edits.js";
+import { insertAt, splice } from "./text/edits.js";
 
 /** Other statements take no parameters, nor do several in one string. */
 const TAKES_PARAMETERS = /^\s*(?:select|insert|update|delete|with)\s[^;]*;?\s*$/i;
@@ -51,10 +51,9 @@ export function bindParameters({ at, driver, texts, injected }: Query): TextEdit
   if (injected.length === 0 || !injected.every((index) => bound.some((one) => one.index === index))) return undefined;
   const values = bound.map(({ code }) => code).join(", ");
   return [
-    ...bound.map(({ span: [start, end] }, index) => {
-      const text = driver === "pg" ? `$${(list?.length ?? 0) + index + 1}` : "?";
-      return { file: file.path, start, end, text };
-    }),
+    ...bound.map(({ span }, index) =>
+      splice(file, ...span, driver === "pg" ? `$${(list?.length ?? 0) + index + 1}` : "?"),
+    ),
     last ? insertAt(file, endOf(last), `, ${values}`) : insertAt(file, endOf(template), `, [${values}]`),
   ];
 }

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import type { Intent } from "../model/issue.js";
-import { ancestorsOf, isCall, isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
+import { ancestorsOf, isCall, isMember, lastName, statementsOf, unwrap, type Call } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
 import { hasStructuredClone } from "../workspace/structured-clone.js";
 import type { Package } from "../workspace/types.js";
@@ -35,8 +35,7 @@ function isShared({ file, node }: At): boolean {
 /** The `{}` of `const copy = {};` where the merge into `copy` is the very next statement. */
 function freshTarget(at: At<Call>): { init: t.Node; statement: t.Node } | undefined {
   const [block, statement] = ancestorsOf(at).slice(-2);
-  const siblings: t.Node[] =
-    block?.type === "BlockStatement" ? block.body : block?.type === "SwitchCase" ? block.consequent : [];
+  const siblings = statementsOf(block) ?? [];
   if (statement?.type !== "ExpressionStatement") return undefined;
   const previous = siblings[siblings.indexOf(statement) - 1];
   const declarator =

@@ -125,6 +125,7 @@ export const isVague = (value: Value): value is Opaque | Input | Choice =>
   is(value, "opaque") || is(value, "input") || is(value, "choice");
 
 export const optionsOf = (value: Value): Value[] => (is(value, "choice") ? value.options : [value]);
+export const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 export const mayBeMissing = (value: Value): boolean =>
   value === MISSING || (is(value, "choice") && value.options.includes(MISSING));
 export const maybe = (value: Value): Value => choice([value, MISSING]);

@@ -7,6 +7,7 @@ import { isReassigned } from "../../syntax/chains.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { objectParameterOf } from "../../syntax/parameter.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
+import { splice } from "../text/edits.js";
 import { statementsFrom } from "../text/insert-statements.js";
 import { moveReferences } from "../text/move-references.js";
 import type { Check } from "./check.js";
@@ -17,7 +18,6 @@ import { isPlainly } from "./plain-type.js";
 function dropCasts({ file, node }: At<t.Function>, moved: TextEdit[], schema: Schema): TextEdit[] {
   if (file.language !== "ts") return [];
   const starts = new Set(moved.map(({ start }) => start));
-  const remove = (start: number, end: number): TextEdit => ({ file: file.path, start, end, text: "" });
   const casts = query(node).find(j.TSAsExpression, { expression: { type: "Identifier" } });
   return (casts.nodes() as t.TSAsExpression[])
     .filter((cast) => starts.has(startOf(cast)) && isPlainly(cast.typeAnnotation, schema))
@@ -25,8 +25,8 @@ function dropCasts({ file, node }: At<t.Function>, moved: TextEdit[], schema: Sc
       const [start, end] = [startOf(cast), endOf(cast)];
       const hasParentheses = cast.extra?.parenStart === start - 1 && file.text.startsWith(").", end);
       return hasParentheses && start - 1 !== startOf(node.body)
-        ? [remove(start - 1, start), remove(endOf(cast.expression), end + 1)]
-        : [remove(endOf(cast.expression), end)];
+        ? [splice(file, start - 1, start), splice(file, endOf(cast.expression), end + 1)]
+        : [splice(file, endOf(cast.expression), end)];
     });
 }
 

@@ -11,6 +11,7 @@ import { insertAt, replace } from "../text/edits.js";
 import { indentLines } from "../text/insert-statements.js";
 import { setProperties } from "../text/object-literal.js";
 import { styleOf } from "../text/style.js";
+import { braced } from "../text/style.js";
 import type { Verdict, Written } from "./check.js";
 import { statement, verbatim, verbatimStatement, type Statement } from "./code.js";
 
@@ -18,10 +19,8 @@ const WIDEST_LINE = 80;
 /** JSON-RPC's "Invalid params". */
 const INVALID_PARAMS = -32602;
 
-function valueOf(file: SourceFile, form: RefusalForm, { message }: Verdict): Code {
-  if (form === "text") return message;
-  return styleOf(file).bracketSpacing ? `{ error: ${message} }` : `{error: ${message}}`;
-}
+const valueOf = (file: SourceFile, form: RefusalForm, { message }: Verdict): Code =>
+  form === "text" ? message : braced(`error: ${message}`, styleOf(file));
 
 /**
  * The SDK lets nothing but a task answer a call that asked for one, and replaces any other result with an error of its

@@ -9,13 +9,10 @@ import { styleOf } from "../text/style.js";
 import { ancestorsOf, unwrap } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-
-export function braced(file: SourceFile, inside: string): string {
-  return styleOf(file).bracketSpacing ? `{ ${inside} }` : `{${inside}}`;
-}
+import { braced } from "../text/style.js";
 
 export function replaceSchema({ at, kind }: SchemaArgument, code: string): TextEdit {
-  if (kind === "config") return replace(at, braced(at.file, `...${textOf(at)}, inputSchema: ${code}`));
+  if (kind === "config") return replace(at, braced(`...${textOf(at)}, inputSchema: ${code}`, styleOf(at.file)));
   return replace(at, kind === "shorthand" ? `inputSchema: ${code}` : code);
 }
 
@@ -74,11 +71,8 @@ export function assignSchema({ at, sdk }: RegisterCall, code: string): TextEdit[
   const cast = sdk.hasOwnZod && at.file.language === "ts" ? " as never" : "";
   if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`)];
   const isOptional = at.node.type === "OptionalCallExpression";
-  return wrap(
-    at,
-    "Object.assign(",
-    `${isOptional ? " ?? {}" : ""}, ${braced(at.file, code === "inputSchema" ? code : `inputSchema: ${code}`)})`,
-  );
+  const source = braced(code === "inputSchema" ? code : `inputSchema: ${code}`, styleOf(at.file));
+  return wrap(at, "Object.assign(", `${isOptional ? " ?? {}" : ""}, ${source})`);
 }
 
 /** The blank line that sets a new declaration apart from the statement above it, where there is none yet. */

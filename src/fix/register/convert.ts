@@ -8,7 +8,7 @@ import { replace } from "../text/edits.js";
 import type { FixSession } from "../session.js";
 import type { Schema } from "../../schema/types.js";
 import { unwrap } from "../../syntax/ast.js";
-import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
 import { assignSchema, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
 import { handlerSlotOf } from "./handler-slot.js";
@@ -131,9 +131,7 @@ export async function convertCalls(conversions: Conversion[], session: FixSessio
       );
     }
     const { typeParameters } = call.at.node as t.CallExpression;
-    if (typeParameters && into !== "shapes") {
-      edits.push({ file: call.at.file.path, start: startOf(typeParameters), end: endOf(typeParameters), text: "" });
-    }
+    if (typeParameters && into !== "shapes") edits.push(replace({ ...call.at, node: typeParameters }, ""));
   }
   // Declarations come first, as one may go at the very offset where a call is wrapped.
   const declarations: TextEdit[] = [];

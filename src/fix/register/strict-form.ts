@@ -8,15 +8,14 @@ import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js"
 import { claimName, namesIn } from "../../syntax/names.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { indentAt } from "../../syntax/style.js";
+import { perObject } from "../../workspace/cache.js";
 import { insertAt, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
 import { styleOf } from "../text/style.js";
 import { assignSchema, gapBefore, lineStartsIn, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
 
 /** Names that are in use in a file, or promised to one of its schemas. */
-const takenNames = new WeakMap<SourceFile, Set<string>>();
-/** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
-const planned = new WeakMap<StrictForm, TextEdit[]>();
+const takenIn = perObject((file: SourceFile) => namesIn(file.ast.program));
 
 /** A node's text, with its later lines moved left to stand under `indent`. */
 function outdented(at: At, indent: string): string {
@@ -33,9 +32,7 @@ function outdented(at: At, indent: string): string {
 function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
   const { file } = call.at;
   const statement = statementOf(call.at);
-  const taken = takenNames.get(file) ?? namesIn(file.ast.program);
-  takenNames.set(file, taken);
-  const name = claimName(taken, schemaNameFor(toolName));
+  const name = claimName(takenIn(file), schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
   const declaration = `const ${name} = ${z}.object(${outdented(call.schema.at, indent)}).strict()`;
@@ -62,16 +59,16 @@ function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
   );
 }
 
+/** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
+const editsOf = perObject((form: StrictForm): TextEdit[] => {
+  const { name: local, import: needed } = form.zod;
+  return [...(needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []), ...changeCall(form)];
+});
+
 /** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */
 export function closeRawShape({ rawShape }: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment | undefined {
   if (!rawShape || pointer.length > 0 || keywords.additionalProperties !== false) return undefined;
   const form = rawShape.strictForm;
   if (!form || Object.keys(keywords).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
-  let edits = planned.get(form);
-  if (!edits) {
-    const { name: local, import: needed } = form.zod;
-    const imports = needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : [];
-    planned.set(form, (edits = [...imports, ...changeCall(form)]));
-  }
-  return { edits };
+  return { edits: editsOf(form) };
 }

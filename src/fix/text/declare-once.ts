@@ -7,6 +7,7 @@ import { regexLiteral } from "../../schema/zod/text.js";
 import { boundNames } from "../../syntax/ast.js";
 import { startOf, textOf, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
+import { perObject } from "../../workspace/cache.js";
 import { insertAt } from "./edits.js";
 import { startWithComments } from "../../syntax/lines.js";
 import { namesIn } from "../../syntax/names.js";
@@ -15,12 +16,7 @@ import { styleOf } from "./style.js";
 const PROLOGUE =
   /^(?:import\b(?!\s*[.(])|export (?:type )?(?:\*|\{[^}]*\})[^;\n]* from |(?:const|let|var) [^=]+= (?:[\w.]+\()?require\(|var __|Object\.defineProperty\(exports|(?:exports\.\w+ = )+void 0)/;
 
-const namesByFile = new WeakMap<SourceFile, Set<string>>();
-
-function takenIn(file: SourceFile): Set<string> {
-  if (!namesByFile.has(file)) namesByFile.set(file, namesIn(file.ast.program));
-  return namesByFile.get(file) as Set<string>;
-}
+const takenIn = perObject((file: SourceFile) => namesIn(file.ast.program));
 
 /** The first name of a series that `isOurs` accepts, or that is free. Every fix of a pass comes to the same one. */
 function nameFor(

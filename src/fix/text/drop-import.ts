@@ -4,14 +4,14 @@ import { boundNames, isCall, lastName } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { mentionsOf } from "../../syntax/names.js";
 import { lineEnd, lineStart } from "../../syntax/lines.js";
+import { splice } from "./edits.js";
 
-export function removeStatement({ path, text }: SourceFile, node: t.Node): TextEdit {
+export function removeStatement(file: SourceFile, node: t.Node): TextEdit {
+  const { text } = file;
   const [start, end] = [lineStart(text, startOf(node)), lineEnd(text, endOf(node))];
   const isAlone = /^[ \t]*$/.test(text.slice(start, startOf(node)) + text.slice(endOf(node), end));
   const next = text.indexOf("\n", end) + 1;
-  return isAlone && next > 0
-    ? { file: path, start, end: next, text: "" }
-    : { file: path, start: startOf(node), end: endOf(node), text: "" };
+  return isAlone && next > 0 ? splice(file, start, next) : splice(file, startOf(node), endOf(node));
 }
 
 function bindingsOf(node: t.Statement): t.Node[] {
@@ -29,19 +29,12 @@ function dropImport(file: SourceFile, name: string): TextEdit[] {
     if (bindings.length === 1) return [removeStatement(file, statement)];
     const index = bindings.indexOf(binding);
     const [previous, next] = [bindings[index - 1], bindings[index + 1]];
-    const remove = (start: number, end: number): TextEdit[] => [{ file: file.path, start, end, text: "" }];
-    if (next?.type === binding.type) return remove(startOf(binding), startOf(next));
-    if (previous?.type === binding.type) return remove(endOf(previous), endOf(binding));
+    const [start, end] = [startOf(binding), endOf(binding)];
+    if (next?.type === binding.type) return [splice(file, start, startOf(next))];
+    if (previous?.type === binding.type) return [splice(file, endOf(previous), end)];
     // It stands beside bindings of another kind, as in `import _, { merge } from`.
-    if (previous)
-      return remove(
-        endOf(previous),
-        binding.type === "ImportSpecifier" ? file.text.indexOf("}", endOf(binding)) + 1 : endOf(binding),
-      );
-    return remove(
-      startOf(binding),
-      endOf(binding) + (/^\s*,\s*/.exec(file.text.slice(endOf(binding)))?.[0].length ?? 0),
-    );
+    if (!previous) return [splice(file, start, end + (/^\s*,\s*/.exec(file.text.slice(end))?.[0].length ?? 0))];
+    return [splice(file, endOf(previous), binding.type === "ImportSpecifier" ? file.text.indexOf("}", end) + 1 : end)];
   }
   return [];
 }

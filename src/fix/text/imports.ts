@@ -10,6 +10,7 @@ import { moduleTypeOf } from "../../workspace/discover.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "./style.js";
+import { braced } from "./style.js";
 
 /** Adds an import, or a `require`, after the last one that comes before `user`. `names` is what goes in the braces. */
 export function addImport(user: At, names: { imported: string; local: string }[], specifier: string): TextEdit {
@@ -26,7 +27,7 @@ export function addImport(user: At, names: { imported: string; local: string }[]
   const list = names.map(({ imported, local }) =>
     imported === local ? local : `${imported}${isEsm ? " as" : ":"} ${local}`,
   );
-  const braces = style.bracketSpacing ? `{ ${list.join(", ")} }` : `{${list.join(", ")}}`;
+  const braces = braced(list.join(", "), style);
   const quote = last?.type === "ImportDeclaration" ? (file.text[startOf(last.source)] as '"' | "'") : style.quote;
   const source = quoted(specifier, { quote });
   const end = (last ? file.text[endOf(last) - 1] === ";" : style.semicolons) ? ";" : "";

@@ -4,9 +4,10 @@ import type { TextEdit } from "../../model/change.js";
 import type { Json, JsonObject } from "../../schema/types.js";
 import { propertyNamed } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
-import { replace } from "./edits.js";
+import { replace, splice } from "./edits.js";
 import { lineEnd, lineStart, startsLine } from "../../syntax/lines.js";
 import { styleOf } from "./style.js";
+import { braced } from "./style.js";
 
 type Spelling = Pick<Style, "quote" | "bracketSpacing"> & { quotesKeys: boolean };
 
@@ -27,9 +28,6 @@ function printEntry(key: string, value: Json, spelling: Spelling): string {
   const isBare = !spelling.quotesKeys && /^[A-Za-z_$][\w$]*$/.test(key);
   return `${isBare ? key : quoted(key, spelling)}: ${print(value, spelling)}`;
 }
-
-const braced = (inside: string, { bracketSpacing }: Spelling): string =>
-  bracketSpacing ? `{ ${inside} }` : `{${inside}}`;
 
 function print(value: Json, spelling: Spelling): string {
   if (typeof value === "string")
@@ -54,7 +52,7 @@ function commaAfter(text: string, node: t.Node): number | undefined {
 function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined, entries: string[]): TextEdit[] {
   const { file, node } = literal;
   // Two fixes may add the same key. Each replaces some text, so that they overlap and the second waits a pass.
-  const rewrite = (start: number, end: number, text: string): TextEdit[] => [{ file: file.path, start, end, text }];
+  const rewrite = (start: number, end: number, text: string): TextEdit[] => [splice(file, start, end, text)];
   if (!last)
     return rewrite(startOf(node), startOf(node) + 1, braced(entries.join(", "), spellingOf(literal)).slice(0, -1));
   const comma = commaAfter(file.text, last);
@@ -79,16 +77,10 @@ function appendEntries(literal: At<t.ObjectExpression>, last: t.Node | undefined
 function removeProperty({ file, node }: At<t.ObjectExpression>, property: t.Node): TextEdit {
   const [comma, { text }] = [commaAfter(file.text, property), file];
   const previous = node.properties[node.properties.findIndex((one) => one === property) - 1];
-  if (!comma)
-    return { file: file.path, start: previous ? endOf(previous) : startOf(property), end: endOf(property), text: "" };
+  if (!comma) return splice(file, previous ? endOf(previous) : startOf(property), endOf(property));
   const fillsLines = startsLine({ file, node: property }) && text.slice(comma, lineEnd(text, comma)).trim() === "";
   const start = fillsLines ? lineStart(text, startOf(property)) : startOf(property);
-  return {
-    file: file.path,
-    start,
-    end: fillsLines ? text.indexOf("\n", comma) + 1 : comma + Number(text[comma] === " "),
-    text: "",
-  };
+  return splice(file, start, fillsLines ? text.indexOf("\n", comma) + 1 : comma + Number(text[comma] === " "));
 }
 
 /** Sets, adds or (for null) removes properties of an object literal, in its own layout. */

@@ -1,10 +1,8 @@
 import { detectStyle, type Style } from "../../syntax/style.js";
 import type { SourceFile } from "../../syntax/parse.js";
+import { perObject } from "../../workspace/cache.js";
 
-const styles = new WeakMap<SourceFile, Style>();
+export const styleOf = perObject((file: SourceFile): Style => detectStyle(file.text));
 
-export function styleOf(file: SourceFile): Style {
-  let style = styles.get(file);
-  if (!style) styles.set(file, (style = detectStyle(file.text)));
-  return style;
-}
+export const braced = (inside: string, { bracketSpacing }: Pick<Style, "bracketSpacing">): string =>
+  bracketSpacing ? `{ ${inside} }` : `{${inside}}`;

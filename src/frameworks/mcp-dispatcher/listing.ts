@@ -16,6 +16,7 @@ import {
   isTainted,
   MISSING,
   optionsOf,
+  textsOf,
   TOO_LONG,
   unknown,
   type ObjectValue,
@@ -42,7 +43,6 @@ export interface Listing {
 const ADVICE = "Declare the tools in the source, or validate in their handlers and suppress this finding.";
 
 const objectsOf = (value: Value): ObjectValue[] => optionsOf(value).filter((option) => is(option, "object"));
-const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 
 function limitationAt(value: Value, fallback: At, subject: string): Limitation {
   const { at, cause } = causeOf(value, fallback);
@@ -83,10 +83,9 @@ function listOnce(m: Machine, { at, call }: Capture, prepare?: () => void): List
     changed = changedNow(m);
     prepare?.();
     const answer = callValue(m, at, call?.args.at(-1), [unknown(at), unknown(at)]);
-    const results = optionsOf(answer).flatMap((option) => optionsOf(is(option, "promise") ? option.value : option));
-    const settle = (value: Value): Value[] => (is(value, "promise") ? optionsOf(value.value).flatMap(settle) : [value]);
-    const lists = results
-      .flatMap(settle)
+    const settle = (value: Value): Value[] =>
+      optionsOf(value).flatMap((option) => (is(option, "promise") ? settle(option.value) : [option]));
+    const lists = settle(answer)
       .filter((result) => !isPrimitive(result))
       .map((result) => (is(result, "opaque") ? result : getMember(m, at, result, "tools")));
     const entries = new Set(lists.flatMap((list) => itemsOf(m, at, list)).flatMap(optionsOf));

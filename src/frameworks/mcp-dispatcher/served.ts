@@ -3,7 +3,7 @@ import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { joinCopies, readJsonSchema } from "../../facts/read-schema.js";
 import type { TracedTool } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
-import type { Limitation } from "../../model/site.js";
+import { skipped, type Limitation } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { showHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -46,9 +46,7 @@ function schemaOf(
   }
   if (joined) return { schema: joined, limitations };
   const message = "This name is listed more than once, with different schemas.";
-  return {
-    limitations: [{ at: sourceOf(rival), message, advice: "Give each tool a name of its own.", effect: "skipped" }],
-  };
+  return { limitations: [skipped(sourceOf(rival), message, "Give each tool a name of its own.")] };
 }
 
 /** A handler in a file that could not be read may accept anything, so nothing can be shown safe. */
@@ -58,7 +56,7 @@ function unreadHandler({ events }: CallTrace): Limitation[] {
   const call = eventsOf(events, "call").find(({ callee, receiver }) => [callee, receiver].some(isUnread));
   if (!call) return [];
   const message = `The arguments go to \`${excerpt(call.at)}\`, whose file could not be read.`;
-  return [{ at: call.at, message, advice: "Mend that file first.", effect: "skipped" }];
+  return [skipped(call.at, message, "Mend that file first.")];
 }
 
 export function serve(
@@ -71,15 +69,8 @@ export function serve(
   const [listed] = copies;
   const name = showHoles(listed.name);
   const { schema, limitations } = schemaOf(m, copies, name, isOnSeveralServers);
+  limitations.push(...unreadHandler(call));
   const { at, description } = listed;
-  const tool = {
-    name,
-    at,
-    description,
-    schema,
-    trace: call,
-    validation: validationOf(call),
-    limitations: [...limitations, ...unreadHandler(call)],
-  };
+  const tool = { name, at, description, schema, trace: call, validation: validationOf(call), limitations };
   return { tool, listed, dispatcher, call };
 }

@@ -71,22 +71,11 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const tools = served.map(({ tool }) => tool);
   const site: Site = { ...emptySite("mcp-dispatcher", at), tools, limitations, advertisesStrictness: true };
   if (registrations.every(({ lists }) => lists.length === 0)) {
-    limitations.push(
-      skipped(
-        at,
-        "No handler that lists this dispatcher's tools was found.",
-        "Include the file that lists them in the run.",
-      ),
-    );
-  }
-  if (served.length === 0 && limitations.length === 0) {
-    limitations.push(
-      skipped(
-        at,
-        "No tool was found in this dispatcher's list.",
-        "If tools are added at run time, validate in their handlers and suppress this finding.",
-      ),
-    );
+    const message = "No handler that lists this dispatcher's tools was found.";
+    limitations.push(skipped(at, message, "Include the file that lists them in the run."));
+  } else if (served.length === 0 && limitations.length === 0) {
+    const advice = "If tools are added at run time, validate in their handlers and suppress this finding.";
+    limitations.push(skipped(at, "No tool was found in this dispatcher's list.", advice));
   }
   if (!isFollowable(dispatcher.handler)) {
     const limitation = skipped(

@@ -5,6 +5,7 @@ import type { Invocation } from "../../interpret/machine.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { is, present, type Value } from "../../interpret/values.js";
 import { walk } from "../../syntax/walk.js";
+import { perObject } from "../../workspace/cache.js";
 
 export const METHODS = ["tool", "registerTool", "registerToolTask"];
 /** The function of `@modelcontextprotocol/ext-apps`, which takes the server and then what `registerTool` takes. */
@@ -14,7 +15,7 @@ const MAY_ALIAS =
   /\.(?:tool|registerTool(?:Task)?)(?:(?: as [^()]+\))?\.(?:bind|call|apply)\(|[ \t]*[;\r\n]| as\b)|\b(?:tool|registerTool(?:Task)?)\b[^;(){}]{0,80}\} ?=|registerAppTool as/;
 
 /** The other names that a file gives to the methods. */
-export interface Aliases {
+interface Aliases {
   /** The calls of those names. */
   calls: Set<t.Node>;
   /** The objects whose method is taken and goes where its calls are not seen, each with that method's name. */
@@ -50,8 +51,9 @@ function callOf(callee: At): t.Node | undefined {
   return outer && isForwarding(outer) ? outer : undefined;
 }
 
-function findAliases(file: SourceFile): Aliases {
+export const aliasesIn = perObject((file: SourceFile): Aliases => {
   const { calls, lost }: Aliases = { calls: new Set(), lost: new Map() };
+  if (!MAY_ALIAS.test(file.text)) return { calls, lost };
   const followed = new Set<t.Node>();
   const lose = (method: t.Node): void =>
     void lost.set((unwrap(method) as t.MemberExpression).object, lastName(method) as string);
@@ -79,15 +81,7 @@ function findAliases(file: SourceFile): Aliases {
     }
   });
   return { calls, lost };
-}
-
-const known = new WeakMap<SourceFile, Aliases>();
-
-export function aliasesIn(file: SourceFile): Aliases {
-  if (!known.has(file))
-    known.set(file, MAY_ALIAS.test(file.text) ? findAliases(file) : { calls: new Set(), lost: new Map() });
-  return known.get(file) as Aliases;
-}
+});
 
 function unbound(callee: Value): Value {
   const maker = is(callee, "opaque") && callee.origin.op === "call" ? callee.origin.callee : undefined;

@@ -8,6 +8,7 @@ import { textOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
+import { perObject } from "../../workspace/cache.js";
 import type { Registration } from "./registration.js";
 
 /** Code that gives a registered tool another schema or handler. */
@@ -52,12 +53,8 @@ function changeAt(at: At): Change | undefined {
   return change(node.callee.object, part, part === "schema");
 }
 
-const changesByProject = new WeakMap<Project, Change[]>();
-
-function changesIn(project: Project): Change[] {
-  let changes = changesByProject.get(project);
-  if (changes) return changes;
-  changesByProject.set(project, (changes = []));
+const changesIn = perObject((project: Project) => {
+  const changes: Change[] = [];
   for (const path of project.pkg.files) {
     const text = project.text(path);
     const mayChange = HINT.test(text) && (NAMES_TOOL.test(text) || text.includes("paramsSchema"));
@@ -69,7 +66,7 @@ function changesIn(project: Project): Change[] {
     });
   }
   return changes;
-}
+});
 
 function parentPastCasts(at: At): At {
   const parent = parentOf(at);

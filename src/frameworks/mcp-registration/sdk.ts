@@ -4,6 +4,7 @@ import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, type Value } from "../../interpret/values.js";
+import { perObject } from "../../workspace/cache.js";
 import type { Package } from "../../workspace/types.js";
 import { isWrappedServer } from "./servers.js";
 
@@ -30,24 +31,14 @@ function isGlobal(value: Value): boolean {
   return value.origin.op === "global" || (value.origin.op === "member" && isGlobal(value.origin.object));
 }
 
-interface Evidence {
-  makesServer: boolean;
-  /** Whether the package has a method of its own that an unknown `server.tool` could be. */
-  hasOwnMethod: boolean;
-}
-
-const verdicts = new WeakMap<Project, Evidence>();
-
-function evidenceIn(project: Project): Evidence {
-  if (!verdicts.has(project)) {
-    const paths = project.pkg.allFiles().filter((path) => !isTestFile(project, path));
-    const isFound = (pattern: RegExp): boolean => paths.some((path) => pattern.test(project.text(path)));
-    const ownMethod =
-      /^[ \t]*(?:public |async )*(?:tool|registerTool)(?:[(<].*\{\s*$|\($|\s*[:=]\s*(?:async|function|\())/m;
-    verdicts.set(project, { makesServer: isFound(/\bnew [\w.]*McpServer\(/), hasOwnMethod: isFound(ownMethod) });
-  }
-  return verdicts.get(project) as Evidence;
-}
+const evidenceIn = perObject((project: Project) => {
+  const paths = project.pkg.allFiles().filter((path) => !isTestFile(project, path));
+  const isFound = (pattern: RegExp): boolean => paths.some((path) => pattern.test(project.text(path)));
+  // A method of the package's own, which an unknown `server.tool` could be.
+  const ownMethod =
+    /^[ \t]*(?:public |async )*(?:tool|registerTool)(?:[(<].*\{\s*$|\($|\s*[:=]\s*(?:async|function|\())/m;
+  return { makesServer: isFound(/\bnew [\w.]*McpServer\(/), hasOwnMethod: isFound(ownMethod) };
+});
 
 const declaresSdk = (pkg: Package): boolean => (pkg.dependency(V1) ?? pkg.dependency(V2))?.declared === true;
 
@@ -94,15 +85,9 @@ export const isV2 = ({ form, canAssign }: Sdk): boolean => form === "config" && 
 /** Whether `registerTool` can be given a ZodObject at all. */
 export const takesObjects = ({ version }: Sdk): boolean => !version || isAtLeast(version, [1, 22, 0]);
 
-const replacements = new WeakMap<Machine, boolean>();
-
 /** Whether the program patches the server's methods, as for logging or access checks, which another form would skip. */
-export function isMethodReplaced(m: Machine): boolean {
-  if (!replacements.has(m)) {
-    const patch = /(?:[sS]erver(?: as \w+\))?|prototype|mcp)\.(?:tool|registerTool)\s*=[^=]/;
-    const { project } = m;
-    const isPatching = (path: string): boolean => !isTestFile(project, path) && patch.test(project.text(path));
-    replacements.set(m, [...m.modules.keys()].some(isPatching));
-  }
-  return replacements.get(m) === true;
-}
+export const isMethodReplaced = perObject(({ project, modules }: Machine): boolean => {
+  const patch = /(?:[sS]erver(?: as \w+\))?|prototype|mcp)\.(?:tool|registerTool)\s*=[^=]/;
+  const isPatching = (path: string): boolean => !isTestFile(project, path) && patch.test(project.text(path));
+  return [...modules.keys()].some(isPatching);
+});

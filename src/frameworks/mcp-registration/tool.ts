@@ -8,8 +8,9 @@ import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
-import { is, optionsOf, unknown, type Value } from "../../interpret/values.js";
+import { is, optionsOf, textsOf, unknown, type Value } from "../../interpret/values.js";
 import { walk } from "../../syntax/walk.js";
+import { perObject } from "../../workspace/cache.js";
 import { nameNodeOf, type Registration } from "./registration.js";
 import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
 
@@ -17,8 +18,6 @@ export interface Registered {
   tool: TracedTool;
   registration: Registration;
 }
-
-const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
 
 /** Where a setting picks between `list_items` and `listItems`, the first stands for both. */
 export function nameOf({ name }: Registration): string {
@@ -52,21 +51,14 @@ function nearestSpelling({ file, node: near }: At, name: Value): At | undefined 
   return first && others.reduce((a, b) => (distance(b) < distance(a) ? b : a), first);
 }
 
-const stringsByFile = new WeakMap<At["file"], Map<Value, At[]>>();
-
-function stringsIn(file: At["file"]): Map<Value, At[]> {
-  const known = stringsByFile.get(file);
-  if (known) return known;
+const stringsIn = perObject((file: At["file"]) => {
   const strings = new Map<Value, At[]>();
   walk(file.ast.program, (node) => {
-    if (node.type !== "StringLiteral") return;
-    const places = strings.get(node.value);
-    if (places) places.push({ file, node });
-    else strings.set(node.value, [{ file, node }]);
+    if (node.type === "StringLiteral" && !strings.get(node.value)?.push({ file, node }))
+      strings.set(node.value, [{ file, node }]);
   });
-  stringsByFile.set(file, strings);
   return strings;
-}
+});
 
 /** Follows one call of the handler. Undefined where the source does not show the handler. */
 function traceHandler(m: Machine, { at, name, handler }: Registration): Trace | undefined {

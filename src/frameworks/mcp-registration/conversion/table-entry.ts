@@ -6,6 +6,7 @@ import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import { is, type Value } from "../../../interpret/values.js";
 import { walk } from "../../../syntax/walk.js";
+import { perObject } from "../../../workspace/cache.js";
 import { valueIn } from "../assigned-schema.js";
 import type { Registration } from "../registration.js";
 
@@ -31,12 +32,8 @@ function partsOf(holder: t.Node): Part[] {
   ];
 }
 
-const holdersByFile = new WeakMap<SourceFile, Map<Value, t.Node[]>>();
-
 /** The nodes of a file that may describe a tool, by each name that is written in or in front of them. */
-function holdersIn(file: SourceFile): Map<Value, t.Node[]> {
-  const known = holdersByFile.get(file);
-  if (known) return known;
+const holdersIn = perObject((file: SourceFile) => {
   const holders = new Map<Value, t.Node[]>();
   const add = (name: string | undefined, holder: t.Node): void => {
     if (name !== undefined) holders.set(name, [...(holders.get(name) ?? []), holder]);
@@ -48,9 +45,8 @@ function holdersIn(file: SourceFile): Map<Value, t.Node[]> {
       else add(key, part);
     }
   });
-  holdersByFile.set(file, holders);
   return holders;
-}
+});
 
 function yields(m: Machine, at: At, schema: Value): boolean {
   const node = unwrap(at.node);
