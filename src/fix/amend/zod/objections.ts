@@ -2,7 +2,7 @@ import type { Tool } from "../../../model/site.js";
 import type { ArgumentPath, Pointer } from "../../../schema/types.js";
 import { hardeningOf, readsOtherKeys, type Hardening } from "../../../facts/hardening.js";
 import { keysOf, nodesAt } from "../../../facts/schema-paths.js";
-import { isInside, isSamePath, subjectOf } from "../../../schema/paths.js";
+import { isInside, isSamePath, pathKey, subjectOf } from "../../../schema/paths.js";
 import type { ZodUses, Use } from "./uses.js";
 
 /** Why a change to an expression is wrong for one of the tools that use it. Undefined where it is right. */
@@ -31,11 +31,21 @@ function takesOtherKeys({ schema, validation, usage }: Tool, hardening: Hardenin
   const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];
   const isFreeForm =
     schema.language !== "zod" && advertised.length > 0 && path.length > 0 && keysOf(advertised).length === 0;
+  const declared = new Set(keysOf(enforced));
   return (
     isFreeForm ||
     advertised.some(({ node }) => node.additionalProperties) ||
-    [...keysOf(advertised), ...supplied].some((key) => !keysOf(enforced).includes(key))
+    [...keysOf(advertised), ...supplied].some((key) => !declared.has(key))
   );
+}
+
+const answers = new WeakMap<Tool, Map<string, boolean>>();
+
+/** Each branch of a union asks about the same path, and the answer takes a look at them all. */
+function takesOtherKeysOnce(tool: Tool, hardening: Hardening, path: ArgumentPath): boolean {
+  const [known, key] = [answers.get(tool) ?? new Map<string, boolean>(), pathKey(path)];
+  if (!known.has(key)) answers.set(tool, known.set(key, takesOtherKeys(tool, hardening, path)));
+  return known.get(key) as boolean;
 }
 
 /** A use as a message gives it: "`owner` of `add_note`". */
@@ -54,7 +64,7 @@ export const objectionToClosing =
       return `${showUse(use)} must take \`clients.ignoreKeys\``;
     if (!askEveryTool(uses, use, ({ closed }) => closed.some((one) => isOrIsBranchOf(pointer, one.pointer))))
       return `it is also ${showUse(use)}, which has to stay open`;
-    return askEveryTool(uses, use, (hardening, tool) => !takesOtherKeys(tool, hardening, path))
+    return askEveryTool(uses, use, (hardening, tool) => !takesOtherKeysOnce(tool, hardening, path))
       ? undefined
       : `${showUse(use)} is given keys that it lacks: the handler reads or adds them, or another schema declares them`;
   };
