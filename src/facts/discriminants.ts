@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import type { Discriminant } from "../model/usage.js";
-import { ancestorsOf, contains, exitOf, isFunction, isWithin } from "../syntax/ast.js";
+import { ancestorsOf, contains, exitOf, isFunction, isWithin, parentOf, statementsOf } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
@@ -18,9 +18,7 @@ function isRefusal(at: At, statements: t.Node[]): boolean {
 }
 
 function nextStatements(at: At): t.Node[] {
-  const parent = ancestorsOf(at).at(-1);
-  const list: t.Node[] =
-    parent?.type === "BlockStatement" ? parent.body : parent?.type === "SwitchCase" ? parent.consequent : [];
+  const list: t.Node[] = statementsOf(parentOf(at).node) ?? [];
   const index = list.indexOf(at.node);
   return list.slice(index + 1, index + 2);
 }

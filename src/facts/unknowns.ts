@@ -1,19 +1,10 @@
-import type { Tool } from "../model/site.js";
+import type { Remark, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
-import type { At } from "../syntax/parse.js";
 import { showPath, subjectOf } from "../schema/paths.js";
-
-/** A part of a tool that the analysis could not read, or that its check leaves out. */
-export interface Unknown {
-  at: At;
-  message: string;
-  advice: string;
-  field?: string;
-}
 
 const CHECK_BY_EYE = "Check that it refuses all that the advertised schema does, and suppress this finding.";
 
-function unreadZodOf(schema: ToolSchema): (Unknown & { isRoot: boolean })[] {
+function unreadZodOf(schema: ToolSchema): (Remark & { isRoot: boolean })[] {
   return zodNodesOf(schema)
     .filter(({ kind, isCustom, isPartial, path }) => (kind === "unread" && !(isCustom && path.length > 0)) || isPartial)
     .map(({ pointer, path, isPartial, keys }) => ({
@@ -26,7 +17,7 @@ function unreadZodOf(schema: ToolSchema): (Unknown & { isRoot: boolean })[] {
 }
 
 /** What is not known of the check that a library makes. */
-function unknownsOfCheck({ schema, validation }: Tool): Unknown[] {
+function unknownsOfCheck({ schema, validation }: Tool): Remark[] {
   if (validation.by !== "library" || !schema) return [];
   if (!validation.schema) {
     const message = `The schema that ${validation.library === "Zod" ? "the validator" : validation.library} is given was not read.`;
@@ -37,13 +28,13 @@ function unknownsOfCheck({ schema, validation }: Tool): Unknown[] {
   if (unread.length > 0) return schema.limitations.length > 0 ? [] : unread;
   return (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure }) => !isSure)
-    .map(({ at, message, field }) => ({ at, message, field, advice: CHECK_BY_EYE }));
+    .map((one) => ({ ...one, advice: CHECK_BY_EYE }));
 }
 
 /** What stands between a tool and `enforced`, apart from a check that is missing or too weak. */
-export function unknownsOf(tool: Tool): Unknown[] {
+export function unknownsOf(tool: Tool): Remark[] {
   const { limitations, schema, validation } = tool;
-  const unknowns: Unknown[] = [...limitations, ...(schema?.limitations ?? [])];
+  const unknowns: Remark[] = [...limitations, ...(schema?.limitations ?? [])];
   for (const { kind, pointer, keyword, reason } of schema?.problems ?? []) {
     // A library that is given the advertised schema is not held to what our converter supports.
     if (kind !== "unsupported" || (validation.by === "library" && validation.schema === schema)) continue;
@@ -57,5 +48,5 @@ export function unknownsOf(tool: Tool): Unknown[] {
 }
 
 /** The fields of a validated tool of which it is not known whether they are hardened. */
-export const unreadFieldsOf = ({ validation }: Tool): Unknown[] =>
+export const unreadFieldsOf = ({ validation }: Tool): Remark[] =>
   validation.by === "library" && validation.schema ? unreadZodOf(validation.schema) : [];

@@ -60,12 +60,8 @@ export class Planner {
       }
       case "amend":
         return joinAmendments(intent.changes.map((change) => amend(this, intent.schema, change)));
-      case "declare": {
-        const { schema, pointer, properties, isFirst } = intent;
-        return isFirst
-          ? setKeys(this, schema, { pointer, keywords: { properties } })
-          : setKeys(this, schema, { pointer: [...pointer, "properties"], keywords: properties });
-      }
+      case "declare":
+        return setKeys(this, intent.schema, intent.change);
       case "clone-merge":
         return cloneSource(intent, this.project.pkg);
       case "bind-sql":

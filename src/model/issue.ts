@@ -2,6 +2,7 @@ import type { JsonObject, Pointer } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import type { Severity } from "./audit.js";
 import type { RuleId } from "./rule-ids.js";
+import type { Remark } from "./site.js";
 import type { ToolSchema } from "./tool-schema.js";
 import type { MergeCall, Query } from "./usage.js";
 
@@ -16,8 +17,8 @@ export type Intent =
   /** Has the site enforce the tool's schema, or bring its guard up to date. */
   | { do: "enforce" }
   | { do: "amend"; schema: ToolSchema; changes: SchemaChange[] }
-  /** Adds fields to the object at `pointer`. */
-  | { do: "declare"; schema: ToolSchema; pointer: Pointer; properties: JsonObject; isFirst: boolean }
+  /** The same for a change that adds fields, whose names the schema's TypeScript type need not admit. */
+  | { do: "declare"; schema: ToolSchema; change: SchemaChange }
   | { do: "clone-merge"; call: MergeCall; isObject: boolean; mayBeAbsent: boolean }
   | { do: "bind-sql"; query: Query }
   | { do: "never-default"; at: At };
@@ -45,10 +46,7 @@ export interface Remedy {
   coveredBy?: RuleId;
 }
 
-export interface Issue extends Remedy {
-  at: At;
-  message: string;
-  field?: string;
+export interface Issue extends Remark, Remedy {
   /** Where it differs from the rule's own. */
   severity?: Severity;
   /** For an issue of a site: the name that it is about, if any. */

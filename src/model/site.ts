@@ -5,10 +5,17 @@ import type { ToolSchema } from "./tool-schema.js";
 import type { Usage } from "./usage.js";
 import type { PackageZod } from "./zod.js";
 
-/** Something that could not be worked out, with the expression that stopped it. */
-export interface Limitation {
+/** Something to tell the user about a place. */
+export interface Remark {
   at: At;
   message: string;
+  advice?: string;
+  /** The argument concerned, such as `filter.owner_id`. */
+  field?: string;
+}
+
+/** Something that could not be worked out, with the expression that stopped it. */
+export interface Limitation extends Remark {
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
   effect: "part-open" | "bypass" | "skipped";
@@ -48,10 +55,7 @@ export interface RejectedCheck {
 }
 
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
-export interface Weakness {
-  at: At;
-  field: string;
-  message: string;
+export interface Weakness extends Remark {
   isSure: boolean;
 }
 
@@ -88,13 +92,6 @@ export type Validation =
   /** There is no handler to look at, as for a definition in a JSON file. */
   | { by: "unknown" };
 
-/** A mistake in how a schema is handed to its library, such as a misnamed key. */
-export interface Misuse {
-  at: At;
-  message: string;
-  advice: string;
-}
-
 export interface Tool {
   /** A part that is made at run time is written as in a template. */
   name: string;
@@ -105,7 +102,8 @@ export interface Tool {
   /** How the handler uses the arguments. Undefined where there is no handler to follow. */
   usage?: Usage;
   validation: Validation;
-  misuse?: Misuse;
+  /** A mistake in how the schema is handed to its library, such as a misnamed key. */
+  misuse?: Remark;
   limitations: Limitation[];
 }
 

@@ -11,7 +11,7 @@ import { ALL_RULES } from "../rules/index.js";
 import type { Rule, RuleContext } from "../rules/rule.js";
 import { firstOfEach } from "../schema/collections.js";
 import type { Project } from "../syntax/project.js";
-import { Places } from "./places.js";
+import { placesIn, type PlaceOf } from "./places.js";
 import { isHardening, verdictOf } from "./status.js";
 
 /** A finding with what it takes to fix it. */
@@ -58,12 +58,12 @@ function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
   return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
 }
 
-function resultsOf(context: RuleContext, planner: Planner, places: Places): Result[] {
+function resultsOf(context: RuleContext, planner: Planner, placeOf: PlaceOf): Result[] {
   const { site } = context;
   const resultOf = (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
     const fix = plan?.edits?.some(({ file }) => !planner.project.isSelected(file)) ? undefined : plan;
-    const place = places.of(issue.at, site, tool);
+    const place = placeOf(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
     const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
     if (fix?.unsafe) finding.unsafeFix = true;
@@ -107,13 +107,13 @@ export function analyse(project: Project, list: Prefiltered, config: Config): An
   const allTools = sites.flatMap(({ tools }) => tools);
   const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
   const planner = new Planner(project, config, survey);
-  const places = new Places(project, sites);
-  const results = sites.flatMap((site) => resultsOf(contextOf(site), planner, places));
+  const placeOf = placesIn(project, sites);
+  const results = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
-      const place = places.of(tool.at, site, tool);
+      const place = placeOf(tool.at, site, tool);
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, contextOf(site))];
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
     }),

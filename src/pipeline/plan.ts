@@ -8,7 +8,20 @@ import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, prefilter } from "./analyse.js";
 import { planPass } from "./pass.js";
-import type { PackagePlan } from "./types.js";
+
+/** What fixing one package would do. Nothing has been written. */
+export interface PackagePlan {
+  before: Audit;
+  /** The audit of the changed text. */
+  after: Audit;
+  /** The findings of `before` that the changes close. */
+  fixed: Finding[];
+  /** These go together or not at all. */
+  changes: FileChange[];
+  review: ReviewNote[];
+  /** The command that installs what the changes add to the manifest. */
+  install?: string;
+}
 
 /** One fix can open the way for another, but never for long. */
 const MOST_PASSES = 12;

@@ -1,13 +1,8 @@
 import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
-import type { Finding, ToolStatus } from "../model/audit.js";
+import type { Finding, ToolReport, ToolStatus } from "../model/audit.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import { ruleOf } from "../rules/index.js";
 import type { Rule } from "../rules/rule.js";
-
-export interface Verdict {
-  status: ToolStatus;
-  strict: boolean;
-}
 
 export const isHardening = ({ leavesTool }: Rule): boolean => leavesTool !== undefined && leavesTool !== "unenforced";
 
@@ -24,7 +19,10 @@ function statusOf(tool: Tool, findings: Pick<Finding, "rule">[]): ToolStatus {
 }
 
 /** `findings` are all that the rules find in this tool, whatever the user has chosen to hear about. */
-export function verdictOf(tool: Tool, findings: Pick<Finding, "rule" | "severity">[]): Verdict {
+export function verdictOf(
+  tool: Tool,
+  findings: Pick<Finding, "rule" | "severity">[],
+): Pick<ToolReport, "status" | "strict"> {
   const status = statusOf(tool, findings);
   return { status, strict: status === "enforced" && !findings.some(leavesOpen) && unreadFieldsOf(tool).length === 0 };
 }

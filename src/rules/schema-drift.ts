@@ -63,7 +63,7 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const differences = driftFromZod(tool, validation, site);
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
-    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN }));
+    .map((one) => ({ ...one, advice: TIGHTEN }));
   const found = [...differences, ...weaknesses];
   const lossy = tool.schema && validation.schema ? lossyConversions(tool.schema, validation.schema) : [];
   return [...found, ...lossy.filter(({ field }) => !found.some((other) => other.field === field))];

@@ -1,7 +1,7 @@
 import { isDropped } from "../facts/dropped-keys.js";
 import { knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
-import type { Intent, Issue, Remedy } from "../model/issue.js";
+import type { Issue, Remedy } from "../model/issue.js";
 import { literalsAt, type ToolSchema } from "../model/tool-schema.js";
 import type { UndeclaredKey } from "../model/usage.js";
 import { isSamePath, showPath } from "../schema/paths.js";
@@ -22,14 +22,10 @@ function declaring(key: UndeclaredKey, all: UndeclaredKey[], schema: ToolSchema)
     return { advice: ADVICE };
   const siblings = all.filter((other) => isSamePath(parentOf(other), parentOf(key)));
   const properties = Object.fromEntries(siblings.flatMap(({ path, type }) => (type ? [[path.at(-1), { type }]] : [])));
-  const intent: Intent = {
-    do: "declare",
-    schema,
-    pointer: parent.pointer,
-    properties,
-    isFirst: !parent.node.properties,
-  };
-  return { fix: { intent, unsafe: true, byHand: adviceByHand(ADVICE) } };
+  const change = parent.node.properties
+    ? { pointer: [...parent.pointer, "properties"], keywords: properties }
+    : { pointer: parent.pointer, keywords: { properties } };
+  return { fix: { intent: { do: "declare", schema, change }, unsafe: true, byHand: adviceByHand(ADVICE) } };
 }
 
 /** A helper that several tools share may ask for a key that only some of them have, and that Zod drops from the rest. */

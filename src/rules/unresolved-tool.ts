@@ -1,9 +1,7 @@
-import { unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
+import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Issue } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Rule } from "./rule.js";
-
-const issueOf = ({ at, message, advice, field }: Unknown): Issue => ({ at, message, advice, field });
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -26,16 +24,13 @@ export const unresolvedTool: Rule = {
     message: `This file may hold tools and was not analysed: ${message}`,
     advice: "Run toolstrict on the sources that it was built from, or exclude it.",
   }),
-  checkSite: ({ site }) => site.limitations.map(issueOf),
+  checkSite: ({ site }) => site.limitations,
   checkTool(tool) {
     const { schema, validation } = tool;
     const unknowns = unknownsOf(tool);
     const unread = unreadFieldsOf(tool)
       .filter(({ field }) => !unknowns.some((other) => other.field === field))
       .map((one) => ({ ...one, advice: UNREAD_FIELD }));
-    return [
-      ...[...unknowns, ...unread].map(issueOf),
-      ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
-    ];
+    return [...unknowns, ...unread, ...(schema && validation.by !== "library" ? faultsOf(schema) : [])];
   },
 };

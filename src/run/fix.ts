@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
-import type { PackagePlan } from "../pipeline/types.js";
+import type { PackagePlan } from "../pipeline/plan.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
 import { UsageError } from "../workspace/usage-error.js";

@@ -1,6 +1,6 @@
 import type { Audit } from "../model/audit.js";
 import { auditPackage } from "../pipeline/audit.js";
-import type { PackagePlan } from "../pipeline/types.js";
+import type { PackagePlan } from "../pipeline/plan.js";
 import type { Loading } from "../syntax/project.js";
 import type { Job } from "./job.js";
 

@@ -1,15 +1,9 @@
+import type { Remark } from "../../model/site.js";
 import { sourceOf, zodNodeAt, type ToolSchema } from "../../model/tool-schema.js";
 import type { ZodNode } from "../../model/zod.js";
 import { getOwn } from "../../schema/json.js";
 import type { Json, Pointer, Schema, SchemaObject } from "../../schema/types.js";
-import type { At } from "../../syntax/parse.js";
 import { showPath } from "../../schema/paths.js";
-
-export interface Disagreement {
-  at: At;
-  field: string;
-  message: string;
-}
 
 const COMPOSED = ["$ref", "allOf", "anyOf", "oneOf", "if", "patternProperties"];
 
@@ -38,8 +32,8 @@ function valuesDiffer(advertised: SchemaObject, enforced: SchemaObject): string 
 }
 
 /** Where a hand-written JSON Schema and the Zod that the handler parses with are sure to differ. */
-export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, supplied: string[]): Disagreement[] {
-  const found: Disagreement[] = [];
+export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, supplied: string[]): Remark[] {
+  const found: Remark[] = [];
   const isExact = advertised.limitations.length === 0;
 
   function compareKey(

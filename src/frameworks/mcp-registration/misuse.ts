@@ -1,7 +1,7 @@
 import { placeOf } from "../../facts/json-of.js";
 import { isZodShape, isZodValue, memberOf, stepOf, zodMajorOf } from "../../facts/zod/calls.js";
 import { helperOf } from "../../facts/zod/checks.js";
-import type { Misuse } from "../../model/site.js";
+import type { Remark } from "../../model/site.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, optionsOf, present, type Value } from "../../interpret/values.js";
 import { mayBeAtLeast } from "../../workspace/dependency.js";
@@ -17,7 +17,7 @@ const IS_NO_OBJECT = /^(?:union|discriminatedUnion|xor|intersection|preprocess|l
 const UNWRAPS = /^(?:unwrap|innerType|sourceType|removeDefault)$/;
 
 /** `registerTool` reads its schema from `inputSchema` alone. */
-function misnamedSchema({ capture, style, schemaIndex, kind }: Registration): Misuse | undefined {
+function misnamedSchema({ capture, style, schemaIndex, kind }: Registration): Remark | undefined {
   const config = capture.call?.args[schemaIndex];
   if (style !== "config" || kind !== "none" || !is(config, "object")) return undefined;
   const isSchema = ([key, value]: [string, Value]): boolean =>
@@ -52,7 +52,7 @@ function wrapperOf(pkg: Package, value: Value): string | undefined {
   return wraps || IS_NO_OBJECT.test(step.name) ? `z.${step.name}()` : undefined;
 }
 
-function missingShape(pkg: Package, { schema, schemaAt: at }: Registration): Misuse | undefined {
+function missingShape(pkg: Package, { schema, schemaAt: at }: Registration): Remark | undefined {
   const [owner, key] = memberOf(schema);
   const wrapper = key === "shape" ? wrapperOf(pkg, owner) : undefined;
   if (!wrapper) return undefined;
@@ -63,12 +63,12 @@ function missingShape(pkg: Package, { schema, schemaAt: at }: Registration): Mis
   };
 }
 
-function wrongLibrary(pkg: Package, { schema, schemaAt: at, capture, kind }: Registration): Misuse | undefined {
+function wrongLibrary(pkg: Package, { schema, schemaAt: at, capture, kind }: Registration): Remark | undefined {
   const sdk = sdkOf(capture, pkg);
   if (!sdk.version || isJsonKind(kind)) return undefined;
   const parts = optionsOf(present(schema)).flatMap((one) => (is(one, "object") ? [...one.props.values()] : [one]));
   const majors = new Set(parts.flatMap(optionsOf).map((part) => zodMajorOf(pkg, part)));
-  const cannotUse = (library: string, advice: string): Misuse => ({
+  const cannotUse = (library: string, advice: string): Remark => ({
     at,
     message: `SDK ${sdk.version} cannot use ${library}, so the tool does not work.`,
     advice,
@@ -83,11 +83,11 @@ function wrongLibrary(pkg: Package, { schema, schemaAt: at, capture, kind }: Reg
 }
 
 /** What keeps the SDK from using a schema at all, apart from its being JSON Schema. */
-export const fatalMisuseOf = (pkg: Package, registration: Registration): Misuse | undefined =>
+export const fatalMisuseOf = (pkg: Package, registration: Registration): Remark | undefined =>
   misnamedSchema(registration) ?? missingShape(pkg, registration) ?? wrongLibrary(pkg, registration);
 
 /** From 1.23, SDK 1 checks calls with any Zod schema, and advertises only a real object. */
-export function unadvertisedRootOf(pkg: Package, { schema, schemaAt: at, capture }: Registration): Misuse | undefined {
+export function unadvertisedRootOf(pkg: Package, { schema, schemaAt: at, capture }: Registration): Remark | undefined {
   const sdk = sdkOf(capture, pkg);
   const wrapper = sdk.form === "config" && !isV2(sdk) ? wrapperOf(pkg, schema) : undefined;
   if (!wrapper) return undefined;

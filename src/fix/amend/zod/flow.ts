@@ -10,23 +10,9 @@ import {
   unwrap,
   type Call,
 } from "../../../syntax/ast.js";
-import { textOf, type At, type SourceFile } from "../../../syntax/parse.js";
+import { textOf, type At } from "../../../syntax/parse.js";
 import { referencesTo } from "../../../syntax/references.js";
-
-/** What the analysis has seen of a package's tools. */
-export interface Inputs {
-  /** Whether an expression is where a tool's schema is registered, or is applied to the tool's arguments. */
-  isEntrance(node: t.Node): boolean;
-  /** Whether an expression is a part of some tool's schema. */
-  isPart(node: t.Node): boolean;
-  isToolName(name: string): boolean;
-  /** Whether the whole schema of some tool is kept under this name. */
-  isRootName(name: string): boolean;
-  /** Whether a function, or the program, runs as the server starts. */
-  runsAtStart(node: t.Node): boolean;
-  /** Where an export is read. Undefined where other packages can import it too. */
-  readersOf(file: SourceFile, name: string): At[] | undefined;
-}
+import { ZodUses } from "./uses.js";
 
 const BUILDS_SCHEMA =
   /^(?:(?:strict|loose)?object|array|tuple|record|(?:discriminated)?union|intersection|lazy|preprocess|optional|nullable|nullish|extend|merge|pick|omit|partial|or|and|pipe|catchall|rest|withChecks|zodToJsonSchema|toJSONSchema)(?:Type)?\d*$/i;
@@ -57,7 +43,7 @@ export class Flow {
   readonly #seen = new Map<t.Node, Set<string>>();
 
   constructor(
-    private readonly inputs: Inputs,
+    private readonly uses: ZodUses,
     start: At,
   ) {
     this.#endsInInputs(start);
@@ -108,7 +94,7 @@ export class Flow {
   #throughMember(member: At<t.MemberExpression | t.OptionalMemberExpression>, keys: readonly string[]): boolean {
     const name = keyName(member.node.property, member.node.computed);
     if (keys.length > 0) return (name !== undefined && name !== keys[0]) || this.#endsInInputs(member, keys.slice(1));
-    if (PARSES.test(name ?? "")) return this.inputs.isEntrance(parentOf(member).node);
+    if (PARSES.test(name ?? "")) return this.uses.isEntrance(parentOf(member).node);
     const isField = lastName(member.node.object) === "shape";
     if (INTERNALS.test(name ?? "") || (this.#depth === 0 && !isField && OF_CLASS.test(name ?? "")))
       this.classUse ??= member;
@@ -117,27 +103,25 @@ export class Flow {
   }
 
   #throughCall(call: At<Call>, argument: At): boolean {
-    const { inputs } = this;
     const { node } = call;
     if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.#endsInInputs(call, [], this.#depth + 1);
-    if (inputs.isEntrance(argument.node)) return true;
-    if (inputs.isPart(node) || this.#isInputProperty(parentOf(call))) return this.#endsInInputs(call);
+    if (this.uses.isEntrance(argument.node)) return true;
+    if (this.uses.usesOf(node).length > 0 || this.#isInputProperty(parentOf(call))) return this.#endsInInputs(call);
     return this.#isRegistration(call, argument);
   }
 
   /** Whether a call is the user's own way to define a tool, of which the first schema is taken for the input. */
   #isRegistration(call: At<Call | t.NewExpression>, argument: At): boolean {
-    const { inputs } = this;
     const { file, node } = call;
     const name = lastName(argument.node) ?? "";
     const before = node.arguments.slice(0, node.arguments.indexOf(argument.node as t.Expression));
     const mayBeSchema = (one: t.Node): boolean =>
       !one.type.endsWith("Literal") && /schema|shape|\.object\(|^\{/i.test(textOf({ file, node: one }));
     if (before.some(mayBeSchema) || OUTPUT.test(name)) return false;
-    if (before.some((one) => one.type === "StringLiteral" && inputs.isToolName(one.value))) return true;
+    if (before.some((one) => one.type === "StringLiteral" && this.uses.toolsNamed(one.value).length > 0)) return true;
     const makesTool =
       node.callee.type === "Super" || /tool/i.test(lastName(node.callee) ?? "") || node.arguments.some(isFunction);
-    return makesTool && inputs.isRootName(name) && inputs.runsAtStart(functionAround(call).node);
+    return makesTool && this.uses.isRootName(name) && this.uses.runsAtStart(functionAround(call).node);
   }
 
   #isInputProperty(property: At): boolean {
@@ -201,7 +185,7 @@ export class Flow {
   }
 
   #throughExport(at: At, name: string, keys: readonly string[]): boolean {
-    const readers = this.inputs.readersOf(at.file, name);
+    const readers = this.uses.readersOf(at.file, name);
     if (!readers) this.otherUse ??= { at, isPublicExport: true };
     return readers?.every((use) => this.#endsInInputs(use, keys)) ?? false;
   }

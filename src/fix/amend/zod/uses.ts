@@ -6,7 +6,7 @@ import { pathKey } from "../../../schema/paths.js";
 import { lastName, parentOf } from "../../../syntax/ast.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import type { Project } from "../../../syntax/project.js";
-import { Flow, type Inputs } from "./flow.js";
+import { Flow } from "./flow.js";
 import { importsOf } from "./importers.js";
 import { publicFilesOf } from "./public-files.js";
 
@@ -21,7 +21,7 @@ function append<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
 }
 
 /** Which tools use each Zod expression of a package, so that an edit for one of them is right for all. */
-export class ZodUses implements Inputs {
+export class ZodUses {
   readonly #uses = new Map<Node, Use[]>();
   readonly #entrances = new Set<Node>();
   readonly #tools = new Map<string, Tool[]>();
@@ -50,11 +50,11 @@ export class ZodUses implements Inputs {
 
   usesOf = (node: Node): Use[] => this.#uses.get(node) ?? [];
   toolsNamed = (name: string): Tool[] => this.#tools.get(name) ?? [];
+  /** Whether an expression is where a tool's schema is registered, or is applied to the tool's arguments. */
   isEntrance = (node: Node): boolean => this.#entrances.has(node);
-  isPart = (node: Node): boolean => this.#uses.has(node);
-  isToolName = (name: string): boolean => this.#tools.has(name);
   runsAtStart = (node: Node): boolean => this.survey.zod.runAtStart.has(node);
 
+  /** Whether the whole schema of some tool is kept under this name. */
   isRootName(name: string): boolean {
     const roots = (): At[] => this.survey.zod.sources.flatMap(({ nodes }) => nodes.get(pathKey([]))?.trail ?? []);
     this.#rootNames ??= new Set(
@@ -68,6 +68,7 @@ export class ZodUses implements Inputs {
     return this.#rootNames.has(name);
   }
 
+  /** Where an export is read. Undefined where other packages can import it too. */
   readersOf(file: SourceFile, name: string): At[] | undefined {
     this.#publicFiles ??= publicFilesOf(this.project);
     if (this.#publicFiles.has(file.path)) return undefined;
