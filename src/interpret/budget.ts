@@ -3,8 +3,11 @@ import type { At } from "../syntax/parse.js";
 
 /** The steps that a package may take to find its tools, and in all. */
 export const PACKAGE_STEPS = { search: 8_000_000, total: 30_000_000 };
-/** The steps for following calls: so many for the package, and so many more for each tool. */
-const CALL_STEPS = { base: 2_000_000, perTool: 50_000 };
+/** The steps for following calls: so many for the package, so many more for each tool, and the most for one call. */
+const CALL_STEPS = { base: 2_000_000, perTool: 50_000, each: Infinity };
+/** The same in an application that is too large to be searched in full, where a call leads into all of it. */
+const FEWER_CALL_STEPS = { base: 800_000, perTool: 20_000, each: 60_000 };
+const FEW_ABANDONED = 10;
 /** Past the budget, each statement, callback or call of a tool still gets this many. Plain ones need no more. */
 const LAST_STEPS = 1000;
 /** How long the search goes on with no sign of a tool before it gives up a call. This falls each time. */
@@ -34,8 +37,9 @@ export class Budget {
 
   /** The steps that are left for following a call of a tool. */
   leftForCall(tool: string | undefined): number {
-    const allowed = CALL_STEPS.base + this.#tools.add(tool).size * CALL_STEPS.perTool;
-    return Math.max(allowed - this.spentOnCalls, LAST_STEPS);
+    const { base, perTool, each } = this.abandoned.size > FEW_ABANDONED ? FEWER_CALL_STEPS : CALL_STEPS;
+    const left = base + this.#tools.add(tool).size * perTool - this.spentOnCalls;
+    return Math.max(Math.min(left, each), LAST_STEPS);
   }
 
   /** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */

@@ -159,8 +159,13 @@ export class Copier {
     const outer = this.#known(scope) ? parent : this.#scope(parent);
     const known = this.#known(scope);
     if (known) return known;
-    const copy = this.#note(scope, new Scope(file, outer, { ...activation }, hoisting === scope));
-    Object.assign(copy.activation, { self: this.value(activation.self), args: this.#list(activation.args) });
+    const isShared = activation === parent.activation;
+    const copy = this.#note(
+      scope,
+      new Scope(file, outer, isShared ? outer.activation : { ...activation }, hoisting === scope),
+    );
+    if (!isShared)
+      Object.assign(copy.activation, { self: this.value(activation.self), args: this.#list(activation.args) });
     scope.bindings.forEach((binding, name) => copy.bindings.set(name, this.#binding(binding)));
     return copy;
   }

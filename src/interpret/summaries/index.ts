@@ -20,7 +20,7 @@ interface Effects {
 interface Summary extends Effects {
   boundary: Boundary;
   parts: object[];
-  /** The older state that it read. A request that has changed any of it follows the call afresh. */
+  /** The older state that it read. What a request has changed of it must be in the signature. */
   reads: Set<object>;
   steps: number;
   risks: number;
@@ -38,6 +38,8 @@ export interface Recording {
 
 export interface FunctionSummaries {
   bySignature: Map<string, Summary>;
+  /** The older state that its calls have read after their request had changed it, as one does a cache. */
+  state: Set<Target>;
   /** The steps that its longest call took. */
   steps: number | undefined;
   /** How many more calls may find no summary before the function is taken to have none worth keeping. */
@@ -46,11 +48,12 @@ export interface FunctionSummaries {
 
 /** A shorter call takes less than its signature and its copy would. */
 const LEAST_STEPS = 30;
-const CHANCES = 8;
+const CHANCES = 12;
 
 function summariesOf(m: Machine, node: t.Node): FunctionSummaries {
   let known = m.summaries.get(node);
-  if (!known) m.summaries.set(node, (known = { bySignature: new Map(), steps: undefined, chances: CHANCES }));
+  if (!known)
+    m.summaries.set(node, (known = { bySignature: new Map(), state: new Set(), steps: undefined, chances: CHANCES }));
   return known;
 }
 
@@ -75,7 +78,17 @@ function replay(m: Machine, request: Request, summary: Summary, { parts }: Signa
   return value;
 }
 
-function record(m: Machine, request: Request, parts: object[], run: () => Value): [Value, Summary?] {
+function noteState({ state }: FunctionSummaries, changed: Iterable<Target>, reads: Set<object>): void {
+  for (const target of changed) if (reads.has(target)) state.add(target);
+}
+
+function record(
+  m: Machine,
+  request: Request,
+  known: FunctionSummaries,
+  parts: object[],
+  run: () => Value,
+): [Value, Summary?] {
   const { recording: outer, events } = request;
   const recording: Recording = { start: ++m.clock, reads: new Set(), changed: new Set(), limitedSince: Infinity };
   const [{ steps, risks }, modules, firstEvent, changedBefore] = [
@@ -84,6 +97,7 @@ function record(m: Machine, request: Request, parts: object[], run: () => Value)
     events.length,
     [...request.changed],
   ];
+  const described = known.state.size;
   let value: Value;
   try {
     request.recording = recording;
@@ -97,11 +111,12 @@ function record(m: Machine, request: Request, parts: object[], run: () => Value)
     }
   }
   const { reads, changed, limitedSince, start } = recording;
+  noteState(known, changedBefore, reads);
   const isReusable =
+    known.state.size === described &&
     m.steps - steps >= LEAST_STEPS &&
     limitedSince >= start &&
     m.modules.size === modules &&
-    !changedBefore.some((target) => reads.has(target)) &&
     [...changed].every((target) => m.predatesRequest(target) || parts.includes(target));
   if (!isReusable) return [value];
 
@@ -122,14 +137,16 @@ export function enterOrReplay(m: Machine, request: Request, callee: FunctionValu
   const known = summariesOf(m, callee.at.node);
   const { steps } = m;
   const isWorthwhile = known.chances > 0 && (known.steps ?? LEAST_STEPS) >= LEAST_STEPS;
-  const signature = isWorthwhile ? signatureOf(m, request, callee, call) : undefined;
+  const state = isWorthwhile ? [...known.state].filter((target) => request.changed.has(target)) : [];
+  const signature = isWorthwhile ? signatureOf(m, request, callee, call, state) : undefined;
   const summary = signature && known.bySignature.get(signature.key);
-  if (summary && steps + summary.steps <= m.limit && ![...request.changed].some((one) => summary.reads.has(one))) {
+  const isCurrent = (one: Target): boolean => state.includes(one) || !summary?.reads.has(one);
+  if (summary && steps + summary.steps <= m.limit && [...request.changed].every(isCurrent)) {
     known.chances++;
     return replay(m, request, summary, signature);
   }
   if (isWorthwhile) known.chances--;
-  const [value, made] = signature ? record(m, request, signature.parts, run) : [run()];
+  const [value, made] = signature ? record(m, request, known, signature.parts, run) : [run()];
   if (signature && made) known.bySignature.set(signature.key, made);
   known.steps = Math.max(known.steps ?? 0, m.steps - steps);
   return value;

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { Attached } from "../../model/attached.js";
 import { walk } from "../../syntax/walk.js";
 import { wrappedFunctions } from "../calls.js";
+import type { Target } from "../changes.js";
 import type { Invocation, Machine, Request } from "../machine.js";
 import type { Binding } from "../scope.js";
 import { isPrimitive, type FunctionValue, type Heap, type Input, type Opaque, type Value } from "../values.js";
@@ -14,6 +15,9 @@ export interface Signature {
 
 /** A call that is given more than this is seldom made twice. */
 const MOST_PARTS = 200;
+
+/** `JSON.parse` is worked out from the arguments of these. */
+const READ_BACK = /^JSON\.stringify\(\)$|^fs\b.*\.readFile/;
 
 const namesByFunction = new Attached<t.Node, Set<string>>();
 
@@ -53,6 +57,13 @@ class Describer {
     else if (value.kind === "input") this.input(value);
     else if (value.kind === "opaque") this.opaque(value);
     else if (this.isNew(value)) this.heap(value);
+  }
+
+  /** Older state, as the request has left it. */
+  state(target: Target): void {
+    this.identity(target);
+    if ("kind" in target) this.contents(target);
+    else this.value(target.value);
   }
 
   /** Says which arguments are parts of others, as `args.filter` is of `args`. */
@@ -105,11 +116,17 @@ class Describer {
     this.key += `O${value.origin.op}${value.tainted}${value.name};`;
     // Text that is made from it quotes its code.
     if (!value.tainted) this.identity(value.at.node);
-    if (value.origin.op === "call") this.list("W", wrappedFunctions(value));
+    if (value.origin.op !== "call") return;
+    this.list("W", READ_BACK.test(value.name ?? "") ? value.origin.args : wrappedFunctions(value));
   }
 
   private heap(value: Heap): void {
     this.parts.push(value.at);
+    this.contents(value);
+    if (value.kind === "function") this.closure(value);
+  }
+
+  private contents(value: Heap): void {
     if (value.kind === "array") return this.list("A", value.items);
     if ("entries" in value) return this.list(value.kind, [...value.entries].flat());
     for (const [key, part] of value.props) {
@@ -118,7 +135,6 @@ class Describer {
     }
     for (const { source, shadowed } of value.spreads) this.list("S", [source, ...shadowed]);
     this.list("}", [value.proto]);
-    if (value.kind === "function") this.closure(value);
   }
 
   private closure({ at, scope, owner }: FunctionValue): void {
@@ -135,16 +151,19 @@ class Describer {
   }
 }
 
+/** `state` is the older state that the request has changed and that the call may read. */
 export function signatureOf(
   m: Machine,
   request: Request,
   callee: FunctionValue,
   call: Invocation,
+  state: Target[],
 ): Signature | undefined {
   const describer = new Describer(m, request);
   describer.key = `${m.logging}${m.since === 0}${m.branchSince === 0}`;
   describer.parts.push(m.frame, call.at);
   for (const value of [callee, call.receiver, ...call.args]) describer.value(value);
+  for (const target of state) describer.state(target);
   describer.relateInputs();
   return describer.isUnique ? undefined : { key: describer.key, parts: describer.parts };
 }
