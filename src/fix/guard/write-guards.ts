@@ -10,8 +10,10 @@ import { eventsOf } from "../../interpret/events.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
 import { insertAt } from "../text/edits.js";
-import { addImport, importZod, moduleSystemOf, specifierFor, startWithComments, topLevelOf } from "../text/imports.js";
-import { claimName, namesIn } from "../text/names.js";
+import { addImport, importZod, specifierFor } from "../text/imports.js";
+import { moduleSystemOf, topLevelOf } from "../../syntax/imports.js";
+import { startWithComments } from "../../syntax/lines.js";
+import { claimName, namesIn } from "../../syntax/names.js";
 import type { FixSession } from "../session.js";
 import { styleOf } from "../text/style.js";
 
@@ -110,7 +112,7 @@ function keysToKeep({ sites, project }: FixSession, existing: SourceFile | undef
   const isComplete =
     project.errors.size === 0 &&
     project.pkg.allFiles().every((path) => project.isSelected(path) || project.pkg.leftOut.get(path) === "test") &&
-    sites.every(({ gaps }) => gaps.length === 0);
+    sites.every(({ limitations }) => limitations.length === 0);
   const served = new Set([
     ...tools.flatMap(({ name, validation }) => (validation.by === "guard" ? [name, validation.key] : [name])),
     ...sites.flatMap(({ unlisted }) => unlisted.flatMap(({ name }) => name ?? [])),
