@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import * as forms from "../../src/schema/harden/patterns.js";
+import * as forms from "../../src/schema/policy/id-forms.js";
 import { standardPattern } from "../../src/schema/harden/standard-pattern.js";
 import { projectOf, serverWith, strings, toolProject } from "./schema-support.js";
 

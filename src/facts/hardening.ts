@@ -1,8 +1,9 @@
 import { Attached } from "../model/attached.js";
-import type { ArgumentSelector, Config } from "../model/settings.js";
+import type { Config } from "../model/settings.js";
 import type { Tool, ToolSchema } from "../model/site.js";
 import { harden } from "../schema/harden/harden.js";
-import { ANY, type ArgumentPath, type Hardened, type HardeningPolicy, type Schema } from "../schema/types.js";
+import { configuredPolicy } from "../schema/policy/selectors.js";
+import type { Hardened, HardeningPolicy, Schema } from "../schema/types.js";
 import { isDropped } from "./dropped-keys.js";
 import { filePathsOf } from "./file-paths.js";
 import { withHandlerNeeds } from "./handler-needs.js";
@@ -18,18 +19,6 @@ export interface Hardening extends Hardened {
 }
 
 const NO_LENIENCY: Leniency = { undeclared: [], aliases: [], extraTypes: [] };
-
-function matches(pattern: string, text: string): boolean {
-  const parts = pattern.split("*").map((part) => part.replace(/[\\^$.|?+()[\]{}]/g, "\\$&"));
-  return new RegExp(`^${parts.join(".*")}$`, "s").test(text);
-}
-
-function selects({ tool = "*", property }: ArgumentSelector, name: string, path: ArgumentPath): boolean {
-  const keys = path.filter((key) => key !== ANY);
-  if (!matches(tool, name)) return false;
-  if (property === undefined) return keys.length === 0;
-  return keys.length > 0 && (matches(property, keys.join(".")) || matches(property, keys.at(-1) as string));
-}
 
 /** The schema that calls are held to: the validator's where it has been read, else the advertised one. */
 export const enforcedSchemaOf = ({ validation, schema }: Tool): ToolSchema | undefined =>
@@ -62,9 +51,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       extraKeys: leniency.undeclared.map(({ input }) => input.path),
       aliases: leniency.aliases,
       extraTypes: leniency.extraTypes,
-      idPattern: (path) =>
-        config.ids.findLast((entry) => selects({ property: "*id", ...entry }, tool.name, path))?.pattern,
-      isOpen: (path) => config.open.some((entry) => selects(entry, tool.name, path)),
+      ...configuredPolicy(config, tool.name),
       emptyObjects: emptyObjectsOf(schema, tool.trace).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
       filePaths: paths.map(({ path }) => path),
       without: without.filter((rule) => rule !== "unchecked-path"),

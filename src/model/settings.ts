@@ -1,11 +1,8 @@
+import type { ArgumentSelector } from "../schema/policy/selectors.js";
 import type { RuleId, Severity } from "../rules/catalogue.js";
 import type { Finding } from "./audit.js";
 
-/** Picks arguments. Both parts take `*` as a wildcard; `property` is a key's name or a dotted path from the root. */
-export interface ArgumentSelector {
-  tool?: string;
-  property?: string;
-}
+export type { ArgumentSelector };
 
 /** Allowances for clients that do not send what the schema says. */
 export interface ClientSwitches {

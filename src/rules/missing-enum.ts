@@ -9,7 +9,7 @@ import {
 import { listedValues, NOT_EXHAUSTIVE } from "../facts/listed-values.js";
 import { inputsOf, isPlumbing, isSamePath, showPath } from "../facts/usage.js";
 import type { Tool, ToolSchema } from "../model/site.js";
-import { isIdName } from "../schema/harden/ids.js";
+import { isIdName } from "../schema/policy/ids.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { eventsOf } from "../interpret/events.js";
 import { hasHoles } from "../interpret/holes.js";

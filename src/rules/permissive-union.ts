@@ -3,7 +3,7 @@ import { nodesAt, typesOf } from "../facts/schema-paths.js";
 import { isToldApart, scalarUnionsOf, treatmentOf, type ScalarUnion, type Treatment } from "../facts/unions.js";
 import { joinAmendments, type Amendment } from "../model/amendment.js";
 import type { ToolSchema } from "../model/site.js";
-import { isIdName } from "../schema/harden/ids.js";
+import { isIdName } from "../schema/policy/ids.js";
 import { ANY, type ArgumentPath, type JsonObject, type Pointer } from "../schema/types.js";
 import type { Project } from "../syntax/project.js";
 import { amendment, knownSchemaOf, withReason } from "./amendment.js";

@@ -4,7 +4,7 @@ import { filePathsOf, TRAVERSALS, type FilePath } from "../facts/file-paths.js";
 import { hardeningOf, heldSchemaOf } from "../facts/hardening.js";
 import { joinAmendments } from "../model/amendment.js";
 import type { Tool, ToolSchema } from "../model/site.js";
-import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
+import { FILE_PATH_RULE } from "../schema/policy/id-forms.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { knownSchemaOf, withReason } from "./amendment.js";
 import { closedByEnforcing, fieldOf, subjectOf } from "./data-flow.js";

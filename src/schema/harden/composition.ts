@@ -1,5 +1,6 @@
 import { getOwn, typeOfValue } from "../json.js";
-import type { Json, Schema, SchemaObject, TypeName } from "../types.js";
+import { literalsOf } from "../policy/nodes.js";
+import type { Schema, SchemaObject, TypeName } from "../types.js";
 import { type Resolve } from "./document.js";
 
 const ALL_TYPES: readonly TypeName[] = ["string", "number", "boolean", "null", "array", "object"];
@@ -128,22 +129,6 @@ export class Composition {
     const target = this.resolve(node);
     return [...(target ? [target.schema] : []), ...(node.allOf ?? [])];
   }
-}
-
-/** Every key that `node` itself mentions. */
-export function keysNamedBy(node: SchemaObject): string[] {
-  const keys = [...Object.keys(node.properties ?? {}), ...(node.required ?? [])];
-  for (const record of [node.dependencies, node.dependentRequired, node.dependentSchemas]) {
-    if (!record) continue;
-    for (const [key, needs] of Object.entries<Schema | string[]>(record)) {
-      keys.push(key, ...(Array.isArray(needs) ? needs : []));
-    }
-  }
-  return keys;
-}
-
-export function literalsOf(node: SchemaObject): Json[] | undefined {
-  return node.const === undefined ? node.enum : [node.const];
 }
 
 function widen(type: TypeName): TypeName {

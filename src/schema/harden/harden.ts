@@ -1,15 +1,16 @@
 import { getOwn } from "../json.js";
 import type { Hardened, HardeningPolicy, Pointer, Schema, SchemaObject, TypeName } from "../types.js";
-import { Composition, isLeaf, literalsOf } from "./composition.js";
+import { hasForm, literalsOf } from "../policy/nodes.js";
+import { Composition, isLeaf } from "./composition.js";
 import { Definitions } from "./definitions.js";
 import { childPointer, createResolver, mapSubschemas } from "./document.js";
 import { admitKeys, alsoAnyOf, close, planClosing, type Closing } from "./objects.js";
-import { FILE_PATH_RULE } from "./patterns.js";
+import { FILE_PATH_RULE } from "../policy/id-forms.js";
 import { ROOT, placeOfChild, withAnnotations, type Place } from "./place.js";
-import { extraTypesAt, isFilePathAt, policyAt, policyReaches } from "./policy.js";
-import { constrain, hasForm, idRuleAt } from "./strings.js";
+import { extraTypesAt, isFilePathAt, policyAt, policyReaches } from "../policy/allowances.js";
+import { constrain, idRuleAt } from "./strings.js";
 
-export { idRuleFor, isIdName } from "./ids.js";
+export { idRuleFor, isIdName } from "../policy/ids.js";
 
 /** Subschemas that test a value rather than describe it: a stricter test could let more through. */
 const TESTS = new Set(["not", "if", "contains", "propertyNames"]);

@@ -1,9 +1,10 @@
 import { getOwn } from "../json.js";
 import type { Schema, SchemaObject } from "../types.js";
-import { keysNamedBy, type Composition } from "./composition.js";
+import { keysNamedBy } from "../policy/nodes.js";
+import type { Composition } from "./composition.js";
 import { matches, type Place } from "./place.js";
-import type { LocalPolicy } from "./policy.js";
-import { keysByKind, signOfUndeclaredKeys } from "./undeclared-keys.js";
+import type { LocalPolicy } from "../policy/allowances.js";
+import { keysByKind, signOfUndeclaredKeys } from "../policy/undeclared-keys.js";
 
 export interface Closing {
   /** Keys and patterns that other nodes declare, which must be listed beside `additionalProperties: false`. */

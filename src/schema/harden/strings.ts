@@ -1,16 +1,11 @@
 import type { HardeningPolicy, NamedPattern, SchemaObject } from "../types.js";
-import { literalsOf } from "./composition.js";
-import { idRuleFor } from "./ids.js";
-import { configuredPattern } from "./patterns.js";
+import { idRuleFor } from "../policy/ids.js";
+import { configuredPattern } from "../policy/id-forms.js";
 import type { Place } from "./place.js";
 
 interface Rule {
   pattern: NamedPattern;
   maxLength?: number;
-}
-
-export function hasForm(node: SchemaObject): boolean {
-  return node.pattern !== undefined || node.format !== undefined || literalsOf(node) !== undefined;
 }
 
 /** The rule for a string that the config or its name marks as an ID. */

@@ -1,3 +1,5 @@
+import { CONSTRUCTOR_KEY, PROTO_KEY, PROTOTYPE_KEY } from "../../policy/prototype-keys.js";
+
 /**
  * The source of the helpers for keywords that Zod lacks. Text between « and » is for TypeScript only. Like the keyword
  * that it stands for, a check lets a value of any other type pass.
@@ -42,9 +44,9 @@ export const CHECK_HELPERS = {
       const [item, path] = next;
       if (typeof item !== "object" || item === null) continue;
       for (const [key, child] of Object.entries(item)) {
-        if (key === "__proto__") return addProblem(ctx, "The key __proto__ is not allowed", path);
-        if (key === "constructor" && hasOwnKey(child, "prototype")) {
-          return addProblem(ctx, "The key constructor.prototype is not allowed", path);
+        if (key === "${PROTO_KEY}") return addProblem(ctx, "The key ${PROTO_KEY} is not allowed", path);
+        if (key === "${CONSTRUCTOR_KEY}" && hasOwnKey(child, "${PROTOTYPE_KEY}")) {
+          return addProblem(ctx, "The key ${CONSTRUCTOR_KEY}.${PROTOTYPE_KEY} is not allowed", path);
         }
         if (typeof child === "object") pending.push([child, item === value ? [key.slice(0, 100)] : path]);
       }

@@ -1,5 +1,6 @@
 import type { Json } from "../types.js";
-import { BROAD_ID, DIGITS, ID, ID_OR_NAME, UUID, ruleOf, type Form, type StringRule } from "./patterns.js";
+import { BROAD_ID, DIGITS, ID, ID_OR_NAME, UUID, ruleOf, type Form, type StringRule } from "./id-forms.js";
+import { LONGEST_DESCRIPTION } from "./nodes.js";
 
 export interface IdEvidence {
   name: string;
@@ -30,7 +31,6 @@ const HEDGES = /\b(?:or|either|also|not|non|unless|otherwise|usually|typically|o
 
 const EXAMPLE_LEAD = /\b(?:e\.?g\b\.?|examples?\b|such as\b|like\b)[,: ]*([^\n]{1,200})/gi;
 const QUOTED = /(?<!\w)(["'`])(.+?)\1(?!\w)/g;
-const LONGEST_DESCRIPTION = 4000;
 
 export function isIdName(name: string): boolean {
   return ID_NAME.test(name) || CAMEL_ID_NAME.test(name);

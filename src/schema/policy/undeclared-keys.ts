@@ -1,6 +1,6 @@
 import { getOwn } from "../json.js";
-import type { Json, Schema, SchemaObject } from "../types.js";
-import { literalsOf } from "./composition.js";
+import type { Json } from "../types.js";
+import { LONGEST_DESCRIPTION, literalsOf, type SchemaNode, type Subschema } from "./nodes.js";
 
 const MORE_KEYS =
   /(?<!\b(?:no|not|without) (?:\w+ )?)\b(?:(?:any|plus|and|accepts?|allows?|supports?) (?:other|additional|extra|further|custom)|arbitrary|type[- ]specific) (?:\w+ )?(?:keys|fields|properties)\b|\b(?:other|additional|extra) (?:keys|fields|properties) (?:are (?:allowed|accepted|passed|forwarded)|may|can|depend)/i;
@@ -10,11 +10,10 @@ const NAMED_KEY =
   /["'`](\w+)["'`] (?:key|field|property)\b|\b(?:key|field|property) ["'`](\w+)["'`]|[{,] ?["'](\w+)["'] ?:/g;
 const KEY_LIST = /\b(?:keys|fields|properties)(?: are| include)?: ?((?:["'`]?\w+["'`]?, ?)+(?:and |or )?["'`]?\w+)/gi;
 const QUOTED_WORD = /["'`](\w+)["'`]/g;
-const LONGEST_DESCRIPTION = 4000;
 
 /** Why an object seems to take keys that it does not declare, if it does. `group` is all that describes it. */
 export function signOfUndeclaredKeys(
-  group: readonly SchemaObject[],
+  group: readonly SchemaNode[],
   declared: ReadonlySet<string>,
   description: string,
 ): string | undefined {
@@ -24,11 +23,11 @@ export function signOfUndeclaredKeys(
   const missingKinds = undeclared(kinds);
   const namesKeys = kinds.some((kind) => kind !== "type" && declared.has(kind));
   if (missingKinds.length > 0 && namesKeys && keysByKind(group, declared).length === 0) {
-    return `its \`type\` values name keys that it does not declare: ${list(missingKinds)}`;
+    return `its \`type\` values name keys that it does not declare: ${firstFew(missingKinds)}`;
   }
 
   const shown = undeclared(group.flatMap((node) => [node.default, ...(node.examples ?? [])]).flatMap(keysOfValue));
-  if (shown.length > 0) return `its examples have keys that it does not declare: ${list(shown)}`;
+  if (shown.length > 0) return `its examples have keys that it does not declare: ${firstFew(shown)}`;
 
   const text = description.slice(0, LONGEST_DESCRIPTION);
   const isKeyedByType = declared.has("type") && KEYED_BY_TYPE.test(text) && (kinds.length === 0 || missingKinds[0]);
@@ -38,26 +37,26 @@ export function signOfUndeclaredKeys(
   // A description may speak of the keys or values of something nested.
   const nested = mentioned.length > 0 ? JSON.stringify(group.map((node) => node.properties)) : "";
   const unknown = mentioned.filter((key) => !nested.includes(`"${key}"`));
-  return unknown.length > 0 ? `its description names keys that it does not declare: ${list(unknown)}` : undefined;
+  return unknown.length > 0 ? `its description names keys that it does not declare: ${firstFew(unknown)}` : undefined;
 }
 
 /**
  * The undeclared keys of a flat object such as `{ type: "emoji", emoji: "x" }`, where an enum gives every kind.
  * Kinds that each hold an object are blocks of a large API, whose schema leaves out more than their names.
  */
-export function keysByKind(group: readonly SchemaObject[], declared: ReadonlySet<string>): string[] {
-  const propertiesNamed = (key: string): Schema[] => group.flatMap((node) => getOwn(node.properties, key) ?? []);
+export function keysByKind(group: readonly SchemaNode[], declared: ReadonlySet<string>): string[] {
+  const propertiesNamed = (key: string): Subschema[] => group.flatMap((node) => getOwn(node.properties, key) ?? []);
   const kinds = propertiesNamed("type")
     .flatMap((tag) => (typeof tag === "object" && literalsOf(tag)) || [])
     .filter((kind) => typeof kind === "string");
   const holders = kinds.filter((kind) => kind !== "type").flatMap(propertiesNamed);
-  const isScalar = (schema: Schema): boolean =>
+  const isScalar = (schema: Subschema): boolean =>
     typeof schema === "object" &&
     [schema.type ?? "object"].flat().every((type) => type !== "object" && type !== "array");
   return holders.length > 0 && holders.every(isScalar) ? kinds.filter((kind) => !declared.has(kind)) : [];
 }
 
-function kindsOf(node: SchemaObject): string[] {
+function kindsOf(node: SchemaNode): string[] {
   const tag = getOwn(node.properties, "type");
   if (typeof tag !== "object") return [];
   const quoted = (): string[] => [...(tag.description ?? "").matchAll(QUOTED_WORD)].map((match) => match[1] ?? "");
@@ -74,6 +73,6 @@ function keysOfValue(value: Json | undefined): string[] {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
 }
 
-function list(keys: string[]): string {
+function firstFew(keys: string[]): string {
   return keys.slice(0, 5).join(", ") + (keys.length > 5 ? ` and ${keys.length - 5} more` : "");
 }

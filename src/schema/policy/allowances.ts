@@ -9,7 +9,7 @@ export interface LocalPolicy {
 }
 
 export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPolicy {
-  const isHere = (selector: ArgumentPath): boolean => selects(selector, path);
+  const isHere = (selector: ArgumentPath): boolean => isPath(selector, path);
   const keysRead = (policy.extraKeys ?? []).filter((key) => key.length > path.length && leadsTo(path, key));
   return {
     open:
@@ -26,10 +26,10 @@ export function policyAt(policy: HardeningPolicy, path: ArgumentPath): LocalPoli
 }
 
 export const extraTypesAt = ({ extraTypes = [] }: HardeningPolicy, path: ArgumentPath): TypeName[] =>
-  extraTypes.filter((entry) => selects(entry.path, path)).map((entry) => entry.type);
+  extraTypes.filter((entry) => isPath(entry.path, path)).map((entry) => entry.type);
 
 export const isFilePathAt = ({ filePaths = [] }: HardeningPolicy, path: ArgumentPath): boolean =>
-  filePaths.some((selector) => selects(selector, path) && isCoveredBy(path, selector));
+  filePaths.some((selector) => isPath(selector, path) && isCoveredBy(path, selector));
 
 /** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
 export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
@@ -40,7 +40,7 @@ export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): bool
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));
 }
 
-const selects = (selector: ArgumentPath, path: ArgumentPath): boolean =>
+const isPath = (selector: ArgumentPath, path: ArgumentPath): boolean =>
   selector.length === path.length && leadsTo(path, selector);
 
 /** One schema describes all items of a list, so what is allowed for one item is allowed for all. */

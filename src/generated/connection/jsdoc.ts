@@ -1,0 +1,100 @@
+import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration } from "@babel/types";
+import MagicString from "magic-string";
+import { startOf } from "../statements.js";
+import { parseModule } from "./link.js";
+
+/** The runtime's TypeScript as JavaScript, with its types in JSDoc so that it passes `checkJs`. */
+export function toJavaScript(text: string): string {
+  const ast = parseModule(text);
+  const output = new MagicString(text);
+  const source = (node: Node): string => text.slice(startOf(node), endOf(node));
+  const oneLine = (node: Node): string => source(node).replace(/\s+/g, " ");
+  const typeOf = (annotation: Node): string => oneLine(annotation).replace(/^: /, "");
+  const remove = (node: Node | null | undefined): unknown => node && output.remove(startOf(node), endOf(node));
+  const docOf = (node: Node): Comment | undefined =>
+    ast.comments?.find(
+      (comment) => comment.value.startsWith("*") && /^\s*(?:export )?$/.test(between(comment, node) ?? "!"),
+    );
+  const between = (comment: Comment, node: Node): string | undefined =>
+    endOf(comment) <= startOf(node)
+      ? text.slice(endOf(comment), Math.min(startOf(node), endOf(comment) + 40))
+      : undefined;
+  const linesOf = (doc: Comment | undefined): string[] =>
+    doc?.value
+      .split("\n")
+      .map((line) => line.replace(/^\s*\* ?/, "").trimEnd())
+      .filter(Boolean) ?? [];
+
+  /** Adds tags to the comment above `node`. */
+  function document(node: Node, tags: string[]): void {
+    const doc = docOf(node);
+    const lines = [...linesOf(doc), ...tags];
+    const comment = lines.length > 1 ? `/**\n${lines.map((line) => ` * ${line}\n`).join("")} */` : `/** ${lines[0]} */`;
+    if (doc) output.overwrite(startOf(doc), endOf(doc), comment);
+    else if (tags.length > 0) output.appendLeft(startOf(node), `${comment}\n`);
+  }
+
+  function typedef({ id, body, extends: bases }: TSInterfaceDeclaration): string[] {
+    const members = body.body.map(
+      (member) =>
+        `  ${oneLine(member)}${linesOf(docOf(member))
+          .map((line) => ` // ${line}`)
+          .join("")}`,
+    );
+    return [`@typedef {${(bases ?? []).map((base) => `${oneLine(base)} & `).join("")}{`, ...members, `}} ${id.name}`];
+  }
+
+  function signature(node: FunctionDeclaration): string[] {
+    const templates = node.typeParameters ? [`@template ${oneLine(node.typeParameters).slice(1, -1)}`] : [];
+    const parameters = node.params.flatMap((parameter, index) => {
+      const target = parameter.type === "AssignmentPattern" ? parameter.left : parameter;
+      if (!("typeAnnotation" in target) || !target.typeAnnotation) return [];
+      const name = target.type === "Identifier" ? target.name : `options${index + 1}`;
+      const isOptional = target !== parameter || ("optional" in target && target.optional);
+      return [`@param {${typeOf(target.typeAnnotation)}} ${isOptional ? `[${name}]` : name}`];
+    });
+    return [...templates, ...parameters, ...(node.returnType ? [`@returns {${typeOf(node.returnType)}}`] : [])];
+  }
+
+  function visit(node: Node, parent: Node | undefined): void {
+    switch (node.type) {
+      case "TSInterfaceDeclaration":
+      case "TSTypeAliasDeclaration": {
+        const isAlias = node.type === "TSTypeAliasDeclaration";
+        document(node, isAlias ? [`@typedef {${oneLine(node.typeAnnotation)}} ${node.id.name}`] : typedef(node));
+        return void remove(node);
+      }
+      case "TSTypeAnnotation": {
+        const mark = text[startOf(node) - 1] === "?" ? 1 : 0;
+        return void output.remove(startOf(node) - mark, endOf(node));
+      }
+      case "TSTypeParameterDeclaration":
+      case "TSTypeParameterInstantiation":
+        return void remove(node);
+      case "TSAsExpression":
+        output.appendRight(startOf(node), `/** @type {${oneLine(node.typeAnnotation)}} */ (`);
+        output.overwrite(text.lastIndexOf(" as ", startOf(node.typeAnnotation)), endOf(node), ")");
+        return visit(node.expression, node);
+      case "FunctionDeclaration":
+        document(parent?.type === "ExportNamedDeclaration" ? parent : node, signature(node));
+        break;
+      case "VariableDeclaration": {
+        const id = node.declarations[0]?.id;
+        if (id && "typeAnnotation" in id && id.typeAnnotation) document(node, [`@type {${typeOf(id.typeAnnotation)}}`]);
+        break;
+      }
+      case "ArrowFunctionExpression":
+        for (const parameter of node.params) {
+          if (!("typeAnnotation" in parameter) || !parameter.typeAnnotation) continue;
+          output.appendRight(startOf(parameter), `/** @type {${typeOf(parameter.typeAnnotation)}} */ `);
+        }
+    }
+    for (const child of Object.values(node).flat()) if (isNode(child)) visit(child, node);
+  }
+
+  visit(ast.program, undefined);
+  return output.toString();
+}
+
+const endOf = (node: Node | Comment): number => node.end ?? 0;
+const isNode = (value: unknown): value is Node => typeof value === "object" && value !== null && "type" in value;

@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import type { File, ImportDeclaration } from "@babel/types";
+import { babel } from "../../syntax/babel.js";
+import { closure, startOf, statementsOf } from "../statements.js";
+
+/** One top-level declaration of the runtime, with the comments above it and without `export`. */
+export interface RuntimePiece {
+  name: string;
+  code: string;
+  /** Whether it stood right below the piece before it, as a row of constants does. */
+  isAdjacent: boolean;
+  /** Whether it comes from the hardening policy that the generated Zod shares. */
+  isShared: boolean;
+  uses: ReadonlySet<string>;
+}
+
+export const parseModule = (text: string): File =>
+  babel.parse(text, { sourceType: "unambiguous", attachComment: false, plugins: ["typescript"] });
+
+/** The package ships these sources, so they are found from `src`, from `dist` and from the bundled command alike. */
+function sourceFile(path: string): string {
+  return join(dirname(createRequire(import.meta.url).resolve("toolstrict/package.json")), "src", path);
+}
+
+/** The declarations that `name` in the file `entry` needs, from that file and all that it imports, entry first. */
+export function linkRuntime(entry: string, name: string): RuntimePiece[] {
+  const pieces = new Map<string, RuntimePiece>();
+  const files = new Set([sourceFile(entry)]);
+  for (const file of files) {
+    const text = readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+    let end = 0;
+    for (const statement of statementsOf(parseModule(text))) {
+      const { node, declaration, preface } = statement;
+      const start = startOf(preface[0] ?? node);
+      const isAdjacent = text.slice(end, start) === "\n";
+      end = statement.end;
+      if (node.type === "ImportDeclaration") {
+        if (isRelative(node)) files.add(resolve(dirname(file), node.source.value.replace(/\.js$/, ".ts")));
+        continue;
+      }
+      if (pieces.has(statement.name)) throw new Error(`${file} declares ${statement.name}, as another file does`);
+      const code = text.slice(start, startOf(node)) + text.slice(startOf(declaration), end);
+      const isShared = !file.startsWith(sourceFile("runtime"));
+      pieces.set(statement.name, { name: statement.name, code, isAdjacent, isShared, uses: statement.shape.uses });
+    }
+  }
+  const used = closure([name], (each) => pieces.get(each)?.uses ?? []);
+  const linked = [...pieces.values()].filter((piece) => used.has(piece.name));
+  return linked.toSorted((a, b) => Number(a.isShared) - Number(b.isShared));
+}
+
+const isRelative = (node: ImportDeclaration): boolean => node.source.value.startsWith(".");

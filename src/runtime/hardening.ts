@@ -1,0 +1,138 @@
+import { isJsonObject } from "../schema/json.js";
+import { compilePattern } from "../schema/patterns.js";
+import { isFilePathAt, policyAt } from "../schema/policy/allowances.js";
+import { FILE_PATH_RULE, type StringRule } from "../schema/policy/id-forms.js";
+import { idRuleFor, isIdName } from "../schema/policy/ids.js";
+import { hasForm, keysNamedBy, literalsOf, type SchemaNode } from "../schema/policy/nodes.js";
+import { CONSTRUCTOR_KEY, PROTO_KEY, PROTOTYPE_KEY } from "../schema/policy/prototype-keys.js";
+import { keysByKind, signOfUndeclaredKeys } from "../schema/policy/undeclared-keys.js";
+import type { Json, JsonObject } from "../schema/types.js";
+import { nodesAt, patternPropertyOf, placeOfItem, placeOfKey, type ListedSchema, type Place } from "./places.js";
+import type { Problem } from "./problems.js";
+
+export const MOST_PROBLEMS = 20;
+
+/** Adds to `problems` what the validator does not look for: undeclared keys, malformed IDs and the like. */
+export function findWeaknesses(value: Json, place: Place, schema: ListedSchema, problems: Problem[]): void {
+  const hasRules = typeof value === "string" || (typeof value === "object" && value !== null);
+  if (!hasRules || place.schemas.length === 0 || problems.length >= MOST_PROBLEMS) return;
+  const { nodes, listsKeys } = nodesAt(place, value, schema);
+  if (typeof value === "string") {
+    const problem = stringProblem(value, place, nodes, schema);
+    if (problem) problems.push(problem);
+  } else if (Array.isArray(value)) {
+    const isSet =
+      nodes.some((node) => schema.sets.has(node)) && nodes.every((node) => !node.items || schema.sets.has(node));
+    if (isSet && new Set(value.map((item) => JSON.stringify(item, withSortedKeys))).size < value.length) {
+      problems.push({ keys: place.keys, kind: "uniqueItems", message: "must not hold an item twice" });
+    }
+    value.forEach((item, index) => findWeaknesses(item, placeOfItem(place, nodes, index), schema, problems));
+  } else {
+    const { unknown, allowed } = unknownKeys(value, place, nodes, listsKeys, schema);
+    for (const [index, key] of unknown.slice(0, MOST_PROBLEMS).entries()) {
+      const message = index > 0 ? "unknown key" : `unknown key (allowed: ${allowed.join(", ") || "none"})`;
+      problems.push({ keys: [...place.keys, key], kind: "unknown-key", message });
+    }
+    for (const [key, child] of Object.entries(value))
+      findWeaknesses(child, placeOfKey(place, nodes, key), schema, problems);
+  }
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  return isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}
+
+/** The keys that an object may not have. An object that lists its keys is closed, unless something says otherwise. */
+export function unknownKeys(
+  value: JsonObject,
+  { path }: Place,
+  nodes: SchemaNode[],
+  listsKeys: boolean,
+  { policy }: ListedSchema,
+): { unknown: string[]; allowed: string[] } {
+  const none = { unknown: [], allowed: [] };
+  const declared = new Set(nodes.flatMap(keysNamedBy));
+  const isUndeclared = (key: string) => !declared.has(key) && !nodes.some((node) => patternPropertyOf(node, key));
+  const undeclared = Object.keys(value).filter(isUndeclared);
+  if (undeclared.length === 0) return none;
+
+  const { open, isEmpty, extraKeys } = policyAt(policy, path);
+  const saysOpen = (node: SchemaNode) => node.additionalProperties || node.unevaluatedProperties || literalsOf(node);
+  if (open || nodes.some(saysOpen) || !(listsKeys || isEmpty || path.length === 0)) return none;
+  if (!nodes.some((node) => node.additionalProperties === false)) {
+    if (declared.size === 0 && nodes.some((node) => node.propertyNames ?? node.minProperties)) return none;
+    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf(nodes))) return none;
+    if (path.length > 0) extraKeys.push(...keysByKind(nodes, declared));
+  }
+  return { unknown: undeclared.filter((key) => !extraKeys.includes(key)), allowed: [...declared] };
+}
+
+export function stringProblem(
+  text: string,
+  place: Place,
+  nodes: SchemaNode[],
+  schema: ListedSchema,
+): Problem | undefined {
+  const { keys, path, property } = place;
+  const { policy } = schema;
+  const strings = nodes.filter((node) => node.type?.includes("string"));
+  const failsPattern = (node: SchemaNode) => {
+    const pattern = schema.patterns.get(node);
+    // Zod lists a pattern without its flags.
+    return (
+      pattern && !pattern.test(text) && !(policy.validates && new RegExp(pattern, `${pattern.flags}ims`).test(text))
+    );
+  };
+  if (strings.length > 0 && strings.every(failsPattern))
+    return { keys, kind: "pattern", message: "does not match its pattern" };
+
+  if (isFilePathAt(policy, path) && !nodes.some(literalsOf) && !obeys(text, FILE_PATH_RULE, nodes)) {
+    return { keys, kind: "path", message: FILE_PATH_RULE.pattern.message };
+  }
+  if (!property || strings.length === 0 || policy.without?.includes("loose-id")) return undefined;
+  const configured = policy.idPattern?.(property.path);
+  if (typeof configured === "string") {
+    return compilePattern(configured)?.test(text) === false
+      ? { keys, kind: "id", message: `must match ${configured}` }
+      : undefined;
+  }
+  if (configured === false || !isIdName(property.name) || nodes.some(hasForm)) return undefined;
+  const all = [...property.lists, ...nodes];
+  const examples = all.flatMap((node) => [...(node.examples ?? []), node.default ?? null]);
+  const rule = idRuleFor({
+    name: property.name,
+    optional: property.optional,
+    description: descriptionOf(all),
+    examples,
+  });
+  return !rule || obeys(text, rule, nodes) ? undefined : { keys, kind: "id", message: rule.pattern.message };
+}
+
+function obeys(text: string, { pattern, maxLength }: StringRule, nodes: SchemaNode[]): boolean {
+  const isShort = text.length <= maxLength || nodes.some((node) => node.maxLength !== undefined);
+  return isShort && new RegExp(pattern.source, pattern.flags).test(text);
+}
+
+function descriptionOf(nodes: SchemaNode[]): string {
+  return nodes.flatMap((node) => node.description ?? []).join("\n");
+}
+
+/** Looks through all of `args`, in a loop since it may be nested very deeply. */
+export function findPrototypeKey(args: Json): { problem?: Problem; isSmall?: boolean } {
+  const pending = [{ value: args, keys: [] as string[] }];
+  let size = 0;
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (typeof next.value !== "object" || next.value === null) continue;
+    for (const [key, value] of Object.entries(next.value)) {
+      size += next.keys.length < 6 ? 1 : Infinity;
+      const isConstructor = key === CONSTRUCTOR_KEY && isJsonObject(value) && Object.hasOwn(value, PROTOTYPE_KEY);
+      if (key === PROTO_KEY || isConstructor) {
+        const keys = [...next.keys, isConstructor ? `${key}.${PROTOTYPE_KEY}` : key];
+        return { problem: { keys, kind: "prototype-key", message: "this key is not allowed" } };
+      }
+      if (typeof value === "object")
+        pending.push({ value, keys: next.keys.length < 6 ? [...next.keys, key] : next.keys });
+    }
+  }
+  return { isSmall: size <= 1000 };
+}
