@@ -1,6 +1,6 @@
 import type { ArgumentSelector } from "../schema/policy/selectors.js";
-import type { RuleId, Severity } from "../rules/catalogue.js";
-import type { Finding } from "./audit.js";
+import type { RuleId } from "./rule-ids.js";
+import type { Finding, Severity } from "./audit.js";
 
 export type { ArgumentSelector };
 

@@ -2,7 +2,7 @@ import { debuglog } from "node:util";
 import type { Baseline } from "../config/baseline.js";
 import type { Audit, FileError } from "../model/audit.js";
 import type { Config } from "../model/settings.js";
-import type { RuleId } from "../rules/catalogue.js";
+import type { RuleId } from "../model/rule-ids.js";
 import type { Skims } from "../syntax/skim.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
@@ -41,10 +41,9 @@ export async function runJob(
   { work, rules, baseline, builder }: Run,
   pkg: Package,
   config: Config,
-  skims?: Skims,
 ): Promise<Finished> {
   try {
-    const product = narrowToProductCode(pkg, skims);
+    const product = narrowToProductCode(pkg);
     const selection = new Selection(config, rules, baseline);
     const outcome = await work({ pkg, config, rules, baseline, selection, skims: product.skims });
     if (outcome.tools.length === 0) outcome.warnings = [...(outcome.warnings ?? []), ...warnOfUnread(product)];
