@@ -1,10 +1,11 @@
 import { configuredPolicy, matchesWildcard } from "../schema/policy/selectors.js";
 import type { Json } from "../schema/types.js";
 import { asValidatorMight, mend, parseLossless } from "./conversions.js";
-import { findPrototypeKey, findWeaknesses, MOST_PROBLEMS } from "./hardening.js";
+import { findWeaknesses, MOST_PROBLEMS } from "./hardening.js";
 import type { ClientOptions, GuardOptions, ToolPolicy } from "./options.js";
 import type { ListedSchema, Place } from "./places.js";
 import { problemsIn, type Problem } from "./problems.js";
+import { survey } from "./survey.js";
 import { errorsOf } from "./validator.js";
 
 export function policyFor(tool: string, options: GuardOptions): ToolPolicy {
@@ -49,8 +50,10 @@ export function checkArguments(
 }
 
 function findProblems(given: Json | undefined, root: Place, schema: ListedSchema, problems: Problem[]): void {
-  const args = given === undefined ? {} : given;
-  const { problem, isSmall } = findPrototypeKey(args);
+  const sent = given === undefined ? {} : given;
+  const { problem, isSmall, hasUndefined } = survey(sent);
+  // A transport in memory, as in a test, hands over what JSON would leave out.
+  const args = hasUndefined ? (JSON.parse(JSON.stringify(sent)) as Json) : sent;
   if (problem) problems.push(problem);
   else findWeaknesses(args, root, schema, problems);
   if (problem || problems.length >= MOST_PROBLEMS) return;

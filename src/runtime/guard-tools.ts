@@ -19,34 +19,31 @@ const OPTIONS: GuardOptions = {};
  * It also takes a server's class, for all its instances, or a transport that has not been started.
  */
 export function guardTools<T>(server: T, options: GuardOptions = {}): T {
+  if (server instanceof Promise) server.then((made: unknown) => guardTools(made, options)).catch(() => undefined);
   const given = Object(server) as Guardable;
-  const target = (typeof server === "function" && given.prototype) || given;
-  const validates = "registerTool" in target || "tool" in target;
+  const isClass = typeof server === "function";
+  // An McpServer can be connected through its inner server too.
+  const targets = isClass ? [given.prototype ?? {}] : [given, Object(given.server) as Guardable];
+  const validates = targets.some((target) => "registerTool" in target || "tool" in target);
   const all = { ...OPTIONS, ...options };
   all.tools = [{ name: "*", validates }, ...(all.tools ?? [])];
 
-  if (server instanceof Promise)
-    void server.then(
-      (made: unknown) => guardTools(made, options),
-      () => undefined,
-    );
-  guardTransport(target, all);
-  // An McpServer can be connected through its inner server too. The getters of a class need an instance.
-  for (const each of target === given ? [target, target.server] : [target]) {
-    const connect = each?.connect;
-    if (!each || !isReal(connect)) continue;
-    each.connect = function (...args) {
-      guardTransport(args[0] as Guardable | undefined, all);
-      return connect?.apply(this, args);
+  guardTransport(given, all);
+  for (const target of targets) {
+    const { connect } = target;
+    if (!connect || !isReal(connect)) continue;
+    target.connect = function (...args) {
+      guardTransport(Object(args[0]) as Guardable, all);
+      return connect.apply(this, args);
     };
-    if (target === given && isReal(each.transport?.send)) intercept(each.transport as Transport, all);
+    if (!isClass && isReal(target.transport?.send)) intercept(target.transport as Transport, all);
   }
   return server;
 }
 
 /** Every SDK sets `onmessage` and then calls `start`, which is the moment to step in. */
-function guardTransport(candidate: Guardable | undefined, options: GuardOptions): void {
-  if (!isReal(candidate?.start) || !isReal(candidate?.send)) return;
+function guardTransport(candidate: Guardable, options: GuardOptions): void {
+  if (!isReal(candidate.start) || !isReal(candidate.send)) return;
   const transport = candidate as Transport;
   const start = transport.start.bind(transport);
   transport.start = () => {

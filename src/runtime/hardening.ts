@@ -4,7 +4,6 @@ import { isFilePathAt, policyAt } from "../schema/policy/allowances.js";
 import { FILE_PATH_RULE, type StringRule } from "../schema/policy/id-forms.js";
 import { idRuleFor, isIdName } from "../schema/policy/ids.js";
 import { hasForm, keysNamedBy, literalsOf, type SchemaNode } from "../schema/policy/nodes.js";
-import { CONSTRUCTOR_KEY, PROTO_KEY, PROTOTYPE_KEY } from "../schema/policy/prototype-keys.js";
 import { keysByKind, signOfUndeclaredKeys } from "../schema/policy/undeclared-keys.js";
 import type { Json, JsonObject } from "../schema/types.js";
 import { nodesAt, patternPropertyOf, placeOfItem, placeOfKey, type ListedSchema, type Place } from "./places.js";
@@ -115,24 +114,4 @@ function obeys(text: string, { pattern, maxLength }: StringRule, nodes: SchemaNo
 
 function descriptionOf(nodes: SchemaNode[]): string {
   return nodes.flatMap((node) => node.description ?? []).join("\n");
-}
-
-/** Looks through all of `args`, in a loop since it may be nested very deeply. */
-export function findPrototypeKey(args: Json): { problem?: Problem; isSmall?: boolean } {
-  const pending = [{ value: args, keys: [] as string[] }];
-  let size = 0;
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    if (typeof next.value !== "object" || next.value === null) continue;
-    for (const [key, value] of Object.entries(next.value)) {
-      size += next.keys.length < 6 ? 1 : Infinity;
-      const isConstructor = key === CONSTRUCTOR_KEY && isJsonObject(value) && Object.hasOwn(value, PROTOTYPE_KEY);
-      if (key === PROTO_KEY || isConstructor) {
-        const keys = [...next.keys, isConstructor ? `${key}.${PROTOTYPE_KEY}` : key];
-        return { problem: { keys, kind: "prototype-key", message: "this key is not allowed" } };
-      }
-      if (typeof value === "object")
-        pending.push({ value, keys: next.keys.length < 6 ? [...next.keys, key] : next.keys });
-    }
-  }
-  return { isSmall: size <= 1000 };
 }

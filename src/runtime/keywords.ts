@@ -2,9 +2,12 @@ import { getOwn, isJsonObject } from "../schema/json.js";
 import { compilePattern } from "../schema/patterns.js";
 import { policyAt } from "../schema/policy/allowances.js";
 import type { SchemaNode } from "../schema/policy/nodes.js";
-import type { ArgumentPath, Json, JsonObject } from "../schema/types.js";
+import type { ArgumentPath, Json } from "../schema/types.js";
 import type { ToolPolicy } from "./options.js";
 import { hasType, type ListedSchema } from "./places.js";
+
+/** A schema as a server lists it, where any keyword may hold anything. */
+export type RawNode = Partial<Record<keyof SchemaNode | "nullable" | "optional" | "example" | "uniqueItems", Json>>;
 
 const TYPE_NAME = /^(?:string|number|integer|boolean|null|array|object)$/;
 
@@ -16,7 +19,7 @@ const LOOSE_FORMATS: Record<string, string> = {
 };
 
 /** Reads the keywords that real schemas get wrong, or that the validator would apply too strictly. */
-export function readValueKeywords(node: SchemaNode, raw: JsonObject, schema: ListedSchema): void {
+export function readValueKeywords(node: SchemaNode, raw: RawNode, schema: ListedSchema): void {
   const types = [raw.type ?? []].flat().map((type) => (typeof type === "string" ? type.toLowerCase() : "null"));
   if (!types.every((type) => TYPE_NAME.test(type))) schema.skipped.push("type");
   else if (types.length > 0) Object.assign(node, { type: types });
@@ -26,14 +29,12 @@ export function readValueKeywords(node: SchemaNode, raw: JsonObject, schema: Lis
   if (Array.isArray(raw.enum) && raw.enum.some(isOfType)) node.enum = raw.enum;
   if (raw.example !== undefined) node.examples = [...(node.examples ?? []), raw.example];
   if (raw.uniqueItems === true) schema.sets.add(node);
-  if (node.required && isJsonObject(raw.properties)) {
-    const properties = raw.properties;
-    node.required = node.required.filter((key) => {
-      const property = getOwn(properties, key);
-      const isFilledIn = isJsonObject(property) && schema.policy.validates && property.default !== undefined;
-      return !isFilledIn && !(isJsonObject(property) && (property.optional === true || property.required === false));
-    });
-  }
+  const isOptional = (key: string) => {
+    const property = isJsonObject(raw.properties) ? getOwn(raw.properties, key) : undefined;
+    const { optional, required, default: fallback } = Object(property) as RawNode;
+    return optional === true || required === false || (schema.policy.validates && fallback !== undefined);
+  };
+  if (node.required) node.required = node.required.filter((key) => !isOptional(key));
 
   const loose = getOwn(LOOSE_FORMATS, node.format ?? "");
   const source = typeof raw.pattern === "string" ? raw.pattern : loose;

@@ -2,7 +2,7 @@ import { getOwn, isJsonObject } from "../schema/json.js";
 import { extraTypesAt, policyReaches } from "../schema/policy/allowances.js";
 import type { SchemaNode, Subschema } from "../schema/policy/nodes.js";
 import { ANY, type ArgumentPath, type Json } from "../schema/types.js";
-import { allowKeys, readValueKeywords } from "./keywords.js";
+import { allowKeys, readValueKeywords, type RawNode } from "./keywords.js";
 import type { ToolPolicy } from "./options.js";
 import type { ListedSchema } from "./places.js";
 
@@ -13,7 +13,7 @@ const BOUND = /^(?:(?:min|max)(?:imum|Length|Items|Properties|Contains)|exclusiv
 
 /** Copies the keywords that are well formed, and adds what the policy allows. */
 export function readListedSchema(listed: unknown, policy: ToolPolicy): ListedSchema {
-  const document = JSON.parse(JSON.stringify(listed)) as Json;
+  const document = JSON.parse(JSON.stringify(listed ?? {})) as Json;
   const schema: ListedSchema = {
     root: true,
     targets: {},
@@ -25,16 +25,18 @@ export function readListedSchema(listed: unknown, policy: ToolPolicy): ListedSch
   };
   const losses = () => schema.skipped.length + schema.patterns.size + schema.sets.size;
 
-  function read(raw: Json | undefined, path: ArgumentPath): Subschema {
-    if (!isJsonObject(raw)) return raw !== false;
+  function read(given: Json, path: ArgumentPath): Subschema {
+    if (!isJsonObject(given)) return given !== false;
+    const raw: RawNode = given;
     const copy: Record<string, unknown> = {};
-    for (const [keyword, value] of Object.entries(raw)) {
+    for (const [keyword, value] of Object.entries(given)) {
       const before = losses();
       if (keyword === "properties" || SAME_VALUE.test(keyword) || INNER_VALUES.test(keyword)) {
         const children = readChildren(keyword, value, path);
-        // A part that accepts too much would make these three refuse too much.
-        if (losses() === before || !/^(?:not|if|oneOf)$/.test(keyword)) copy[keyword] = children;
-        else if (keyword === "oneOf") copy.anyOf ??= children;
+        // A part that accepts too much would make `not`, `if` and `oneOf` refuse too much.
+        const isExact = losses() === before;
+        if (isExact || !/^(?:not|if)$/.test(keyword))
+          copy[keyword === "oneOf" && !isExact ? "anyOf" : keyword] = children;
       } else if (isPlainKeyword(keyword, value)) copy[keyword] = value;
     }
     const node = copy as SchemaNode;
@@ -95,5 +97,6 @@ function isPlainKeyword(keyword: string, value: Json): boolean {
   if (BOUND.test(keyword)) return typeof value === "number";
   if (keyword === "description" || keyword === "format") return typeof value === "string";
   if (keyword === "required" || keyword === "examples") return Array.isArray(value);
-  return keyword === "const" || keyword === "default" || (keyword === "dependentRequired" && isJsonObject(value));
+  if (keyword === "dependentRequired") return isJsonObject(value) && Object.values(value).every(Array.isArray);
+  return keyword === "const" || keyword === "default";
 }

@@ -1,4 +1,3 @@
-import { isJsonObject } from "../schema/json.js";
 import type { Json } from "../schema/types.js";
 import type { Message } from "./messages.js";
 import type { ListedSchema } from "./places.js";
@@ -28,7 +27,8 @@ export function learnTools(list: ToolList, answer: Message): boolean {
   const tools = answer.result?.tools;
   if (!Array.isArray(tools)) return false;
   for (const tool of tools) {
-    if (isJsonObject(tool) && typeof tool.name === "string") list.set(tool.name, { inputSchema: tool.inputSchema });
+    const { name, inputSchema } = Object(tool) as { name?: unknown; inputSchema?: unknown };
+    if (typeof name === "string") list.set(name, { inputSchema });
   }
   return true;
 }
@@ -39,14 +39,12 @@ export async function askForTools(
   deliver: (message: Message) => void,
   timeout: number,
 ): Promise<ToolList | "failed" | "timed out"> {
-  // The rest of `_meta` can hold the protocol version, and whatever else the server tells its callers apart by.
-  const _meta = { ...call.params?._meta };
-  delete _meta.progressToken;
-  delete _meta["io.modelcontextprotocol/related-task"];
+  // `_meta` can hold the protocol version, and whatever else the server tells its callers apart by.
+  const meta = Object.entries(call.params?._meta ?? {}).filter(([key]) => !/^progressToken$|\/related-task$/.test(key));
   const deadline = Date.now() + timeout;
   const list: ToolList = new Map();
   const cursors: Set<Json> = new Set();
-  let params: NonNullable<Message["params"]> = Object.keys(_meta).length > 0 ? { _meta } : {};
+  let params: NonNullable<Message["params"]> = meta.length > 0 ? { _meta: Object.fromEntries(meta) } : {};
   while (cursors.size < 1000) {
     const id = OWN_ID + Math.random().toString(36).slice(2);
     const answer: Message | undefined = await new Promise((resolve) => {

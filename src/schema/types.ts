@@ -1,4 +1,5 @@
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type Json = null | boolean | number | string | JsonArray | JsonObject;
+type JsonArray = Json[];
 export interface JsonObject {
   [key: string]: Json;
 }
