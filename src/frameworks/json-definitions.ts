@@ -1,6 +1,7 @@
 import { placeOf } from "../facts/json-of.js";
 import { readJsonSchema } from "../facts/read-schema.js";
-import type { Limitation, Site, Tool, ToolSchema } from "../model/site.js";
+import type { Limitation, Site, Tool } from "../model/site.js";
+import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Pointer } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
 import { loadModule } from "../interpret/modules.js";
@@ -28,7 +29,7 @@ const CONTAINER = /^(?:result|tools|functions?|function_?declarations)$/i;
 const DEEPEST = 8;
 
 /** OpenAPI and its like have `parameters` too, but what follows there is not a keyword of JSON Schema. */
-const HINT =
+const PREFILTER =
   /"(?:input_?[sS]chema|parameters_?[jJ]son_?[sS]chema)"\s*:|"parameters"\s*:\s*\{\s*(?:\/|"(?:type|properties|required|additionalProperties|description|title|\$\w+)")/;
 
 const isRecord = (data: unknown): data is Record<string, unknown> =>
@@ -87,13 +88,13 @@ export const hasDefinitions = (data: unknown): boolean => definitionsIn(data).le
 /** The prefilter for JSON files. */
 export function holdsDefinitions(project: Project, path: string): boolean {
   const text = project.text(path);
-  return HINT.test(text) && hasDefinitions(readLoosely(text));
+  return PREFILTER.test(text) && hasDefinitions(readLoosely(text));
 }
 
 /** With no handler to look at, a definition is only as good as its types, so a wrong one is more than a blemish. */
 function withTypeLimitations(schema: ToolSchema): ToolSchema {
   const limitationAt = (pointer: Pointer, message: string): Limitation => ({
-    at: schema.locate([...pointer, "type"]),
+    at: sourceOf(schema, [...pointer, "type"]),
     message,
     advice: "Correct the schema.",
     effect: "part-open",
@@ -124,7 +125,6 @@ function toolOf(m: Machine, root: Value, { path, schemaKey }: Definition): Tool 
     at: placeOf(object, "name"),
     description: typeof description === "string" ? description : undefined,
     schema: schema && withTypeLimitations(schema),
-    trace: undefined,
     validation: { by: "unknown" },
     limitations: limitation ? [limitation] : [],
   };
@@ -145,6 +145,7 @@ function sitesIn(m: Machine, path: string): Site[] {
       limitations: [],
       unlisted: [],
       advertisesStrictness: provider !== "gemini" || schemaKey !== "parameters",
+      enforcement: { kind: "none" },
     };
     sites.set(provider + schemaKey, site);
     const tool = toolOf(m, root, definition);
@@ -165,6 +166,8 @@ function sitesIn(m: Machine, path: string): Site[] {
 /** Tool definitions that are saved as JSON, less the files whose tools some code was found to serve. */
 export function jsonDefinitions(m: Machine, paths: string[], served: Site[]): Site[] {
   const tools = served.flatMap((site) => site.tools);
-  const used = new Set(tools.flatMap(({ at, schema }) => [at.file.path, schema?.locate(["properties"]).file.path]));
+  const used = new Set(
+    tools.flatMap(({ at, schema }) => [at.file.path, schema && sourceOf(schema, ["properties"]).file.path]),
+  );
   return paths.filter((path) => !used.has(path)).flatMap((path) => sitesIn(m, path));
 }

@@ -1,6 +1,8 @@
 import type { Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Framework } from "../framework.js";
+import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
+import { PROVIDERS } from "../providers/index.js";
 import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
@@ -20,12 +22,20 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
     effect: "skipped",
   });
   const [framework = "openai"] = providers;
-  return { framework, at, tools: [tool], limitations: [], unlisted: [], advertisesStrictness: !isOpenApi };
+  return {
+    framework,
+    at,
+    tools: [tool],
+    limitations: [],
+    unlisted: [],
+    advertisesStrictness: !isOpenApi,
+    enforcement: { kind: "none" },
+  };
 }
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
 export const functionCalling: Framework = {
-  hint: /\b(?:zodFunction|zodResponsesFunction|betaZodTool|input_schema|parametersJsonSchema|function_?[dD]eclarations|tool_calls|tool_call_id|tool_use|tool_use_id|function_call|function_call_output|functionCalls?|functionResponses?|(?:Schema)?Type\.OBJECT)\b|\btype["']?: ?["']function["']/,
+  prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES],
   watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node) || callsZodHelper(node)),
   sites(captures, m, earlier) {
     const { definitions, offers, limitations } = readDefinitions(m, captures);
@@ -48,6 +58,7 @@ export const functionCalling: Framework = {
         limitations: [limitation],
         unlisted: [],
         advertisesStrictness: false,
+        enforcement: { kind: "none" },
       })),
     ];
   },
