@@ -28,6 +28,7 @@ import {
 } from "./values.js";
 import { callUnknown, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
+import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
 import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
 
@@ -62,6 +63,7 @@ function resolveGetter(m: Machine, at: At, stored: Value, receiver: Value): Valu
 }
 
 function readProperty(m: Machine, at: At, object: Holder, key: string, receiver: Value): Value {
+  m.noteRead(object);
   const isOwn = object.props.has(key);
   const stored = isOwn ? object.props.get(key) : MISSING;
   if (isOwn && object.spreads.length === 0 && !is(stored, "choice")) return resolveGetter(m, at, stored, receiver);
@@ -109,6 +111,7 @@ export function mayBeFilledLater(m: Machine, array: ArrayValue): boolean {
 }
 
 function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
+  m.noteRead(array);
   const { items } = array;
   if (key === "length") {
     const mayDiffer = items.some(mayBeMissing) || mayBeFilledLater(m, array);
@@ -121,6 +124,7 @@ function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
 
 export function getMember(m: Machine, at: At, object: Value, key: Value): Value {
   if (is(object, "choice")) {
+    m.step(object.options.length - 1);
     const usable = object.options.filter((option) => option !== undefined && option !== null && option !== MISSING);
     return choice(usable.map((option) => getMember(m, at, option, key)));
   }
@@ -164,7 +168,10 @@ export const isCertain = (m: Machine, target: Heap): boolean => target.born >= m
 export function setProperty(m: Machine, target: Holder, key: string, value: Value): void {
   willChange(m, target);
   const certain = isCertain(m, target);
-  target.props.set(key, certain ? value : choice([target.props.has(key) ? target.props.get(key) : MISSING, value]));
+  target.props.set(
+    key,
+    certain ? value : join(m, target.at, target.props.has(key) ? target.props.get(key) : MISSING, value),
+  );
   if (certain && target.spreads.length > 0) {
     target.spreads = target.spreads.map(({ source, shadowed }) => ({ source, shadowed: new Set([...shadowed, key]) }));
   }
@@ -181,9 +188,10 @@ function isReplaceable(key: string, value: Value): boolean {
 function mayReplace(m: Machine, target: Holder, replacement: (key: string, value: Value) => Value): void {
   if (followsHandler(m)) return;
   willChange(m, target);
+  m.step(target.props.size);
   for (const [key, value] of target.props) {
-    if (optionsOf(value).some((option) => isReplaceable(key, option))) {
-      target.props.set(key, choice([value, replacement(key, value)]));
+    if (!isSaturated(value) && optionsOf(value).some((option) => isReplaceable(key, option))) {
+      target.props.set(key, join(m, target.at, value, replacement(key, value)));
     }
   }
 }
@@ -243,7 +251,7 @@ export function setMember(m: Machine, at: At, target: Value, key: Value, value: 
         append(m, one, [isVague(key) ? maybe(value) : value]);
       else {
         willChange(m, one);
-        one.items[key] = isCertain(m, one) ? value : choice([one.items[key], value]);
+        one.items[key] = isCertain(m, one) ? value : join(m, at, one.items[key], value);
       }
     } else if (!hasProps(one)) continue;
     else if (isVague(key)) setUnknownKey(m, at, one, key, value);
@@ -274,6 +282,8 @@ export function copyProperties(m: Machine, at: At, target: Holder, source: Value
   }
   if (is(source, "input")) m.emit(at, { kind: "enumerate", input: source });
   if (!hasProps(source)) return addSpread(m, target, source, except);
+  m.noteRead(source);
+  m.step(source.props.size);
   m.copied.add(source.at.node);
   for (const spread of source.spreads) addSpread(m, target, spread.source, new Set([...spread.shadowed, ...except]));
   for (const [key, stored] of Array.from(source.props)) {
@@ -316,6 +326,7 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
 
 /** What iterating over a value gives. An item that may be absent is a choice with `MISSING`. */
 export function itemsOf(m: Machine, at: At, source: Value): Value[] {
+  m.noteRead(source);
   if (is(source, "array")) return [...source.items];
   if (is(source, "choice")) {
     const items = source.options.flatMap((option) => itemsOf(m, at, option));

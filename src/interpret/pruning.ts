@@ -1,20 +1,18 @@
 import {
-  hasProps,
   is,
   isPrimitive,
   isTainted,
-  isVague,
   opaque,
   operandsOf,
-  settled,
   TOO_LONG,
-  type ObjectValue,
   unknown,
   type FunctionValue,
   type Value,
 } from "./values.js";
-import { DEEPEST_STACK, enter } from "./calls.js";
+import { DEEPEST_STACK } from "./calls.js";
 import type { Invocation, Machine, Request } from "./machine.js";
+import { callInSearch, CHEAP_STEPS } from "./search-calls.js";
+import { enterOrReplay } from "./summaries/index.js";
 
 // Following every call of a large program down every branch takes exponential time. These limits pass over the calls
 // that can show nothing new about the arguments.
@@ -23,41 +21,35 @@ import type { Invocation, Machine, Request } from "./machine.js";
 const SIDE_CALL_STEPS = 50_000;
 /** The steps that a request may spend, all told, in one function that is given only parts of the arguments. */
 const PARTS_CALL_STEPS = 15_000;
-/** A side call that takes more than this and gives no object is not worth making again. */
-const CHEAP_STEPS = 300;
-/** What a function may cost in all, outside a request, before it has shown that it concerns tools. */
-const FRUITLESS_STEPS = 2000;
 /** How often one request follows a function with arguments of the same kind. */
 const MOST_REPEATS = 2;
 
 /** Whether a value is, or holds, something of the current request's. */
-export function carriesInput(m: Machine, value: Value, depth = 4): boolean {
+export function carriesInput(m: Machine, value: Value, depth = 4, seen?: Map<Value, number>): boolean {
   if (!m.request || isPrimitive(value)) return false;
-  if (is(value, "choice")) return value.options.some((option) => carriesInput(m, option, depth));
-  if (!("born" in value) || m.predatesRequest(value) || depth === 0) return isTainted(value);
-  if (is(value, "function")) return false;
-  if (hasProps(value) && value.spreads.some(({ source }) => isTainted(source))) return true;
-  const parts = hasProps(value) ? value.props.values() : is(value, "array") ? value.items : value.entries.values();
-  for (const part of parts) if (carriesInput(m, part, depth - 1)) return true;
+  if (value.kind === "choice") {
+    // The options of a choice tend to hold the same things.
+    seen ??= new Map();
+    for (const option of value.options) if (carriesInput(m, option, depth, seen)) return true;
+    return false;
+  }
+  if (value.kind === "opaque") return value.tainted;
+  if (!("born" in value)) return value.kind === "input";
+  if (value.kind === "function" || depth === 0 || m.predatesRequest(value) || (seen?.get(value) ?? 0) >= depth)
+    return false;
+  seen?.set(value, depth);
+  if (value.kind === "object") for (const { source } of value.spreads) if (isTainted(source)) return true;
+  const parts =
+    value.kind === "object" ? value.props.values() : value.kind === "array" ? value.items : value.entries.values();
+  for (const part of parts) if (typeof part === "object" && carriesInput(m, part, depth - 1, seen)) return true;
   return false;
-}
-
-const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
-
-export const hasSchemaKey = ({ props }: ObjectValue): boolean => SCHEMA_KEYS.some((key) => props.has(key));
-
-function idOf(m: Machine, thing: object): number {
-  const { ids } = m.request as Request;
-  let id = ids.get(thing);
-  if (id === undefined) ids.set(thing, (id = ids.size));
-  return id;
 }
 
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${idOf(m, value)}`;
-  if (value.kind === "function") return `f${idOf(m, value.at.node)}`;
+  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${m.idOf(value)}`;
+  if (value.kind === "function") return `f${m.idOf(value.at.node)}`;
   if (depth === 0) return "";
   switch (value.kind) {
     case "choice":
@@ -85,14 +77,19 @@ function sketchAll(m: Machine, parts: Value[], depth: number): string {
   return [...new Set(parts.map((part) => sketch(m, part, depth)))].join();
 }
 
-function followOnce(m: Machine, request: Request, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
+function followOnce(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   // A closure of this request is told apart by its variables, which are not looked into.
-  if (!m.predatesRequest(callee)) return enter(m, callee, receiver, args, at);
-  const key = [callee, receiver, ...args].map((value) => sketch(m, value, 3)).join("|");
+  if (!m.predatesRequest(callee)) return enterOrReplay(m, request, callee, call);
+  let key = "";
+  for (const value of [callee, call.receiver, ...call.args]) key += `${sketch(m, value, 3)}|`;
   const earlier = request.followed.get(key);
-  if (earlier && earlier.count >= MOST_REPEATS) return earlier.value;
-  const value = enter(m, callee, receiver, args, at);
-  request.followed.set(key, { count: (earlier?.count ?? 0) + 1, value });
+  if (earlier && earlier.count >= MOST_REPEATS) {
+    if ([call.receiver, ...call.args].some((value) => carriesInput(m, value))) m.noteLimit(earlier.since);
+    return earlier.value;
+  }
+  const since = earlier?.since ?? m.clock;
+  const value = enterOrReplay(m, request, callee, call);
+  request.followed.set(key, { count: (earlier?.count ?? 0) + 1, since, value });
   return value;
 }
 
@@ -136,49 +133,20 @@ function holdsAllArguments(m: Machine, value: Value, depth = 3): boolean {
   return parts.some((part) => holdsAllArguments(m, part, depth - 1));
 }
 
-/** Whether a value could be a tool, a schema, or something that collects them. */
-function mayConcernTools(value: Value): boolean {
-  if (is(value, "choice")) return value.options.some(mayConcernTools);
-  if (is(value, "promise")) return mayConcernTools(value.value);
-  if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
-  return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
-}
-
-/** While tools are looked for, a costly function that has never had to do with any is not followed again. */
-function followWithinReason(m: Machine, callee: FunctionValue, { receiver, args, at }: Invocation): Value {
-  const cost = m.costs.get(callee.at.node) ?? { calls: 0, steps: 0, isFruitful: false };
-  m.costs.set(callee.at.node, cost);
-  if (cost.isFruitful || args.some(mayConcernTools)) return enter(m, callee, receiver, args, at);
-  if (cost.steps > FRUITLESS_STEPS && cost.steps > cost.calls * CHEAP_STEPS) return unknown(at, TOO_LONG);
-
-  const { steps, finds } = m;
-  try {
-    const value = enter(m, callee, receiver, args, at);
-    const result = settled(value);
-    const isKnown = (result !== undefined && !isVague(result) && !args.some(isVague)) || mayConcernTools(result);
-    cost.isFruitful = m.finds > finds || isKnown;
-    return value;
-  } finally {
-    cost.calls++;
-    cost.steps += m.steps - steps;
-  }
-}
-
 /** Calls one of the user's functions, unless that can show nothing new. */
 export function callFunction(m: Machine, callee: FunctionValue, call: Invocation): Value {
   const { request } = m;
   const { receiver, args, at } = call;
-  if (!request || request.isExhaustive) return followWithinReason(m, callee, call);
+  if (!request || request.isExhaustive) return callInSearch(m, callee, call);
   const isGivenInput = args.some((arg) => carriesInput(m, arg));
   if (isGivenInput) m.emit(at, { kind: "enter", callee, args });
   if (isGivenInput && m.frame.depth >= DEEPEST_STACK) request.cutShort ??= at;
 
   const isOfRequest = (value: Value): boolean =>
-    (value !== undefined && value === request.name) ||
-    (is(value, "function") ? !m.predatesRequest(value) : carriesInput(m, value));
+    (value !== undefined && value === request.name) || (is(value, "function") && !m.predatesRequest(value));
   const values = [callee, receiver, ...args];
   const isGivenAll = isGivenInput && values.some((value) => holdsAllArguments(m, value));
   if (isGivenInput && !isGivenAll) return followWithParts(m, request, callee, call);
-  const matters = isGivenInput || m.frame.depth === 0 || values.some(isOfRequest);
+  const matters = isGivenInput || m.frame.depth === 0 || values.some(isOfRequest) || carriesInput(m, receiver);
   return matters ? followOnce(m, request, callee, call) : followAside(m, request, callee, call);
 }
