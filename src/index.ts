@@ -11,5 +11,5 @@ export { fix } from "./run/fix.js";
 export type * from "./run/options.js";
 export { trace } from "./run/trace.js";
 export { SchemaLimitError } from "./schema/limits.js";
-export { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "./schema/schema-to-zod.js";
+export { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "./generated/schema-to-zod.js";
 export { UsageError } from "./workspace/usage-error.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { normaliseSchema } from "../../src/schema/normalise.js";
-import { schemaToZod } from "../../src/schema/schema-to-zod.js";
+import { schemaToZod } from "../../src/generated/schema-to-zod.js";
 import { emitZod } from "../../src/schema/zod/emit.js";
 import { compile, object, OPTIONS, refusalOf, run, sourceOf, ZODS } from "./support/compile.js";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { JsonFileError, decodeJsonBytes, parseJson, readJsonFile } from "../config/json-file.js";
 import { brief } from "../report/safe-text.js";
 import { SchemaLimitError } from "../schema/limits.js";
-import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../schema/schema-to-zod.js";
+import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../generated/schema-to-zod.js";
 import type { Draft, Json, JsonObject } from "../schema/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Terminal, print, writeOutputFile } from "./streams.js";

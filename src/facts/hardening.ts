@@ -64,6 +64,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       ...configuredPolicy(config, tool.name),
       emptyObjects: emptyObjectsOf(schema, usage).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
       filePaths: paths.map(({ textPath }) => textPath),
+      interpolated: usage?.sinks.flatMap(({ kind, path }) => (kind === "path" ? [] : [path])),
       without: without.filter((rule) => rule !== "unchecked-path"),
     };
     hardening = Object.assign(harden(withHandlerNeeds(tool, schema.json), policy), { leniency, policy });

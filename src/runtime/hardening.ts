@@ -1,6 +1,6 @@
 import { isJsonObject } from "../schema/json.js";
 import { compilePattern } from "../schema/patterns.js";
-import { isFilePathAt, policyAt } from "../schema/policy/allowances.js";
+import { isFilePathAt, isInterpolatedAt, policyAt } from "../schema/policy/allowances.js";
 import { FILE_PATH_RULE, type StringRule } from "../schema/policy/id-forms.js";
 import { idRuleFor, isIdName } from "../schema/policy/ids.js";
 import { hasForm, keysNamedBy, literalsOf, type SchemaNode } from "../schema/policy/nodes.js";
@@ -101,6 +101,7 @@ export function stringProblem(
   const rule = idRuleFor({
     name: property.name,
     optional: property.optional,
+    isInterpolated: isInterpolatedAt(policy, path),
     description: descriptionOf(all),
     examples,
   });

@@ -94,13 +94,15 @@ export const EXTENSIONS = new Set([
   "x-annotations",
 ]);
 
-/** A pattern that is written once per module, as a constant. */
+/** One of our own forms of string, or a pattern from the config. */
 export interface NamedPattern {
   name: string;
   source: string;
   flags: string;
   /** What a caller is told when a value does not match. */
   message: string;
+  /** Whether the node's `maxLength` came with this pattern, and is not the user's. */
+  setsMaxLength?: boolean;
 }
 
 /** A keyword that is malformed or cannot be enforced, or a pattern that can backtrack badly. */
@@ -125,7 +127,13 @@ export interface EmitOptions {
   zodVersion?: string;
   /** The local name of Zod. The default is `z`. */
   z?: string;
-  /** Names that helpers and fragments must avoid. */
+  /** The local name of a helper of the runtime, which the caller supplies. The default is its own. */
+  helperName?: (name: string) => string;
+  /** Whether JavaScript needs types in comments. */
+  checkJs?: boolean;
+  /** Whether patterns from the config are kept from clients. */
+  hidesPatterns?: boolean;
+  /** Names that patterns and fragments must avoid. */
   taken?: ReadonlySet<string>;
 }
 
@@ -134,7 +142,7 @@ export interface Declaration {
   name: string;
   kind: "helper" | "fragment" | "schema";
   code: string;
-  /** The names of the declarations that it refers to. */
+  /** The names of the declarations and the helpers that it refers to. */
   uses: string[];
   /** Of a root: whether it is a ZodObject, which has `.shape`. */
   hasShape?: boolean;
@@ -156,6 +164,8 @@ export interface HardeningPolicy {
   emptyObjects?: ArgumentPath[];
   /** Strings that reach the file system. */
   filePaths?: ArgumentPath[];
+  /** Values that reach SQL or a shell, where an ID may not hold `;`. */
+  interpolated?: ArgumentPath[];
   /** The pattern that the config gives an argument: false where it is no ID, undefined where the config is silent. */
   idPattern?(path: ArgumentPath): string | false | undefined;
   /** Whether the config leaves an object open. */

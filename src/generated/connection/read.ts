@@ -4,7 +4,7 @@ import type { Json } from "../../schema/types.js";
 import { digest } from "../fingerprint.js";
 import { textOf } from "../shape.js";
 import { parseStamp } from "../stamp.js";
-import { parseModule } from "./link.js";
+import { parseModule } from "../link.js";
 import { CONNECTION_FORMAT, formatOfConnectionGuard, takeApart } from "./stamp.js";
 import { currentOutput, type ModuleKind, type StoredOptions } from "./write.js";
 

@@ -2,8 +2,8 @@ import type { GuardOptions } from "../../runtime/options.js";
 import { sortedJson } from "../../schema/json.js";
 import { digest } from "../fingerprint.js";
 import { printStamp } from "../stamp.js";
-import { toJavaScript } from "./jsdoc.js";
-import { linkRuntime, parseModule } from "./link.js";
+import { toJavaScript } from "../jsdoc.js";
+import { linkRuntime, parseModule } from "../link.js";
 import { CONNECTION_FORMAT, GUARD_FUNCTION, HEADER_START, OPTIONS_NAME, takeApart } from "./stamp.js";
 
 /** What a project that has the guard must depend on. */

@@ -111,7 +111,9 @@ export const COMPILER_HELPERS = new Map<string, Helper>(
     __exportStar: (m, at, [source, target]) => copyInto(m, at, [target, source]),
     __decorate: (m, at, [decorators, target, key]) =>
       decorateExperimentally(m, at, itemsOf(m, at, decorators), target, key),
-    // Our own helper for Zod 3, whose result parses as its second schema does.
+    // Our own helpers for Zod 3, whose results parse as one of their schemas does.
+    showDefault: (_m, _at, [schema]) => schema,
+    withParsersOf: (_m, _at, [, actual]) => actual,
     advertisedAs: (_m, _at, [, actual]) => actual,
     __name: (_m, _at, [target]) => target,
     __publicField: (m, at, [target, key, value]) => copyInto(m, at, [target, m.object(at, [[String(key), value]])]),

@@ -1,4 +1,5 @@
 import type { HardeningPolicy, NamedPattern, SchemaObject } from "../types.js";
+import { isInterpolatedAt } from "../policy/allowances.js";
 import { idRuleFor } from "../policy/ids.js";
 import { configuredPattern } from "../policy/id-forms.js";
 import type { Place } from "./place.js";
@@ -15,14 +16,16 @@ export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy
   const configured = policy.idPattern?.(property.path);
   if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
   return configured === undefined && isLoose
-    ? idRuleFor({ description, examples, name: property.name, optional: property.optional })
+    ? idRuleFor({ description, examples, name: property.name, optional: property.optional, isInterpolated: isInterpolatedAt(policy, place.path) })
     : undefined;
 }
 
 export function constrain(node: SchemaObject, { pattern, maxLength }: Rule): SchemaObject {
   const others = (node["x-patterns"] ?? []).filter((other) => other.name !== pattern.name);
   const result: SchemaObject = Object.assign({}, node);
-  result["x-patterns"] = [...others, pattern];
-  if (maxLength !== undefined && maxLength >= (node.minLength ?? 0)) result.maxLength ??= maxLength;
+  const setsMaxLength = node.maxLength === undefined && maxLength !== undefined && maxLength >= (node.minLength ?? 0);
+  const known = node["x-patterns"]?.find((other) => other.name === pattern.name && other.setsMaxLength);
+  result["x-patterns"] = [...others, setsMaxLength || known ? { ...pattern, setsMaxLength: true } : pattern];
+  if (setsMaxLength) result.maxLength = maxLength;
   return result;
 }

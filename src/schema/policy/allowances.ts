@@ -31,10 +31,13 @@ export const extraTypesAt = ({ extraTypes = [] }: HardeningPolicy, path: Argumen
 export const isFilePathAt = ({ filePaths = [] }: HardeningPolicy, path: ArgumentPath): boolean =>
   filePaths.some((selector) => isPath(selector, path) && isCoveredBy(path, selector));
 
+export const isInterpolatedAt = ({ interpolated = [] }: HardeningPolicy, path: ArgumentPath): boolean =>
+  interpolated.some((selector) => leadsTo(path.slice(0, selector.length), selector));
+
 /** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
 export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
   const selectors = [
-    ...[policy.open, policy.extraKeys, policy.emptyObjects, policy.filePaths].flatMap((paths) => paths ?? []),
+    ...[policy.open, policy.extraKeys, policy.emptyObjects, policy.filePaths, policy.interpolated].flatMap((paths) => paths ?? []),
     ...[...(policy.aliases ?? []), ...(policy.extraTypes ?? [])].map((entry) => entry.path),
   ];
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));

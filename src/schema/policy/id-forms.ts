@@ -1,3 +1,4 @@
+import { BROAD_ID_MESSAGE, BROAD_ID_TEXT, DOT_SEGMENT, FILE_PATH_MESSAGE, ID_MESSAGE, ID_OR_NAME_MESSAGE, ID_TEXT, NUMERIC_ID_MESSAGE, NUMERIC_ID_TEXT, PRINTABLE_TEXT, STRICT_BROAD_ID_MESSAGE, STRICT_ID_MESSAGE, UUID_MESSAGE, UUID_TEXT } from "../../runtime/zod/ids.js";
 import { compilePattern } from "../patterns.js";
 import type { NamedPattern } from "../types.js";
 
@@ -6,80 +7,33 @@ export interface StringRule {
   maxLength: number;
 }
 
-/** A form of string. Its `body` repeats single characters only, which V8 matches without growing its stack. */
+/** A form of string: what a test of the generated Zod, such as `isId`, accepts. */
 export interface Form {
   name: string;
-  /** A lookahead that goes before the body. */
-  guard?: string;
-  body: string;
+  text: RegExp;
+  /** What it holds nowhere. */
+  without: RegExp[];
   maxLength: number;
   message: string;
 }
 
-const NO_DOT_SEGMENT = String.raw`(?!(?:.*(?:[/\\,]|%2f|%5c))?(?:\.|%2e){2}(?:$|[/\\,?#]|%2f|%5c))`;
-const ID_CHARACTERS = String.raw`\w.:/@+=~,%*{}|!$\u00c0-\u1fff\u3041-\ud7ff`;
-// Leaves out the line separators too, since the `.` of the lookahead would stop at them.
-const PRINTABLE = String.raw`[ -~\u00a0-\u2027\u202a-\uffff]+`;
-
-export const DIGITS: Form = {
-  name: "NUMERIC_ID",
-  body: String.raw`-?\d+`,
-  maxLength: 64,
-  message: "must be a numeric ID, in digits only",
-};
-
-export const UUID: Form = {
-  name: "UUID",
-  body: String.raw`\{?[\da-fA-F]{8}(?:-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12}\}?`,
-  maxLength: 38,
-  message: "must be a UUID, with or without dashes",
-};
-
-export const ID: Form = {
-  name: "ID",
-  guard: NO_DOT_SEGMENT,
-  body: `[${ID_CHARACTERS}-]+`,
-  maxLength: 1024,
-  message: "must be an ID: no spaces, quotes, ../ or ;?#&<>()",
-};
-
-export const BROAD_ID: Form = {
-  name: "BROAD_ID",
-  guard: NO_DOT_SEGMENT,
-  body: String.raw`[${ID_CHARACTERS} #&^<>()[\]-]+`,
-  maxLength: 8192,
-  message: "must be an ID: no quotes, line breaks, ../ or ;?",
-};
-
-export const ID_OR_NAME: Form = {
-  name: "ID_OR_NAME",
-  guard: NO_DOT_SEGMENT,
-  body: PRINTABLE,
-  maxLength: 8192,
-  message: "must not hold control characters or a .. segment",
-};
+export const DIGITS: Form = { name: "NUMERIC_ID", text: NUMERIC_ID_TEXT, without: [], maxLength: 64, message: NUMERIC_ID_MESSAGE };
+export const UUID: Form = { name: "UUID", text: UUID_TEXT, without: [], maxLength: 38, message: UUID_MESSAGE };
+export const ID: Form = { name: "ID", text: ID_TEXT, without: [DOT_SEGMENT], maxLength: 1024, message: ID_MESSAGE };
+export const BROAD_ID: Form = { ...ID, name: "BROAD_ID", text: BROAD_ID_TEXT, maxLength: 8192, message: BROAD_ID_MESSAGE };
+export const ID_OR_NAME: Form = { ...BROAD_ID, name: "ID_OR_NAME", text: PRINTABLE_TEXT, message: ID_OR_NAME_MESSAGE };
+export const STRICT_ID: Form = { ...ID, name: "STRICT_ID", without: [DOT_SEGMENT, /;/], message: STRICT_ID_MESSAGE };
+export const STRICT_BROAD_ID: Form = { ...BROAD_ID, name: "STRICT_BROAD_ID", without: [DOT_SEGMENT, /;/], message: STRICT_BROAD_ID_MESSAGE };
 
 export const FILE_PATH_RULE: StringRule = {
-  pattern: {
-    name: "FILE_PATH",
-    source: `^${NO_DOT_SEGMENT}${PRINTABLE.replace(/\+$/, "*")}$`,
-    flags: "i",
-    message: "must be a path with no .. or control characters",
-  },
+  pattern: { ...ruleOf(ID_OR_NAME, true).pattern, name: "FILE_PATH", message: FILE_PATH_MESSAGE },
   maxLength: 4096,
 };
 
-export function ruleOf(form: Form, allowsEmpty: boolean): StringRule {
-  const body = allowsEmpty ? `(?:${form.body})?` : form.body;
-  return {
-    pattern: {
-      name: allowsEmpty ? `OPTIONAL_${form.name}` : form.name,
-      source: `^${form.guard ?? ""}${body}$`,
-      flags: form.guard ? "i" : "",
-      message: form.message,
-    },
-    maxLength: form.maxLength,
-  };
+export function ruleOf({ name, text, without, maxLength, message }: Form, allowsEmpty: boolean): StringRule {
+  const guards = without.map(({ source }) => `(?!.*${source})`).join("");
+  const source = `^${guards}(?:${text.source.slice(1, -1)})${allowsEmpty ? "?" : ""}$`;
+  return { pattern: { name: allowsEmpty ? `OPTIONAL_${name}` : name, source, flags: "i", message }, maxLength };
 }
 
 /** Names a pattern from the config after the property that it selects. */

@@ -1,5 +1,5 @@
 import type { Json } from "../types.js";
-import { BROAD_ID, DIGITS, ID, ID_OR_NAME, UUID, ruleOf, type Form, type StringRule } from "./id-forms.js";
+import { BROAD_ID, DIGITS, ID, ID_OR_NAME, STRICT_BROAD_ID, STRICT_ID, UUID, ruleOf, type Form, type StringRule } from "./id-forms.js";
 import { LONGEST_DESCRIPTION } from "./nodes.js";
 
 export interface IdEvidence {
@@ -8,6 +8,8 @@ export interface IdEvidence {
   /** Examples and the default. Lists are looked into. */
   examples?: readonly Json[] | undefined;
   optional: boolean;
+  /** Whether it reaches SQL or a shell. */
+  isInterpolated?: boolean;
 }
 
 const ID_NAME = /(?:^|[_.-])(?:id|gid|uid|uuid|guid)s?$/i;
@@ -45,7 +47,7 @@ export function idRuleFor(evidence: IdEvidence): StringRule | undefined {
   const given = (evidence.examples ?? []).flat().filter((example) => typeof example === "string");
   const allowsEmpty = evidence.optional || given.includes("") || TAKES_EMPTY.test(description);
   const examples = [...given.filter(Boolean), ...examplesIn(description)];
-  for (const form of candidateForms(name, description, examples)) {
+  for (const form of candidateForms(evidence, description, examples)) {
     const rule = ruleOf(form, allowsEmpty);
     if (examples.every((example) => fits(rule, example))) return rule;
   }
@@ -53,14 +55,15 @@ export function idRuleFor(evidence: IdEvidence): StringRule | undefined {
 }
 
 /** The forms that the words allow, narrowest first. */
-function candidateForms(name: string, description: string, examples: string[]): Form[] {
+function candidateForms({ name, isInterpolated }: IdEvidence, description: string, examples: string[]): Form[] {
+  const [id, broadId] = isInterpolated ? [STRICT_ID, STRICT_BROAD_ID] : [ID, BROAD_ID];
   if (TAKES_TEXT.test(description) || TAKES_OTHER_LIST.test(description) || /(?:name|url|path)_?or/i.test(name)) {
     return [ID_OR_NAME];
   }
   if (TAKES_LIST.test(description) || TAKES_LABEL.test(description) || BROAD_NAME.test(name)) {
-    return [BROAD_ID, ID_OR_NAME];
+    return [broadId, ID_OR_NAME];
   }
-  return [...narrowForms(name, description, examples), ID, BROAD_ID, ID_OR_NAME];
+  return [...narrowForms(name, description, examples), id, broadId, ID_OR_NAME];
 }
 
 /** Services call all sorts of tokens a "uuid", so the word counts only with an example or a statement of form. */

@@ -1,7 +1,9 @@
+import type * as helpers from "../../runtime/zod/index.js";
 import { LIMITS, SchemaLimitError } from "../limits.js";
 import type { EmitOptions, Schema, SchemaObject, TypeName } from "../types.js";
-import type { HelperName } from "./helpers/catalogue.js";
 import type { Module, Piece } from "./module.js";
+
+export type HelperName = keyof typeof helpers;
 
 export type Keyword = keyof SchemaObject;
 

@@ -5,8 +5,6 @@ import type { Context } from "./context.js";
 import { convertNode, convertUse } from "./convert.js";
 import { Module, type Piece } from "./module.js";
 
-export { HELPER_NAMES } from "./helpers/catalogue.js";
-
 type RootFacts = Pick<Declaration, "hasShape" | "hasRootChecks">;
 
 /**
@@ -29,7 +27,10 @@ function convertRoot(piece: Piece, context: Context): RootFacts {
   const name = `${piece.name.replace(/Schema$/, "")} part`;
   // An advertised root takes objects only, so it can stand for `#` only if the schema says so too.
   if (!options.advertised || (typeof root === "object" && root.type === "object")) context.open.set(root, piece);
-  const advertised = options.advertised ? convertAdvertisedRoot(root, name, context) : undefined;
+  let advertised = options.advertised ? convertAdvertisedRoot(root, name, context) : undefined;
+  // On Zod 3, a root makes its checks across keys only when it is called, and not where it is nested in itself.
+  if (options.zod === 3 && advertised && context.module.leadsTo(advertised.code, piece) && !advertised.code.startsWith(`${context.z}.`))
+    advertised = convertAdvertisedRoot(root, name, createContext(root, context.module, options));
   const expression = advertised ?? convertNode(root, { name }, context);
   piece.code = annotate(expression, root, context, false).code;
   return { hasShape: expression.hasShape === true, hasRootChecks: advertised?.hasRootChecks === true };

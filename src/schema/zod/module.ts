@@ -1,5 +1,5 @@
 import type { Declaration, EmitOptions, NamedPattern } from "../types.js";
-import { type HelperName, helperSource } from "./helpers/catalogue.js";
+import type { HelperName } from "./context.js";
 import { regexLiteral } from "./text.js";
 
 /**
@@ -38,11 +38,7 @@ export class Module {
   }
 
   helper(name: HelperName): string {
-    const known = this.known.get(name);
-    if (known) return markerOf(known);
-    const piece = this.once(name, "helper", name, "");
-    piece.code = helperSource(name, this.options.language, this.options.z ?? "z", (other) => this.helper(other));
-    return markerOf(piece);
+    return markerOf(this.known.get(name) ?? this.once(name, "helper", this.options.helperName?.(name) ?? name, ""));
   }
 
   pattern({ name, source, flags }: NamedPattern): string {
@@ -55,7 +51,7 @@ export class Module {
     return markerOf(this.known.get(code) ?? this.once(code, "fragment", name, code));
   }
 
-  /** The roots and all that they need: helpers first, and each constant before its uses. */
+  /** The roots and all that they need but the helpers: patterns first, and each constant before its uses. */
   declare(roots: Piece[]): Declaration[] {
     const useCounts = this.countUses(roots);
     const factories = this.options.advertised && this.options.zod === 3 ? this.repeatedWithinRoot(roots) : new Set();
@@ -67,6 +63,10 @@ export class Module {
     const expand = (code: string, owner: Piece, uses: Set<string>): string =>
       code.replace(MARKER, (_marker, isLate: string, id: string) => {
         const piece = this.pieces[Number(id)] as Piece;
+        if (piece.role === "helper") {
+          uses.add(piece.name);
+          return piece.name;
+        }
         if (piece.role === "fragment" && useCounts.get(piece) === 1) return expand(piece.code, owner, uses);
         if (isLate) queue.add(piece);
         else declare(piece);
@@ -81,10 +81,12 @@ export class Module {
       const uses = new Set<string>();
       const body = expand(piece.code, piece, uses);
       const start = piece.role === "type" ? `type ${name} =` : `const ${name} =${factories.has(piece) ? " () =>" : ""}`;
+      // TypeScript cannot infer the type of a constant that refers to itself.
+      const isRecursive = this.options.checkJs && piece.role !== "fragment" && this.leadsTo(piece.code, piece);
       declarations.push({
         name,
         kind: KINDS[piece.role],
-        code: piece.role === "helper" ? body : `${start} ${body};`,
+        code: `${isRecursive ? `/** @type {${this.options.z ?? "z"}.ZodType} */\n` : ""}${start} ${body};`,
         uses: [...uses],
       });
     };
@@ -94,6 +96,11 @@ export class Module {
       ...declarations.filter(({ kind }) => kind === "helper"),
       ...declarations.filter(({ kind }) => kind !== "helper"),
     ];
+  }
+
+  /** Whether `code` refers to `target`, by itself or through other pieces. */
+  leadsTo(code: string, target: Piece): boolean {
+    return this.countUses([{ id: -1, role: "root", name: "", code }]).has(target);
   }
 
   private once(key: string, role: Piece["role"], name: string, code: string): Piece {

@@ -1,11 +1,11 @@
-import { isPrivatePattern, standardPattern } from "../harden/standard-pattern.js";
 import { allowsType, getOwn, typeOfValue } from "../json.js";
 import { compilePattern } from "../patterns.js";
-import type { Json, SchemaObject } from "../types.js";
+import { isPortable } from "../portable.js";
+import type { Json, NamedPattern, SchemaObject } from "../types.js";
 import { showKeywords } from "./annotations.js";
-import { call, type Check, type Context, type Keyword, type Types, type Unchecked, zod4Minor } from "./context.js";
-import type { HelperName } from "./helpers/catalogue.js";
+import { call, type Check, type Context, type HelperName, type Keyword, type Types, type Unchecked, zod4Minor } from "./context.js";
 import { unionOf, viaLibrary } from "./library.js";
+import { testCode, testOf } from "./string-tests.js";
 import { list, literal, regexLiteral } from "./text.js";
 
 /** Each format's test, what a caller is told, and the method by which Zod 3 advertises it. */
@@ -33,36 +33,45 @@ const FORMATS: Record<string, [test: HelperName, expected: string, zod3Method?: 
 export const isCheckedFormat = (format: string): boolean => Object.hasOwn(FORMATS, format);
 const SINCE_ZOD_3_23 = new Set(["date", "time", "duration"]);
 
-/** From here up, the limit of a hardened ID is a round figure that no real value comes near. */
-const ROOMY_LENGTH = 200;
+/** The call that applies a pattern which clients are not told of. */
+function refinement(named: NamedPattern, maxLength: number | undefined, { module }: Context): string {
+  const test = testOf(named);
+  const code = test
+    ? testCode(test, maxLength, (helper) => module.helper(helper))
+    : `(text) => ${module.pattern(named)}.test(text)`;
+  return `.refine(${code}, ${literal(named.message)})`;
+}
 
 export function convertString(node: SchemaObject, context: Context): string {
   const { z, module, options } = context;
-  const { minLength = 0, maxLength } = node;
+  const added = node["x-patterns"] ?? [];
+  const { minLength = 0 } = node;
+  // The limit that comes with one of our patterns is a part of its test.
+  const maxLength = added.some((named) => named.setsMaxLength) ? undefined : node.maxLength;
   // Some versions of Zod throw on such a range.
   if (minLength > (maxLength ?? Infinity)) return `${z}.string().refine(() => false, "minLength is above maxLength")`;
   let patterns = "";
   const regex = node.pattern === undefined ? undefined : compilePattern(node.pattern);
   if (regex) patterns += `.regex(${regexLiteral(regex)})`;
-  const unadvertised = options.advertised ? (node["x-patterns"] ?? []).filter(isPrivatePattern) : [];
-  for (const named of (node["x-patterns"] ?? []).filter((one) => !unadvertised.includes(one)))
-    patterns += `.regex(${module.pattern(options.advertised ? standardPattern(named) : named)}, ${literal(named.message)})`;
+  const isShown = (named: NamedPattern): boolean =>
+    !testOf(named) && (!options.advertised || (isPortable(named.source) && !options.hidesPatterns));
+  for (const named of added.filter(isShown)) patterns += `.regex(${module.pattern(named)}, ${literal(named.message)})`;
 
   const plain = viaLibrary({ type: "string", minLength: minLength || undefined, maxLength }, context) + patterns;
   const format = options.formats ? getOwn(FORMATS, node.format ?? "") : undefined;
   // Before 4.5, Zod counts an emoji as two characters.
-  const isRoomy = maxLength === undefined || (node["x-patterns"] !== undefined && maxLength >= ROOMY_LENGTH);
-  const zodCountsRight = (minLength <= 1 && isRoomy) || (zod4Minor(context) ?? 0) >= 5;
+  const zodCountsRight = (minLength <= 1 && maxLength === undefined) || (zod4Minor(context) ?? 0) >= 5;
 
   let code = zodCountsRight
     ? plain
     : `${z}.string()${patterns}.superRefine(${call(context, "lengthInCharacters", minLength, maxLength)})`;
-  for (const named of unadvertised)
-    code += `.refine((text) => ${module.pattern(named)}.test(text), ${literal(named.message)})`;
+  // A node with one of our patterns and no limit has a `minLength` above that limit.
+  const longest = node.maxLength ?? Number.MAX_SAFE_INTEGER;
+  for (const named of added) if (!isShown(named)) code += refinement(named, longest, context);
   if (format) code += `.refine(${module.helper(format[0])}, ${literal(`Expected ${format[1]}`)})`;
   if (!options.advertised || options.zod === 4) {
     const hidden: Keyword[] = zodCountsRight ? ["format"] : ["minLength", "maxLength", "format"];
-    return code + showKeywords(node, hidden, context);
+    return code + showKeywords({ ...node, maxLength }, hidden, context);
   }
   const method = format?.[2];
   const hasMethod = method && (!SINCE_ZOD_3_23.has(method) || /^3\.2[3-9]\./.test(options.zodVersion ?? ""));

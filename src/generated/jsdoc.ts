@@ -1,6 +1,6 @@
 import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration } from "@babel/types";
 import MagicString from "magic-string";
-import { startOf } from "../statements.js";
+import { startOf } from "./statements.js";
 import { parseModule } from "./link.js";
 
 /** The runtime's TypeScript as JavaScript, with its types in JSDoc so that it passes `checkJs`. */

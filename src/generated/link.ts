@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import type { File, ImportDeclaration } from "@babel/types";
-import { babel } from "../../syntax/babel.js";
-import { closure, startOf, statementsOf } from "../statements.js";
+import { babel } from "../syntax/babel.js";
+import { closure, startOf, statementsOf } from "./statements.js";
 
 /** One top-level declaration of the runtime, with the comments above it and without `export`. */
 export interface RuntimePiece {
