@@ -165,7 +165,7 @@ export class Machine {
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
   /** What each function has cost so far, and whether any call of it had to do with tools. */
-  readonly costs = new Map<t.Node, { calls: number; steps: number; isFruitful: boolean }>();
+  readonly costs = new Map<t.Node, { entries: number; calls: number; steps: number; isFruitful: boolean }>();
 
   readonly summaries = new Map<t.Node, FunctionSummaries>();
   /** The clock at the latest summary. A lasting change to anything older outdates them all. */
@@ -272,7 +272,9 @@ export class Machine {
   }
 
   capture(capture: Capture): void {
-    this.noteFind(capture.at.node);
+    // A node that is no call, such as `reply.tool_calls`, shows nothing new when it is reached again.
+    if (capture.call || !this.captures.has(capture.at.node)) this.noteFind(capture.at.node);
+    else this.finds++;
     capture.frame = this.frame;
     const captures = this.captures.get(capture.at.node);
     if (captures) captures.push(capture);

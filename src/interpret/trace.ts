@@ -55,8 +55,16 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     name,
     hooks,
   };
-  const outcome = m.apart(request, () => m.within(steps ?? TRACE_STEPS, () => m.untilAbort(() => run(input))));
-  for (const undo of request.undo.reverse()) undo();
+  const { budget } = m;
+  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name)), budget.spent];
+  let outcome: { value: Value } | undefined;
+  try {
+    outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));
+  } finally {
+    for (const undo of request.undo.reverse()) undo();
+    if (!request.isExhaustive) budget.spentOnCalls += budget.spent - spent;
+  }
+  if (!outcome && limit < (steps ?? TRACE_STEPS)) budget.isExhausted = true;
   return {
     input,
     events: request.events,
