@@ -5,9 +5,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createProgram } from "../src/cli/program.js";
+import { writeConnectionGuard } from "../src/generated/connection/write.js";
 import { serverWith, strings } from "./rules/schema-support.js";
 import { ROOT, createProject } from "./support/project.js";
 
+const ESM = { language: "js", moduleSystem: "esm" };
 const SLOW = 600_000;
 const SOURCES = [
   "bin",
@@ -117,6 +119,12 @@ describe.each([
     expect((await server.call("act", { note_id: 1 })).failed).toBe(true);
     expect(run(home, installed(".bin/toolstrict"), "explain", "loose-id")).toContain("# loose-id");
     expect(existsSync(installed("toolstrict/config.schema.json"))).toBe(true);
+  });
+
+  test("the sources of the connection guard are shipped", () => {
+    const writer = pathToFileURL(installed("toolstrict/dist/src/generated/connection/write.js"));
+    const script = `process.stdout.write((await import("${writer}")).writeConnectionGuard(${JSON.stringify(ESM)}))`;
+    expect(run(home, process.execPath, "--input-type=module", "-e", script)).toBe(writeConnectionGuard(ESM));
   });
 
   test.runIf(kind === "tarball").each(EVERY_COMMAND_AND_FORMAT)("%s %j runs", (name, flags) => {

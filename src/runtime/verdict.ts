@@ -12,6 +12,9 @@ export interface Verdict {
   problems: Problem[];
 }
 
+/** A call passes two guards where a subclass wraps its transport, and is logged by the first. */
+const observed: WeakSet<Message> = new WeakSet();
+
 /** Checks a call against its tool. A call passes where the tool is not listed or its schema cannot be used. */
 export function judgeCall(call: Message, name: string, tool: ListedTool | undefined, options: GuardOptions): Verdict {
   if (!tool) return { call, problems: [] };
@@ -39,6 +42,8 @@ export function refusalFor(
 ): Message | undefined {
   if (problems.length === 0) return undefined;
   if (!options.observe) return refusalOf(call, refusalText(name, problems));
+  if (observed.has(call)) return undefined;
+  observed.add(call);
   const entries = logEntries(problems, tool?.schema?.names ?? new Set());
   writeLog(options, { toolstrict: "would-refuse", tool: clip(name, 100), problems: entries });
   return undefined;

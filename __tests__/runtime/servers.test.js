@@ -186,8 +186,13 @@ test("observing logs one line for each bad call, with no value, and refuses noth
   const tools = [
     tool("note", { note_id: string, title: string, state: { enum: ["open"] }, ages }, { required: ["state"] }),
   ];
-  const server = guardTools(guardTools(dispatcher(tools), { observe: true }), { observe: true });
-  const { call } = await inMemory((transport) => server.connect(transport));
+  const observing = (target) => guardTools(target, { observe: true });
+  // Three guards: two on the server, and one on a transport that is hidden behind another.
+  const { call } = await inMemory((transport) => {
+    const wrapper = { start: () => observing(transport).start(), send: (...sent) => transport.send(...sent) };
+    transport.onmessage = (...received) => wrapper.onmessage(...received);
+    return observing(observing(dispatcher(tools))).connect(wrapper);
+  });
   const bad = {
     note_id: "../secret",
     title: null,

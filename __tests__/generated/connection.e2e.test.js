@@ -52,7 +52,7 @@ describe("the module", () => {
       },
       { dependencies: { ...CURRENT, ...VALIDATOR } },
     );
-    expect(project.tsc()).toMatchObject({ stdout: "", status: 0 });
+    expect(project.typeErrors()).toBe("");
     expect(project.node("out/use.cjs").stdout).toBe("7\n");
   });
 
@@ -60,10 +60,7 @@ describe("the module", () => {
     const compilerOptions = { strict: true, noEmit: true, module: "nodenext", lib: ["es2020", "webworker"], types: [] };
     const text = writeConnectionGuard(KINDS["guard.mts"]);
     const files = { "guard.mts": text, "tsconfig.json": JSON.stringify({ compilerOptions }) };
-    expect(createProject(files, { dependencies: VALIDATOR }).tsc("--skipLibCheck")).toMatchObject({
-      stdout: "",
-      status: 0,
-    });
+    expect(createProject(files, { dependencies: VALIDATOR }).typeErrors("--skipLibCheck")).toBe("");
     expect(text).not.toMatch(/\beval\b|\bFunction\(|"node:/);
   });
 
