@@ -1,8 +1,8 @@
 import type { Node } from "@babel/types";
 import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
 import { walk } from "../syntax/walk.js";
+import { isHelperName } from "./helpers/catalogue.js";
 import type { GuardFile } from "./read.js";
-import { REFUSAL_CODE } from "./runtime/refusal.js";
 import { textOf } from "./shape.js";
 import { closure, COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 import { listOf } from "./table.js";
@@ -14,13 +14,12 @@ export interface Edit {
   node: Node;
 }
 
-const ID_PATTERN = /^(?:OPTIONAL_)?(?:ID|NUMERIC_ID|UUID|BROAD_ID|ID_OR_NAME)$/;
-const NOT_IDS = ["../a", "a b", 'a"b', "a'b", "a;b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"];
+/** These only word a refusal. The last five are of format 1. */
+const WORDING = /^(?:describeIssue|keysAt|\w+_MESSAGE|describeIssues|describeProblem|flattenIssues|shapesAt|clipText)$/;
+const ID_PATTERN = /^(?:OPTIONAL_)?(?:ID|NUMERIC_ID|UUID|BROAD_ID|ID_OR_NAME)(?:_TEXT)?$/;
+const NOT_IDS = ["a b", 'a"b', "a'b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"];
 
 const usualName = ({ name }: TopLevel): string => name.replace(/\d+$/, "");
-
-const isImport = ({ node, shape }: TopLevel): boolean =>
-  node.type === "ImportDeclaration" || (node.type === "VariableDeclaration" && shape.uses.has("require"));
 
 /** The declarations that a statement refers to. In a user's file, a local variable may have the name of another. */
 function usedBy({ declared, table }: GuardFile, statement: TopLevel): TopLevel[] {
@@ -46,10 +45,12 @@ function alwaysRefuses({ declaration }: TopLevel): boolean {
   return answers.length > 0 && answers.every(isRefusal);
 }
 
-function refusesNonIds({ declaration }: TopLevel): boolean {
+function refusesNonIds({ name, declaration }: TopLevel): boolean {
+  // A pattern of format 1 has no other test beside it.
+  const samples = name.includes("_TEXT") ? NOT_IDS : [...NOT_IDS, "../a"];
   const init = declaration.type === "VariableDeclaration" ? declaration.declarations[0]?.init : undefined;
   try {
-    return init?.type === "RegExpLiteral" && !NOT_IDS.some((text) => new RegExp(init.pattern, init.flags).test(text));
+    return init?.type === "RegExpLiteral" && !samples.some((text) => new RegExp(init.pattern, init.flags).test(text));
   } catch {
     return false;
   }
@@ -60,8 +61,7 @@ function isHarmless(helper: TopLevel): boolean {
   const name = usualName(helper);
   if (name === "refuseCall") return alwaysRefuses(helper);
   if (ID_PATTERN.test(name)) return refusesNonIds(helper);
-  // The others of these only word a refusal.
-  return Object.hasOwn(REFUSAL_CODE, name) || helper.declaration.type.startsWith("TS");
+  return WORDING.test(name) || helper.declaration.type.startsWith("TS");
 }
 
 /** Where the program changes a table after it is made, or a row that is no plain pair could replace the tool's. */
@@ -85,17 +85,28 @@ function tableEdits({ statements, table }: GuardFile, key: string): Node[] {
   return nodes;
 }
 
-/** Tells what was changed by hand on the way from a file's guard to each of its schemas. */
-export function editFinder(file: GuardFile): (key: string) => Edit[] {
+/** The file as if it declared the helpers that it imports. */
+function withHelpersOf(support: GuardFile, file: GuardFile): GuardFile {
+  const imported = [...support.declared].filter(([name, one]) => {
+    const own = file.declared.get(name);
+    return !one.isImport && (!own || own.isImport || (!own.stamp && !file.isChanged(own)));
+  });
+  const isChanged = (one: TopLevel): boolean => (support.statements.includes(one) ? support : file).isChanged(one);
+  return { ...file, declared: new Map([...file.declared, ...imported]), isChanged };
+}
+
+/** Tells what was changed by hand on the way from a file's guard to each of its schemas, there or in the support module. */
+export function editFinder(own: GuardFile, support?: GuardFile): (key: string) => Edit[] {
+  const file = support ? withHelpersOf(support, own) : own;
+  const { isChanged } = file;
   const rows = new Map(file.rows.map((row) => [row.key, row]));
   const editOf = (kind: Edit["kind"], { name, declaration: node }: TopLevel): Edit => ({ kind, name, node });
-  const isChanged = (statement: TopLevel): boolean => statement.isUsers && !isImport(statement);
   // What the user's own code calls is the user's too, and is not told again.
   const reach = (start: TopLevel[]): TopLevel[] => [
-    ...closure(start, (statement) => (statement.isUsers && !statement.stamp ? [] : usedBy(file, statement))),
+    ...closure(start, (statement) => (isChanged(statement) && !statement.stamp ? [] : usedBy(file, statement))),
   ];
 
-  const checking = closure(file.guards, (one) => (one.isUsers || isHarmless(one) ? [] : usedBy(file, one)));
+  const checking = closure(file.guards, (one) => (isChanged(one) || isHarmless(one) ? [] : usedBy(file, one)));
   const exported = file.declared.get(COMMONJS_EXPORTS);
   const ofRuntime = [...checking]
     .filter((statement) => isChanged(statement) && !isHarmless(statement))
@@ -106,7 +117,7 @@ export function editFinder(file: GuardFile): (key: string) => Edit[] {
   return (key) => {
     const row = rows.get(key);
     const changed = reach(row?.schema ? [row.schema] : []).filter(isChanged);
-    const helpers = changed.filter((one) => one.stamp?.role === "helper");
+    const helpers = changed.filter((one) => one.stamp?.role === "helper" || isHelperName(one.name));
     const schema = changed.find((one) => !helpers.includes(one));
     const ofRow: Edit[] = row && !row.isGenerated ? [{ kind: "schema", name: key, node: row.value }] : [];
     return [

@@ -1,10 +1,10 @@
-import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration } from "@babel/types";
+import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration, TSTypeAliasDeclaration } from "@babel/types";
 import MagicString from "magic-string";
 import { startOf } from "./statements.js";
 import { parseModule } from "./link.js";
 
-/** The runtime's TypeScript as JavaScript, with its types in JSDoc so that it passes `checkJs`. */
-export function toJavaScript(text: string): string {
+/** The runtime's TypeScript as JavaScript. With `keepsTypes`, they go into JSDoc so that it passes `checkJs`. */
+export function toJavaScript(text: string, keepsTypes = true): string {
   const ast = parseModule(text);
   const output = new MagicString(text);
   const source = (node: Node): string => text.slice(startOf(node), endOf(node));
@@ -27,6 +27,7 @@ export function toJavaScript(text: string): string {
 
   /** Adds tags to the comment above `node`. */
   function document(node: Node, tags: string[]): void {
+    if (!keepsTypes) return;
     const doc = docOf(node);
     const lines = [...linesOf(doc), ...tags];
     const comment = lines.length > 1 ? `/**\n${lines.map((line) => ` * ${line}\n`).join("")} */` : `/** ${lines[0]} */`;
@@ -44,16 +45,22 @@ export function toJavaScript(text: string): string {
     return [`@typedef {${(bases ?? []).map((base) => `${oneLine(base)} & `).join("")}{`, ...members, `}} ${id.name}`];
   }
 
+  function templatesOf({ typeParameters }: FunctionDeclaration | TSTypeAliasDeclaration): string[] {
+    const parameters = typeParameters?.type === "TSTypeParameterDeclaration" ? typeParameters.params : [];
+    return parameters.map(({ name, constraint }) => `@template ${constraint ? `{${oneLine(constraint)}} ` : ""}${name}`);
+  }
+
   function signature(node: FunctionDeclaration): string[] {
-    const templates = node.typeParameters ? [`@template ${oneLine(node.typeParameters).slice(1, -1)}`] : [];
     const parameters = node.params.flatMap((parameter, index) => {
       const target = parameter.type === "AssignmentPattern" ? parameter.left : parameter;
       if (!("typeAnnotation" in target) || !target.typeAnnotation) return [];
+      if (target.type === "RestElement")
+        return [`@param {...${typeOf(target.typeAnnotation).replace(/\[\]$/, "")}} ${oneLine(target.argument)}`];
       const name = target.type === "Identifier" ? target.name : `options${index + 1}`;
       const isOptional = target !== parameter || ("optional" in target && target.optional);
       return [`@param {${typeOf(target.typeAnnotation)}} ${isOptional ? `[${name}]` : name}`];
     });
-    return [...templates, ...parameters, ...(node.returnType ? [`@returns {${typeOf(node.returnType)}}`] : [])];
+    return [...templatesOf(node), ...parameters, ...(node.returnType ? [`@returns {${typeOf(node.returnType)}}`] : [])];
   }
 
   function visit(node: Node, parent: Node | undefined): void {
@@ -61,7 +68,7 @@ export function toJavaScript(text: string): string {
       case "TSInterfaceDeclaration":
       case "TSTypeAliasDeclaration": {
         const isAlias = node.type === "TSTypeAliasDeclaration";
-        document(node, isAlias ? [`@typedef {${oneLine(node.typeAnnotation)}} ${node.id.name}`] : typedef(node));
+        document(node, isAlias ? [...templatesOf(node), `@typedef {${oneLine(node.typeAnnotation).replace(/^\| /, "")}} ${node.id.name}`] : typedef(node));
         return void remove(node);
       }
       case "TSTypeAnnotation": {
@@ -72,8 +79,8 @@ export function toJavaScript(text: string): string {
       case "TSTypeParameterInstantiation":
         return void remove(node);
       case "TSAsExpression":
-        output.appendRight(startOf(node), `/** @type {${oneLine(node.typeAnnotation)}} */ (`);
-        output.overwrite(text.lastIndexOf(" as ", startOf(node.typeAnnotation)), endOf(node), ")");
+        if (keepsTypes) output.appendRight(startOf(node), `/** @type {${oneLine(node.typeAnnotation)}} */ (`);
+        output.overwrite(text.lastIndexOf(" as ", startOf(node.typeAnnotation)), endOf(node), keepsTypes ? ")" : "");
         return visit(node.expression, node);
       case "FunctionDeclaration":
         document(parent?.type === "ExportNamedDeclaration" ? parent : node, signature(node));
@@ -84,7 +91,7 @@ export function toJavaScript(text: string): string {
         break;
       }
       case "ArrowFunctionExpression":
-        for (const parameter of node.params) {
+        for (const parameter of keepsTypes ? node.params : []) {
           if (!("typeAnnotation" in parameter) || !parameter.typeAnnotation) continue;
           output.appendRight(startOf(parameter), `/** @type {${typeOf(parameter.typeAnnotation)}} */ `);
         }

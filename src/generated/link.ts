@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
-import type { File, ImportDeclaration } from "@babel/types";
+import type { File } from "@babel/types";
 import { babel } from "../syntax/babel.js";
 import { closure, startOf, statementsOf } from "./statements.js";
 
@@ -24,8 +24,8 @@ function sourceFile(path: string): string {
   return join(dirname(createRequire(import.meta.url).resolve("toolstrict/package.json")), "src", path);
 }
 
-/** The declarations that `name` in the file `entry` needs, from that file and all that it imports, entry first. */
-export function linkRuntime(entry: string, name: string): RuntimePiece[] {
+/** The declarations of the file `entry` and of all that it imports, entry first. `swap` gives the file to read for another. */
+export function readRuntime(entry: string, swap = (file: string): string => file): Map<string, RuntimePiece> {
   const pieces = new Map<string, RuntimePiece>();
   const files = new Set([sourceFile(entry)]);
   for (const file of files) {
@@ -33,11 +33,13 @@ export function linkRuntime(entry: string, name: string): RuntimePiece[] {
     let end = 0;
     for (const statement of statementsOf(parseModule(text))) {
       const { node, declaration, preface } = statement;
-      const start = startOf(preface[0] ?? node);
+      // A comment that a blank line follows is about the file.
+      const start = startOf(preface.find((comment) => !text.slice(comment.end, startOf(node)).includes("\n\n")) ?? node);
       const isAdjacent = text.slice(end, start) === "\n";
       end = statement.end;
-      if (node.type === "ImportDeclaration") {
-        if (isRelative(node)) files.add(resolve(dirname(file), node.source.value.replace(/\.js$/, ".ts")));
+      if (node.type === "ImportDeclaration" || node.type === "ExportAllDeclaration") {
+        const { value: specifier } = node.source;
+        if (specifier.startsWith(".")) files.add(swap(resolve(dirname(file), specifier.replace(/\.js$/, ".ts"))));
         continue;
       }
       if (pieces.has(statement.name)) throw new Error(`${file} declares ${statement.name}, as another file does`);
@@ -46,9 +48,13 @@ export function linkRuntime(entry: string, name: string): RuntimePiece[] {
       pieces.set(statement.name, { name: statement.name, code, isAdjacent, isShared, uses: statement.shape.uses });
     }
   }
+  return pieces;
+}
+
+/** Those that `name` needs. */
+export function linkRuntime(entry: string, name: string): RuntimePiece[] {
+  const pieces = readRuntime(entry);
   const used = closure([name], (each) => pieces.get(each)?.uses ?? []);
   const linked = [...pieces.values()].filter((piece) => used.has(piece.name));
   return linked.toSorted((a, b) => Number(a.isShared) - Number(b.isShared));
 }
-
-const isRelative = (node: ImportDeclaration): boolean => node.source.value.startsWith(".");

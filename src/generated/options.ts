@@ -1,6 +1,7 @@
 import type { File } from "@babel/types";
 import type { ClientSwitches } from "../model/settings.js";
 import type { Schema } from "../schema/types.js";
+import type { ModuleKind } from "./module-kind.js";
 import type { Format } from "./pieces.js";
 
 export interface GuardEntry {
@@ -13,7 +14,7 @@ export interface GuardEntry {
   without?: string[] | undefined;
 }
 
-export interface GuardOptions {
+export interface GuardOptions extends ModuleKind {
   /** The generated module, or with `inline` the user's file. */
   existing?: { text: string; ast: File } | undefined;
   entries: GuardEntry[];
@@ -22,9 +23,8 @@ export interface GuardOptions {
   zod: 3 | 4;
   /** The exact version, where it is known. */
   zodVersion?: string | undefined;
-  language: "js" | "ts";
-  /** TypeScript gets `import` and `export` either way. */
-  moduleSystem: "esm" | "cjs";
+  /** Whether JavaScript needs types in comments. */
+  checkJs?: boolean | undefined;
   clients: ClientSwitches;
   madeNames?: boolean | undefined;
   jsonText?: boolean | undefined;
@@ -40,7 +40,7 @@ export interface Splice {
 }
 
 export interface WrittenGuard {
-  /** The whole new text where there was a guard. Otherwise the new module, or the region to insert. */
+  /** The whole new text where there was a guard. Otherwise the new module, or the region to insert. Helpers are still to come. */
   text: string;
   /** What turns the existing text into `text`, in order and not overlapping. Empty where there was no guard. */
   edits: Splice[];

@@ -42,7 +42,8 @@ export function stampAll(drafts: readonly Draft[], language: "js" | "ts"): Piece
 }
 
 export function textOfPiece({ stamp, code }: Pick<Piece, "stamp" | "code">): string {
-  return `${printStamp(stamp)}\n${code}`;
+  // The table has no stamp: its rows are the user's to change.
+  return stamp.role === "table" ? code : `${printStamp(stamp)}\n${code}`;
 }
 
 /** Formats all pieces in one go, and gives the text of each with its stamp. */

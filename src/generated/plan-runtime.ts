@@ -1,15 +1,15 @@
-import { Memo } from "../model/memo.js";
 import { digest } from "./fingerprint.js";
+import { guardCode, hasSwitches, hasUnion, PARSE_INPUT, PARSE_JSON, TABLE, type Dialect, type Features } from "./guard-code.js";
+import { isHelperName, usualName } from "./helpers/catalogue.js";
+import { exportsOf } from "./module-kind.js";
 import { freeName } from "./names.js";
 import type { GuardOptions } from "./options.js";
 import { stampAll, type Draft, type Piece } from "./pieces.js";
 import { functionOf, type GuardFile } from "./read.js";
-import { hasSwitches } from "./runtime/conversions.js";
-import { PARSE_INPUT, PARSE_JSON, TABLE, runtimeCode, type Dialect, type Features } from "./runtime/guard.js";
 import { COMMONJS_EXPORTS, closure, type TopLevel } from "./statements.js";
 
 export interface RuntimePlan {
-  /** The guard functions and helpers to add or to replace. */
+  /** The guard functions to add or to replace. */
   pieces: Piece[];
   /** Every name that they have or will have. */
   names: Set<string>;
@@ -21,7 +21,7 @@ export interface RuntimePlan {
   cannotConvert: boolean;
 }
 
-/** Works out the guard functions and their helpers. `foreign` holds the names that the user's code has. */
+/** Works out the guard functions. `foreign` holds the names that the user's code has. */
 export function planRuntime(
   file: GuardFile,
   options: GuardOptions,
@@ -32,18 +32,21 @@ export function planRuntime(
   const oldInput = functions.find((each) => each.takes === "value");
   const oldJson = functions.find((each) => each.takes === "json");
   const current = currentRuntime(file);
-  const currentName = (usual: string): string | undefined =>
-    current.find((statement) => statement.name.replace(/\d+$/, "") === usual)?.name;
+  const used = new Set(current.flatMap(({ shape }) => [...shape.uses].map(usualName)));
+  const hasUsed = (...helpers: string[]): boolean => helpers.some((helper) => used.has(helper));
+  // Format 1 worded refusals with other helpers. Where the user has edited one of those, its guard has to stay.
+  const keepsOldGuard = current.some((one) => one.stamp?.role === "helper" && one.isUsers && !isHelperName(one.name));
 
   // What a call site may rely on is never taken away.
   const features: Features = {
     clients: options.clients,
     madeNames: options.madeNames === true || oldInput?.takesNames === true,
-    wildcards: currentName("wildcardFor") !== undefined || options.entries.some(({ key }) => key.includes("*")),
+    wildcards: hasUsed("matchWildcard", "wildcardFor") || options.entries.some(({ key }) => key.includes("*")),
     jsonText: options.jsonText === true || oldJson !== undefined,
     digits:
-      currentName("copyNumbers") !== undefined ||
+      hasUsed("convertingDigits", "copyNumbers") ||
       options.entries.some((entry) => JSON.stringify(entry.schema).includes('"x-digits-to-number":true')),
+    unions: hasUsed("closestProblemsIn") || options.entries.some(({ schema }) => hasUnion(schema)),
   };
   const given: Record<string, string | undefined> = {
     [TABLE]: file.table?.name,
@@ -51,31 +54,27 @@ export function planRuntime(
     [PARSE_JSON]: oldJson?.name,
   };
   const nameOf = (usual: string): string =>
-    given[usual] ?? currentName(usual) ?? freeName(usual, (name) => foreign.has(name));
+    usual in given ? (given[usual] ?? freeName(usual, (name) => foreign.has(name))) : file.helperName(usual);
 
-  const drafts = [...runtimeCode(features, dialect, nameOf)].map(([usual, code]): Draft => ({
-    name: nameOf(usual),
-    code,
-    role: [PARSE_INPUT, PARSE_JSON].includes(usual) ? "guard" : "helper",
-  }));
-  const guards = drafts.filter((draft) => draft.role === "guard").map((draft) => draft.name);
+  const drafts = [...guardCode(features, dialect, nameOf)].map(([usual, code]): Draft => ({ name: nameOf(usual), code, role: "guard" }));
+  const guards = drafts.map((draft) => draft.name);
   if (!options.inline && !dialect.exported) {
-    drafts.push({ name: COMMONJS_EXPORTS, code: `module.exports = { ${guards.join(", ")} };`, role: "helper" });
+    drafts.push({ name: COMMONJS_EXPORTS, code: exportsOf(options, guards), role: "helper" });
   }
 
-  const wanted = stampRuntime(drafts, dialect.language);
+  const wanted = stampAll(drafts, dialect.language);
   const source = digest(JSON.stringify([features.digits, hasSwitches(options.clients)]));
   for (const piece of wanted) if (piece.name === guards[0]) piece.stamp.source = source;
   const differs = (piece: Piece): boolean => file.declared.get(piece.name)?.stamp?.output !== piece.stamp.output;
-  const isFrozen = (name: string): boolean => file.declared.get(name)?.isUsers === true;
-  const outdated = wanted.filter((piece) => differs(piece) && isFrozen(piece.name)).map((piece) => piece.name);
+  const isFrozen = (name: string): boolean =>
+    file.declared.get(name)?.isUsers === true || (keepsOldGuard && functions.some((one) => one.name === name));
 
   const oldGuard = oldInput && file.declared.get(oldInput.name);
   const oldSource = oldGuard?.stamp?.source ?? digest(JSON.stringify([false, false]));
   const takesNames = oldInput && isFrozen(oldInput.name) ? oldInput.takesNames : features.madeNames;
   const exportsJson = oldJson !== undefined || !isFrozen(COMMONJS_EXPORTS) || options.inline !== undefined;
   // A new parseToolJson must not pass names to a guard that cannot take them.
-  if (features.madeNames && !takesNames) return planRuntime(file, { ...options, madeNames: false }, dialect, foreign);
+  if (options.madeNames && !takesNames) return planRuntime(file, { ...options, madeNames: false }, dialect, foreign);
   return {
     pieces: wanted.filter(
       (piece) => differs(piece) && !isFrozen(piece.name) && (exportsJson || piece.name !== guards[1]),
@@ -89,19 +88,8 @@ export function planRuntime(
     parseInput: nameOf(PARSE_INPUT),
     parseJson: features.jsonText && exportsJson ? nameOf(PARSE_JSON) : undefined,
     takesNames: takesNames && !(oldJson && isFrozen(oldJson.name) && !oldJson.takesNames),
-    cannotConvert:
-      (oldGuard?.isUsers === true && oldSource !== source) ||
-      ["repairsFor", "IGNORED_KEYS"].some((usual) => outdated.includes(nameOf(usual))),
+    cannotConvert: oldGuard !== undefined && isFrozen(oldGuard.name) && (oldSource !== source || hasSwitches(options.clients)),
   };
-}
-
-const stampedRuntimes = new Memo<Piece[]>(20);
-
-/** Most packages of a monorepo get the very same functions. */
-function stampRuntime(drafts: Draft[], language: "js" | "ts"): Piece[] {
-  const key = language + drafts.map(({ code }) => code).join("\n");
-  const pieces = stampedRuntimes.get(key) ?? stampedRuntimes.set(key, stampAll(drafts, language));
-  return pieces.map((piece) => ({ ...piece, stamp: { ...piece.stamp } }));
 }
 
 /** The guard functions of the file and what they use, short of the table. */

@@ -1,9 +1,11 @@
 import type { Declaration } from "../schema/types.js";
 import { emitZod } from "../schema/zod/emit.js";
+import { isHelperName, usualName } from "./helpers/catalogue.js";
 import type { GuardOptions } from "./options.js";
 import { stampAll, type Piece } from "./pieces.js";
 import type { ToolPlan } from "./plan-tools.js";
 import type { GuardFile } from "./read.js";
+import { releasedPattern } from "./released.js";
 import { closure, type TopLevel } from "./statements.js";
 
 /**
@@ -29,7 +31,7 @@ export function planSchemas(
   for (;;) {
     const written = tools.filter((tool) => tool.action === "write");
     if (written.length === 0) return [];
-    const pieces = stampAll(neededBy(written, emit(emitted, options, taken)), options.language);
+    const pieces = stampAll(neededBy(written, emit(emitted, options, taken, file)), options.language);
     const wanted = new Map(pieces.map((piece) => [piece.name, piece]));
 
     const rewritten = new Set(written.map((tool) => tool.old));
@@ -51,8 +53,9 @@ export function planSchemas(
 
     const losers = written.filter(({ name, old }) => {
       const uses = closure([name], (each) => wanted.get(each)?.uses ?? []);
+      // A pattern of format 1 has no place in the new code either.
       const isUsersFragment = (used: TopLevel): boolean =>
-        used.stamp?.role !== "helper" && used.isUsers && !isImport(used);
+        file.isChanged(used) && !isHelperName(used.name) && (used.stamp?.role !== "helper" || !!releasedPattern(usualName(used.name)));
       const direct = (statement: TopLevel): TopLevel[] =>
         statement === old || !statement.isUsers ? usedBy(statement) : [];
       return old && [...closure([old], direct)].some((used) => isUsersFragment(used) && !uses.has(used.name));
@@ -60,16 +63,12 @@ export function planSchemas(
     for (const tool of losers) tool.action = "blocked";
     if (losers.length === 0) return pieces;
   }
-
-  function isImport(statement: TopLevel): boolean {
-    return statement.names.includes(options.inline?.z ?? "z");
-  }
 }
 
-function emit(tools: readonly ToolPlan[], options: GuardOptions, taken: ReadonlySet<string>): Declaration[] {
-  const { zod, zodVersion, language, inline } = options;
+function emit(tools: readonly ToolPlan[], options: GuardOptions, taken: ReadonlySet<string>, { helperName }: GuardFile): Declaration[] {
+  const { zod, zodVersion, language, checkJs, inline } = options;
   const roots = tools.map(({ name, entry }) => ({ name, schema: entry.schema }));
-  return emitZod(roots, { zod, zodVersion, language, formats: true, advertised: false, z: inline?.z ?? "z", taken });
+  return emitZod(roots, { zod, zodVersion, language, checkJs, helperName, formats: true, advertised: false, z: inline?.z ?? "z", taken });
 }
 
 function neededBy(

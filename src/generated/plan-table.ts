@@ -67,7 +67,8 @@ export function updateTable(
     const close = (list.end ?? 0) - 1;
     splices.push({ start: close, end: close, text: `${added.join(",\n")}\n` });
   }
-  if (splices.length === 0) return undefined;
+  // Only format 1 had a stamp on the table.
+  if (splices.length === 0 && !table.stamp) return undefined;
   const after = applySplices(text.slice(0, table.end), splices);
   return after.slice(table.stamp ? after.indexOf("\n", table.start) + 1 : table.start);
 }

@@ -1,7 +1,8 @@
-import { fingerprint } from "./fingerprint.js";
+import { fingerprint, isMadeFrom } from "./fingerprint.js";
 import { freeName } from "./names.js";
 import type { GuardEntry, GuardOptions } from "./options.js";
 import { toolOf, type GuardFile } from "./read.js";
+import { FORMAT } from "./stamp.js";
 import type { TopLevel } from "./statements.js";
 import { schemaNameFor, type Row } from "./table.js";
 
@@ -37,8 +38,9 @@ export function planTools(file: GuardFile, options: GuardOptions, taken: Readonl
     const isEdited = row ? !row.isDangling && toolOf(row).isEdited() : old?.isUsers === true;
     if (isEdited || (old && !isAliasRow)) {
       const oldSource = row ? toolOf(row).source : old?.stamp?.source;
-      const isCurrent = oldSource === source || oldSource === undefined;
-      const action = isCurrent ? "keep" : isEdited ? "blocked" : "write";
+      const isCurrent = oldSource === undefined || isMadeFrom(oldSource, entry.schema, options.clients);
+      const isOldCode = oldSource !== undefined && !isEdited && file.format < FORMAT;
+      const action = isCurrent && !isOldCode ? "keep" : isEdited ? "blocked" : "write";
       // The aliases of a row that the user wrote have no declaration to point at.
       const isOwn = !isUsers(row) && !isAliasRow;
       return { entry, name: old?.name ?? "", source, keys: isOwn ? keys : [], old: isOwn ? old : undefined, action };

@@ -1,6 +1,10 @@
 import type { File, Node } from "@babel/types";
+import { TABLE } from "./guard-code.js";
+import { usualName } from "./helpers/catalogue.js";
+import { importedHelpers } from "./helpers/imports.js";
+import { helpersIn } from "./helpers/read.js";
 import { FORMAT, GUARD_STAMP, formatOf } from "./stamp.js";
-import { byName, startOf, statementsOf, type TopLevel } from "./statements.js";
+import { startOf, type TopLevel } from "./statements.js";
 import { rowsOf, type Row } from "./table.js";
 
 export interface GuardedTool {
@@ -40,6 +44,11 @@ export interface GuardFile {
   guards: TopLevel[];
   table: TopLevel | undefined;
   rows: Row[];
+  format: number;
+  /** Whether the user wrote or changed a statement. Unlike its own `isUsers`, this knows imports and helpers. */
+  isChanged(statement: TopLevel): boolean;
+  /** The name that a helper has in the file, or is to get. */
+  helperName(helper: string): string;
 }
 
 const GUARD_NAME = /^parseTool(?:Input|Json)\d*$/;
@@ -61,17 +70,20 @@ export function isGuardFunction(node: Node, text: string): boolean {
 }
 
 export function dissect(text: string, ast: File): GuardFile {
-  const statements = statementsOf(ast);
-  const declared = byName(statements);
+  const { statements, declared, helpers, nameOf } = helpersIn(ast);
   const guards = statements.filter((statement) => isGuardFunction(statement.declaration, text));
-  const table = statements.find((statement) => statement.stamp?.role === "table") ?? declared.get("toolSchemas");
-  return { statements, declared, guards, table, rows: rowsOf(table, declared) };
+  const tableName = guards.flatMap(({ shape }) => [...shape.uses]).find((name) => usualName(name) === TABLE);
+  const table = statements.find((statement) => statement.stamp?.role === "table") ?? declared.get(tableName ?? TABLE);
+  const imported = importedHelpers(ast)?.node;
+  const isChanged = (one: TopLevel): boolean =>
+    helpers.has(one) ? helpers.get(one) === "edited" : one.isUsers && !one.isImport && one.node !== imported;
+  const format = (ast.comments ?? []).map((comment) => formatOf(`//${comment.value}`)).find(Boolean) ?? FORMAT;
+  return { statements, declared, guards, table, rows: rowsOf(table, declared), format, isChanged, helperName: nameOf };
 }
 
 export function readGuard(text: string, ast: File): GuardState | undefined {
   if (!hasGuard(text)) return undefined;
-  const { guards, rows } = dissect(text, ast);
-  const format = (ast.comments ?? []).map((comment) => formatOf(`//${comment.value}`)).find(Boolean) ?? FORMAT;
+  const { guards, rows, format } = dissect(text, ast);
   const isNewer = format > FORMAT;
   if (guards.length === 0 && !isNewer) return undefined;
   const tools = (isNewer ? [] : rows).filter((row) => !row.isDangling).map((row) => [row.key, toolOf(row)] as const);

@@ -1,6 +1,9 @@
-import { harden } from "./harden/harden.js";
-import { normaliseSchema } from "./normalise.js";
-import type { Draft, Json, SchemaProblem } from "./types.js";
+import { harden } from "../schema/harden/harden.js";
+import { normaliseSchema } from "../schema/normalise.js";
+import type { Draft, Json, SchemaProblem } from "../schema/types.js";
+import { isHelperName } from "./helpers/catalogue.js";
+import { updateHelpers } from "./helpers/write.js";
+import { parseModule } from "./link.js";
 
 export interface SchemaToZodOptions {
   /** The major version of Zod. The default is 4. */
@@ -34,16 +37,20 @@ export async function schemaToZod(raw: Json, options: SchemaToZodOptions = {}): 
   if (draft !== undefined) checkChoice("draft", draft, ["draft7", "draft2020-12"]);
 
   const { schema, problems } = normaliseSchema(raw, { draft });
-  const [{ emitZod }, { format }] = await Promise.all([import("./zod/emit.js"), import("prettier")]);
+  const [{ emitZod }, { format }] = await Promise.all([import("../schema/zod/emit.js"), import("prettier")]);
   const root = { name: ROOT_NAME, schema: isHardened ? harden(schema, {}).schema : schema };
   const declarations = emitZod([root], { zod, language, draft, formats: isHardened, advertised, descriptions: true });
-  const statements = [
-    'import { z } from "zod";',
-    ...declarations.map(({ code }) => code),
-    `export default ${ROOT_NAME};`,
-  ];
+  const text = ['import { z } from "zod";', ...declarations.map(({ code }) => code), `export default ${ROOT_NAME};`].join("\n\n");
+  const whole = await updateHelpers(text, parseModule(text), {
+    zod,
+    language,
+    moduleSystem: "esm",
+    missing: declarations.flatMap(({ uses }) => uses.filter(isHelperName)),
+    offset: text.indexOf("\n\n") + 2,
+    format: async (code) => code,
+  });
   return {
-    code: await format(statements.join("\n\n"), { parser: language === "ts" ? "babel-ts" : "babel" }),
+    code: await format(whole, { parser: language === "ts" ? "babel-ts" : "babel" }),
     unsupported: [...new Set(problems.filter(({ kind }) => kind !== "slow-pattern").map(({ keyword }) => keyword))],
     problems,
   };

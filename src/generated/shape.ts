@@ -21,7 +21,8 @@ const LAYOUT = new Set([
   "exportKind",
 ]);
 
-export function shapeOf(statement: Node): Shape {
+/** `rename` gives the name that a variable counts as. */
+export function shapeOf(statement: Node, rename?: (name: string) => string): Shape {
   const uses = new Set<string>();
 
   function hashValue(value: unknown): number {
@@ -30,8 +31,9 @@ export function shapeOf(statement: Node): Shape {
       const items = (value as (Node | null)[]).filter((item) => item?.type !== "EmptyStatement");
       return items.reduce((hash, item) => mix(hash, hashValue(item)), 1);
     }
-    const node = unwrap(value as Node);
+    let node = unwrap(value as Node);
     if (node.type === "Identifier") uses.add(node.name);
+    if (node.type === "Identifier" && rename) node = { ...node, name: rename(node.name) };
     if (node.type === "RegExpLiteral") return hashText(`/${node.pattern}/${[...node.flags].toSorted().join("")}`);
     if (node.type === "LogicalExpression")
       return mix(hashText(node.operator), hashValue(operands(node, node.operator)));

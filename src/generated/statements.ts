@@ -1,4 +1,5 @@
 import type { Comment, File, Node, Statement } from "@babel/types";
+import { sourceOf } from "../syntax/imports.js";
 import { shapeOf, type Shape } from "./shape.js";
 import { parseStamp, type Stamp } from "./stamp.js";
 
@@ -42,6 +43,10 @@ export class TopLevel {
 
   get shape(): Shape {
     return (this.knownShape ??= shapeOf(this.node));
+  }
+
+  get isImport(): boolean {
+    return sourceOf(this.node) !== undefined;
   }
 
   /** Whether the user wrote it or changed it. */
@@ -95,6 +100,8 @@ function namesOf(node: Node | null): string[] {
       return node.elements.flatMap(namesOf);
     case "AssignmentPattern":
       return namesOf(node.left);
+    case "TSExportAssignment":
+      return [COMMONJS_EXPORTS];
     case "ExpressionStatement": {
       const target = node.expression.type === "AssignmentExpression" ? node.expression.left : undefined;
       const path = target?.type === "MemberExpression" ? [target.object, target.property].flatMap(namesOf) : [];

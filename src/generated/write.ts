@@ -1,20 +1,20 @@
+import { tableCode, type Dialect } from "./guard-code.js";
 import { layOut } from "./layout.js";
-import type { GuardOptions, WrittenGuard } from "./options.js";
+import { importOfZod } from "./module-kind.js";
+import type { GuardOptions, Splice, WrittenGuard } from "./options.js";
 import { stampAll, textOfPiece, type Piece } from "./pieces.js";
 import { planRuntime, type RuntimePlan } from "./plan-runtime.js";
 import { planSchemas } from "./plan-schemas.js";
 import { obsoleteRows, rowCode, updateTable } from "./plan-table.js";
 import { planTools, type ToolPlan } from "./plan-tools.js";
 import { dissect, readGuard, type GuardFile } from "./read.js";
-import { tableCode, type Dialect } from "./runtime/guard.js";
-import { applySplices } from "./splices.js";
+import { applySplices, mergeSplices } from "./splices.js";
 import { FORMAT, HEADER, type Stamp } from "./stamp.js";
 import { listOf } from "./table.js";
 
 export type { GuardEntry, GuardOptions, Splice, WrittenGuard } from "./options.js";
 
-const NO_FILE: GuardFile = { statements: [], declared: new Map(), guards: [], table: undefined, rows: [] };
-/** It has no fingerprint: the table's rows are the user's to change. */
+const NO_FILE: GuardFile = { statements: [], declared: new Map(), guards: [], table: undefined, rows: [], format: FORMAT, isChanged: () => false, helperName: (name) => name };
 const TABLE_STAMP: Stamp = { role: "table" };
 
 /** Writes or updates the guard. Throws where `existing` has a later format, or is a module with no guard in it. */
@@ -25,9 +25,9 @@ export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
   if (existing && !state && !inline) throw new Error("The module has no guard that toolstrict generated.");
 
   const found = existing ? dissect(existing.text, existing.ast) : NO_FILE;
-  const file = state ? found : NO_FILE;
-  const exported = !inline && (language === "ts" || options.moduleSystem === "esm");
-  const dialect: Dialect = { language, exported, z: inline?.z ?? "z" };
+  const file = state ? found : { ...NO_FILE, helperName: found.helperName };
+  const exported = !inline && options.moduleSystem === "esm";
+  const dialect: Dialect = { language, checkJs: options.checkJs === true, exported, z: inline?.z ?? "z" };
   const names = [dialect.z, ...(inline?.taken ?? []), ...found.declared.keys()];
   const foreign = new Set(names.filter((name) => !file.declared.get(name)?.stamp));
 
@@ -37,33 +37,27 @@ export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
   const written =
     existing && state
       ? await update(existing.text, file, tools, runtime, options, reserved)
-      : { text: await create(tools, runtime, options, dialect, reserved), edits: [] };
+      : { text: await create(file, tools, runtime, options, dialect, reserved), edits: [] };
   const { parseInput, parseJson, takesNames } = runtime;
   const blocked = tools.filter((tool) => tool.action === "blocked").map((tool) => tool.entry.key);
   return { ...written, parseInput, parseJson, takesNames, blocked };
 }
 
 async function create(
+  file: GuardFile,
   tools: ToolPlan[],
   runtime: RuntimePlan,
   options: GuardOptions,
   dialect: Dialect,
   reserved: ReadonlySet<string>,
 ): Promise<string> {
-  const schemas = planSchemas(NO_FILE, tools, [], options, reserved);
-  stampTools(NO_FILE, tools, schemas);
+  const schemas = planSchemas(file, tools, [], options, reserved);
+  stampTools(file, tools, schemas);
   const rows = tools.flatMap(({ keys, name }) => keys.map((key) => rowCode(key, name)));
   const table = { code: tableCode(runtime.table, rows, dialect), stamp: TABLE_STAMP };
   const head = [...HEADER];
-  if (!options.inline) head.push(dialect.exported ? 'import { z } from "zod";' : 'const { z } = require("zod");');
-  // Functions are hoisted, so the schemas, which are what a reader came for, can go first.
-  const isFunction = ({ code }: Piece): boolean => code.startsWith("function ");
-  const pieces = [
-    ...schemas.filter((piece) => !isFunction(piece)),
-    table,
-    ...runtime.pieces,
-    ...schemas.filter(isFunction),
-  ];
+  if (!options.inline) head.push(importOfZod(options));
+  const pieces = [...schemas, table, ...runtime.pieces];
   return options.format(`${[head.join("\n"), ...pieces.map(textOfPiece)].join("\n\n")}\n`);
 }
 
@@ -92,14 +86,15 @@ async function update(
   const stamps = stampTools(file, tools, schemas, options.keep);
   const code = updateTable(text, file, tools, obsolete);
   const table = code === undefined ? undefined : tablePiece(file.table.name, code, options);
-  const edits = await layOut(
-    text,
-    file,
-    file.table,
-    { schemas, table, runtime: runtime.pieces, stamps },
-    options.format,
-  );
+  const update = { schemas, table, runtime: runtime.pieces, stamps };
+  const laidOut = await layOut(text, file, file.table, update, options.format);
+  const edits = mergeSplices([...newHeader(text, file), ...laidOut]);
   return { text: applySplices(text, edits), edits };
+}
+
+function newHeader(text: string, { format }: GuardFile): Splice[] {
+  const old = format < FORMAT ? /\/\/ Generated by toolstrict \(format \d+\).*(?:(\r?\n)\/\/ You can edit.*)?/.exec(text) : null;
+  return old ? [{ start: old.index, end: old.index + old[0].length, text: HEADER.slice(0, old[1] ? 2 : 1).join(old[1]) }] : [];
 }
 
 /** Completes the stamps of the tools among `pieces`, and gives the stamp that each tool's schema should have. */

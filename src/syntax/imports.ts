@@ -6,6 +6,8 @@ import type { At, SourceFile } from "./parse.js";
 /** The module that a top-level statement imports or requires. */
 export function sourceOf(node: t.Statement): string | undefined {
   if (node.type === "ImportDeclaration") return node.source.value;
+  if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference")
+    return node.moduleReference.expression.value;
   let value = node.type === "VariableDeclaration" ? node.declarations[0]?.init : undefined;
   while (value && (value.type === "MemberExpression" || isCall(value))) {
     if (value.type === "MemberExpression") value = unwrap(value.object) as t.Expression;
@@ -36,6 +38,7 @@ function zodNameIn(node: t.Statement): string | undefined {
       one.type !== "ImportSpecifier" || (keyName(one.imported, false) === "z" && one.importKind !== "type");
     return node.importKind === "type" ? undefined : node.specifiers.find(isZod)?.local.name;
   }
+  if (node.type === "TSImportEqualsDeclaration") return node.importKind === "type" ? undefined : node.id.name;
   const id = (node as t.VariableDeclaration).declarations[0]?.id;
   if (id?.type !== "ObjectPattern") return id && lastName(id);
   const property = id.properties.find((one) => one.type === "ObjectProperty" && keyName(one.key, one.computed) === "z");
@@ -43,5 +46,5 @@ function zodNameIn(node: t.Statement): string | undefined {
 }
 
 /** The name under which a file imports Zod, if it does. */
-export const importedZodName = ({ ast }: SourceFile): string | undefined =>
+export const importedZodName = ({ ast }: Pick<SourceFile, "ast">): string | undefined =>
   ast.program.body.map(zodNameIn).find(Boolean);

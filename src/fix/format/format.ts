@@ -6,7 +6,7 @@ import { scanLiterals } from "../../syntax/scan.js";
 import type { Style } from "../../syntax/style.js";
 
 const MIN_PRINT_WIDTH = 40;
-const BEFORE_STAMP = /\n\n(?=\/\/ toolstrict: )/;
+const BEFORE_STAMP = /\n\n(?=\/\/ toolstrict: |const toolSchemas)/;
 const SEPARATOR = "// toolstrict-paragraph";
 
 const formattedByLayout = new Memo<Memo<string>>(20);

@@ -3,7 +3,7 @@ import { parsePlain, type Plain, type PlainCall } from "./plain-syntax.js";
 
 type Chain = Extract<Plain, { kind: "chain" }>;
 
-const DECLARATION = /^(\/\/ toolstrict: .*\S\n)((?:export )?const \w+ = )([^]*);\n?$/;
+const DECLARATION = /^(\/\/ toolstrict: .*\S\n|(?=const toolSchemas))((?:export )?const \w+ = )([^]*);\n?$/;
 
 /**
  * Lays out a stamped declaration as prettier would, in a small part of the time.

@@ -1,6 +1,7 @@
 import type { GuardOptions } from "../../runtime/options.js";
 import { sortedJson } from "../../schema/json.js";
 import { digest } from "../fingerprint.js";
+import { exportsOf, type ModuleKind } from "../module-kind.js";
 import { printStamp } from "../stamp.js";
 import { toJavaScript } from "../jsdoc.js";
 import { linkRuntime, parseModule } from "../link.js";
@@ -12,11 +13,7 @@ export const GUARD_DEPENDENCY = { name: "@cfworker/json-schema", range: "^4.1.1"
 /** The guard's options, less those that are not plain data. */
 export type StoredOptions = Omit<GuardOptions, "log">;
 
-export interface ModuleKind {
-  language: "js" | "ts";
-  /** In TypeScript, "cjs" is `import x = require()` and `export =`, which only `verbatimModuleSyntax` calls for. */
-  moduleSystem: "esm" | "cjs";
-}
+export type { ModuleKind };
 
 const STAMP_PLACE = "// stamp";
 const EMPTY_OPTIONS = new RegExp(`^(const ${OPTIONS_NAME}\\b.* = )\\{\\};$`, "m");
@@ -58,7 +55,7 @@ function moduleText(kind: ModuleKind): string {
       return gap + (isExported ? piece.code.replace(/^function /m, "export $&") : piece.code);
     })
     .join("");
-  const exported = `${kind.language === "ts" ? "export" : "module.exports"} = { ${GUARD_FUNCTION} };\n`;
+  const exported = `${exportsOf(kind, [GUARD_FUNCTION])}\n`;
   return [
     `${HEADER_START} (format ${CONNECTION_FORMAT}). Run \`npx toolstrict fix\` to update.`,
     `// You can edit ${OPTIONS_NAME}. Code that no longer matches the stamp is never overwritten.`,

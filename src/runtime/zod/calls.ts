@@ -68,3 +68,15 @@ export function keysAt(schema: unknown, path: PropertyKey[]): string | undefined
   if (!(schema instanceof z.ZodObject)) return undefined;
   return path.length > 0 ? keysAt(schema.shape[String(path[0])], path.slice(1)) : Object.keys(schema.shape).join(", ");
 }
+
+export type InputIssue = { path: PropertyKey[]; message: string };
+
+/** The answer to a call that a schema of the project's own has refused. */
+export function refuseInput(name: unknown, issues: InputIssue[]): ToolRefusal {
+  return { isError: true, content: [{ type: "text", text: inputError(name, issues).message }] };
+}
+
+export function inputError(name: unknown, issues: InputIssue[]): Error {
+  const problems = issues.slice(0, 6).map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
+  return new Error([`Invalid arguments for ${name}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "));
+}

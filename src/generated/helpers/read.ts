@@ -1,0 +1,107 @@
+import type { Comment, File } from "@babel/types";
+import { Attached } from "../../model/attached.js";
+import { importedZodName } from "../../syntax/imports.js";
+import { namesIn } from "../../syntax/names.js";
+import { cached } from "../../workspace/cache.js";
+import { digest } from "../fingerprint.js";
+import { parseModule } from "../link.js";
+import { RELEASED_COMMENTS, RELEASED_SHAPES } from "../released.js";
+import { shapeOf } from "../shape.js";
+import { formatOf, notesOf, wordsOf } from "../stamp.js";
+import { byName, closure, statementsOf, type TopLevel } from "../statements.js";
+import { helperFor, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
+import { importedHelpers } from "./imports.js";
+
+/** `annotated` code is as it was written, with a comment of the user's in it. Only `untouched` code is ever rewritten. */
+export type Standing = "untouched" | "annotated" | "edited";
+
+/** The helpers that a file declares. They have no stamps: each is known by its name and its shape. */
+export interface HelperFile {
+  statements: TopLevel[];
+  declared: Map<string, TopLevel>;
+  helpers: Map<TopLevel, Standing>;
+  /** Whether toolstrict wrote the whole file. */
+  isModule: boolean;
+  /** The local name of Zod. */
+  z: string | undefined;
+  /** The name that a helper has in the file, or is to get. */
+  nameOf(helper: string): string;
+}
+
+const DIALECTS: HelperDialect[] = ([3, 4] as const).flatMap((zod) => [
+  { language: "ts", zod },
+  { language: "js", zod },
+  { language: "js", zod, checkJs: true },
+]);
+
+const versions = new Map<string, { shapes: Set<string>; comments: Set<string> }>();
+const files = new Attached<File, HelperFile>();
+
+const digestOf = (comment: Comment): string => digest(wordsOf(comment).replaceAll('import("zod").', "z."));
+
+/** What a helper looks like in any language and on any Zod. */
+function versionsOf(name: string): { shapes: Set<string>; comments: Set<string> } {
+  return cached(versions, name, () => {
+    const parsed = [...new Set(DIALECTS.map((dialect) => helperFor(name, dialect).code))].map(parseModule);
+    return {
+      shapes: new Set(parsed.flatMap(({ program }) => program.body.map((node) => shapeOf(node).output))),
+      comments: new Set(parsed.flatMap(({ comments }) => (comments ?? []).map(digestOf))),
+    };
+  });
+}
+
+/** A helper's shape as it would be with the usual names, and without `export`. */
+export const usualShapeOf = ({ declaration }: TopLevel, z: string | undefined): string =>
+  shapeOf(declaration, (name) => (name === z ? "z" : usualName(name))).output;
+
+export function isHelperComment(helper: TopLevel, comment: Comment): boolean {
+  const key = digestOf(comment);
+  return RELEASED_COMMENTS.has(key) || versionsOf(usualName(helper.name)).comments.has(key);
+}
+
+function standingOf(helper: TopLevel, z: string | undefined): Standing {
+  const { stamp, comments } = helper;
+  if (stamp) return helper.isUsers ? "edited" : notesOf(comments) === stamp.notes ? "untouched" : "annotated";
+  const shape = usualShapeOf(helper, z);
+  if (!RELEASED_SHAPES.has(shape) && !versionsOf(usualName(helper.name)).shapes.has(shape)) return "edited";
+  return comments.every((comment) => isHelperComment(helper, comment)) ? "untouched" : "annotated";
+}
+
+function read(ast: File): HelperFile {
+  const statements = statementsOf(ast);
+  const declared = byName(statements);
+  const z = importedZodName({ ast }) ?? (declared.get("z")?.isImport ? "z" : undefined);
+  const first = ast.comments?.[0];
+  const isModule = first !== undefined && (first.start ?? 0) <= 1 && formatOf(`//${first.value}`) !== undefined;
+  const imported = importedHelpers(ast);
+
+  const named = statements.filter(
+    (one) => one.names.length === 1 && isHelperName(one.name) && !one.isImport && !imported?.names.has(one.name),
+  );
+  const standings = new Map(named.map((one) => [one, standingOf(one, z)]));
+  // In a user's file, what has such a name and another shape is theirs, unless code of ours relies on it.
+  // Anyone might have written `isPlainRecord` just as we do.
+  const isSurelyOurs = (one: TopLevel): boolean =>
+    one.stamp !== undefined ||
+    (standings.has(one) && standings.get(one) !== "edited" && one.node === one.declaration && one.name !== "isPlainRecord");
+  const usedBy = (one: TopLevel): TopLevel[] => named.filter(({ name }) => one.shape.uses.has(name));
+  const ours = isModule ? new Set(named) : closure(statements.filter(isSurelyOurs), usedBy);
+  const helpers = new Map([...standings].filter(([one]) => ours.has(one)));
+
+  const nameOf = (helper: string): string => {
+    for (let count = 1; ; count++) {
+      const name = count === 1 ? helper : helper + count;
+      const statement = declared.get(name);
+      const isOurs = imported?.names.get(name) === helper || (statement !== undefined && helpers.has(statement));
+      if (isOurs || isModule || !namesIn(ast.program).has(name)) return name;
+    }
+  };
+  return { statements, declared, helpers, isModule, z, nameOf };
+}
+
+export function helpersIn(ast: File): HelperFile {
+  if (!files.has(ast)) files.set(ast, read(ast));
+  return files.get(ast) as HelperFile;
+}
+
+export const hasEditedHelper = ({ helpers }: HelperFile): boolean => [...helpers.values()].includes("edited");
