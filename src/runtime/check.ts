@@ -25,7 +25,7 @@ export function checkArguments(
   schema: ListedSchema,
   clients: ClientOptions = {},
 ): { args: Json | undefined; problems: Problem[] } {
-  const root: Place = { schemas: [schema.root], keys: [], path: [] };
+  const root: Place = { schemas: [schema.root], keys: [], path: [], lists: [] };
   const hasSwitches = clients.nullAsAbsent || clients.emptyAsAbsent || clients.coerce || clients.ignoreKeys?.length;
   let args = given === null && clients.nullAsAbsent ? {} : given;
   let problems: Problem[] = [];
@@ -33,11 +33,14 @@ export function checkArguments(
     findProblems(args, root, schema, problems);
     if (problems.length > 0 && args !== undefined && hasSwitches) {
       args = mend(args, root, schema, clients, clients.coerce ? parseLossless : undefined);
-      findProblems(args, root, schema, (problems = []));
+      problems = [];
+      findProblems(args, root, schema, problems);
     }
     // The server gets the values as they came, and its validator has the last word on them.
     if (problems.length > 0 && args !== undefined && schema.policy.validates) {
-      findProblems(mend(args, root, schema, {}, asValidatorMight), root, schema, (problems = []));
+      const converted = mend(args, root, schema, {}, asValidatorMight);
+      problems = [];
+      findProblems(converted, root, schema, problems);
     }
   } catch (error) {
     // A caller can bring about both errors, so neither may let a call through.

@@ -12,6 +12,11 @@ import {
 } from "./tool-lists.js";
 import { judgeCall, refusalFor } from "./verdict.js";
 
+interface Caller {
+  tools: ToolList;
+  pausedUntil: number;
+}
+
 const MOST_CALLERS = 100;
 /** After a list has timed out, a caller's calls do not wait for another for this many milliseconds. */
 const PAUSE = 30000;
@@ -24,7 +29,7 @@ export function intercept(transport: Transport, options: GuardOptions): void {
   const send = transport.send.bind(transport);
   const onclose = transport.onclose?.bind(transport);
 
-  const callers: Map<string, { tools: ToolList; pausedUntil: number }> = new Map();
+  const callers: Map<string, Caller> = new Map();
   /** The client's own requests for the list, by ID, and where their answers are to be kept. */
   const listRequests: Map<unknown, ToolList> = new Map();
   /** Messages that wait for a list, or behind a call that does. */
@@ -36,7 +41,7 @@ export function intercept(transport: Transport, options: GuardOptions): void {
     const key = callerOf(sender);
     const known = callers.get(key);
     if (!known && callers.size >= MOST_CALLERS) callers.clear();
-    const caller = known ?? { tools: new Map(), pausedUntil: 0 };
+    const caller: Caller = known ?? { tools: new Map(), pausedUntil: 0 };
     callers.set(key, caller);
     return caller;
   }

@@ -1,4 +1,4 @@
-import { isJsonObject } from "../schema/json.js";
+import { getOwn, isJsonObject } from "../schema/json.js";
 import { compilePattern } from "../schema/patterns.js";
 import { isFilePathAt, policyAt } from "../schema/policy/allowances.js";
 import { FILE_PATH_RULE, type StringRule } from "../schema/policy/id-forms.js";
@@ -25,7 +25,9 @@ export function findWeaknesses(value: Json, place: Place, schema: ListedSchema, 
     if (isSet && new Set(value.map((item) => JSON.stringify(item, withSortedKeys))).size < value.length) {
       problems.push({ keys: place.keys, kind: "uniqueItems", message: "must not hold an item twice" });
     }
-    value.forEach((item, index) => findWeaknesses(item, placeOfItem(place, nodes, index), schema, problems));
+    for (const [index, item] of value.entries()) {
+      findWeaknesses(item, placeOfItem(place, nodes, index), schema, problems);
+    }
   } else {
     const { unknown, allowed } = unknownKeys(value, place, nodes, listsKeys, schema);
     for (const [index, key] of unknown.slice(0, MOST_PROBLEMS).entries()) {
@@ -44,12 +46,13 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 /** The keys that an object may not have. An object that lists its keys is closed, unless something says otherwise. */
 export function unknownKeys(
   value: JsonObject,
-  { path }: Place,
+  { path, lists }: Place,
   nodes: SchemaNode[],
   listsKeys: boolean,
   { policy }: ListedSchema,
 ): { unknown: string[]; allowed: string[] } {
   const none = { unknown: [], allowed: [] };
+  if (Object.keys(value).every((key) => getOwn(nodes[0]?.properties, key))) return none;
   const declared = new Set(nodes.flatMap(keysNamedBy));
   const isUndeclared = (key: string) => !declared.has(key) && !nodes.some((node) => patternPropertyOf(node, key));
   const undeclared = Object.keys(value).filter(isUndeclared);
@@ -60,7 +63,7 @@ export function unknownKeys(
   if (open || nodes.some(saysOpen) || !(listsKeys || isEmpty || path.length === 0)) return none;
   if (!nodes.some((node) => node.additionalProperties === false)) {
     if (declared.size === 0 && nodes.some((node) => node.propertyNames ?? node.minProperties)) return none;
-    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf(nodes))) return none;
+    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf([...lists, ...nodes]))) return none;
     if (path.length > 0) extraKeys.push(...keysByKind(nodes, declared));
   }
   return { unknown: undeclared.filter((key) => !extraKeys.includes(key)), allowed: [...declared] };
@@ -96,8 +99,9 @@ export function stringProblem(
       : undefined;
   }
   if (configured === false || !isIdName(property.name) || nodes.some(hasForm)) return undefined;
-  const all = [...property.lists, ...nodes];
-  const examples = all.flatMap((node) => [...(node.examples ?? []), node.default ?? null]);
+  const all = [...place.lists, ...nodes];
+  const examples: Json[] = [];
+  for (const node of all) examples.push(...(node.examples ?? []), node.default ?? null);
   const rule = idRuleFor({
     name: property.name,
     optional: property.optional,
@@ -113,5 +117,8 @@ function obeys(text: string, { pattern, maxLength }: StringRule, nodes: SchemaNo
 }
 
 function descriptionOf(nodes: SchemaNode[]): string {
-  return nodes.flatMap((node) => node.description ?? []).join("\n");
+  return nodes
+    .map((node) => node.description)
+    .filter(Boolean)
+    .join("\n");
 }

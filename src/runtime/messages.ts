@@ -33,13 +33,15 @@ export interface Transport {
 }
 
 /** Headers that change from one request of a caller to the next. */
-const PER_REQUEST = /^(?:content-length|mcp-(?:method|name|param-.*)|baggage|cf-ray|.*(?:trace|request-id).*)$/;
+const PER_REQUEST = /^(?:content-length|mcp-method|mcp-name|baggage|cf-ray)$|^mcp-param-|trace|request-id/;
 
 /** Tells apart the callers of one connection, since each may be shown other tools. */
 export function callerOf(sender: Sender | undefined): string {
   if (!sender) return "";
   const headers = Object.entries(sender.requestInfo?.headers ?? {});
-  sender.request?.headers?.forEach((value, name) => headers.push([name, value]));
+  sender.request?.headers?.forEach((value, name) => {
+    headers.push([name, value]);
+  });
   const { token, clientId, scopes } = sender.authInfo ?? {};
   return JSON.stringify([token, clientId, scopes, headers.filter(([name]) => !PER_REQUEST.test(name))]);
 }

@@ -26,8 +26,10 @@ export interface Place {
   keys: string[];
   /** The same, with `*` for an index or an undeclared key. */
   path: ArgumentPath;
-  /** The property that holds the value or a list of such values. `lists` describe those lists. */
-  property?: { name: string; path: ArgumentPath; optional: boolean; lists: SchemaNode[] } | undefined;
+  /** The property that holds the value or a list of such values. */
+  property?: { name: string; path: ArgumentPath; optional: boolean } | undefined;
+  /** The nodes of the lists that hold the value. What they say of their items counts too. */
+  lists: SchemaNode[];
 }
 
 /** The nodes that can describe `value`, and whether they list the keys that it may have. */
@@ -92,8 +94,14 @@ export function placeOfItem(place: Place, nodes: SchemaNode[], index: number): P
     const item = prefixItems?.[index] ?? (Array.isArray(items) ? items[index] : items);
     if (item !== undefined) schemas.push(item);
   }
-  const property = place.property && { ...place.property, optional: false, lists: [...place.property.lists, ...nodes] };
-  return { schemas, keys: [...place.keys, String(index)], path: [...place.path, ANY], property };
+  const property = place.property && { ...place.property, optional: false };
+  return {
+    schemas,
+    keys: [...place.keys, String(index)],
+    path: [...place.path, ANY],
+    property,
+    lists: [...place.lists, ...nodes],
+  };
 }
 
 export function placeOfKey(place: Place, nodes: SchemaNode[], key: string): Place {
@@ -105,8 +113,8 @@ export function placeOfKey(place: Place, nodes: SchemaNode[], key: string): Plac
   }
   const path = [...place.path, owners.length > 0 ? key : ANY];
   const optional = owners.some((node) => !node.required?.includes(key));
-  const property = owners.length > 0 ? { name: key, path, optional, lists: [] } : undefined;
-  return { schemas, keys: [...place.keys, key], path, property };
+  const property = owners.length > 0 ? { name: key, path, optional } : undefined;
+  return { schemas, keys: [...place.keys, key], path, property, lists: [] };
 }
 
 export function patternPropertyOf(node: SchemaNode, key: string): Subschema | undefined {

@@ -10,15 +10,15 @@ export function compilePattern(pattern: string): RegExp | undefined {
 
 /** Real patterns hold needless escapes, such as `\-`, that the `u` flag forbids. */
 function compileLoosely(pattern: string): RegExp | undefined {
-  const withoutNeedlessEscapes = pattern.replace(/\\[^]/g, (escape) =>
-    /[ !"#%&',\-:;<=>@_`~]/.test(escape) ? `\\x${escape.charCodeAt(1).toString(16)}` : escape,
+  const withoutNeedlessEscapes = pattern.replace(/\\[\s\S]/g, (sequence) =>
+    /[ !"#%&',\-:;<=>@_`~]/.test(sequence) ? `\\x${sequence.charCodeAt(1).toString(16)}` : sequence,
   );
   if (/\\[pP]\{|\\u\{|[^ -~]/.test(pattern)) {
     const repaired = tryRegExp(withoutNeedlessEscapes, "u");
     if (repaired) return repaired;
   }
-  const escapes = pattern.match(/\\[^]/g) ?? [];
-  const isForeign = /\[:[a-z]+:\]/.test(pattern) || escapes.some((escape) => FOREIGN_SYNTAX.test(escape));
+  const escapes = pattern.match(/\\[\s\S]/g) ?? [];
+  const isForeign = /\[:[a-z]+:\]/.test(pattern) || escapes.some((sequence) => FOREIGN_SYNTAX.test(sequence));
   return isForeign ? undefined : tryRegExp(pattern, "");
 }
 
