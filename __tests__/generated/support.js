@@ -6,6 +6,10 @@ import { fileURLToPath } from "node:url";
 import { parse } from "@babel/parser";
 import * as prettier from "prettier";
 import { onTestFinished } from "vitest";
+import { isHelperName } from "../../src/generated/helpers/catalogue.js";
+import { helpersIn } from "../../src/generated/helpers/read.js";
+import { updateHelpers } from "../../src/generated/helpers/write.js";
+import { namesIn } from "../../src/syntax/names.js";
 import { readGuard } from "../../src/generated/read.js";
 import { writeGuard } from "../../src/generated/write.js";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
@@ -26,8 +30,8 @@ export const stateOf = (text) => readGuard(text, astOf(text));
 export const format = (code, options) => prettier.format(code, { parser: "babel-ts", printWidth: 100, ...options });
 
 /** Writes the guard for `tools`, a map of keys to JSON Schemas. `text` is the file so far. */
-export function write(tools, { text, clients, aliases = {}, ...options } = {}) {
-  return writeGuard({
+export async function write(tools, { text, clients, aliases = {}, ...options } = {}) {
+  const settings = {
     existing: text === undefined ? undefined : { text, ast: astOf(text) },
     entries: Object.entries(tools).map(([key, schema]) => ({
       key,
@@ -36,11 +40,21 @@ export function write(tools, { text, clients, aliases = {}, ...options } = {}) {
     })),
     zod: 4,
     language: "js",
-    moduleSystem: "cjs",
+    moduleSystem: options.language === "ts" ? "esm" : "cjs",
     clients: { ...DEFAULT_CONFIG.clients, ...clients },
     format,
     ...options,
-  });
+  };
+  const written = await writeGuard(settings);
+  return { ...written, text: await withHelpers(written.text, settings) };
+}
+
+/** Gives generated code the helpers that it names, as `fix` does in a module that is the only one. */
+function withHelpers(text, settings) {
+  const ast = astOf(text);
+  const { declared } = helpersIn(ast);
+  const missing = [...namesIn(ast.program)].filter((name) => isHelperName(name) && !declared.has(name));
+  return updateHelpers(text, ast, { ...settings, missing });
 }
 
 /** Runs CommonJS text with one of the Zod packages as `zod`. */

@@ -49,6 +49,7 @@ function addLayer({ config, isExcluded }: LoadedConfig, file: string, cwd: strin
       ids: [...config.ids, ...ids],
       open: [...config.open, ...open],
       clients: { ...config.clients, ...layer.clients },
+      advertise: layer.advertise ?? config.advertise,
       maxStringLength: layer.maxStringLength ?? config.maxStringLength,
       rules: { ...config.rules, ...layer.rules },
       exclude: [...config.exclude, ...exclude],

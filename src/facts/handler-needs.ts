@@ -1,7 +1,8 @@
 import type { Tool } from "../model/site.js";
 import type { Pointer, Schema, SchemaObject } from "../schema/types.js";
 import { acceptsText, declarationsAt } from "./accepted-text.js";
-import { PROTOTYPE_KEYS, SAFE_KEY } from "./merges.js";
+import { PROTOTYPE_KEYS } from "./merges.js";
+import { SAFE_KEY } from "../schema/zod/string-tests.js";
 
 function withKeywords<T>(node: T, [key, ...rest]: Pointer, keywords: SchemaObject): T {
   if (key === undefined) return { ...(node === true ? {} : node), ...keywords } as T;

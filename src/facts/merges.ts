@@ -1,5 +1,4 @@
 import type { Merge, MergeCall, TargetKey } from "../model/usage.js";
-import type { NamedPattern } from "../schema/types.js";
 import { eventsOf, stackOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
@@ -9,13 +8,6 @@ import { methodOf, nameOf } from "./steps.js";
 import { argumentAt, inputsOf } from "./usage.js";
 
 export const PROTOTYPE_KEYS = ["__proto__", "constructor", "prototype"];
-
-export const SAFE_KEY: NamedPattern = {
-  name: "SAFE_KEY",
-  source: String.raw`^(?!(?:[\s\S]*[.['"])?(?:__proto__|constructor|prototype)(?:$|[.[\]'"]))`,
-  flags: "",
-  message: "must not name __proto__, constructor or prototype",
-};
 
 type MergeKind = "shallow" | "deep" | "path";
 

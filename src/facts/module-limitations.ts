@@ -11,6 +11,7 @@ import type { Machine } from "../interpret/machine.js";
 import { execute } from "../interpret/statements.js";
 import type { SourceFile } from "../syntax/parse.js";
 import type { Value } from "../interpret/values.js";
+import { supportOf } from "./support-module.js";
 import { guardStateOf } from "./guard-state.js";
 import { canBeRewritten, lostModulesOf, type LostModule } from "./lost-modules.js";
 import { readToolSchema } from "./read-tool-schema.js";
@@ -23,6 +24,10 @@ import { isZodValue } from "./zod/calls.js";
 /** A schema that holds itself has no end. */
 const DEEPEST_OBJECT = 6;
 const REGENERATE = "delete it and run `toolstrict fix`";
+const LACKS_HELPERS = {
+  message: "The support module that the guard imports is gone, or lacks one of its helpers.",
+  advice: `Restore it from version control, or ${REGENERATE}.`,
+};
 
 function limitationOfLost({ at, path, state }: LostModule): Limitation {
   const cause = state === "conflicted" ? "holds the markers of a merge conflict" : "has no guard that can be read";
@@ -97,8 +102,12 @@ export function noteModuleLimitations(m: Machine, sites: TracedSite[]): void {
       key,
       at: { file },
     } = validation;
-    const editsOf = finders.get(file) ?? editFinder(dissect(file.text, file.ast));
+    const { module, isLacking } = supportOf(m.project, file);
+    if (isLacking) tool.limitations.push({ at: validation.at, ...LACKS_HELPERS, effect: "bypass" });
+    const editsOf =
+      finders.get(file) ?? editFinder(dissect(file.text, file.ast), module && dissect(module.text, module.ast));
     finders.set(file, editsOf);
-    tool.limitations.push(...editsOf(key).flatMap((edit) => limitationOfEdit(m, tool, file, key, edit)));
+    const fileOf = ({ isInSupport }: Edit): SourceFile => (isInSupport && module) || file;
+    tool.limitations.push(...editsOf(key).flatMap((edit) => limitationOfEdit(m, tool, fileOf(edit), key, edit)));
   }
 }

@@ -8,6 +8,7 @@ import type { FixSession } from "./session.js";
 
 /** Adds `additionalProperties: false` to each literal that is strict for every tool that uses it. */
 export function advertiseStrictness(session: FixSession): void {
+  if (!session.settings.config.advertise) return;
   const requested = new Set(session.guardRequests.flatMap(({ tools }) => tools.map(({ tool }) => tool)));
   const strictUses = new Map<
     ObjectExpression,

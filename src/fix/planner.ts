@@ -7,6 +7,7 @@ import type { At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
 import { amend, setKeys } from "./amend/index.js";
+import { NOT_ADVERTISED, withinLimits } from "./amend/limits.js";
 import { ZodUses } from "./amend/zod/uses.js";
 import { bindParameters } from "./bind-parameters.js";
 import { cloneSource } from "./clone-source.js";
@@ -59,8 +60,14 @@ export class Planner {
         return advice ? { advice } : { enforce: true };
       }
       case "amend":
-        return joinAmendments(intent.changes.map((change) => amend(this, intent.schema, change)));
+        return joinAmendments(
+          intent.changes.map((wanted) => {
+            const change = withinLimits(wanted, intent.schema, tool, this.config);
+            return typeof change === "string" ? { reason: change } : amend(this, intent.schema, change);
+          }),
+        );
       case "declare": {
+        if (!this.config.advertise) return { reason: NOT_ADVERTISED };
         const { schema, pointer, properties, isFirst } = intent;
         return isFirst
           ? setKeys(this, schema, { pointer, keywords: { properties } })

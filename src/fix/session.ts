@@ -15,6 +15,8 @@ export class FixSession {
   readonly guardRequests: GuardRequest[] = [];
   /** Each module that this pass creates, with the file that imports it. */
   readonly newModules = new Map<string, string>();
+  /** Files that may have no edits, and whose helpers are still to be looked at. */
+  readonly unsupplied = new Set<string>();
   /** Set it where the new code imports Zod, so that the manifest gets it. */
   needsZod = false;
   readonly #edits = new Map<string, TextEdit[]>();

@@ -12,6 +12,8 @@ export interface Edit {
   kind: "guard" | "helper" | "table" | "schema";
   name: string;
   node: Node;
+  /** Whether the node is in the support module. */
+  isInSupport?: boolean;
 }
 
 /** These only word a refusal. The last five are of format 1. */
@@ -100,7 +102,12 @@ export function editFinder(own: GuardFile, support?: GuardFile): (key: string) =
   const file = support ? withHelpersOf(support, own) : own;
   const { isChanged } = file;
   const rows = new Map(file.rows.map((row) => [row.key, row]));
-  const editOf = (kind: Edit["kind"], { name, declaration: node }: TopLevel): Edit => ({ kind, name, node });
+  const editOf = (kind: Edit["kind"], statement: TopLevel): Edit => ({
+    kind,
+    name: statement.name,
+    node: statement.declaration,
+    isInSupport: support?.statements.includes(statement),
+  });
   // What the user's own code calls is the user's too, and is not told again.
   const reach = (start: TopLevel[]): TopLevel[] => [
     ...closure(start, (statement) => (isChanged(statement) && !statement.stamp ? [] : usedBy(file, statement))),

@@ -22,7 +22,11 @@ const ANNOTATIONS = new Set([
 type PatternKey = Pick<NamedPattern, "source" | "flags">;
 
 /** A short digest of what a hardened schema enforces. Annotations and the order of keys do not count. */
-export function fingerprint(hardened: Schema, clients: ClientSwitches, keyOf = (pattern: NamedPattern): PatternKey => pattern): string {
+export function fingerprint(
+  hardened: Schema,
+  clients: ClientSwitches,
+  keyOf = (pattern: NamedPattern): PatternKey => pattern,
+): string {
   const switches = [clients.ignoreKeys.toSorted(), clients.nullAsAbsent, clients.coerce];
   return digest(sortedJson([essence(hardened, keyOf), clients.emptyAsAbsent ? [...switches, true] : switches]));
 }
@@ -41,7 +45,10 @@ function essence(schema: Schema, keyOf: (pattern: NamedPattern) => PatternKey): 
   if (typeof schema === "boolean") return schema;
   const node = mapSubschemas(schema, (child) => essence(child, keyOf));
   if (node.required) node.required = node.required.toSorted();
-  if (node["x-patterns"]) node["x-patterns"] = node["x-patterns"].map(keyOf).map(({ source, flags }) => ({ source, flags, name: "", message: "" }));
+  if (node["x-patterns"])
+    node["x-patterns"] = node["x-patterns"]
+      .map(keyOf)
+      .map(({ source, flags }) => ({ source, flags, name: "", message: "" }));
   for (const keyword in node) if (ANNOTATIONS.has(keyword)) node[keyword as keyof SchemaObject] = undefined;
   return node;
 }

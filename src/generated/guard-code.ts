@@ -62,7 +62,11 @@ function finderCode({ clients, digits, unions }: Features, nameOf: (usual: strin
 }
 
 /** The functions that handlers call, by their usual names. They join the table to the helpers, which do the work. */
-export function guardCode(features: Features, dialect: Dialect, nameOf: (usual: string) => string): Map<string, string> {
+export function guardCode(
+  features: Features,
+  dialect: Dialect,
+  nameOf: (usual: string) => string,
+): Map<string, string> {
   const { madeNames, wildcards, jsonText } = features;
   const [table, parseInput] = [nameOf(TABLE), nameOf(PARSE_INPUT)];
   const start = dialect.exported ? "export function" : "function";

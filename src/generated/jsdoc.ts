@@ -47,7 +47,9 @@ export function toJavaScript(text: string, keepsTypes = true): string {
 
   function templatesOf({ typeParameters }: FunctionDeclaration | TSTypeAliasDeclaration): string[] {
     const parameters = typeParameters?.type === "TSTypeParameterDeclaration" ? typeParameters.params : [];
-    return parameters.map(({ name, constraint }) => `@template ${constraint ? `{${oneLine(constraint)}} ` : ""}${name}`);
+    return parameters.map(
+      ({ name, constraint }) => `@template ${constraint ? `{${oneLine(constraint)}} ` : ""}${name}`,
+    );
   }
 
   function signature(node: FunctionDeclaration): string[] {
@@ -68,7 +70,12 @@ export function toJavaScript(text: string, keepsTypes = true): string {
       case "TSInterfaceDeclaration":
       case "TSTypeAliasDeclaration": {
         const isAlias = node.type === "TSTypeAliasDeclaration";
-        document(node, isAlias ? [...templatesOf(node), `@typedef {${oneLine(node.typeAnnotation).replace(/^\| /, "")}} ${node.id.name}`] : typedef(node));
+        document(
+          node,
+          isAlias
+            ? [...templatesOf(node), `@typedef {${oneLine(node.typeAnnotation).replace(/^\| /, "")}} ${node.id.name}`]
+            : typedef(node),
+        );
         return void remove(node);
       }
       case "TSTypeAnnotation": {

@@ -34,7 +34,9 @@ export function readRuntime(entry: string, swap = (file: string): string => file
     for (const statement of statementsOf(parseModule(text))) {
       const { node, declaration, preface } = statement;
       // A comment that a blank line follows is about the file.
-      const start = startOf(preface.find((comment) => !text.slice(comment.end, startOf(node)).includes("\n\n")) ?? node);
+      const start = startOf(
+        preface.find((comment) => !text.slice(comment.end, startOf(node)).includes("\n\n")) ?? node,
+      );
       const isAdjacent = text.slice(end, start) === "\n";
       end = statement.end;
       if (node.type === "ImportDeclaration" || node.type === "ExportAllDeclaration") {

@@ -1,5 +1,15 @@
+import { sortedJson } from "../schema/json.js";
 import { digest } from "./fingerprint.js";
-import { guardCode, hasSwitches, hasUnion, PARSE_INPUT, PARSE_JSON, TABLE, type Dialect, type Features } from "./guard-code.js";
+import {
+  guardCode,
+  hasSwitches,
+  hasUnion,
+  PARSE_INPUT,
+  PARSE_JSON,
+  TABLE,
+  type Dialect,
+  type Features,
+} from "./guard-code.js";
 import { isHelperName, usualName } from "./helpers/catalogue.js";
 import { exportsOf } from "./module-kind.js";
 import { freeName } from "./names.js";
@@ -56,14 +66,18 @@ export function planRuntime(
   const nameOf = (usual: string): string =>
     usual in given ? (given[usual] ?? freeName(usual, (name) => foreign.has(name))) : file.helperName(usual);
 
-  const drafts = [...guardCode(features, dialect, nameOf)].map(([usual, code]): Draft => ({ name: nameOf(usual), code, role: "guard" }));
+  const drafts = [...guardCode(features, dialect, nameOf)].map(([usual, code]): Draft => ({
+    name: nameOf(usual),
+    code,
+    role: "guard",
+  }));
   const guards = drafts.map((draft) => draft.name);
   if (!options.inline && !dialect.exported) {
     drafts.push({ name: COMMONJS_EXPORTS, code: exportsOf(options, guards), role: "helper" });
   }
 
   const wanted = stampAll(drafts, dialect.language);
-  const source = digest(JSON.stringify([features.digits, hasSwitches(options.clients)]));
+  const source = digest(sortedJson([features.digits, hasSwitches(options.clients) && { ...options.clients }]));
   for (const piece of wanted) if (piece.name === guards[0]) piece.stamp.source = source;
   const differs = (piece: Piece): boolean => file.declared.get(piece.name)?.stamp?.output !== piece.stamp.output;
   const isFrozen = (name: string): boolean =>
@@ -88,7 +102,7 @@ export function planRuntime(
     parseInput: nameOf(PARSE_INPUT),
     parseJson: features.jsonText && exportsJson ? nameOf(PARSE_JSON) : undefined,
     takesNames: takesNames && !(oldJson && isFrozen(oldJson.name) && !oldJson.takesNames),
-    cannotConvert: oldGuard !== undefined && isFrozen(oldGuard.name) && (oldSource !== source || hasSwitches(options.clients)),
+    cannotConvert: oldGuard !== undefined && isFrozen(oldGuard.name) && oldSource !== source,
   };
 }
 

@@ -55,7 +55,9 @@ export function planSchemas(
       const uses = closure([name], (each) => wanted.get(each)?.uses ?? []);
       // A pattern of format 1 has no place in the new code either.
       const isUsersFragment = (used: TopLevel): boolean =>
-        file.isChanged(used) && !isHelperName(used.name) && (used.stamp?.role !== "helper" || !!releasedPattern(usualName(used.name)));
+        file.isChanged(used) &&
+        !isHelperName(used.name) &&
+        (used.stamp?.role !== "helper" || !!releasedPattern(usualName(used.name)));
       const direct = (statement: TopLevel): TopLevel[] =>
         statement === old || !statement.isUsers ? usedBy(statement) : [];
       return old && [...closure([old], direct)].some((used) => isUsersFragment(used) && !uses.has(used.name));
@@ -65,10 +67,25 @@ export function planSchemas(
   }
 }
 
-function emit(tools: readonly ToolPlan[], options: GuardOptions, taken: ReadonlySet<string>, { helperName }: GuardFile): Declaration[] {
+function emit(
+  tools: readonly ToolPlan[],
+  options: GuardOptions,
+  taken: ReadonlySet<string>,
+  { helperName }: GuardFile,
+): Declaration[] {
   const { zod, zodVersion, language, checkJs, inline } = options;
   const roots = tools.map(({ name, entry }) => ({ name, schema: entry.schema }));
-  return emitZod(roots, { zod, zodVersion, language, checkJs, helperName, formats: true, advertised: false, z: inline?.z ?? "z", taken });
+  return emitZod(roots, {
+    zod,
+    zodVersion,
+    language,
+    checkJs,
+    helperName,
+    formats: true,
+    advertised: false,
+    z: inline?.z ?? "z",
+    taken,
+  });
 }
 
 function neededBy(

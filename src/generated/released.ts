@@ -25,18 +25,18 @@ export const RELEASED_COMMENTS = listed(`
 
 /** The digests of the patterns that it pasted, by name. */
 export const PASTED_PATTERNS: Record<string, string> = {
- "ID": "c298fbb2",
- "OPTIONAL_ID": "614d60ac",
- "BROAD_ID": "32545b9a",
- "OPTIONAL_BROAD_ID": "b9d41280",
- "ID_OR_NAME": "db3a61b7",
- "OPTIONAL_ID_OR_NAME": "d8ed0273",
- "NUMERIC_ID": "02d5763b",
- "OPTIONAL_NUMERIC_ID": "9f9f3d41",
- "UUID": "2100d37c",
- "OPTIONAL_UUID": "05047eb2",
- "FILE_PATH": "d8ed0273 6f23f3d1",
- "SAFE_KEY": "8b025733"
+  ID: "c298fbb2",
+  OPTIONAL_ID: "614d60ac",
+  BROAD_ID: "32545b9a",
+  OPTIONAL_BROAD_ID: "b9d41280",
+  ID_OR_NAME: "db3a61b7",
+  OPTIONAL_ID_OR_NAME: "d8ed0273",
+  NUMERIC_ID: "02d5763b",
+  OPTIONAL_NUMERIC_ID: "9f9f3d41",
+  UUID: "2100d37c",
+  OPTIONAL_UUID: "05047eb2",
+  FILE_PATH: "d8ed0273 6f23f3d1",
+  SAFE_KEY: "8b025733",
 };
 
 const NO_DOT_SEGMENT = String.raw`(?!(?:.*(?:[/\\,]|%2f|%5c))?(?:\.|%2e){2}(?:$|[/\\,?#]|%2f|%5c))`;

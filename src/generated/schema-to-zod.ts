@@ -40,7 +40,11 @@ export async function schemaToZod(raw: Json, options: SchemaToZodOptions = {}): 
   const [{ emitZod }, { format }] = await Promise.all([import("../schema/zod/emit.js"), import("prettier")]);
   const root = { name: ROOT_NAME, schema: isHardened ? harden(schema, {}).schema : schema };
   const declarations = emitZod([root], { zod, language, draft, formats: isHardened, advertised, descriptions: true });
-  const text = ['import { z } from "zod";', ...declarations.map(({ code }) => code), `export default ${ROOT_NAME};`].join("\n\n");
+  const text = [
+    'import { z } from "zod";',
+    ...declarations.map(({ code }) => code),
+    `export default ${ROOT_NAME};`,
+  ].join("\n\n");
   const whole = await updateHelpers(text, parseModule(text), {
     zod,
     language,

@@ -205,7 +205,8 @@ function declareVendored(m: Machine, scope: Scope, node: t.Statement, vendor: st
 function isGeneratedSchema({ text }: SourceFile, node: t.Statement): boolean {
   if (node.type !== "VariableDeclaration") return false;
   const start = node.start ?? 0;
-  if (/^const toolSchemas\d* = new Map/.test(text.slice(start, start + 30))) return text.includes("// toolstrict: guard");
+  if (/^const toolSchemas\d* = new Map/.test(text.slice(start, start + 30)))
+    return text.includes("// toolstrict: guard");
   return /^\/\/ toolstrict: (?:schema|table)/.test(
     text.slice(text.lastIndexOf("\n", start - 2) + 1, start).slice(0, 30),
   );

@@ -9,6 +9,8 @@ export interface ClientSwitches {
   /** Top-level keys that are dropped instead of refused. */
   ignoreKeys: string[];
   nullAsAbsent: boolean;
+  /** Takes `""` in an optional field for no value, where it would be refused. */
+  emptyAsAbsent: boolean;
   /** Converts `"12"`, `"true"` and JSON strings to the declared type where nothing is lost. */
   coerce: boolean;
 }
@@ -19,6 +21,8 @@ export interface Config {
   /** Objects to leave open. Without `property`, the tool's root. */
   open: ArgumentSelector[];
   clients: ClientSwitches;
+  /** Whether a fix may change what clients are told. */
+  advertise: boolean;
   /** The limit that the `unbounded-string` fix adds. */
   maxStringLength: number;
   rules: Partial<Record<RuleId, Severity | "off">>;
@@ -28,7 +32,8 @@ export interface Config {
 export const DEFAULT_CONFIG: Config = {
   ids: [],
   open: [],
-  clients: { ignoreKeys: [], nullAsAbsent: false, coerce: false },
+  clients: { ignoreKeys: [], nullAsAbsent: false, emptyAsAbsent: false, coerce: false },
+  advertise: true,
   maxStringLength: 10_000,
   rules: {},
   exclude: [],

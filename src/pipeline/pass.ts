@@ -1,14 +1,26 @@
 import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { enforce } from "../fix/enforce.js";
-import { atEachPlace } from "../model/audit.js";
+import { atEachPlace, type Finding } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../fix/advertise-strictness.js";
 import { dropImports } from "../fix/text/drop-import.js";
 import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
+import { hasOldGuard, migrateHelpers } from "../fix/support/migrate.js";
 import { writeTables } from "../fix/guard/write-tables.js";
 import { ruleOf } from "../rules/index.js";
 import type { Analysis, Result } from "./analyse.js";
+
+const ANY_DRIFT: Finding = {
+  rule: "schema-drift",
+  severity: "high",
+  tool: null,
+  message: "",
+  file: "",
+  line: 1,
+  column: 1,
+  fixable: true,
+};
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;
 
@@ -44,6 +56,9 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
     if (tool && fix?.review) session.note(tool, fix.review);
   };
 
+  // Code of an earlier version is brought up to date along with code that has drifted.
+  const migrates = session.sites.length > 0 && settings.isWanted(ANY_DRIFT, "");
+  if (migrates) migrateHelpers(session);
   for (const result of takeEdits(fixable, session)) {
     note(result);
     if (result.fix?.enforce) owed.add(toolKey(result));
@@ -66,7 +81,10 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
     if (rule && result.tool && result.fix?.enforce && !isWanted(result)) session.omit(result.tool, rule);
   }
 
-  for (const [site, tools] of toolsBySite) await enforce(site, [...tools], session);
+  for (const site of session.sites) {
+    const tools = new Set([...(toolsBySite.get(site) ?? []), ...(migrates ? site.tools.filter(hasOldGuard) : [])]);
+    if (tools.size > 0) await enforce(site, [...tools], session);
+  }
   await writeTables(session);
   advertiseStrictness(session);
   for (const tools of toolsBySite.values()) for (const tool of tools) noteRefusals(tool, session);

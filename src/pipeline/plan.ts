@@ -8,6 +8,7 @@ import type { Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, prefilter } from "./analyse.js";
+import { applyPass } from "./apply-pass.js";
 import { planPass } from "./pass.js";
 import type { PackagePlan } from "./types.js";
 
@@ -23,8 +24,8 @@ function fixedFindings(before: Audit, after: Audit): Finding[] {
 
 function planManifest(project: Project, sessions: FixSession[]): string | undefined {
   const { pkg } = project;
-  if (!sessions.some((session) => session.needsZod)) return undefined;
-  const { changes, install } = planZodDependency(pkg, (file) => project.text(file));
+  const needsZod = sessions.some((session) => session.needsZod);
+  const { changes = [], install = undefined } = needsZod ? planZodDependency(pkg, (file) => project.text(file)) : {};
   for (const { file, after } of changes) project.change(file, after);
   for (const [module, importer] of sessions.flatMap((session) => [...session.newModules])) {
     if (pkg.manifest)
@@ -64,17 +65,16 @@ export async function planPackage(
   for (;;) {
     const session = new FixSession(project, settings, analysis.sites);
     await planPass(analysis, session, owed);
-    const texts = new Map([...session.texts()].filter(([file, text]) => text !== project.text(file)));
-    if (texts.size === 0) break;
+    const changed = await applyPass(session);
+    if (changed.length === 0) break;
     if (sessions.length === MOST_PASSES) {
       const message = `was still changing after ${MOST_PASSES} rounds of fixes, so the package was left as it is. This is a fault in toolstrict; \`--only\` or \`--skip\` may get round it.`;
       return abandoned(
         before,
-        [...texts.keys()].map((file) => ({ file, message })),
+        changed.map((file) => ({ file, message })),
       );
     }
-    for (const [file, text] of texts) project.change(file, text);
-    const broken = [...texts.keys()].find((file) => !project.load(file));
+    const broken = changed.find((file) => !project.load(file));
     if (broken) {
       const cause = project.errors.get(broken)?.message;
       return abandoned(before, [

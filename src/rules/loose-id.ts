@@ -3,7 +3,7 @@ import { nodesAt } from "../facts/schema-paths.js";
 import type { Remedy } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
-import { standardPattern } from "../schema/harden/standard-pattern.js";
+import { portableSource } from "../schema/portable.js";
 import type { Hardened, JsonObject } from "../schema/types.js";
 import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule } from "./rule.js";
@@ -18,9 +18,10 @@ function constraining({ pointer, path, pattern }: LooseId, schema: ToolSchema, h
   const declared = nodesAt(schema.json, path).find((one) => isSamePath(one.pointer, pointer))?.node;
   const limited = nodesAt(hardened.schema, path).find(({ node }) => node["x-patterns"]?.at(-1)?.name === pattern.name);
   const maxLength = declared?.maxLength === undefined ? limited?.node.maxLength : undefined;
-  const portable = standardPattern(pattern);
-  const form: JsonObject =
-    schema.language === "zod" ? { "x-patterns": [{ ...portable }] } : { pattern: portable.source };
+  const source = portableSource(pattern);
+  if (schema.language !== "zod" && source === undefined)
+    return { advice: `${byHand}: some clients would refuse a request that holds the config's pattern.` };
+  const form: JsonObject = schema.language === "zod" ? { "x-patterns": [{ ...pattern }] } : { pattern: source ?? "" };
   return { fix: { intent: amend(schema, pointer, { ...form, ...(maxLength && { maxLength }) }), byHand } };
 }
 

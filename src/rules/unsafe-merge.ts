@@ -1,7 +1,7 @@
 import { acceptsText, declarationsAt, declaredPaths, isAlwaysThere } from "../facts/accepted-text.js";
 import { isDropped, isParsedFromText } from "../facts/dropped-keys.js";
 import { enforcedSchemaOf, heldSchemaOf } from "../facts/hardening.js";
-import { SAFE_KEY } from "../facts/merges.js";
+import { SAFE_KEY } from "../schema/zod/string-tests.js";
 import { keysOf, nodesAt, typesOf } from "../facts/schema-paths.js";
 import type { Intent, Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";

@@ -80,6 +80,11 @@ export class Project {
     return this.#parsed.get(path);
   }
 
+  /** The files that have been parsed so far. */
+  loaded(): SourceFile[] {
+    return [...this.#parsed.values()].filter((file) => file !== undefined);
+  }
+
   /** The same for a file that may have nothing to do with tools, so that its faults are no concern of ours. */
   peek(path: string): SourceFile | undefined {
     const wasKnown = this.#parsed.has(path);

@@ -1,6 +1,8 @@
 import { z as zod4 } from "zod";
 import { z as zod322 } from "zod-3.22";
 import { z as zod325 } from "zod-3.25";
+import { helperFor, isHelperName } from "../../../src/generated/helpers/catalogue.js";
+import { closure } from "../../../src/generated/statements.js";
 import { normaliseSchema } from "../../../src/schema/normalise.js";
 import { emitZod } from "../../../src/schema/zod/emit.js";
 
@@ -12,8 +14,12 @@ export const ZODS = [
 
 export const OPTIONS = { zod: 4, language: "js", formats: true, advertised: false };
 
-export function sourceOf(declarations) {
-  return declarations.map(({ code }) => code).join("\n");
+/** The declarations, below the helpers that they need. */
+export function sourceOf(declarations, { language = "js", zod = 4 } = {}) {
+  const helperOf = (name) => helperFor(name, { language, zod });
+  const named = declarations.flatMap(({ uses }) => uses.filter(isHelperName));
+  const helpers = [...closure(named, (name) => helperOf(name).uses)].map(helperOf);
+  return [...helpers, ...declarations].map(({ code }) => code).join("\n");
 }
 
 export function run(declarations, z, name = "Root", localName = "z") {

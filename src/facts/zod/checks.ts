@@ -1,10 +1,13 @@
-import { HELPER_NAMES } from "../../schema/zod/helpers/catalogue.js";
+import type * as t from "@babel/types";
+import { isHelperName, usualName } from "../../generated/helpers/catalogue.js";
+import { helpersIn } from "../../generated/helpers/read.js";
+import { releasedPattern } from "../../generated/released.js";
+import { SAFE_KEY, STRING_TESTS } from "../../schema/zod/string-tests.js";
 import type { NamedPattern, SchemaObject } from "../../schema/types.js";
-import { isCall, isMember, lastName } from "../../syntax/ast.js";
+import { isMember, lastName } from "../../syntax/ast.js";
 import { withoutHoles } from "../../interpret/holes.js";
 import { is, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 import { dataOf } from "../json-of.js";
-import { SAFE_KEY } from "../merges.js";
 import { nameOf } from "../steps.js";
 import { stepOf, type Step } from "./calls.js";
 import { CUSTOM_FORMAT, withKeywords, type ZodType } from "./zod-type.js";
@@ -26,9 +29,13 @@ export const formatOf = (name: string): string | undefined =>
 export function helperOf(value: Value): { name: string; args: Value[] } | undefined {
   if (!is(value, "function")) return undefined;
   const { callee, args } = value.scope.activation;
-  const { node } = value.at.node.type === "FunctionDeclaration" || !callee ? value.at : callee.at;
-  const name = node.type === "FunctionDeclaration" ? node.id?.name.replace(/\d+$/, "") : undefined;
-  return name && HELPER_NAMES.has(name) ? { name, args } : undefined;
+  const { file, node } = value.at.node.type === "FunctionDeclaration" || !callee ? value.at : callee.at;
+  const name = node.type === "FunctionDeclaration" ? node.id?.name : undefined;
+  if (name === undefined || !isHelperName(name)) return undefined;
+  const { declared, helpers } = helpersIn(file.ast);
+  const statement = declared.get(name);
+  const standing = statement?.declaration === node ? helpers.get(statement) : undefined;
+  return standing && standing !== "edited" ? { name: usualName(name), args } : undefined;
 }
 
 export function describedAs(text: Value): SchemaObject {
@@ -43,25 +50,63 @@ function metadataOf(meta: Value): SchemaObject {
   return { ...(Object.fromEntries(shown) as SchemaObject), ...describedAs(ownValue(meta, "description")) };
 }
 
-/** The pattern of `(text) => SAFE_KEY.test(text)`, which keeps prototype keys out and says no more of the string. */
-function safeKeyIn(check: Value): NamedPattern | undefined {
+/** The call that is the whole body of an arrow function. */
+function onlyCallOf(check: Value): t.CallExpression | undefined {
   const body = is(check, "function") && check.at.node.type === "ArrowFunctionExpression" && check.at.node.body;
-  const name = body && isCall(body) && isMember(body.callee) ? lastName(body.callee.object) : undefined;
-  const regex = name && is(check, "function") ? check.scope.find(name)?.value : undefined;
-  return is(regex, "regexp") && regex.source === SAFE_KEY.source ? SAFE_KEY : undefined;
+  return body && body.type === "CallExpression" ? body : undefined;
+}
+
+const valueNamed = (check: Value, node: t.Node): Value =>
+  is(check, "function") && node.type === "Identifier" ? check.scope.find(node.name)?.value : undefined;
+
+/** What one of our tests says of a string: `isId`, `orEmpty(isId)` or `(text) => isId(text, 2048)`. */
+function keywordsOfTest(json: SchemaObject, check: Value, allowsEmpty = false): SchemaObject | undefined {
+  const helper = helperOf(check);
+  if (helper?.name === "orEmpty") return keywordsOfTest(json, helper.args[0], true);
+  const call = helper ? undefined : onlyCallOf(check);
+  const name = (call ? helperOf(valueNamed(check, call.callee)) : helper)?.name;
+  const test = STRING_TESTS.find((one) => one.helper === name && one.allowsEmpty === allowsEmpty);
+  if (!test) return undefined;
+  const patterns = [...(json["x-patterns"] ?? []), { ...test.pattern, setsMaxLength: json.maxLength === undefined }];
+  // The test of a key keeps prototype keys out, and says no more of the string.
+  if (test.pattern === SAFE_KEY) return { "x-patterns": [...(json["x-patterns"] ?? []), SAFE_KEY] };
+  return {
+    pattern: json.pattern ?? test.pattern.source,
+    maxLength: json.maxLength ?? test.maxLength,
+    "x-patterns": patterns,
+  };
+}
+
+/** The same for `(text) => SKU_PATTERN.test(text)`, as a pattern from the config or of the first version is applied. */
+function keywordsOfPattern(json: SchemaObject, check: Value): SchemaObject | undefined {
+  const callee = onlyCallOf(check)?.callee;
+  const regex =
+    callee && isMember(callee) && lastName(callee) === "test" ? valueNamed(check, callee.object) : undefined;
+  if (!is(regex, "regexp") || !callee || !isMember(callee)) return undefined;
+  if (regex.source === releasedPattern("SAFE_KEY")?.source)
+    return { "x-patterns": [...(json["x-patterns"] ?? []), SAFE_KEY] };
+  const named: NamedPattern = {
+    name: lastName(callee.object) ?? "",
+    source: regex.source,
+    flags: regex.flags,
+    message: "",
+  };
+  if (!/_PATTERN\d*$/.test(named.name)) return undefined;
+  return { pattern: json.pattern ?? named.source, "x-patterns": [...(json["x-patterns"] ?? []), named] };
 }
 
 /** A type after a check that is a function. */
 export function refinedBy(type: ZodType, check: Value): ZodType {
   const helper = helperOf(check);
-  if (helper?.name === "refuseUnsafeKeys") return withKeywords(type, { "x-safe-keys": true });
+  if (helper?.name === "refuseUnsafeKeys" || helper?.name === "withSafeKeys")
+    return withKeywords(type, { "x-safe-keys": true });
   if (nameOf(check) === "Number.isInteger") return withKeywords(type, { type: "integer" });
   if (helper?.name === "lengthInCharacters") {
     const [minLength, maxLength] = helper.args.map((arg) => (typeof arg === "number" ? arg : undefined));
     return withKeywords(type, { minLength, maxLength });
   }
-  const safeKey = safeKeyIn(check);
-  if (safeKey) return withKeywords(type, { "x-patterns": [...(type.json["x-patterns"] ?? []), safeKey] });
+  const tested = keywordsOfTest(type.json, check) ?? keywordsOfPattern(type.json, check);
+  if (tested) return withKeywords(type, tested);
   if (type.kind === "any") return { ...type, kind: "unread", isCustom: true, isOptional: undefined };
   return type.kind === "string" ? withKeywords(type, { format: type.json.format ?? CUSTOM_FORMAT }) : type;
 }

@@ -219,6 +219,7 @@ export class TypeReader {
     const helper = helperOf(convert);
     const preprocessors = [convert, ...(type.preprocessors ?? [])];
     if (!helper) return { ...refinedBy(type, convert), isConverted: true, preprocessors };
+    if (helper.name === "withSafeKeys") return refinedBy(type, convert);
     return helper.name === "withChecks" ? helper.args.slice(1).reduce(refinedBy, type) : type;
   }
 

@@ -1,8 +1,8 @@
-import { dirname, relative, sep } from "node:path";
 import type * as t from "@babel/types";
 import j from "jscodeshift";
 import { isAsyncAt, LOOKUP } from "../../frameworks/advertised-zod/index.js";
 import type { GuardSlot, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
+import { helpersIn } from "../../generated/helpers/read.js";
 import { formatGenerated } from "../format/format.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
@@ -30,9 +30,7 @@ async function importEdit(project: Project, user: At, from: SourceFile, names: M
     const added = list.map(({ imported, local }) => `,${gap}${imported === local ? "" : `${imported} as `}${local}`);
     return insertAt(file, endOf(last), added.join(""));
   }
-  const folder = relative(dirname(file.path), dirname(from.path)).replaceAll(sep, "/");
-  const beside = await specifierFor(file, from.path);
-  return addImport(user, list, folder ? `${folder.startsWith("..") ? "" : "./"}${folder}${beside.slice(1)}` : beside);
+  return addImport(user, list, await specifierFor(file, from.path));
 }
 
 /** The code of some cases of the lookup, with the imports and exports that they need. */
@@ -70,28 +68,13 @@ export async function addCases(project: Project, at: At<t.SwitchStatement>, sche
   return [...edits, insertAt(file, offset, added.map((line) => eol + line).join(""))];
 }
 
-/** What the helpers have to suit. Their types fit Zod 3, Zod 4 and Zod Mini alike. */
-interface Dialect {
-  /** Gives its text in TypeScript, and nothing in JavaScript. */
-  ts(code: string): string;
-  /** The name of the type of Zod's issues. */
-  issue: string;
-}
-
-function refusalCode(name: string, canAnswer: boolean, { ts, issue }: Dialect): string {
-  const type = canAnswer ? '{ isError: true; content: { type: "text"; text: string }[] }' : "Error";
-  return `${ts(`type ${issue} = { path: PropertyKey[]; message: string };\n\n`)}function ${name}(name${ts(": unknown")}, issues${ts(`: ${issue}[]`)})${ts(`: ${type}`)} {
-    const problems = issues.slice(0, 6).map(({ path, message }) => \`\${path.join(".") || "arguments"}: \${message}\`.slice(0, 300));
-    const text = [\`Invalid arguments for \${name}:\`, ...problems].join("\\n- ");
-    return ${canAnswer ? '{ isError: true, content: [{ type: "text", text }] }' : "new Error(text)"};
-  }`;
-}
-
-function lookupCode(name: string, cases: string, type: string, isAsync: boolean, { ts, issue }: Dialect): string {
-  const result = `{ success: true } | { success: false; error: { issues: ${issue}[] } }`;
+/** Its type fits Zod 3, Zod 4 and Zod Mini alike. */
+function lookupCode(name: string, cases: string, type: string | undefined, isAsync: boolean): string {
+  const result =
+    "{ success: true } | { success: false; error: { issues: { path: PropertyKey[]; message: string }[] } }";
   const method = isAsync ? `safeParseAsync(args: unknown): Promise<${result}>` : `safeParse(args: unknown): ${result}`;
-  return `${ts(`type ${type} = { ${method} };\n\n`)}/** The schema that a tool's calls are checked against. A name that has none passes. */
-  function ${name}(name${ts(": unknown")})${ts(`: ${type} | undefined`)} {
+  return `${type ? `type ${type} = { ${method} };\n\n` : ""}/** The schema that a tool's calls are checked against. A name that has none passes. */
+  function ${name}(name${type ? `: unknown): ${type} | undefined` : ")"} {
     switch (name) {
       ${cases}
       default:
@@ -100,7 +83,7 @@ function lookupCode(name: string, cases: string, type: string, isAsync: boolean,
   }`;
 }
 
-/** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with its helpers above the dispatcher. */
+/** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with that lookup above the dispatcher. */
 export async function ownZodCheck(
   slot: GuardSlot,
   { shared, schemas }: OwnZodChecker,
@@ -110,24 +93,23 @@ export async function ownZodCheck(
   const { file } = before;
   const [name, args] = [nameOf(slot), slot.args.join(".")];
   const taken = namesIn(file.ast.program);
-  const [checked, refuse] = [claimName(taken, "checked", "checkedInput"), claimName(taken, "refuseInput")];
-  const dialect: Dialect = {
-    ts: (code) => (file.language === "ts" ? code : ""),
-    issue: claimName(taken, "InputIssue"),
-  };
+  const checked = claimName(taken, "checked", "checkedInput");
+  const refuse = helpersIn(file.ast).nameOf(refusal.how === "throw" ? "inputError" : "refuseInput");
   const isAsync = isAsyncAt(before);
-  const helpers = [refusalCode(refuse, refusal.how !== "throw", dialect)];
   const edits: TextEdit[] = [];
   let schema = shared;
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
     const cases = await writeCases(project, before, schemas, taken);
-    helpers.push(lookupCode(lookup, cases.code, claimName(taken, "InputChecker"), isAsync, dialect));
-    edits.push(...cases.edits);
+    const type = file.language === "ts" ? claimName(taken, "InputChecker") : undefined;
+    const style = styleOf(file);
+    const code = (await formatGenerated(lookupCode(lookup, cases.code, type, isAsync), file.path, style)).trimEnd();
+    edits.push(
+      ...cases.edits,
+      insertAt(file, startWithComments({ file, node: topLevelOf(before) }), code + style.eol.repeat(2)),
+    );
     schema = `${lookup}(${name})?`;
   }
-  const style = styleOf(file);
-  const declarations = (await formatGenerated(helpers.join("\n\n"), file.path, style)).trimEnd() + style.eol.repeat(2);
 
   const parse = j.callExpression(verbatim(`${schema}.${isAsync ? "safeParseAsync" : "safeParse"}`), [
     j.logicalExpression("??", verbatim(args), j.objectExpression([])),
@@ -144,6 +126,6 @@ export async function ownZodCheck(
       result: verbatim(refused),
     },
     data: args,
-    edits: [...edits, insertAt(file, startWithComments({ file, node: topLevelOf(before) }), declarations)],
+    edits,
   };
 }

@@ -16,11 +16,11 @@ function obstacleTo({ tool, obstacle }: OwnZod, config: Config): string | undefi
   if (tool.limitations.length > 0) return "A call could get round a check in the dispatcher.";
   if (obstacle) return obstacle;
   const { aliases = [], extraTypes = [], undeclared = [] } = hardeningOf(tool, config)?.leniency ?? {};
-  const { nullAsAbsent, coerce, ignoreKeys } = config.clients;
+  const { nullAsAbsent, emptyAsAbsent, coerce, ignoreKeys } = config.clients;
   const isStrict = JSON.stringify(tool.schema?.json).includes('"additionalProperties":false');
   if (aliases.length + extraTypes.length > 0 || (isStrict && undeclared.length > 0))
     return "Its handler takes keys or types that the Zod would refuse. Add them to the Zod first.";
-  return nullAsAbsent || coerce || (isStrict && ignoreKeys.length > 0)
+  return nullAsAbsent || emptyAsAbsent || coerce || (isStrict && ignoreKeys.length > 0)
     ? "The config's client switches do not apply to Zod of your own."
     : undefined;
 }

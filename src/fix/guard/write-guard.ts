@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import j from "jscodeshift";
 import type { TextEdit } from "../../model/change.js";
 import type { GuardSlot } from "../../model/enforcement.js";
 import { ancestorsOf, isFunction, statementsOf } from "../../syntax/ast.js";
@@ -10,11 +11,12 @@ import { indentAt } from "../../syntax/style.js";
 import { insertAt, replace } from "../text/edits.js";
 import { insertStatements } from "../text/insert-statements.js";
 import { styleOf } from "../text/style.js";
-import type { Check, Written } from "./check.js";
+import type { Check, Verdict, Written } from "./check.js";
 import { printStatements, verbatimStatement } from "./code.js";
 import { inlineCheck } from "./inline-check.js";
 import { ownZodCheck } from "./own-zod-check.js";
 import { writeRefusal } from "./refusal.js";
+import { returnsMoreThanRefusal } from "./return-type.js";
 import { tableCheck } from "./table-check.js";
 
 const NOTHING: Written = { statements: [], edits: [] };
@@ -60,6 +62,12 @@ function addBraces(at: At, inside: TextEdit[]): TextEdit[] {
   return [insertAt(file, opening, " {"), ...inside, insertAt(file, endOf(node), `${gap}}`)];
 }
 
+/** A refusal goes to the client as it is, so it need not have the fields that the handler's own results must. */
+function fitted(verdict: Verdict, at: At, project: Project): Verdict {
+  if (!returnsMoreThanRefusal(project, at)) return verdict;
+  return { ...verdict, result: j.tsAsExpression(verdict.result, j.tsNeverKeyword()) };
+}
+
 /**
  * The edits that put a guard in a slot. There are none where an inline check would have no use.
  * `guard` is the local name of the generated function, for a slot whose checker is the table.
@@ -73,7 +81,7 @@ export async function writeGuard(slot: GuardSlot, project: Project, guard = "par
         ? await ownZodCheck(slot, checker, project)
         : inlineCheck(slot, checker);
   if (!check) return [];
-  const refusal = check.verdict ? writeRefusal(slot, check.verdict) : NOTHING;
+  const refusal = check.verdict ? writeRefusal(slot, fitted(check.verdict, before, project)) : NOTHING;
   const parameter = nameParameter(slot, check);
   const afterwards = check.afterwards ? [check.afterwards] : [];
   const statements = [check.statement, ...refusal.statements, ...afterwards, ...parameter.statements];

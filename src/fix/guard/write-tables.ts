@@ -2,8 +2,8 @@ import { lstatSync } from "node:fs";
 import { guardStateOf } from "../../facts/guard-state.js";
 import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../../facts/lost-modules.js";
 import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcement.js";
-import { formatGenerated } from "../format/format.js";
-import { fingerprint } from "../../generated/fingerprint.js";
+import { dialectOf } from "../support/dialect.js";
+import { fingerprint, isMadeFrom } from "../../generated/fingerprint.js";
 import {
   writeGuard as writeModule,
   type GuardEntry,
@@ -13,10 +13,9 @@ import {
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
-import { zodTargetOf } from "../../workspace/zod.js";
 import { insertAt } from "../text/edits.js";
 import { addImport, importZod, specifierFor } from "../text/imports.js";
-import { moduleSystemOf, topLevelOf } from "../../syntax/imports.js";
+import { topLevelOf } from "../../syntax/imports.js";
 import { startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import type { FixSession } from "../session.js";
@@ -69,7 +68,7 @@ function batchesOf(session: FixSession): Batch[] {
       return schema === undefined ? [] : [{ key, aliases, schema, without: session.omitted(tool) }];
     });
     const differs = (source: string | undefined, { schema }: GuardEntry): boolean =>
-      source !== undefined && source !== fingerprint(schema, clients);
+      source !== undefined && !isMadeFrom(source, schema, clients);
     // Two tools of one name with different schemas cannot share a table.
     const own = calledGuard(request) ? undefined : ownGuard(session, request.at.file);
     // Nor may a tool that gets no schema here be held to that of its namesake.
@@ -140,12 +139,9 @@ async function importGuard(
 /** How the module at `path` is written, so that it goes with the file `like`. */
 function targetOf({ project, settings }: FixSession, like: SourceFile, path: string): Omit<GuardOptions, "entries"> {
   return {
-    zod: zodTargetOf(project.pkg).major,
+    ...dialectOf(project, like, path),
     zodVersion: project.pkg.dependency("zod")?.version,
-    language: like.language === "ts" ? "ts" : "js",
-    moduleSystem: moduleSystemOf(like),
     clients: settings.config.clients,
-    format: (code) => formatGenerated(code, path, styleOf(like)),
   };
 }
 

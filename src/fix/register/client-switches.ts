@@ -1,8 +1,7 @@
 import type * as t from "@babel/types";
 import { quoted } from "../../syntax/style.js";
-import { conversionCode } from "../../generated/runtime/conversions.js";
 import type { ClientSwitches } from "../../model/settings.js";
-import { claimName } from "../../syntax/names.js";
+import { acceptsText } from "../../facts/accepted-text.js";
 import { nodesAt, typesOf } from "../../facts/schema-paths.js";
 import type { Declaration, EmitOptions, Schema } from "../../schema/types.js";
 import { isCall, keyName, lastName } from "../../syntax/ast.js";
@@ -27,13 +26,12 @@ export function allowClients(
   declarations: Declaration[],
   schema: Schema,
   clients: ClientSwitches,
-  { z = "z", language, taken }: EmitOptions,
+  { z = "z", helperName = (name) => name }: EmitOptions,
 ): Declaration[] {
   const root = declarations.find(({ kind }) => kind === "schema");
   const shape = root && shapeIn(root.code);
   if (!root || !shape || typeof schema !== "object") return declarations;
-  const names = new Set([...(taken ?? []), ...declarations.map(({ name }) => name)]);
-  const lossless = claimName(names, "parseLossless");
+  const lossless = helperName("parseLossless");
   const keys = new Set<string>();
 
   let code = root.code;
@@ -49,8 +47,12 @@ export function allowClients(
       const dropsNull = clients.nullAsAbsent && isOptional && !takesNull;
       const parses = clients.coerce && types.length > 0 && !types.includes("string");
       const fromText = `typeof value === "string" ? (${lossless}(value) ?? value) : `;
-      const mended = (parses ? fromText : "") + (dropsNull ? "(value ?? undefined)" : "value");
-      return { value, mended, isOptional, parses };
+      const dropsEmpty = clients.emptyAsAbsent && isOptional && !acceptsText(schema, [name], [""]);
+      const mended =
+        (dropsEmpty ? 'value === "" ? undefined : ' : "") +
+        (parses ? fromText : "") +
+        (dropsNull ? "(value ?? undefined)" : "value");
+      return { value, mended, isOptional };
     });
   const ignored = clients.ignoreKeys.filter((key) => !keys.has(key) && key !== "__proto__");
   const dropped = ignored.map(
@@ -66,11 +68,5 @@ export function allowClients(
     code = code.slice(0, startOf(value)) + wrapped + (isOptional ? ".optional()" : "") + code.slice(endOf(value));
   }
 
-  const source = (conversionCode(clients).parseLossless as string)
-    .replace(language === "ts" ? /[«»]/g : /«[^»]*»/g, "")
-    .replace("parseLossless", lossless);
-  const helpers: Declaration[] = fields.some(({ parses }) => parses)
-    ? [{ name: lossless, kind: "helper", code: source, uses: [] }]
-    : [];
-  return [...helpers, ...declarations.map((one) => (one === root ? { ...root, code } : one))];
+  return declarations.map((one) => (one === root ? { ...root, code } : one));
 }

@@ -42,10 +42,10 @@ export function noteConversion(session: FixSession, replacement: Replacement, sk
     session.note(tool, `The Zod schema lacks a part of the JSON Schema. ${loss}`);
   if (skipsRootChecks)
     session.note(tool, "The SDK is given the shape alone. Parse in the handler for the checks across keys.");
-  const { nullAsAbsent, coerce } = session.settings.config.clients;
+  const { nullAsAbsent, emptyAsAbsent, coerce } = session.settings.config.clients;
   const json = tool.schema?.json;
   const fields = typeof json === "object" ? Object.values(json.properties ?? {}) : [];
-  if ((nullAsAbsent || coerce) && /"(?:properties|items|\$ref)":/.test(JSON.stringify(fields))) {
+  if ((nullAsAbsent || emptyAsAbsent || coerce) && /"(?:properties|items|\$ref)":/.test(JSON.stringify(fields))) {
     session.note(
       tool,
       "The client switches apply to its top-level fields only, as the SDK parses before the handler runs.",

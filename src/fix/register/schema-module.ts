@@ -1,7 +1,8 @@
 import type * as t from "@babel/types";
 import { formatGenerated } from "../format/format.js";
 import { indentAt } from "../../syntax/style.js";
-import { hasSwitches } from "../../generated/runtime/conversions.js";
+import { hasSwitches } from "../../generated/guard-code.js";
+import { helpersIn } from "../../generated/helpers/read.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt } from "../text/edits.js";
 import { startsLine, startWithComments } from "../../syntax/lines.js";
@@ -24,7 +25,7 @@ const LAYOUT = new Set(["start", "end", "loc", "extra"]);
 const meaningOf = (node: t.Node | undefined): string =>
   JSON.stringify(node, (key, value: unknown) => (LAYOUT.has(key) ? undefined : value));
 
-/** The Zod that one pass adds to one file: schemas above their uses, and each helper once, below the imports. */
+/** The Zod that one pass adds to one file: schemas above their uses, and each pattern from the config once, below the imports. */
 export class SchemaModule {
   readonly z: string;
   readonly #file: SourceFile;
@@ -69,6 +70,8 @@ export class SchemaModule {
       language: this.#file.language === "ts" ? "ts" : "js",
       formats: true,
       advertised: true,
+      hidesPatterns: !settings.config.advertise,
+      helperName: helpersIn(this.#file.ast).nameOf,
       z: this.z,
       taken,
     };

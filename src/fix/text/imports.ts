@@ -1,5 +1,13 @@
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import type * as t from "@babel/types";
+import type { TsConfigJson } from "get-tsconfig";
+import type { ModuleKind } from "../../generated/module-kind.js";
+import { pascalCase } from "../../schema/zod/text.js";
+import { isRegistrySpecifier } from "../../syntax/specifiers.js";
+import { perRun } from "../../workspace/cache.js";
+import { getTsconfig } from "../../workspace/libraries.js";
+import { relativePosix } from "../../workspace/paths.js";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
 import { importedZodName, moduleSystemOf, sourceOf, topLevelOf } from "../../syntax/imports.js";
@@ -11,26 +19,91 @@ import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "./style.js";
 
-/** Adds an import, or a `require`, after the last one that comes before `user`. `names` is what goes in the braces. */
-export function addImport(user: At, names: { imported: string; local: string }[], specifier: string): TextEdit {
+type CompilerOptions = TsConfigJson.CompilerOptions;
+
+export interface ImportedName {
+  imported: string;
+  local: string;
+  isType?: boolean;
+}
+
+/** The compiler options for the files of a folder, with `rootDir` as a whole path. */
+export const compilerOptionsOf = (folder: string, name = "tsconfig.json"): CompilerOptions | undefined =>
+  optionsAt(join(folder, name));
+
+const optionsAt = perRun((path): CompilerOptions | undefined => {
+  try {
+    const found = getTsconfig().getTsconfig(dirname(path), basename(path));
+    const options = found?.config.compilerOptions;
+    return found && options?.rootDir ? { ...options, rootDir: resolve(dirname(found.path), options.rootDir) } : options;
+  } catch {
+    // A tsconfig that extends one which is not installed says nothing.
+    return undefined;
+  }
+});
+
+/** TypeScript has `import` and `export`, except in a CommonJS file under `verbatimModuleSyntax`. */
+export function moduleKindOf(file: SourceFile): ModuleKind {
+  if (file.language !== "ts") return { language: "js", moduleSystem: moduleSystemOf(file) };
+  const { body } = file.ast.program;
+  const isEsm = body.some((node) => node.type === "ImportDeclaration" && node.importKind !== "type");
+  const hasRequire = body.some(({ type }) => type === "TSImportEqualsDeclaration" || type === "TSExportAssignment");
+  const isVerbatim = (): boolean =>
+    file.path.endsWith(".cts") && compilerOptionsOf(dirname(file.path))?.verbatimModuleSyntax === true;
+  return { language: "ts", moduleSystem: !isEsm && (hasRequire || isVerbatim()) ? "cjs" : "esm" };
+}
+
+const importsByName = (file: SourceFile): boolean =>
+  moduleSystemOf(file) === "esm" && moduleKindOf(file).moduleSystem === "esm";
+
+/** The braces of an import, or of what takes a `require` apart. */
+export function importList(file: SourceFile, names: ImportedName[]): string {
+  const list = names.map(
+    ({ imported, local, isType }) =>
+      (isType ? "type " : "") +
+      (imported === local ? local : `${imported}${importsByName(file) ? " as" : ":"} ${local}`),
+  );
+  return styleOf(file).bracketSpacing ? `{ ${list.join(", ")} }` : `{${list.join(", ")}}`;
+}
+
+/** `import x = require()` has no braces, so the module gets a name, such as `serverSchemas`, and a second line. */
+function typedRequire(file: SourceFile, names: ImportedName[], specifier: string, source: string): string[] {
+  if (specifier === "zod") return [`import ${names[0]?.local} = require(${source})`];
+  const stem = basename(specifier).replace(/\.[cm]?[jt]s$/, "");
+  const name = claimName(
+    namesIn(file.ast.program),
+    pascalCase(stem).replace(/^./, (first) => first.toLowerCase()),
+  );
+  return [`import ${name} = require(${source})`, `const ${importList(file, names)} = ${name}`];
+}
+
+const takesApart = (node: t.Statement, previous: t.Statement | undefined): boolean =>
+  previous?.type === "TSImportEqualsDeclaration" &&
+  node.type === "VariableDeclaration" &&
+  node.declarations.some(({ init }) => init?.type === "Identifier" && init.name === previous.id.name);
+
+/** Adds an import, or a `require`, after the last one that comes before `user`. */
+export function addImport(user: At, names: ImportedName[], specifier: string): TextEdit {
   const { file } = user;
   const style = styleOf(file);
-  const isEsm = moduleSystemOf(file) === "esm";
+  const isEsm = importsByName(file);
   const host = topLevelOf(user);
-  const isEarlierImport = (node: t.Statement): boolean =>
+  const { body } = file.ast.program;
+  const isEarlierImport = (node: t.Statement, index: number): boolean =>
     startOf(node) < startOf(host) &&
-    (isEsm ? node.type === "ImportDeclaration" : !!sourceOf(node)) &&
+    (isEsm ? node.type === "ImportDeclaration" : !!sourceOf(node) || takesApart(node, body[index - 1])) &&
     !vendorOf(file, node);
-  const last = file.ast.program.body.findLast(isEarlierImport);
+  const last = body.findLast(isEarlierImport);
 
-  const list = names.map(({ imported, local }) =>
-    imported === local ? local : `${imported}${isEsm ? " as" : ":"} ${local}`,
-  );
-  const braces = style.bracketSpacing ? `{ ${list.join(", ")} }` : `{${list.join(", ")}}`;
   const quote = last?.type === "ImportDeclaration" ? (file.text[startOf(last.source)] as '"' | "'") : style.quote;
   const source = quoted(specifier, { quote });
   const end = (last ? file.text[endOf(last) - 1] === ";" : style.semicolons) ? ";" : "";
-  const statement = isEsm ? `import ${braces} from ${source}${end}` : `const ${braces} = require(${source})${end}`;
+  const braces = importList(file, names);
+  const lines =
+    file.language === "ts" && moduleKindOf(file).moduleSystem === "cjs"
+      ? typedRequire(file, names, specifier, source)
+      : [isEsm ? `import ${braces} from ${source}` : `const ${braces} = require(${source})`];
+  const statement = lines.map((line) => line + end).join(style.eol);
   if (!last) {
     const isBundle = file.ast.program.body.some((node) => vendorOf(file, node));
     const first = isBundle || !isEsm ? host : (file.ast.program.body[0] as t.Statement);
@@ -54,28 +127,33 @@ export function importZod(user: At): { z: string; edits: TextEdit[] } {
   return { z, edits: [addImport(user, [{ imported: "z", local: z }], "zod")] };
 }
 
-async function typeScriptExtension(file: SourceFile): Promise<"js" | "ts" | "none"> {
+/** Deno runs TypeScript as it is, and finds a file by its real name only. */
+function runsOnDeno({ path, ast }: SourceFile): boolean {
+  if (ast.program.body.some((node) => isRegistrySpecifier(sourceOf(node) ?? ""))) return true;
+  for (let folder = dirname(path); ; folder = dirname(folder)) {
+    const has = (name: string): boolean => existsSync(join(folder, name));
+    if (has("tsconfig.json")) return false;
+    if (has("deno.json") || has("deno.jsonc")) return true;
+    if (has("package.json") || folder === dirname(folder)) return false;
+  }
+}
+
+function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
   const relative = file.ast.program.body
     .map(sourceOf)
     .find((source) => /^\.\.?\/(?!.*\.(?:json|css)$)/.test(source ?? ""));
   if (relative) return /\.[cm]?jsx?$/.test(relative) ? "js" : /\.[cm]?tsx?$/.test(relative) ? "ts" : "none";
-  const { getTsconfig } = await import("get-tsconfig");
-  let options;
-  try {
-    options = getTsconfig(dirname(file.path))?.config.compilerOptions;
-  } catch {
-    // A tsconfig that extends one which is not installed says nothing.
-  }
-  if (options?.allowImportingTsExtensions) return "ts";
+  const options = compilerOptionsOf(dirname(file.path));
+  if (options?.allowImportingTsExtensions || runsOnDeno(file)) return "ts";
   const isBundled = options?.moduleResolution?.toLowerCase() === "bundler" && options.noEmit;
   return moduleTypeOf(file.path) === "module" && !isBundled ? "js" : "none";
 }
 
-/** How `file` would import a module beside it. */
+/** How `file` would import the module at this path. */
 export async function specifierFor(file: SourceFile, module: string): Promise<string> {
-  const path = `./${basename(module)}`;
+  const path = relativePosix(dirname(file.path), module).replace(/^(?!\.\.\/)/, "./");
   if (file.language !== "ts") return path;
-  const extension = await typeScriptExtension(file);
+  const extension = typeScriptExtension(file);
   if (extension === "ts") return path;
   return extension === "none" && path.endsWith(".ts") ? path.slice(0, -3) : path.replace(/ts$/, "js");
 }

@@ -25,7 +25,9 @@ const runtimes = new Map<number, ReadonlyMap<string, RuntimePiece>>();
 const helpers = new Map<string, Helper>();
 
 const runtimeFor = (zod: 3 | 4): ReadonlyMap<string, RuntimePiece> =>
-  cached(runtimes, zod, () => readRuntime("runtime/zod/index.ts", (file) => file.replace(/zod-4\.ts$/, `zod-${zod}.ts`)));
+  cached(runtimes, zod, () =>
+    readRuntime("runtime/zod/index.ts", (file) => file.replace(/zod-4\.ts$/, `zod-${zod}.ts`)),
+  );
 
 /** The names of all helpers, in the order in which they are written. */
 export const helperNames = (): string[] => [...runtimeFor(4).keys()];

@@ -83,7 +83,10 @@ function read(ast: File): HelperFile {
   // Anyone might have written `isPlainRecord` just as we do.
   const isSurelyOurs = (one: TopLevel): boolean =>
     one.stamp !== undefined ||
-    (standings.has(one) && standings.get(one) !== "edited" && one.node === one.declaration && one.name !== "isPlainRecord");
+    (standings.has(one) &&
+      standings.get(one) !== "edited" &&
+      one.node === one.declaration &&
+      one.name !== "isPlainRecord");
   const usedBy = (one: TopLevel): TopLevel[] => named.filter(({ name }) => one.shape.uses.has(name));
   const ours = isModule ? new Set(named) : closure(statements.filter(isSurelyOurs), usedBy);
   const helpers = new Map([...standings].filter(([one]) => ours.has(one)));

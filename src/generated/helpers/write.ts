@@ -43,7 +43,8 @@ function neededIn(file: HelperFile, options: HelperOptions): Map<string, boolean
   const isFrozen = hasEditedHelper(file);
   const isFresh = (name: string): boolean =>
     !declared.has(name) || (helpers.get(declared.get(name) as TopLevel) === "untouched" && !isFrozen);
-  const localName = (helper: string): string => options.missing.find((one) => usualName(one) === helper) ?? nameOf(helper);
+  const localName = (helper: string): string =>
+    options.missing.find((one) => usualName(one) === helper) ?? nameOf(helper);
   const usedBy = (name: string): string[] =>
     isFresh(name)
       ? helperFor(usualName(name), options).uses.map(localName)
@@ -54,7 +55,12 @@ function neededIn(file: HelperFile, options: HelperOptions): Map<string, boolean
 }
 
 /** The code of each of these helpers as it is to stand in the file. */
-async function codeOf(names: string[], all: string[], z: string | undefined, options: HelperOptions): Promise<string[]> {
+async function codeOf(
+  names: string[],
+  all: string[],
+  z: string | undefined,
+  options: HelperOptions,
+): Promise<string[]> {
   if (names.length === 0) return [];
   const locals = new Map(all.map((name) => [usualName(name), name]));
   const isExported = (name: string): boolean => options.moduleSystem === "esm" && !!options.exported?.includes(name);
@@ -65,7 +71,10 @@ async function codeOf(names: string[], all: string[], z: string | undefined, opt
       .replace(/^(?=function |const |type )/m, isExported(name) ? "export " : ""),
   );
   const formatted = await options.format(codes.map((code) => `${SEPARATOR}\n${code}`).join("\n\n"));
-  return formatted.split(SEPARATOR).slice(1).map((code) => code.trim());
+  return formatted
+    .split(SEPARATOR)
+    .slice(1)
+    .map((code) => code.trim());
 }
 
 /** Adds the helpers that a file lacks, renews those of an older version, and takes out those that nothing uses. */
@@ -82,7 +91,8 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
   const isCurrent = (name: string): boolean => {
     const old = declared.get(name);
     const { code, isType } = helperOf(name);
-    if (isType && options.language === "js") return !code || new RegExp(String.raw`@typedef[^/]*\} ${name}\b`).test(text);
+    if (isType && options.language === "js")
+      return !code || new RegExp(String.raw`@typedef[^/]*\} ${name}\b`).test(text);
     return !!old && !old.stamp && usualShapeOf(old, file.z) === shapeOf(parseModule(code).program.body[0]!).output;
   };
   const due = [...needed].flatMap(([name, isFresh]) => (isFresh && !isCurrent(name) ? [name] : []));
@@ -95,7 +105,11 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
 
   const kept = [...helpers.keys()].filter((one) => needed.has(one.name));
   const exportList = declared.get(COMMONJS_EXPORTS);
-  const end = kept.at(-1)?.end ?? (file.isModule ? (statements.findLast((one) => one !== exportList && !helpers.has(one))?.end ?? ast.comments?.[1]?.end ?? 0) : undefined);
+  const end =
+    kept.at(-1)?.end ??
+    (file.isModule
+      ? (statements.findLast((one) => one !== exportList && !helpers.has(one))?.end ?? ast.comments?.[1]?.end ?? 0)
+      : undefined);
   for (const [index, name] of due.entries()) {
     const [code, old] = [codes[index] as string, declared.get(name)];
     const next = kept.find((one) => rank(one.name) > rank(name));
@@ -104,7 +118,12 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
     const isInRow = /^(?:export )?const /m.test(code) && /^(?:export )?const /m.test(codes[index - 1] ?? "");
     if (old) splices.push({ start: startOfHelper(old), end: old.end, text: code });
     else if (before !== undefined) splices.push({ start: before, end: before, text: code + eol + eol });
-    else splices.push({ start: end ?? 0, end: end ?? 0, text: eol.repeat(isInRow && !declared.has(due[index - 1] ?? "") ? 1 : 2) + code });
+    else
+      splices.push({
+        start: end ?? 0,
+        end: end ?? 0,
+        text: eol.repeat(isInRow && !declared.has(due[index - 1] ?? "") ? 1 : 2) + code,
+      });
   }
   for (const [helper, standing] of helpers) {
     const { name, node, declaration } = helper;
@@ -121,7 +140,12 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
 }
 
 /** The support module's import of Zod and, in CommonJS, its list of exports. */
-async function frameOf(text: string, ast: File, zodUse: "value" | "type" | undefined, options: HelperOptions): Promise<Splice[][]> {
+async function frameOf(
+  text: string,
+  ast: File,
+  zodUse: "value" | "type" | undefined,
+  options: HelperOptions,
+): Promise<Splice[][]> {
   const { statements, declared, helpers } = helpersIn(ast);
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const put = async (old: TopLevel | undefined, offset: number, gap: string, code: string): Promise<Splice[]> => {
@@ -133,12 +157,15 @@ async function frameOf(text: string, ast: File, zodUse: "value" | "type" | undef
   };
   const oldImport = declared.get("z");
   const isUsers = (one: TopLevel): boolean => one !== oldImport && helpers.get(one) !== "untouched";
-  const isZodKept = oldImport && zodUse !== "value" && statements.some((one) => isUsers(one) && one.shape.uses.has("z"));
+  const isZodKept =
+    oldImport && zodUse !== "value" && statements.some((one) => isUsers(one) && one.shape.uses.has("z"));
   const header = ast.comments?.[1]?.end ?? 0;
   const imports = isZodKept ? [] : await put(oldImport, header, eol, zodUse ? importOfZod(options, zodUse) : "");
   if (options.moduleSystem === "esm") return [imports];
   const list = declared.get(COMMONJS_EXPORTS);
-  const own = [...(list?.shape.uses ?? [])].filter((name) => declared.has(name) && !helpers.has(declared.get(name) as TopLevel));
+  const own = [...(list?.shape.uses ?? [])].filter(
+    (name) => declared.has(name) && !helpers.has(declared.get(name) as TopLevel),
+  );
   const code = exportsOf(options, [...(options.exported ?? []), ...own]);
   return [imports, await put(list, text.trimEnd().length, eol + eol, code)];
 }

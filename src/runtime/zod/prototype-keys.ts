@@ -23,22 +23,22 @@ export function withSafeKeys(value: unknown, ctx: IssueSink): unknown {
 }
 
 export function refuseProtoKey(value: unknown, ctx: IssueSink): void {
-    // On Zod 4.4, .strict() lets this key through.
-    if (hasOwnKey(value, "__proto__")) addProblem(ctx, "The key __proto__ is not allowed");
-  }
+  // On Zod 4.4, .strict() lets this key through.
+  if (hasOwnKey(value, "__proto__")) addProblem(ctx, "The key __proto__ is not allowed");
+}
 
 export function ownKeysOnly(value: unknown): unknown {
-    // Zod would take an inherited member, such as toString, for the property of that name.
-    return isPlainRecord(value) ? Object.assign(Object.create(null), value) : value;
-  }
+  // Zod would take an inherited member, such as toString, for the property of that name.
+  return isPlainRecord(value) ? Object.assign(Object.create(null), value) : value;
+}
 
 export function unlessInherited(value: unknown): unknown {
-    // Zod reads an inherited member, such as toString, where the property of that name is absent.
-    return typeof value === "function" ? undefined : value;
-  }
+  // Zod reads an inherited member, such as toString, where the property of that name is absent.
+  return typeof value === "function" ? undefined : value;
+}
 
 export function withoutAbsentKeys<T extends object>(value: T): T {
-    const copy = { ...value };
+  const copy = { ...value };
   for (const [key, item] of Object.entries(copy)) if (item === undefined) Reflect.deleteProperty(copy, key);
   return copy;
-  }
+}

@@ -2,6 +2,8 @@
 import type { CallIssue } from "./calls.js";
 
 /** The issues of each branch of a union that failed. */
-export function branchesOf({ unionErrors = [] }: CallIssue & { unionErrors?: { issues: CallIssue[] }[] }): CallIssue[][] {
+export function branchesOf({
+  unionErrors = [],
+}: CallIssue & { unionErrors?: { issues: CallIssue[] }[] }): CallIssue[][] {
   return unionErrors.map(({ issues }) => issues);
 }

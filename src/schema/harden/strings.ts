@@ -16,7 +16,13 @@ export function idRuleAt(place: Place, isLoose: boolean, policy: HardeningPolicy
   const configured = policy.idPattern?.(property.path);
   if (typeof configured === "string") return { pattern: configuredPattern(configured, property.name) };
   return configured === undefined && isLoose
-    ? idRuleFor({ description, examples, name: property.name, optional: property.optional, isInterpolated: isInterpolatedAt(policy, place.path) })
+    ? idRuleFor({
+        description,
+        examples,
+        name: property.name,
+        optional: property.optional,
+        isInterpolated: isInterpolatedAt(policy, place.path),
+      })
     : undefined;
 }
 

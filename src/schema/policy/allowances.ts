@@ -37,7 +37,9 @@ export const isInterpolatedAt = ({ interpolated = [] }: HardeningPolicy, path: A
 /** Whether one of the policy's lists speaks of the value at `path` or of something in it. */
 export function policyReaches(policy: HardeningPolicy, path: ArgumentPath): boolean {
   const selectors = [
-    ...[policy.open, policy.extraKeys, policy.emptyObjects, policy.filePaths, policy.interpolated].flatMap((paths) => paths ?? []),
+    ...[policy.open, policy.extraKeys, policy.emptyObjects, policy.filePaths, policy.interpolated].flatMap(
+      (paths) => paths ?? [],
+    ),
     ...[...(policy.aliases ?? []), ...(policy.extraTypes ?? [])].map((entry) => entry.path),
   ];
   return selectors.some((selector) => selector.length >= path.length && leadsTo(path, selector));

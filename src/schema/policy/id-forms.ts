@@ -1,4 +1,19 @@
-import { BROAD_ID_MESSAGE, BROAD_ID_TEXT, DOT_SEGMENT, FILE_PATH_MESSAGE, ID_MESSAGE, ID_OR_NAME_MESSAGE, ID_TEXT, NUMERIC_ID_MESSAGE, NUMERIC_ID_TEXT, PRINTABLE_TEXT, STRICT_BROAD_ID_MESSAGE, STRICT_ID_MESSAGE, UUID_MESSAGE, UUID_TEXT } from "../../runtime/zod/ids.js";
+import {
+  BROAD_ID_MESSAGE,
+  BROAD_ID_TEXT,
+  DOT_SEGMENT,
+  FILE_PATH_MESSAGE,
+  ID_MESSAGE,
+  ID_OR_NAME_MESSAGE,
+  ID_TEXT,
+  NUMERIC_ID_MESSAGE,
+  NUMERIC_ID_TEXT,
+  PRINTABLE_TEXT,
+  STRICT_BROAD_ID_MESSAGE,
+  STRICT_ID_MESSAGE,
+  UUID_MESSAGE,
+  UUID_TEXT,
+} from "../../runtime/zod/ids.js";
 import { compilePattern } from "../patterns.js";
 import type { NamedPattern } from "../types.js";
 
@@ -17,13 +32,30 @@ export interface Form {
   message: string;
 }
 
-export const DIGITS: Form = { name: "NUMERIC_ID", text: NUMERIC_ID_TEXT, without: [], maxLength: 64, message: NUMERIC_ID_MESSAGE };
+export const DIGITS: Form = {
+  name: "NUMERIC_ID",
+  text: NUMERIC_ID_TEXT,
+  without: [],
+  maxLength: 64,
+  message: NUMERIC_ID_MESSAGE,
+};
 export const UUID: Form = { name: "UUID", text: UUID_TEXT, without: [], maxLength: 38, message: UUID_MESSAGE };
 export const ID: Form = { name: "ID", text: ID_TEXT, without: [DOT_SEGMENT], maxLength: 1024, message: ID_MESSAGE };
-export const BROAD_ID: Form = { ...ID, name: "BROAD_ID", text: BROAD_ID_TEXT, maxLength: 8192, message: BROAD_ID_MESSAGE };
+export const BROAD_ID: Form = {
+  ...ID,
+  name: "BROAD_ID",
+  text: BROAD_ID_TEXT,
+  maxLength: 8192,
+  message: BROAD_ID_MESSAGE,
+};
 export const ID_OR_NAME: Form = { ...BROAD_ID, name: "ID_OR_NAME", text: PRINTABLE_TEXT, message: ID_OR_NAME_MESSAGE };
 export const STRICT_ID: Form = { ...ID, name: "STRICT_ID", without: [DOT_SEGMENT, /;/], message: STRICT_ID_MESSAGE };
-export const STRICT_BROAD_ID: Form = { ...BROAD_ID, name: "STRICT_BROAD_ID", without: [DOT_SEGMENT, /;/], message: STRICT_BROAD_ID_MESSAGE };
+export const STRICT_BROAD_ID: Form = {
+  ...BROAD_ID,
+  name: "STRICT_BROAD_ID",
+  without: [DOT_SEGMENT, /;/],
+  message: STRICT_BROAD_ID_MESSAGE,
+};
 
 export const FILE_PATH_RULE: StringRule = {
   pattern: { ...ruleOf(ID_OR_NAME, true).pattern, name: "FILE_PATH", message: FILE_PATH_MESSAGE },

@@ -1,5 +1,16 @@
 import type { Json } from "../types.js";
-import { BROAD_ID, DIGITS, ID, ID_OR_NAME, STRICT_BROAD_ID, STRICT_ID, UUID, ruleOf, type Form, type StringRule } from "./id-forms.js";
+import {
+  BROAD_ID,
+  DIGITS,
+  ID,
+  ID_OR_NAME,
+  STRICT_BROAD_ID,
+  STRICT_ID,
+  UUID,
+  ruleOf,
+  type Form,
+  type StringRule,
+} from "./id-forms.js";
 import { LONGEST_DESCRIPTION } from "./nodes.js";
 
 export interface IdEvidence {

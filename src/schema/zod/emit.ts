@@ -29,7 +29,12 @@ function convertRoot(piece: Piece, context: Context): RootFacts {
   if (!options.advertised || (typeof root === "object" && root.type === "object")) context.open.set(root, piece);
   let advertised = options.advertised ? convertAdvertisedRoot(root, name, context) : undefined;
   // On Zod 3, a root makes its checks across keys only when it is called, and not where it is nested in itself.
-  if (options.zod === 3 && advertised && context.module.leadsTo(advertised.code, piece) && !advertised.code.startsWith(`${context.z}.`))
+  if (
+    options.zod === 3 &&
+    advertised &&
+    context.module.leadsTo(advertised.code, piece) &&
+    !advertised.code.startsWith(`${context.z}.`)
+  )
     advertised = convertAdvertisedRoot(root, name, createContext(root, context.module, options));
   const expression = advertised ?? convertNode(root, { name }, context);
   piece.code = annotate(expression, root, context, false).code;

@@ -3,7 +3,16 @@ import { compilePattern } from "../patterns.js";
 import { isPortable } from "../portable.js";
 import type { Json, NamedPattern, SchemaObject } from "../types.js";
 import { showKeywords } from "./annotations.js";
-import { call, type Check, type Context, type HelperName, type Keyword, type Types, type Unchecked, zod4Minor } from "./context.js";
+import {
+  call,
+  type Check,
+  type Context,
+  type HelperName,
+  type Keyword,
+  type Types,
+  type Unchecked,
+  zod4Minor,
+} from "./context.js";
 import { unionOf, viaLibrary } from "./library.js";
 import { testCode, testOf } from "./string-tests.js";
 import { list, literal, regexLiteral } from "./text.js";

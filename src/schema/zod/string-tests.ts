@@ -44,7 +44,11 @@ export const testOf = ({ name, source }: NamedPattern): StringTest | undefined =
   STRING_TESTS.find(({ pattern }) => pattern.name === name && pattern.source === source);
 
 /** The function for `.refine()`. `declared` is the schema's own `maxLength`, which takes the place of a lower one. */
-export function testCode(test: StringTest, declared: number | undefined, nameOf: (helper: HelperName) => string): string {
+export function testCode(
+  test: StringTest,
+  declared: number | undefined,
+  nameOf: (helper: HelperName) => string,
+): string {
   const isLonger = declared !== undefined && declared > (test.maxLength ?? Infinity);
   const limit = declared === Number.MAX_SAFE_INTEGER ? Infinity : declared;
   const code = isLonger ? `(text) => ${nameOf(test.helper)}(text, ${limit})` : nameOf(test.helper);

@@ -33,6 +33,8 @@ const BUILDS_SCHEMA =
 const HOLDS_PARTS = /^(?:shape|element|options|unwrap|(?:key|value)(?:Type|Schema))$/;
 const OF_CLASS =
   /^(?:shape|element|(?:key|value)(?:Type|Schema)|(?:safeE|e)xtend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall|keyof)$/;
+const OF_STRING =
+  /^(?:min|max|length|nonempty|regex|trim|to\w+Case|includes|(?:starts|ends)With|email|url|emoji|uuid|nanoid|cuid2?|ulid|base64\w*|jwt|ip|cidr|date\w*|time|duration|(?:min|max)Length)$/;
 const INTERNALS = /^(?:_?def|_zod)$/;
 const PARSES = /^(?:(?:safe)?(?:parse|decode|encode)(?:Async)?|spa)$/i;
 const INPUT_KEY = /^(?:input|args|arguments|params|parameters?|tool)_?(?:schema|shape|zod)$|^parameters$/i;
@@ -52,6 +54,8 @@ export class Flow {
   otherUse: { at: At; isPublicExport?: boolean } | undefined;
   /** Where code asks it for something that only an object or a record has, and a wrapper around it would not. */
   classUse: At | undefined;
+  /** Where code asks it for something that only a string has. */
+  stringUse: At | undefined;
   /** How many other schemas lie around it at the expression that is being followed. */
   #depth = 0;
   readonly #seen = new Map<t.Node, Set<string>>();
@@ -112,6 +116,8 @@ export class Flow {
     const isField = lastName(member.node.object) === "shape";
     if (INTERNALS.test(name ?? "") || (this.#depth === 0 && !isField && OF_CLASS.test(name ?? "")))
       this.classUse ??= member;
+    if (INTERNALS.test(name ?? "") || (this.#depth === 0 && !isField && OF_STRING.test(name ?? "")))
+      this.stringUse ??= member;
     const depth = HOLDS_PARTS.test(name ?? "") ? Math.max(this.#depth - 1, 0) : this.#depth;
     return name === "description" || this.#endsInInputs(member, [], depth);
   }

@@ -1,14 +1,15 @@
 import { zodMajorAt } from "../../../facts/zod/calls.js";
 import type { ZodCall, ZodSource } from "../../../model/zod.js";
-import { scopeOf } from "../../../syntax/scope.js";
 import { quoted } from "../../../syntax/style.js";
 import { joinAmendments, type Amendment } from "../../../model/amendment.js";
 import type { TextEdit } from "../../../model/change.js";
 import { chainCalls, wrapSchema } from "../../text/chain-calls.js";
-import { declareHelpers, declarePattern } from "../../text/declare-once.js";
+import { declarePattern } from "../../text/declare-once.js";
 import { replace } from "../../text/edits.js";
 import { styleOf } from "../../text/style.js";
-import { isPrivatePattern } from "../../../schema/harden/standard-pattern.js";
+import { helpersIn } from "../../../generated/helpers/read.js";
+import { isPortable } from "../../../schema/portable.js";
+import { testCode, testOf } from "../../../schema/zod/string-tests.js";
 import type { Json, JsonObject, NamedPattern, Pointer } from "../../../schema/types.js";
 import { isCall, isMember, lastName, parentOf } from "../../../syntax/ast.js";
 import { endOf, excerpt, textOf, type At } from "../../../syntax/parse.js";
@@ -48,11 +49,12 @@ function chain(
   use: Use,
   objection: Objection,
   write: (at: At) => { calls: string[]; edits?: TextEdit[] },
+  against: (at: At) => string | undefined = () => undefined,
 ): Amendment {
   const forgotten = ({ annotations }: Place): ZodCall[] => annotations.filter((step) => !isZod3(uses, step));
   const canRepeat = ({ name, text }: ZodCall): boolean => name === "describe" && text !== undefined;
   const place = firstPlace(use.node, (one) =>
-    forgotten(one).every(canRepeat) ? whyNotChange(uses, one.at, objection) : LOSES_METADATA,
+    forgotten(one).every(canRepeat) ? (whyNotChange(uses, one.at, objection) ?? against(one.at)) : LOSES_METADATA,
   );
   if (typeof place === "string") return { reason: place };
   const { calls, edits = [] } = write(place.at);
@@ -81,7 +83,23 @@ function close(uses: ZodUses, use: Use): Amendment {
   return unless(whyNotChange(uses, factory.at, objection), [replace(callee.name, "strictObject")]);
 }
 
-function constrain(uses: ZodUses, use: Use, patterns: NamedPattern[], maxLength: Json | undefined): Amendment {
+/** Why a string cannot be refined here. On Zod 3 it would no longer be a ZodString. */
+function whyNotRefine(uses: ZodUses, factory: ZodCall, at: At): string | undefined {
+  if (!isZod3(uses, factory)) return undefined;
+  const { stringUse, passesAnnotation } = uses.flowOf(at);
+  if (stringUse)
+    return `\`${excerpt(stringUse)}\` at ${showPlace(uses.project, stringUse)} would not work on a refined string`;
+  return passesAnnotation && /\bZodString\b/.test(at.file.text)
+    ? "a refined string may not fit the type that is written for it"
+    : undefined;
+}
+
+function constrain(uses: ZodUses, use: Use, keywords: JsonObject): Amendment {
+  const patterns = (keywords["x-patterns"] ?? []) as unknown as NamedPattern[];
+  // Each of our own tests has its limit in it.
+  const limits = patterns.some(testOf) ? {} : keywords;
+  const isShown = (pattern: NamedPattern): boolean =>
+    !testOf(pattern) && uses.config.advertise && isPortable(pattern.source);
   const { kind, own } = use.node;
   const [factory] = own;
   if (kind !== "string" || !factory) return { reason: "it is not a `z.string()`" };
@@ -96,24 +114,32 @@ function constrain(uses: ZodUses, use: Use, patterns: NamedPattern[], maxLength:
       return reason && [use, other].every((one) => takesIdPattern(uses, one, names)) ? undefined : reason;
     };
   const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
-    const declared = patterns.map((pattern) => declarePattern(file, pattern));
-    const calls = declared.map(({ name, message }, index) =>
-      isPrivatePattern(patterns[index] as NamedPattern)
-        ? `refine((text) => ${name}.test(text), ${message})`
-        : `regex(${name}, ${message})`,
-    );
-    if (typeof maxLength === "number") calls.push(`${isMini(factory) ? "maxLength" : "max"}(${maxLength})`);
+    const { nameOf } = helpersIn(file.ast);
+    const edits: TextEdit[] = [];
+    const calls = patterns.map((pattern) => {
+      const test = testOf(pattern);
+      if (test) return `refine(${testCode(test, use.node.json.maxLength, nameOf)}, ${nameOf(test.message)})`;
+      const { name, message, edits: declarations } = declarePattern(file, pattern);
+      edits.push(...declarations);
+      return isShown(pattern) ? `regex(${name}, ${message})` : `refine((text) => ${name}.test(text), ${message})`;
+    });
+    if (limits.maxLength) calls.push(`${isMini(factory) ? "maxLength" : "max"}(${limits.maxLength})`);
+    if (limits["x-max-length"])
+      calls.push(`superRefine(${nameOf("lengthInCharacters")}(0, ${limits["x-max-length"]}))`);
     // In Zod 3, a refined string has no more checks to chain.
-    calls.sort((a, b) => Number(a.startsWith("refine")) - Number(b.startsWith("refine")));
+    calls.sort((a, b) => Number(/^\w*refine/i.test(a)) - Number(/^\w*refine/i.test(b)));
     return {
       calls: isMini(factory) ? [`check(${calls.map((call) => `${z}.${call}`).join(", ")})`] : calls,
-      edits: declared.flatMap(({ edits }) => edits),
+      edits,
     };
   };
   const id = patterns[0]?.name ?? "";
-  const exact = chain(uses, use, sharedWith(id), write);
-  // An ID that one tool requires and another does not can take the form that also allows "".
-  return exact.edits ? exact : chain(uses, use, sharedWith(id, id.replace(/^OPTIONAL_/, "")), write);
+  const isRefined = !patterns.every(isShown) || limits["x-max-length"] !== undefined;
+  const against = (at: At): string | undefined => (isRefined ? whyNotRefine(uses, factory, at) : undefined);
+  const exact = chain(uses, use, sharedWith(id), write, against);
+  // An ID that tools share can allow "" for the one that does not require it, and refuse ";" for the one that has to.
+  const near = [id, id.replace("STRICT_", "")].flatMap((name) => [name, name.replace(/^OPTIONAL_/, "")]);
+  return exact.edits ? exact : chain(uses, use, sharedWith(...near), write, against);
 }
 
 function enumerate(uses: ZodUses, use: Use, values: Json): Amendment {
@@ -177,10 +203,6 @@ function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
   const z = calleeOf(factory)?.z;
   if (!factory || !z) return NO_NAMESPACE;
   if (isMini(factory)) return { reason: "Zod Mini lacks the methods that the check is written with" };
-  // The helpers are declared at the top of the file, and name Zod as this call does.
-  const variable = /^[\w$]+/.exec(z)?.[0] ?? "this";
-  if (variable === "this" || scopeOf(factory.at, variable).type !== "Program")
-    return { reason: `\`${z}\` is not declared at the top level of its file, where the check would need it` };
   const objection: Objection = (other) => {
     const { path, pointer } = other.node;
     // A discriminated union takes real objects only.
@@ -194,17 +216,10 @@ function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
       : "it is defined in another file",
   );
   if (typeof place === "string") return { reason: place };
-  const { names, edits } = declareHelpers(
-    place.at.file,
-    z,
-    kind === "any" ? ["refuseUnsafeKeys"] : ["refuseUnsafeKeys", "withChecks"],
-  );
-  const [check, withChecks] = names;
-  if (!withChecks && place.annotations.length > 0 && !isZod3(uses, factory)) return { reason: LOSES_METADATA };
-  const change = withChecks
-    ? wrapSchema(place, `${withChecks}(`, `, ${check})`)
-    : chainCalls(place, [`superRefine(${check})`]);
-  return { edits: [...edits, ...change] };
+  const { nameOf } = helpersIn(place.at.file.ast);
+  if (kind !== "any") return { edits: wrapSchema(place, `${z}.preprocess(${nameOf("withSafeKeys")}, `, ")") };
+  if (place.annotations.length > 0 && !isZod3(uses, factory)) return { reason: LOSES_METADATA };
+  return { edits: chainCalls(place, [`superRefine(${nameOf("refuseUnsafeKeys")})`]) };
 }
 
 /** The edits that make a tool's own Zod say what these keywords say. */
@@ -212,7 +227,7 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   const node = source.nodes.get(pathKey(pointer));
   if (!node) return NOT_READ;
   const use = { source, node };
-  const { "x-patterns": patterns, maxLength, ...others } = keywords;
+  const { "x-patterns": patterns, maxLength, "x-max-length": hiddenLimit, ...others } = keywords;
   const parts = Object.entries(others).map(([keyword, value]): Amendment => {
     if (keyword === "additionalProperties" && value === false) return close(uses, use);
     if (keyword === "x-safe-keys") return refusePrototypeKeys(uses, use);
@@ -220,8 +235,7 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
     if (keyword === "required" && Array.isArray(value)) return requireKeys(uses, use, value);
     return { reason: `toolstrict does not write \`${keyword}\` in Zod` };
   });
-  if (patterns !== undefined || maxLength !== undefined)
-    parts.push(constrain(uses, use, (patterns ?? []) as unknown as NamedPattern[], maxLength));
+  if ((patterns ?? maxLength ?? hiddenLimit) !== undefined) parts.push(constrain(uses, use, keywords));
   const whole = joinAmendments(parts);
   return whole.edits?.length === 0 ? { reason: "no part of the Zod can take the change" } : whole;
 }

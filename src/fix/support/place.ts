@@ -1,0 +1,27 @@
+import { basename, dirname, join, relative, sep } from "node:path";
+import { extensionOf } from "../../facts/support-module.js";
+import { SUPPORT_NAME } from "../../generated/helpers/imports.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import type { Project } from "../../syntax/project.js";
+import { compilerOptionsOf, moduleKindOf } from "../text/imports.js";
+
+const isWithin = (folder: string, path: string): boolean => path.startsWith(folder + sep);
+
+/** Files with one key can import the same module: they are of one kind, and are built together. */
+export function groupOf({ pkg }: Project, file: SourceFile): string {
+  const rootDir = file.language === "ts" ? compilerOptionsOf(dirname(file.path))?.rootDir : undefined;
+  const root = [rootDir, join(pkg.root, "src")].find((folder) => folder && isWithin(folder, file.path));
+  return [extensionOf(file.path), moduleKindOf(file).moduleSystem, root].join();
+}
+
+/** Every source file of the package, the planned ones too. */
+export const sourcesOf = ({ pkg, changed }: Project): string[] => [...new Set([...pkg.allFiles(), ...changed.keys()])];
+
+export const isSupportModule = (path: string): boolean => basename(path).replace(/\.[cm]?[jt]s$/, "") === SUPPORT_NAME;
+
+/** A new support module goes in the deepest folder that holds all of its users. */
+export function newSupportPath([first, ...others]: [SourceFile, ...SourceFile[]]): string {
+  let folder = dirname(first.path);
+  for (const { path } of others) while (relative(folder, path).startsWith(`..${sep}`)) folder = dirname(folder);
+  return join(folder, `${SUPPORT_NAME}.${extensionOf(first.path)}`);
+}
