@@ -60,9 +60,9 @@ test("the state is read back", async () => {
 });
 
 test("a later format is left alone", async () => {
-  const text = edit(FIRST, "(format 1)", "(format 2)");
+  const text = edit(FIRST, "(format 2)", "(format 3)");
   expect(stateOf(text).isNewer).toBe(true);
-  await expect(write(TOOLS, { text })).rejects.toThrow("format 2");
+  await expect(write(TOOLS, { text })).rejects.toThrow("format 3");
 });
 
 test.each(["js", "ts"])("a formatter run on %s is no edit", async (language) => {
@@ -88,7 +88,7 @@ test("tools are added, changed and removed, and the rest keeps its bytes", async
   const { text: after, blocked } = await update(text, { ship: TOOLS.ship, track: object({ code: string }) });
   expect(blocked).toEqual([]);
   expect(after).toContain("kg:   (z.number())");
-  expect(after).not.toMatch(/Bill|OPTIONAL_ID/);
+  expect(after).not.toMatch(/Bill|isId|DOT_SEGMENT/);
   expect([accepts(after, "track", { code: 1 }), accepts(after, "bill", { x: 1 })]).toEqual([false, true]);
   expect((await update(FIRST, {}, { keep: ["ship", "bill"] })).edits).toEqual([]);
 });
@@ -141,7 +141,7 @@ describe("the user's edits", () => {
   });
 
   test("an edited helper is used by new tools, also by those above it", async () => {
-    const text = edit(FIRST, /const OPTIONAL_ID =[^;]+;/, "const OPTIONAL_ID = /^u/;");
+    const text = edit(FIRST, /const ID_TEXT =.*/, "const ID_TEXT = /^u/;");
     const after = (await update(text, { ...TOOLS, ship: object({ to: address(), id: string }) })).text;
     expect([accepts(after, "ship", { id: "u" }), accepts(after, "ship", { id: "x" })]).toEqual([true, false]);
   });
@@ -172,11 +172,15 @@ describe("the user's edits", () => {
     expect(run(grown.text).parseToolJson("x", '{"kg":"1"}', { x: "ship" }).data).toEqual({ kg: 1 });
     expect(await update(grown.text, TOOLS)).toMatchObject({ takesNames: true, parseJson: "parseToolJson" });
 
-    const frozen = await update(edit(FIRST, "too large or", "too big or"), TOOLS, options);
+    const frozen = await update(
+      edit(FIRST, "return checkCall(", "console.debug;\n  return checkCall("),
+      TOOLS,
+      options,
+    );
     expect(frozen).toMatchObject({
       takesNames: false,
       blocked: ["ship", "bill"],
-      text: expect.stringContaining("too big or"),
+      text: expect.stringContaining("console.debug"),
     });
     expect(run(frozen.text).parseToolJson("ship", '{"kg":1}').success).toBe(true);
   });

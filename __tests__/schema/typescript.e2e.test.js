@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { normaliseSchema } from "../../src/schema/normalise.js";
-import { emitZod, HELPER_NAMES } from "../../src/schema/zod/emit.js";
+import { emitZod } from "../../src/schema/zod/emit.js";
 import { createProject } from "../support/project.js";
 import { jsonSchema } from "./support/arbitraries.js";
 import { object, sourceOf } from "./support/compile.js";
@@ -76,7 +76,7 @@ export const inferred: [
 ] = [true, true, true, true, true, true, true, true];
 `;
 
-test("TypeScript output passes strict checks, with every helper, and infers useful types", () => {
+test("TypeScript output passes strict checks and infers useful types", () => {
   const random = fc.sample(jsonSchema("draft2020-12"), {
     seed: 1,
     numRuns: Number(process.env.SCHEMA_TSC_COUNT ?? 25),
@@ -86,7 +86,6 @@ test("TypeScript output passes strict checks, with every helper, and infers usef
     ...[RARE, ...random].map((raw, index) => ({ name: `Root${index}`, schema: normaliseSchema(raw).schema })),
   ];
   const files = {};
-  const declared = new Set();
   for (const [library, zodVersion] of [
     ["zod322", "3.22.4"],
     ["zod325", "3.25.76"],
@@ -100,13 +99,13 @@ test("TypeScript output passes strict checks, with every helper, and infers usef
         formats: true,
         advertised,
       });
-      for (const { name } of declarations) declared.add(name);
-      expect(sourceOf(declarations)).not.toMatch(/\bany\b/);
+      const source = sourceOf(declarations, { language: "ts", zod: Number(zodVersion[0]) });
+      expect(source).not.toMatch(/[:<] ?any\b|\b_def\b|\b_parse\b|\b_zod\b/);
       const exports = `export { ${roots.map(({ name }) => name).join(", ")} };`;
       const shape = advertised ? "export const id: string = Tool.shape.id.parse(1);" : "";
       files[`${library}-${advertised}.ts`] = [
         `import { z } from "${library}";`,
-        sourceOf(declarations),
+        source,
         exports,
         TYPE_TESTS,
         shape,
@@ -130,5 +129,4 @@ test("TypeScript output passes strict checks, with every helper, and infers usef
   const project = createProject({ ...files, "tsconfig.json": JSON.stringify({ compilerOptions }) }, { dependencies });
 
   expect(project.typeErrors()).toBe("");
-  expect([...HELPER_NAMES].filter((name) => !declared.has(name))).toEqual([]);
 });

@@ -66,13 +66,8 @@ export class Planner {
             return typeof change === "string" ? { reason: change } : amend(this, intent.schema, change);
           }),
         );
-      case "declare": {
-        if (!this.config.advertise) return { reason: NOT_ADVERTISED };
-        const { schema, pointer, properties, isFirst } = intent;
-        return isFirst
-          ? setKeys(this, schema, { pointer, keywords: { properties } })
-          : setKeys(this, schema, { pointer: [...pointer, "properties"], keywords: properties });
-      }
+      case "declare":
+        return this.config.advertise ? setKeys(this, intent.schema, intent.change) : { reason: NOT_ADVERTISED };
       case "clone-merge":
         return cloneSource(intent, this.project.pkg);
       case "bind-sql":

@@ -3,14 +3,29 @@ import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../fix/session.js";
-import { type Loading, MeteredProject } from "../syntax/metered-project.js";
-import type { Project } from "../syntax/project.js";
+import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
-import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
+import { planPublishedFile, planZodDependency, zodTargetOf } from "../workspace/zod.js";
 import { analyse, prefilter } from "./analyse.js";
 import { applyPass } from "./apply-pass.js";
+import { listGrowthOf } from "./list-growth.js";
 import { planPass } from "./pass.js";
-import type { PackagePlan } from "./types.js";
+
+/** What fixing one package would do. Nothing has been written. */
+export interface PackagePlan {
+  before: Audit;
+  /** The audit of the changed text. */
+  after: Audit;
+  /** The findings of `before` that the changes close. */
+  fixed: Finding[];
+  /** These go together or not at all. */
+  changes: FileChange[];
+  review: ReviewNote[];
+  /** About how many bytes the changes add to the tool list that clients get. */
+  listGrowth?: number;
+  /** The command that installs what the changes add to the manifest. */
+  install?: string;
+}
 
 /** One fix can open the way for another, but never for long. */
 const MOST_PASSES = 12;
@@ -54,11 +69,11 @@ export async function planPackage(
   settings: FixSettings,
   { given = new Map(), ...loading }: Loading & { given?: ReadonlyMap<string, string> } = {},
 ): Promise<PackagePlan> {
-  const project = new MeteredProject(pkg, loading);
+  const project = new Project(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = prefilter(project);
   let analysis = analyse(project, list, settings.config);
-  const before = analysis.audit;
+  const { audit: before, sites: firstSites } = analysis;
   const sessions: FixSession[] = [];
   const owed = new Set<string>();
 
@@ -99,5 +114,14 @@ export async function planPackage(
     ...places.get(note.tool + note.file),
   }));
   const after = analysis.audit;
-  return { before, after, fixed: fixedFindings(before, after), changes: changesOf(project, sessions), review, install };
+  const listGrowth = sessions.length > 0 ? listGrowthOf(firstSites, analysis.sites, zodTargetOf(project.pkg).major) : 0;
+  return {
+    before,
+    after,
+    fixed: fixedFindings(before, after),
+    changes: changesOf(project, sessions),
+    review,
+    listGrowth,
+    install,
+  };
 }

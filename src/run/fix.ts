@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
-import type { PackagePlan } from "../pipeline/types.js";
+import type { PackagePlan } from "../pipeline/plan.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
 import { UsageError } from "../workspace/usage-error.js";
@@ -66,7 +66,10 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   };
 }
 
-function fixedOutcome({ before, after, fixed, changes, review, install }: PackagePlan, { selection }: Job): Outcome {
+function fixedOutcome(
+  { before, after, fixed, changes, review, listGrowth, install }: PackagePlan,
+  { selection }: Job,
+): Outcome {
   // A fix may also close a finding that the user has chosen not to hear about.
   const read = textOf(changes, "before");
   const commented = new Map(before.files.map((file) => [file, read(file)]));
@@ -75,6 +78,7 @@ function fixedOutcome({ before, after, fixed, changes, review, install }: Packag
     ...outcomeOf(after, selection, textOf(changes, "after")),
     fixed: wanted.map((finding) => selection.rate(finding)),
     review,
+    listGrowth,
     install,
   };
 }

@@ -10,19 +10,22 @@ const UNPORTABLE = /\(\?<?[=!]|\\[wdsp]/i;
 export const isPortable = (source: string): boolean =>
   source.length <= LONGEST_ADVERTISED_PATTERN && !UNPORTABLE.test(source);
 
-/** A percent escape, other than that of a dot. */
-const ESCAPE = "%[013-9A-F]|%2[0Ff]";
 const HEX = "[0-9a-fA-F]";
 
-/** Without a lookahead there is no room to tell a `..` segment from other pairs of dots, so these refuse both. */
-const withoutDotPairs = (refused: string): string => String.raw`(\.?([^${refused}.%\\\x7f]|${ESCAPE}))+`;
+/**
+ * Text without a `..` segment, in the room that there is: any dots may come before a plain character, and at most one
+ * before a separator or a percent escape. The escape of a dot is left out, and so are some rare ones.
+ */
+function withoutDotSegment(refused: string, separators: string, escape = "%2?[03-9A-DFa-df]"): string {
+  return String.raw`(\.*[^${refused}]|\.?([${separators}]|${escape}))+`;
+}
 
 const PORTABLE_FORMS: Record<string, string> = {
-  ID: withoutDotPairs("\\x00- \"'`?#&<>()"),
-  STRICT_ID: withoutDotPairs("\\x00- \"'`;?#&<>()"),
-  BROAD_ID: `${withoutDotPairs("\\x00-\\x1f\"'`?")}\\.?`,
-  STRICT_BROAD_ID: `${withoutDotPairs("\\x00-\\x1f\"'`;?")}\\.?`,
-  ID_OR_NAME: String.raw`(\.?([^\x00-\x1f.%]|%[ -13-~]|%2[0Ff])|\.\.\.)+[.%]?`,
+  ID: withoutDotSegment('\\x00- "#%-),./<>?\\\\`', "/,"),
+  STRICT_ID: withoutDotSegment('\\x00- "#%-),./;<>?\\\\`', "/,"),
+  BROAD_ID: withoutDotSegment("\\x00-\\x1f\"#%',./?\\\\`", "/,#"),
+  STRICT_BROAD_ID: withoutDotSegment("\\x00-\\x1f\"#%',./;?\\\\`", "/,#", "%2?[03-9A-DFf]"),
+  ID_OR_NAME: `${withoutDotSegment("\\x00-\\x1f#%,./?\\\\", "/\\\\,?#", "%2?[ 03-DFf]")}[.%]?`,
   NUMERIC_ID: "-?[0-9]+",
   UUID: String.raw`\{?${HEX}{8}(-?${HEX}{4}){4}${HEX}{8}\}?`,
 };
@@ -32,5 +35,5 @@ export function portableSource({ name, source }: NamedPattern): string | undefin
   const form = PORTABLE_FORMS[name.replace(/^OPTIONAL_/, "")];
   if (form === undefined) return isPortable(source) ? source : undefined;
   if (!name.startsWith("OPTIONAL_")) return `^${form}$`;
-  return form.startsWith("(") ? `^${form.replace("))+", "))*").replace(")+[", ")*[")}$` : `^(${form})?$`;
+  return form.startsWith("(") ? `^${form.replace("))+", "))*")}$` : `^(${form})?$`;
 }

@@ -23,3 +23,12 @@ export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: ()
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as Value;
 }
+
+/** Works something out once for each file, project or other object, and forgets it with that object. */
+export function perObject<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const cache = new WeakMap<Key, T>();
+  return (key) => {
+    if (!cache.has(key)) cache.set(key, compute(key));
+    return cache.get(key) as T;
+  };
+}

@@ -22,8 +22,8 @@ export function sourceOf(declarations, { language = "js", zod = 4 } = {}) {
   return [...helpers, ...declarations].map(({ code }) => code).join("\n");
 }
 
-export function run(declarations, z, name = "Root", localName = "z") {
-  return new Function(localName, `"use strict";\n${sourceOf(declarations)}\nreturn ${name};`)(z);
+export function run(declarations, z, name = "Root") {
+  return new Function("z", `"use strict";\n${sourceOf(declarations)}\nreturn ${name};`)(z);
 }
 
 /** The live Zod schema of a schema that is normalised already, and so may hold the extension keywords. */

@@ -51,8 +51,17 @@ function nextCall(at: At): At | undefined {
   return isMember(member.node) && member.node.object === at.node ? parentOf(member) : undefined;
 }
 
+/** The first version refused `;` in every ID. */
+function releasedMessageOf({ pattern }: StringTest): string {
+  const strict = STRING_TESTS.find((one) => one.pattern.name === `STRICT_${pattern.name.replace("OPTIONAL_", "")}`);
+  return (strict?.pattern ?? pattern).message;
+}
+
+/** Gives the code of a use's new message, from that of its old one. */
+type Words = (old: string) => string;
+
 /** Turns `.regex(ID, message).max(1024)` into `.refine(isId, message)`. Undefined where that might not run. */
-function rewriteUse(mention: At, test: StringTest, isZod3: boolean): TextEdit | undefined {
+function rewriteUse(mention: At, test: StringTest, words: Words, isZod3: boolean): TextEdit | undefined {
   const { file } = mention;
   const node = ancestorsOf(mention).findLast((one) => /^(?:regex|refine)$/.test(methodOf(one) ?? "")) as
     t.CallExpression | undefined;
@@ -87,13 +96,21 @@ function rewriteUse(mention: At, test: StringTest, isZod3: boolean): TextEdit | 
     : startOf(property);
   // A limit of the user's own took the place of ours.
   const limit = isOurLimit(object) || last.node !== node ? undefined : Number.MAX_SAFE_INTEGER;
-  const words = textOf({ file, node: message });
-  return { file: file.path, start, end: endOf(last.node), text: `refine(${testCode(test, limit, nameOf)}, ${words})` };
+  return {
+    file: file.path,
+    start,
+    end: endOf(last.node),
+    text: `refine(${testCode(test, limit, nameOf)}, ${words(textOf({ file, node: message }))})`,
+  };
 }
 
 /** Points the uses of each pasted pattern at the test that has taken its place. */
 function replacePatterns({ project, sites }: FixSession, file: SourceFile): TextEdit[] {
-  const { statements } = helpersIn(file.ast);
+  const { statements, declared, nameOf } = helpersIn(file.ast);
+  const isReleasedConstant = (name: string): boolean => {
+    const pattern = declared.get(name.replace(/_MESSAGE$/, ""));
+    return pattern !== undefined && testFor(pattern, false) !== undefined;
+  };
   const isZod3 = zodTargetOf(project.pkg).major === 3;
   const isInterpolated = sites.some(({ tools }) =>
     tools.some(({ usage }) => usage?.sinks.some(({ kind }) => kind !== "path")),
@@ -101,11 +118,19 @@ function replacePatterns({ project, sites }: FixSession, file: SourceFile): Text
   return statements.flatMap((statement) => {
     const test = testFor(statement, isInterpolated);
     if (!test) return [];
-    const mentions = mentionsOf(statement.name, file.ast.program).filter((node) => startOf(node) > statement.end);
-    const edits = mentions.map((node) => rewriteUse({ file, node }, test, isZod3));
-    return edits.every((edit) => edit !== undefined)
-      ? [{ ...removalOf(file.text, statement), file: file.path }, ...edits]
-      : [];
+    const usesOf = ({ name, end }: TopLevel): t.Node[] =>
+      mentionsOf(name, file.ast.program).filter((node) => startOf(node) > end);
+    const mentions = usesOf(statement);
+    // A message goes too, unless the user has reworded it or has another use for it.
+    const isReleased = (code: string): boolean => code.includes(releasedMessageOf(test));
+    const message = declared.get(`${statement.name}_MESSAGE`);
+    const isSpare = message?.node.type === "VariableDeclaration" && usesOf(message).length === mentions.length;
+    const spare = isSpare && isReleased(textOf({ file, node: message.node })) ? [message] : [];
+    const name = isReleasedConstant(test.message) ? test.message : nameOf(test.message);
+    const words: Words = (old) => (old === spare[0]?.name || isReleased(old) ? name : old);
+    const edits = mentions.map((node) => rewriteUse({ file, node }, test, words, isZod3));
+    const removals = [statement, ...spare].map((one) => ({ ...removalOf(file.text, one), file: file.path }));
+    return edits.every((edit) => edit !== undefined) ? [...removals, ...edits] : [];
   });
 }
 

@@ -17,7 +17,7 @@ import { vendorOf } from "../../syntax/vendored.js";
 import { moduleTypeOf } from "../../workspace/discover.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
-import { styleOf } from "./style.js";
+import { braced, styleOf } from "./style.js";
 
 type CompilerOptions = TsConfigJson.CompilerOptions;
 
@@ -63,7 +63,7 @@ export function importList(file: SourceFile, names: ImportedName[]): string {
       (isType ? "type " : "") +
       (imported === local ? local : `${imported}${importsByName(file) ? " as" : ":"} ${local}`),
   );
-  return styleOf(file).bracketSpacing ? `{ ${list.join(", ")} }` : `{${list.join(", ")}}`;
+  return braced(list.join(", "), styleOf(file));
 }
 
 /** `import x = require()` has no braces, so the module gets a name, such as `serverSchemas`, and a second line. */

@@ -6,7 +6,7 @@ import { applySplices } from "../splices.js";
 import { closure, COMMONJS_EXPORTS, startOf, type TopLevel } from "../statements.js";
 import { exportsOf, importOfZod, type ModuleKind } from "../module-kind.js";
 import { shapeOf } from "../shape.js";
-import { helperFor, helperNames, usualName, type HelperDialect } from "./catalogue.js";
+import { helperFor, helperNames, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
 import { hasEditedHelper, helpersIn, isHelperComment, usualShapeOf, type HelperFile } from "./read.js";
 
 export interface HelperOptions extends HelperDialect, ModuleKind {
@@ -24,7 +24,9 @@ const SEPARATOR = "// toolstrict-helper";
 /** Where a helper starts, with the comments that were written above it. */
 function startOfHelper(helper: TopLevel): number {
   const above = helper.preface.at(-1);
-  return above && !helper.stamp && isHelperComment(helper, above) ? startOf(above) : helper.start;
+  return above && !helper.stamp && isHelperName(helper.name) && isHelperComment(helper, above)
+    ? startOf(above)
+    : helper.start;
 }
 
 /** Takes out a helper and the blank lines after it. */

@@ -6,8 +6,9 @@ import { ownKeysOnly } from "./prototype-keys.js";
 
 /** Clients are told of `shown`, while `actual` decides. */
 export function advertisedAs<T extends z.ZodType>(shown: z.ZodType, actual: T): z.ZodType<z.output<T>> {
-  const lenient = shown.catch((failure: { input: unknown }) => failure.input);
-  return withChecks(lenient, alsoMatches(actual)) as unknown as z.ZodType<z.output<T>>;
+  // It always fails and falls back on its input, so it changes no value.
+  const idle = shown.refine(() => false).catch((failure: { input: unknown }) => failure.input);
+  return withChecks(idle, alsoMatches(actual)) as unknown as z.ZodType<z.output<T>>;
 }
 
 /** Clients see the default, and an absent value stays absent. */
