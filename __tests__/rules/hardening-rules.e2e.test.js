@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import * as forms from "../../src/schema/harden/patterns.js";
-import { standardPattern } from "../../src/schema/harden/standard-pattern.js";
+import * as forms from "../../src/schema/policy/id-forms.js";
+import { isPortable, portableSource } from "../../src/schema/portable.js";
 import { projectOf, serverWith, strings, toolProject } from "./schema-support.js";
 
 const tool = { schema: { properties: strings("note_id"), required: ["note_id"] }, body: "api(args.note_id);" };
@@ -83,9 +83,8 @@ test("nothing is claimed of a validator that cannot be read", async () => {
   expect(await rulesOf(project)).toEqual([["unresolved-tool", undefined]]);
 });
 
-const PATTERNS = [forms.ID, forms.BROAD_ID, forms.ID_OR_NAME]
+const PATTERNS = [forms.ID, forms.STRICT_ID, forms.BROAD_ID, forms.STRICT_BROAD_ID, forms.ID_OR_NAME]
   .flatMap((form) => [forms.ruleOf(form, false), forms.ruleOf(form, true)])
-  .concat(forms.FILE_PATH_RULE)
   .map(({ pattern }) => [pattern.name, pattern]);
 const REAL_IDS = [
   "group/project",
@@ -101,10 +100,10 @@ const REAL_IDS = [
   "YQ==",
 ];
 
-test.each(PATTERNS)("the standard form of %s takes real IDs, and nothing that the original refuses", (_, pattern) => {
-  const { source, flags } = standardPattern(pattern);
+test.each(PATTERNS)("the portable form of %s takes real IDs, and nothing that the original refuses", (_, pattern) => {
+  const source = portableSource(pattern);
   const [original, standard] = [new RegExp(pattern.source, pattern.flags), new RegExp(source, "u")];
-  expect([flags, /\(\?[!=<]/.test(source), standard.test("")]).toEqual(["", false, original.test("")]);
+  expect([isPortable(source), standard.test("")]).toEqual([true, original.test("")]);
   expect(REAL_IDS.filter((id) => !standard.test(id))).toEqual([]);
   const part = fc.constantFrom(
     "a",
@@ -123,6 +122,7 @@ test.each(PATTERNS)("the standard form of %s takes real IDs, and nothing that th
     "\n",
     "?",
     "#",
+    ";",
   );
   const text = fc.array(part, { maxLength: 6 }).map((parts) => parts.join(""));
   fc.assert(

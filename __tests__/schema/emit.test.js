@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { normaliseSchema } from "../../src/schema/normalise.js";
-import { schemaToZod } from "../../src/schema/schema-to-zod.js";
+import { schemaToZod } from "../../src/generated/schema-to-zod.js";
 import { emitZod } from "../../src/schema/zod/emit.js";
 import { compile, object, OPTIONS, refusalOf, run, sourceOf, ZODS } from "./support/compile.js";
 
@@ -53,11 +53,10 @@ test("what several roots share is declared once, before its uses, under a free n
   expect(refusalOf(run(renamed, z, "B"), { id: "!" })).toBe("id: bad");
 });
 
-test("helpers follow a renamed Zod and taken names, and user text does not", () => {
-  const schema = object({ a: { type: "array", uniqueItems: true, items: { enum: ["z.a", "$0", "addProblem"] } } });
-  const root = run(emit({ Root: schema }, { z: "zod", taken: new Set(["addProblem"]) }), z, "Root", "zod");
-  expect(refusalOf(root, { a: ["z.a", "$0", "addProblem"] })).toBeUndefined();
-  expect(refusalOf(root, { a: ["$0", "$0"] })).toContain("duplicate");
+test("calls follow a renamed Zod and renamed helpers, and user text does not", () => {
+  const schema = object({ a: { type: "array", uniqueItems: true, items: { enum: ["z.a", "$0", "noDuplicates"] } } });
+  const [{ code }] = emit({ Root: schema }, { z: "zod", helperName: (name) => `${name}2` });
+  expect(code).toContain('withChecks2(zod.array(zod.enum(["z.a", "$0", "noDuplicates"])), noDuplicates2)');
 });
 
 test("references that double at each step give code of linear size", () => {

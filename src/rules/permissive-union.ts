@@ -5,7 +5,7 @@ import type { Fix, Issue, SchemaChange } from "../model/issue.js";
 import { isUnchecked } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import type { ScalarUnion } from "../model/usage.js";
-import { isIdName } from "../schema/harden/ids.js";
+import { isIdName } from "../schema/policy/ids.js";
 import { lastKeyOf, subjectOf } from "../schema/paths.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { adviceByHand, ENFORCE, fieldOf } from "./remedies.js";
