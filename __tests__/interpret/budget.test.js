@@ -53,6 +53,21 @@ for (let index = 0; index < 500; index++) tools.push(make(index));`);
   expect(partialAnalysis(m)).toEqual([]);
 });
 
+test.each([
+  ["is given each tool", "const names = tools.map((tool) => slowly(tool).name);"],
+  ["is given each name", "const names = []; for (const tool of tools) names.push(slowly(tool.name));"],
+])("a function that %s of a long list is not given up", (_title, statement) => {
+  const { m, valueOf } = search(`const tools = [];
+for (let index = 0; index < 1500; index++) tools.push({ name: "tool" + index, inputSchema: {} });
+const slowly = (value) => {
+  for (let round = 0; round < 20; round++);
+  return value;
+};
+${statement}`);
+  expect(valueOf("names").items.at(-1)).toBe("tool1499");
+  expect(partialAnalysis(m)).toEqual([]);
+});
+
 test("past a package's budget each statement gets few steps, and a finding says so", () => {
   const loops = "for (let round = 0; round < 10000; round++);\n".repeat(50);
   const { m, valueOf } = search(`${loops}const after = 1 + 1;`, { search: 100_000, total: 200_000 });

@@ -184,8 +184,13 @@ export class Machine {
 
   noteFind(node: t.Node): void {
     this.finds++;
-    const isNew = this.foundAt.size < this.foundAt.add(node).size;
-    this.fruitfulAt = isNew ? this.steps : Math.min(this.steps, this.fruitfulAt + this.budget.stepsPerRepeatedFind);
+    if (this.foundAt.size < this.foundAt.add(node).size) this.fruitfulAt = this.steps;
+    else this.noteWorkOnTool();
+  }
+
+  /** Lets the search go on a little longer, as it must while a long list of tools is filtered or renamed. */
+  noteWorkOnTool(): void {
+    this.fruitfulAt = Math.min(this.steps, this.fruitfulAt + this.budget.stepsPerRepeatedFind);
   }
 
   object(at: At, props?: Iterable<[string, Value]>): ObjectValue {

@@ -31,6 +31,7 @@ import { willChange } from "./changes.js";
 import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
 import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
+import { hasSchemaKey } from "./search-calls.js";
 
 type Holder = ObjectValue | FunctionValue;
 
@@ -141,6 +142,7 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   }
 
   const name = String(key);
+  if (name === "name" && is(object, "object") && hasSchemaKey(object)) m.noteWorkOnTool();
   if (hasProps(object)) {
     const value = readProperty(m, at, object, name, object);
     if (!isPrimitive(value) || !m.predatesRequest(object)) return value;

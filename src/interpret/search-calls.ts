@@ -58,6 +58,7 @@ class Stall {}
 export function enterWithPatience(m: Machine, callee: FunctionValue, self: Value, args: Value[], at: At): Value {
   if (m.request) return enter(m, callee, self, args, at);
   if (m.budget.abandoned.has(callee.at.node)) return unknown(at, TOO_LONG);
+  if (args.some((arg) => is(arg, "object") && hasSchemaKey(arg))) m.noteWorkOnTool();
   abandonStalledCall(m);
   const call: OpenCall = { callee, steps: m.steps };
   const { frame, since, branchSince, logging, openCalls } = m;
