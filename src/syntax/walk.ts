@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import type { SourceFile } from "./parse.js";
 
 const LEAVES = new Set(["StringLiteral", "NumericLiteral", "BooleanLiteral", "TemplateElement", "ThisExpression"]);
 
@@ -69,4 +70,18 @@ export function walk(root: t.Node, visit: (node: t.Node) => boolean | void): voi
       pending[high] = swapped;
     }
   }
+}
+
+/** Visits only the nodes whose text holds a match of a global pattern, which in a large bundle are few. */
+export function walkAround({ text, ast }: SourceFile, pattern: RegExp, visit: (node: t.Node) => void): void {
+  const offsets = Array.from(text.matchAll(pattern), ({ index }) => index);
+  walk(ast.program, (node) => {
+    let [low, high] = [0, offsets.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((offsets[middle] as number) < (node.start ?? 0)) low = middle + 1;
+      else high = middle;
+    }
+    return (offsets[low] ?? Infinity) < (node.end ?? 0) && visit(node);
+  });
 }

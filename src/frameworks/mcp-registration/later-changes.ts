@@ -7,7 +7,7 @@ import { isTestFile } from "../../syntax/importers.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { vendorOf } from "../../syntax/vendored.js";
-import { walk } from "../../syntax/walk.js";
+import { walkAround } from "../../syntax/walk.js";
 import { perObject } from "../../workspace/cache.js";
 import type { Registration } from "./registration.js";
 
@@ -22,6 +22,7 @@ interface Change {
 }
 
 const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(/;
+const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler)\b/g;
 const NAMES_TOOL = /tool|registered/i;
 const REGISTRY = /\b_registeredTools\b/;
 
@@ -60,7 +61,7 @@ const changesIn = perObject((project: Project) => {
     const mayChange = HINT.test(text) && (NAMES_TOOL.test(text) || text.includes("paramsSchema"));
     const file = mayChange && !isTestFile(project, path) ? project.load(path) : undefined;
     if (!file) continue;
-    walk(file.ast.program, (node) => {
+    walkAround(file, CHANGING_WORD, (node) => {
       const change = changeAt({ file, node });
       if (change && !vendorOf(file, node)) changes.push(change);
     });
@@ -91,13 +92,18 @@ function holdersOf(at: At): { holders: t.Node[]; escapes: boolean } {
   };
 }
 
+/** Whether a file reads the SDK's table of tools, and is not a bundle with the SDK in it. */
+const readsRegistry = perObject(({ text }: At["file"]) => {
+  const firstClass = text.search(/\bclass /);
+  return REGISTRY.test(text) && !(firstClass >= 0 && /\bthis\._registeredTools\b/.test(text.slice(firstClass)));
+});
+
 /** Whether a change whose target is no known registration could be about this one. */
 function mayReach({ at, target, isAmbiguous }: Change, registration: Registration, escapes: boolean): boolean {
   const code = textOf({ file: at.file, node: target });
   const key = isMember(target) && target.property.type === "StringLiteral" ? target.property.value : undefined;
   if (REGISTRY.test(code)) return key === undefined || key === registration.name;
-  const isFromRegistry = REGISTRY.test(at.file.text) && !/\bclass [^]*\bthis\._registeredTools\b/.test(at.file.text);
-  return (escapes || isFromRegistry) && (!isAmbiguous || NAMES_TOOL.test(code));
+  return (!isAmbiguous || NAMES_TOOL.test(code)) && (escapes || readsRegistry(at.file));
 }
 
 /** Finds, for each registration, the code that may replace its schema or its handler afterwards. */
