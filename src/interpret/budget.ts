@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import type { At } from "../syntax/parse.js";
+import type { Value } from "./values.js";
 
 /** The steps that a package may take to find its tools, and in all. */
 export const PACKAGE_STEPS = { search: 8_000_000, total: 30_000_000 };
@@ -26,7 +27,7 @@ export class Budget {
 
   /** The steps of `spent` that went into following calls. */
   spentOnCalls = 0;
-  readonly #tools = new Set<string | undefined>();
+  readonly #tools = new Set<Value>();
 
   constructor(private readonly steps = PACKAGE_STEPS) {}
 
@@ -36,7 +37,7 @@ export class Budget {
   }
 
   /** The steps that are left for following a call of a tool. */
-  leftForCall(tool: string | undefined): number {
+  leftForCall(tool: Value): number {
     const { base, perTool, each } = this.abandoned.size > FEW_ABANDONED ? FEWER_CALL_STEPS : CALL_STEPS;
     const left = base + this.#tools.add(tool).size * perTool - this.spentOnCalls;
     return Math.max(Math.min(left, each), LAST_STEPS);

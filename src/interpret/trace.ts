@@ -23,6 +23,8 @@ export interface TraceOptions {
   at: At;
   /** The tool's name, unless it could be any. */
   name?: string;
+  /** What tells the tool from others where its name is not known, so that it has its own share of the budget. */
+  handler?: Value;
   hooks?: Hooks;
   /** Set it to work out a value rather than the use of arguments: every call is then followed, for this many steps. */
   steps?: number;
@@ -56,7 +58,7 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     hooks,
   };
   const { budget } = m;
-  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name)), budget.spent];
+  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name || options.handler)), budget.spent];
   let outcome: { value: Value } | undefined;
   try {
     outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));

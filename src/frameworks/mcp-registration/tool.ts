@@ -63,7 +63,7 @@ const stringsIn = perObject((file: At["file"]) => {
 /** Follows one call of the handler. Undefined where the source does not show the handler. */
 function traceHandler(m: Machine, { at, name, handler }: Registration): Trace | undefined {
   if (!isFollowable(handler)) return undefined;
-  const options = { at, name: typeof name === "string" ? name : "" };
+  const options = { at, name: typeof name === "string" ? name : "", handler };
   return trace(m, options, (input) => callValue(m, at, handler, [input, unknown(at)]));
 }
 
