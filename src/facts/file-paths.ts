@@ -1,25 +1,40 @@
-import type { Usage } from "../model/usage.js";
-import type { Schema } from "../schema/types.js";
 import type { Trace } from "../interpret/trace.js";
-import { declaredPaths } from "./accepted-text.js";
-import { isExamined } from "./own-checks.js";
-import { sinksOf } from "./sinks.js";
-import { surviving } from "./text-flow.js";
+import type { TextFlow } from "../model/usage.js";
 import { pathKey } from "../schema/paths.js";
+import type { Schema } from "../schema/types.js";
+import { declaredPaths } from "./accepted-text.js";
+import { reaches } from "./samples/reach.js";
+import { sinksOf } from "./sinks/index.js";
 import { argumentAt } from "./usage.js";
 
 /** With several endings, since a schema may ask for one. */
 export const TRAVERSALS = ["", ".md", ".json", ".txt", ".png", ".pdf", ".csv"].map((ending) => `../../a${ending}`);
 
-export function filePathsOf(schema: Schema, trace: Trace): Usage["filePaths"] {
-  const found = new Map<string, Usage["filePaths"][number]>();
-  const samples = TRAVERSALS.slice(0, 1);
-  for (const { call, holes } of sinksOf(trace).filter(({ kind }) => kind === "path")) {
-    for (const hole of holes) {
+/** The first is deep enough to leave a folder from below it. The second is what one pass of removing `../` leaves. */
+const CLIMBS = [`${"../".repeat(5)}a`, "....//a"];
+const climbs = (text: string): boolean => /(?:^|\/)\.\.\//.test(text);
+
+const HARMFUL = {
+  path: { samples: CLIMBS, isHarmful: climbs },
+  url: { samples: CLIMBS, isHarmful: climbs },
+  // Only ever read as text, to see whether the handler would refuse an address of its own machine.
+  host: {
+    samples: ["http://127.0.0.1/", "https://127.0.0.1/"],
+    isHarmful: (text: string) => text.includes("127.0.0.1"),
+  },
+};
+
+/** The declared arguments that can lead a file's path or a request elsewhere, each at its first such call. */
+export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace: Trace): TextFlow[] {
+  const { samples, isHarmful } = HARMFUL[kind];
+  const found = new Map<string, TextFlow>();
+  for (const sink of sinksOf(trace).filter((one) => one.kind === kind)) {
+    for (const hole of sink.holes) {
       const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
-      if (paths.length === 0 || surviving(hole, samples).length === 0) continue;
-      if (isExamined(trace, call, hole.input, samples)) continue;
-      for (const path of paths) found.set(pathKey(path), { ...argumentAt(call.at, hole.input), textPath: path });
+      const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 1);
+      if (paths.length === 0 || !tried.some((text) => reaches(trace, sink, hole, text, isHarmful))) continue;
+      const flow = { ...argumentAt(sink.call.at, hole.input), expression: hole.expression };
+      for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }
   }
   return [...found.values()];

@@ -2,22 +2,26 @@ import { Attached } from "../model/attached.js";
 import type { Config } from "../model/settings.js";
 import type { Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
-import type { Leniency } from "../model/usage.js";
+import type { Leniency, SinkKind, TextFlow } from "../model/usage.js";
 import { harden } from "../schema/harden/harden.js";
 import { isSamePath } from "../schema/paths.js";
 import { configuredPolicy } from "../schema/policy/selectors.js";
 import type { ArgumentPath, Hardened, HardeningPolicy, Schema } from "../schema/types.js";
+import { stringsAccepting } from "./accepted-text.js";
+import { TRAVERSALS } from "./file-paths.js";
 import { isDropped } from "./dropped-keys.js";
 import { withHandlerNeeds } from "./handler-needs.js";
 import { emptyObjectsOf } from "./zod/open-parts.js";
 
 /** The rules whose hardening a fix can leave out. */
-export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path"] as const;
+export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path", "unchecked-url"] as const;
 
 export interface Hardening extends Hardened {
   leniency: Leniency;
   policy: HardeningPolicy;
 }
+
+const INTERPOLATES = new Set<SinkKind>(["sql", "shell", "remote-shell", "code"]);
 
 const NO_LENIENCY: Leniency = { undeclared: [], aliases: [], extraTypes: [] };
 
@@ -42,6 +46,17 @@ function withoutDropped(tool: Tool, { undeclared, aliases, extraTypes }: Lenienc
   };
 }
 
+/** A part of a URL is held to the rule for paths, unless it is an ID or has some other form that refuses `..`. */
+function hardenWithUrls(schema: Schema, base: HardeningPolicy, urlPaths: TextFlow[]): Omit<Hardening, "leniency"> {
+  const hardened = harden(schema, base);
+  const open = urlPaths
+    .map(({ textPath }) => textPath)
+    .filter((path) => stringsAccepting(hardened.schema, path, TRAVERSALS).length > 0);
+  if (open.length === 0) return { ...hardened, policy: base };
+  const policy = { ...base, filePaths: [...(base.filePaths ?? []), ...open] };
+  return { ...harden(schema, policy), policy };
+}
+
 const hardenings = new Attached<Tool, Map<string, Hardening>>();
 
 /** What a tool's schema becomes, given what its handler accepts and what the config says. */
@@ -64,10 +79,11 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       ...configuredPolicy(config, tool.name),
       emptyObjects: emptyObjectsOf(schema, usage).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
       filePaths: paths.map(({ textPath }) => textPath),
-      interpolated: usage?.sinks.flatMap(({ kind, path }) => (kind === "path" ? [] : [path])),
-      without: without.filter((rule) => rule !== "unchecked-path"),
+      interpolated: usage?.sinks.flatMap(({ kind, path }) => (INTERPOLATES.has(kind) ? [path] : [])),
+      without: without.filter((rule) => rule === "open-object" || rule === "loose-id"),
     };
-    hardening = Object.assign(harden(withHandlerNeeds(tool, schema.json), policy), { leniency, policy });
+    const urlPaths = usage && !without.includes("unchecked-url") ? usage.urlPaths : [];
+    hardening = { ...hardenWithUrls(withHandlerNeeds(tool, schema.json), policy, urlPaths), leniency };
     known.set(key, hardening);
   }
   return hardening;

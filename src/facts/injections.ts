@@ -1,17 +1,19 @@
 import { moduleOf } from "../interpret/provenance.js";
 import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
-import type { Injection, Query } from "../model/usage.js";
+import type { Injection, InjectionKind, Query } from "../model/usage.js";
 import { lastKeyOf } from "../schema/paths.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { Trace } from "../interpret/trace.js";
 import { isCall } from "../syntax/ast.js";
-import { isExamined } from "./own-checks.js";
+import { reaches } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
-import { sinksOf, type Sink } from "./sinks.js";
-import { openQuote, surviving, type Hole } from "./text-flow.js";
+import { sinksOf, type Sink } from "./sinks/index.js";
+import { breaksOut, quoteAfter, SYNTAX } from "./sinks/syntax.js";
+import type { Hole } from "./text-flow.js";
 import { argumentAt, inputsOf } from "./usage.js";
 
 const WHOLE_STATEMENT = /(?:^|_)(?:sql|query|statement|command|cmd|script|code)s?$/;
+const WHOLE_PROGRAM = /(?:^|_)(?:code|expression|expr|function|fn|js|javascript|source|snippet)$/;
 /** Names that promise a piece of syntax, which no escaping could keep as it is meant. */
 const FRAGMENT =
   /(?:^|_)(?:where|having|clause|condition|filter|expression|definition|body|using|check|when|default|return_type|args|arguments|flags|options)s?$/;
@@ -21,28 +23,20 @@ const wordsOf = (path: ArgumentPath): string =>
     .replace(/(?<=[a-z])[A-Z]/g, "_$&")
     .toLowerCase();
 
-const quoteAround = ({ kind }: Sink, { before }: Hole): string | undefined =>
-  openQuote(kind === "sql" ? before.replace(/--.*\n/g, "") : before, kind === "sql" ? "'\"`[" : "'\"");
+type InjectionSink = Sink & { kind: InjectionKind };
 
-function samplesFor(sink: Sink, hole: Hole): string[] {
-  const quote = quoteAround(sink, hole);
-  if (sink.kind === "sql") return [quote ? `a${quote === "[" ? "]" : quote} OR 1=1` : "1 OR 1=1"];
-  return quote === "'" ? ["a'|id"] : quote ? ["$(id)"] : ["a|id", "$(id)"];
-}
+const isInjectionSink = (sink: Sink): sink is InjectionSink => sink.kind in SYNTAX;
 
 /** Whether the caller is meant to write the statement, so that no other argument can give more power. */
-function isRaw(sink: Sink): boolean {
-  return sink.holes.some((hole) => {
-    const words = wordsOf(hole.path);
-    if (sink.kind === "sql")
-      return (
-        hole.before.trim() === "" ||
-        (WHOLE_STATEMENT.test(words) && !quoteAround(sink, hole) && !/[=<>]\s*$/.test(hole.before))
-      );
-    return (
-      /(?:^|_)(?:command|cmd|script)s?$/.test(words) ||
-      (hole.before.trim() === "" && sink.holes.length === 1 && sink.call.args[0] === hole.input)
-    );
+function isRaw({ kind, holes, call }: InjectionSink): boolean {
+  return holes.some(({ path, before, input, steps }) => {
+    const words = wordsOf(path);
+    const isBare = !quoteAfter(kind, before);
+    if (kind === "sql")
+      return before.trim() === "" || (WHOLE_STATEMENT.test(words) && isBare && !/[=<>]\s*$/.test(before));
+    if (/(?:^|_)(?:command|cmd|script)s?$/.test(words)) return true;
+    if (kind === "code") return before.trim() === "" || (WHOLE_PROGRAM.test(words) && isBare && steps.length === 0);
+    return before.trim() === "" && holes.length === 1 && (kind === "words" || call.args[0] === input);
   });
 }
 
@@ -70,18 +64,33 @@ function queryOf(
   return { at, driver, texts: where(isWholeText), injected: where((value) => inputsOf(value).includes(injected)) };
 }
 
+/** The strings that get past the handler and break out. Where a shell is left only spaces, they still add options. */
+function harmAt(trace: Trace, sink: InjectionSink, hole: Hole): Pick<Injection, "kind" | "samples"> | undefined {
+  const quote = quoteAfter(sink.kind, hole.before);
+  const reaching = (kind: InjectionKind): string[] =>
+    SYNTAX[kind]
+      .samples(quote)
+      .filter((text) => reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived)));
+  const samples = reaching(sink.kind);
+  if (samples.length > 0) return { kind: sink.kind, samples };
+  const words = sink.kind === "shell" && !quote ? reaching("words") : [];
+  return words.length > 0 ? { kind: "words", samples: words } : undefined;
+}
+
 export function injectionsOf(schema: Schema, trace: Trace): Injection[] {
-  const raw = new Set(sinksOf(trace).flatMap((sink) => (sink.kind !== "path" && isRaw(sink) ? [sink.kind] : [])));
-  return sinksOf(trace)
-    .filter(({ kind }) => kind !== "path" && !raw.has(kind))
+  const sinks = sinksOf(trace).filter(isInjectionSink);
+  const raw = new Set(sinks.filter(isRaw).map(({ kind }) => kind));
+  // Whoever writes the command can give it any option.
+  if (raw.has("shell") || raw.has("remote-shell") || raw.has("words")) raw.add("option");
+  return sinks
+    .filter(({ kind }) => !raw.has(kind))
     .flatMap((sink) =>
       sink.holes.flatMap((hole) => {
-        if (FRAGMENT.test(wordsOf(hole.path)) && !quoteAround(sink, hole)) return [];
-        const samples = surviving(hole, samplesFor(sink, hole));
-        const signs = [...samples, "a;b", "a'b"];
-        if (samples.length === 0 || isExamined(trace, sink.call, hole.input, signs)) return [];
+        if (FRAGMENT.test(wordsOf(hole.path)) && !quoteAfter(sink.kind, hole.before)) return [];
+        const harm = harmAt(trace, sink, hole);
+        if (!harm) return [];
         const query = queryOf(sink.call, hole.input, schema);
-        return { ...argumentAt(sink.call.at, hole.input), kind: sink.kind, textPath: hole.path, samples, query };
+        return { ...argumentAt(sink.call.at, hole.input), ...harm, program: sink.program, textPath: hole.path, query };
       }),
     );
 }

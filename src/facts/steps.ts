@@ -10,3 +10,9 @@ export function methodOf({ origin }: Opaque): string | undefined {
   const callee = origin.op === "call" && is(origin.callee, "opaque") ? origin.callee.origin : undefined;
   return callee?.op === "member" && typeof callee.key === "string" ? callee.key : undefined;
 }
+
+/** What the method that gave a value was called on. */
+export function receiverOf({ origin }: Opaque): Value {
+  const callee = origin.op === "call" && is(origin.callee, "opaque") ? origin.callee.origin : undefined;
+  return callee?.op === "member" ? callee.object : undefined;
+}

@@ -6,14 +6,15 @@ import type { ArgumentUse, Usage } from "../model/usage.js";
 import { isCall } from "../syntax/ast.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
-import { filePathsOf } from "./file-paths.js";
+import { encodedArguments } from "./encoded.js";
+import { uncheckedFlows } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf } from "./hand-checks.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
 import { leniencyOf } from "./leniency.js";
 import { mergesOf, targetKeysOf } from "./merges.js";
 import { neededFields } from "./needed-fields.js";
-import { sinksOf } from "./sinks.js";
+import { sinksOf } from "./sinks/index.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
 import { scalarUnionsOf } from "./unions.js";
@@ -71,7 +72,10 @@ export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
     discriminants: discriminantsOf(trace),
     unions: scalarUnionsOf(schema, trace),
     sinks: sinksOf(trace).flatMap(({ kind, holes }) => holes.map(({ path }) => ({ kind, path }))),
-    filePaths: filePathsOf(schema, trace),
+    filePaths: uncheckedFlows("path", schema, trace),
+    urlPaths: uncheckedFlows("url", schema, trace),
+    hosts: uncheckedFlows("host", schema, trace),
+    encoded: encodedArguments(trace),
     injections: injectionsOf(schema, trace),
     merges: mergesOf(trace),
     targetKeys: targetKeysOf(trace),

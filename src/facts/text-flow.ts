@@ -1,6 +1,10 @@
+import { fillHoles } from "../interpret/holes.js";
+import { heldIn } from "../interpret/provenance.js";
+import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
-import { is, isPrimitive, isTainted, type Input, type Opaque, type Value } from "../interpret/values.js";
-import { calleeNameOf, methodOf } from "./steps.js";
+import type { At } from "../syntax/parse.js";
+import { applyMethod, compiled, REAL_PATH } from "./samples/builtins.js";
+import { calleeNameOf, methodOf, receiverOf } from "./steps.js";
 
 /** A place in some text where an argument's own characters stand. */
 export interface Hole {
@@ -9,80 +13,107 @@ export interface Hole {
   path: ArgumentPath;
   /** The text that comes before it. */
   before: string;
-  /** The patterns that were replaced in it, or that it was split at, on the way. */
-  removed: Value[];
+  /** The calls that may have changed it on the way, last first: `replace`, `split` and `JSON.stringify`. */
+  steps: Opaque[];
+  /** The expression of a template that it stands in, where that is the argument and nothing else. */
+  expression?: At;
 }
 
-const UNKNOWN_PART = "\u0001";
+export const UNKNOWN_PART = "\u0001";
 const LONGEST_CONTEXT = 4000;
-const DEEPEST_STEP = 200;
-/** A repeated group can take exponential time, so such a pattern of the user's is never run. */
-const REPEATED_GROUP = /\)[*+{]/;
+const DEEPEST_STEP = 400;
 
 const KEEPS_ARGUMENTS =
-  /^(?:String|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|dirname))$/;
-const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join)$/;
+  /^(?:String|encodeURI|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|dirname))$/;
+const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join|filter)$/;
 const REMOVES = /^(?:replace|replaceAll|split)$/;
+const URL_CLASS = /^(?:url\.)?URL$/;
+
+type Context = Pick<Hole, "before" | "steps" | "expression">;
+
+function expressionAt({ at: { file, node } }: Opaque, index: number, part: Value): At | undefined {
+  const isPlain = optionsOf(part).every((one) => is(one, "input") || isPrimitive(one) || !isTainted(one));
+  const expression = isPlain && node.type === "TemplateLiteral" ? node.expressions[(index - 1) / 2] : undefined;
+  return expression && { file, node: expression };
+}
 
 /**
  * Writes out a value as text, and tells where arguments stand in it. Only steps that are known to keep an argument's
- * characters are followed: any other call may be the one that escapes them.
+ * characters are followed: any other call may be the one that escapes them, and what an API answers is not the caller's.
  */
 export function spell(root: Value): { text: string; holes: Hole[] } {
   const holes: Hole[] = [];
   const spelt = new Map<Value, string>();
 
-  function visit(value: Value, before: string, removed: Value[], depth: number): string {
-    if (isPrimitive(value)) return String(value ?? "");
-    if (is(value, "input")) holes.push({ input: value, path: value.path, before, removed });
+  function visit(value: Value, context: Context, depth: number): string {
+    if (isPrimitive(value)) return fillHoles(String(value ?? ""), () => UNKNOWN_PART);
+    if (is(value, "input")) holes.push({ input: value, path: value.path, ...context });
     if (is(value, "input") || depth > DEEPEST_STEP) return UNKNOWN_PART;
     let text = spelt.get(value);
     if (text === undefined) {
       if (is(value, "choice")) {
-        const texts = value.options.map((option) => visit(option, before, removed, depth + 1));
+        const texts = value.options.map((option) => visit(option, context, depth + 1));
         text = texts.reduce((longest, one) => (one.length > longest.length ? one : longest));
-      } else
-        text = is(value, "opaque") && isTainted(value) ? visitStep(value, before, removed, depth + 1) : UNKNOWN_PART;
+      } else text = is(value, "opaque") && isTainted(value) ? visitStep(value, context, depth + 1) : UNKNOWN_PART;
       spelt.set(value, (text = text.slice(0, LONGEST_CONTEXT)));
     }
     return text;
   }
 
-  function visitStep(step: Opaque, before: string, removed: Value[], depth: number): string {
+  function visitStep(step: Opaque, { before, steps }: Context, depth: number): string {
     const { origin } = step;
     const inTurn = (parts: Value[]): string =>
-      parts.reduce<string>((text, part) => text + visit(part, before + text, removed, depth), "");
-    if (origin.op === "text") return inTurn(origin.parts);
-    if (origin.op === "member" && typeof origin.key === "number") return visit(origin.object, before, removed, depth);
+      parts.reduce<string>((text, part, index) => {
+        const expression = expressionAt(step, index, part);
+        return text + visit(part, { before: before + text, steps, expression }, depth);
+      }, "");
+    const changed = (value: Value): string => visit(value, { before, steps: [...steps, step] }, depth);
+    if (origin.op === "text") return inTurn(origin.written);
+    if (origin.op === "member")
+      return typeof origin.key === "number" || origin.key === "href" ? inTurn([origin.object]) : UNKNOWN_PART;
     if (origin.op !== "call") return UNKNOWN_PART;
-    if (KEEPS_ARGUMENTS.test(calleeNameOf(step))) return inTurn(origin.args);
-    const method = methodOf(step) ?? "";
-    const receiver = is(origin.callee, "opaque") && origin.callee.origin.op === "member" && origin.callee.origin.object;
-    if (method === "join" && is(receiver, "input")) {
-      holes.push({ input: receiver, path: [...receiver.path, ANY], before, removed });
-      return UNKNOWN_PART;
-    }
-    if (REMOVES.test(method)) return visit(receiver, before, [...removed, origin.args[0]], depth);
-    return KEEPS_RECEIVER.test(method) ? visit(receiver, before, removed, depth) : UNKNOWN_PART;
+
+    const [name, method, receiver] = [calleeNameOf(step), methodOf(step) ?? "", receiverOf(step)];
+    const [first, second] = origin.args;
+    if (KEEPS_ARGUMENTS.test(name)) return inTurn(origin.args);
+    if (REAL_PATH.test(name)) return inTurn([first]);
+    if (URL_CLASS.test(name)) return inTurn(second === undefined ? [first] : [second, "/", first]);
+    if (name === "JSON.stringify") heldIn(first).filter(isTainted).forEach(changed);
+    if (method === "join" && is(receiver, "input"))
+      holes.push({ input: receiver, path: [...receiver.path, ANY], before, steps });
+    else if (REMOVES.test(method)) return fill(changed(receiver), step, { before, steps }, depth);
+    else if (KEEPS_RECEIVER.test(method)) return inTurn([receiver]);
+    return UNKNOWN_PART;
   }
 
-  return { text: visit(root, "", [], 0), holes };
-}
-
-/** Whether a string or a regular expression of the handler's is found in some text. An unknown one may be. */
-export function isFoundIn(pattern: Value, text: string): boolean {
-  if (typeof pattern === "string") return text.includes(pattern);
-  if (!is(pattern, "regexp") || REPEATED_GROUP.test(pattern.source)) return true;
-  try {
-    return new RegExp(pattern.source, pattern.flags).test(text);
-  } catch {
-    return true;
+  /** Puts an argument in the place of a marker, as `"/users/{id}".replace("{id}", id)` does. */
+  function fill(text: string, { origin }: Opaque, { before, steps }: Context, depth: number): string {
+    const [marker, value] = origin.op === "call" ? origin.args : [];
+    if (typeof marker !== "string" || !text.includes(marker) || !isTainted(value)) return text;
+    const filling = visit(value, { before: before + text.slice(0, text.indexOf(marker)), steps }, depth);
+    return text.replace(marker, () => filling);
   }
+
+  return { text: visit(root, { before: "", steps: [] }, 0), holes };
 }
 
-/** The samples that would come through a hole unchanged. */
-export const surviving = ({ removed }: Hole, samples: readonly string[]): string[] =>
-  samples.filter((sample) => !removed.some((pattern) => isFoundIn(pattern, sample)));
+/** Whether the caller wrote some of a value, as opposed to having a say in which one is looked up or fetched. */
+export const isCallersText = (value: Value): boolean => isTainted(value) && spell(value).holes.length > 0;
+
+function throughStep(text: string, step: Opaque): string {
+  const [pattern, replacement] = step.origin.op === "call" ? step.origin.args : [];
+  const method = methodOf(step);
+  if (calleeNameOf(step) === "JSON.stringify") return JSON.stringify(text);
+  if (typeof pattern !== "string" && !is(pattern, "regexp")) return "";
+  const sought = typeof pattern === "string" ? pattern : compiled(pattern);
+  const isPlain = method !== "split" && typeof replacement === "string";
+  const result = applyMethod(text, isPlain ? (method as string) : "split", isPlain ? [sought, replacement] : [sought]);
+  // A text that is cut up, or changed by a function, is taken to have been made harmless.
+  return typeof result === "string" ? result : Array.isArray(result) && result.length === 1 ? text : "";
+}
+
+/** What arrives at a hole when the argument is `text`. */
+export const throughSteps = ({ steps }: Hole, text: string): string => steps.reduceRight(throughStep, text);
 
 /** The quote that is open at the end of some SQL or of a command. */
 export function openQuote(text: string, quotes: string): string | undefined {

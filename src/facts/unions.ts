@@ -6,7 +6,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
-import { sinksOf } from "./sinks.js";
+import { sinksOf } from "./sinks/index.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { openQuote } from "./text-flow.js";
 import { inputsOf, readsOf, valuesOf } from "./usage.js";

@@ -11,6 +11,7 @@ import { NOT_ADVERTISED, withinLimits } from "./amend/limits.js";
 import { ZodUses } from "./amend/zod/uses.js";
 import { bindParameters } from "./bind-parameters.js";
 import { cloneSource } from "./clone-source.js";
+import { encodeComponent } from "./encode-component.js";
 import { whyNotEnforce } from "./enforce.js";
 import { addNeverDefault } from "./never-default.js";
 
@@ -70,6 +71,8 @@ export class Planner {
         return this.config.advertise ? setKeys(this, intent.schema, intent.change) : { reason: NOT_ADVERTISED };
       case "clone-merge":
         return cloneSource(intent, this.project.pkg);
+      case "encode":
+        return { edits: encodeComponent(intent) };
       case "bind-sql":
         return { edits: bindParameters(intent.query) };
       case "never-default":

@@ -21,7 +21,8 @@ const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
-const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
+export const mayThrow = (node: t.Node): boolean =>
+  isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
 
 /** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
 const isValidator = (value: Value): boolean =>
@@ -66,7 +67,7 @@ function decide(
 }
 
 /** `then` and `catch` on a promise that may be rejected. */
-function chain(m: Machine, { receiver, method, args, at }: Invocation): { value: Value } | undefined {
+export function chain(m: Machine, { receiver, method, args, at }: Invocation): { value: Value } | undefined {
   if (!is(receiver, "promise") || (method !== "then" && method !== "catch")) return undefined;
   const [onValue, onError] = method === "then" ? args : [undefined, args[0]];
   const outcome = settled(receiver);
@@ -77,7 +78,7 @@ function chain(m: Machine, { receiver, method, args, at }: Invocation): { value:
 }
 
 /** Calls from outside the program that are sure to throw. */
-function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
+export function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
   const name = (is(callee, "opaque") && callee.name) || "";
   if (name === "Promise.reject") return { value: { kind: "promise", value: thrownAt(at) } };
   return ASSERTS.test(name) && truthOf(args[0]) === false ? { value: thrownAt(at) } : undefined;

@@ -19,6 +19,9 @@ export const hasHoles = (text: string): boolean => text.includes(OPEN);
 /** The text with each hole written as a template would have it. */
 export const showHoles = (text: string): string => (hasHoles(text) ? text.replace(HOLE, "${$1}") : text);
 
+export const fillHoles = (text: string, fill: (code: string) => string): string =>
+  hasHoles(text) ? text.replace(HOLE, (_, code: string) => fill(code)) : text;
+
 export const withoutHoles = (text: string): string => (hasHoles(text) ? text.replace(HOLE, "") : text);
 
 /** A name with an optional affix, as from `prefix ? `${prefix}_search` : "search"`, is one name with a hole. */

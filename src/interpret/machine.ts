@@ -72,6 +72,8 @@ export interface Hooks {
   mayAbort?: boolean;
   /** Gives the truth of an unknown value that is tested. */
   truth?(value: Value): boolean | undefined;
+  /** Tells whether an unknown value is equal to another. */
+  equals?(a: Value, b: Value): boolean | undefined;
   /** Runs before each statement. An answer is returned from the function at that point. */
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }

@@ -116,7 +116,7 @@ export function compare(m: Machine, at: At, a: Value, b: Value, loose = false): 
       return false;
     }
   }
-  return equals(a, b, loose);
+  return equals(a, b, loose) ?? m.request?.hooks.equals?.(a, b);
 }
 
 const isTypeOf = (value: Value): boolean =>

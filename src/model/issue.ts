@@ -20,6 +20,8 @@ export type Intent =
   /** The same for a change that adds fields, whose names the schema's TypeScript type need not admit. */
   | { do: "declare"; schema: ToolSchema; change: SchemaChange }
   | { do: "clone-merge"; call: MergeCall; isObject: boolean; mayBeAbsent: boolean }
+  /** `isString` says that its type is sure to be one. */
+  | { do: "encode"; at: At; isString: boolean }
   | { do: "bind-sql"; query: Query }
   | { do: "never-default"; at: At };
 

@@ -8,6 +8,7 @@ export const RULE_IDS = [
   "open-object",
   "loose-id",
   "unchecked-path",
+  "unchecked-url",
   "interpolated-input",
   "schema-drift",
   "missing-enum",

@@ -55,7 +55,33 @@ export interface ScalarUnion {
   isOnlyConverted: boolean;
 }
 
-export type SinkKind = "path" | "sql" | "shell";
+/**
+ * Text that is read as syntax. `words` is a line that is split on spaces for a program, `option` a word that the
+ * program reads as an option if it starts with a dash, and `code` the text of a program.
+ */
+export type InjectionKind = "sql" | "shell" | "remote-shell" | "words" | "option" | "code";
+
+/** `url` is the path of a request's URL, and `host` all of it up to there. */
+export type SinkKind = InjectionKind | "path" | "url" | "host";
+
+export const SINK_NAMES: Record<SinkKind, string> = {
+  path: "a file path",
+  sql: "SQL",
+  shell: "a shell command",
+  "remote-shell": "a command for a remote shell",
+  words: "a command that is split on spaces",
+  option: "a command's arguments",
+  code: "the text of a program",
+  url: "a URL's path",
+  host: "a URL's host",
+};
+
+/** An argument's text in a file's path or in a URL. */
+export interface TextFlow extends ArgumentUse {
+  textPath: ArgumentPath;
+  /** The expression of a template that it stands in, where that is the argument and nothing else. */
+  expression?: At;
+}
 
 /** A `pg` or `mysql2` call whose query is a template. The numbers count the template's expressions. */
 export interface Query {
@@ -69,7 +95,9 @@ export interface Query {
 
 /** An argument in a query or a command, with strings that would break out of its place there. */
 export interface Injection extends ArgumentUse {
-  kind: SinkKind;
+  kind: InjectionKind;
+  /** The program that is run, where it is known. */
+  program?: string;
   /** Of the string itself: for a list that is joined, that of its items. */
   textPath: ArgumentPath;
   samples: string[];
@@ -134,10 +162,15 @@ export interface Usage {
   comparisons: Comparison[];
   discriminants: Discriminant[];
   unions: ScalarUnion[];
-  /** The text that reaches the file system, a database or a shell. */
+  /** The text that reaches the file system, a database, a program or a URL. */
   sinks: { kind: SinkKind; path: ArgumentPath }[];
   /** The declared arguments that reach the file system with no containment check, each at its first such call. */
-  filePaths: (ArgumentUse & { textPath: ArgumentPath })[];
+  filePaths: TextFlow[];
+  /** The same for the path of a request's URL, and for its host. */
+  urlPaths: TextFlow[];
+  hosts: TextFlow[];
+  /** The arguments that are percent-encoded, and that go nowhere as they are. */
+  encoded: ArgumentPath[];
   injections: Injection[];
   merges: Merge[];
   targetKeys: TargetKey[];

@@ -13,6 +13,7 @@ import { schemaDrift } from "./schema-drift.js";
 import { unboundedString } from "./unbounded-string.js";
 import { uncheckedDiscriminant } from "./unchecked-discriminant.js";
 import { uncheckedPath } from "./unchecked-path.js";
+import { uncheckedUrl } from "./unchecked-url.js";
 import { undeclaredParameter } from "./undeclared-parameter.js";
 import { unlistedTool } from "./unlisted-tool.js";
 import { unresolvedTool } from "./unresolved-tool.js";
@@ -32,6 +33,7 @@ export const ALL_RULES: readonly Rule[] = [
   uncheckedDiscriminant,
   permissiveUnion,
   uncheckedPath,
+  uncheckedUrl,
   interpolatedInput,
   unboundedString,
   schemaDrift,

@@ -2,7 +2,7 @@ import { acceptsText, declaredPaths } from "../facts/accepted-text.js";
 import { isDropped } from "../facts/dropped-keys.js";
 import { heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
 import type { Issue, Remedy } from "../model/issue.js";
-import type { Injection } from "../model/usage.js";
+import { SINK_NAMES, type Injection, type InjectionKind } from "../model/usage.js";
 import { pathKey, showPath, subjectOf } from "../schema/paths.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ArgumentPath } from "../schema/types.js";
@@ -10,11 +10,30 @@ import { permissiveUnion } from "./permissive-union.js";
 import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule, RuleContext } from "./rule.js";
 
+const ADVICE: Record<InjectionKind, string> = {
+  sql: "Pass a value as a bound parameter. Check a table's or a column's name against a list.",
+  shell: "Call `execFile` or `spawn` with a list of arguments, and no shell.",
+  "remote-shell": "The other side joins the words and runs them in a shell. Quote each one, or hold it to a pattern.",
+  words: "A space in it adds arguments. Build the list of arguments itself, and pass that to `execFile` or `spawn`.",
+  option: "Refuse a value that starts with a dash, or put `--` before it where the program allows that.",
+  code: "Hand the value to the program as an argument, or write it as a literal with `JSON.stringify`.",
+};
+
+/** Programs with an option that runs a command, reads or writes a file, or sends credentials elsewhere. */
+const HAS_RISKY_OPTIONS = /^(?:git|hg|ssh|scp|rsync|tar|zip|curl|wget|find|rg|grep|sed|awk|kubectl|helm|nmap|yt-dlp)$/;
+
+function describe({ kind, program = "" }: Injection, subject: string): Pick<Issue, "message" | "severity"> {
+  if (kind !== "option") {
+    const message = `${subject} is interpolated into ${SINK_NAMES[kind]}.`;
+    return kind === "words" ? { message, severity: "medium" } : { message };
+  }
+  const reader = /^[\w.-]+$/.test(program) ? `\`${program}\`` : "a command";
+  const message = `${subject} becomes an option of ${reader} if it starts with a dash.`;
+  return { message, severity: HAS_RISKY_OPTIONS.test(program) ? "medium" : "low" };
+}
+
 function remedyFor({ kind, query }: Injection, path: ArgumentPath, tool: Tool, context: RuleContext): Remedy {
-  const advice =
-    kind === "shell"
-      ? "Call `execFile` or `spawn` with a list of arguments, and no shell."
-      : "Pass a value as a bound parameter. Check a table's or a column's name against a list.";
+  const advice = ADVICE[kind];
   const binding: Remedy = { advice, fix: query && { intent: { do: "bind-sql", query }, unsafe: true } };
   const narrowing = permissiveUnion.checkTool?.(tool, context).find(({ field }) => field === showPath(path))?.fix;
   return narrowing && !narrowing.unsafe
@@ -25,7 +44,7 @@ function remedyFor({ kind, query }: Injection, path: ArgumentPath, tool: Tool, c
 export const interpolatedInput: Rule = {
   id: "interpolated-input",
   severity: "high",
-  why: "A caller's text becomes part of a query or a command.",
+  why: "A caller's text becomes part of a query, a command or a program.",
   fix: { does: "Binds a plain value for `pg` and `mysql2`", safety: "unsafe" },
   checkTool(tool, context) {
     const schema = knownSchemaOf(tool);
@@ -40,7 +59,7 @@ export const interpolatedInput: Rule = {
           key: pathKey([kind, `${isOpen}`, ...path]),
           at,
           ...fieldOf(path),
-          message: `${subjectOf(path)} is interpolated into ${kind === "sql" ? "SQL" : "a shell command"}.`,
+          ...describe(injection, subjectOf(path)),
           ...(isOpen ? remedyFor(injection, path, tool, context) : closedByEnforcing(tool)),
         };
       }),

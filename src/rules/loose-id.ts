@@ -1,10 +1,11 @@
 import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
-import type { Remedy } from "../model/issue.js";
+import type { Issue, Remedy } from "../model/issue.js";
+import type { Usage } from "../model/usage.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
 import { portableSource } from "../schema/portable.js";
-import type { Hardened, JsonObject } from "../schema/types.js";
+import type { ArgumentPath, Hardened, JsonObject } from "../schema/types.js";
 import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
@@ -25,6 +26,15 @@ function constraining({ pointer, path, pattern }: LooseId, schema: ToolSchema, h
   return { fix: { intent: amend(schema, pointer, { ...form, ...(maxLength && { maxLength }) }), byHand } };
 }
 
+function describe(path: ArgumentPath, usage: Usage | undefined): Pick<Issue, "message" | "severity"> {
+  const isAmong = (paths: ArgumentPath[] = []): boolean => paths.some((other) => isSamePath(other, path));
+  const id = `\`${showPath(path)}\` is an ID`;
+  if (isAmong(usage?.formTested)) return { message: `${id} whose form only the handler knows.`, severity: "low" };
+  if (isAmong(usage?.encoded))
+    return { message: `${id} and takes any string, but each use encodes it.`, severity: "low" };
+  return { message: `${id} and takes any string.` };
+}
+
 export const looseId: Rule = {
   id: "loose-id",
   severity: "medium",
@@ -39,9 +49,7 @@ export const looseId: Rule = {
     return hardening.ids.map((id) => ({
       at: sourceOf(schema, id.pointer),
       field: showPath(id.path),
-      ...(tool.usage?.formTested.some((path) => isSamePath(path, id.path))
-        ? { message: `\`${showPath(id.path)}\` is an ID whose form only the handler knows.`, severity: "low" }
-        : { message: `\`${showPath(id.path)}\` is an ID and takes any string.` }),
+      ...describe(id.path, tool.usage),
       ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
     }));
   },

@@ -3,12 +3,13 @@ import { heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt, typesOf } from "../facts/schema-paths.js";
 import type { Issue } from "../model/issue.js";
 import { sourceOf } from "../model/tool-schema.js";
+import type { SinkKind } from "../model/usage.js";
 import { firstOfEach } from "../schema/collections.js";
 import { pathKey, subjectOf } from "../schema/paths.js";
 import { adviceByHand, amend, fieldOf } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
-const SINK_NAMES = { path: "a file path", sql: "a query", shell: "a command" };
+const SINK_NAMES: Partial<Record<SinkKind, string>> = { path: "a file path", sql: "a query", shell: "a command" };
 
 export const unboundedString: Rule = {
   id: "unbounded-string",
@@ -18,9 +19,9 @@ export const unboundedString: Rule = {
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.usage) return [];
-    const flows = tool.usage.sinks.flatMap((sink) =>
-      declaredPaths(schema.json, sink.path).map((path) => ({ ...sink, path })),
-    );
+    const flows = tool.usage.sinks
+      .filter(({ kind }) => kind in SINK_NAMES)
+      .flatMap((sink) => declaredPaths(schema.json, sink.path).map((path) => ({ ...sink, path })));
     return firstOfEach(flows, ({ path }) => pathKey(path)).flatMap(({ kind, path }): Issue | [] => {
       const held = heldSchemaOf(tool, config) ?? schema.json;
       const [declaration] = declarationsAt(schema.json, path);

@@ -1,45 +1,27 @@
-import { acceptsText, stringsAccepting } from "../facts/accepted-text.js";
+import { acceptsText } from "../facts/accepted-text.js";
 import { isDropped } from "../facts/dropped-keys.js";
 import { TRAVERSALS } from "../facts/file-paths.js";
-import { hardeningOf, heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
-import type { Issue, Remedy } from "../model/issue.js";
+import { heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
+import type { Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
-import { FILE_PATH_RULE } from "../schema/policy/id-forms.js";
 import { subjectOf } from "../schema/paths.js";
 import type { ArgumentPath } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
-import { adviceByHand, closedByEnforcing, fieldOf, hardeningRemedy } from "./remedies.js";
+import { refusingDotSegments } from "./dot-segments.js";
+import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const ADVICE = "Resolve it against a root folder, and refuse a result that is outside that folder.";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
-
-/** A path may be declared several times, as in each branch of a union, and every one of them must refuse `..`. */
-function amending(schema: ToolSchema, path: ArgumentPath): Remedy {
-  const { pattern, maxLength } = FILE_PATH_RULE;
-  const changes = stringsAccepting(schema.json, path, TRAVERSALS).map(({ node, pointer }) => ({
-    pointer,
-    keywords: { "x-patterns": [{ ...pattern }], ...(node.maxLength === undefined && { maxLength }) },
-  }));
-  if (schema.language !== "zod" || changes.length === 0) return {};
-  return { fix: { intent: { do: "amend", schema, changes }, byHand: adviceByHand(ADVICE) } };
-}
-
-function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Remedy {
-  const remedy = hardeningRemedy("unchecked-path", tool);
-  if (remedy === "amend") return amending(schema, path);
-  const hardened = hardeningOf(tool, config)?.schema;
-  return remedy && hardened !== undefined && !acceptsText(hardened, path, TRAVERSALS) ? remedy : {};
-}
 
 function checkPath(at: At, path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
   const subject = subjectOf(path);
   const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
   if (acceptsText(held, path, TRAVERSALS)) {
-    const remedy = remedyFor(path, tool, schema, config);
+    const remedy = refusingDotSegments("unchecked-path", ADVICE, path, tool, schema, config);
     const review = `${subject} reaches the file system. A \`..\` segment is now refused; an absolute path or a link is not.`;
     return [{ ...issue, advice: ADVICE, ...remedy, fix: remedy.fix && { ...remedy.fix, review } }];
   }

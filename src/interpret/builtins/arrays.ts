@@ -17,6 +17,7 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
+import { Abort, isThrown } from "../exceptions.js";
 import type { Machine } from "../machine.js";
 import {
   append,
@@ -76,6 +77,7 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
     m.step(earlier ? 1 : 0);
     const call = (): Value => callValue(m, at, callback, args);
     const result = earlier?.has(item) ? earlier.get(item) : isSure ? call() : m.perhaps(call);
+    if (isSure && m.request?.hooks.mayAbort && isThrown(result)) throw new Abort(result);
     isPositionKnown &&= isSure;
     visits.push({ item, result, isSure });
     if (isSure && stop?.(result)) break;

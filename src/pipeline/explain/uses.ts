@@ -1,7 +1,7 @@
 import { onlyComputes } from "../../facts/early-use.js";
-import { sinksOf } from "../../facts/sinks.js";
+import { sinksOf } from "../../facts/sinks/index.js";
 import { escapesOf, readsOf } from "../../facts/usage.js";
-import type { SinkKind } from "../../model/usage.js";
+import { SINK_NAMES } from "../../model/usage.js";
 import { showPath } from "../../schema/paths.js";
 import type { Step } from "../../model/explanation.js";
 import { ANY } from "../../schema/types.js";
@@ -10,8 +10,6 @@ import { inputsIn } from "../../interpret/provenance.js";
 import type { Trace } from "../../interpret/trace.js";
 import type { Input, Value } from "../../interpret/values.js";
 import { calleeOf, distinct, step } from "./step.js";
-
-const SINKS: Record<SinkKind, string> = { path: "a file path", sql: "SQL", shell: "a shell command" };
 
 const ONLY_ASKS = /^(?:has|includes|indexOf|startsWith|endsWith)$/;
 
@@ -55,7 +53,7 @@ export function useSteps(trace: Trace): Step[] {
       return [
         step(
           at,
-          `${subjectGoes(sink.holes.map(({ input }) => input))} to ${calleeOf(at)}, as part of ${SINKS[sink.kind]}.`,
+          `${subjectGoes(sink.holes.map(({ input }) => input))} to ${calleeOf(at)}, as part of ${SINK_NAMES[sink.kind]}.`,
         ),
       ];
     return onlyComputes(event) || ONLY_ASKS.test(event.method ?? "")

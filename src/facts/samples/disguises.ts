@@ -1,0 +1,61 @@
+import { eventsOf, type Event } from "../../interpret/events.js";
+import { is, textsOf, type Value } from "../../interpret/values.js";
+import { comesFrom } from "../own-checks.js";
+import { UNKNOWN } from "./builtins.js";
+import { Evaluator } from "./evaluator.js";
+import type { Sample } from "./sample.js";
+
+const MOST_AFFIXES = 3;
+const EXTENSION = /^\.\w+$/;
+const TO_THE_TOP = "../".repeat(8);
+
+/** The start and the ending that a pattern such as `/^https?:\/\//` or `/\.(png|jpg)$/` asks for. */
+function affixesOfPattern(pattern: Value): { start?: string; ending?: string } {
+  const source = is(pattern, "regexp") ? pattern.source : "";
+  const start = /^\^((?:\w\??|[:@-]|\\[/.])+)/.exec(source)?.[1];
+  const ending = /\\\.(?:\((?:\?:)?)?((?:\w\??)+)[\w?|)]*\$$/.exec(source)?.[1];
+  return { start: start?.replace(/[\\?]/g, ""), ending: ending && `.${ending.replaceAll("?", "")}` };
+}
+
+/** The starts and endings that a handler tests an argument for. */
+function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; endings: string[] } {
+  const isOwn = (value: Value): boolean => evaluator.result(value) !== UNKNOWN;
+  const starts: (string | undefined)[] = [];
+  const endings: (string | undefined)[] = [];
+  for (const { method, receiver, args } of eventsOf(events, "call")) {
+    const [first] = args;
+    if (!isOwn(receiver) && !isOwn(first)) continue;
+    if (method === "startsWith" || method === "indexOf" || method === "includes") {
+      if (isOwn(receiver) && !comesFrom(first, evaluator.sample)) starts.push(evaluator.guess(first));
+    } else if (method === "endsWith") endings.push(...textsOf(first));
+    const { start, ending } = affixesOfPattern(method === "match" ? first : receiver);
+    starts.push(start);
+    endings.push(ending);
+  }
+  const candidates = events.flatMap((event) => {
+    if (event.kind === "compare") return isOwn(event.subject) ? [event.other] : [];
+    if (event.kind !== "lookup" || !isOwn(event.key)) return [];
+    const { table } = event;
+    if (is(table, "object")) return [...table.props.keys()];
+    return is(table, "array") ? table.items : is(table, "set") ? [...table.entries.keys()] : [];
+  });
+  endings.push(candidates.flatMap(textsOf).find((text) => EXTENSION.test(text)));
+  const few = (texts: (string | undefined)[]): string[] =>
+    [...new Set(texts)].flatMap((text) => (text && /\w/.test(text) ? text : [])).slice(0, MOST_AFFIXES);
+  return { starts: few(starts), endings: few(endings) };
+}
+
+/** A sample, and the forms of it that would pass the handler's tests of how an argument starts and ends. */
+export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
+  const { starts, endings } = affixesIn(events, new Evaluator(sample));
+  const { text, isFilePath } = sample;
+  const heads = starts.flatMap((start) => {
+    if (!isFilePath) return [start + text];
+    // `/srv/docs-x` starts with `/srv/docs`.
+    const sibling = start.startsWith("/") ? TO_THE_TOP + start.slice(1) : `../${start.split("/").at(-1)}`;
+    return start.endsWith("/") ? [start + text] : [`${start}/${text}`, `${sibling}-x/a`];
+  });
+  return [text, ...heads].flatMap((head) =>
+    ["", ...endings].map((ending) => ({ ...sample, text: head + ending, affixes: [...starts, ...endings] })),
+  );
+}

@@ -1,0 +1,133 @@
+import { fillHoles, hasHoles } from "../../interpret/holes.js";
+import { hasProps, is, isPrimitive, isTainted, optionsOf, type Opaque, type Value } from "../../interpret/values.js";
+import { isSamePath } from "../../schema/paths.js";
+import { calleeNameOf, methodOf, nameOf, receiverOf } from "../steps.js";
+import { isCallersText } from "../text-flow.js";
+import {
+  applyFunction,
+  applyMethod,
+  applyOperator,
+  compiled,
+  isKnownFunction,
+  isPathFunction,
+  SOME_FOLDER,
+  UNKNOWN,
+} from "./builtins.js";
+import { isHarmfulPart, type Sample } from "./sample.js";
+
+const SEPARATOR = /^path\b.*\.sep$/;
+const DEEPEST_GUESS = 8;
+
+/** A value that is written out in the source. */
+export function literalOf(value: Value): unknown {
+  if (isPrimitive(value)) return typeof value === "string" && hasHoles(value) ? UNKNOWN : value;
+  if (SEPARATOR.test(nameOf(value))) return "/";
+  return is(value, "regexp") ? compiled(value) : UNKNOWN;
+}
+
+/** Works out what a handler's values come to when one argument is a sample. */
+export class Evaluator {
+  readonly #results = new Map<Value, unknown>();
+
+  constructor(readonly sample: Sample) {}
+
+  /** `UNKNOWN` for a value that is not made from the sample, or is made by other code, as an API's answer is. */
+  result(value: Value): unknown {
+    if (isPrimitive(value) || !isTainted(value)) return UNKNOWN;
+    if (!this.#results.has(value)) this.#results.set(value, this.#compute(value));
+    return this.#results.get(value);
+  }
+
+  /** The same, but a literal stands for itself. */
+  operand(value: Value): unknown {
+    return isTainted(value) ? this.result(value) : literalOf(value);
+  }
+
+  /** A path or a prefix, with a stand-in for each part that only running would tell. */
+  guess(value: Value, standIn = SOME_FOLDER, depth = 0): string {
+    const known = this.operand(value);
+    if (known !== UNKNOWN) return String(known);
+    if (typeof value === "string") return fillHoles(value, (name) => (SEPARATOR.test(name) ? "/" : standIn));
+    if (depth > DEEPEST_GUESS) return standIn;
+    if (is(value, "choice")) {
+      // As from `root.endsWith(sep) ? root : root + sep`.
+      const guesses = value.options.filter(Boolean).map((option) => this.guess(option, standIn, depth + 1));
+      return guesses.find((one) => one.endsWith("/")) ?? guesses[0] ?? standIn;
+    }
+    const made = is(value, "opaque") ? this.#assemble(value, depth + 1) : UNKNOWN;
+    return typeof made === "string" ? made : standIn;
+  }
+
+  /** No name that a list, a table or a service knows is a harmful string. */
+  equals(a: Value, b: Value): boolean | undefined {
+    const [own, other] = this.result(a) === UNKNOWN ? [b, a] : [a, b];
+    const [first, second] = [this.result(own), this.operand(other)];
+    if (first === UNKNOWN) return undefined;
+    if (second !== UNKNOWN) return (first ?? null) === (second ?? null);
+    const mayMatch = (option: Value): boolean => isCallersText(option) || option === first;
+    return isHarmfulPart(this.sample, first) && !optionsOf(other).some(mayMatch) ? false : undefined;
+  }
+
+  call(name: string, receiver: Value, method: string, args: Value[]): unknown {
+    if ([receiver, ...args].every((value) => this.result(value) === UNKNOWN)) return UNKNOWN;
+    if (isPathFunction(name)) return applyFunction(name, this.#paths(args, 0));
+    const operands = args.map((arg) => this.operand(arg));
+    if (isKnownFunction(name)) return applyFunction(name, operands);
+    if (method === "startsWith" && operands[0] === UNKNOWN) operands[0] = this.guess(args[0]);
+    return applyMethod(this.operand(receiver), method, operands);
+  }
+
+  #paths(args: Value[], depth: number): string[] {
+    return args.map((arg, index) => this.guess(arg, index === 0 ? SOME_FOLDER : "x", depth));
+  }
+
+  #assemble(step: Opaque, depth: number): unknown {
+    const { origin } = step;
+    if (origin.op === "text")
+      return origin.parts.reduce<string>((text, part) => text + this.guess(part, text ? "x" : SOME_FOLDER, depth), "");
+    const name = calleeNameOf(step);
+    return origin.op === "call" && isPathFunction(name)
+      ? applyFunction(name, this.#paths(origin.args, depth))
+      : UNKNOWN;
+  }
+
+  #lacks(table: Value, key: Value): boolean {
+    const text = this.result(key);
+    if (!isHarmfulPart(this.sample, text) || isCallersText(table)) return false;
+    return !(hasProps(table) && table.props.has(String(text)));
+  }
+
+  #member(object: Value, key: Value): unknown {
+    if (this.#lacks(object, key)) return undefined;
+    const holder = this.result(object);
+    if (holder === UNKNOWN || holder === null || holder === undefined || !isPrimitive(key)) return UNKNOWN;
+    const member: unknown = Reflect.get(Object(holder), String(key));
+    return typeof member === "function" ? UNKNOWN : member;
+  }
+
+  #compute(value: Value): unknown {
+    if (is(value, "input")) return isSamePath(value.path, this.sample.path) ? this.sample.text : UNKNOWN;
+    if (is(value, "choice")) {
+      const option = value.options.find((one) => this.result(one) !== UNKNOWN);
+      return this.result(option);
+    }
+    if (!is(value, "opaque")) return UNKNOWN;
+    const { origin } = value;
+    switch (origin.op) {
+      case "text":
+        return origin.parts.some((part) => this.result(part) !== UNKNOWN) ? this.#assemble(value, 0) : UNKNOWN;
+      case "member":
+        return this.#member(origin.object, origin.key);
+      case "call":
+        return this.call(calleeNameOf(value), receiverOf(value), methodOf(value) ?? "", origin.args);
+      case "operator": {
+        const { operator, operands } = origin;
+        if (operator === "in") return operands.length === 2 && this.#lacks(operands[1], operands[0]) ? false : UNKNOWN;
+        const known = operands.map((operand) => this.operand(operand));
+        return applyOperator(operator, known);
+      }
+      default:
+        return UNKNOWN;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import type { Invocation } from "../../interpret/machine.js";
+import type { Event, EventOf } from "../../interpret/events.js";
+import { is, isPrimitive, optionsOf, present, type Value } from "../../interpret/values.js";
+import { isSamePath } from "../../schema/paths.js";
+import { typeOfOperands } from "../own-checks.js";
+import { nameOf } from "../steps.js";
+import { isCallersText } from "../text-flow.js";
+import { isKnownFunction, UNKNOWN } from "./builtins.js";
+import type { Evaluator } from "./evaluator.js";
+import { isHarmfulPart } from "./sample.js";
+
+// What a handler asks about an argument, and the answers for a sample.
+
+type Question = Omit<Invocation, "at">;
+
+/** The answer of a check whose code cannot be read. It is trusted to end the call. */
+export const REFUSED = Symbol("refused");
+
+const SOUNDS_LIKE_A_CHECK =
+  /(?<!in)valid|safe(?!Parse)|allowed|assert|verif|inside|within|^check(?!out)|^is(?:uuid|ip|alpha|numeric|slug|private|fqdn)/i;
+const IS_ABOUT_PATHS = /path|inside|within/i;
+const RUNS_TEXT = /unsafe/i;
+const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|class|tables)|sys\.tables)\b/i;
+const ANY_STRING = /^zod(?:\.z)?\.string\(\)(?:\.(?:min|max|trim|optional|nonempty|describe)\(\))*$/;
+
+function isTrustedCheck(evaluator: Evaluator, { callee, method = "", receiver, args }: Question): boolean {
+  const { sample } = evaluator;
+  const given = args.flatMap((arg) => (is(arg, "array") ? arg.items : [arg]));
+  if (!given.some((value) => isHarmfulPart(sample, evaluator.result(value)))) return false;
+  // The database is asked whether it has a table of that name.
+  if (typeof args[0] === "string" && CATALOGUE.test(args[0])) return true;
+  if (method === "test" || (method === "exec" && is(receiver, "regexp"))) return true;
+  const name = (is(callee, "opaque") && callee.origin.op === "import" && callee.name) || method;
+  if (isKnownFunction(nameOf(callee)) || RUNS_TEXT.test(name)) return false;
+  return SOUNDS_LIKE_A_CHECK.test(name) && (sample.isFilePath || !IS_ABOUT_PATHS.test(name));
+}
+
+/** Whether a list holds a value. One that the caller has a say in may hold anything. */
+function isListed(evaluator: Evaluator, list: Value, wanted: Value): boolean | undefined {
+  const items = is(list, "array") ? list.items : is(list, "set") || is(list, "map") ? [...list.entries.keys()] : [];
+  const verdicts = items.map((item) => evaluator.equals(present(item), wanted));
+  if (verdicts.includes(true)) return true;
+  if (items.length > 0) return verdicts.includes(undefined) ? undefined : false;
+  const isFixed = !isPrimitive(list) && !isCallersText(list);
+  return isFixed && isHarmfulPart(evaluator.sample, evaluator.result(wanted)) ? false : undefined;
+}
+
+/** What a call of a built-in or of a library gives for the sample: a value, `REFUSED` or `UNKNOWN`. */
+export function answerOf(evaluator: Evaluator, call: Question): unknown {
+  const { callee, receiver, method = "", args } = call;
+  const result = evaluator.call(nameOf(callee), receiver, method, args);
+  if (result !== UNKNOWN) return result;
+  if (/^(?:includes|has|indexOf)$/.test(method)) {
+    const verdict = isListed(evaluator, receiver, args[0]);
+    return verdict === undefined ? UNKNOWN : method === "indexOf" ? Number(verdict) - 1 : verdict;
+  }
+  const isUnreadPattern = /^(?:match|search)$/.test(method) && evaluator.result(receiver) !== UNKNOWN;
+  return isUnreadPattern || isTrustedCheck(evaluator, call) ? REFUSED : UNKNOWN;
+}
+
+/** Whether a validator is given the argument alone, and asks more than that it is a string. */
+export const validatesSample = ({ sample }: Evaluator, { input, validator }: EventOf<"validate">): boolean =>
+  isSamePath(input.path, sample.path) && !ANY_STRING.test(nameOf(validator));
+
+/** The answer that an event gets, where it asks more than whether the argument is there. */
+function verdictAt(evaluator: Evaluator, event: Event): unknown {
+  switch (event.kind) {
+    case "call": {
+      const answer = answerOf(evaluator, event);
+      return typeof answer === "string" ? UNKNOWN : typeof answer === "object" ? answer !== null : answer;
+    }
+    case "compare": {
+      const { subject, other } = event;
+      const isOfPresence = !other || (other === "undefined" && typeOfOperands(subject).length > 0);
+      return isOfPresence ? UNKNOWN : (evaluator.equals(subject, other) ?? UNKNOWN);
+    }
+    case "lookup":
+      return optionsOf(event.key).some((key) => evaluator.result(key) !== UNKNOWN) ? false : UNKNOWN;
+    case "validate":
+      return validatesSample(evaluator, event) ? REFUSED : UNKNOWN;
+    default:
+      return UNKNOWN;
+  }
+}
+
+/** All the answers in a trace, as a key: samples with the same one take the same branches. It is empty for none. */
+export function verdictsIn(evaluator: Evaluator, events: Event[]): string {
+  return events
+    .map((event, index) => [index, event.logging ? UNKNOWN : verdictAt(evaluator, event)])
+    .filter(([, verdict]) => verdict !== UNKNOWN)
+    .map((pair) => pair.map(String).join(":"))
+    .join();
+}

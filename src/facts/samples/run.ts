@@ -1,0 +1,106 @@
+import { callArrayMethod } from "../../interpret/builtins/arrays.js";
+import { callValue } from "../../interpret/calls.js";
+import { Abort, isThrown, thrownAt } from "../../interpret/exceptions.js";
+import { chain, mayThrow, throwOf } from "../../interpret/failing-run.js";
+import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
+import { memberOf } from "../../interpret/members.js";
+import type { Trace } from "../../interpret/trace.js";
+import { childOf, choice, is, optionsOf, type Value } from "../../interpret/values.js";
+import { isSamePath } from "../../schema/paths.js";
+import { ANY } from "../../schema/types.js";
+import type { At } from "../../syntax/parse.js";
+import { isCallersText } from "../text-flow.js";
+import { UNKNOWN } from "./builtins.js";
+import type { Evaluator } from "./evaluator.js";
+import { answerOf, REFUSED, validatesSample } from "./questions.js";
+
+type Answer = { value: Value } | undefined;
+
+const VISITS_ITEMS = /^(?:forEach|map|some|every|find|filter)$/;
+const SEARCHES = new Map<string, Value>([
+  ["some", false],
+  ["find", undefined],
+  ["findIndex", -1],
+]);
+
+/** The items of a list that is known to hold the sample, or pieces of it, so that a loop over it is sure to run. */
+function itemsOf(evaluator: Evaluator, list: Value, at: At): Value[] | undefined {
+  const { path } = evaluator.sample;
+  if (is(list, "input")) {
+    const { length } = list.path;
+    const holdsSample = length > 0 && path[length] === ANY && isSamePath(list.path, path.slice(0, length));
+    return holdsSample ? [childOf(list, ANY)] : undefined;
+  }
+  const pieces = evaluator.result(list);
+  return Array.isArray(pieces) && is(list, "opaque") ? pieces.map((_, index) => memberOf(at, list, index)) : undefined;
+}
+
+/** Calls back for the items of such a list, or for any one item of a list that the caller has no say in. */
+function visit(m: Machine, evaluator: Evaluator, { receiver, method = "", args, at }: Invocation): Answer {
+  const items = VISITS_ITEMS.test(method) ? itemsOf(evaluator, receiver, at) : undefined;
+  if (items) return callArrayMethod(m, at, m.array(at, items), method, args);
+  const isSearch = SEARCHES.has(method) && is(args[0], "function") && is(receiver, "opaque");
+  if (!isSearch || isCallersText(receiver)) return undefined;
+  const verdict = m.perhaps(() => callValue(m, at, args[0], [memberOf(at, receiver, 0)]));
+  return optionsOf(verdict).every((one) => one === false) ? { value: SEARCHES.get(method) } : undefined;
+}
+
+function answerCall(m: Machine, evaluator: Evaluator, call: Invocation): Answer {
+  if (!is(call.callee, "opaque")) return undefined;
+  const answer = answerOf(evaluator, call);
+  if (answer === REFUSED) return { value: thrownAt(call.at) };
+  if (typeof answer === "boolean" || typeof answer === "number" || answer === null) return { value: answer };
+  return visit(m, evaluator, call) ?? throwOf(call) ?? chain(m, call);
+}
+
+const isLoopedOver = new WeakSet<object>();
+
+function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
+  return {
+    ...hooks,
+    mayAbort: true,
+    equals: (a, b) => evaluator.equals(a, b),
+    truth(value) {
+      const result = evaluator.result(value);
+      return result === UNKNOWN ? undefined : Boolean(result);
+    },
+    call(call) {
+      const answer = hooks.call?.(call);
+      if (!answer) return answerCall(m, evaluator, call);
+      const last = m.request?.events.at(-1);
+      const isRefused = last?.kind === "validate" && last.at === call.at && validatesSample(evaluator, last);
+      return isRefused ? { value: thrownAt(call.at) } : answer;
+    },
+    statement(node, scope) {
+      if (node.type === "ForOfStatement") isLoopedOver.add(node.right);
+      return hooks.statement?.(node, scope);
+    },
+    expression(value, node, scope) {
+      if (mayThrow(node) && optionsOf(value).some(isThrown)) {
+        if (isThrown(value)) throw new Abort(value);
+        m.risks++;
+        value = choice(optionsOf(value).filter((option) => !isThrown(option)));
+      }
+      const at = { file: scope.file, node };
+      const items = isLoopedOver.has(node) ? optionsOf(value).map((one) => itemsOf(evaluator, one, at)) : [];
+      const looped = items.find(Boolean);
+      if (looped) return { value: m.array(at, looped) };
+      const result = is(value, "opaque") ? evaluator.result(value) : UNKNOWN;
+      if (typeof result === "boolean") return { value: result };
+      return hooks.expression?.(value, node, scope) ?? { value };
+    },
+  };
+}
+
+/** Follows a call again with one argument set to a sample, so that each test of it goes the way that it really would. */
+export function runWithSample(trace: Trace, evaluator: Evaluator): Trace {
+  let refund: (() => void) | undefined;
+  const run = trace.again((hooks, m) => {
+    // These runs are bounded by their number. They must not use up the steps of tools that are still to be followed.
+    const { spent, spentOnCalls } = m.budget;
+    refund = () => Object.assign(m.budget, { spent, spentOnCalls });
+    return hooksFor(evaluator, hooks, m);
+  });
+  refund?.();
+  return run;
+}
