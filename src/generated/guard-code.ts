@@ -43,9 +43,9 @@ export function hasUnion(schema: Schema): boolean {
 }
 
 export function tableCode(name: string, rows: string[], { language, checkJs, z }: Dialect): string {
-  const types = `<unknown, ${z}.ZodType>`;
-  const comment = language === "js" && checkJs ? `/** @type {Map${types}} */\n` : "";
-  return `${comment}const ${name} = new Map${language === "ts" ? types : ""}([${rows.join(",\n")}]);`;
+  const list = `[${rows.join(",\n")}]`;
+  if (language === "ts") return `const ${name} = new Map<unknown, ${z}.ZodType>(${list});`;
+  return `const ${name} = new Map(${checkJs ? `/** @type {[unknown, ${z}.ZodType][]} */ (${list})` : list});`;
 }
 
 /** The helpers that find a call's problems, put together. Undefined where the default will do. */

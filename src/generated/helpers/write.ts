@@ -69,7 +69,7 @@ async function codeOf(
   const codes = names.map((name) =>
     helperFor(usualName(name), options)
       .code.replace(/(?<![\w$.])\w+/g, (word) => locals.get(word) ?? word)
-      .replace(/\bz\.(?=\w)/g, () => (z ? `${z}.` : 'import("zod").'))
+      .replace(/(?<![\w`])z\.(?=\w)/g, () => (z ? `${z}.` : 'import("zod").'))
       .replace(/^(?=function |const |type )/m, isExported(name) ? "export " : ""),
   );
   const formatted = await options.format(codes.map((code) => `${SEPARATOR}\n${code}`).join("\n\n"));
@@ -112,20 +112,17 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
     (file.isModule
       ? (statements.findLast((one) => one !== exportList && !helpers.has(one))?.end ?? ast.comments?.[1]?.end ?? 0)
       : undefined);
+  // New constants stand in a row.
+  const isNewConstant = (index: number): boolean =>
+    /^(?:export )?const /m.test(codes[index] ?? "") && !declared.has(due[index] ?? "");
+  const gapAfter = (index: number): string => eol.repeat(isNewConstant(index) && isNewConstant(index + 1) ? 1 : 2);
   for (const [index, name] of due.entries()) {
     const [code, old] = [codes[index] as string, declared.get(name)];
     const next = kept.find((one) => rank(one.name) > rank(name));
     const before = next ? startOfHelper(next) : end === undefined ? options.offset : undefined;
-    // Constants that say the same kind of thing stand in a row.
-    const isInRow = /^(?:export )?const /m.test(code) && /^(?:export )?const /m.test(codes[index - 1] ?? "");
     if (old) splices.push({ start: startOfHelper(old), end: old.end, text: code });
-    else if (before !== undefined) splices.push({ start: before, end: before, text: code + eol + eol });
-    else
-      splices.push({
-        start: end ?? 0,
-        end: end ?? 0,
-        text: eol.repeat(isInRow && !declared.has(due[index - 1] ?? "") ? 1 : 2) + code,
-      });
+    else if (before !== undefined) splices.push({ start: before, end: before, text: code + gapAfter(index) });
+    else splices.push({ start: end ?? 0, end: end ?? 0, text: gapAfter(index - 1) + code });
   }
   for (const [helper, standing] of helpers) {
     const { name, node, declaration } = helper;

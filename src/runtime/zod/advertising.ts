@@ -28,5 +28,5 @@ export function withOwnKeysOnly<T extends z.ZodType>(object: T): T {
 
 /** After a plain `.refine()`, Zod 3 would advertise no properties. */
 export function refineObject<T extends z.ZodType>(object: T, ...checks: Check[]): T {
-  return withParsersOf(object, withChecks(object, ...checks));
+  return withParsersOf(object, withChecks(z.preprocess(ownKeysOnly, object), ...checks));
 }
