@@ -6,10 +6,12 @@ import { createProject, ROOT } from "./support/project.js";
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const block = (language) => read("README.md").split(`\`\`\`${language}\n`)[1].split("\n```")[0];
 
-test("the README's diff is part of what the example prints", () => {
+test("the README's diff has every line that the example changes, and those are few", () => {
   const { status, stdout } = createProject({}).node(join(ROOT, "examples/show-diff.js"));
   expect(status).toBe(0);
-  expect(stdout.split("\n")).toEqual(expect.arrayContaining(block("diff").split("\n").filter(Boolean)));
+  const changesIn = (diff) => diff.split("\n").filter((line) => /^(?:\+|-(?!--))/.test(line));
+  expect(changesIn(block("diff"))).toEqual(changesIn(stdout));
+  expect(stdout.match(/^\+(?!\+\+)/gm).length).toBeLessThanOrEqual(75);
 });
 
 test("the README's refusal is what the fixed example answers", async () => {
