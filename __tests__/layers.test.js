@@ -5,8 +5,12 @@ import { expect, test } from "vitest";
 import { parseSource } from "../src/syntax/parse.js";
 import { ROOT } from "./support/project.js";
 
+/** These import nothing else of ours, and the ID policy is made of their patterns. */
+const ZOD_HELPERS = join("runtime", "zod");
+
 /** Each folder of src/ imports only from those before it. */
 const LAYERS = [
+  ZOD_HELPERS,
   "schema",
   "workspace",
   "runtime",
@@ -31,7 +35,8 @@ const LAYERS = [
 
 const SOURCE = join(ROOT, "src");
 const FILES = readdirSync(SOURCE, { recursive: true }).filter((path) => /\.c?ts$/.test(path));
-const layerOf = (path) => LAYERS.indexOf(path.split(sep)[0].replace(/\.js$/, ".ts"));
+const layerOf = (path) =>
+  LAYERS.indexOf(path.startsWith(ZOD_HELPERS) ? ZOD_HELPERS : path.split(sep)[0].replace(/\.js$/, ".ts"));
 
 function specifierOf(node) {
   if (node.type === "TSImportType") return node.argument;

@@ -1,3 +1,4 @@
+import { refuseInput } from "../../src/runtime/zod/calls.js";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { writeGuard } from "../../src/fix/guard/write-guard.js";
@@ -44,7 +45,7 @@ async function guard(text, describeSlot = () => ({}), path = "/app/server.js") {
 
 /** The `handle` that some code declares. */
 const load = (code, parse = parseToolInput) =>
-  new Function("Note", "parseToolInput", `${code}\nreturn handle;`)(Note, parse);
+  new Function("Note", "parseToolInput", "refuseInput", `${code}\nreturn handle;`)(Note, parse, refuseInput);
 
 describe.each([
   ["the table", { kind: "table" }],

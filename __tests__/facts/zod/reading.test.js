@@ -1,3 +1,4 @@
+import { sourceOf } from "../../schema/support/compile.js";
 import { expect, test } from "vitest";
 import { harden } from "../../../src/schema/harden/harden.js";
 import { normaliseSchema } from "../../../src/schema/normalise.js";
@@ -49,7 +50,7 @@ test.each([
   );
   const project = serverProject(source);
   expect(await project.labels("open-object", "loose-id")).toEqual(["loose-id t id", "open-object t"]);
-  expect(await project.fix()).toContain(`${z}.object({ id: ${z}.string().regex(ID, ID_MESSAGE).max(1024) }).strict()`);
+  expect(await project.fix()).toContain(`${z}.object({ id: ${z}.string().refine(isId, ID_MESSAGE) }).strict()`);
 });
 
 test.each([
@@ -98,8 +99,8 @@ test.each([3, 4])("what the emitter writes for Zod %i reads as hardened", async 
   });
   const options = { zod, language: "js", formats: true, advertised: true };
   const declarations = emitZod([{ name: "S", schema: harden(schema, {}).schema }], options);
-  const code = declarations.map((declaration) => declaration.code).join("\n");
+  const code = sourceOf(declarations, options);
   expect(await looseIn(dispatcher(code, { t: "S" }))).toEqual([]);
   // The root is read, and not merely passed over as unknown.
-  expect(await looseIn(dispatcher(code.replaceAll(".regex(ID,", ".min(1,"), { t: "S" }))).toContain("loose-id id");
+  expect(await looseIn(dispatcher(code.replaceAll(".refine(isId,", ".min(1,"), { t: "S" }))).toContain("loose-id id");
 });

@@ -70,7 +70,7 @@ test("a shared string gets the pattern only where it is an ID", async () => {
   const prelude = "const id = z.string();\nconst A = z.object({ id });\nconst B = z.object({ title: id });";
   const text = await fixed(prelude, { a: "A", b: "B" });
   expect(text).toContain("const id = z.string();");
-  expect(text).toContain("{ id: id.regex(ID, ID_MESSAGE).max(1024) }");
+  expect(text).toContain("{ id: id.refine(isId, ID_MESSAGE) }");
   expect(text).toContain("{ title: id }");
 });
 
@@ -97,15 +97,15 @@ test.each([
   expect(await fixed(prelude, { add: { listed: "z.toJSONSchema(User)", handler } })).not.toContain("strict");
 });
 
-test("a pattern is declared once, under a free name, and used again by a later run", async () => {
+test("a test is imported once, under a free name, and used again by a later run", async () => {
   const prelude =
-    "const ID = 7;\nconst A = z.object({\n  aId: z\n    .string()\n    .describe('A'),\n  bId: z.string(),\n});";
+    "const isId = 7;\nconst A = z.object({\n  aId: z\n    .string()\n    .describe('A'),\n  bId: z.string(),\n});";
   const project = serverProject(dispatcher(prelude, { a: "A" }).replaceAll("\n", "\r\n"));
   project.write("server.js", (await project.fix()).replace("  bId:", "  cId: z.string(),\r\n  bId:"));
   const text = await project.fix();
-  expect(text.match(/const ID\d = /g)).toEqual(["const ID2 = "]);
-  expect(text).toContain("cId: z.string().regex(ID2, ID2_MESSAGE)");
-  expect(text).toContain("    .string()\r\n    .regex(ID2, ID2_MESSAGE)\r\n    .max(1024)\r\n    .describe('A')");
+  expect(text.match(/isId as \w+/g)).toEqual(["isId as isId2"]);
+  expect(text).toContain("cId: z.string().refine(isId2, ID_MESSAGE)");
+  expect(text).toContain("    .string()\r\n    .refine(isId2, ID_MESSAGE)\r\n    .describe('A')");
   expect(text).not.toMatch(/[^\r]\n/);
 });
 
@@ -135,13 +135,13 @@ const add = new (class extends Tool { constructor() { super(User); } })();`;
 test("an ID in a base that several tools extend gets its pattern there", async () => {
   const prelude = "const Base = z.object({ teamId: z.string() });\nconst More = Base.extend({ page: z.number() });";
   const text = await fixed(prelude, { a: "Base", b: "More" });
-  expect(text).toContain("const Base = z.object({ teamId: z.string().regex(ID, ID_MESSAGE).max(1024) }).strict();");
+  expect(text).toContain("const Base = z.object({ teamId: z.string().refine(isId, ID_MESSAGE) }).strict();");
 });
 
 test("an ID that only one of two tools requires gets the pattern that suits both", async () => {
   const prelude = "const Create = z.object({ teamId: z.string() });\nconst Update = Create.partial();";
   const project = serverProject(dispatcher(prelude, { create: "Create", update: "Update" }));
-  expect(await project.fix()).toContain("teamId: z.string().regex(OPTIONAL_ID, OPTIONAL_ID_MESSAGE)");
+  expect(await project.fix()).toContain("teamId: z.string().refine(orEmpty(isId), ID_MESSAGE)");
   expect(await project.labels("loose-id")).toEqual([]);
 });
 
