@@ -7,9 +7,9 @@ import { ROOT } from "./support/project.js";
 
 /** Each folder of src/ imports only from those before it. */
 const LAYERS = [
-  "runtime",
   "schema",
   "workspace",
+  "runtime",
   "syntax",
   "model",
   "interpret",

@@ -6,7 +6,7 @@ import type { Issue, Remedy } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
-import { FILE_PATH_RULE } from "../schema/harden/patterns.js";
+import { FILE_PATH_RULE } from "../schema/policy/id-forms.js";
 import { subjectOf } from "../schema/paths.js";
 import type { ArgumentPath } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
