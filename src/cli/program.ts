@@ -8,12 +8,21 @@ import { explainCommand } from "./explain-command.js";
 import { type RunFlags, runCommand } from "./run-command.js";
 import type { Terminal } from "./streams.js";
 import type { TraceFlags } from "./trace-command.js";
+import type { VerifyFlags } from "./verify-command.js";
 
 const EXIT_CODES = `
 Exit codes:
   0  nothing at or above --fail-on remains
   1  something does, or a dry run would change a file
   2  the job could not be done`;
+
+const VERIFY_EXIT_CODES = `
+Exit codes:
+  0  every bad call is refused, and no good call has changed
+  1  otherwise
+  2  the job could not be done`;
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function createProgram(terminal: Terminal, finish: (exitCode: number) => void): Command {
   const program = new Command("toolstrict")
@@ -80,6 +89,36 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
     });
 
   program
+    .command("verify")
+    .description("run a server where it can do no harm, and prove that it refuses bad calls and keeps good ones")
+    .usage("[options] -- node <script> [arguments...]")
+    .argument("[command...]", "the command that starts the server on stdio")
+    .option("--save <file>", "record the tools, the good calls and what each did")
+    .option("--against <file>", "compare with what --save recorded")
+    .option("--calls <file>", "also make these calls (JSON Lines), which must work")
+    .option("--env <NAME=VALUE>", "add to the server's empty environment (repeatable)", repeated)
+    .option("--skip-tool <name>", "do not call this tool (repeatable)", repeated)
+    .option("--error-pattern <regex>", "take matching answers for errors, though they lack isError")
+    .option("--timeout <seconds>", "how long to wait for an answer (default: 10)", Number)
+    .option("--no-check", "do not compare with the report of check")
+    .option("--config <file>", "use this file in place of toolstrict.config.json")
+    .addOption(choice("--format <name>", "the form of the report", ["text", "json", "markdown"]).default("text"))
+    .option("-o, --output <file>", "write the result to a file")
+    .option("--verbose", "list every tool and every failure")
+    .addHelpText(
+      "after",
+      examples(
+        "verify --save before.json -- node dist/index.js",
+        "verify --against before.json -- node dist/index.js",
+        "verify --env API_KEY=made-up -- node --import tsx src/index.ts",
+      ) + VERIFY_EXIT_CODES,
+    )
+    .action(async (command: string[], flags: VerifyFlags) => {
+      const { verifyCommand } = await import("./verify-command.js");
+      finish(await verifyCommand(command, flags, terminal));
+    });
+
+  program
     .command("explain")
     .description("describe a rule, or list them all")
     .argument("[rule]", "a rule's id or code")
@@ -123,7 +162,6 @@ function withRunOptions(command: Command): Command {
 }
 
 function withSelectionOptions(command: Command): Command {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const commaList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.trim().split(/\s*,\s*/)];
   return command
     .argument("[paths...]", "files and folders (default: .)")

@@ -25,7 +25,7 @@ function matches(pattern: string, text: string): boolean {
   return new RegExp(`^${parts.join(".*")}$`, "s").test(text);
 }
 
-function selects({ tool = "*", property }: ArgumentSelector, name: string, path: ArgumentPath): boolean {
+export function selects({ tool = "*", property }: ArgumentSelector, name: string, path: ArgumentPath): boolean {
   const keys = path.filter((key) => key !== ANY);
   if (!matches(tool, name)) return false;
   if (property === undefined) return keys.length === 0;

@@ -71,7 +71,7 @@ function packageTable({ packages }: Report, limit: number): string[] {
 }
 
 /** Escapes do not stop GitHub's links and mentions, but a code span does: anything but plain prose goes in one. */
-function text(raw: string): string {
+export function text(raw: string): string {
   const line = brief(raw);
   const parts = line.split("`");
   const isPlain =
@@ -81,7 +81,7 @@ function text(raw: string): string {
   return isPlain ? parts.map((part, index) => (index % 2 ? part : part.replaceAll("_", "\\_"))).join("`") : code(raw);
 }
 
-function code(raw: string): string {
+export function code(raw: string): string {
   const line = brief(raw);
   const longest = Math.max(0, ...Array.from(line.matchAll(/`+/g), ([run]) => run.length));
   const fence = "`".repeat(longest + 1);
