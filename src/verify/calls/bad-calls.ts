@@ -12,6 +12,7 @@ interface Slot {
   name: string;
   /** The schemas on the way to it. One that recurs is not entered again. */
   outer: Schema[];
+  isOptional?: boolean;
   /** A good value for it, where one is known. */
   known?: Json;
   /** The arguments of a call that is good but for this value. */
@@ -40,7 +41,9 @@ export function deriveBadCalls(
       );
       if (good === undefined || good === null) continue;
       for (const { kind, values, key } of faultsOf(shape, good, slot.field === "")) {
-        const args = values.map(slot.fill).find((candidate) => kind === "prototype-key" || !allows(candidate));
+        // Some clients send "" for a field that they leave out, and a server may allow for them.
+        const sent = slot.isOptional ? values.filter((value) => value !== "") : values;
+        const args = sent.map(slot.fill).find((candidate) => kind === "prototype-key" || !allows(candidate));
         const text = JSON.stringify(args);
         if (args && !calls.has(text))
           calls.set(text, { name: tool, arguments: args, kind, field: join(slot.field, key) });
@@ -58,20 +61,19 @@ function slotsIn(slot: Slot, shape: SchemaObject, good: Json): Slot[] {
   const outer = [...slot.outer, slot.schema];
   if (Array.isArray(good)) {
     return good.slice(0, tupleOf(shape).length + 1).map((known, index) => ({
-      ...{ schema: itemOf(shape, index), field: `${slot.field}[${index}]`, name: slot.name, outer, known },
+      schema: itemOf(shape, index), field: `${slot.field}[${index}]`, name: slot.name, outer, known,
       fill: (value) => slot.fill(good.with(index, value)),
     }));
   }
   if (!isJsonObject(good)) return [];
   const rest = typeof shape.additionalProperties === "object" ? { sample: shape.additionalProperties } : {};
   return Object.entries({ ...rest, ...shape.properties }).map(([name, schema]) => ({
-    ...{
-      schema,
+    schema,
       field: join(slot.field, name),
       name,
       outer,
-      known: Object.hasOwn(good, name) ? good[name] : undefined,
-    },
+      isOptional: !shape.required?.includes(name),
+    known: Object.hasOwn(good, name) ? good[name] : undefined,
     fill: (value) => slot.fill({ ...good, [name]: value }),
   }));
 }

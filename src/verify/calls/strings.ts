@@ -4,6 +4,7 @@ import { isIdName } from "../../schema/harden/ids.js";
 import { getOwn } from "../../schema/json.js";
 import { compilePattern } from "../../schema/patterns.js";
 import type { SchemaObject } from "../../schema/types.js";
+import { SAMPLE_FILE } from "../sandbox/scratch.js";
 
 const UUID = "3f2b8c1e-7a4d-4e9b-a6c5-0d1e2f3a4b5c";
 const URL = "https://example.com/page";
@@ -31,7 +32,7 @@ const BY_NAME: [RegExp, string][] = [
   [/ur[il]s?$|link$/i, URL],
   [/e_?mails?$/i, BY_FORMAT.email!],
   [/(?:^|_)dates?$|Dates?$/, BY_FORMAT.date!],
-  [/(?:path|file|filename)s?$/i, "sample.txt"],
+  [/(?:path|file|filename)s?$/i, SAMPLE_FILE],
 ];
 
 /** Forms of real IDs, which a pattern that is too tight would refuse. */

@@ -62,9 +62,10 @@ const opensToWrite = (flags: unknown): boolean =>
 
 /** Node's permissions follow links, so one in the scratch folder would be a way out of it. */
 function withoutLinks([from, to, ...rest]: unknown[]): unknown[] {
-  const options = rest.find((arg) => typeof arg === "object");
-  const isNoLink = (source: string): boolean => !fs.lstatSync(source).isSymbolicLink();
-  return [from, to, { ...options, filter: isNoLink }, ...rest.filter((arg) => typeof arg === "function")];
+  const options = rest.find((arg) => typeof arg === "object") as fs.CopyOptions | undefined;
+  const filter: fs.CopyOptions["filter"] = (source, target) =>
+    !fs.lstatSync(source).isSymbolicLink() && (options?.filter?.(source, target) ?? true);
+  return [from, to, { ...options, filter }, ...rest.filter((arg) => typeof arg === "function")];
 }
 
 /** `node:sqlite` opens its file without asking Node's permissions. */

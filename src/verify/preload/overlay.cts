@@ -1,5 +1,5 @@
 // Copy on write. The server reads the real disk, and what it writes lands in the scratch folder, where it finds it
-// again. Its working directory starts empty, and a file that is not there is read from the project.
+// again. A file that is not in its working directory is read from the project.
 import fs = require("node:fs");
 import path = require("node:path");
 import settings = require("./settings.cjs");

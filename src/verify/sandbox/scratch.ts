@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { ancestors } from "../../workspace/paths.js";
+
+/** Good calls name this file, so that a tool which reads one has something to read. */
+export const SAMPLE_FILE = "sample.txt";
 
 export type Scratch = ReturnType<typeof createScratch>;
 
@@ -17,6 +20,7 @@ export function createScratch(project: string) {
   }
   const scratch = join(level, "scratch");
   const folder = (name: string): string => (mkdirSync(join(scratch, name), { recursive: true }), join(scratch, name));
+  writeFileSync(join(folder("work"), SAMPLE_FILE), "sample\n");
   return {
     scratch,
     work: folder("work"),
