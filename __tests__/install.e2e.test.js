@@ -55,6 +55,7 @@ const INVOCATIONS = {
   check: { args: [], status: 1, says: "unvalidated-input" },
   fix: { args: ["--dry-run"], status: 1, says: /\S/ },
   trace: { args: ["act"], status: 0, says: "act" },
+  verify: { args: ["--", "node", "server.js"], status: 1, says: "act" },
   explain: { args: ["loose-id"], status: 0, says: "# loose-id" },
   convert: { args: ["schema.json"], status: 0, says: "z.string()" },
 };
@@ -123,7 +124,7 @@ describe.each([
     const { args, status, says } = INVOCATIONS[name];
     const { root } = createProject({ "server.js": SERVER, "schema.json": `{ "type": "string" }` });
     const bin = installed(".bin/toolstrict");
-    const result = spawnSync(bin, [name, ...args, ...flags], { cwd: root, env, encoding: "utf8" });
+    const result = spawnSync(bin, [name, ...flags, ...args], { cwd: root, env, encoding: "utf8" });
     expect(result.stderr).not.toMatch(/^error/m);
     expect(result.status).toBe(status);
     expect(result.stdout).toMatch(says);

@@ -43,14 +43,19 @@ await server.connect(new StdioServerTransport());
 
 const root = mkdtempSync(join(tmpdir(), "toolstrict-bench-"));
 const toolstrict = (...args) =>
-  spawnSync(process.execPath, [here("../dist/bin/toolstrict.js"), ...args], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 });
+  spawnSync(process.execPath, [here("../dist/bin/toolstrict.js"), ...args], {
+    cwd: root,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
 
 function timed(flag, expected) {
   const start = performance.now();
   const { stdout, stderr } = toolstrict("verify", flag, "before.json", "--format", "json", "--", "node", "server.js");
   const seconds = Number(((performance.now() - start) / 1000).toFixed(1));
   const { summary } = JSON.parse(stdout || "{}");
-  if (summary?.protected !== expected || summary.broken > 0) throw new Error(`Wrong verdict: ${stderr || JSON.stringify(summary)}`);
+  if (summary?.protected !== expected || summary.broken > 0)
+    throw new Error(`Wrong verdict: ${stderr || JSON.stringify(summary)}`);
   if (seconds >= LIMIT_SECONDS) process.exitCode = 1;
   return { seconds, "bad calls": summary.badCalls, "good calls": summary.goodCalls, protected: summary.protected };
 }

@@ -5,7 +5,7 @@ import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createProject } from "../support/project.js";
+import { CURRENT, createProject } from "../support/project.js";
 import { object, savedOutcomes, serverOf, startVerify, verify } from "./support.js";
 
 /** Other Node executables to contain, beside the one that runs the tests. */
@@ -121,6 +121,18 @@ test.each(NODES)("nothing gets out of the server, and all that it tried is recor
     sqlite: { text: "stored" },
     environment: { text: "A,HOME,PATH,TMPDIR" },
   });
+});
+
+test.each(NODES)("a TypeScript server runs under tsx, and still starts no other process: %s", async (node) => {
+  const tools = {
+    lazy: [NONE, 'return say((await import("./colour.js")).Colour.Red);'],
+    exec: [NONE, 'await promisify(cp.exec)("echo > " + beside("new.txt"));'],
+  };
+  const files = { "src/index.ts": serverOf(tools, HEAD), "src/colour.ts": 'export enum Colour { Red = "red" }' };
+  const project = createProject(files, { dependencies: { ...CURRENT, tsx: "tsx" } });
+  await verify(project, "--no-check", "--save", "saved.json", "--", node, "--import", "tsx", "src/index.ts");
+  expect(savedOutcomes(project)).toMatchObject({ lazy: { text: "red", effects: [] }, exec: { ending: "error" } });
+  expect(readdirSync(join(project.root, "src"))).toEqual(["colour.ts", "index.ts"]);
 });
 
 test.each([

@@ -234,3 +234,11 @@ test("the API gives the same report, and rejects with a ServerError", () => {
     expect.stringContaining("0 of 1 tool protected."),
   ]);
 });
+
+test("the example ends with the proof", () => {
+  const { status, stdout } = createProject({}).node(join(ROOT, "examples/show-proof.js"));
+  expect(status).toBe(0);
+  expect(stdout).toMatch(
+    /1 of 1 tool protected \(0 before\)\. 7 of 7 bad calls refused\. 5 of 5 good calls unchanged\.\n$/,
+  );
+});

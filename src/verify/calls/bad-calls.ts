@@ -61,7 +61,11 @@ function slotsIn(slot: Slot, shape: SchemaObject, good: Json): Slot[] {
   const outer = [...slot.outer, slot.schema];
   if (Array.isArray(good)) {
     return good.slice(0, tupleOf(shape).length + 1).map((known, index) => ({
-      schema: itemOf(shape, index), field: `${slot.field}[${index}]`, name: slot.name, outer, known,
+      schema: itemOf(shape, index),
+      field: `${slot.field}[${index}]`,
+      name: slot.name,
+      outer,
+      known,
       fill: (value) => slot.fill(good.with(index, value)),
     }));
   }
@@ -69,10 +73,10 @@ function slotsIn(slot: Slot, shape: SchemaObject, good: Json): Slot[] {
   const rest = typeof shape.additionalProperties === "object" ? { sample: shape.additionalProperties } : {};
   return Object.entries({ ...rest, ...shape.properties }).map(([name, schema]) => ({
     schema,
-      field: join(slot.field, name),
-      name,
-      outer,
-      isOptional: !shape.required?.includes(name),
+    field: join(slot.field, name),
+    name,
+    outer,
+    isOptional: !shape.required?.includes(name),
     known: Object.hasOwn(good, name) ? good[name] : undefined,
     fill: (value) => slot.fill({ ...good, [name]: value }),
   }));

@@ -40,7 +40,11 @@ export async function launch({ command, project, env }: Launch): Promise<Sandbox
   const flags = containingFlags(command, folders);
   const { scratch, work, elsewhere } = folders;
   const settings: Settings = {
-    project, scratch, work, elsewhere, flags,
+    project,
+    scratch,
+    work,
+    elsewhere,
+    flags,
     parent: process.pid,
     stub: folders.stub,
     journal: JOURNAL_DESCRIPTOR,
