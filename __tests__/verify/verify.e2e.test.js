@@ -17,7 +17,9 @@ test("an open server fails, passes once fixed, and fails again when a good call 
   );
   expect(before.stdout).toMatch(/open_note +0\/7 +5 +not protected/);
 
+  const saved = project.read("saved.json");
   expect(project.toolstrict("fix").status).toBe(0);
+  expect(project.read("saved.json")).toBe(saved);
   const { status, report } = await verify(project, "--against", "saved.json");
   expect(status).toBe(0);
   expect(report).toMatchObject({

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { JsonFileError, readJsonFile } from "../config/json-file.js";
+import { JsonFileError, parseJson, readJsonFile } from "../config/json-file.js";
 import { isJsonObject, sortedJson } from "../schema/json.js";
 import type { Json } from "../schema/types.js";
 import { causeOf } from "../workspace/paths.js";
@@ -45,21 +45,22 @@ export function readSavedRun(file: string, name: string): SavedRun {
       `has format version ${JSON.stringify(data.version)}, and this toolstrict reads ${VERSION}`,
     );
   }
-  if (typeof data.protected !== "number" || !isList(data.tools, isTool) || !isList(data.calls, isCall)) {
+  const tools = typeof data.list === "string" ? parseJson(data.list, `the list in ${name}`) : undefined;
+  if (typeof data.protected !== "number" || !isList(tools, isTool) || !isList(data.calls, isCall)) {
     throw new JsonFileError(name, "is damaged. Save it again from the code as it was before the change");
   }
-  return data as unknown as SavedRun;
+  return { protected: data.protected, tools, calls: data.calls } as unknown as SavedRun;
 }
 
 export function writeSavedRun(file: string, name: string, run: SavedRun, secrets: Secrets): void {
+  const { tools, ...rest } = mapText(run, secrets.hide);
+  // The list is kept as text. As objects, `fix` would take it for tool definitions of the project and tighten it.
+  const data = { format: FORMAT, version: VERSION, ...rest, list: JSON.stringify(tools) };
   const draft = `${file}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(file), { recursive: true });
     try {
-      writeFileSync(
-        draft,
-        `${JSON.stringify({ format: FORMAT, version: VERSION, ...mapText(run, secrets.hide) }, null, 2)}\n`,
-      );
+      writeFileSync(draft, `${JSON.stringify(data, null, 2)}\n`);
       renameSync(draft, file);
     } finally {
       rmSync(draft, { force: true });

@@ -30,7 +30,7 @@ const BY_FORMAT: Record<string, string> = {
 
 const BY_NAME: [RegExp, string][] = [
   [/ur[il]s?$|link$/i, URL],
-  [/e_?mails?$/i, BY_FORMAT.email!],
+  [/e_?mails?$|^(?:to|b?cc|recipients?)$/i, BY_FORMAT.email!],
   [/(?:^|_)dates?$|Dates?$/, BY_FORMAT.date!],
   [/(?:path|file|filename)s?$/i, SAMPLE_FILE],
 ];
