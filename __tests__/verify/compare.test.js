@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { isSameOutcome } from "../../src/verify/compare.js";
 import { listChanges } from "../../src/verify/list-changes.js";
+import { Secrets } from "../../src/verify/secrets.js";
 import { steadyText } from "../../src/verify/steady-text.js";
 import { object } from "./support.js";
 
@@ -46,4 +47,10 @@ test("changes to the list name tools, fields and what is newly required", () => 
     newlyRequired: ["act: fresh", "act: rows[].a"],
     fieldsChanged: ["act: id (+pattern)"],
   });
+});
+
+test("a common setting is not taken for a secret", () => {
+  const secrets = new Secrets();
+  secrets.add({ LOG_LEVEL: "error", RETRIES: "3", TOKEN: "s3cret" });
+  expect(secrets.hide("error 3: s3cret")).toBe("error 3: {{env:TOKEN}}");
 });

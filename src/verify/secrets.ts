@@ -2,6 +2,8 @@ import { UsageError } from "../workspace/usage-error.js";
 
 /** Shorter values, such as `1`, are in every text by chance. */
 const SHORTEST = 4;
+/** Settings that tell nothing, and are also ordinary words of an answer. */
+const COMMON = /^(?:true|false|null|error|warn|warning|info|debug|test|development|production)$/i;
 const PLACEHOLDER = /\{\{env:([^{}]+?)(?::(url|json|base64))?\}\}/g;
 
 const ENCODINGS = {
@@ -46,7 +48,7 @@ export class Secrets {
   }
 }
 
-const isTelling = (value: string): boolean => value.length >= SHORTEST && !/^(?:true|false|null)$/i.test(value);
+const isTelling = (value: string): boolean => value.length >= SHORTEST && !COMMON.test(value);
 
 /** A copy of a JSON value in which each key and string has gone through `change`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
