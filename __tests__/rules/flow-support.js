@@ -79,3 +79,12 @@ export function typeErrors(project) {
   project.write("tsconfig.json", JSON.stringify({ compilerOptions }));
   return project.typeErrors();
 }
+
+/** The names of the handlers that a rule reports, where each is a body that has one free string, `text`. */
+export async function reported(rule, bodies, head) {
+  const tools = Object.entries(bodies).map(([name, body]) => [
+    name,
+    ["z.strictObject({ text: z.string(), list: z.array(z.string()) })", `const { text, list } = args; ${body}`],
+  ]);
+  return Object.keys(await outcomes(zodServer(Object.fromEntries(tools), head), rule)).sort();
+}

@@ -10,8 +10,8 @@ import { argumentAt } from "./usage.js";
 /** With several endings, since a schema may ask for one. */
 export const TRAVERSALS = ["", ".md", ".json", ".txt", ".png", ".pdf", ".csv"].map((ending) => `../../a${ending}`);
 
-/** The first is deep enough to leave a folder from below it. The second is what one pass of removing `../` leaves. */
-const CLIMBS = [`${"../".repeat(5)}a`, "....//a"];
+/** Two are deep enough to leave a folder from below it. The last climbs once `../` has been removed from it. */
+const CLIMBS = [`${"../".repeat(5)}a`, `a/${"../".repeat(6)}a`, "....//a"];
 const climbs = (text: string): boolean => /(?:^|\/)\.\.\//.test(text);
 
 const HARMFUL = {
@@ -31,7 +31,7 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
   for (const sink of sinksOf(trace).filter((one) => one.kind === kind)) {
     for (const hole of sink.holes) {
       const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
-      const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 1);
+      const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
       if (paths.length === 0 || !tried.some((text) => reaches(trace, sink, hole, text, isHarmful))) continue;
       const flow = { ...argumentAt(sink.call.at, hole.input), expression: hole.expression };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { fillHoles } from "../interpret/holes.js";
 import { heldIn } from "../interpret/provenance.js";
 import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
@@ -13,7 +14,7 @@ export interface Hole {
   path: ArgumentPath;
   /** The text that comes before it. */
   before: string;
-  /** The calls that may have changed it on the way, last first: `replace`, `split` and `JSON.stringify`. */
+  /** The calls that may have changed it on the way, last first: `replace`, `split`, `basename` and `JSON.stringify`. */
   steps: Opaque[];
   /** The expression of a template that it stands in, where that is the argument and nothing else. */
   expression?: At;
@@ -24,7 +25,9 @@ const LONGEST_CONTEXT = 4000;
 const DEEPEST_STEP = 400;
 
 const KEEPS_ARGUMENTS =
-  /^(?:String|encodeURI|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|dirname))$/;
+  /^(?:String|encodeURI|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|normalize|dirname))$/;
+const RESOLVE = /^path\b.*\.resolve$/;
+const BASE_NAME = /^path\b.*\.basename$/;
 const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join|filter)$/;
 const REMOVES = /^(?:replace|replaceAll|split)$/;
 const URL_CLASS = /^(?:url\.)?URL$/;
@@ -76,7 +79,10 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     const [name, method, receiver] = [calleeNameOf(step), methodOf(step) ?? "", receiverOf(step)];
     const [first, second] = origin.args;
     if (KEEPS_ARGUMENTS.test(name)) return inTurn(origin.args);
-    if (REAL_PATH.test(name)) return inTurn([first]);
+    // An absolute path does not start with the argument, whatever that is.
+    if (RESOLVE.test(name)) return inTurn([UNKNOWN_PART, ...origin.args]);
+    if (REAL_PATH.test(name)) return inTurn([UNKNOWN_PART, first]);
+    if (BASE_NAME.test(name)) return changed(first);
     if (URL_CLASS.test(name)) return inTurn(second === undefined ? [first] : [second, "/", first]);
     if (name === "JSON.stringify") heldIn(first).filter(isTainted).forEach(changed);
     if (method === "join" && is(receiver, "input"))
@@ -104,6 +110,7 @@ function throughStep(text: string, step: Opaque): string {
   const [pattern, replacement] = step.origin.op === "call" ? step.origin.args : [];
   const method = methodOf(step);
   if (calleeNameOf(step) === "JSON.stringify") return JSON.stringify(text);
+  if (BASE_NAME.test(calleeNameOf(step))) return posix.basename(text);
   if (typeof pattern !== "string" && !is(pattern, "regexp")) return "";
   const sought = typeof pattern === "string" ? pattern : compiled(pattern);
   const isPlain = method !== "split" && typeof replacement === "string";

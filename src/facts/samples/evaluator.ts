@@ -106,7 +106,11 @@ export class Evaluator {
   }
 
   #compute(value: Value): unknown {
-    if (is(value, "input")) return isSamePath(value.path, this.sample.path) ? this.sample.text : UNKNOWN;
+    if (is(value, "input")) {
+      const { path, text } = this.sample;
+      const isFirstCharacter = value.path.at(-1) === "0" && isSamePath(value.path.slice(0, -1), path);
+      return isSamePath(value.path, path) ? text : isFirstCharacter ? text.charAt(0) : UNKNOWN;
+    }
     if (is(value, "choice")) {
       const option = value.options.find((one) => this.result(one) !== UNKNOWN);
       return this.result(option);

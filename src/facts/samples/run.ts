@@ -49,7 +49,8 @@ function answerCall(m: Machine, evaluator: Evaluator, call: Invocation): Answer 
   if (!is(call.callee, "opaque")) return undefined;
   const answer = answerOf(evaluator, call);
   if (answer === REFUSED) return { value: thrownAt(call.at) };
-  if (typeof answer === "boolean" || typeof answer === "number" || answer === null) return { value: answer };
+  const isPosition = typeof answer === "number" && call.method === "indexOf";
+  if (typeof answer === "boolean" || isPosition || answer === null) return { value: answer };
   return visit(m, evaluator, call) ?? throwOf(call) ?? chain(m, call);
 }
 

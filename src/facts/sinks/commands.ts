@@ -23,6 +23,13 @@ const INTERPRETERS: [program: RegExp, option: RegExp, SinkKind][] = [
 /** Common options that take no value, so that the word after one is read afresh. */
 const SWITCH =
   /^--(?:no-[\w-]+|oneline|stat|numstat|name-only|name-status|cached|staged|all|force|hard|soft|quiet|silent|verbose|json|porcelain|recursive|graph|patch)$|=/;
+const SEARCH_SWITCHES = /^-[cEFHhIiLlNnoPqRrSsuvwx]+$|^--(?:ignore-case|line-number|hidden|fixed-strings)$/;
+const SHORT_SWITCHES = new Map([
+  ["git", /^-[adDfpqsuv]$/],
+  ["grep", SEARCH_SWITCHES],
+  ["rg", SEARCH_SWITCHES],
+  ["curl", /^-[fIiLSsv]+$/],
+]);
 
 /** The name of a program, from its path or else from the code that works that out, as `adb` from `getAdbPath()`. */
 function programNamed(value: Value): string {
@@ -49,18 +56,20 @@ function scriptSinks(call: Call, words: Value[]): Sink[] {
   });
 }
 
-const isOptionValue = (items: Value[], index: number): boolean => {
+function isOptionValue(program: string, items: Value[], index: number): boolean {
   // An option that is only sometimes there does not own a word that always is.
   const isSure = !mayBeMissing(items[index]);
   const previous = items.slice(0, index).findLast((item) => !isSure || !mayBeMissing(item));
-  return isWord(previous, /^-./) && !isWord(previous, SWITCH);
-};
+  return (
+    isWord(previous, /^-./) && !isWord(previous, SWITCH) && !isWord(previous, SHORT_SWITCHES.get(program) ?? SWITCH)
+  );
+}
 
 /** The words that `adb shell` and `ssh` join with spaces, and give to a shell on the other side. */
 function remoteWords(program: string, items: Value[]): Value[] {
   const last = items.findIndex((item, index) =>
     program === "ssh"
-      ? !isWord(item, /^-/) && !isOptionValue(items, index)
+      ? !isWord(item, /^-/) && !isOptionValue(program, items, index)
       : program === "adb" && isWord(item, /^(?:shell|exec-out)$/),
   );
   return last < 0 ? [] : items.slice(last + 1);
@@ -73,10 +82,10 @@ const isSplitOnSpaces = ({ steps }: Hole): boolean =>
   });
 
 /** The holes at the start of a word that the program would read as an option if it began with a dash. */
-function optionHoles(items: Value[]): Hole[] {
+function optionHoles(program: string, items: Value[]): Hole[] {
   const end = items.findIndex((item) => isWord(item, /^--(?:end-of-options)?$/));
   return (end < 0 ? items : items.slice(0, end))
-    .flatMap((item, index) => (isOptionValue(items, index) ? [] : spell(item).holes))
+    .flatMap((item, index) => (isOptionValue(program, items, index) ? [] : spell(item).holes))
     .filter(({ before, steps }) => before === "" && steps.every((step) => methodOf(step) !== "split"));
 }
 
@@ -97,7 +106,7 @@ function listSinks(call: Call, command: Value, list: Value): Sink[] {
     { kind: "remote-shell", call, program, holes: joined },
     ...scriptSinks(call, [command, ...local]),
     { kind: "words", call, program, holes: split.map((hole) => ({ ...hole, steps: [] })) },
-    { kind: "option", call, program, holes: optionHoles(local) },
+    { kind: "option", call, program, holes: optionHoles(program, local) },
   ];
 }
 

@@ -1,7 +1,9 @@
 import { moduleOf, sourcesOf } from "../../interpret/provenance.js";
 import { is, optionsOf, ownValue, type Opaque, type Value } from "../../interpret/values.js";
+import { lastName, parentOf } from "../../syntax/ast.js";
+import type { At } from "../../syntax/parse.js";
 import { isRecorded, onlyComputes } from "../early-use.js";
-import { calleeNameOf, methodOf } from "../steps.js";
+import { calleeNameOf, methodOf, nameOf } from "../steps.js";
 import { spell } from "../text-flow.js";
 import { sinkOf, type Call, type Sink } from "./sink.js";
 
@@ -53,8 +55,16 @@ function textsGivenToDriver({ callee, method = "", args: [first] }: Call): Value
   return DRIVER.test(moduleOf(callee) ?? "") ? plain : plain.filter((text) => STATEMENT.test(spell(text).text));
 }
 
+/** As in `body: JSON.stringify(…)`. JSON anywhere else is more likely the tool's answer. */
+function isRequestBody(at: At): boolean {
+  const { node } = parentOf(at);
+  const name = node.type === "ObjectProperty" ? node.key : node.type === "VariableDeclarator" ? node.id : undefined;
+  return name !== undefined && /(?:body|payload|postData)$/i.test(lastName(name) ?? "");
+}
+
 function isSending(call: Call): boolean {
   const { callee, receiver, method = "" } = call;
+  if (nameOf(callee) === "JSON.stringify") return isRequestBody(call.at);
   const isLocal =
     is(receiver, "array") ||
     is(receiver, "map") ||

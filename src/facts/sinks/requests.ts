@@ -1,4 +1,3 @@
-import { moduleOf } from "../../interpret/provenance.js";
 import { is, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 import { nameOf } from "../steps.js";
 import { spell, UNKNOWN_PART, type Hole } from "../text-flow.js";
@@ -7,7 +6,8 @@ import type { Call, Sink } from "./sink.js";
 /** Functions that take a whole URL. An instance of a client may have a base URL of its own. */
 const FETCHES =
   /^(?:fetch|(?:node|cross|isomorphic)-fetch|undici\.(?:fetch|request)|ofetch\.\$?o?fetch|https?\.(?:get|request)|(?:axios|got|ky|superagent)(?:\.(?:get|post|put|patch|delete|head|request))?)$/;
-const CLIENT = /^(?:axios|got|ky|ofetch|superagent|wretch)$/;
+const INSTANCE =
+  /^(?:axios|got|ky|ofetch)\b[\w.]*\.(?:create|extend)\(\)(?:\.(?:get|post|put|patch|delete|head|request))?$/;
 const VERB = /^(?:get|post|put|patch|delete|head|request|fetch|api)$/;
 const STORE = /cache|redis|store|map\b|lodash/i;
 const SCHEME = /^[a-z]+:\/\//i;
@@ -33,11 +33,7 @@ function mayBeRequest({ callee, receiver, method = "" }: Call, text: string): bo
 export function requestSinks(call: Call): Sink[] {
   const { callee, method = "", args } = call;
   const takesWholeUrl = FETCHES.test(nameOf(callee));
-  const isClient =
-    takesWholeUrl ||
-    (CLIENT.test(moduleOf(callee) ?? "") &&
-      /\(\)$/.test(nameOf(callee).replace(/\.\w+$/, "")) &&
-      (VERB.test(method) || nameOf(callee).endsWith("()")));
+  const isClient = takesWholeUrl || INSTANCE.test(nameOf(callee));
   if (!isClient && !VERB.test(method)) return [];
   const holes = urlsIn(args[0]).flatMap((url) => {
     const spelt = spell(url);

@@ -235,6 +235,7 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return { value: anyOf(at, passing(visit(m, at, array, args, isTrue))) };
     case "every": {
       const visits = visit(m, at, array, args);
+      if (visits.some(({ result, isSure }) => isSure && truthOf(result) === false)) return { value: false };
       return { value: visits.every(({ result }) => isTrue(result)) || operation(at, method, ...mapped(visits)) };
     }
     case "includes":

@@ -1,0 +1,98 @@
+import { expect, test } from "vitest";
+import { outcomes, reported, zodServer } from "./flow-support.js";
+
+const head = `import { execFile, execFileSync, execSync, spawn } from "node:child_process"; import { promisify } from "node:util";
+import fs from "node:fs"; import vm from "node:vm"; import path from "node:path"; import { execa, execaCommand } from "execa";
+import { NodeSSH } from "node-ssh"; import axios from "axios"; import { BigQuery } from "@google-cloud/bigquery";
+import { chromium } from "playwright"; import OpenAI from "openai";
+const run = promisify(execFile); const no = () => { throw new Error("no"); };`;
+
+async function expectOnly(open, closed) {
+  expect(await reported("interpolated-input", { ...open, ...closed }, head)).toEqual(Object.keys(open).sort());
+}
+
+test("a word that a program would read as an option", () =>
+  expectOnly(
+    {
+      plain: 'await run("git", ["log", text]);',
+      afterSwitch: 'spawn("git", ["diff", "--stat", text]);',
+      afterShortSwitch: 'spawn("rg", ["-n", text]);',
+      pushed: 'const words = ["log"]; if (text) words.push(text); await execa("git", words);',
+      spread: 'execFileSync("git", ["add", ...list]);',
+      range: 'execFileSync("git", ["diff", `${text}..HEAD`]);',
+      dashAllowed: 'if (!/^[\\w=/-]+$/.test(text)) no(); execFileSync("git", ["show", text]);',
+    },
+    {
+      ended: 'execFileSync("git", ["add", "--", text]);',
+      value: 'execFileSync("git", ["commit", "-m", text]);',
+      attached: 'execFileSync("git", ["log", `--author=${text}`]);',
+      resolved: 'execFileSync("git", ["add", path.resolve(text)]);',
+      inFolder: 'execFileSync("git", ["add", path.join(process.cwd(), text)]);',
+      refused: 'if (text.startsWith("-")) no(); execFileSync("git", ["show", text]);',
+      firstCharacter: 'if (text[0] === "-") no(); execFileSync("git", ["show", text]);',
+    },
+  ));
+
+test("a word for a remote shell, and a line that is split on spaces", () =>
+  expectOnly(
+    {
+      adb: 'execFileSync("adb", ["-s", "one", "shell", "am", "force-stop", text]);',
+      ssh: 'execFileSync("ssh", ["-p", "22", "box", `ls ${text}`]);',
+      client: "await new NodeSSH().execCommand(`ls ${text}`);",
+      container: 'spawn("docker", ["exec", "box", "sh", "-c", `ls ${text}`]);',
+      split: "const [program, ...rest] = `helm status ${text}`.split(/\\s+/); spawn(program, rest);",
+      splitWords: 'spawn("helm", `status ${text}`.split(" "));',
+      splitByLibrary: "await execaCommand(`helm status ${text}`);",
+    },
+    {
+      serial: 'execFileSync("adb", ["-s", text, "shell", "ls"]);',
+      quoted: 'execFileSync("ssh", ["box", `ls \'${text.replaceAll("\'", "")}\'`]);',
+      noSpaces: 'if (/\\s/.test(text)) no(); spawn("helm", `status x/${text}`.split(" "));',
+      callersCommand: 'const [program, ...rest] = text.split(" "); spawn(program, rest);',
+    },
+  ));
+
+test("the text of a program", () =>
+  expectOnly(
+    {
+      python: 'await run("python3", ["-c", `print("${text}")`]);',
+      node: 'spawn(process.execPath, ["-e", `require("${text}")`]);',
+      apple: 'await run("osascript", ["-e", `tell application "${text}" to quit`]);',
+      evaluated: "eval(`rows.${text}`);",
+      built: 'Function("row", "return row." + text)({});',
+      context: "vm.runInNewContext(`find('${text}')`, {});",
+      page: "const page = await (await chromium.launch()).newPage(); await page.evaluate(`document.querySelector('${text}')`);",
+      script: 'const file = "/tmp/a.py"; fs.writeFileSync(file, `print("${text}")`); await run("python3", [file]);',
+    },
+    {
+      literal: "eval(`find(${JSON.stringify(text)})`);",
+      argument: 'await run("python3", ["-c", "import sys; print(sys.argv[1])", `a${text}`]);',
+      passed: "const page = await (await chromium.launch()).newPage(); await page.evaluate((one) => one, text);",
+      callersProgram: 'await run("python3", ["-c", text]);',
+      savedOnly: 'fs.writeFileSync("out/a.py", `print("${text}")`);',
+    },
+  ));
+
+test("SQL, however it is sent", () => {
+  const sql = "`SELECT * FROM users WHERE name = '${text}'`";
+  return expectOnly(
+    {
+      body: `await fetch("https://db.example", { method: "POST", body: JSON.stringify({ query: ${sql} }) });`,
+      query: `await fetch(\`https://db.example/?q=\${encodeURIComponent(${sql})}\`);`,
+      client: `await axios.post("https://db.example", { statements: [{ sql: ${sql} }] });`,
+      job: `await new BigQuery().createQueryJob({ query: ${sql} });`,
+      command: `await run("sqlite3", ["a.db", ${sql}]);`,
+    },
+    {
+      returned: `return say(${sql});`,
+      logged: `console.error(${sql});`,
+      prose: "await new OpenAI().responses.create({ input: `Select one from ${text} where it fits` });",
+    },
+  );
+});
+
+test("an option is medium for a program that has harmful ones, and low for any other", async () => {
+  const tool = (program) => ["{ text: z.string() }", `execFileSync("${program}", ["show", args.text]);`];
+  const project = zodServer({ git: tool("git"), other: tool("todo") }, head);
+  expect(await outcomes(project, "interpolated-input")).toEqual({ git: "medium, no fix", other: "low, no fix" });
+});
