@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { Attached } from "../model/attached.js";
 import { ancestorsOf, boundNames, isCall, isFunction, isMember, keyName, lastName } from "../syntax/ast.js";
 import { callValue } from "./calls.js";
 import { construct } from "./classes.js";
@@ -24,9 +25,14 @@ function attempt(m: Machine, steps: number, run: () => unknown): void {
 }
 
 function runCallbacks(m: Machine): void {
-  for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS; index++) {
-    attempt(m, CALLBACK_STEPS, m.deferred[index] as () => void);
-  }
+  m.apart(undefined, () => {
+    for (let index = 0; index < m.deferred.length && index < MOST_CALLBACKS && !m.budget.isExhausted; index++) {
+      // Each has patience of its own, until the program has proved too large to be searched in full.
+      if (m.budget.abandoned.size === 0) m.fruitfulAt = m.steps;
+      m.within(CALLBACK_STEPS, m.deferred[index] as () => void);
+      m.since = m.branchSince = 0;
+    }
+  });
   m.deferred.length = 0;
 }
 
@@ -62,7 +68,7 @@ function nameOf(at: At): string | undefined {
   return parent && "key" in parent ? keyName(parent.key, false) : undefined;
 }
 
-const callsByFile = new WeakMap<SourceFile, Map<string, At[]>>();
+const callsByFile = new Attached<SourceFile, Map<string, At[]>>();
 
 /** A file's calls, by the last name of what they call. */
 function callsIn(file: SourceFile): Map<string, At[]> {
@@ -145,6 +151,11 @@ function evaluateAlone(m: Machine, at: At): void {
 
 /** Works out the given modules, then whatever else it takes for every watched node to be captured. */
 export function explore(m: Machine, paths: string[], watched: At[]): void {
+  for (const at of watched) {
+    for (const around of ancestorsOf(at).filter(isFunction)) {
+      if (!m.watchedIn.get(around)?.push(at.node)) m.watchedIn.set(around, [at.node]);
+    }
+  }
   for (const path of paths) loadModule(m, path);
   runCallbacks(m);
   // A sibling's factory calls this package's functions with the real server, so it goes first.
@@ -153,4 +164,5 @@ export function explore(m: Machine, paths: string[], watched: At[]): void {
   for (const at of [...ofSiblings, ...own]) if (!m.captures.has(at.node)) enterFunctionsAround(m, at, 0);
   enterCallersOfWrappers(m, watched);
   for (const at of own) if (!m.captures.has(at.node)) evaluateAlone(m, at);
+  m.budget.isSearching = false;
 }

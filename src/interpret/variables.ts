@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
 import { choice, isPrimitive, opaque, unknown, type Value } from "./values.js";
 import { willChange } from "./changes.js";
+import { join } from "./join.js";
 import { atOf, type Machine } from "./machine.js";
 import { mayHaveChanged } from "./mutability.js";
 import type { Scope } from "./scope.js";
@@ -24,6 +25,7 @@ export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Valu
   }
   if (binding.read) return binding.read();
   const { value } = binding;
+  if (!binding.isConstant) m.noteRead(binding);
   if (binding.isConstant || !isPrimitive(value) || !m.predatesRequest(binding)) return value;
   // State such as `let connected = false` may be anything by the time that a request comes.
   const isState = mayHaveChanged(m, scope.file, name, value, binding.wasAssigned ? 1 : 0);
@@ -36,6 +38,9 @@ export function writeVariable(m: Machine, scope: Scope, name: string, value: Val
   willChange(m, binding);
   // After `if (unset) return`, a function's own variables are seen by nothing else, but a setting may keep its default.
   const mayBeSkipped = !m.request && binding.born < m.since && scope.hoisting.parent?.find(name) === binding;
-  binding.value = binding.born >= m.branchSince && !mayBeSkipped ? value : choice([binding.value, value]);
+  binding.value =
+    binding.born >= m.branchSince && !mayBeSkipped
+      ? value
+      : join(m, atOf(scope, scope.file.ast.program), binding.value, value);
   binding.wasAssigned = true;
 }
