@@ -1,7 +1,7 @@
 export { JsonFileError } from "./config/json-file.js";
 export type { FileError, Severity, ToolStatus } from "./model/audit.js";
 export type { RuleId } from "./model/rule-ids.js";
-export type { Config } from "./model/settings.js";
+export type { Config, EnforceMode } from "./model/settings.js";
 export { type Format, renderReport } from "./report/render.js";
 export type * from "./report/trace-types.js";
 export type * from "./report/types.js";

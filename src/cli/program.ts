@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../config/rule-names.js";
 import { suggest } from "../config/suggest.js";
+import { ENFORCE_MODES } from "../model/settings.js";
 import { ownVersion } from "../report/own-package.js";
 import { FORMATS } from "../report/render.js";
 import type { ConvertFlags } from "./convert-command.js";
@@ -50,6 +51,7 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
       .description("rewrite tools in place so that their schemas are enforced")
       .option("--dry-run", "write nothing; print a patch that `git apply` takes")
       .option("--unsafe", "also apply fixes that may refuse a call that the schema allows today")
+      .option("--observe", "only add the connection guard, which logs what it would refuse and refuses nothing")
       .option("--force", "also change files that have uncommitted changes")
       .option("--typecheck", "run each package's tsc, and take back a change that adds errors"),
   )
@@ -58,6 +60,7 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
       examples(
         "fix --dry-run > toolstrict.patch",
         "fix --dry-run --format html --output review.html",
+        "fix --observe",
         "fix --filter '@acme/*' --typecheck",
         "fix --unsafe --only missing-enum",
       ) + EXIT_CODES,
@@ -112,6 +115,7 @@ function withRunOptions(command: Command): Command {
     .addOption(choice("--format <name>", "the form of the report", FORMATS).default("text"))
     .option("-o, --output <file>", "write the result to a file")
     .option("--verbose", "list every finding in the text report")
+    .addOption(choice("--enforce <where>", "where an MCP server's calls are checked (default: auto)", ENFORCE_MODES))
     .addOption(
       choice("--fail-on <severity>", "the lowest that gives exit 1", [...SEVERITIES, "none"]).default("medium"),
     );

@@ -46,6 +46,7 @@ function addLayer({ config, isExcluded }: LoadedConfig, file: string, cwd: strin
   const isExcludedHere = excludedBy(realPath(dirname(file)), exclude);
   return {
     config: {
+      enforce: layer.enforce ?? config.enforce,
       ids: [...config.ids, ...ids],
       open: [...config.open, ...open],
       clients: { ...config.clients, ...layer.clients },

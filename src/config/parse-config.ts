@@ -1,5 +1,11 @@
 import type { Node } from "jsonc-parser";
-import type { ArgumentSelector, ClientSwitches, Config } from "../model/settings.js";
+import {
+  ENFORCE_MODES,
+  type ArgumentSelector,
+  type ClientSwitches,
+  type Config,
+  type EnforceMode,
+} from "../model/settings.js";
 import { canBacktrackBadly } from "../schema/normalise/backtracking.js";
 import { compilePattern } from "../schema/patterns.js";
 import type { Json, JsonObject } from "../schema/types.js";
@@ -119,11 +125,20 @@ const ruleLevels: Reader<Config["rules"]> = (value, path) => {
   return rules;
 };
 
+const enforceMode: Reader<EnforceMode> = (value, path) =>
+  ENFORCE_MODES.find((mode) => mode === value) ?? expected(path, '"auto", "source" or "connection"');
+
 const readLayer = objectOf<ConfigLayer & { $schema?: string }>({
   $schema: text,
+  enforce: enforceMode,
   ids: listOf(idEntry),
   open: listOf(objectOf<ArgumentSelector>({ tool: text, property: text })),
-  clients: objectOf<ClientSwitches>({ ignoreKeys: listOf(text), nullAsAbsent: flag, coerce: flag }),
+  clients: objectOf<ClientSwitches>({
+    ignoreKeys: listOf(text),
+    nullAsAbsent: flag,
+    emptyAsAbsent: flag,
+    coerce: flag,
+  }),
   maxStringLength: limit,
   rules: ruleLevels,
   exclude: listOf(text),

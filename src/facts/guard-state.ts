@@ -1,3 +1,5 @@
+import { isConnectionGuard } from "../generated/connection/read.js";
+import { GUARD_FUNCTION } from "../generated/connection/stamp.js";
 import { isGuardFunction, readGuard, type GuardState } from "../generated/read.js";
 import { Attached } from "../model/attached.js";
 import type { Validation } from "../model/site.js";
@@ -14,6 +16,7 @@ export function guardStateOf(file: SourceFile): GuardState | undefined {
 /** The name of the generated guard that a function is. */
 export function guardNameOf({ file, node }: At): string | undefined {
   if (node.type !== "FunctionDeclaration") return undefined;
+  if (node.id?.name === GUARD_FUNCTION) return isConnectionGuard(file.text) ? GUARD_FUNCTION : undefined;
   const state = guardStateOf(file);
   const isGuard = state?.functions.some(({ start }) => start === node.start);
   return isGuard || (state?.isNewer && isGuardFunction(node, file.text)) ? node.id?.name : undefined;

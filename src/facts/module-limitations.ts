@@ -30,7 +30,7 @@ function limitationOfLost({ at, path, state }: LostModule): Limitation {
     state === "conflicted"
       ? "Take either side, and run `toolstrict fix`: it writes the schemas that are then missing."
       : `Restore it from version control, or ${REGENERATE}.`;
-  return skipped(at, `${basename(path)} ${cause}.`, advice);
+  return { ...skipped(at, `${basename(path)} ${cause}.`, advice), isOfModule: true };
 }
 
 /** An object that is no longer closed. The guard passes on the caller's own, so keys that Zod drops get through. */
@@ -71,7 +71,7 @@ function doubtOf(m: Machine, tool: TracedTool, file: SourceFile, key: string, { 
 
 function limitationOfEdit(m: Machine, tool: TracedTool, file: SourceFile, key: string, edit: Edit): Limitation[] {
   const limitation = (message: string, advice: string): Limitation[] => [
-    { at: { file, node: edit.node }, message, advice, effect: "bypass" },
+    { at: { file, node: edit.node }, message, advice, effect: "bypass", isOfModule: true },
   ];
   const undo = "Undo the change, or suppress this finding if bad calls are still refused.";
   if (edit.kind === "table")

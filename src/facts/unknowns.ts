@@ -9,6 +9,9 @@ export interface Unknown {
   message: string;
   advice: string;
   field?: string;
+  isOfModule?: boolean;
+  /** Set for a keyword that the connection guard does not enforce either. */
+  isBeyondGuard?: boolean;
 }
 
 const CHECK_BY_EYE = "Check that it refuses all that the advertised schema does, and suppress this finding.";
@@ -51,6 +54,7 @@ export function unknownsOf(tool: Tool): Unknown[] {
       at: sourceOf(schema as ToolSchema, [...pointer, keyword]),
       message: `\`${keyword}\` is not enforced: ${reason}`,
       advice: "Say the same with other keywords, or check it in the handler.",
+      isBeyondGuard: /^\$|^(?:pattern|format)$/.test(keyword),
     });
   }
   return [...unknowns, ...unknownsOfCheck(tool)];
@@ -59,3 +63,6 @@ export function unknownsOf(tool: Tool): Unknown[] {
 /** The fields of a validated tool of which it is not known whether they are hardened. */
 export const unreadFieldsOf = ({ validation }: Tool): Unknown[] =>
   validation.by === "library" && validation.schema ? unreadZodOf(validation.schema) : [];
+
+/** Whether a guard at the connection makes up for not knowing it, since the guard reads the schema as it is listed. */
+export const isClosedByGuard = ({ isOfModule, isBeyondGuard }: Unknown): boolean => !isOfModule && !isBeyondGuard;

@@ -18,12 +18,14 @@ export interface FixPlan extends Pick<Fix, "unsafe" | "review"> {
   edits?: TextEdit[];
   /** Whether the site is to enforce the tool's schema, once no edits are left. */
   enforce?: boolean;
+  /** Whether the guard at the connection is to close it, by being added or brought up to date. */
+  connect?: boolean;
   /** A use of an import that the edits take away. The import goes with the last one. */
   frees?: At;
 }
 
 /** A remedy once it is known whether its fix can be made. */
-export interface PlannedRemedy extends Omit<Remedy, "fix"> {
+export interface PlannedRemedy extends Omit<Remedy, "fix" | "guard"> {
   plan?: FixPlan;
 }
 
@@ -58,6 +60,8 @@ export class Planner {
         const advice = whyNotEnforce(site, tool, this.project, this.config);
         return advice ? { advice } : { enforce: true };
       }
+      case "renew-guard":
+        return {};
       case "amend":
         return joinAmendments(intent.changes.map((change) => amend(this, intent.schema, change)));
       case "declare": {

@@ -17,6 +17,8 @@ export class FixSession {
   readonly newModules = new Map<string, string>();
   /** Set it where the new code imports Zod, so that the manifest gets it. */
   needsZod = false;
+  /** The same for the JSON Schema validator that the connection guard imports. */
+  needsValidator = false;
   readonly #edits = new Map<string, TextEdit[]>();
   readonly #written = new Map<string, string>();
   readonly #omitted = new Map<Tool, Set<string>>();

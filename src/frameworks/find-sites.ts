@@ -2,6 +2,7 @@ import { detach, type TracedSurvey } from "../facts/detach.js";
 import type { Framework } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
+import { linkServers } from "./servers/index.js";
 import { strayDefinitions } from "./stray-definitions.js";
 import { untracedTools } from "./untraced/index.js";
 import { emptySite, type Site } from "../model/site.js";
@@ -108,5 +109,6 @@ export function findSites(project: Project, candidates: string[]): TracedSurvey 
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);
   }
-  return detach(m, ownShare(project, sites, siblings, reportedIn));
+  const survey = detach(m, ownShare(project, sites, siblings, reportedIn));
+  return { ...survey, sites: [...survey.sites, ...linkServers(m, survey.sites)] };
 }

@@ -67,8 +67,21 @@ export interface ReviewNote extends Location {
   message: string;
 }
 
+/** An MCP server, at the place where it is made. */
+export interface ServerReport extends Location {
+  /** Where its calls are checked, or will be once `fix` has run. */
+  enforce: "source" | "connection";
+  /** Why there, as a clause. */
+  reason: string;
+  /** What the guard at its connection does. A `broken` one is gone or was edited. */
+  guard: "none" | "refusing" | "observing" | "broken";
+  /** Whether it has tools that the report cannot list. A guard that is `refusing` checks those too. */
+  hasUnreadTools: boolean;
+}
+
 export interface Audit {
   tools: ToolReport[];
+  servers: ServerReport[];
   findings: Finding[];
   errors: FileError[];
   /** The selected files whose text holds "toolstrict-ignore", so that no other need be read for suppressions. */

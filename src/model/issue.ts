@@ -1,4 +1,4 @@
-import type { JsonObject, Pointer } from "../schema/types.js";
+import type { ArgumentPath, JsonObject, Pointer } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import type { Severity } from "./audit.js";
 import type { RuleId } from "./rule-ids.js";
@@ -15,6 +15,8 @@ export interface SchemaChange {
 export type Intent =
   /** Has the site enforce the tool's schema, or bring its guard up to date. */
   | { do: "enforce" }
+  /** Writes the module of a connection guard afresh. */
+  | { do: "renew-guard" }
   | { do: "amend"; schema: ToolSchema; changes: SchemaChange[] }
   /** Adds fields to the object at `pointer`. */
   | { do: "declare"; schema: ToolSchema; pointer: Pointer; properties: JsonObject; isFirst: boolean }
@@ -39,7 +41,22 @@ export interface Fix {
   otherwise?: Remedy;
 }
 
+/** How a guard at the server's connection closes an issue. */
+export interface GuardRemedy {
+  /** It `replaces` the fix, and is called for where that cannot be made. Or it `joins` the fix, whose edits stay. */
+  role: "replaces" | "joins";
+  /** Set where the issue alone is no reason to add a guard. */
+  isOptional?: boolean;
+  /** The hardening that does it, which a guard can be written without. */
+  needs?: "open-object" | "loose-id";
+  /** The argument that the guard must be told is a file path. */
+  filePath?: ArgumentPath;
+  /** What is still to be said once the guard is there. */
+  leaves?: { message: string; severity: Severity; advice: string };
+}
+
 export interface Remedy {
+  guard?: GuardRemedy;
   fix?: Fix;
   advice?: string;
   coveredBy?: RuleId;

@@ -20,6 +20,7 @@ export const RULE_IDS = [
   "unresolved-tool",
   "unlisted-tool",
   "unused-suppression",
+  "ignored-switch",
 ] as const;
 
 export type RuleId = (typeof RULE_IDS)[number];

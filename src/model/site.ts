@@ -1,6 +1,7 @@
 import type { Pointer } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import type { Enforcement } from "./enforcement.js";
+import type { Server } from "./server.js";
 import type { ToolSchema } from "./tool-schema.js";
 import type { Usage } from "./usage.js";
 import type { PackageZod } from "./zod.js";
@@ -16,6 +17,8 @@ export interface Limitation {
   pointer?: Pointer;
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */
   awaitsCaller?: boolean;
+  /** Whether it is about the generated module, which a guard at the connection is no reason to leave as it is. */
+  isOfModule?: boolean;
 }
 
 export const skipped = (at: At, message: string, advice: string): Limitation => ({
@@ -106,6 +109,8 @@ export interface Tool {
   usage?: Usage;
   validation: Validation;
   misuse?: Misuse;
+  /** Whether it is also served under a name that is not listed. */
+  hasOtherNames?: boolean;
   limitations: Limitation[];
 }
 
@@ -139,6 +144,10 @@ export interface Site<T extends Tool = Tool> {
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
   rawShapes?: { tools: Tool[]; obstacle?: string };
   enforcement: Enforcement;
+  /** The MCP servers that its calls may come through, where they are in sight. */
+  servers?: Server[];
+  /** Whether a condition keeps some of its tools out of the list. */
+  hidesTools?: boolean;
 }
 
 /** All that was found in a package. */

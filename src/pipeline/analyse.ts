@@ -3,14 +3,19 @@ import { Planner, type FixPlan, type PlannedRemedy } from "../fix/planner.js";
 import { findSites } from "../frameworks/find-sites.js";
 import { mayHoldTools } from "../frameworks/prefilter.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
-import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
-import type { Issue } from "../model/issue.js";
-import type { Config } from "../model/settings.js";
+import { isConnectionGuard } from "../generated/connection/read.js";
+import { atEachPlace, type Audit, type FileError, type Finding, type ToolReport } from "../model/audit.js";
+import type { GuardRemedy, Issue } from "../model/issue.js";
+import { isGuarded, isListedInFull, type Server } from "../model/server.js";
+import type { FixSettings } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { Rule, RuleContext } from "../rules/rule.js";
 import { firstOfEach } from "../schema/collections.js";
 import type { Project } from "../syntax/project.js";
+import { applyChoices, omittedFor, reportServers } from "./connection/apply.js";
+import { chooseEnforcement, type Choice } from "./connection/choose.js";
+import { standingsOf } from "./connection/modules.js";
 import { Places } from "./places.js";
 import { isHardening, verdictOf } from "./status.js";
 
@@ -20,10 +25,13 @@ export interface Result {
   site: Site;
   tool: Tool | undefined;
   fix: FixPlan | undefined;
+  /** Set where a guard at the site's connection can close it. */
+  guard?: GuardRemedy;
 }
 
 export interface Analysis extends TracedSurvey {
   results: Result[];
+  choices: Map<Server, Choice>;
   audit: Audit;
 }
 
@@ -40,7 +48,9 @@ export function prefilter(project: Project): Prefiltered {
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
     if (project.isRuledOut(path)) continue;
     const text = project.text(path);
-    const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
+    const isHit = path.endsWith(".json")
+      ? holdsDefinitions(project, path)
+      : mayHoldTools(text) && !isConnectionGuard(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
     if (!text.includes("toolstrict-ignore")) continue;
     // Finding its comments takes a parse later on, so a large file must first be seen to fit in memory.
@@ -58,11 +68,11 @@ function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
   return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
 }
 
-function resultsOf(context: RuleContext, planner: Planner, places: Places): Result[] {
-  const { site } = context;
-  const resultOf = (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
+const resultMaker =
+  (site: Site, project: Project, places: Places) =>
+  (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
-    const fix = plan?.edits?.some(({ file }) => !planner.project.isSelected(file)) ? undefined : plan;
+    const fix = plan?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : plan;
     const place = places.of(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
     const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
@@ -70,8 +80,13 @@ function resultsOf(context: RuleContext, planner: Planner, places: Places): Resu
     if (advice) finding.advice = advice;
     if (field) finding.field = field;
     if (coveredBy) finding.coveredBy = coveredBy;
-    return { finding, site, tool, fix };
+    const guard = site.servers?.length && (!tool || isListedInFull(tool)) ? issue.guard : undefined;
+    return { finding, site, tool, fix, guard };
   };
+
+function resultsOf(context: RuleContext, planner: Planner, places: Places): Result[] {
+  const { site } = context;
+  const resultOf = resultMaker(site, planner.project, places);
   const results: Result[] = [];
   for (const rule of ALL_RULES) {
     for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule, issue));
@@ -81,6 +96,20 @@ function resultsOf(context: RuleContext, planner: Planner, places: Places): Resu
     }
   }
   return results;
+}
+
+/** What is wrong with the package's connection guards themselves. */
+function guardResults(project: Project, sites: Site[], places: Places, { config, inline }: Settings): Result[] {
+  return standingsOf(project, sites, config).flatMap((standing) => {
+    const resultOf = resultMaker(standing.site, project, places);
+    const { at, module, state } = standing.guard;
+    const canRenew = !inline && project.isSelected(state === "lost" ? at.file.path : module);
+    return ALL_RULES.flatMap((rule) =>
+      (rule.checkGuard?.(standing) ?? []).map((issue) =>
+        resultOf(rule, { ...issue, plan: issue.fix && canRenew ? { connect: true } : undefined }),
+      ),
+    );
+  });
 }
 
 /** A rule that the config turns off finds nothing, and the tool is no stricter for that. */
@@ -101,21 +130,41 @@ const unreadFindings = (error: FileError): Finding[] =>
 const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
-export function analyse(project: Project, list: Prefiltered, config: Config): Analysis {
+export type Settings = Pick<FixSettings, "config" | "isWanted" | "inline">;
+
+/** Whether the user wants to hear of a finding, and to have it fixed. */
+export const isWantedIn = (project: Project, { isWanted }: Settings, { finding }: Result): boolean =>
+  atEachPlace(finding).every((one) => isWanted(one, project.text(one.file)));
+
+/** `settled` holds what an earlier try at a fix has found out about the servers. */
+export function analyse(
+  project: Project,
+  list: Prefiltered,
+  settings: Settings,
+  settled?: ReadonlyMap<string, Choice>,
+): Analysis {
+  const { config } = settings;
   const survey = findSites(project, list.candidates);
   const { sites } = survey;
   const allTools = sites.flatMap(({ tools }) => tools);
   const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
   const planner = new Planner(project, config, survey);
   const places = new Places(project, sites);
-  const results = sites.flatMap((site) => resultsOf(contextOf(site), planner, places));
+  const inSource = sites.flatMap((site) => resultsOf(contextOf(site), planner, places));
+  const choices = chooseEnforcement(project, sites, inSource, {
+    mode: settings.inline ? "source" : config.enforce,
+    settled,
+    isWanted: (result) => isWantedIn(project, settings, result),
+  });
+  const results = [...applyChoices(inSource, choices), ...guardResults(project, sites, places, settings)];
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
       const place = places.of(tool.at, site, tool);
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, contextOf(site))];
-      return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
+      const guard = isGuarded(site) && isListedInFull(tool) ? { omitted: omittedFor(site, tool) } : undefined;
+      return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found, guard) };
     }),
   );
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
@@ -127,5 +176,7 @@ export function analyse(project: Project, list: Prefiltered, config: Config): An
   const siblingFiles = [...new Set(findings.map(({ file }) => file))].filter(
     (file) => !project.isSelected(file) && project.text(file).includes("toolstrict-ignore"),
   );
-  return { ...survey, results, audit: { tools, findings, errors, files: list.withSuppressions, siblingFiles } };
+  const servers = reportServers(sites, choices).filter(({ file }) => project.isSelected(file));
+  const audit = { tools, servers, findings, errors, files: list.withSuppressions, siblingFiles };
+  return { ...survey, results, choices, audit };
 }

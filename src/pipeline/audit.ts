@@ -1,13 +1,12 @@
 import type { Audit } from "../model/audit.js";
-import type { Config } from "../model/settings.js";
 import { type Loading, MeteredProject } from "../syntax/metered-project.js";
 import type { Package } from "../workspace/types.js";
-import { analyse, prefilter } from "./analyse.js";
+import { analyse, prefilter, type Settings } from "./analyse.js";
 import { explainTools } from "./explain/index.js";
 
 /** `explain` is the name of the tools to give explanations of. */
-export function auditPackage(pkg: Package, config: Config, loading: Loading = {}, explain?: string): Audit {
+export function auditPackage(pkg: Package, settings: Settings, loading: Loading = {}, explain?: string): Audit {
   const project = new MeteredProject(pkg, loading);
-  const analysis = analyse(project, prefilter(project), config);
+  const analysis = analyse(project, prefilter(project), settings);
   return explain === undefined ? analysis.audit : { ...analysis.audit, explanations: explainTools(analysis, explain) };
 }

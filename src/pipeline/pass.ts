@@ -1,6 +1,5 @@
 import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { enforce } from "../fix/enforce.js";
-import { atEachPlace } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../fix/advertise-strictness.js";
 import { dropImports } from "../fix/text/drop-import.js";
@@ -8,7 +7,8 @@ import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
 import { writeTables } from "../fix/guard/write-tables.js";
 import { ruleOf } from "../rules/index.js";
-import type { Analysis, Result } from "./analyse.js";
+import { isWantedIn, type Analysis, type Result } from "./analyse.js";
+import { planGuards } from "./connection/plan.js";
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;
 
@@ -31,10 +31,11 @@ function takeEdits(results: Result[], session: FixSession): Result[] {
  * Plans one round of fixes: plain edits while there are any, as they can change the schemas, and then enforcement.
  * `owed` carries over the tools that a fix is still to enforce, though its edits have made its finding go.
  */
-export async function planPass({ results }: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
+export async function planPass(analysis: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
   const { settings, project } = session;
-  const isWanted = ({ finding }: Result): boolean =>
-    atEachPlace(finding).every((one) => settings.isWanted(one, project.text(one.file)));
+  const { results } = analysis;
+  if (settings.observe) return planGuards(analysis, session);
+  const isWanted = (result: Result): boolean => isWantedIn(project, settings, result);
   const isOwed = (result: Result): boolean =>
     ruleOf(result.finding.rule).enforcesBy !== undefined && owed.has(toolKey(result));
   const fixable = results.filter(
@@ -70,4 +71,6 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
   await writeTables(session);
   advertiseStrictness(session);
   for (const tools of toolsBySite.values()) for (const tool of tools) noteRefusals(tool, session);
+  // The guard's options follow from the source, so it comes once that has stopped changing.
+  if (session.texts().size === 0 && !settings.inline) await planGuards(analysis, session);
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { GUARD_DEPENDENCY } from "../generated/connection/stamp.js";
 import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
@@ -6,8 +7,10 @@ import { FixSession } from "../fix/session.js";
 import { type Loading, MeteredProject } from "../syntax/metered-project.js";
 import type { Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
+import { planDependency } from "../workspace/add-dependency.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
-import { analyse, prefilter } from "./analyse.js";
+import { analyse, prefilter, type Analysis } from "./analyse.js";
+import { keyOfServer, type Choice } from "./connection/choose.js";
 import { planPass } from "./pass.js";
 import type { PackagePlan } from "./types.js";
 
@@ -23,14 +26,22 @@ function fixedFindings(before: Audit, after: Audit): Finding[] {
 
 function planManifest(project: Project, sessions: FixSession[]): string | undefined {
   const { pkg } = project;
-  if (!sessions.some((session) => session.needsZod)) return undefined;
-  const { changes, install } = planZodDependency(pkg, (file) => project.text(file));
-  for (const { file, after } of changes) project.change(file, after);
+  const read = (file: string): string => project.text(file);
+  const plans = [
+    sessions.some(({ needsZod }) => needsZod) && (() => planZodDependency(pkg, read)),
+    sessions.some(({ needsValidator }) => needsValidator) && (() => planDependency(pkg, read, GUARD_DEPENDENCY)),
+  ].filter((plan) => plan !== false);
+  const commands = new Set<string>();
+  for (const plan of plans) {
+    const { changes, install } = plan();
+    for (const { file, after } of changes) project.change(file, after);
+    if (install) commands.add(install);
+  }
   for (const [module, importer] of sessions.flatMap((session) => [...session.newModules])) {
     if (pkg.manifest)
       project.change(pkg.manifest, planPublishedFile(pkg, project.text(pkg.manifest), importer, module));
   }
-  return install;
+  return [...commands].join(" && ") || undefined;
 }
 
 function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
@@ -44,19 +55,29 @@ function abandoned(before: Audit, errors: FileError[]): PackagePlan {
   return { before, after: { ...before, errors: [...before.errors, ...errors] }, fixed: [], changes: [], review: [] };
 }
 
+/** The servers that are to be guarded at their connection, by what outlasts an edit. */
+function guardedIn({ choices }: Analysis): Map<string, Choice> {
+  const servers = [...choices.keys()];
+  const guarded = [...choices].filter(([, { enforce }]) => enforce === "connection");
+  return new Map(guarded.map(([server, choice]) => [keyOfServer(server, servers), choice]));
+}
+
 /**
  * Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do.
- * `given` holds texts that stand in for what is on disk.
+ * `given` holds texts that stand in for what is on disk. `settled` is what an earlier try found out about the servers.
  */
 export async function planPackage(
   pkg: Package,
   settings: FixSettings,
-  { given = new Map(), ...loading }: Loading & { given?: ReadonlyMap<string, string> } = {},
+  options: Loading & { given?: ReadonlyMap<string, string> } = {},
+  settled: ReadonlyMap<string, Choice> = new Map(),
 ): Promise<PackagePlan> {
+  const { given = new Map(), ...loading } = options;
   const project = new MeteredProject(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = prefilter(project);
-  let analysis = analyse(project, list, settings.config);
+  let analysis = analyse(project, list, settings, settled);
+  const guarded = new Map([...settled, ...guardedIn(analysis)]);
   const before = analysis.audit;
   const sessions: FixSession[] = [];
   const owed = new Set<string>();
@@ -82,7 +103,10 @@ export async function planPackage(
       ]);
     }
     sessions.push(session);
-    analysis = analyse(project, list, settings.config);
+    analysis = analyse(project, list, settings, guarded);
+    // Some limits of the source show only once it is edited. The guard then makes those edits needless.
+    const late = [...guardedIn(analysis)].filter(([key]) => !guarded.has(key));
+    if (late.length > 0) return planPackage(pkg, settings, options, new Map([...guarded, ...late]));
   }
 
   const install = settings.inline ? undefined : planManifest(project, sessions);

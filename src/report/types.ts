@@ -1,5 +1,5 @@
 import type { Hunk } from "../write/patch.js";
-import type { FileError, Finding, Location, ReviewNote, Severity, ToolReport } from "../model/audit.js";
+import type { FileError, Finding, Location, ReviewNote, ServerReport, Severity, ToolReport } from "../model/audit.js";
 
 export type Mode = "check" | "fix" | "dry-run";
 export type FailOn = Severity | "none";
@@ -87,6 +87,8 @@ export interface Report {
   exitCode: 0 | 1 | 2;
   /** After `fix` or a dry run, `tools` and `findings` describe the changed code. */
   tools: ReportedTool[];
+  /** The MCP servers that have tools, each with where its calls are checked and why. */
+  servers: (ServerReport & InPackage)[];
   findings: ReportedFinding[];
   /** What the changes close, at the places where it was before them. */
   fixed: ReportedFinding[];

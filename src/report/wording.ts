@@ -1,6 +1,7 @@
 import { SEVERITIES } from "../config/rule-names.js";
 import type { FileError } from "../model/audit.js";
 import { withoutCovered } from "./findings.js";
+import { hasGuardedTools, serverSentences } from "./servers.js";
 import { describeStandings } from "./standing.js";
 import type { Counts, Report } from "./types.js";
 
@@ -27,6 +28,7 @@ export function summarySentences(report: Report): string[] {
   return [
     report.mode !== "check" && changeSentence(report),
     coverageSentence(report),
+    ...serverSentences(report),
     summary.tools > 0 &&
       `Schemas: ${count(summary.stringsWithoutEnum, "string")} without an enum, ` +
         `${count(summary.toolsWithoutRequired, "tool")} without \`required\`, ` +
@@ -44,9 +46,11 @@ function changeSentence({ mode, summary }: Report): string {
   return mode === "fix" ? `Fixed ${fixed} by changing ${changed}.` : `Would fix ${fixed} by changing ${changed}.`;
 }
 
-function coverageSentence({ mode, summary, findings }: Report): string {
+function coverageSentence(report: Report): string {
+  const { mode, summary, findings } = report;
   const mayBeMore = findings.some(({ rule, tool }) => rule === "unresolved-tool" && tool === null);
   if (summary.tools === 0) {
+    if (hasGuardedTools(report) && !mayBeMore) return "No tool can be listed from the source.";
     const doubt = mayBeMore ? ", but some code that may serve tools could not be read" : ", so nothing was checked";
     return `No tools found in ${count(summary.files, "file")}${doubt}.`;
   }
@@ -105,6 +109,10 @@ export function nextCommand(report: Report, scope = ""): string {
   if (mode === "dry-run" && summary.filesChanged > 0) return `Run ${command("fix")} to make these changes.`;
   if (mode === "fix" && summary.filesChanged > 0) {
     const commands = new Set(install.map((step) => step.command));
+    if (report.servers.some(({ guard }) => guard === "observing")) {
+      const first = commands.size > 0 ? "Install the new dependency, deploy" : "Deploy";
+      return `${first}, and read the \`would-refuse\` lines on stderr. Then ${command("fix")} turns refusal on.`;
+    }
     if (commands.size === 0) return "Read the diff, then run your tests.";
     const steps = commands.size === 1 ? `\`${[...commands][0]}\`` : "the install commands above";
     return `Run ${steps}, then read the diff and run your tests.`;
@@ -117,6 +125,7 @@ export function nextCommand(report: Report, scope = ""): string {
   }
   const worst = SEVERITIES.map((level) => findings.find(({ severity }) => severity === level)).find(Boolean);
   if (worst) return `Run \`toolstrict explain ${worst.rule}\` to see how to close it by hand.`;
-  if (summary.tools === 0) return "If there are tools here, run toolstrict on the folder that holds their source.";
+  if (summary.tools === 0 && !hasGuardedTools(report))
+    return "If there are tools here, run toolstrict on the folder that holds their source.";
   return isClean(report) ? "Nothing to do." : "Nothing new to do.";
 }

@@ -1,5 +1,6 @@
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { ignoredSchema } from "./ignored-schema.js";
+import { ignoredSwitch } from "./ignored-switch.js";
 import { interpolatedInput } from "./interpolated-input.js";
 import { looseId } from "./loose-id.js";
 import { missingEnum } from "./missing-enum.js";
@@ -45,6 +46,7 @@ export const ALL_RULES: readonly Rule[] = [
   // What could not be done
   unresolvedTool,
   unlistedTool,
+  ignoredSwitch,
   unusedSuppression,
 ];
 

@@ -1,6 +1,6 @@
 import { acceptsText, declaredPaths } from "../facts/accepted-text.js";
 import { isDropped } from "../facts/dropped-keys.js";
-import { heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
+import { hardeningOf, heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import type { Injection } from "../model/usage.js";
 import { pathKey, showPath, subjectOf } from "../schema/paths.js";
@@ -36,12 +36,15 @@ export const interpolatedInput: Rule = {
         if (isDropped(tool, injection)) return [];
         const isOpen = acceptsText(heldSchemaOf(tool, context.config) ?? schema.json, path, samples);
         if (path.length === 0 || (!isOpen && !isUnchecked(tool))) return [];
+        const hardened = hardeningOf(tool, context.config)?.schema ?? schema.json;
+        const needs = acceptsText(schema.json, path, samples) ? "loose-id" : undefined;
         return {
           key: pathKey([kind, `${isOpen}`, ...path]),
           at,
           ...fieldOf(path),
           message: `${subjectOf(path)} is interpolated into ${kind === "sql" ? "SQL" : "a shell command"}.`,
           ...(isOpen ? remedyFor(injection, path, tool, context) : closedByEnforcing(tool)),
+          guard: acceptsText(hardened, path, samples) ? undefined : { role: "joins", needs },
         };
       }),
     );

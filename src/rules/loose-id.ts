@@ -35,10 +35,12 @@ export const looseId: Rule = {
     const remedy = hardeningRemedy("loose-id", tool);
     const hardening = schema && remedy && hardeningOf(tool, config);
     if (!schema || !remedy || !hardening) return [];
+    const isFormTested = ({ path }: LooseId): boolean => !!tool.usage?.formTested.some((one) => isSamePath(one, path));
     return hardening.ids.map((id) => ({
+      guard: { role: "replaces", needs: "loose-id", isOptional: isFormTested(id) },
       at: sourceOf(schema, id.pointer),
       field: showPath(id.path),
-      ...(tool.usage?.formTested.some((path) => isSamePath(path, id.path))
+      ...(isFormTested(id)
         ? { message: `\`${showPath(id.path)}\` is an ID whose form only the handler knows.`, severity: "low" }
         : { message: `\`${showPath(id.path)}\` is an ID and takes any string.` }),
       ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),

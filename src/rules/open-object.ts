@@ -1,5 +1,5 @@
 import { hardeningOf, knownSchemaOf, readsOtherKeys, type Hardening } from "../facts/hardening.js";
-import type { Issue, Remedy } from "../model/issue.js";
+import type { GuardRemedy, Issue, Remedy } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
 import { emptyObjectsOf, openPartsOf } from "../facts/zod/open-parts.js";
@@ -11,6 +11,8 @@ import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule, RuleContext } from "./rule.js";
 
 type OpenObject = Hardened["closed"][number];
+
+const GUARD: GuardRemedy = { role: "replaces", needs: "open-object" };
 
 const nameOf = (path: ArgumentPath): string => subjectOf(path, "The input");
 
@@ -84,6 +86,7 @@ const prototypeKeyIssues = (schema: ToolSchema): Issue[] =>
     field: showPath(path),
     severity: "low",
     message: `${nameOf(path)} takes any key, and does not refuse \`__proto__\` or \`constructor.prototype\`.`,
+    guard: { role: "replaces" },
     fix: { intent: amend(schema, pointer, { "x-safe-keys": true }), byHand: stepByHand("Refuse them") },
   }));
 
@@ -106,6 +109,7 @@ export const openObject: Rule = {
         at: sourceOf(schema, open.pointer),
         field: showPath(open.path),
         message: `${nameOf(open.path)} takes keys that its schema does not declare.`,
+        guard: GUARD,
         ...(isIdle && { severity: "low" }),
         ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
       };

@@ -7,6 +7,8 @@ import type { ArgumentPath, JsonObject, Pointer } from "../schema/types.js";
 
 export const ENFORCE: Fix = { intent: { do: "enforce" } };
 
+export const RENEW_GUARD: Fix = { intent: { do: "renew-guard" } };
+
 export const amend = (schema: ToolSchema, pointer: Pointer, keywords: JsonObject): Intent => ({
   do: "amend",
   schema,
@@ -25,7 +27,7 @@ export const fieldOf = (path: ArgumentPath): Pick<Issue, "field"> => (path.lengt
 /** The remedy for a fault of an unchecked tool that enforcing its schema closes. */
 export function closedByEnforcing(tool: Tool, also?: Intent): Remedy {
   const rule = tool.validation.by === "ignored-schema" ? "ignored-schema" : "unvalidated-input";
-  return { fix: { ...ENFORCE, also }, coveredBy: isSkipped(tool) ? undefined : rule };
+  return { fix: { ...ENFORCE, also }, coveredBy: isSkipped(tool) ? undefined : rule, guard: { role: "joins" } };
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { FileError, Severity } from "../model/audit.js";
 import type { Issue } from "../model/issue.js";
+import type { GuardStanding } from "../model/server.js";
 import type { Config } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import type { RuleId } from "../model/rule-ids.js";
@@ -27,6 +28,10 @@ export interface Rule extends RuleInfo {
   leavesTool?: "unenforced" | "not-strict" | "not-strict-unless-low";
   /** Set where a finding says that nothing checks the tool's calls, to how its fix has them checked. */
   enforcesBy?: "guard" | "registration";
+  /** Why `--enforce auto` guards a server's connection for a finding that its source cannot be rid of, as a clause. */
+  callsForGuard?: string;
+  /** For a guard at a server's connection. */
+  checkGuard?(standing: GuardStanding): Issue[];
   /** For a file that is past the limits of the analysis. */
   checkUnread?(file: FileError): Pick<Issue, "message" | "advice">;
   checkTool?(tool: Tool, context: RuleContext): Issue[];

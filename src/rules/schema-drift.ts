@@ -9,7 +9,7 @@ import type { LibraryValidation, Site, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Usage } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
-import { ENFORCE, fieldOf } from "./remedies.js";
+import { ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
@@ -63,7 +63,7 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const differences = driftFromZod(tool, validation, site);
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
-    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN }));
+    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN, guard: { role: "replaces" } as const }));
   const found = [...differences, ...weaknesses];
   const lossy = tool.schema && validation.schema ? lossyConversions(tool.schema, validation.schema) : [];
   return [...found, ...lossy.filter(({ field }) => !found.some((other) => other.field === field))];
@@ -75,6 +75,13 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again", safety: "safe" },
   leavesTool: "unenforced",
+  checkGuard({ guard: { at, module, keeper }, isOutOfDate }) {
+    if (!isOutOfDate) return [];
+    const message = `The options in ${basename(module)} are not what the handlers and the config call for.`;
+    const advice =
+      "They were edited, so they are not overwritten. Put the change in the config, delete the file and run `toolstrict fix`.";
+    return [{ at, message, ...(keeper ? { advice } : { fix: RENEW_GUARD }) }];
+  },
   checkTool(tool, { site, config }) {
     const { validation, at } = tool;
     if (validation.by === "library") return driftFromValidator(tool, validation, site);

@@ -37,16 +37,18 @@ function remedyFor(path: ArgumentPath, tool: Tool, schema: ToolSchema, config: C
 function checkPath(at: At, path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
   const subject = subjectOf(path);
   const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
+  const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
+  const lowered = { message, severity: "low", advice: ADVICE } as const;
+  const leaves = acceptsText(schema.json, path, OTHER_FOLDERS) ? lowered : undefined;
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
   if (acceptsText(held, path, TRAVERSALS)) {
     const remedy = remedyFor(path, tool, schema, config);
     const review = `${subject} reaches the file system. A \`..\` segment is now refused; an absolute path or a link is not.`;
-    return [{ ...issue, advice: ADVICE, ...remedy, fix: remedy.fix && { ...remedy.fix, review } }];
+    const guard = { role: "joins", filePath: path, leaves: lowered } as const;
+    return [{ ...issue, advice: ADVICE, ...remedy, guard, fix: remedy.fix && { ...remedy.fix, review } }];
   }
-  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool) }];
-  if (!acceptsText(held, path, OTHER_FOLDERS)) return [];
-  const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
-  return [{ ...issue, message, severity: "low", advice: ADVICE }];
+  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool), guard: { role: "joins", leaves } }];
+  return acceptsText(held, path, OTHER_FOLDERS) ? [{ ...issue, ...lowered }] : [];
 }
 
 export const uncheckedPath: Rule = {

@@ -1,9 +1,13 @@
-import { unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
+import { isClosedByGuard, unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
 import type { Issue } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
-const issueOf = ({ at, message, advice, field }: Unknown): Issue => ({ at, message, advice, field });
+function issueOf(unknown: Unknown): Issue {
+  const { at, message, advice, field } = unknown;
+  return { at, message, advice, field, guard: isClosedByGuard(unknown) ? { role: "replaces" } : undefined };
+}
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -26,6 +30,12 @@ export const unresolvedTool: Rule = {
     message: `This file may hold tools and was not analysed: ${message}`,
     advice: "Run toolstrict on the sources that it was built from, or exclude it.",
   }),
+  callsForGuard: "not every tool can be worked out from the source",
+  checkGuard({ guard: { at, state, problem: message } }) {
+    if (!message) return [];
+    const advice = "Undo the change, or delete the module and run `toolstrict fix`. Allowances belong in the config.";
+    return [{ at, message, ...(state === "lost" ? { fix: RENEW_GUARD } : { advice }) }];
+  },
   checkSite: ({ site }) => site.limitations.map(issueOf),
   checkTool(tool) {
     const { schema, validation } = tool;

@@ -55,9 +55,8 @@ function checkMerge(merge: Merge, tool: Tool, usage: Usage): Issue[] {
   }
   if (tool.validation.by !== "library" || schema?.language !== "zod" || !letsKeysThrough(schema.json, path, isDeep))
     return [];
-  return [
-    { ...issue, advice: "Declare the keys that it may hold, or refuse `__proto__` and `constructor` at every depth." },
-  ];
+  const advice = "Declare the keys that it may hold, or refuse `__proto__` and `constructor` at every depth.";
+  return [{ ...issue, advice, guard: { role: "joins" } }];
 }
 
 function checkTargetKey({ at, path: keyPath, isVerbatim }: TargetKey, tool: Tool, config: Config): Issue[] {
@@ -69,8 +68,11 @@ function checkTargetKey({ at, path: keyPath, isVerbatim }: TargetKey, tool: Tool
       ...fieldOf(path),
       message: `${subjectOf(path)} chooses the object that is written to, and can be \`__proto__\`.`,
     };
-    if (!acceptsText(held, path, ["__proto__"]))
-      return isUnchecked(tool) ? [{ ...issue, ...closedByEnforcing(tool) }] : [];
+    if (!acceptsText(held, path, ["__proto__"])) {
+      // Only the generated Zod adds a check for this use of a key.
+      const needsZod = acceptsText(schema.json, path, ["__proto__"]) && { guard: undefined };
+      return isUnchecked(tool) ? [{ ...issue, ...closedByEnforcing(tool), ...needsZod }] : [];
+    }
     const [declaration] = declarationsAt(schema.json, path);
     const canAmend = isVerbatim && declaration && tool.validation.by === "library" && schema.language === "zod";
     const advice = "Keep the objects in a `Map`, or test the key with `Object.hasOwn`.";

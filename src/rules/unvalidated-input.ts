@@ -1,6 +1,7 @@
+import type { Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import { excerpt } from "../syntax/parse.js";
-import { ENFORCE } from "./remedies.js";
+import { ENFORCE, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const HARMLESS = {
@@ -9,6 +10,8 @@ const HARMLESS = {
   "checked-by-hand": "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
 };
 
+const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
+
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
   severity: "critical",
@@ -16,14 +19,18 @@ export const unvalidatedInput: Rule = {
   why: "The schema is only advertised, so a caller can send the handler anything.",
   fix: { does: "Parses the arguments with strict Zod", safety: "safe" },
   enforcesBy: "guard",
+  checkGuard({ guard }) {
+    const message = "The guard at this server's connection only observes, so it refuses nothing.";
+    return guard.state === "observing" ? [{ at: guard.at, message, severity: "low", fix: RENEW_GUARD }] : [];
+  },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
     const { harmless } = tool.usage;
-    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", fix: ENFORCE }];
+    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...REMEDY }];
     const [check] = tool.validation.rejected ?? [];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";
-    return [{ at: tool.at, message, fix: ENFORCE }];
+    return [{ at: tool.at, message, ...REMEDY }];
   },
 };

@@ -16,6 +16,9 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
   if (dryRun && options.typecheck) {
     throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
   }
+  if (options.observe && options.enforce === "source") {
+    throw new UsageError("--observe adds the connection guard, so it cannot go with --enforce source.");
+  }
   const patches: string[] = [];
   const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
   const work = await loadFixer(options);
@@ -25,7 +28,7 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
-  const { dryRun = false, unsafe = false, hunks = false } = options;
+  const { dryRun = false, unsafe = false, observe = false, hunks = false } = options;
   const [{ applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
     import("./recover.js"),
@@ -39,7 +42,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
 
   const fixPackage: Work = async (job) => {
     const { pkg, selection } = job;
-    const plan = await performWithinMemory({ do: "plan", unsafe }, job);
+    const plan = await performWithinMemory({ do: "plan", unsafe, observe }, job);
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 

@@ -64,5 +64,5 @@ export function readText(file: string): string {
 }
 
 export function outcomeOf(audit: Audit, selection: Selection, read: ReadText = readText): Outcome {
-  return { tools: audit.tools, errors: audit.errors, read, ...selection.apply(audit, read) };
+  return { tools: audit.tools, servers: audit.servers, errors: audit.errors, read, ...selection.apply(audit, read) };
 }

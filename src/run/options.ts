@@ -1,3 +1,4 @@
+import type { EnforceMode } from "../model/settings.js";
 import type { FailOn } from "../report/types.js";
 
 export interface Progress {
@@ -26,6 +27,8 @@ export interface RunOptions {
   skip?: string[];
   /** A config file to use in place of those that would be found. */
   config?: string;
+  /** Where an MCP server's calls are checked, in place of the config's `enforce`. */
+  enforce?: EnforceMode;
   /** A file of accepted findings, which are neither reported nor fixed. */
   baseline?: string;
   /** The lowest severity that makes `exitCode` 1. The default is "medium". */
@@ -47,6 +50,8 @@ export interface FixOptions extends RunOptions {
   dryRun?: boolean;
   /** Also applies fixes that may refuse a call that the schema allows today. */
   unsafe?: boolean;
+  /** Adds the connection guard and nothing else. It logs each call that it would refuse, and refuses none. */
+  observe?: boolean;
   /** Also writes to files that have uncommitted changes. */
   force?: boolean;
   /** Runs each package's own `tsc` before and after, and takes back a change that adds errors. */

@@ -1,4 +1,5 @@
 import { hasKeyword, mayHoldTools } from "../frameworks/prefilter.js";
+import { isConnectionGuard } from "../generated/connection/read.js";
 import { formatOf } from "../generated/stamp.js";
 import type { FileError } from "../model/audit.js";
 import { importersOf, isTestFile } from "../syntax/importers.js";
@@ -28,7 +29,7 @@ export function narrowToProductCode(pkg: Package): ProductCode {
     } else if (!file.endsWith(".json") && !isTestFile(project, file)) {
       const text = project.text(file);
       // Our own module is kept up to date, however it is marked. One that has been emptied has no header to know it by.
-      if (formatOf(text) !== undefined || text.trim() === "") leftOut.delete(file);
+      if (formatOf(text) !== undefined || isConnectionGuard(text) || text.trim() === "") leftOut.delete(file);
       else if (mayHoldTools(text)) unread.push(file);
     }
   }

@@ -1,5 +1,5 @@
 import { isAtLeast } from "../config/rule-names.js";
-import type { FileError, Finding, Location, ReviewNote, ToolReport } from "../model/audit.js";
+import type { FileError, Finding, Location, ReviewNote, ServerReport, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
 import { FRAMED_PER_RULE, groupBy, placeKey, withoutCovered } from "../report/findings.js";
@@ -14,6 +14,7 @@ import type { ReadText, Selected } from "./selection.js";
 /** What a run made of one package. Paths are absolute. */
 export interface Outcome extends Selected {
   tools: ToolReport[];
+  servers?: ServerReport[];
   errors: FileError[];
   /** The text that `findings` point into. */
   read: ReadText;
@@ -25,7 +26,10 @@ export interface Outcome extends Selected {
   patch?: string;
 }
 
-type Lists = Pick<Report, "tools" | "findings" | "fixed" | "changes" | "review" | "install" | "errors" | "warnings">;
+type Lists = Pick<
+  Report,
+  "tools" | "servers" | "findings" | "fixed" | "changes" | "review" | "install" | "errors" | "warnings"
+>;
 type Hidden = Pick<Selected, "suppressed" | "baselined" | "skipped">;
 
 /** One package's share of the report. A package with nothing to say is only counted. */
@@ -55,7 +59,16 @@ export class ReportBuilder {
   ) {}
 
   addErrors(errors: FileError[]): void {
-    const empty = { tools: [], findings: [], fixed: [], changes: [], review: [], install: [], warnings: [] };
+    const empty = {
+      tools: [],
+      servers: [],
+      findings: [],
+      fixed: [],
+      changes: [],
+      review: [],
+      install: [],
+      warnings: [],
+    };
     this.#parts.push({ ...empty, errors: errors.map((error) => this.#relative(error)) });
   }
 
@@ -77,12 +90,12 @@ export class ReportBuilder {
 
   partOf(pkg: Package, outcome: Outcome): Part {
     const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
-    const { suppressed, baselined, skipped } = outcome;
+    const { servers = [], suppressed, baselined, skipped } = outcome;
     const files = pkg.files.length + pkg.jsonFiles.length;
     const testsLeftOut = [...pkg.leftOut.values()].filter((kind) => kind === "test").length;
     const generatedLeftOut = pkg.leftOut.size - testsLeftOut;
     const totals = { files, testsLeftOut, generatedLeftOut, suppressed, baselined, skipped };
-    if ([tools, findings, errors, warnings, changes].every((list) => list.length === 0)) return { totals };
+    if ([tools, servers, findings, errors, warnings, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);
     const place = <T extends { file: string }>(item: T): T & { package: string } => {
@@ -107,6 +120,7 @@ export class ReportBuilder {
     // A name cut from a file's text keeps the whole text alive. A copy does not.
     const lists: Lists = structuredClone({
       tools: tools.map(place),
+      servers: servers.map(place),
       findings: published,
       fixed: fixed.map(publish),
       changes: changes.map(place),
@@ -130,6 +144,7 @@ export class ReportBuilder {
     const lists: Lists = {
       ...mergeTools(all("tools"), findings),
       fixed: mergeTools([], all("fixed")).findings,
+      servers: all("servers"),
       changes: all("changes"),
       review: all("review"),
       install: all("install"),

@@ -6,6 +6,7 @@ import { SEVERITIES, requireRule } from "../config/rule-names.js";
 import { suggest } from "../config/suggest.js";
 import type { Mode, Report } from "../report/types.js";
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
+import { ENFORCE_MODES, type EnforceMode } from "../model/settings.js";
 import { dataOf, discover } from "../workspace/discover.js";
 import { realPath, relativePath } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
@@ -38,6 +39,9 @@ export async function runPackages(
   const { filter, exclude, since, includeTests, failOn = "medium" } = options;
   const levels = [...SEVERITIES, "none"];
   if (!levels.includes(failOn)) throw new UsageError(`"${failOn}" is not a severity. ${suggest(failOn, levels)}`);
+  const enforce = options.observe ? "connection" : options.enforce;
+  if (enforce !== undefined && !ENFORCE_MODES.includes(enforce))
+    throw new UsageError(`"${enforce}" is not a way to enforce. ${suggest(enforce, ENFORCE_MODES)}`);
   const cwd = workingDirectory(options);
   const rules = chooseRules(options);
   const loadConfig = createConfigLoader(cwd, options.config);
@@ -45,7 +49,7 @@ export async function runPackages(
   const { packages, fixtureFiles, errors } = discover({ cwd, paths, filter, exclude, since, includeTests });
   // A mistake in any config ends the run before the first write.
   const jobs = packages
-    .map((pkg) => configure(pkg, loadConfig(pkg.root)))
+    .map((pkg) => configure(pkg, loadConfig(pkg.root), enforce))
     .filter(({ pkg }) => pkg.files.length + pkg.jsonFiles.length > 0);
   if (jobs.length === 0 && packages.length > 0 && since === undefined) {
     throw new UsageError(`The config excludes every source file in ${paths.join(", ")}`);
@@ -82,10 +86,10 @@ async function startPool(mode: Mode, options: FixOptions, run: Run, jobs: Config
   if (mode === "fix") return undefined;
   const threads = Math.min(options.threads ?? usefulThreads(mode, jobs.length), jobs.length);
   if (threads < 2) return undefined;
-  const { paths, baseline, excerpts, dryRun, unsafe, hunks } = options;
+  const { paths, baseline, excerpts, dryRun, unsafe, observe, hunks } = options;
   const assignment = {
     mode,
-    options: { cwd: workingDirectory(options), paths, baseline, excerpts, dryRun, unsafe, hunks },
+    options: { cwd: workingDirectory(options), paths, baseline, excerpts, dryRun, unsafe, observe, hunks },
     rules: run.rules,
     jobs: jobs.map(({ pkg, config }) => ({ pkg: dataOf(pkg), config })),
   };
@@ -106,13 +110,13 @@ function usefulThreads(mode: keyof typeof PACKAGES_PER_THREAD, packages: number)
   return Math.min(Math.floor(Math.max(spaced, packed)), MOST_THREADS);
 }
 
-function configure(pkg: Package, { config, isExcluded }: LoadedConfig): Configured {
+function configure(pkg: Package, { config, isExcluded }: LoadedConfig, enforce?: EnforceMode): Configured {
   if (config.exclude.length > 0) {
     pkg.files = pkg.files.filter((file) => !isExcluded(file));
     pkg.jsonFiles = pkg.jsonFiles.filter((file) => !isExcluded(file));
     for (const file of pkg.leftOut.keys()) if (isExcluded(file)) pkg.leftOut.delete(file);
   }
-  return { pkg, config };
+  return { pkg, config: enforce ? { ...config, enforce } : config };
 }
 
 export function readBaseline(options: RunOptions): Baseline | undefined {

@@ -5,7 +5,7 @@ import type { Loading } from "../syntax/metered-project.js";
 import type { Job } from "./job.js";
 
 /** The part of a job that takes the memory. It writes nothing and gives plain data, so another process can do it. */
-export type Task = { do: "audit"; explain?: string } | { do: "plan"; unsafe: boolean };
+export type Task = { do: "audit"; explain?: string } | { do: "plan"; unsafe: boolean; observe: boolean };
 
 export type ResultOf<T extends Task> = T extends { do: "audit" } ? Audit : PackagePlan;
 
@@ -14,8 +14,9 @@ export async function perform<T extends Task>(
   { pkg, config, selection }: Pick<Job, "pkg" | "config" | "selection">,
   loading: Loading,
 ): Promise<ResultOf<T>> {
-  if (task.do === "audit") return auditPackage(pkg, config, loading, task.explain) as ResultOf<T>;
+  const { isWanted } = selection;
+  if (task.do === "audit") return auditPackage(pkg, { config, isWanted }, loading, task.explain) as ResultOf<T>;
   const { planPackage } = await import("../pipeline/plan.js");
-  const settings = { config, unsafe: task.unsafe, isWanted: selection.isWanted };
+  const settings = { config, unsafe: task.unsafe, observe: task.observe, isWanted };
   return (await planPackage(pkg, settings, loading)) as ResultOf<T>;
 }

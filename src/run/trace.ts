@@ -60,7 +60,7 @@ function publish({ tool, site, reason, findings, ...steps }: Explanation, { sele
   };
 }
 
-function describeMissing(name: string, { tools, findings, errors, summary }: Report): string {
+function describeMissing(name: string, { tools, servers, findings, errors, summary }: Report): string {
   const names = [...new Set(tools.map((tool) => tool.name))];
   const others = names.length - LISTED_NAMES;
   const listed = names.slice(0, LISTED_NAMES).map((one) => brief(one, 80));
@@ -70,10 +70,12 @@ function describeMissing(name: string, { tools, findings, errors, summary }: Rep
       : (didYouMean(name, names) ?? `The tools are: ${listed.join(", ")}${others > 0 ? ` and ${others} more` : ""}.`);
   const mention = findings.find(({ tool }) => tool === name);
   const unread = findings.find(({ rule, tool }) => rule === "unresolved-tool" && tool === null);
+  const guarded = servers.find(({ guard, hasUnreadTools }) => guard === "refusing" && hasUnreadTools);
   return [
     `No tool is named "${name}".`,
     mention ? `${placeKey(mention)}: ${mention.message}` : suggestion,
     unread && `It may be in code that could not be read, such as ${placeKey(unread)}.`,
+    guarded && `If the server at ${placeKey(guarded)} lists it at run time, the guard there checks its calls.`,
     errors[0] && `The search was incomplete: ${describeError(errors[0])}`,
   ]
     .filter(Boolean)

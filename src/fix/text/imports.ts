@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type * as t from "@babel/types";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
@@ -7,6 +7,7 @@ import { lineEnd, startWithComments } from "../../syntax/lines.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { moduleTypeOf } from "../../workspace/discover.js";
+import { relativePosix } from "../../workspace/paths.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { styleOf } from "./style.js";
@@ -71,9 +72,9 @@ async function typeScriptExtension(file: SourceFile): Promise<"js" | "ts" | "non
   return moduleTypeOf(file.path) === "module" && !isBundled ? "js" : "none";
 }
 
-/** How `file` would import a module beside it. */
+/** How `file` would import a module of its package. */
 export async function specifierFor(file: SourceFile, module: string): Promise<string> {
-  const path = `./${basename(module)}`;
+  const path = relativePosix(dirname(file.path), module).replace(/^(?!\.\.\/)/, "./");
   if (file.language !== "ts") return path;
   const extension = await typeScriptExtension(file);
   if (extension === "ts") return path;

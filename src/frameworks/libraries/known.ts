@@ -69,3 +69,6 @@ const MCP_FRAMEWORKS = new Set([
 /** Whether a site of this framework may be where a library's tools were found. */
 export const isReadBy = ({ id, isMcp }: Library, framework: string): boolean =>
   isMcp ? MCP_FRAMEWORKS.has(framework) : framework === id;
+
+/** The framework of a site where an MCP server has tools that could not be traced. */
+export const UNTRACED_MCP = "untraced-mcp";

@@ -14,6 +14,7 @@ import {
   is,
   isPrimitive,
   isTainted,
+  mayBeMissing,
   MISSING,
   optionsOf,
   TOO_LONG,
@@ -32,6 +33,8 @@ export interface ListedTool {
   inputSchema: Value;
   outputSchema: Value;
   schemaAt: At;
+  /** Whether a condition decides if it is listed. */
+  mayBeLeftOut: boolean;
 }
 
 export interface Listing {
@@ -56,11 +59,12 @@ function declarationOf(entry: ObjectValue, schema: Value): At {
   return objectsOf(schema)[0]?.at ?? own;
 }
 
-function readEntry(m: Machine, entry: ObjectValue, listing: Listing): void {
+function readEntry(m: Machine, entry: ObjectValue, listing: Listing, mayBeLeftOut: boolean): void {
   const read = (key: string): Value => getMember(m, entry.at, entry, key);
   const [name, inputSchema] = [read("name"), asItIsNow(m, read("inputSchema"))];
   const description = textsOf(read("description")).map(withoutHoles).join(" ") || undefined;
   const tool = {
+    mayBeLeftOut,
     description,
     inputSchema,
     outputSchema: read("outputSchema"),
@@ -89,9 +93,11 @@ function listOnce(m: Machine, { at, call }: Capture, prepare?: () => void): List
       .flatMap(settle)
       .filter((result) => !isPrimitive(result))
       .map((result) => (is(result, "opaque") ? result : getMember(m, at, result, "tools")));
-    const entries = new Set(lists.flatMap((list) => itemsOf(m, at, list)).flatMap(optionsOf));
+    const items = lists.flatMap((list) => itemsOf(m, at, list));
+    const entries = new Set(items.flatMap(optionsOf));
+    const conditional = new Set(items.filter(mayBeMissing).flatMap(optionsOf));
     for (const entry of entries) {
-      if (is(entry, "object")) readEntry(m, entry, listing);
+      if (is(entry, "object")) readEntry(m, entry, listing, conditional.has(entry));
       else if (entry !== MISSING && !isPrimitive(entry))
         listing.limitations.push(limitationAt(entry, at, "Some tools are unknown"));
     }

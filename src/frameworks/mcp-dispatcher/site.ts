@@ -104,6 +104,8 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const routing = routingOf(probe);
   const { aliases, unlisted } = sortUnlisted(m, first.dispatcher, served, routing, probe);
   if (limitations.length === 0) site.unlisted = unlisted;
+  for (const tool of limitations.length === 0 ? aliases.keys() : []) tool.hasOtherNames = true;
+  site.hidesTools = served.some(({ listed }) => listed.mayBeLeftOut);
   if (served.some(({ tool }) => tool.validation.by !== "library")) {
     site.enforcement = enforcementOf(m, evidenceOf([first, ...others], probe, routing.routes), aliases);
   }

@@ -7,7 +7,7 @@ import { moduleOf, originOf } from "../../interpret/provenance.js";
 import { optionsOf, type Value } from "../../interpret/values.js";
 import type { Framework } from "../framework.js";
 import { isSdkServer } from "../mcp-registration/servers.js";
-import { libraryOf } from "../libraries/known.js";
+import { libraryOf, UNTRACED_MCP } from "../libraries/known.js";
 
 /** The names of a dependency's functions that add tools. Most others that take a server log, trace or serve it. */
 const ADDS_TOOLS = /tool|plugin|^register(?!\w*(?:resource|prompt))/i;
@@ -36,6 +36,6 @@ export const handedOnServers: Framework = {
   watches: (node) => isCall(node) && node.arguments.some((argument) => /server$|^mcp$/i.test(lastName(argument) ?? "")),
   sites: (captures) =>
     [...new Map(captures.flatMap(limitationOf).map((limitation) => [limitation.at.node, limitation])).values()].map(
-      (limitation) => skippedSite(limitation),
+      (limitation) => skippedSite(limitation, UNTRACED_MCP),
     ),
 };

@@ -9,7 +9,7 @@ import { nodeSpecifier } from "../../syntax/specifiers.js";
 import { is, optionsOf } from "../../interpret/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
 import type { Library } from "../framework.js";
-import { isReadBy, KNOWN_LIBRARIES, libraryOf } from "../libraries/known.js";
+import { isReadBy, KNOWN_LIBRARIES, libraryOf, UNTRACED_MCP } from "../libraries/known.js";
 import { USES_LIBRARY } from "../prefilter.js";
 import { usesIn, type Use } from "./uses.js";
 
@@ -109,14 +109,18 @@ export function untracedTools(m: Machine, candidates: string[], sites: Site[]): 
   const foreign = foreignRegistrations(m, sites);
   const paths = candidates.filter((path) => USES_LIBRARY.test(project.text(path)));
   const isExplained = (library: Library): boolean =>
-    !library.tools && sites.some(({ framework }) => framework === "untraced" || isReadBy(library, framework));
+    !library.tools && sites.some(({ framework }) => framework.startsWith("untraced") || isReadBy(library, framework));
   const libraries = [...new Set(paths.flatMap((path) => librariesIn(project, path)))].filter(
     (library) => !isExplained(library),
   );
   const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
   const uses = files.flatMap((file) => usesIn(m, file, libraries));
   const usesOf = (library: Library): Use[] => uses.filter((use) => use.library === library);
-  const limitations = libraries.flatMap((library) => limitationsOf(m, library, usesOf(library), sites));
+  const ofLibraries = libraries.flatMap((library) =>
+    limitationsOf(m, library, usesOf(library), sites).map((limitation) =>
+      skippedSite(limitation, library.isMcp && library.id ? UNTRACED_MCP : undefined),
+    ),
+  );
   const firstOfEachFile = foreign.filter(({ at }, index) => at.file !== foreign[index - 1]?.at.file);
-  return [...limitations, ...firstOfEachFile].map((limitation) => skippedSite(limitation));
+  return [...ofLibraries, ...firstOfEachFile.map((limitation) => skippedSite(limitation))];
 }

@@ -4,10 +4,9 @@ import { digest } from "../fingerprint.js";
 import { printStamp } from "../stamp.js";
 import { toJavaScript } from "./jsdoc.js";
 import { linkRuntime, parseModule } from "./link.js";
-import { CONNECTION_FORMAT, GUARD_FUNCTION, HEADER_START, OPTIONS_NAME, takeApart } from "./stamp.js";
+import { CONNECTION_FORMAT, GUARD_DEPENDENCY, GUARD_FUNCTION, HEADER_START, OPTIONS_NAME, takeApart } from "./stamp.js";
 
-/** What a project that has the guard must depend on. */
-export const GUARD_DEPENDENCY = { name: "@cfworker/json-schema", range: "^4.1.1" };
+export { GUARD_DEPENDENCY };
 
 /** The guard's options, less those that are not plain data. */
 export type StoredOptions = Omit<GuardOptions, "log">;

@@ -1,22 +1,26 @@
 import type { TracedTool } from "../../facts/traced.js";
-import { unknownsOf, unreadFieldsOf } from "../../facts/unknowns.js";
+import { isClosedByGuard, unknownsOf, unreadFieldsOf } from "../../facts/unknowns.js";
 import type { Trace } from "../../interpret/trace.js";
 import type { Finding, ToolReport } from "../../model/audit.js";
 import type { Explanation, Step } from "../../model/explanation.js";
+import { isGuarded, isListedInFull } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
 import { locate } from "../../syntax/parse.js";
 import type { Analysis } from "../analyse.js";
 import { leavesOpen } from "../status.js";
 import { checkSteps } from "./checks.js";
+import { connectionSteps } from "./connection.js";
 import { schemaSteps } from "./schema.js";
 import { distinct, step } from "./step.js";
 import { lostSteps, useSteps } from "./uses.js";
+
+const NOT_AS_ADVERTISED = "The arguments are checked, but not as the advertised schema says.";
 
 function whyUnenforced({ validation }: Tool): string {
   if (validation.by === "nothing") return "Nothing holds the arguments to the schema before the handler uses them.";
   if (validation.by === "ignored-schema") return "The schema is given to a call that cannot use it.";
   if (validation.by === "unknown") return "Only its definition was found, so nothing shows what checks its calls.";
-  return "The arguments are checked, but not as the advertised schema says.";
+  return NOT_AS_ADVERTISED;
 }
 
 function whyOpen(tool: Tool, findings: Finding[]): string {
@@ -27,12 +31,17 @@ function whyOpen(tool: Tool, findings: Finding[]): string {
     : "the config turns some hardening off";
 }
 
-function reasonOf(tool: Tool, { status, strict }: ToolReport, findings: Finding[]): string {
-  if (status === "unenforced") return whyUnenforced(tool);
-  if (status === "unresolved")
-    return `It cannot be shown that every call is checked. ${unknownsOf(tool)[0]?.message ?? ""}`.trim();
-  if (!tool.schema) return "It takes no arguments.";
-  const checked = "Every call is held to the advertised schema";
+function reasonOf(tool: Tool, site: Site, { status, strict }: ToolReport, findings: Finding[]): string {
+  const hasGuard = isGuarded(site) && isListedInFull(tool);
+  if (status === "unenforced") return hasGuard ? NOT_AS_ADVERTISED : whyUnenforced(tool);
+  if (status === "unresolved") {
+    const cause = unknownsOf(tool).find((unknown) => !hasGuard || !isClosedByGuard(unknown));
+    return `It cannot be shown that every call is checked. ${cause?.message ?? ""}`.trim();
+  }
+  if (!tool.schema && !hasGuard) return "It takes no arguments.";
+  const checked = hasGuard
+    ? "The guard at the connection holds every call to the listed schema"
+    : "Every call is held to the advertised schema";
   return strict ? `${checked}, and the hardening holds too.` : `${checked}, but ${whyOpen(tool, findings)}.`;
 }
 
@@ -59,9 +68,9 @@ export function explainTools({ sites, traced, results, audit }: Analysis, name: 
       {
         tool: report,
         site: locate(site.at),
-        reason: reasonOf(tool, report, findings),
+        reason: reasonOf(tool, site, report, findings),
         schema: schemaSteps(tool),
-        checks: checkSteps(tracedTool),
+        checks: [...connectionSteps(tool, site), ...checkSteps(tracedTool)],
         uses: tracedTool.trace ? useSteps(tracedTool.trace) : [],
         unknowns: unknownSteps(tool, site, tracedTool.trace),
         findings,

@@ -1,0 +1,53 @@
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
+import { isConnectionGuard } from "../../generated/connection/read.js";
+import type { ModuleKind } from "../../generated/connection/write.js";
+import type { Server } from "../../model/server.js";
+import { moduleSystemOf } from "../../syntax/imports.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import type { Project } from "../../syntax/project.js";
+import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
+
+const extensionOf = ({ path }: SourceFile): string => /\.[cm]?[jt]s(?=x?$)/.exec(path)?.[0] ?? ".js";
+
+export const kindOf = (file: SourceFile): ModuleKind => ({
+  language: file.language === "ts" ? "ts" : "js",
+  moduleSystem: moduleSystemOf(file),
+});
+
+/** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
+function familyOf({ pkg }: Project, file: SourceFile): string {
+  const [top] = relativePosix(pkg.root, dirname(file.path)).split("/");
+  return [top, extensionOf(file), kindOf(file).moduleSystem].join();
+}
+
+/** A module that is ours and that no server uses is taken over. Any other file of that name is left alone. */
+function freePath(project: Project, files: [SourceFile, ...SourceFile[]], taken: Set<string>): string {
+  const [first] = files;
+  const holdsAll = (folder: string): boolean => files.every(({ path }) => isInside(folder, path));
+  const folder = ancestors(dirname(first.path)).find(holdsAll) ?? dirname(first.path);
+  for (let count = 1; ; count++) {
+    const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}${extensionOf(first)}`);
+    const isFree = !lstatSync(path, { throwIfNoEntry: false }) || isConnectionGuard(project.text(path));
+    if (isFree && !taken.has(path)) return path;
+  }
+}
+
+/** The servers that each module of the guard serves, or is to. */
+export function modulesOf(project: Project, servers: Server[]): Map<string, Server[]> {
+  const pathOfFamily = new Map<string, string>();
+  for (const { at, guard } of servers) if (guard) pathOfFamily.set(familyOf(project, at.file), guard.module);
+  const modules = new Map<string, Server[]>();
+  for (const server of servers) {
+    const family = familyOf(project, server.at.file);
+    const files = servers.map(({ at }) => at.file).filter((file) => familyOf(project, file) === family);
+    const path =
+      server.guard?.module ??
+      pathOfFamily.get(family) ??
+      freePath(project, files as [SourceFile], new Set(pathOfFamily.values()));
+    if (!server.guard) pathOfFamily.set(family, path);
+    modules.set(path, [...(modules.get(path) ?? []), server]);
+  }
+  return modules;
+}

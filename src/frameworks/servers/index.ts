@@ -1,0 +1,132 @@
+import type { Node } from "@babel/types";
+import { guardOf } from "../../facts/connection-guard.js";
+import { isConnectionGuard } from "../../generated/connection/read.js";
+import type { Machine } from "../../interpret/machine.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
+import type { Server } from "../../model/server.js";
+import { skipped, skippedSite, type Site } from "../../model/site.js";
+import { firstOfEach } from "../../schema/collections.js";
+import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
+import { isTestFile } from "../../syntax/importers.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
+import { isInOtherPackage } from "../../syntax/siblings.js";
+import { vendorOf } from "../../syntax/vendored.js";
+import { walk } from "../../syntax/walk.js";
+import { APP_FUNCTION } from "../mcp-registration/aliases.js";
+import { isWrappedServer } from "../mcp-registration/servers.js";
+import { UNTRACED_MCP } from "../libraries/known.js";
+import { constructedAt } from "./constructions.js";
+import { found, type Found } from "./found.js";
+import { isTransport, servedAt } from "./made-elsewhere.js";
+
+/** The frameworks whose calls come through the `connect` of one of the SDK's servers. */
+const CONNECTED = new Set(["mcp-dispatcher", "mcp-registration", "fastmcp", UNTRACED_MCP]);
+const MAY_CONSTRUCT = /new [\w$.]*(?:Server|MCP|Mcp)|["']fastmcp["']|@modelcontextprotocol\//;
+const MAY_SERVE = /ServerTransport|serveStdio|createMcpHandler/;
+
+/** The values that a site's tools were seen to be added to. */
+const receiversOf = (m: Machine, { at }: Site): Value[] =>
+  (m.captures.get(at.node) ?? []).flatMap(({ call }) => {
+    if (!call) return [];
+    return optionsOf(call.method === APP_FUNCTION || call.receiver === undefined ? call.args[0] : call.receiver);
+  });
+
+/** The nodes that a value comes from, nearest first: the `new` behind `wrap(new McpServer()).server`. */
+function originsOf(value: Value): Node[] {
+  if (hasProps(value)) return [value.at.node];
+  if (!is(value, "opaque")) return [];
+  const { origin, at } = value;
+  const inner =
+    origin.op === "member" ? origin.object : origin.op === "call" && isWrappedServer(value) && origin.args[0];
+  return [at.node, ...optionsOf(inner).flatMap(originsOf)];
+}
+
+function classNamesOf(receivers: Value[]): Set<string> {
+  const namesOf = (at: At): (string | undefined)[] => {
+    const parent = ancestorsOf(at).at(-1);
+    const holder = parent?.type === "VariableDeclarator" ? parent.id : parent && "left" in parent && parent.left;
+    return ["id" in at.node && at.node.id, holder].map((node) => (node ? lastName(node) : undefined));
+  };
+  const classes = new Map(receivers.flatMap((value) => (is(value, "object") ? [[value.at.node, value.at]] : [])));
+  return new Set([...classes.values()].flatMap(namesOf).filter((name) => name !== undefined));
+}
+
+function serversIn(m: Machine, files: SourceFile[], classNames: Set<string>): Found[] {
+  const servers: Found[] = [];
+  const transports: Found[] = [];
+  for (const file of files) {
+    const mayServe = MAY_SERVE.test(file.text) && /@modelcontextprotocol\/|mcp-handler|mcp-adapter/.test(file.text);
+    walk(file.ast.program, (node) => {
+      if (node.type === "NewExpression" && !vendorOf(file, node)) {
+        servers.push(...constructedAt(m, { file, node }, classNames));
+        if (mayServe && isTransport({ file, node })) transports.push(found({ file, node }, { isOfDependency: true }));
+      } else if (mayServe && isCall(node) && !vendorOf(file, node)) servers.push(...servedAt(m, { file, node }));
+    });
+  }
+  // A server that is out of sight, as when a dependency is handed the transport, can be guarded there.
+  return firstOfEach(servers.length > 0 ? servers : transports, ({ server }) => server.at.node);
+}
+
+function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<string>): SourceFile[] {
+  const withSites = new Set(sites.map(({ at }) => at.file.path));
+  const mayHoldServer = (text: string): boolean =>
+    (MAY_CONSTRUCT.test(text) ||
+      MAY_SERVE.test(text) ||
+      [...classNames].some((name) => text.includes(`new ${name}`))) &&
+    !isConnectionGuard(text);
+  return project.pkg
+    .allFiles()
+    .filter((path) => withSites.has(path) || (!project.pkg.leftOut.has(path) && mayHoldServer(project.text(path))))
+    .filter((path) => project.isSelected(path) || !isTestFile(project, path))
+    .flatMap((path) => project.peek(path) ?? []);
+}
+
+/** A server that the analysis saw being made, though it could not tell its class, such as one in a large bundle. */
+function unrecognised(m: Machine, value: Value): Found[] {
+  const isMadeHere = is(value, "opaque") && value.at.node.type === "NewExpression" && moduleOf(value) === undefined;
+  return isMadeHere && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
+}
+
+function dependencySite(server: Server): Site {
+  const message = "A dependency builds this server, so its tools are not checked.";
+  const limitation = skipped(server.at, message, "Run toolstrict on that code too, and suppress this finding.");
+  return { ...skippedSite(limitation, UNTRACED_MCP), servers: [server] };
+}
+
+/** Gives each MCP site the servers that its calls may come through. Returns sites for the servers that have none. */
+export function linkServers(m: Machine, allSites: Site[]): Site[] {
+  const sites = allSites.filter(({ framework }) => CONNECTED.has(framework));
+  if (sites.length === 0) return [];
+  const receivers = new Map(sites.map((site) => [site, receiversOf(m, site)]));
+  const values = [...new Set([...receivers.values()].flat())];
+  const classNames = classNamesOf(values);
+  const all = firstOfEach(
+    [
+      ...serversIn(m, filesToSearch(m, sites, classNames), classNames),
+      ...values.flatMap((one) => unrecognised(m, one)),
+    ],
+    ({ server }) => server.at.node,
+  );
+  for (const { server } of all) server.guard = guardOf(m.project, server);
+
+  const matching = (value: Value): Found[] => {
+    const nodes = originsOf(value);
+    return all.filter(({ origins }) => origins.some((node) => nodes.includes(node)));
+  };
+  // The interpreter stops once it has seen a tool, so a server on which it saw none may be given any of them.
+  const seen = new Set(values.flatMap(matching));
+  const unseen = all.filter((one) => !seen.has(one));
+  const isOwn = ({ server }: Found): boolean => !server.isOfDependency || server.target !== "expression";
+  for (const [site, given] of receivers) {
+    const known = given.map(matching);
+    const isForeign = (value: Value, index: number): boolean =>
+      known[index]?.length === 0 && is(value, "opaque") && value.origin.op === "call" && moduleOf(value) !== undefined;
+    const isUnknown = known.length === 0 || known.some((servers) => servers.length === 0);
+    const servers = isUnknown ? all : [...known.flat(), ...unseen.filter(isOwn)];
+    if (!given.some(isForeign)) site.servers = [...new Set(servers.map(({ server }) => server))];
+  }
+  const linked = new Set(sites.flatMap(({ servers = [] }) => servers));
+  const strays = unseen.filter(({ server }) => !linked.has(server) && m.project.isSelected(server.at.file.path));
+  return strays.filter((one) => !isOwn(one)).map(({ server }) => dependencySite(server));
+}

@@ -1,0 +1,93 @@
+import { obstacleToGuard } from "../../fix/connection/obstacle.js";
+import type { Server } from "../../model/server.js";
+import type { EnforceMode } from "../../model/settings.js";
+import type { Site } from "../../model/site.js";
+import { ruleOf } from "../../rules/index.js";
+import { isTestFile } from "../../syntax/importers.js";
+import type { Project } from "../../syntax/project.js";
+import { once } from "../../workspace/cache.js";
+import type { Result } from "../analyse.js";
+
+/** Where a server's calls are checked, and why, as a clause that holds nothing from the user's files. */
+export interface Choice {
+  enforce: "source" | "connection";
+  reason: string;
+}
+
+export interface Choosing {
+  mode: EnforceMode;
+  /** Servers that an earlier try at the fix found to need the guard, by `keyOfServer`. */
+  settled?: ReadonlyMap<string, Choice>;
+  isWanted(result: Result): boolean;
+}
+
+const STUBS_TOOL =
+  /\btool\s*:\s*(?:\w+\.)?(?:fn|mock\w*|spy|stub)\b|\b(?:spyOn|stub|method)\(\s*[^,()]+,\s*["']tool["']|\.tool(?:\.mock\b|\)\.(?:not\.)?toHave| as [\w.]*Mock)/;
+
+export const serversOf = (sites: Site[]): Server[] => [...new Set(sites.flatMap(({ servers = [] }) => servers))];
+
+/** What stays the same about a server while its file is edited. */
+export function keyOfServer(server: Server, all: Server[]): string {
+  const { file, node } = server.at;
+  const earlier = all.filter(({ at }) => at.file === file && (at.node.start ?? 0) < (node.start ?? 0));
+  return `${file.path}:${earlier.length}`;
+}
+
+const rewritesToolCall = ({ tool, fix }: Result): boolean =>
+  !!fix?.edits && tool?.schema?.rawShape?.strictForm?.call.style === "positional";
+
+/** Why edits to the source will not do for a site, going by its findings that a guard would close. */
+function whyNotSource(results: Result[], hasStubs: () => boolean): string | undefined {
+  const left = results.filter(({ fix }) => !fix || fix.unsafe);
+  const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
+  if (reason) return reason;
+  if (left.length > 0) return "edits to the source cannot close every tool";
+  const isRewritten = results.some((result) => result.finding.field === undefined && rewritesToolCall(result));
+  return isRewritten && hasStubs() ? "tests stub `server.tool`, and an edit to its calls would break them" : undefined;
+}
+
+/** Decides for each server whether it is guarded at its connection. A site's servers all are, if the site needs it. */
+export function chooseEnforcement(
+  project: Project,
+  sites: Site[],
+  results: Result[],
+  { mode, settled, isWanted }: Choosing,
+): Map<Server, Choice> {
+  const all = serversOf(sites);
+  const hasStubs = once(() =>
+    project.pkg.allFiles().some((path) => isTestFile(project, path) && STUBS_TOOL.test(project.text(path))),
+  );
+  const calling = new Map<Site, Result[]>(sites.map((site) => [site, []]));
+  for (const result of results) {
+    if (result.guard?.role === "replaces" && !result.guard.isOptional && isWanted(result))
+      calling.get(result.site)?.push(result);
+  }
+
+  function reasonForGuard(site: Site, servers: Server[]): string | undefined {
+    const earlier = servers.map((server) => settled?.get(keyOfServer(server, all))?.reason).find(Boolean);
+    if (earlier) return earlier;
+    const isThere = ({ guard }: Server): boolean => !!guard;
+    if (mode === "source")
+      return servers.every(({ guard }) => guard?.state === "refusing") ? "the guard is already there" : undefined;
+    if (servers.some(isThere)) return "the guard is already there";
+    if (mode === "auto") return whyNotSource(calling.get(site) ?? [], hasStubs);
+    return site.tools.length + site.limitations.length > 0 ? "that was asked for" : undefined;
+  }
+
+  const choices = new Map<Server, Choice>();
+  const fallbacks = new Map<Server, string>();
+  for (const site of sites) {
+    const { servers = [] } = site;
+    const reason = servers.length > 0 ? reasonForGuard(site, servers) : undefined;
+    if (!reason) continue;
+    const obstacle = servers.map((server) => obstacleToGuard(project, server)).find(Boolean);
+    for (const server of servers) {
+      if (obstacle && server.guard?.state !== "refusing") fallbacks.set(server, obstacle);
+      else if (!choices.has(server)) choices.set(server, { enforce: "connection", reason });
+    }
+  }
+  const usual = mode === "source" ? "that was asked for" : "no tool needs more than edits to the source";
+  return new Map(
+    all.map((server) => [server, choices.get(server) ?? { enforce: "source", reason: fallbacks.get(server) ?? usual }]),
+  );
+}
