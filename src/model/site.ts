@@ -6,10 +6,19 @@ import type { ToolSchema } from "./tool-schema.js";
 import type { Usage } from "./usage.js";
 import type { PackageZod } from "./zod.js";
 
-/** Something that could not be worked out, with the expression that stopped it. */
-export interface Limitation {
+/** Something to tell the user about a place. */
+export interface Remark {
   at: At;
   message: string;
+  advice?: string;
+  /** The argument concerned, such as `filter.owner_id`. */
+  field?: string;
+  /** Set where a guard at the connection does not make up for it, as for a damaged module. */
+  isBeyondGuard?: boolean;
+}
+
+/** Something that could not be worked out, with the expression that stopped it. */
+export interface Limitation extends Remark {
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
   effect: "part-open" | "bypass" | "skipped";
@@ -17,8 +26,6 @@ export interface Limitation {
   pointer?: Pointer;
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */
   awaitsCaller?: boolean;
-  /** Whether it is about the generated module, which a guard at the connection is no reason to leave as it is. */
-  isOfModule?: boolean;
 }
 
 export const skipped = (at: At, message: string, advice: string): Limitation => ({
@@ -51,10 +58,7 @@ export interface RejectedCheck {
 }
 
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
-export interface Weakness {
-  at: At;
-  field: string;
-  message: string;
+export interface Weakness extends Remark {
   isSure: boolean;
 }
 
@@ -91,13 +95,6 @@ export type Validation =
   /** There is no handler to look at, as for a definition in a JSON file. */
   | { by: "unknown" };
 
-/** A mistake in how a schema is handed to its library, such as a misnamed key. */
-export interface Misuse {
-  at: At;
-  message: string;
-  advice: string;
-}
-
 export interface Tool {
   /** A part that is made at run time is written as in a template. */
   name: string;
@@ -108,7 +105,8 @@ export interface Tool {
   /** How the handler uses the arguments. Undefined where there is no handler to follow. */
   usage?: Usage;
   validation: Validation;
-  misuse?: Misuse;
+  /** A mistake in how the schema is handed to its library, such as a misnamed key. */
+  misuse?: Remark;
   /** Whether it is also served under a name that is not listed. */
   hasOtherNames?: boolean;
   limitations: Limitation[];

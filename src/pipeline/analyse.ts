@@ -1,33 +1,20 @@
 import type { TracedSurvey } from "../facts/detach.js";
-import { Planner, type FixPlan, type PlannedRemedy } from "../fix/planner.js";
+import { Planner } from "../fix/planner.js";
 import { findSites } from "../frameworks/find-sites.js";
-import { mayHoldTools } from "../frameworks/prefilter.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
+import { mayHoldTools } from "../frameworks/prefilter.js";
 import { isConnectionGuard } from "../generated/connection/read.js";
-import { atEachPlace, type Audit, type FileError, type Finding, type ToolReport } from "../model/audit.js";
-import type { GuardRemedy, Issue } from "../model/issue.js";
+import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
 import { isGuarded, isListedInFull, type Server } from "../model/server.js";
-import type { FixSettings } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
-import type { Rule, RuleContext } from "../rules/rule.js";
-import { firstOfEach } from "../schema/collections.js";
+import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
 import { applyChoices, omittedFor, reportServers } from "./connection/apply.js";
 import { chooseEnforcement, type Choice } from "./connection/choose.js";
-import { standingsOf } from "./connection/modules.js";
-import { Places } from "./places.js";
+import { placesIn } from "./places.js";
+import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
 import { isHardening, verdictOf } from "./status.js";
-
-/** A finding with what it takes to fix it. */
-export interface Result {
-  finding: Finding;
-  site: Site;
-  tool: Tool | undefined;
-  fix: FixPlan | undefined;
-  /** Set where a guard at the site's connection can close it. */
-  guard?: GuardRemedy;
-}
 
 export interface Analysis extends TracedSurvey {
   results: Result[];
@@ -59,59 +46,6 @@ export function prefilter(project: Project): Prefiltered {
   return list;
 }
 
-type PlannedIssue = Issue & PlannedRemedy;
-
-/** Of the issues with one key, the first that can be fixed, or else the first. */
-function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
-  if (!issues.some(({ key }) => key)) return issues;
-  const fixableFirst = issues.toSorted((a, b) => Number(!a.plan) - Number(!b.plan));
-  return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
-}
-
-const resultMaker =
-  (site: Site, project: Project, places: Places) =>
-  (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
-    const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
-    const fix = plan?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : plan;
-    const place = places.of(issue.at, site, tool);
-    const name = tool?.name ?? issue.tool ?? null;
-    const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
-    if (fix?.unsafe) finding.unsafeFix = true;
-    if (advice) finding.advice = advice;
-    if (field) finding.field = field;
-    if (coveredBy) finding.coveredBy = coveredBy;
-    const guard = site.servers?.length && (!tool || isListedInFull(tool)) ? issue.guard : undefined;
-    return { finding, site, tool, fix, guard };
-  };
-
-function resultsOf(context: RuleContext, planner: Planner, places: Places): Result[] {
-  const { site } = context;
-  const resultOf = resultMaker(site, planner.project, places);
-  const results: Result[] = [];
-  for (const rule of ALL_RULES) {
-    for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule, issue));
-    for (const tool of site.tools) {
-      const issues = rule.checkTool?.(tool, context).map((issue) => ({ ...issue, ...planner.plan(issue, site, tool) }));
-      for (const issue of oneForEachKey(issues ?? [])) results.push(resultOf(rule, issue, tool));
-    }
-  }
-  return results;
-}
-
-/** What is wrong with the package's connection guards themselves. */
-function guardResults(project: Project, sites: Site[], places: Places, { config, inline }: Settings): Result[] {
-  return standingsOf(project, sites, config).flatMap((standing) => {
-    const resultOf = resultMaker(standing.site, project, places);
-    const { at, module, state } = standing.guard;
-    const canRenew = !inline && project.isSelected(state === "lost" ? at.file.path : module);
-    return ALL_RULES.flatMap((rule) =>
-      (rule.checkGuard?.(standing) ?? []).map((issue) =>
-        resultOf(rule, { ...issue, plan: issue.fix && canRenew ? { connect: true } : undefined }),
-      ),
-    );
-  });
-}
-
 /** A rule that the config turns off finds nothing, and the tool is no stricter for that. */
 function silencedIssues(tool: Tool, context: RuleContext): Pick<Finding, "rule" | "severity">[] {
   const off = ALL_RULES.filter((rule) => isHardening(rule) && context.config.rules[rule.id] === "off");
@@ -130,12 +64,6 @@ const unreadFindings = (error: FileError): Finding[] =>
 const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
-export type Settings = Pick<FixSettings, "config" | "isWanted" | "inline">;
-
-/** Whether the user wants to hear of a finding, and to have it fixed. */
-export const isWantedIn = (project: Project, { isWanted }: Settings, { finding }: Result): boolean =>
-  atEachPlace(finding).every((one) => isWanted(one, project.text(one.file)));
-
 /** `settled` holds what an earlier try at a fix has found out about the servers. */
 export function analyse(
   project: Project,
@@ -149,19 +77,19 @@ export function analyse(
   const allTools = sites.flatMap(({ tools }) => tools);
   const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
   const planner = new Planner(project, config, survey);
-  const places = new Places(project, sites);
-  const inSource = sites.flatMap((site) => resultsOf(contextOf(site), planner, places));
+  const placeOf = placesIn(project, sites);
+  const inSource = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
   const choices = chooseEnforcement(project, sites, inSource, {
     mode: settings.inline ? "source" : config.enforce,
     settled,
     isWanted: (result) => isWantedIn(project, settings, result),
   });
-  const results = [...applyChoices(inSource, choices), ...guardResults(project, sites, places, settings)];
+  const results = [...applyChoices(inSource, choices), ...guardResults(project, sites, placeOf, settings)];
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
-      const place = places.of(tool.at, site, tool);
+      const place = placeOf(tool.at, site, tool);
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, contextOf(site))];
       const guard = isGuarded(site) && isListedInFull(tool) ? { omitted: omittedFor(site, tool) } : undefined;
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found, guard) };

@@ -7,7 +7,8 @@ import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
 import { writeTables } from "../fix/guard/write-tables.js";
 import { ruleOf } from "../rules/index.js";
-import { isWantedIn, type Analysis, type Result } from "./analyse.js";
+import type { Analysis } from "./analyse.js";
+import { isWantedIn, type Result } from "./results.js";
 import { planGuards } from "./connection/plan.js";
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;

@@ -4,15 +4,27 @@ import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../fix/session.js";
-import { type Loading, MeteredProject } from "../syntax/metered-project.js";
-import type { Project } from "../syntax/project.js";
+import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 import { planDependency } from "../workspace/add-dependency.js";
 import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
 import { analyse, prefilter, type Analysis } from "./analyse.js";
 import { keyOfServer, type Choice } from "./connection/choose.js";
 import { planPass } from "./pass.js";
-import type { PackagePlan } from "./types.js";
+
+/** What fixing one package would do. Nothing has been written. */
+export interface PackagePlan {
+  before: Audit;
+  /** The audit of the changed text. */
+  after: Audit;
+  /** The findings of `before` that the changes close. */
+  fixed: Finding[];
+  /** These go together or not at all. */
+  changes: FileChange[];
+  review: ReviewNote[];
+  /** The command that installs what the changes add to the manifest. */
+  install?: string;
+}
 
 /** One fix can open the way for another, but never for long. */
 const MOST_PASSES = 12;
@@ -73,7 +85,7 @@ export async function planPackage(
   settled: ReadonlyMap<string, Choice> = new Map(),
 ): Promise<PackagePlan> {
   const { given = new Map(), ...loading } = options;
-  const project = new MeteredProject(pkg, loading);
+  const project = new Project(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = prefilter(project);
   let analysis = analyse(project, list, settings, settled);

@@ -1,13 +1,8 @@
 import { isClosedByGuard, unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
-import type { Finding, ToolStatus } from "../model/audit.js";
+import type { Finding, ToolReport, ToolStatus } from "../model/audit.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import { ruleOf } from "../rules/index.js";
 import type { Rule } from "../rules/rule.js";
-
-export interface Verdict {
-  status: ToolStatus;
-  strict: boolean;
-}
 
 export const isHardening = ({ leavesTool }: Rule): boolean => leavesTool !== undefined && leavesTool !== "unenforced";
 
@@ -32,7 +27,7 @@ export function verdictOf(
   tool: Tool,
   findings: Pick<Finding, "rule" | "severity">[],
   guard?: { omitted: string[] },
-): Verdict {
+): Pick<ToolReport, "status" | "strict"> {
   if (guard) {
     const isKnown = unknownsOf(tool).every(isClosedByGuard);
     const status = findings.some(isWeak) ? "unenforced" : isKnown ? "enforced" : "unresolved";

@@ -1,13 +1,11 @@
-import { isClosedByGuard, unknownsOf, unreadFieldsOf, type Unknown } from "../facts/unknowns.js";
+import { isClosedByGuard, unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Issue } from "../model/issue.js";
+import type { Remark } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
-function issueOf(unknown: Unknown): Issue {
-  const { at, message, advice, field } = unknown;
-  return { at, message, advice, field, guard: isClosedByGuard(unknown) ? { role: "replaces" } : undefined };
-}
+const issueOf = (unknown: Remark): Issue => (isClosedByGuard(unknown) ? { ...unknown, guard: { role: "replaces" } } : unknown);
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -43,9 +41,6 @@ export const unresolvedTool: Rule = {
     const unread = unreadFieldsOf(tool)
       .filter(({ field }) => !unknowns.some((other) => other.field === field))
       .map((one) => ({ ...one, advice: UNREAD_FIELD }));
-    return [
-      ...[...unknowns, ...unread].map(issueOf),
-      ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
-    ];
+    return [...[...unknowns, ...unread].map(issueOf), ...(schema && validation.by !== "library" ? faultsOf(schema) : [])];
   },
 };

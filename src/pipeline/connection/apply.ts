@@ -6,7 +6,7 @@ import type { ToolOptions } from "../../runtime/options.js";
 import { showPath } from "../../schema/paths.js";
 import { matchesWildcard } from "../../schema/policy/selectors.js";
 import { locate } from "../../syntax/parse.js";
-import type { Result } from "../analyse.js";
+import type { Result } from "../results.js";
 import type { Choice } from "./choose.js";
 
 /** The entries for a tool in the options of each of a site's guards. */

@@ -6,7 +6,7 @@ import { ruleOf } from "../../rules/index.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Project } from "../../syntax/project.js";
 import { once } from "../../workspace/cache.js";
-import type { Result } from "../analyse.js";
+import type { Result } from "../results.js";
 
 /** Where a server's calls are checked, and why, as a clause that holds nothing from the user's files. */
 export interface Choice {

@@ -1,6 +1,7 @@
 import type { GuardChoices } from "../../fix/connection/index.js";
 import type { FixSession } from "../../fix/session.js";
-import { isWantedIn, type Analysis } from "../analyse.js";
+import type { Analysis } from "../analyse.js";
+import { isWantedIn } from "../results.js";
 
 /** Plans the guards for the servers that are to have one. A finding that the user has hidden keeps its hardening out. */
 export async function planGuards({ results, choices }: Analysis, session: FixSession): Promise<void> {
