@@ -67,7 +67,12 @@ export function resultsOf(context: RuleContext, planner: Planner, placeOf: Place
 }
 
 /** What is wrong with the package's connection guards themselves. */
-export function guardResults(project: Project, sites: Site[], placeOf: PlaceOf, { config, inline }: Settings): Result[] {
+export function guardResults(
+  project: Project,
+  sites: Site[],
+  placeOf: PlaceOf,
+  { config, inline }: Settings,
+): Result[] {
   return standingsOf(project, sites, config).flatMap((standing) => {
     const resultOf = resultMaker(standing.site, project, placeOf);
     const { at, module, state } = standing.guard;
@@ -79,4 +84,3 @@ export function guardResults(project: Project, sites: Site[], placeOf: PlaceOf, 
     );
   });
 }
-

@@ -5,7 +5,8 @@ import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
-const issueOf = (unknown: Remark): Issue => (isClosedByGuard(unknown) ? { ...unknown, guard: { role: "replaces" } } : unknown);
+const issueOf = (unknown: Remark): Issue =>
+  isClosedByGuard(unknown) ? { ...unknown, guard: { role: "replaces" } } : unknown;
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -41,6 +42,9 @@ export const unresolvedTool: Rule = {
     const unread = unreadFieldsOf(tool)
       .filter(({ field }) => !unknowns.some((other) => other.field === field))
       .map((one) => ({ ...one, advice: UNREAD_FIELD }));
-    return [...[...unknowns, ...unread].map(issueOf), ...(schema && validation.by !== "library" ? faultsOf(schema) : [])];
+    return [
+      ...[...unknowns, ...unread].map(issueOf),
+      ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
+    ];
   },
 };
