@@ -82,7 +82,7 @@ function readGuard(project: Project, at: At<Call>, module: string): ConnectionGu
   if (!project.changed.has(module) && !existsSync(module)) return failing("lost", `${name} is gone.`);
   if (project.text(module).trim() === "" && !project.problem(module)) return failing("lost", `${name} is empty.`);
   const file = project.peek(module);
-  const state = file && readConnectionGuard(file.text, file.ast);
+  const state = file && readConnectionGuard(file.text);
   if (!state) return failing("doubtful", `${name} has no guard that can be read.`);
   if (state.isEdited && !state.isNewer)
     return failing("doubtful", `The code of ${name} was edited, so it may no longer refuse a bad call.`);

@@ -60,7 +60,7 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
   const { file } = (servers[0] as Server).at;
   const exists = project.changed.has(path) || existsSync(path);
   const before = exists ? project.text(path) : "";
-  const state = exists ? readConnectionGuard(before, project.peek(path)?.ast) : undefined;
+  const state = exists && project.peek(path) ? readConnectionGuard(before) : undefined;
   const { observe: wasObserving = false, ...stored } = state?.options ?? {};
   const observe = settings.observe === true;
   if (state?.isNewer || state?.isEdited) return;

@@ -18,8 +18,12 @@ function entriesFor({ servers = [] }: Site, tool: Tool): ToolOptions[][] {
 }
 
 /** The hardening that a site's guards were written without, for one tool. */
-export const omittedFor = (site: Site, tool: Tool): string[] =>
-  entriesFor(site, tool).flatMap((entries) => entries.flatMap(({ without = [] }) => without));
+export function omittedFor(site: Site, tool: Tool): string[] {
+  // An entry with a wildcard can open more tools than the one that it was written for.
+  const omittedBy = ({ name, open, without = [] }: ToolOptions): readonly string[] =>
+    open && name.includes("*") ? [...without, "open-object"] : without;
+  return entriesFor(site, tool).flatMap((entries) => entries.flatMap(omittedBy));
+}
 
 function isClosed({ site, tool, guard }: Result): boolean {
   if (!guard || !isGuarded(site)) return false;

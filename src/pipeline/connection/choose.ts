@@ -33,7 +33,8 @@ export function keyOfServer(server: Server, all: Server[]): string {
   return `${file.path}:${earlier.length}`;
 }
 
-const rewritesToolCall = ({ tool, fix }: Result): boolean =>
+const rewritesToolCall = ({ tool, fix, finding }: Result): boolean =>
+  !finding.field &&
   !!fix?.edits && tool?.schema?.rawShape?.strictForm?.call.style === "positional";
 
 /** Why edits to the source will not do for a site, going by its findings that a guard would close. */
@@ -42,7 +43,7 @@ function whyNotSource(results: Result[], hasStubs: () => boolean): string | unde
   const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
   if (reason) return reason;
   if (left.length > 0) return "edits to the source cannot close every tool";
-  const isRewritten = results.some((result) => result.finding.field === undefined && rewritesToolCall(result));
+  const isRewritten = results.some(rewritesToolCall);
   return isRewritten && hasStubs() ? "tests stub `server.tool`, and an edit to its calls would break them" : undefined;
 }
 
