@@ -21,6 +21,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "dist/bin/toolstrict.js");
 
 const SDK = "@modelcontextprotocol/sdk";
+const VALIDATOR = "@cfworker/json-schema";
 
 /** Sets of dependencies, each as { the name that the project imports: its folder in our node_modules }. */
 export const STACKS = {
@@ -61,6 +62,11 @@ export function createProject(files, { dependencies = CURRENT, manifest = {} } =
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(realpathSync(join(ROOT, "node_modules", folder)), link);
     versions[name] = JSON.parse(readFileSync(join(link, "package.json"), "utf8")).version;
+  }
+  // It stands in for the install that follows a fix which adds the connection guard.
+  if (!(VALIDATOR in dependencies)) {
+    mkdirSync(dirname(join(root, "node_modules", VALIDATOR)), { recursive: true });
+    symlinkSync(realpathSync(join(ROOT, "node_modules", VALIDATOR)), join(root, "node_modules", VALIDATOR));
   }
   write(
     "package.json",

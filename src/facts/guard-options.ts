@@ -12,7 +12,7 @@ import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
 type Options = ConnectionGuard["options"];
 type Allowances = Omit<ToolOptions, "name">;
 
-/** Zod lists a field that has a default as required, and a pattern without its flags. */
+/** Code that lists Zod as JSON Schema, which shows neither conversions nor the flags of a pattern. */
 const LISTS_ZOD = /toJSONSchema|zodToJsonSchema/;
 
 /** The object without its empty lists and the switches that are off, which the guard takes for granted. */
@@ -56,9 +56,15 @@ function mayConvert({ validation, schema }: Tool, site: Site): boolean {
     nodes.length === 0 ||
     nodes.some(
       ({ isConverted, kind, json }) =>
-        isConverted || kind === "unread" || "default" in json || json.pattern || json["x-patterns"] || json.format,
+        isConverted || kind === "unread" || json.pattern || json["x-patterns"] || json.format,
     )
   );
+}
+
+/** Zod 4 lists a key that has a default as required, though a call need not have it. */
+function fillsDefaults({ schema, validation }: Tool): boolean {
+  const nodes = schema?.language === "zod" && validation.by === "library" ? zodNodesOf(validation.schema) : [];
+  return nodes.some(({ json }) => "default" in json);
 }
 
 function allowancesOf(tool: Tool, site: Site, config: Config): Allowances {
@@ -76,6 +82,7 @@ function allowancesOf(tool: Tool, site: Site, config: Config): Allowances {
     extraTypes: distinct([...extraTypes, ...(beyond.extraTypes ?? [])]),
     optional: beyond.optional,
     emptyObjects,
+    fillsDefaults: site.framework === "mcp-dispatcher" && fillsDefaults(tool),
     // The guard sees for itself that an McpServer validates.
     validates: site.framework === "mcp-dispatcher" && mayConvert(tool, site),
   };

@@ -30,6 +30,8 @@ export interface LossyConversion {
   advice: string;
   /** The type of the value that gets through, unless it can have any. */
   admits?: TypeName;
+  /** Whether the connection guard lets that value through too, as one that a validator may convert. */
+  passesGuard?: boolean;
 }
 
 /** What is known of one Zod schema, apart from the schemas that it holds. */

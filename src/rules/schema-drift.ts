@@ -54,7 +54,15 @@ function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[]
     const types = typesOf(nodesAt(advertised.json, path));
     if ((types.length === 0 && advertised.language !== "zod") || types.some((type) => type === loss.admits)) return [];
     const message = `${subjectOf(path)} ${loss.effect}.`;
-    return { at: sourceOf(enforced, pointer), ...fieldOf(path), severity: "medium", message, advice: loss.advice };
+    const guard = types.length > 0 && !loss.passesGuard ? ({ role: "replaces" } as const) : undefined;
+    return {
+      at: sourceOf(enforced, pointer),
+      ...fieldOf(path),
+      severity: "medium",
+      message,
+      advice: loss.advice,
+      guard,
+    };
   });
 }
 

@@ -63,7 +63,8 @@ export function unknownKeys(
   if (open || nodes.some(saysOpen) || !(listsKeys || isEmpty || path.length === 0)) return none;
   if (!nodes.some((node) => node.additionalProperties === false)) {
     if (declared.size === 0 && nodes.some((node) => node.propertyNames ?? node.minProperties)) return none;
-    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf([...lists, ...nodes]))) return none;
+    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf([...lists, ...nodes]), path.at(-1)))
+      return none;
     if (path.length > 0) extraKeys.push(...keysByKind(nodes, declared));
   }
   return { unknown: undeclared.filter((key) => !extraKeys.includes(key)), allowed: [...declared] };

@@ -32,7 +32,7 @@ export function readValueKeywords(node: SchemaNode, raw: RawNode, schema: Listed
   const isOptional = (key: string) => {
     const property = isJsonObject(raw.properties) ? getOwn(raw.properties, key) : undefined;
     const { optional, required, default: fallback } = Object(property) as RawNode;
-    return optional === true || required === false || (schema.policy.validates && fallback !== undefined);
+    return optional === true || required === false || (schema.policy.fillsDefaults && fallback !== undefined);
   };
   if (node.required) node.required = node.required.filter((key) => !isOptional(key));
 

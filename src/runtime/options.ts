@@ -30,6 +30,8 @@ export interface ToolPolicy extends HardeningPolicy {
   optional?: ArgumentPath[];
   /** The server runs a validator of its own, such as Zod, which may convert values. The default for an McpServer. */
   validates?: boolean;
+  /** That validator fills in a default for a key that is listed as required, as `z.toJSONSchema` lists it. */
+  fillsDefaults?: boolean;
 }
 
 export interface ToolOptions extends Omit<ToolPolicy, "idPattern" | "isOpen"> {

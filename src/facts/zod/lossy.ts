@@ -17,10 +17,12 @@ const OBJECT_AS_TEXT: LossyConversion = {
 const NOTHING_AS_TEXT: LossyConversion = {
   effect: 'may be left out, and is then "undefined"',
   advice: OBJECT_AS_TEXT.advice,
+  passesGuard: true,
 };
 const BOOLEAN_ADVICE = 'Use `z.boolean()`, or convert "true" and "false" alone and leave other values as they are.';
 const FALSE_AS_TRUE: LossyConversion = {
   effect: 'takes any value, and turns "false" into true',
+  passesGuard: true,
   advice: BOOLEAN_ADVICE,
   admits: "string",
 };

@@ -23,7 +23,7 @@ const isOwn = (m: Machine, { file }: At): boolean => !isInOtherPackage(m.project
 
 function isOfDependency(value: Value): boolean {
   const module = moduleOf(value);
-  return module !== undefined && !module.startsWith(SDK_SCOPE) && !isWrappedServer(value);
+  return module !== undefined && !module.startsWith(".") && !module.startsWith(SDK_SCOPE) && !isWrappedServer(value);
 }
 
 /** What a dependency's factory returns, where this package calls it. */

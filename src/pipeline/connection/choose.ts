@@ -34,8 +34,7 @@ export function keyOfServer(server: Server, all: Server[]): string {
 }
 
 const rewritesToolCall = ({ tool, fix, finding }: Result): boolean =>
-  !finding.field &&
-  !!fix?.edits && tool?.schema?.rawShape?.strictForm?.call.style === "positional";
+  !finding.field && !!fix?.edits && tool?.schema?.rawShape?.strictForm?.call.style === "positional";
 
 /** Why edits to the source will not do for a site, going by its findings that a guard would close. */
 function whyNotSource(results: Result[], hasStubs: () => boolean): string | undefined {

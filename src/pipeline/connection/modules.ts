@@ -8,7 +8,7 @@ import type { Project } from "../../syntax/project.js";
 import { serversOf } from "./choose.js";
 
 /** What a user may add to the options without that being a finding: keys and types that the analysis missed. */
-const ALLOWANCE = /^(?:extraKeys|aliases|extraTypes|optional|emptyObjects|validates) /;
+const ALLOWANCE = /^(?:extraKeys|aliases|extraTypes|optional|emptyObjects|validates|fillsDefaults) /;
 
 function isStale({ options, keeper }: ConnectionGuard, sites: Site[], config: Config, isWhole: boolean): boolean {
   if (keeper === "later-release") return false;

@@ -43,7 +43,7 @@ export function planClosing(
   }
   if (declared.size === 0 && (node.propertyNames !== undefined || node.minProperties)) return undefined;
   return (
-    (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description)) ?? {
+    (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description, place.path.at(-1))) ?? {
       keys: [...declared].filter((key) => getOwn(node.properties, key) === undefined),
       patterns: [...patterns].filter((pattern) => getOwn(node.patternProperties, pattern) === undefined),
       implied: isRoot ? [] : keysByKind(group, declared),

@@ -11,11 +11,12 @@ const NAMED_KEY =
 const KEY_LIST = /\b(?:keys|fields|properties)(?: are| include)?: ?((?:["'`]?\w+["'`]?, ?)+(?:and |or )?["'`]?\w+)/gi;
 const QUOTED_WORD = /["'`](\w+)["'`]/g;
 
-/** Why an object seems to take keys that it does not declare, if it does. `group` is all that describes it. */
+/** Why an object seems to take keys that it does not declare, if it does. `group` is all that describes it, and `name` its key. */
 export function signOfUndeclaredKeys(
   group: readonly SchemaNode[],
   declared: ReadonlySet<string>,
   description: string,
+  name = "",
 ): string | undefined {
   const undeclared = (keys: string[]): string[] => [...new Set(keys)].filter((key) => !declared.has(key));
 
@@ -33,7 +34,7 @@ export function signOfUndeclaredKeys(
   const isKeyedByType = declared.has("type") && KEYED_BY_TYPE.test(text) && (kinds.length === 0 || missingKinds[0]);
   if (MORE_KEYS.test(text) || isKeyedByType) return "its description allows keys that it does not declare";
 
-  const mentioned = undeclared(keysIn(text));
+  const mentioned = undeclared(keysIn(ownPartOf(text, name)));
   // A description may speak of the keys or values of something nested.
   const nested = mentioned.length > 0 ? JSON.stringify(group.map((node) => node.properties)) : "";
   const unknown = mentioned.filter((key) => !nested.includes(`"${key}"`));
@@ -61,6 +62,19 @@ function kindsOf(node: SchemaNode): string[] {
   if (typeof tag !== "object") return [];
   const quoted = (): string[] => [...(tag.description ?? "").matchAll(QUOTED_WORD)].map((match) => match[1] ?? "");
   return literalsOf(tag)?.filter((value) => typeof value === "string") ?? quoted();
+}
+
+/** An example of a whole call, as in `{ "title": "a", "data": { … } }`, shows an object's keys only under its own. */
+function ownPartOf(text: string, name: string): string {
+  const marker = `"${name}":`;
+  const [before = "", ...examples] = text.split(marker);
+  if (examples.length === 0 || !before.includes("{")) return text;
+  const valueIn = (rest: string): string => {
+    let depth = 0;
+    const end = rest.split("").findIndex((char) => (char === "{" ? ++depth : char === "}" ? --depth : 1) <= 0);
+    return rest.slice(0, end);
+  };
+  return [before.slice(0, before.indexOf("{")), ...examples.map(valueIn)].join("\n");
 }
 
 function keysIn(text: string): string[] {
