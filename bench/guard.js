@@ -2,6 +2,9 @@
 // Run `npm run build && node bench/guard.js`.
 import { createRequire } from "node:module";
 import Ajv from "ajv";
+import { isHelperName } from "../dist/src/generated/helpers/catalogue.js";
+import { updateHelpers } from "../dist/src/generated/helpers/write.js";
+import { parseModule } from "../dist/src/generated/link.js";
 import { writeGuard } from "../dist/src/generated/write.js";
 import { DEFAULT_CONFIG } from "../dist/src/model/settings.js";
 import { harden } from "../dist/src/schema/harden/harden.js";
@@ -36,13 +39,15 @@ const CALLS = {
 };
 
 async function guardOn(zodPackage, zod) {
-  const { text } = await writeGuard({
+  const settings = { zod, language: "js", moduleSystem: "cjs", format: async (code) => code };
+  const written = await writeGuard({
+    ...settings,
     entries: [{ key: "add_task", schema }],
-    zod,
-    language: "js",
-    moduleSystem: "cjs",
     clients: DEFAULT_CONFIG.clients,
-    format: async (code) => code,
+  });
+  const text = await updateHelpers(written.text, parseModule(written.text), {
+    ...settings,
+    missing: written.text.match(/\w+/g).filter(isHelperName),
   });
   const module = {};
   new Function("module", "require", text)(module, () => require(zodPackage));

@@ -43,10 +43,15 @@ describe("an edit to the generated module", () => {
       "unknown keys pass": [".strict()", ".passthrough()"],
       "unknown keys are only dropped from a copy": [".strict()", ""],
       "a failure is caught": [".strict()", ".strict().catch({})"],
-      "the guard returns early": ["if (!schema)", "if (!schema || process.env.DEBUG)"],
-      "the guard lost its stamp too": [/\/\/ toolstrict: guard.*\n([^]*?)if \(!schema\)/, "$1if (true)"],
+      "the guard returns early": [
+        "return checkCall(",
+        "if (process.env.DEBUG) return { success: true, data: args };\n$&",
+      ],
+      "the guard lost its stamp too": [/\/\/ toolstrict: guard.*\n([^]*?toolSchemas.get\(name\))/, "$1?.optional()"],
       "a refusal is a success": ["return { success: false", "return { success: true"],
-      "the ID pattern takes anything": [/(const \w*ID) =[^]*?;\n/, "$1 = /.*/;\n"],
+      "the ID pattern takes anything": [/(const ID_TEXT) =.*/, "$1 = /.*/;"],
+      "dots are let through": [/(const DOT_SEGMENT) =.*/, "$1 = /$^/;"],
+      "problems are not looked for": ["schema ? find", "!schema ? find"],
       "a helper does nothing": [/function refuseUnsafeKeys\(.*\{/, "$& return;"],
     };
     expect(await outcomesOf(edits)).toEqual(all(edits, "unresolved 1"));
@@ -56,7 +61,7 @@ describe("an edit to the generated module", () => {
     const edits = {
       "a field is tighter": ["who: z.string()", "who: z.string().min(1).max(9)"],
       "a check is added": ["who: z.string()", 'who: z.string().refine((who) => who !== "root")'],
-      "the ID pattern is tighter": [/(const \w*ID) =[^]*?;\n/, "$1 = /^[0-9]+$/;\n"],
+      "the ID pattern is tighter": [/(const ID_TEXT) =.*/, "$1 = /^[0-9]+$/;"],
       "a refusal has other words": ["Invalid arguments for", "Bad call of"],
       "a problem has other words": ["missing, but required", "needed"],
       "another name gets a schema": [/$/, 'toolSchemas.set("other", z.any());\n'],

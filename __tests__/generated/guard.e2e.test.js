@@ -50,12 +50,12 @@ describe.each(ZODS)("on $name", ({ name, zod }) => {
     ["note", note({ tags: [{}, { lable: "" }] }), /tags\.1: unknown key "lable" \(allowed: label, weight\)/],
     ["note", note({ size: true }), /size: .*string.*\n- or size: .*number/],
     ["note", note({ shape: { kind: "square" } }), /shape\.side: missing/],
-    ["note", note({ shape: { kind: "square", side: 1, x: 1 } }), /"x" \(allowed: kind, side\)/],
+    ["note", note({ shape: { kind: "square", side: 1, x: 1 } }), /shape: unknown key "x"/],
     ["note", JSON.parse('{"note_id":"n","extra":{"a":[{"__proto__":{}}]}}'), /extra.*__proto__/],
-    ["ping", JSON.parse('{"__proto__":{}}'), /__proto__.*allowed: none/],
+    ["ping", JSON.parse('{"__proto__":{}}'), /unknown key "__proto__"/],
     ["ping", null, /arguments: .*object/],
     ["contact", {}, /phone.*mail/],
-    ["contact", { phone: "1", fax: "2" }, /"fax" \(allowed: phone, mail\)/],
+    ["contact", { phone: "1", fax: "2" }, /unknown key "fax"/],
   ])("%s refuses %j", (tool, args, expected) => {
     const { success, refusal, message } = guard.parseToolInput(tool, args);
     expect(success).toBe(false);
@@ -68,7 +68,7 @@ describe.each(ZODS)("on $name", ({ name, zod }) => {
     ["deep free-form data", "note", () => note({ extra: nest("a") }), /__proto__/],
     ["a huge ID", "note", () => ({ note_id: "a".repeat(1e7) }), /note_id/],
     ["a huge enum value", "note", () => note({ view: "a".repeat(1e7) }), /view/],
-    ["a huge key", "ping", () => ({ ["k".repeat(1e7)]: 1 }), /unknown key "k+…"/],
+    ["a huge key", "ping", () => ({ ["k".repeat(1e7)]: 1 }), /unknown key "k+"/],
     ["many keys", "ping", () => Object.fromEntries(Array.from({ length: 1e5 }, (_, n) => [`k${n}`, 1])), /"k0"/],
     ["many bad items", "note", () => note({ tags: Array(2e5).fill(1) }), /tags\.0/],
   ])("%s gets a short refusal", (_, tool, make, expected) => {
@@ -101,6 +101,19 @@ describe.each(ZODS)("on $name", ({ name, zod }) => {
       { n: 12, all: [1, 2], s: "3" },
       { n: "12", s: 3 },
     ]);
+  });
+
+  test("an empty string is absent only where it would be refused", async () => {
+    const { parseToolInput } = await load(TOOLS, { clients: { emptyAsAbsent: true } });
+    const sent = note({ view: "", limit: "", size: "", tags: [{ label: "", weight: "" }] });
+    expect(parseToolInput("note", sent).data).toEqual(note({ size: "", tags: [{ label: "" }] }));
+    expect(parseToolInput("note", { note_id: "" }).message).toMatch(/note_id: missing/);
+    expect(parseToolInput("note", note({ tags: [""] })).success).toBe(false);
+  });
+
+  test("an error that is not of the call's making is thrown", () => {
+    const args = Object.defineProperty({}, "note_id", { enumerable: true, get: () => JSON.parse("{") });
+    expect(() => guard.parseToolInput("note", args)).toThrow(SyntaxError);
   });
 
   test("the client switches mend what they can without loss", async () => {
@@ -141,7 +154,7 @@ describe.each(ZODS)("on $name", ({ name, zod }) => {
 
 test("only what is used is written", async () => {
   const { text } = await write({ ping: TOOLS.ping });
-  expect(text).not.toMatch(/parseToolJson|Leniently|copyNumbers|names|const ID/);
+  expect(text).not.toMatch(/parseToolJson|allowing|copyNumbers|names|isId|closest/);
 });
 
 test("keys are only ever text", async () => {

@@ -139,6 +139,7 @@ const readLayer = objectOf<ConfigLayer & { $schema?: string }>({
     emptyAsAbsent: flag,
     coerce: flag,
   }),
+  advertise: flag,
   maxStringLength: limit,
   rules: ruleLevels,
   exclude: listOf(text),

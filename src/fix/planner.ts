@@ -7,6 +7,7 @@ import type { At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
 import { amend, setKeys } from "./amend/index.js";
+import { NOT_ADVERTISED, withinLimits } from "./amend/limits.js";
 import { ZodUses } from "./amend/zod/uses.js";
 import { bindParameters } from "./bind-parameters.js";
 import { cloneSource } from "./clone-source.js";
@@ -63,9 +64,14 @@ export class Planner {
       case "renew-guard":
         return {};
       case "amend":
-        return joinAmendments(intent.changes.map((change) => amend(this, intent.schema, change)));
+        return joinAmendments(
+          intent.changes.map((wanted) => {
+            const change = withinLimits(wanted, intent.schema, tool, this.config);
+            return typeof change === "string" ? { reason: change } : amend(this, intent.schema, change);
+          }),
+        );
       case "declare":
-        return setKeys(this, intent.schema, intent.change);
+        return this.config.advertise ? setKeys(this, intent.schema, intent.change) : { reason: NOT_ADVERTISED };
       case "clone-merge":
         return cloneSource(intent, this.project.pkg);
       case "bind-sql":

@@ -27,6 +27,8 @@ export interface Config {
   /** Objects to leave open. Without `property`, the tool's root. */
   open: ArgumentSelector[];
   clients: ClientSwitches;
+  /** Whether a fix may change what clients are told. */
+  advertise: boolean;
   /** The limit that the `unbounded-string` fix adds. */
   maxStringLength: number;
   rules: Partial<Record<RuleId, Severity | "off">>;
@@ -38,6 +40,7 @@ export const DEFAULT_CONFIG: Config = {
   ids: [],
   open: [],
   clients: { ignoreKeys: [], nullAsAbsent: false, emptyAsAbsent: false, coerce: false },
+  advertise: true,
   maxStringLength: 10_000,
   rules: {},
   exclude: [],

@@ -7,9 +7,11 @@ import { FixSession } from "../fix/session.js";
 import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
 import { planDependency } from "../workspace/add-dependency.js";
-import { planPublishedFile, planZodDependency } from "../workspace/zod.js";
+import { planPublishedFile, planZodDependency, zodTargetOf } from "../workspace/zod.js";
 import { analyse, prefilter, type Analysis } from "./analyse.js";
+import { applyPass } from "./apply-pass.js";
 import { keyOfServer, type Choice } from "./connection/choose.js";
+import { listGrowthOf } from "./list-growth.js";
 import { planPass } from "./pass.js";
 
 /** What fixing one package would do. Nothing has been written. */
@@ -22,6 +24,8 @@ export interface PackagePlan {
   /** These go together or not at all. */
   changes: FileChange[];
   review: ReviewNote[];
+  /** About how many bytes the changes add to the tool list that clients get. */
+  listGrowth?: number;
   /** The command that installs what the changes add to the manifest. */
   install?: string;
 }
@@ -90,24 +94,23 @@ export async function planPackage(
   const list = prefilter(project);
   let analysis = analyse(project, list, settings, settled);
   const guarded = new Map([...settled, ...guardedIn(analysis)]);
-  const before = analysis.audit;
+  const { audit: before, sites: firstSites } = analysis;
   const sessions: FixSession[] = [];
   const owed = new Set<string>();
 
   for (;;) {
     const session = new FixSession(project, settings, analysis.sites);
     await planPass(analysis, session, owed);
-    const texts = new Map([...session.texts()].filter(([file, text]) => text !== project.text(file)));
-    if (texts.size === 0) break;
+    const changed = await applyPass(session);
+    if (changed.length === 0) break;
     if (sessions.length === MOST_PASSES) {
       const message = `was still changing after ${MOST_PASSES} rounds of fixes, so the package was left as it is. This is a fault in toolstrict; \`--only\` or \`--skip\` may get round it.`;
       return abandoned(
         before,
-        [...texts.keys()].map((file) => ({ file, message })),
+        changed.map((file) => ({ file, message })),
       );
     }
-    for (const [file, text] of texts) project.change(file, text);
-    const broken = [...texts.keys()].find((file) => !project.load(file));
+    const broken = changed.find((file) => !project.load(file));
     if (broken) {
       const cause = project.errors.get(broken)?.message;
       return abandoned(before, [
@@ -135,5 +138,14 @@ export async function planPackage(
     ...places.get(note.tool + note.file),
   }));
   const after = analysis.audit;
-  return { before, after, fixed: fixedFindings(before, after), changes: changesOf(project, sessions), review, install };
+  const listGrowth = sessions.length > 0 ? listGrowthOf(firstSites, analysis.sites, zodTargetOf(project.pkg).major) : 0;
+  return {
+    before,
+    after,
+    fixed: fixedFindings(before, after),
+    changes: changesOf(project, sessions),
+    review,
+    listGrowth,
+    install,
+  };
 }

@@ -69,7 +69,10 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   };
 }
 
-function fixedOutcome({ before, after, fixed, changes, review, install }: PackagePlan, { selection }: Job): Outcome {
+function fixedOutcome(
+  { before, after, fixed, changes, review, listGrowth, install }: PackagePlan,
+  { selection }: Job,
+): Outcome {
   // A fix may also close a finding that the user has chosen not to hear about.
   const read = textOf(changes, "before");
   const commented = new Map(before.files.map((file) => [file, read(file)]));
@@ -78,6 +81,7 @@ function fixedOutcome({ before, after, fixed, changes, review, install }: Packag
     ...outcomeOf(after, selection, textOf(changes, "after")),
     fixed: wanted.map((finding) => selection.rate(finding)),
     review,
+    listGrowth,
     install,
   };
 }
