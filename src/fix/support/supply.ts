@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type * as t from "@babel/types";
 import { supportPathOf } from "../../facts/support-module.js";
+import { isConnectionGuard } from "../../generated/connection/read.js";
 import { helperFor, isHelperName, usualName } from "../../generated/helpers/catalogue.js";
 import { importedHelpers } from "../../generated/helpers/imports.js";
 import { hasEditedHelper, helpersIn } from "../../generated/helpers/read.js";
@@ -147,6 +148,8 @@ export async function supplyHelpers(
     const file = project.load(path);
     if (!file || file.language === "json" || isSupportModule(path) || (formatOf(file.text) ?? FORMAT) > FORMAT)
       continue;
+    // The connection guard is whole in itself, and has some of the helpers' names.
+    if (isConnectionGuard(file.text)) continue;
     const user = userOf(file, before);
     if (user.missing.length === 0 && helpersIn(file.ast).helpers.size === 0 && !importedHelpers(file.ast)) continue;
     if (keepsHelpers(session, user)) await paste(project, user);
