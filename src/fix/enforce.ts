@@ -7,6 +7,7 @@ import { textOf } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { zodObstacleOf } from "../workspace/zod.js";
 import { isUnparsedZod } from "../frameworks/advertised-zod/index.js";
+import { hasAsyncCheck } from "../frameworks/advertised-zod/obstacles.js";
 import { enforceOwnZod, whyNotOwnZod } from "./guard/own-zod.js";
 import type { FixSession } from "./session.js";
 import { replace } from "./text/edits.js";
@@ -16,7 +17,10 @@ function parseAdvice(schema: ToolSchema): string {
   const at = zodNodeAt(schema, [])?.at;
   const name = at && lastName(at.node) ? textOf(at) : "schema";
   const source = name === "schema" ? ", with the Zod schema that it advertises," : ",";
-  return `Start its handler with \`const input = ${name}.parse(args)\`${source} and read only \`input\` from there on. \`toolstrict fix\` then tightens that schema.`;
+  const [start, parse] = hasAsyncCheck({ schema })
+    ? ["Make its handler `async`, start it", `await ${name}.parseAsync`]
+    : ["Start its handler", `${name}.parse`];
+  return `${start} with \`const input = ${parse}(args)\`${source} and read only \`input\` from there on. \`toolstrict fix\` then tightens that schema.`;
 }
 
 /** Why `enforce` cannot hold a tool's calls to its schema, with what to do instead. */

@@ -18,7 +18,7 @@ export type Enforcement = (
   /** `why` also says what to do instead. */
   | { kind: "none"; why?: string }
 ) & {
-  /** Set for a dispatcher: why a tool that is in no `own-zod` slot cannot be checked with the Zod that it advertises. */
+  /** Set for a dispatcher or a loop: why a tool that is in no `own-zod` slot cannot be checked with the Zod that it advertises. */
   whyNotOwnZod?: string;
 };
 
@@ -78,6 +78,12 @@ export interface OwnZodChecker {
   /** An expression such as `tool.schema`, which is the called tool's Zod whichever tool that is. */
   shared?: Code;
   schemas: OwnZod[];
+  /** Whether the arguments are still JSON text. */
+  takesText?: boolean;
+  /** Whether a refusal is text for a model, and no MCP result. */
+  isForModel?: boolean;
+  /** Where several checks share their helpers: the first of them. */
+  helpersAt?: At;
 }
 
 export interface OwnZod {

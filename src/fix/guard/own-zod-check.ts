@@ -78,12 +78,22 @@ interface Dialect {
   issue: string;
 }
 
-function refusalCode(name: string, canAnswer: boolean, { ts, issue }: Dialect): string {
-  const type = canAnswer ? '{ isError: true; content: { type: "text"; text: string }[] }' : "Error";
+/** What the helper makes of a refusal's text. */
+const REFUSALS = {
+  result: {
+    type: '{ isError: true; content: { type: "text"; text: string }[] }',
+    value: '{ isError: true, content: [{ type: "text", text }] }',
+  },
+  error: { type: "Error", value: "new Error(text)" },
+  text: { type: "string", value: "text" },
+};
+
+function refusalCode(name: string, form: keyof typeof REFUSALS, { ts, issue }: Dialect): string {
+  const { type, value } = REFUSALS[form];
   return `${ts(`type ${issue} = { path: PropertyKey[]; message: string };\n\n`)}function ${name}(name${ts(": unknown")}, issues${ts(`: ${issue}[]`)})${ts(`: ${type}`)} {
     const problems = issues.slice(0, 6).map(({ path, message }) => \`\${path.join(".") || "arguments"}: \${message}\`.slice(0, 300));
     const text = [\`Invalid arguments for \${name}:\`, ...problems].join("\\n- ");
-    return ${canAnswer ? '{ isError: true, content: [{ type: "text", text }] }' : "new Error(text)"};
+    return ${value};
   }`;
 }
 
@@ -103,11 +113,12 @@ function lookupCode(name: string, cases: string, type: string, isAsync: boolean,
 /** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with its helpers above the dispatcher. */
 export async function ownZodCheck(
   slot: GuardSlot,
-  { shared, schemas }: OwnZodChecker,
+  { shared, schemas, takesText, isForModel, helpersAt }: OwnZodChecker,
   project: Project,
 ): Promise<Check> {
   const { before, refusal } = slot;
   const { file } = before;
+  const host = helpersAt ?? before;
   const [name, args] = [nameOf(slot), slot.args.join(".")];
   const taken = namesIn(file.ast.program);
   const [checked, refuse] = [claimName(taken, "checked", "checkedInput"), claimName(taken, "refuseInput")];
@@ -116,12 +127,12 @@ export async function ownZodCheck(
     issue: claimName(taken, "InputIssue"),
   };
   const isAsync = isAsyncAt(before);
-  const helpers = [refusalCode(refuse, refusal.how !== "throw", dialect)];
+  const helpers = [refusalCode(refuse, isForModel ? "text" : refusal.how === "throw" ? "error" : "result", dialect)];
   const edits: TextEdit[] = [];
   let schema = shared;
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
-    const cases = await writeCases(project, before, schemas, taken);
+    const cases = await writeCases(project, host, schemas, taken);
     helpers.push(lookupCode(lookup, cases.code, claimName(taken, "InputChecker"), isAsync, dialect));
     edits.push(...cases.edits);
     schema = `${lookup}(${name})?`;
@@ -130,7 +141,9 @@ export async function ownZodCheck(
   const declarations = (await formatGenerated(helpers.join("\n\n"), file.path, style)).trimEnd() + style.eol.repeat(2);
 
   const parse = j.callExpression(verbatim(`${schema}.${isAsync ? "safeParseAsync" : "safeParse"}`), [
-    j.logicalExpression("??", verbatim(args), j.objectExpression([])),
+    takesText
+      ? verbatim(`JSON.parse(${args} || ${quoted("{}", style)})`)
+      : j.logicalExpression("??", verbatim(args), j.objectExpression([])),
   ]);
   const success = `${checked}${schema.endsWith("?") ? "?" : ""}.success`;
   const refused = `${refuse}(${name}, ${checked}.error.issues)`;
@@ -138,12 +151,12 @@ export async function ownZodCheck(
     statement: declare(checked, isAsync ? j.awaitExpression(parse) : parse),
     verdict: {
       failed: j.binaryExpression("===", verbatim(success), j.booleanLiteral(false)),
-      passed: success,
-      message: `${refused}.content[0]?.text`,
-      error: verbatim(refused),
+      passed: `${success} !== false`,
+      message: isForModel ? refused : `${refused}.content[0]?.text`,
+      error: verbatim(isForModel ? `new Error(${refused})` : refused),
       result: verbatim(refused),
     },
     data: args,
-    edits: [...edits, insertAt(file, startWithComments({ file, node: topLevelOf(before) }), declarations)],
+    edits: [...edits, insertAt(file, startWithComments({ file, node: topLevelOf(host) }), declarations)],
   };
 }

@@ -1,15 +1,19 @@
 import { hardeningOf } from "../../facts/hardening.js";
+import type { TextEdit } from "../../model/change.js";
 import type { Enforcement, GuardSlot, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
 import type { Config } from "../../model/settings.js";
 import type { Tool } from "../../model/site.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import { perObject } from "../../workspace/cache.js";
 import type { FixSession } from "../session.js";
 
 type OwnZodSlot = GuardSlot & { checker: OwnZodChecker };
 
-const slotOf = (enforcement: Enforcement): OwnZodSlot | undefined =>
+/** A loop that handles its calls in several branches has one in each. They have the same `schemas`. */
+const slotsOf = (enforcement: Enforcement): OwnZodSlot[] =>
   enforcement.kind === "guard"
-    ? enforcement.slots.find((slot): slot is OwnZodSlot => slot.checker.kind === "own-zod")
-    : undefined;
+    ? enforcement.slots.filter((slot): slot is OwnZodSlot => slot.checker.kind === "own-zod")
+    : [];
 
 /** Why the Zod, applied to the arguments as they come, could miss a call or refuse one that works today. */
 function obstacleTo({ tool, obstacle }: OwnZod, config: Config): string | undefined {
@@ -36,25 +40,34 @@ function canShare(checker: OwnZodChecker, config: Config): boolean {
 
 /** Why a dispatcher cannot check a tool's calls with the Zod that the tool advertises. */
 export function whyNotOwnZod(enforcement: Enforcement, tool: Tool, config: Config): string | undefined {
-  const checker = slotOf(enforcement)?.checker;
+  const checker = slotsOf(enforcement)[0]?.checker;
   const own = checker?.schemas.find((one) => one.tool === tool);
   if (!checker || !own) return enforcement.whyNotOwnZod;
   const obstacle = obstacleTo(own, config);
   return obstacle ?? (typeof own.lookupCase === "string" && !canShare(checker, config) ? own.lookupCase : undefined);
 }
 
-/** Writes the check for these tools, or adds them to the lookup of an earlier run. */
+/** The files that a pass has given helpers. A second check there waits for the next pass, which sees their names. */
+const hostsOf = perObject((_session: FixSession) => new Set<SourceFile>());
+
+/** Writes the checks for these tools, or adds them to the lookup of an earlier run. */
 export async function enforceOwnZod(enforcement: Enforcement, tools: Tool[], session: FixSession): Promise<void> {
-  const slot = slotOf(enforcement);
-  if (!slot) return;
-  const { checker } = slot;
+  const slots = slotsOf(enforcement).filter((slot) => slot.tools.some(({ tool }) => tools.includes(tool)));
+  const [first] = slots;
+  if (!first || hostsOf(session).has(first.before.file)) return;
+  hostsOf(session).add(first.before.file);
+  const { checker } = first;
   const { project, settings } = session;
   const schemas = tools.flatMap((tool) => checker.schemas.find((one) => one.tool === tool) ?? []);
   const isShared = schemas.length === checker.schemas.length && canShare(checker, settings.config);
   const lookup = isShared ? undefined : schemas[0]?.lookup;
   const [{ writeGuard }, { addCases }] = await Promise.all([import("./write-guard.js"), import("./own-zod-check.js")]);
-  const chosen: OwnZodChecker = { kind: "own-zod", shared: isShared ? checker.shared : undefined, schemas };
-  session.edit(
-    lookup ? await addCases(project, lookup, schemas) : await writeGuard({ ...slot, checker: chosen }, project),
-  );
+  if (lookup) return void session.edit(await addCases(project, lookup, schemas));
+  const shared = isShared ? checker.shared : undefined;
+  const edits: TextEdit[] = [];
+  for (const slot of slots) {
+    edits.push(...(await writeGuard({ ...slot, checker: { ...slot.checker, shared, schemas } }, project)));
+    for (const { tool, review } of slot.tools) if (review && tools.includes(tool)) session.note(tool, review);
+  }
+  session.edit(edits);
 }

@@ -13,7 +13,7 @@ import { setProperties } from "../text/object-literal.js";
 import { styleOf } from "../text/style.js";
 import { braced } from "../text/style.js";
 import type { Verdict, Written } from "./check.js";
-import { statement, verbatim, verbatimStatement, type Statement } from "./code.js";
+import { printStatements, statement, verbatim, verbatimStatement, type Statement } from "./code.js";
 
 const WIDEST_LINE = 80;
 /** JSON-RPC's "Invalid params". */
@@ -69,11 +69,11 @@ function makeConditional(at: At, passed: Code, value: Code): TextEdit[] {
 }
 
 /** Makes a statement the `else` of `if (!input.success) { result = input.message; }`. */
-function prependBranch(at: At, passed: Code, assignment: Code): TextEdit[] {
+function prependBranch(at: At, failed: Code, assignment: Code): TextEdit[] {
   const { file, node } = at;
   const { eol, indent, semicolons } = styleOf(file);
   const line = eol + indentAt(file.text, startOf(node));
-  const head = `if (!${passed}) {${line}${indent}${assignment}${semicolons ? ";" : ""}${line}} else `;
+  const head = `if (${failed}) {${line}${indent}${assignment}${semicolons ? ";" : ""}${line}} else `;
   if (node.type === "IfStatement") return [insertAt(file, startOf(node), head)];
   return [
     insertAt(file, startOf(node), `${head}{${line}${indent}`),
@@ -102,7 +102,8 @@ export function writeRefusal({ before: { file }, refusal }: GuardSlot, verdict: 
     }
     case "assign": {
       const assignment = `${refusal.variable} = ${valueOf(file, refusal.form, verdict)}`;
-      return { statements: [], edits: prependBranch({ file, node: refusal.statement }, verdict.passed, assignment) };
+      const failed = printStatements([j.expressionStatement(verdict.failed)], file).replace(/;$/, "");
+      return { statements: [], edits: prependBranch({ file, node: refusal.statement }, failed, assignment) };
     }
   }
 }

@@ -11,7 +11,7 @@ import { isMadeName } from "../mcp-dispatcher/made-names.js";
 import type { Placement } from "../mcp-dispatcher/placement.js";
 import type { Served } from "../mcp-dispatcher/served.js";
 import { viewAt } from "../mcp-dispatcher/view.js";
-import { hasAsyncCheck, obstacleToParsing, zodOf } from "./obstacles.js";
+import { ASYNC_ZOD, hasAsyncCheck, obstacleToParsing, zodOf } from "./obstacles.js";
 import { reach } from "./reach.js";
 
 export const LOOKUP = "inputSchemaOf";
@@ -22,11 +22,11 @@ export const isUnparsedZod = ({ schema, validation }: Tool): boolean =>
 export const isAsyncAt = (at: At): boolean => ancestorsOf(at).findLast(isFunction)?.async === true;
 
 /** The switch of the lookup that an earlier run wrote, to which later tools are added. */
-function lookupIn({ file }: At, { call }: Served): At<t.SwitchStatement> | undefined {
+export function lookupIn({ file }: At, reached: { has(node: t.Node): boolean }): At<t.SwitchStatement> | undefined {
   const bodies = file.ast.program.body.flatMap((node) =>
     node.type === "FunctionDeclaration" && node.id?.name.startsWith(LOOKUP) ? node.body.body.slice(0, 1) : [],
   );
-  const node = bodies.filter((one) => one.type === "SwitchStatement").find((one) => call.reached.has(one));
+  const node = bodies.filter((one) => one.type === "SwitchStatement").find((one) => reached.has(one));
   return node && { file, node };
 }
 
@@ -52,14 +52,26 @@ function sharedExpression(m: Machine, served: Served[], at: At): string | undefi
   return mayBeAbsent ? `${codes?.[0]?.replace(".", "?.")}?` : codes?.[0];
 }
 
+/** A tool's case in the lookup for a check at `at`, or why it can have none. */
+export function lookupCaseOf(
+  m: Machine,
+  at: At,
+  names: [string, ...string[]],
+  advertised: Value,
+  lookup: At<t.SwitchStatement> | undefined,
+): LookupCase | string {
+  if (lookup?.node.cases.some(({ test }) => test?.type === "StringLiteral" && test.value === names[0]))
+    return `\`${LOOKUP}\` has a case for it, and its calls are not refused by that.`;
+  const reference = reach(m, at.file, zodOf(advertised) ?? { value: undefined }, names[0]);
+  return typeof reference === "string" ? reference : { names, ...reference };
+}
+
 function caseOf(m: Machine, one: Served, { at, keys }: Placement, aliases: string[]): LookupCase | string {
   const name = keys?.get(one) ?? one.listed.nameValue;
   if (typeof name !== "string" || isMadeName(name) || name !== (keys?.get(one) ?? one.tool.name))
     return "Its name is made at run time.";
-  if (lookupIn(at, one)?.node.cases.some(({ test }) => test?.type === "StringLiteral" && test.value === name))
-    return `\`${LOOKUP}\` has a case for it, and its calls are not refused by that.`;
-  const reference = reach(m, at.file, zodOf(one.listed.inputSchema) ?? { value: undefined });
-  return typeof reference === "string" ? reference : { names: [name, ...(keys ? [] : aliases)], ...reference };
+  const names: [string, ...string[]] = [name, ...(keys ? [] : aliases)];
+  return lookupCaseOf(m, at, names, one.listed.inputSchema, lookupIn(at, one.call.reached));
 }
 
 /** How a dispatcher can check calls with the Zod that its tools advertise. */
@@ -74,12 +86,9 @@ export function ownZodChecker(
     .filter(({ tool, listed }) => isUnparsedZod(tool) && zodOf(listed.inputSchema))
     .map((one): OwnZod => {
       const { tool, listed } = one;
-      const obstacle =
-        !isAsyncAt(at) && hasAsyncCheck(tool)
-          ? "Its Zod is asynchronous, and the dispatcher is not."
-          : obstacleToParsing(tool, listed.inputSchema);
+      const obstacle = !isAsyncAt(at) && hasAsyncCheck(tool) ? ASYNC_ZOD : obstacleToParsing(tool, listed.inputSchema);
       const lookupCase = obstacle ?? caseOf(m, one, placement, aliases.get(tool) ?? []);
-      return { tool, obstacle, lookupCase, lookup: lookupIn(at, one) };
+      return { tool, obstacle, lookupCase, lookup: lookupIn(at, one.call.reached) };
     });
   const isForAll = schemas.length === served.length && schemas.every(({ obstacle }) => !obstacle);
   return { kind: "own-zod", schemas, shared: isForAll ? sharedExpression(m, served, at) : undefined };

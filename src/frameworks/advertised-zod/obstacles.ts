@@ -26,7 +26,9 @@ function isFaithful(advertised: Value): boolean {
   });
 }
 
-export function hasAsyncCheck({ schema }: TracedTool): boolean {
+export const ASYNC_ZOD = "Its Zod is asynchronous, and the dispatcher is not.";
+
+export function hasAsyncCheck({ schema }: Pick<TracedTool, "schema">): boolean {
   return zodNodesOf(schema).some(({ trail }) => trail.some((at) => /\basync\b/.test(textOf(at))));
 }
 

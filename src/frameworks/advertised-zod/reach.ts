@@ -10,8 +10,10 @@ import type { Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
 import type { Module } from "../../interpret/modules.js";
 import type { SourceFile } from "../../syntax/parse.js";
+import { detectStyle, quoted } from "../../syntax/style.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { is, ownValue, type Value } from "../../interpret/values.js";
+import { lookupsIn } from "./tables.js";
 
 type Reference = Omit<LookupCase, "names">;
 
@@ -52,6 +54,21 @@ function declaredIn({ scope }: Module, zod: Value): Reference["chain"] | undefin
   return undefined;
 }
 
+/** The same for a schema in a table of tools: `tools.refund.schema`, or a search of a list. */
+function tabledIn({ scope, file }: Module, zod: Value, tool: string): Reference["chain"] | undefined {
+  const code = quoted(tool, detectStyle(file.text));
+  for (const [name, { value }] of scope.bindings) {
+    if (!IDENTIFIER.test(name) || /^(?:exports|module)$/.test(name)) continue;
+    const [lookup] = lookupsIn(value, tool, code, zod);
+    if (lookup) return [name, lookup];
+    for (const [key, entry] of namedProperties(value)) {
+      const inner = namedProperties(entry).find(([, part]) => part === zod);
+      if (inner && key === tool) return [name, key, inner[0]];
+    }
+  }
+  return undefined;
+}
+
 function exportOf({ scope, exports, commonJs }: Module, name: string): string | undefined {
   const { value } = scope.bindings.get(name) ?? {};
   const exported = ownValue(commonJs, "exports");
@@ -83,7 +100,7 @@ function importFrom(m: Machine, host: Module, source: Module, [name, ...keys]: R
 }
 
 /** How a file can name a Zod schema, or why it cannot. */
-export function reach(m: Machine, file: SourceFile, { value, at }: Slot): Reference | string {
+export function reach(m: Machine, file: SourceFile, { value, at }: Slot, tool: string): Reference | string {
   const host = m.modules.get(file.path) as Module;
   const written = at && chainOf(at.node);
   if (written && valueOf(m, host, written) === value) return { chain: written };
@@ -93,6 +110,10 @@ export function reach(m: Machine, file: SourceFile, { value, at }: Slot): Refere
   for (const source of new Set([...(maker ? [maker] : []), ...m.modules.values()])) {
     const chain = declaredIn(source, value);
     if (chain) return importFrom(m, host, source, chain);
+  }
+  for (const source of new Set([host, ...(maker ? [maker] : []), ...m.modules.values()])) {
+    const chain = tabledIn(source, value, tool);
+    if (chain) return source === host ? { chain } : importFrom(m, host, source, chain);
   }
   return "Its Zod is not a constant at the top level of a file, so the dispatcher cannot name it.";
 }

@@ -100,6 +100,7 @@ export function placeGuards(
   m: Machine,
   pairing: Pairing,
   handled: Handled[],
+  { waitsForParse = false } = {},
 ): { placements: Placement[]; unplaced: Handled[] } {
   const candidateAt = (one: Handled, start: Start): Candidate => ({
     one,
@@ -109,7 +110,7 @@ export function placeGuards(
   const [placements, unplaced]: [Placement[], Handled[]] = [[], []];
   let open: Candidate[] = [];
   for (const one of handled) {
-    const start = firstPointOf(one);
+    const start = firstPointOf(one, waitsForParse);
     if (start) open.push(candidateAt(one, start));
     else unplaced.push(one);
   }

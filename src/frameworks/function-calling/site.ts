@@ -5,13 +5,17 @@ import { emptySite, skipped, type Limitation, type Site } from "../../model/site
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Chain } from "../../syntax/chains.js";
+import { isUnparsedZod } from "../advertised-zod/index.js";
 import { toolOf } from "./definitions.js";
 import { follow } from "./follow.js";
+import { placeOwnZod } from "./own-zod.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { placeGuards, type Placement } from "./placement.js";
 
 const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
+
+const NO_PLACE_FOR_ZOD = "No place was found where a check sees all of its calls.";
 
 /** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
 function bypassBySpelling(m: Machine, { dispatch, isText, handled }: Pairing): Limitation | undefined {
@@ -77,6 +81,9 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
 
   const guarded = (one: Handled): GuardedTool => ({ tool: toolFor(one), key: toolFor(one).name });
   const slots = placements.map((placement) => slotAt(placement, placement.handled.map(guarded)));
+  const withZod = new Map([...tools].filter(([, tool]) => isUnparsedZod(tool)));
+  for (const { placement, checker } of placeOwnZod(m, pairing, withZod))
+    slots.push({ ...slotAt(placement, placement.handled.map(guarded)), checker });
   const existing = handled.flatMap((one) => {
     const [guard] = eventsOf(one.call.events, "guard");
     return guard ? [{ at: guard.at, tools: [guarded(one)] }] : [];
@@ -85,6 +92,6 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     ...emptySite(dispatch.provider, dispatch.at),
     tools: [...tools.values()],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
-    enforcement: { kind: "guard", slots, existing },
+    enforcement: { kind: "guard", slots, existing, whyNotOwnZod: NO_PLACE_FOR_ZOD },
   };
 }

@@ -49,12 +49,13 @@ function changesArguments(event: Event): boolean {
 }
 
 /** The point that the guard must come before: the parse, the first use of an argument, or the tool's own branch. */
-export function firstPointOf({ call, branch }: Handled): Start | undefined {
+export function firstPointOf({ call, branch }: Handled, waitsForParse: boolean): Start | undefined {
   const order = call.events.findIndex((event) => isWork(event) || changesArguments(event));
   const work = call.events[order];
   const use = work && { at: work.at, frame: work.frame, order };
   const [parse] = call.parses;
   const first = use ?? (parse && (!branch || branch.order < parse.order) ? parse : branch) ?? parse;
+  if (waitsForParse) return first && { moment: first, takesText: false };
   if (!first || !parse) return first && { moment: first, takesText: true };
   const around = triesAround(first);
   const isBare = parse.isExact && triesAround(parse).every((node) => around.includes(node));
