@@ -15,6 +15,8 @@ Exit codes:
   1  something does, or a dry run would change a file
   2  the job could not be done`;
 
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function createProgram(terminal: Terminal, finish: (exitCode: number) => void): Command {
   const program = new Command("toolstrict")
     .description("Enforce the JSON Schema of MCP and function-calling tools with strict Zod.")
@@ -51,7 +53,13 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
       .option("--dry-run", "write nothing; print a patch that `git apply` takes")
       .option("--unsafe", "also apply fixes that may refuse a call that the schema allows today")
       .option("--force", "also change files that have uncommitted changes")
-      .option("--typecheck", "run each package's tsc, and take back a change that adds errors"),
+      .option("--typecheck", "run each package's tsc, and take back a change that adds errors")
+      .option(
+        "--check-with <command>",
+        "run it in each package, and take back a change that breaks it (repeatable)",
+        repeated,
+      )
+      .option("--check-timeout <seconds>", "how long such a command may take (default: 600)", Number),
   )
     .addHelpText(
       "after",
@@ -59,6 +67,7 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
         "fix --dry-run > toolstrict.patch",
         "fix --dry-run --format html --output review.html",
         "fix --filter '@acme/*' --typecheck",
+        'fix --check-with "npm test" --check-with "npm run lint"',
         "fix --unsafe --only missing-enum",
       ) + EXIT_CODES,
     )
@@ -123,7 +132,6 @@ function withRunOptions(command: Command): Command {
 }
 
 function withSelectionOptions(command: Command): Command {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const commaList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.trim().split(/\s*,\s*/)];
   return command
     .argument("[paths...]", "files and folders (default: .)")

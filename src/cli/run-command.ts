@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { FileError } from "../model/audit.js";
 import { type Format, renderReport } from "../report/render.js";
 import { brief, visible } from "../report/safe-text.js";
 import { type TextOptions, renderText, renderTextSummary } from "../report/text.js";
@@ -24,8 +25,8 @@ export async function runCommand(command: "check" | "fix", flags: RunFlags, term
 
   const scope = scopeOf({ ...flags, baseline: report.updatedBaseline ?? flags.baseline });
   const style = (stream?: Output): TextOptions => ({ color: stream && usesColor(stream, env), verbose, scope });
-  for (const error of report.errors) await print(stderr, `error: ${brief(describeError(error), 2000)}\n`);
-  for (const warning of report.warnings) await print(stderr, `warning: ${brief(describeError(warning), 2000)}\n`);
+  for (const error of report.errors) await print(stderr, showError("error", error));
+  for (const warning of report.warnings) await print(stderr, showError("warning", warning));
 
   const result = printsPatch
     ? (report.patch ?? "")
@@ -36,6 +37,11 @@ export async function runCommand(command: "check" | "fix", flags: RunFlags, term
   if (printsPatch) await print(stderr, renderText(report, style(stderr)));
   else if (output !== undefined) await print(stderr, renderTextSummary(report, style(stderr)));
   return report.exitCode;
+}
+
+function showError(label: string, error: FileError): string {
+  const quoted = (error.output ?? []).map((line) => `  │ ${brief(line.replaceAll("\t", "  "), 300)}\n`);
+  return `${label}: ${brief(describeError(error), 2000)}\n${quoted.join("")}`;
 }
 
 async function run(command: "check" | "fix", flags: RunFlags, terminal: Terminal, streams: boolean): Promise<Report> {

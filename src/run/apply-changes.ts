@@ -1,56 +1,57 @@
-import { type TypeCheck, gainedErrors, typeErrors } from "../write/typecheck.js";
-import { revertChanges, writeChanges } from "../write/write.js";
 import type { FileError } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import { uncommittedFiles } from "../workspace/git.js";
 import type { Package } from "../workspace/types.js";
-import type { FixOptions } from "./options.js";
+import { interruptible } from "../write/signals.js";
+import { revertChanges, writeChanges } from "../write/write.js";
+import { about, type ProjectCheck, type Verdict } from "./project-checks.js";
 
 /** With any error, the package is as it was, or an error says what could not be restored. */
-export interface Applied {
-  errors?: FileError[];
-  warnings?: FileError[];
+export type Applied = Verdict;
+
+export interface ApplyOptions {
+  /** The paths that the user gave. */
+  roots: string[];
+  force?: boolean;
+  checks: ProjectCheck[];
 }
 
-const LISTED_TYPE_ERRORS = 5;
-
-export async function applyChanges(
-  pkg: Package,
-  changes: FileChange[],
-  { roots, force, typecheck }: FixOptions & { roots: string[] },
-): Promise<Applied> {
+/** Writes a package's changes. Each check runs before and after, and a change that makes one fail is taken back. */
+export async function applyChanges(pkg: Package, changes: FileChange[], options: ApplyOptions): Promise<Applied> {
+  const { roots, force, checks } = options;
   const dirty = force ? [] : uncommittedFiles(changes.map(({ file }) => file));
   if (dirty.length > 0) {
     const message = `has uncommitted changes, so ${pkg.name} was left as it is. Commit or stash them, or pass --force.`;
     return { errors: dirty.map((file) => ({ file, message })) };
   }
-  if (!typecheck) return { errors: writeChanges(changes, { roots, home: pkg.root }) };
+  const write = (): FileError[] => writeChanges(changes, { roots, home: pkg.root });
+  if (checks.length === 0) return { errors: write() };
 
-  const before = await typeErrors(pkg);
-  if (before.status === "no-typescript" || before.status === "failed") {
-    return { errors: [about(pkg, `was left as it is, because --typecheck cannot run: ${before.reason}`)] };
-  }
-  const errors = writeChanges(changes, { roots, home: pkg.root });
-  if (errors.length > 0) return { errors };
+  return interruptible(async (signal) => {
+    const started: Awaited<ReturnType<ProjectCheck>>[] = [];
+    for (const check of checks) {
+      const before = await check(pkg, signal);
+      if (signal.aborted) return { errors: [about(pkg, "was left as it is, because the run was interrupted.")] };
+      if (before.errors?.length) return { errors: before.errors };
+      started.push(before);
+    }
+    const errors = write();
+    if (errors.length > 0) return { errors };
 
-  const after = before.status === "checked" ? await typeErrors(pkg) : before;
-  const regressions = regressionsOf(pkg, before, after);
-  if (regressions.length > 0) return { errors: [...regressions, ...revertChanges(changes)] };
-  return after.status === "checked"
-    ? {}
-    : { warnings: [about(pkg, `was changed without a type check: ${after.reason}`)] };
+    const warnings: FileError[] = [];
+    for (const before of started) {
+      const after = (await before.again?.(changes)) ?? before;
+      if (signal.aborted) return takeBack(pkg, changes, [about(pkg, "had its change taken back on an interrupt.")]);
+      if (after.errors?.length) return takeBack(pkg, changes, after.errors);
+      warnings.push(...(after.warnings ?? []));
+    }
+    return { warnings };
+  });
 }
 
-function regressionsOf(pkg: Package, before: TypeCheck, after: TypeCheck): FileError[] {
-  if (after.status === "failed") return [about(pkg, `had its change taken back: ${after.reason}`)];
-  return gainedErrors(before, after)
-    .slice(0, LISTED_TYPE_ERRORS)
-    .map(({ file, line, code, message }) => ({
-      file,
-      message: `The change to ${pkg.name} was taken back, because tsc found ${code} on line ${line} of the result: ${message}`,
-    }));
-}
-
-export function about({ name, manifest, root }: Package, words: string): FileError {
-  return { file: manifest ?? root, message: `${name} ${words}` };
+function takeBack(pkg: Package, changes: FileChange[], reasons: FileError[]): Applied {
+  const failures = revertChanges(changes);
+  if (failures.length === 0) return { errors: reasons };
+  const words = "failed a check after its change, which could not be taken back. Restore its files with git.";
+  return { errors: [about(pkg, words, reasons[0]?.output ?? []), ...failures] };
 }

@@ -3,7 +3,6 @@ import type { FileChange } from "../model/change.js";
 import type { PackagePlan } from "../pipeline/plan.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
-import { UsageError } from "../workspace/usage-error.js";
 import { type Job, type Work, outcomeOf, readText, unfinished } from "./job.js";
 import { performWithinMemory } from "./memory.js";
 import type { FixOptions } from "./options.js";
@@ -13,9 +12,6 @@ import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
 /** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
 export async function fix(options: FixOptions = {}): Promise<Report> {
   const { dryRun = false } = options;
-  if (dryRun && options.typecheck) {
-    throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
-  }
   const patches: string[] = [];
   const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
   const work = await loadFixer(options);
@@ -26,11 +22,13 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
   const { dryRun = false, unsafe = false, hunks = false } = options;
-  const [{ applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
+  const [{ applyChanges }, { projectChecksOf }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
+    import("./project-checks.js"),
     import("./recover.js"),
     import("../write/patch.js"),
   ]);
+  const checks = projectChecksOf(options);
   const cwd = workingDirectory(options);
   const roots = pathsOf(options).map((path) => resolve(cwd, path));
   // The packages' patches make one patch only if they all start from the same folder.
@@ -43,7 +41,9 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 
-    const { errors = [], warnings = [] } = dryRun ? {} : await applyChanges(pkg, changes, { ...options, roots });
+    const { errors = [], warnings = [] } = dryRun
+      ? {}
+      : await applyChanges(pkg, changes, { ...options, roots, checks });
     if (errors.length > 0) {
       const before = outcomeOf(plan.before, selection, textOf(changes, "before"));
       return { ...before, errors: [...before.errors, ...errors] };

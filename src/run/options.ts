@@ -51,6 +51,10 @@ export interface FixOptions extends RunOptions {
   force?: boolean;
   /** Runs each package's own `tsc` before and after, and takes back a change that adds errors. */
   typecheck?: boolean;
+  /** Shell commands that run in each package before and after. A change that makes one fail is taken back. */
+  checkWith?: string[];
+  /** The seconds that each run of such a command may take. The default is 600. */
+  checkTimeout?: number;
   /** Adds its diff to each change. */
   hunks?: boolean;
   /** Takes a dry run's patch one package at a time, in place of `patch`. */

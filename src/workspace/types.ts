@@ -46,6 +46,8 @@ export interface FileError {
   file: string;
   line?: number;
   message: string;
+  /** The last lines that a command printed, where the error is about one. */
+  output?: string[];
 }
 
 export interface FileChange {

@@ -14,6 +14,21 @@ export function uninterrupted<T>(work: () => T): T {
   }
 }
 
+/** Runs `work`, which is told of a signal and can tidy up. The signal then takes its course. */
+export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = (signal: NodeJS.Signals): void => controller.abort(signal);
+  for (const signal of SIGNALS) process.prependListener(signal, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, abort);
+    const signal = controller.signal.reason as NodeJS.Signals | undefined;
+    // A program that uses the API and listens for the signal has had it already.
+    if (signal && process.listeners(signal).every((listener) => listener === passOn)) passOn(signal);
+  }
+}
+
 function release(): void {
   if (--holds === 0) for (const signal of SIGNALS) process.off(signal, passOn);
 }

@@ -25,7 +25,7 @@ export type TypeCheck =
 const DIAGNOSTIC = /^(?:(\S.*?)\((\d+),(\d+)\): )?error (TS\d+): (.*)$/gm;
 
 /** Runs the package's own `tsc` on the files as they are now. It writes nothing into the project. */
-export async function typeErrors(pkg: Package): Promise<TypeCheck> {
+export async function typeErrors(pkg: Package, signal?: AbortSignal): Promise<TypeCheck> {
   const tsconfig = [pkg.root, workspaceOf(pkg.root)?.root ?? pkg.root]
     .map((folder) => join(folder, "tsconfig.json"))
     .find((file) => existsSync(file));
@@ -43,7 +43,7 @@ export async function typeErrors(pkg: Package): Promise<TypeCheck> {
   const tsc = join(typescript.root, stringAt(typescript.data, "bin", "tsc") ?? "bin/tsc");
   const errors = new Map<string, TypeProblem>();
   for (const project of projectsOf(tsconfig, pkg)) {
-    const result = await compile(tsc, project);
+    const result = await compile(tsc, project, signal);
     if (result.status !== "checked") return result;
     for (const error of result.errors) errors.set(JSON.stringify(error), error);
   }
@@ -66,7 +66,7 @@ function projectsOf(tsconfig: string, pkg: Package): string[] {
   return found.size > solutions.size ? [...found].filter((file) => !solutions.has(file)) : [tsconfig];
 }
 
-async function compile(tsc: string, project: string): Promise<TypeCheck> {
+async function compile(tsc: string, project: string, signal: AbortSignal | undefined): Promise<TypeCheck> {
   const cwd = dirname(project);
   // A composite project cannot turn `incremental` off, so its state goes to a folder of ours.
   const scratch = mkdtempSync(join(tmpdir(), "toolstrict-tsc-"));
@@ -80,7 +80,7 @@ async function compile(tsc: string, project: string): Promise<TypeCheck> {
   ];
   const { failed, output } = await new Promise<{ failed: boolean; output: string }>((done) => {
     const args = [tsc, "--project", project, "--pretty", "false", "--locale", "en", ...quiet];
-    execFile(process.execPath, args, { cwd, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
+    execFile(process.execPath, args, { cwd, signal, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
       done({ failed: error !== null, output: stdout + stderr }),
     );
   });
