@@ -1,5 +1,6 @@
 import { RULES } from "../rules/index.js";
-import { describe, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { groupNotes, joinRepeats } from "./notes.js";
 import { brief } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
 import type { Report } from "./types.js";
@@ -22,6 +23,8 @@ function renderPage(report: Report, limit: number, scope: string | undefined): s
     [...rows.slice(0, limit), ...(rows.length > limit ? [`… and ${rows.length - limit} more`] : [])]
       .map((row) => `- ${row}`)
       .join("\n");
+  const names = (tools: string[]): string =>
+    tools.slice(0, limit).map(text).join(", ") + (tools.length > limit ? ` and ${tools.length - limit} more` : "");
   const section = (title: string, rows: string[]): string[] => (rows.length > 0 ? [`### ${title}`, list(rows)] : []);
 
   const blocks = [
@@ -32,15 +35,17 @@ function renderPage(report: Report, limit: number, scope: string | undefined): s
     ...section("Warnings", report.warnings.map(describeError).map(code)),
     ...section(
       "Check before merging",
-      report.review.map((note) => `${code(`${note.file}:${note.line}`)} ${text(describe(note))}`),
+      groupNotes(report.review).map(({ at, sentence, tools }) =>
+        at ? `${code(`${at.file}:${at.line}`)} ${text(sentence)}` : `${text(sentence)} ${names(tools)}`,
+      ),
     ),
     ...groupByRule(withoutCovered(report.findings)).flatMap(({ rule, severity, findings }) => [
       `### ${[code(rule), RULES[rule].code, severity, count(findings.length, "finding")].filter(Boolean).join(" · ")}`,
       RULES[rule].why,
       list(
-        findings.map((finding) => {
+        joinRepeats(findings).map(({ finding, sentence }) => {
           const step = finding.fixable ? undefined : nextStep(finding);
-          const words = [describe(finding), ...(step ? [step] : [])].map(text).join(" ");
+          const words = [sentence, ...(step ? [step] : [])].map(text).join(" ");
           return `${code(`${finding.file}:${finding.line}`)} ${words}${finding.fixable ? " _(fixable)_" : ""}`;
         }),
       ),

@@ -2,15 +2,8 @@ import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES } from "../rules/index.js";
 import type { Severity } from "../model/audit.js";
-import {
-  FRAMED_PER_RULE,
-  type RuleGroup,
-  describe,
-  groupBy,
-  groupByRule,
-  nextStep,
-  withoutCovered,
-} from "./findings.js";
+import { FRAMED_PER_RULE, type RuleGroup, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { groupNotes, joinRepeats } from "./notes.js";
 import { brief, visible } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
@@ -39,7 +32,9 @@ export function renderText(report: Report, options: TextOptions = {}): string {
       const limits = isAtLeast(group.severity, report.failOn === "none" ? "medium" : report.failOn) ? FAILING : PASSING;
       return ruleBlock(group, verbose ? { framed: Infinity, listed: Infinity } : limits, colors);
     }),
-    ...fixSections(report).map(([title, rows]) => section(title, rows, verbose, colors)),
+    ...changeSections(report).map(([title, rows]) => section(title, rows, verbose, colors)),
+    reviewSection(report, verbose, colors),
+    section(...installSection(report), verbose, colors),
     packageTable(report.packages, verbose, colors),
   ];
   const body = blocks.filter((lines) => lines.length > 0).map((lines) => `${lines.join("\n")}\n\n`);
@@ -64,10 +59,11 @@ function ruleBlock({ rule, severity, findings }: RuleGroup, limits: typeof FAILI
     "",
   ];
   let lastStep: string | undefined;
-  for (const [index, finding] of findings.slice(0, limits.listed).entries()) {
+  const rows = joinRepeats(findings, limits.listed === Infinity);
+  for (const [index, { finding, sentence }] of rows.slice(0, limits.listed).entries()) {
     const excerpt = index < limits.framed ? finding.excerpt : undefined;
     const step = nextStep(finding);
-    lines.push(`  ${colors.cyan(place(finding))}  ${brief(describe(finding))}`);
+    lines.push(`  ${colors.cyan(place(finding))}  ${brief(sentence)}`);
     if (excerpt) lines.push(...frame(excerpt, finding.line, paint(severity, colors), colors));
     if (excerpt && finding.via) lines.push(colors.dim(`    found at ${place(finding.via)}`));
     if (finding.alsoAt) lines.push(colors.dim(`    also at ${someOf(finding.alsoAt.map(place), 3)}`));
@@ -76,7 +72,13 @@ function ruleBlock({ rule, severity, findings }: RuleGroup, limits: typeof FAILI
     lastStep = step;
   }
   if (lines.at(-1) === "") lines.pop();
-  return [...lines, ...more(findings.length - limits.listed, colors)];
+  return [
+    ...lines,
+    ...more(
+      rows.slice(limits.listed).reduce((sum, { amount }) => sum + amount, 0),
+      colors,
+    ),
+  ];
 }
 
 function frame(excerpt: Excerpt, line: number, accent: (text: string) => string, colors: Colors): string[] {
@@ -89,7 +91,9 @@ function frame(excerpt: Excerpt, line: number, accent: (text: string) => string,
   });
 }
 
-function fixSections({ mode, fixed, changes, review, install }: Report): [title: string, rows: string[]][] {
+type Section = [title: string, rows: string[]];
+
+function changeSections({ mode, fixed, changes }: Report): Section[] {
   const done = mode === "fix";
   return [
     [
@@ -100,14 +104,24 @@ function fixSections({ mode, fixed, changes, review, install }: Report): [title:
       }),
     ],
     [done ? "Changed" : "Would change", changes.map(({ file, created }) => (created ? `${file} (new)` : file))],
-    ["Check before merging", review.map((note) => `${place(note)}  ${describe(note)}`)],
-    [
-      done ? "Install the new dependency" : "Would need an install",
-      [...groupBy(install, (step) => step.command)].map(([command, steps]) => {
-        const folders = steps.map((step) => step.package);
-        return folders.join() === "." ? command : `${command}  (for ${someOf(folders, 4)})`;
-      }),
-    ],
+  ];
+}
+
+/** It names every tool: a note that is cut here would not come back on a second run, which has nothing left to fix. */
+function reviewSection({ review }: Report, verbose: boolean, colors: Colors): string[] {
+  const rows = groupNotes(review, verbose).flatMap(({ at, sentence, tools }) =>
+    at ? [`  ${place(at)}  ${brief(sentence)}`] : [`  ${brief(sentence)}`, colors.dim(`    ${tools.join(", ")}`)],
+  );
+  return rows.length > 0 ? [colors.bold("Check before merging"), ...rows] : [];
+}
+
+function installSection({ mode, install }: Report): Section {
+  return [
+    mode === "fix" ? "Install the new dependency" : "Would need an install",
+    [...groupBy(install, (step) => step.command)].map(([command, steps]) => {
+      const folders = steps.map((step) => step.package);
+      return folders.join() === "." ? command : `${command}  (for ${someOf(folders, 4)})`;
+    }),
   ];
 }
 
@@ -118,8 +132,7 @@ function someOf(names: string[], limit: number): string {
 
 function section(title: string, rows: string[], verbose: boolean, colors: Colors): string[] {
   if (rows.length === 0) return [];
-  // A note that is cut here would not come back on a second run, which has nothing left to fix.
-  const limit = verbose || title === "Check before merging" ? Infinity : LISTED_ROWS;
+  const limit = verbose ? Infinity : LISTED_ROWS;
   const shown = rows.slice(0, limit).map((row) => `  ${brief(row)}`);
   return [colors.bold(title), ...shown, ...more(rows.length - limit, colors)];
 }
