@@ -40,7 +40,7 @@ const makesError = ({ at: { node } }: Event): boolean =>
   node.type === "NewExpression" && /(?:Error|Exception)$/.test(lastName(node.callee) ?? "");
 
 /** Whether an event hands something to code outside the program, for more than a log or an error message. */
-const isAction = (event: Event, check: Check): boolean =>
+export const isAction = (event: Event, check?: Check): boolean =>
   event.kind === "call" && !onlyComputes(event) && !makesError(event) && !isRecorded(event, check);
 
 /** Whether a value has any of the arguments in it, other than in the words of a failed check. */
@@ -54,8 +54,11 @@ function holdsArguments(
   return partsOf(value, isOpen).some((part) => is(part, "input") && (part.validated || roots.includes(rootOf(part))));
 }
 
+export const isErrorOutcome = (outcome: Value): boolean =>
+  isThrown(outcome) || !!truthOf(ownValue(outcome, "isError")) || !!ownValue(outcome, "error");
+
 function isRefusal(outcome: Value, { failed }: FailingRun): boolean {
-  if (isThrown(outcome) || truthOf(ownValue(outcome, "isError")) || ownValue(outcome, "error")) return true;
+  if (isErrorOutcome(outcome)) return true;
   return is(outcome, "opaque") && failed.some(({ verdict }) => operandsOf(outcome.origin).includes(verdict));
 }
 

@@ -1,13 +1,16 @@
 import type { Node } from "@babel/types";
 import { eventsOf, type Event } from "../interpret/events.js";
+import { heldIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, type Value } from "../interpret/values.js";
 import type { ArgumentUse, Usage } from "../model/usage.js";
+import type { ArgumentPath } from "../schema/types.js";
 import { isCall } from "../syntax/ast.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
 import { filePathsOf } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf } from "./hand-checks.js";
+import { handRefusalsOf } from "./hand-refusals.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
 import { leniencyOf } from "./leniency.js";
@@ -34,6 +37,14 @@ function validatorUsesIn(events: Event[], validator: Value): Node[] {
   });
 }
 
+function parsedWholesOf({ events, result }: Trace): ArgumentPath[] {
+  const listed = eventsOf(events, "enumerate").flatMap(({ input, logging }) => (logging ? [] : [input]));
+  const handedOn = eventsOf(events, "call").flatMap(({ args, logging }) => (logging ? [] : args));
+  const stored = eventsOf(events, "write").map(({ value }) => value);
+  const parts = new Set([result, ...listed, ...handedOn, ...stored].flatMap(heldIn));
+  return [...parts].flatMap((part) => (is(part, "input") && part.validated ? [part.path] : []));
+}
+
 /** All that rules and fixes need to know of a handler. */
 export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
   const { events } = trace;
@@ -53,9 +64,11 @@ export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
     })),
     validatorUses: validatorUsesIn(events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
+    refusedByHand: handRefusalsOf(tool, trace),
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
     escapes: escapesOf(trace).map(plain),
+    parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),
     unused: unusedFields(tool.schema?.json ?? true, trace),
     leniency: leniencyOf(schema, trace),

@@ -66,7 +66,7 @@ function decide(
 }
 
 /** `then` and `catch` on a promise that may be rejected. */
-function chain(m: Machine, { receiver, method, args, at }: Invocation): { value: Value } | undefined {
+export function chain(m: Machine, { receiver, method, args, at }: Invocation): { value: Value } | undefined {
   if (!is(receiver, "promise") || (method !== "then" && method !== "catch")) return undefined;
   const [onValue, onError] = method === "then" ? args : [undefined, args[0]];
   const outcome = settled(receiver);
@@ -77,10 +77,18 @@ function chain(m: Machine, { receiver, method, args, at }: Invocation): { value:
 }
 
 /** Calls from outside the program that are sure to throw. */
-function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
+export function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
   const name = (is(callee, "opaque") && callee.name) || "";
   if (name === "Promise.reject") return { value: { kind: "promise", value: thrownAt(at) } };
   return ASSERTS.test(name) && truthOf(args[0]) === false ? { value: thrownAt(at) } : undefined;
+}
+
+/** What an expression is worth where it does not throw. One that is sure to throw ends its statement. */
+export function unlessThrown(m: Machine, value: Value, node: t.Node): Value {
+  if (!mayThrow(node) || !optionsOf(value).some(isThrown)) return value;
+  if (isThrown(value)) throw new Abort(value);
+  m.risks++;
+  return choice(optionsOf(value).filter((option) => !isThrown(option)));
 }
 
 /** Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict. */
@@ -113,11 +121,7 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
       return isAjvErrors ? { value: m.array(at, [unknown(at)]) } : hooks.member?.(object, key, at);
     },
     expression(value, node, scope) {
-      if (failed.length > 0 && mayThrow(node) && optionsOf(value).some(isThrown)) {
-        if (isThrown(value)) throw new Abort(value);
-        m.risks++;
-        value = choice(optionsOf(value).filter((option) => !isThrown(option)));
-      }
+      if (failed.length > 0) value = unlessThrown(m, value, node);
       evaluated.add(node);
       if (isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
       return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };

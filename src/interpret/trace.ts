@@ -16,7 +16,7 @@ export interface Trace {
   /** Where a limit stopped the trace, so that there may be more than `events` says. */
   cutShort?: At;
   /** Follows the same request again, with hooks that are made from the first run's. */
-  again(vary: (hooks: Hooks, m: Machine) => Hooks): Trace;
+  again(vary: (hooks: Hooks, m: Machine, input: Input) => Hooks): Trace;
 }
 
 export interface TraceOptions {
@@ -36,9 +36,13 @@ export function trace(m: Machine, options: TraceOptions, run: (input: Input) => 
   return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }) }, run);
 }
 
-function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (input: Input) => Value): Trace {
+function follow(
+  m: Machine,
+  options: TraceOptions & { hooks: Hooks },
+  run: (input: Input) => Value,
+  input = newInput(),
+): Trace {
   const { at, name, hooks, steps } = options;
-  const input = newInput();
   const request: Request = {
     start: ++m.clock,
     firstSerial: nextSerial(),
@@ -70,6 +74,9 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     events: request.events,
     result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
     cutShort: outcome ? request.cutShort : at,
-    again: (vary) => follow(m, { ...options, hooks: vary(hooks, m) }, run),
+    again(vary) {
+      const next = newInput();
+      return follow(m, { ...options, hooks: vary(hooks, m, next) }, run, next);
+    },
   };
 }

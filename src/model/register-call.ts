@@ -38,13 +38,19 @@ export interface SchemaArgument {
   reference?: Code;
 }
 
-/** How a call that registers raw shapes comes to refuse unknown keys. It closes every tool of the call. */
+/** How a call that registers raw shapes comes to refuse unknown keys. One change closes all of the call's tools. */
 export interface StrictForm {
   call: RegisterCall;
   /** The name of the very Zod that the shapes are made with, and where to import it if the file does not. */
   zod: { name: Code; import?: { from: string; before: At } };
   /** `wrap` gives the call the object. `assign` sets it on the tool, and `hoist` first moves it to a constant. */
   change: { how: "wrap" } | { how: "assign"; shape: Code } | { how: "hoist"; toolName: string };
+  /** What gives the tool's name once more, so that some tools of a loop can be passed over. */
+  name?: Code;
+  /** The tools of the call that have a schema other than a raw shape. */
+  otherTools: string[];
+  /** Whether some tools of the call have no schema. */
+  mayBeAbsent: boolean;
 }
 
 /** How one call comes to be given a schema that works. */

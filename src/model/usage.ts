@@ -99,6 +99,14 @@ export interface TargetKey extends ArgumentUse {
   isVerbatim: boolean;
 }
 
+/** What a handler refuses by tests of its own, ahead of any use. */
+export interface HandRefusals {
+  /** Whether it refuses a top-level key that the schema lacks. */
+  unknownKeys: boolean;
+  /** Set where it refuses each argument of a wrong type: what else the schema says, that it is not seen to check. */
+  unchecked?: string[];
+}
+
 /** How a handler uses a tool's arguments. */
 export interface Usage {
   /** The functions that a call enters, in order. */
@@ -115,12 +123,15 @@ export interface Usage {
   validatorUses: Node[];
   /** Why a tool with no validator is still out of reach of a bad value, if it is. */
   harmless?: "no-arguments" | "unused" | "checked-by-hand";
+  refusedByHand: HandRefusals;
   /** The first read of each argument. */
   reads: ArgumentUse[];
   /** Every expression that reads one. */
   readers: ReadonlySet<Node>;
   /** The calls that hand an argument, whole or as a copy, to code that cannot be followed. */
   escapes: ArgumentUse[];
+  /** The parts of a validator's result that are handed on, returned or gone through with all of their keys. */
+  parsedWholes: ArgumentPath[];
   /** The top-level fields without which every call fails. */
   needed: string[];
   /** The top-level fields that are sure to go unused. */

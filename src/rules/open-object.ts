@@ -2,6 +2,7 @@ import { hardeningOf, knownSchemaOf, readsOtherKeys, type Hardening } from "../f
 import type { Issue, Remedy } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
+import { extraKeysAt, whyNotDeclare } from "../facts/zod/extra-keys.js";
 import { emptyObjectsOf, openPartsOf } from "../facts/zod/open-parts.js";
 import type { Tool } from "../model/site.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
@@ -14,10 +15,19 @@ type OpenObject = Hardened["closed"][number];
 
 const nameOf = (path: ArgumentPath): string => subjectOf(path, "The input");
 
+const extraKeysNote = (keys: string[]): string | undefined =>
+  keys.length > 0
+    ? `The handler reads \`${keys.join(", ")}\` from the unparsed arguments. The schema now allows that, with any value.`
+    : undefined;
+
 function canCloseRoot(tool: Tool, config: RuleContext["config"]): boolean {
   const hardening = hardeningOf(tool, config);
   return !!hardening?.closed.some(({ path }) => path.length === 0) && !readsOtherKeys(hardening, []);
 }
+
+/** The tools that one call registers with the others, and that have to stay open. */
+const openSiblingsOf = ({ site, config }: RuleContext): string[] =>
+  (site.rawShapes?.tools ?? []).filter((tool) => !canCloseRoot(tool, config)).map(({ name }) => name);
 
 /** Why `additionalProperties: false`, or `.strict()`, would refuse a good call or break the tool here. */
 function obstacleTo(
@@ -31,17 +41,12 @@ function obstacleTo(
   if (isAdvertised && !site.advertisesStrictness) {
     return "This provider rejects `additionalProperties`. Refuse unknown keys in the handler.";
   }
-  if (readsOtherKeys(hardening, path)) {
-    return "The handler reads keys that the schema lacks. Declare them, then run `toolstrict fix` again.";
-  }
+  const undeclarable = readsOtherKeys(hardening, path) && whyNotDeclare(tool, path);
+  if (undeclarable) return `${undeclarable} Declare them, then run \`toolstrict fix\` again.`;
   if (path.length === 0 && config.clients.ignoreKeys.length > 0 && tool.validation.by === "library") {
     return "A strict schema would refuse `clients.ignoreKeys`. Declare those keys and make it strict by hand.";
   }
-  if (path.length === 0 && site.rawShapes?.tools.includes(tool)) {
-    const staysOpen = site.rawShapes.tools.find((other) => !canCloseRoot(other, config));
-    if (!staysOpen) return site.rawShapes.obstacle;
-    return `The same call registers \`${staysOpen.name}\`, which cannot be closed. Register that tool on its own.`;
-  }
+  if (path.length === 0 && site.rawShapes?.tools.includes(tool)) return site.rawShapes.obstacle;
   const standsAlone = schema.language === "zod" || hardening.advertise.some((other) => isSamePath(other, pointer));
   return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";
 }
@@ -60,9 +65,15 @@ function reviewOf({ usage, validation }: Tool, path: ArgumentPath, schema: ToolS
 function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
   const advice = obstacleTo(open, schema, hardening, tool, context);
   if (advice) return { advice };
-  const intent = amend(schema, open.pointer, { additionalProperties: false });
+  const extraKeys = extraKeysAt(hardening, open.path);
+  const leftOpen = open.path.length === 0 && schema.rawShape ? openSiblingsOf(context) : [];
+  const intent = amend(schema, open.pointer, {
+    additionalProperties: false,
+    ...(extraKeys.length > 0 && { "x-extra-keys": extraKeys }),
+    ...(leftOpen.length > 0 && { "x-except-tools": leftOpen }),
+  });
   const byHand = stepByHand(schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`");
-  return { fix: { intent, byHand, review: reviewOf(tool, open.path, schema) } };
+  return { fix: { intent, byHand, review: extraKeysNote(extraKeys) ?? reviewOf(tool, open.path, schema) } };
 }
 
 /** Callers may well send keys to a `z.object({})` that the handler uses, so closing it is the maintainer's choice. */
@@ -101,7 +112,7 @@ export const openObject: Rule = {
     const remedy = hardeningRemedy("open-object", tool);
     const isIdle = tool.usage?.harmless === "no-arguments";
     const closed = hardening.closed.flatMap((open): Issue | [] => {
-      if (!remedy) return [];
+      if (!remedy || (open.path.length === 0 && tool.usage?.refusedByHand.unknownKeys)) return [];
       return {
         at: sourceOf(schema, open.pointer),
         field: showPath(open.path),

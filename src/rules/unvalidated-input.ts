@@ -9,6 +9,11 @@ const HARMLESS = {
   "checked-by-hand": "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
 };
 
+function partlyChecked(unchecked: string[]): string {
+  const rest = unchecked.length > 3 ? `, and ${unchecked.length - 3} more` : "";
+  return `The handler checks each argument's type by hand. It is not seen to check ${unchecked.slice(0, 3).join(", ")}${rest}.`;
+}
+
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
   severity: "critical",
@@ -18,8 +23,10 @@ export const unvalidatedInput: Rule = {
   enforcesBy: "guard",
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless } = tool.usage;
+    const { unchecked } = tool.usage.refusedByHand;
+    const harmless = tool.usage.harmless ?? (unchecked?.length === 0 ? "checked-by-hand" : undefined);
     if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", fix: ENFORCE }];
+    if (unchecked) return [{ at: tool.at, message: partlyChecked(unchecked), severity: "medium", fix: ENFORCE }];
     const [check] = tool.validation.rejected ?? [];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`

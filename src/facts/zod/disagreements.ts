@@ -19,6 +19,10 @@ const listed = (values: Json[]): string =>
     .map((value) => JSON.stringify(value))
     .join(", ");
 
+/** An optional `z.unknown()` in a strict object asks nothing of callers. It only lets a key through. */
+const isOnlyAllowed = (parent: SchemaObject, key: string, { kind }: ZodNode): boolean =>
+  kind === "any" && parent.additionalProperties === false && !parent.required?.includes(key);
+
 function valuesDiffer(advertised: SchemaObject, enforced: SchemaObject): string | undefined {
   const [shown, held] = [typesIn(advertised), typesIn(enforced)];
   if (shown.length > 0 && held.length > 0 && !shown.some((type) => held.includes(type)))
@@ -48,7 +52,9 @@ export function disagreementsOf(advertised: ToolSchema, enforced: ToolSchema, su
       return `is advertised, and the Zod ${json.additionalProperties === false ? "refuses" : "drops"} it`;
     }
     if (getOwn(shown.properties, key) === undefined)
-      return isExact && !shown.additionalProperties ? "is in the Zod, and is not advertised" : undefined;
+      return isExact && !shown.additionalProperties && !isOnlyAllowed(json, key, field)
+        ? "is in the Zod, and is not advertised"
+        : undefined;
     if (!isExact || field.kind === "unread" || field.kind === "any" || field.isConverted) return undefined;
     const [isShown, isHeld] = [shown, json].map(({ required = [] }) => required.includes(key));
     if (isShown === isHeld || (isShown && field.json.default !== undefined)) return undefined;

@@ -48,7 +48,7 @@ function amendLiteral(project: Project, { objects }: JsonSource, { pointer, keyw
 /** The edits that tell callers of a hand-written schema that its Zod closes an object. None where that cannot be done. */
 function advertiseClosed(context: AmendContext, enforced: ToolSchema, { pointer, keywords }: SchemaChange): TextEdit[] {
   const [advertised, path] = [enforced.advertisedAs, zodNodeAt(enforced, pointer)?.path];
-  if (!advertised || !path || keywords.additionalProperties !== false) return [];
+  if (!advertised || !path || keywords.additionalProperties !== false || keywords["x-extra-keys"]) return [];
   const [only, ...others] = nodesAt(advertised.json, path);
   if (!only || others.length > 0 || only.node.additionalProperties !== undefined) return [];
   // A key that only the Zod declares stays a good one.

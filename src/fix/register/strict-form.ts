@@ -7,7 +7,7 @@ import { statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { indentAt } from "../../syntax/style.js";
+import { indentAt, quoted } from "../../syntax/style.js";
 import { perObject } from "../../workspace/cache.js";
 import { insertAt, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
@@ -47,9 +47,20 @@ function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
   ];
 }
 
+/** What goes before the strict object so that some tools keep what they have: `t.name === "b" ? t.shape : `. */
+function conditionOf({ call, zod, change, name, mayBeAbsent }: StrictForm, except: string[]): string {
+  const { reference } = call.schema;
+  const ifPresent = mayBeAbsent ? `${reference} && ` : "";
+  if (except.length === 0) return ifPresent;
+  const names = except.map((one) => quoted(one, styleOf(call.at.file)));
+  const test = names.length === 1 ? `${name} === ${names[0]}` : `[${names.join(", ")}].includes(${name})`;
+  return `${test} ? ${change.how === "assign" ? `${ifPresent}${zod.name}.object(${change.shape})` : reference} : ${ifPresent}`;
+}
+
 /** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
-function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
-  const [open, close] = [`${zod.name}.object(`, ").strict()"];
+function changeCall(form: StrictForm, except: string[]): TextEdit[] {
+  const { call, zod, change } = form;
+  const [open, close] = [`${conditionOf(form, except)}${zod.name}.object(`, ").strict()"];
   if (change.how === "hoist") return hoist(call, change.toolName, zod.name);
   if (change.how === "assign") return assignSchema(call, open + change.shape + close);
   const { schema } = call;
@@ -60,15 +71,27 @@ function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
 }
 
 /** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
-const editsOf = perObject((form: StrictForm): TextEdit[] => {
+const planned = new WeakMap<StrictForm, TextEdit[]>();
+
+function editsOf(form: StrictForm, except: string[]): TextEdit[] {
   const { name: local, import: needed } = form.zod;
-  return [...(needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []), ...changeCall(form)];
-});
+  const edits = planned.get(form) ?? [
+    ...(needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
+    ...changeCall(form, except),
+  ];
+  planned.set(form, edits);
+  return edits;
+}
 
 /** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */
 export function closeRawShape({ rawShape }: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment | undefined {
   if (!rawShape || pointer.length > 0 || keywords.additionalProperties !== false) return undefined;
   const form = rawShape.strictForm;
-  if (!form || Object.keys(keywords).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
-  return { edits: editsOf(form) };
+  const { "x-except-tools": leftOpen = [], ...others } = keywords;
+  if (!form || Object.keys(others).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
+  const except = [...new Set([...form.otherTools, ...(leftOpen as string[])])];
+  const canTellApart = form.name && form.call.schema.reference && !except.some((name) => /\$\{|\|/.test(name));
+  return except.length > 0 && !canTellApart
+    ? { reason: `the same call registers \`${except[0]}\`, which has to stay as it is and cannot be told apart there` }
+    : { edits: editsOf(form, except) };
 }

@@ -3,8 +3,8 @@ import type { RegisterCall, StrictForm } from "../../model/register-call.js";
 import { ancestorsOf, isFunction, statementOf, unwrap } from "../../syntax/ast.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { APP_FUNCTION } from "./aliases.js";
-import { registerCallOf } from "./register-call.js";
-import { CALL_DIRECTLY, isAliasedTool, type Registration } from "./registration.js";
+import { isReference, registerCallOf } from "./register-call.js";
+import { CALL_DIRECTLY, isAliasedTool, writtenArguments, type Registration } from "./registration.js";
 import { isMethodReplaced, sdkOf } from "./sdk.js";
 import { nameOf } from "./tool.js";
 import { zodOfShapes } from "./zod-name.js";
@@ -24,6 +24,14 @@ function canHoist(call: At): boolean {
   return !between.some((node) => isFunction(node) || /^(?:For|Class)/.test(node.type));
 }
 
+/** The code of a call's first argument, where running it twice does no harm. */
+function repeatableName({ at: { file, node } }: RegisterCall): string | undefined {
+  const [argument] = writtenArguments(node);
+  const name = argument && unwrap(argument);
+  const parts = name?.type === "TemplateLiteral" ? name.expressions : [name];
+  return name && parts.every((part) => part && isReference(part)) ? textOf({ file, node: name }) : undefined;
+}
+
 /** How a call that registers raw shapes can refuse unknown keys on the project's SDK, or what to do instead. */
 export function strictFormOf(m: Machine, registrations: [Registration, ...Registration[]]): StrictForm | string {
   const [registration] = registrations;
@@ -32,16 +40,22 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
     return `SDK ${sdk.version} drops unknown keys whatever it is given. Upgrade it to 1.23 or later.`;
   if (isMethodReplaced(m)) return `${BY_HAND}: the server's own method is replaced at run time.`;
   if (isAliasedTool(registration)) return CALL_DIRECTLY;
-  if (registrations.some(({ kind }) => kind !== "shape"))
-    return `${BY_HAND}: the same call also registers tools that have no raw shape.`;
   const call = registerCallOf(registration, sdk);
   if (!call) return `${BY_HAND}: the call does not spell out its arguments.`;
   const { at, kind, reference } = call.schema;
-  const zod = zodOfShapes(registrations, at, m.project.pkg);
+  const shapes = registrations.filter((one) => one.kind === "shape") as typeof registrations;
+  const zod = zodOfShapes(shapes, at, m.project.pkg);
   if (!zod) return `${BY_HAND}: the Zod that the shape is made with cannot be named here.`;
 
   const keepsTypes = !isTypedByShape(call, registrations.length);
-  if (sdk.form === "config" && keepsTypes) return { call, zod, change: { how: "wrap" } };
+  const wraps = sdk.form === "config" && keepsTypes;
+  const otherTools = registrations.filter((one) => one.kind !== "shape" && one.kind !== "none").map(nameOf);
+  const mayBeAbsent = registrations.some((one) => one.kind === "none");
+  const canPassOver = call.style === "config" && reference !== undefined && (wraps || otherTools.length === 0);
+  if (shapes.length < registrations.length && !canPassOver)
+    return `${BY_HAND}: the same call also registers tools that have no raw shape.`;
+  const form = { call, zod, name: repeatableName(call), otherTools, mayBeAbsent };
+  if (wraps) return { ...form, change: { how: "wrap" } };
   const isCompatible = keepsTypes || !at.file.text.includes("ZodRawShapeCompat");
   // Early versions of `registerAppTool` do not give the tool back.
   const givesTool = registration.capture.call?.method !== APP_FUNCTION;
@@ -49,9 +63,9 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
   if (reference) {
     // A config's type lets `inputSchema` be absent, and a cast is part of what makes a shape compile.
     const shape = kind !== "config" ? textOf(at) : keepsTypes ? reference : `{ ...${reference} }`;
-    return { call, zod, change: { how: "assign", shape } };
+    return { ...form, change: { how: "assign", shape } };
   }
   return canHoist(call.at)
-    ? { call, zod, change: { how: "hoist", toolName: nameOf(registration) } }
+    ? { ...form, change: { how: "hoist", toolName: nameOf(registration) } }
     : "Move the shape to a constant, then run `toolstrict fix`.";
 }

@@ -1,4 +1,5 @@
 import { zodMajorAt } from "../../../facts/zod/calls.js";
+import { IDENTIFIER } from "../../../interpret/in-sight.js";
 import type { ZodCall, ZodSource } from "../../../model/zod.js";
 import { scopeOf } from "../../../syntax/scope.js";
 import { quoted } from "../../../syntax/style.js";
@@ -7,7 +8,7 @@ import type { TextEdit } from "../../../model/change.js";
 import { chainCalls, wrapSchema } from "../../text/chain-calls.js";
 import { declareHelpers, declarePattern } from "../../text/declare-once.js";
 import { replace } from "../../text/edits.js";
-import { styleOf } from "../../text/style.js";
+import { braced, styleOf } from "../../text/style.js";
 import { isPrivatePattern } from "../../../schema/harden/standard-pattern.js";
 import type { Json, JsonObject, NamedPattern, Pointer } from "../../../schema/types.js";
 import { isCall, isMember, lastName, parentOf } from "../../../syntax/ast.js";
@@ -61,20 +62,39 @@ function chain(
   return { edits: [...edits, ...chainCalls(place, calls)] };
 }
 
-function close(uses: ZodUses, use: Use): Amendment {
+/** Chains `.extend({ _approved: z.unknown().optional() }).strict()`. */
+function closeWith(uses: ZodUses, use: Use, objection: Objection, extraKeys: string[]): Amendment {
+  const { own } = use.node;
+  const factory = own[0] as ZodCall;
+  const z = /^(?:object|looseObject)$/.test(factory.name) ? calleeOf(factory)?.z : undefined;
+  if (!z) return NO_NAMESPACE;
+  if (isMini(factory) || own.some(({ name }) => /^(?:refine|superRefine|check)$/.test(name)))
+    return { reason: "it cannot be extended with the keys that the handler reads" };
+  const style = styleOf(factory.at.file);
+  const fields = extraKeys.map(
+    (key) => `${IDENTIFIER.test(key) ? key : quoted(key, style)}: ${z}.unknown().optional()`,
+  );
+  const calls = [`extend(${braced(fields.join(", "), style)})`, "strict()"];
+  const amended = chain(uses, use, objection, () => ({ calls }));
+  const isElsewhere = amended.edits?.some(({ file }) => file !== factory.at.file.path);
+  return isElsewhere ? { reason: "it is defined in another file, for tools that read other keys" } : amended;
+}
+
+function close(uses: ZodUses, use: Use, extraKeys: string[]): Amendment {
   const { kind, own, branches: length, isIntersection } = use.node;
   if (length !== undefined) {
     const branches = Array.from({ length }, (_, index) => partOf(use, "anyOf", `${index}`)).flat();
     const isOpen = ({ node }: Use): boolean =>
       (node.branches !== undefined || node.isIntersection || !!node.keys) && !node.otherKeys;
-    return joinAmendments(branches.filter(isOpen).map((branch) => close(uses, branch)));
+    return joinAmendments(branches.filter(isOpen).map((branch) => close(uses, branch, extraKeys)));
   }
   if (isIntersection) return { reason: "each side of an intersection would refuse the other's keys" };
-  const objection = objectionToClosing(uses);
+  const objection = objectionToClosing(uses, extraKeys);
   const [factory] = own;
   if (kind !== "object" || !factory) return { reason: "it is not a `z.object`" };
   const reason = objection(use);
   if (reason) return { reason };
+  if (extraKeys.length > 0) return closeWith(uses, use, objection, extraKeys);
   if (!isMini(factory)) return chain(uses, use, objection, () => ({ calls: ["strict()"] }));
   const callee = calleeOf(factory);
   if (!callee) return NO_NAMESPACE;
@@ -212,9 +232,9 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   const node = source.nodes.get(pathKey(pointer));
   if (!node) return NOT_READ;
   const use = { source, node };
-  const { "x-patterns": patterns, maxLength, ...others } = keywords;
+  const { "x-patterns": patterns, "x-extra-keys": extraKeys = [], maxLength, ...others } = keywords;
   const parts = Object.entries(others).map(([keyword, value]): Amendment => {
-    if (keyword === "additionalProperties" && value === false) return close(uses, use);
+    if (keyword === "additionalProperties" && value === false) return close(uses, use, extraKeys as string[]);
     if (keyword === "x-safe-keys") return refusePrototypeKeys(uses, use);
     if (keyword === "enum") return enumerate(uses, use, value);
     if (keyword === "required" && Array.isArray(value)) return requireKeys(uses, use, value);

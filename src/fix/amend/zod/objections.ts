@@ -2,6 +2,7 @@ import type { Tool } from "../../../model/site.js";
 import type { ArgumentPath, Pointer } from "../../../schema/types.js";
 import { hardeningOf, readsOtherKeys, type Hardening } from "../../../facts/hardening.js";
 import { keysOf, nodesAt } from "../../../facts/schema-paths.js";
+import { extraKeysAt, whyNotDeclare } from "../../../facts/zod/extra-keys.js";
 import { isInside, isSamePath, pathKey, subjectOf } from "../../../schema/paths.js";
 import type { ZodUses, Use } from "./uses.js";
 
@@ -22,8 +23,9 @@ const isOrIsBranchOf = (pointer: Pointer, closed: Pointer): boolean =>
   isInside(pointer, closed) && /^(?:anyOf\/\d+\/?)*$/.test(pointer.slice(closed.length).join("/"));
 
 /** Whether callers have reason to send keys that the Zod lacks. */
-function takesOtherKeys({ schema, validation, usage }: Tool, hardening: Hardening, path: ArgumentPath): boolean {
-  if (readsOtherKeys(hardening, path)) return true;
+function takesOtherKeys(tool: Tool, hardening: Hardening, path: ArgumentPath): boolean {
+  const { schema, validation, usage } = tool;
+  if (readsOtherKeys(hardening, path) && whyNotDeclare(tool, path)) return true;
   if (!schema || validation.by !== "library" || !validation.schema) return false;
   const isParsedAgain = usage?.checks.some((one) => !one.isCounted && !one.validated && isInside(path, one.path));
   if (isParsedAgain && !validation.replacesArguments) return true;
@@ -51,11 +53,12 @@ function takesOtherKeysOnce(tool: Tool, hardening: Hardening, path: ArgumentPath
 /** A use as a message gives it: "`owner` of `add_note`". */
 export const showUse = ({ source, node }: Use): string => `${subjectOf(node.path, "the input")} of \`${source.owner}\``;
 
+/** `extraKeys` are added to the object as it is closed. */
 export const objectionToClosing =
-  (uses: ZodUses): Objection =>
+  (uses: ZodUses, extraKeys: string[]): Objection =>
   (use) => {
     const { pointer, path, otherKeys, isConverted, keepsToFields } = use.node;
-    if (otherKeys) return undefined;
+    if (otherKeys && extraKeys.length === 0) return undefined;
     if (pointer.includes("allOf"))
       return `${showUse(use)} is a side of an intersection, and sees the other side's keys`;
     if (isConverted && !keepsToFields)
@@ -64,7 +67,9 @@ export const objectionToClosing =
       return `${showUse(use)} must take \`clients.ignoreKeys\``;
     if (!askEveryTool(uses, use, ({ closed }) => closed.some((one) => isOrIsBranchOf(pointer, one.pointer))))
       return `it is also ${showUse(use)}, which has to stay open`;
-    return askEveryTool(uses, use, (hardening, tool) => !takesOtherKeysOnce(tool, hardening, path))
+    const needsNoMore = (hardening: Hardening, tool: Tool): boolean =>
+      extraKeysAt(hardening, path).join() === extraKeys.join() && !takesOtherKeysOnce(tool, hardening, path);
+    return askEveryTool(uses, use, needsNoMore)
       ? undefined
       : `${showUse(use)} is given keys that it lacks: the handler reads or adds them, or another schema declares them`;
   };

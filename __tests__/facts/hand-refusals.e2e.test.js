@@ -1,0 +1,87 @@
+import { describe, expect, test } from "vitest";
+import { dispatcher, serverProject } from "./zod/support.js";
+
+const PRELUDE = `const send = (...parts) => void process.emit("sent", parts);
+const fail = (text) => ({ isError: true, content: [{ type: "text", text }] });
+function needText(value, name) {
+  if (typeof value !== "string") throw new Error(name + " must be a string");
+  return value;
+}
+function conform(args, { properties, required }) {
+  for (const key of required) if (args[key] === undefined) throw new Error(key + " is required");
+  for (const [key, value] of Object.entries(args)) {
+    const property = properties[key];
+    if (!property) throw new Error("Unknown key " + key);
+    if (typeof value !== property.type) throw new Error(key + " has the wrong type");
+    if (property.maximum !== undefined && value > property.maximum) throw new Error(key + " is too large");
+  }
+}
+const Query = z.object({ query: z.string(), limit: z.number().max(50).optional() });
+const SCHEMA = {
+  type: "object",
+  properties: { query: { type: "string" }, limit: { type: "number", maximum: 50 } },
+  required: ["query"],
+};`;
+const QUERY = 'needText(args.query, "query");';
+const LIMIT_TYPE = 'if (args.limit !== undefined && typeof args.limit !== "number") return fail("limit");';
+const LIMIT = `${LIMIT_TYPE} if (args.limit > 50) return fail("limit");`;
+const KEYS = `const unknown = Object.keys(args).filter((key) => !["query", "limit"].includes(key));
+if (unknown.length > 0) return fail("Unknown keys: " + unknown.join());`;
+const WORK = 'send(args.query, args.limit); return reply("ok");';
+
+const project = (handler) => serverProject(dispatcher(PRELUDE, { search: { listed: "SCHEMA", handler } }));
+const severities = async (app) =>
+  Object.fromEntries(
+    (await app.findings({ only: ["unvalidated-input", "open-object"] })).map(({ rule, severity }) => [rule, severity]),
+  );
+const OPEN = { "open-object": "medium" };
+
+describe("a handler that checks by hand", () => {
+  test.each([
+    ["every field", `${QUERY} ${LIMIT} ${WORK}`, "low", OPEN],
+    ["every field and key", `${KEYS} ${QUERY} ${LIMIT} ${WORK}`, "low", {}],
+    ["with a validator of its own", `conform(args, SCHEMA); send(args); return reply("ok");`, "low", {}],
+    ["inside a try", `try { ${QUERY} ${LIMIT} ${WORK} } catch (error) { return fail(error.message); }`, "low", OPEN],
+    [
+      "and gathers its errors",
+      `const errors = [];
+      if (typeof args.query !== "string") errors.push("query");
+      if (args.limit !== undefined && typeof args.limit !== "number") errors.push("limit");
+      if (errors.length > 0) return fail(errors.join());
+      ${WORK}`,
+      "medium",
+      OPEN,
+    ],
+    ["the types, and no bound", `${QUERY} ${LIMIT_TYPE} ${WORK}`, "medium", OPEN],
+    ["the fields, and hands on all keys", `${QUERY} ${LIMIT} send(args); return reply("ok");`, "medium", OPEN],
+    ["the keys alone", `${KEYS} ${WORK}`, "critical", {}],
+    ["one field of two", `${QUERY} ${WORK}`, "critical", OPEN],
+    ["after the work", `send(args.query); ${KEYS} ${QUERY} ${LIMIT} return reply("ok");`, "critical", OPEN],
+    ["and carries on", `try { conform(args, SCHEMA); } catch {} ${WORK}`, "critical", OPEN],
+    ["under a setting", `if (process.env.STRICT) conform(args, SCHEMA); ${WORK}`, "critical", OPEN],
+  ])("%s", async (_, handler, severity, others) => {
+    expect(await severities(project(handler))).toEqual({ "unvalidated-input": severity, ...others });
+  });
+
+  test("is told what it leaves out, is not called enforced, and is still fixed", async () => {
+    const app = project(`${KEYS} ${QUERY} ${LIMIT_TYPE} ${WORK}`);
+    const { tools, findings } = app.report("check");
+    expect(tools).toMatchObject([{ status: "unenforced" }]);
+    expect(findings.find(({ rule }) => rule === "unvalidated-input").message).toContain("the `maximum` of `limit`");
+    const before = await app.start("server.js");
+    expect((await before.call("search", { query: "a", limit: "x" })).failed).toBe(true);
+    expect((await before.call("search", { query: "a", limit: 51 })).failed).toBe(false);
+
+    app.toolstrict("fix");
+    const after = await app.start("server.js");
+    expect((await after.call("search", { query: "a", limit: 51 })).failed).toBe(true);
+    expect(await after.call("search", { query: "a", limit: 50 })).toEqual({ failed: false, text: '"ok"' });
+  });
+
+  test("needs no `.strict()` where it refuses unknown keys itself", async () => {
+    const app = project(`${KEYS} const input = Query.parse(args); send(input.query, input.limit); return reply("ok");`);
+    expect(await severities(app)).toEqual({});
+    const { call } = await app.start("server.js");
+    expect(await call("search", { query: "a", sudo: 1 })).toEqual({ failed: true, text: "Unknown keys: sudo" });
+  });
+});

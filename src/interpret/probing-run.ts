@@ -1,0 +1,85 @@
+import type * as t from "@babel/types";
+import type { Json } from "../schema/types.js";
+import type { At } from "../syntax/parse.js";
+import { enter } from "./calls.js";
+import { chain, throwOf, unlessThrown } from "./failing-run.js";
+import { atOf, type Hooks, type Machine } from "./machine.js";
+import type { Trace } from "./trace.js";
+import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
+
+/** A call with one field spelt out. The others stay unknown, apart from their types. */
+export interface Probe {
+  /** The fields that are sent, each with its JSON type where it has just one. */
+  fields: Map<string, string | undefined>;
+  /** Without a value, the key is left out. */
+  change?: { key: string; value: Json | undefined };
+}
+
+export interface ProbingRun extends Trace {
+  /** Whether it evaluated one of the watched expressions. */
+  isReached: boolean;
+}
+
+function valueOf(m: Machine, at: At, json: Json): Value {
+  if (json === null || typeof json !== "object") return json;
+  if (Array.isArray(json))
+    return m.array(
+      at,
+      json.map((item) => valueOf(m, at, item)),
+    );
+  return m.object(
+    at,
+    Object.entries(json).map(([key, part]): [string, Value] => [key, valueOf(m, at, part)]),
+  );
+}
+
+/** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
+function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
+  if (!is(value, "opaque")) return value;
+  const { origin } = value;
+  const isTypeOf = origin.op === "operator" && origin.operator === "typeof";
+  const isArrayTest = origin.op === "call" && value.name === "Array.isArray()";
+  const field = isTypeOf ? origin.operands[0] : isArrayTest ? origin.args[0] : undefined;
+  const type = is(field, "input") && field.parent === input ? fields.get(field.path[0] ?? "") : undefined;
+  if (type === undefined) return value;
+  if (isArrayTest) return type === "array";
+  return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
+}
+
+/** Follows a call again with such arguments, to see whether the handler's own code stops it. */
+export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): ProbingRun {
+  const { fields, change } = probe;
+  let isReached = false;
+  const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
+    let sent: Value;
+    let spelt: Value;
+    const argumentsAt = (at: At): Value => {
+      const entries = new Map<string, Value>([...fields.keys()].map((key) => [key, childOf(input, key)]));
+      if (change?.value !== undefined) entries.set(change.key, (spelt = valueOf(m, at, change.value)));
+      else if (change) entries.delete(change.key);
+      return m.object(at, [...entries]);
+    };
+    return {
+      ...hooks,
+      mayAbort: true,
+      call(call) {
+        const { callee, receiver, args, at } = call;
+        const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
+        // A known value looks to be no argument, so the helper that checks it could be passed over.
+        const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
+        return answer ?? (isGivenField ? { value: enter(m, callee, receiver, args, at) } : undefined);
+      },
+      expression(given, node, scope) {
+        isReached ||= watched.has(node);
+        const live = unlessThrown(m, given, node);
+        const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
+        if (isPrimitive(value)) return { value };
+        if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
+        sent ??= argumentsAt(atOf(scope, node));
+        return { value: mapOptions(value, (one) => (one === input ? sent : one)) };
+      },
+    };
+  };
+  const run = trace.again(vary);
+  return { ...run, isReached };
+}
