@@ -5,9 +5,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createProgram } from "../src/cli/program.js";
+import { writeConnectionGuard } from "../src/generated/connection/write.js";
 import { serverWith, strings } from "./rules/schema-support.js";
 import { ROOT, createProject } from "./support/project.js";
 
+const ESM = { language: "js", moduleSystem: "esm" };
 const SLOW = 600_000;
 const SOURCES = [
   "bin",
@@ -55,6 +57,7 @@ const INVOCATIONS = {
   check: { args: [], status: 1, says: "unvalidated-input" },
   fix: { args: ["--dry-run"], status: 1, says: /\S/ },
   trace: { args: ["act"], status: 0, says: "act" },
+  verify: { args: ["--", "node", "server.js"], status: 1, says: "act" },
   explain: { args: ["loose-id"], status: 0, says: "# loose-id" },
   convert: { args: ["schema.json"], status: 0, says: "z.string()" },
 };
@@ -119,11 +122,17 @@ describe.each([
     expect(existsSync(installed("toolstrict/config.schema.json"))).toBe(true);
   });
 
+  test("the sources of the connection guard are shipped", () => {
+    const writer = pathToFileURL(installed("toolstrict/dist/src/generated/connection/write.js"));
+    const script = `process.stdout.write((await import("${writer}")).writeConnectionGuard(${JSON.stringify(ESM)}))`;
+    expect(run(home, process.execPath, "--input-type=module", "-e", script)).toBe(writeConnectionGuard(ESM));
+  });
+
   test.runIf(kind === "tarball").each(EVERY_COMMAND_AND_FORMAT)("%s %j runs", (name, flags) => {
     const { args, status, says } = INVOCATIONS[name];
     const { root } = createProject({ "server.js": SERVER, "schema.json": `{ "type": "string" }` });
     const bin = installed(".bin/toolstrict");
-    const result = spawnSync(bin, [name, ...args, ...flags], { cwd: root, env, encoding: "utf8" });
+    const result = spawnSync(bin, [name, ...flags, ...args], { cwd: root, env, encoding: "utf8" });
     expect(result.stderr).not.toMatch(/^error/m);
     expect(result.status).toBe(status);
     expect(result.stdout).toMatch(says);

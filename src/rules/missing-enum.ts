@@ -11,7 +11,7 @@ import type { Issue } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
 import type { Tool } from "../model/site.js";
-import { isIdName } from "../schema/harden/ids.js";
+import { isIdName } from "../schema/policy/ids.js";
 import { adviceByHand, amend } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
