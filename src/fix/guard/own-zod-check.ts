@@ -85,15 +85,15 @@ const REFUSALS = {
     value: '{ isError: true, content: [{ type: "text", text }] }',
   },
   error: { type: "Error", value: "new Error(text)" },
-  text: { type: "string", value: "text" },
+  text: { type: "string", value: "" },
 };
 
 function refusalCode(name: string, form: keyof typeof REFUSALS, { ts, issue }: Dialect): string {
   const { type, value } = REFUSALS[form];
   return `${ts(`type ${issue} = { path: PropertyKey[]; message: string };\n\n`)}function ${name}(name${ts(": unknown")}, issues${ts(`: ${issue}[]`)})${ts(`: ${type}`)} {
     const problems = issues.slice(0, 6).map(({ path, message }) => \`\${path.join(".") || "arguments"}: \${message}\`.slice(0, 300));
-    const text = [\`Invalid arguments for \${name}:\`, ...problems].join("\\n- ");
-    return ${value};
+    ${value ? "const text =" : "return"} [\`Invalid arguments for \${name}:\`, ...problems].join("\\n- ");
+    ${value && `return ${value};`}
   }`;
 }
 

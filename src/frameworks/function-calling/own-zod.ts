@@ -7,6 +7,8 @@ import { lookupsIn, valuesInSight } from "../advertised-zod/tables.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { placeGuards, type Placement } from "./placement.js";
 
+const NEEDS_NO_NARROWING = /^[\w$]+(?:\.function)?(?:\.name)?$/;
+
 /** One check of arguments that are parsed already reads best. Failing that, the check parses the text itself. */
 function placeChecks(m: Machine, pairing: Pairing, handled: Handled[]): ReturnType<typeof placeGuards> {
   const ofParsed = placeGuards(m, pairing, handled, { waitsForParse: true });
@@ -35,7 +37,7 @@ function expressionsFor({ call, definition }: Handled, { at, name }: Placement):
 }
 
 /** The expression that is the called tool's Zod, whichever of the loop's tools that is. */
-function sharedExpression({ handled }: Pairing, placement: Placement): Code | undefined {
+function sharedExpression({ handled, dispatch }: Pairing, placement: Placement): Code | undefined {
   const passing = handled.filter(({ call }) => call.steps.has(placement.at.node));
   if (passing.length > placement.handled.length) return undefined;
   let codes: Code[] | undefined;
@@ -44,7 +46,11 @@ function sharedExpression({ handled }: Pairing, placement: Placement): Code | un
     codes = codes?.filter((code) => own.includes(code)) ?? own;
     if (codes.length === 0) return undefined;
   }
-  return codes?.[0];
+  if (placement.at.file.language !== "ts" || placement.name === undefined) return codes?.[0];
+  // TypeScript forgets in a callback that `part.functionCall` is there, and Gemini's names may be undefined.
+  const compiles = (code: Code): boolean =>
+    code.includes(".find(") ? NEEDS_NO_NARROWING.test(placement.name ?? "") : dispatch.provider !== "gemini";
+  return codes?.find(compiles);
 }
 
 /** Where and how a loop can check calls with the Zod that its tools advertise. */

@@ -50,7 +50,8 @@ function changesArguments(event: Event): boolean {
 
 /** The point that the guard must come before: the parse, the first use of an argument, or the tool's own branch. */
 export function firstPointOf({ call, branch }: Handled, waitsForParse: boolean): Start | undefined {
-  const order = call.events.findIndex((event) => isWork(event) || changesArguments(event));
+  // The guard of other tools lets this one's calls through.
+  const order = call.events.findIndex((event) => event.kind !== "guard" && (isWork(event) || changesArguments(event)));
   const work = call.events[order];
   const use = work && { at: work.at, frame: work.frame, order };
   const [parse] = call.parses;
