@@ -12,7 +12,7 @@ export type * from "./run/options.js";
 export { trace } from "./run/trace.js";
 export { verify } from "./run/verify.js";
 export { SchemaLimitError } from "./schema/limits.js";
-export { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "./schema/schema-to-zod.js";
+export { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "./generated/schema-to-zod.js";
 export { type VerifyFormat, renderVerifyReport } from "./verify/report/render.js";
 export { ServerError } from "./verify/server/start-error.js";
 export type * from "./verify/types.js";

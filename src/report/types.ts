@@ -75,6 +75,8 @@ export interface Summary extends Counts {
   testsLeftOut: number;
   /** Files marked `linguist-generated` that were not looked at. */
   generatedLeftOut: number;
+  /** About how many bytes the changes add to the tool list that clients get. */
+  listGrowth: number;
   /** Findings at or above `failOn`. */
   failing: number;
 }

@@ -21,6 +21,7 @@ export interface Outcome extends Selected {
   fixed?: Finding[];
   changes?: Omit<ReportedChange, "package">[];
   review?: ReviewNote[];
+  listGrowth?: number;
   install?: string;
   patch?: string;
 }
@@ -30,7 +31,7 @@ type Hidden = Pick<Selected, "suppressed" | "baselined" | "skipped">;
 
 /** One package's share of the report. A package with nothing to say is only counted. */
 export interface Part {
-  totals: { files: number; testsLeftOut: number; generatedLeftOut: number } & Hidden;
+  totals: { files: number; testsLeftOut: number; generatedLeftOut: number; listGrowth: number } & Hidden;
   listed?: { lists: Lists; entry: Pick<PackageSummary, "name" | "path"> & Hidden; usedInSiblings: string[] };
 }
 
@@ -44,6 +45,7 @@ export class ReportBuilder {
     files: 0,
     testsLeftOut: 0,
     generatedLeftOut: 0,
+    listGrowth: 0,
     suppressed: 0,
     baselined: 0,
     skipped: 0,
@@ -77,11 +79,11 @@ export class ReportBuilder {
 
   partOf(pkg: Package, outcome: Outcome): Part {
     const { tools, findings, errors, warnings = [], fixed = [], changes = [], review = [], install } = outcome;
-    const { suppressed, baselined, skipped } = outcome;
+    const { suppressed, baselined, skipped, listGrowth = 0 } = outcome;
     const files = pkg.files.length + pkg.jsonFiles.length;
     const testsLeftOut = [...pkg.leftOut.values()].filter((kind) => kind === "test").length;
     const generatedLeftOut = pkg.leftOut.size - testsLeftOut;
-    const totals = { files, testsLeftOut, generatedLeftOut, suppressed, baselined, skipped };
+    const totals = { files, testsLeftOut, generatedLeftOut, listGrowth, suppressed, baselined, skipped };
     if ([tools, findings, errors, warnings, changes].every((list) => list.length === 0)) return { totals };
 
     const path = relativePath(this.cwd, pkg.root);

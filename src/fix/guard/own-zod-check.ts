@@ -1,8 +1,8 @@
-import { dirname, relative, sep } from "node:path";
 import type * as t from "@babel/types";
 import j from "jscodeshift";
 import { isAsyncAt, LOOKUP } from "../../frameworks/advertised-zod/index.js";
 import type { GuardSlot, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
+import { helpersIn } from "../../generated/helpers/read.js";
 import { formatGenerated } from "../format/format.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
@@ -30,9 +30,7 @@ async function importEdit(project: Project, user: At, from: SourceFile, names: M
     const added = list.map(({ imported, local }) => `,${gap}${imported === local ? "" : `${imported} as `}${local}`);
     return insertAt(file, endOf(last), added.join(""));
   }
-  const folder = relative(dirname(file.path), dirname(from.path)).replaceAll(sep, "/");
-  const beside = await specifierFor(file, from.path);
-  return addImport(user, list, folder ? `${folder.startsWith("..") ? "" : "./"}${folder}${beside.slice(1)}` : beside);
+  return addImport(user, list, await specifierFor(file, from.path));
 }
 
 /** The code of some cases of the lookup, with the imports and exports that they need. */
@@ -70,38 +68,13 @@ export async function addCases(project: Project, at: At<t.SwitchStatement>, sche
   return [...edits, insertAt(file, offset, added.map((line) => eol + line).join(""))];
 }
 
-/** What the helpers have to suit. Their types fit Zod 3, Zod 4 and Zod Mini alike. */
-interface Dialect {
-  /** Gives its text in TypeScript, and nothing in JavaScript. */
-  ts(code: string): string;
-  /** The name of the type of Zod's issues. */
-  issue: string;
-}
-
-/** What the helper makes of a refusal's text. */
-const REFUSALS = {
-  result: {
-    type: '{ isError: true; content: { type: "text"; text: string }[] }',
-    value: '{ isError: true, content: [{ type: "text", text }] }',
-  },
-  error: { type: "Error", value: "new Error(text)" },
-  text: { type: "string", value: "" },
-};
-
-function refusalCode(name: string, form: keyof typeof REFUSALS, { ts, issue }: Dialect): string {
-  const { type, value } = REFUSALS[form];
-  return `${ts(`type ${issue} = { path: PropertyKey[]; message: string };\n\n`)}function ${name}(name${ts(": unknown")}, issues${ts(`: ${issue}[]`)})${ts(`: ${type}`)} {
-    const problems = issues.slice(0, 6).map(({ path, message }) => \`\${path.join(".") || "arguments"}: \${message}\`.slice(0, 300));
-    ${value ? "const text =" : "return"} [\`Invalid arguments for \${name}:\`, ...problems].join("\\n- ");
-    ${value && `return ${value};`}
-  }`;
-}
-
-function lookupCode(name: string, cases: string, type: string, isAsync: boolean, { ts, issue }: Dialect): string {
-  const result = `{ success: true } | { success: false; error: { issues: ${issue}[] } }`;
+/** Its type fits Zod 3, Zod 4 and Zod Mini alike. */
+function lookupCode(name: string, cases: string, type: string | undefined, isAsync: boolean): string {
+  const result =
+    "{ success: true } | { success: false; error: { issues: { path: PropertyKey[]; message: string }[] } }";
   const method = isAsync ? `safeParseAsync(args: unknown): Promise<${result}>` : `safeParse(args: unknown): ${result}`;
-  return `${ts(`type ${type} = { ${method} };\n\n`)}/** The schema that a tool's calls are checked against. A name that has none passes. */
-  function ${name}(name${ts(": unknown")})${ts(`: ${type} | undefined`)} {
+  return `${type ? `type ${type} = { ${method} };\n\n` : ""}/** The schema that a tool's calls are checked against. A name that has none passes. */
+  function ${name}(name${type ? `: unknown): ${type} | undefined` : ")"} {
     switch (name) {
       ${cases}
       default:
@@ -110,7 +83,7 @@ function lookupCode(name: string, cases: string, type: string, isAsync: boolean,
   }`;
 }
 
-/** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with its helpers above the dispatcher. */
+/** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with that lookup above the dispatcher. */
 export async function ownZodCheck(
   slot: GuardSlot,
   { shared, schemas, takesText, isForModel, helpersAt }: OwnZodChecker,
@@ -121,24 +94,23 @@ export async function ownZodCheck(
   const host = helpersAt ?? before;
   const [name, args] = [nameOf(slot), slot.args.join(".")];
   const taken = namesIn(file.ast.program);
-  const [checked, refuse] = [claimName(taken, "checked", "checkedInput"), claimName(taken, "refuseInput")];
-  const dialect: Dialect = {
-    ts: (code) => (file.language === "ts" ? code : ""),
-    issue: claimName(taken, "InputIssue"),
-  };
+  const checked = claimName(taken, "checked", "checkedInput");
+  const refuse = helpersIn(file.ast).nameOf(isForModel || refusal.how === "throw" ? "inputError" : "refuseInput");
   const isAsync = isAsyncAt(before);
-  const helpers = [refusalCode(refuse, isForModel ? "text" : refusal.how === "throw" ? "error" : "result", dialect)];
+  const style = styleOf(file);
   const edits: TextEdit[] = [];
   let schema = shared;
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
     const cases = await writeCases(project, host, schemas, taken);
-    helpers.push(lookupCode(lookup, cases.code, claimName(taken, "InputChecker"), isAsync, dialect));
-    edits.push(...cases.edits);
+    const type = file.language === "ts" ? claimName(taken, "InputChecker") : undefined;
+    const code = (await formatGenerated(lookupCode(lookup, cases.code, type, isAsync), file.path, style)).trimEnd();
+    edits.push(
+      ...cases.edits,
+      insertAt(file, startWithComments({ file, node: topLevelOf(host) }), code + style.eol.repeat(2)),
+    );
     schema = `${lookup}(${name})?`;
   }
-  const style = styleOf(file);
-  const declarations = (await formatGenerated(helpers.join("\n\n"), file.path, style)).trimEnd() + style.eol.repeat(2);
 
   const parse = j.callExpression(verbatim(`${schema}.${isAsync ? "safeParseAsync" : "safeParse"}`), [
     takesText
@@ -152,11 +124,11 @@ export async function ownZodCheck(
     verdict: {
       failed: j.binaryExpression("===", verbatim(success), j.booleanLiteral(false)),
       passed: `${success} !== false`,
-      message: isForModel ? refused : `${refused}.content[0]?.text`,
-      error: verbatim(isForModel ? `new Error(${refused})` : refused),
+      message: isForModel ? `${refused}.message` : `${refused}.content[0]?.text`,
+      error: verbatim(refused),
       result: verbatim(refused),
     },
     data: args,
-    edits: [...edits, insertAt(file, startWithComments({ file, node: topLevelOf(host) }), declarations)],
+    edits,
   };
 }
