@@ -27,8 +27,7 @@ function enforcedBy(
   if (isZodValue(validator)) {
     const receiver = isCall(at.node) && isMember(at.node.callee) ? at.node.callee.object : at.node;
     const enforced = readToolSchema(m, { value: validator, at: { file: at.file, node: receiver }, owner }).schema;
-    const isHandWritten = schema?.language === "json-schema" && site.advertisesStrictness;
-    return enforced && isHandWritten ? { ...enforced, advertisedAs: schema } : enforced;
+    return enforced && schema && site.advertisesStrictness ? { ...enforced, advertisedAs: schema } : enforced;
   }
   const takesJson = jsonBehind(validator) !== undefined || /^Ajv$|JSON Schema/.test(library);
   const json = takesJson ? compiledFrom(validator) : undefined;

@@ -6,4 +6,6 @@ export interface TextEdit {
   start: number;
   end: number;
   text: string;
+  /** Set for a comment that a file needs once: of all edits with this text, only the first in the file is made. */
+  isOncePerFile?: boolean;
 }

@@ -43,8 +43,13 @@ export interface StrictForm {
   call: RegisterCall;
   /** The name of the very Zod that the shapes are made with, and where to import it if the file does not. */
   zod: { name: Code; import?: { from: string; before: At } };
-  /** `wrap` gives the call the object. `assign` sets it on the tool, and `hoist` first moves it to a constant. */
-  change: { how: "wrap" } | { how: "assign"; shape: Code } | { how: "hoist"; toolName: string };
+  /** For `Input.shape`, the strict object that `Input` itself gives, such as `Input.strict()`. */
+  object?: Code;
+  /**
+   * `wrap` gives the call the object. `assign` sets it on the tool, and `hoist` first moves it to a constant, which is
+   * named after the tool unless the call registers several.
+   */
+  change: { how: "wrap" } | { how: "assign"; shape: Code } | { how: "hoist"; toolName?: string };
 }
 
 /** How one call comes to be given a schema that works. */

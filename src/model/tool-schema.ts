@@ -41,7 +41,7 @@ export interface ToolSchema {
   isOpenApi?: boolean;
   /** Set for a raw shape, which has no place for `.strict()`: how its call closes the root, if it can. */
   rawShape?: { strictForm?: StrictForm };
-  /** For a handler's Zod: the hand-written schema that tells callers of it, and that can say "closed". */
+  /** For a handler's Zod: the schema that tells callers of it, and that can say "closed". */
   advertisedAs?: ToolSchema;
 }
 

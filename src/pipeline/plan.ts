@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
+import { keepFormatted } from "../fix/format/keep-formatted.js";
 import { FixSession } from "../fix/session.js";
 import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
@@ -85,7 +86,10 @@ export async function planPackage(
         [...texts.keys()].map((file) => ({ file, message })),
       );
     }
-    for (const [file, text] of texts) project.change(file, text);
+    for (const [file, text] of texts) {
+      const earlier = session.newModules.has(file) ? undefined : project.peek(file);
+      project.change(file, earlier ? await keepFormatted(earlier, text) : text);
+    }
     const broken = [...texts.keys()].find((file) => !project.load(file));
     if (broken) {
       const cause = project.errors.get(broken)?.message;

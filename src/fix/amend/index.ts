@@ -45,12 +45,15 @@ function amendLiteral(project: Project, { objects }: JsonSource, { pointer, keyw
   };
 }
 
-/** The edits that tell callers of a hand-written schema that its Zod closes an object. None where that cannot be done. */
+/** The edits that tell callers that a handler's Zod closes an object. None where that cannot be done. */
 function advertiseClosed(context: AmendContext, enforced: ToolSchema, { pointer, keywords }: SchemaChange): TextEdit[] {
   const [advertised, path] = [enforced.advertisedAs, zodNodeAt(enforced, pointer)?.path];
   if (!advertised || !path || keywords.additionalProperties !== false) return [];
   const [only, ...others] = nodesAt(advertised.json, path);
   if (!only || others.length > 0 || only.node.additionalProperties !== undefined) return [];
+  // Where the list is made from the very object that is being closed, it follows by itself.
+  const [shown, held] = [zodNodeAt(advertised, only.pointer), zodNodeAt(enforced, pointer)];
+  if (shown && shown.own[0]?.at.node === held?.own[0]?.at.node) return [];
   // A key that only the Zod declares stays a good one.
   if (keysOf(nodesAt(enforced.json, path)).some((key) => !keysOf([only]).includes(key))) return [];
   return amend(context, advertised, { pointer: only.pointer, keywords: { additionalProperties: false } }).edits ?? [];

@@ -28,9 +28,8 @@ export async function formatGenerated(
     const settings: Options = {
       ...layout,
       printWidth: Math.max(width - indentWidth, Math.min(width, MIN_PRINT_WIDTH)),
-      parser: /\.[cm]?tsx?$/.test(file) ? "babel-ts" : "babel",
+      ...syntaxOf(file),
       endOfLine: "lf",
-      embeddedLanguageFormatting: "off",
     };
     return formatParagraphs(code, settings);
   };
@@ -41,7 +40,13 @@ export async function formatGenerated(
   return indented(formatted, indent).replaceAll("\n", style.eol);
 }
 
-async function runPrettier(code: string, settings: Options): Promise<string> {
+/** Embedded code is left alone, as it is part of a template's value. */
+export const syntaxOf = (file: string): Options => ({
+  parser: /\.[cm]?tsx?$/.test(file) ? "babel-ts" : "babel",
+  embeddedLanguageFormatting: "off",
+});
+
+export async function runPrettier(code: string, settings: Options): Promise<string> {
   const [prettier, ...plugins] = await Promise.all([
     import("prettier/standalone"),
     import("prettier/plugins/babel"),

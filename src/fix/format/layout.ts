@@ -2,19 +2,23 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Options } from "prettier";
 import { perRun } from "../../workspace/cache.js";
-import { manifestIn } from "../../workspace/manifest.js";
+import { dependencyOf } from "../../workspace/dependency.js";
+import { keysAt, manifestIn, specOf, stringAt, type Manifest } from "../../workspace/manifest.js";
 import type { Style } from "../../syntax/style.js";
 
 /** What is taken from a user's config. Plugins, pragmas and ranges are for whole files of their own, not for our fragments. */
 const LAYOUT_OPTIONS = new Set([
   "arrowParens",
+  "bracketSameLine",
   "bracketSpacing",
   "experimentalOperatorPosition",
   "experimentalTernaries",
+  "jsxSingleQuote",
   "objectWrap",
   "printWidth",
   "quoteProps",
   "semi",
+  "singleAttributePerLine",
   "singleQuote",
   "tabWidth",
   "trailingComma",
@@ -23,16 +27,50 @@ const LAYOUT_OPTIONS = new Set([
 
 const CONFIG_NAME = /^(?:\.prettierrc(?:\.(?:json5?|ya?ml|toml|[cm]?[jt]s))?|prettier\.config\.[cm]?[jt]s)$/;
 
-/** The nearest prettier config, and whether there is an .editorconfig. Prettier's own search outlasts the formatting. */
-const configsAbove = perRun((folder): { prettier?: string; editor: boolean } => {
-  const above = dirname(folder) === folder ? { editor: false } : configsAbove(dirname(folder));
-  const names = namesIn(folder);
-  const own = manifestIn(folder)?.data.prettier ? "package.json" : names.find((name) => CONFIG_NAME.test(name));
+const CONFIG_FLAG = /\bprettier\s[^&|;]*?--config[ =]["']?([^\s"']+)/;
+
+interface Setup {
+  /** The nearest prettier config. */
+  config?: string;
+  /** The version of prettier that a package.json asks for. */
+  version?: string;
+  hasEditorConfig: boolean;
+}
+
+/** A config under a name of its own, as in `prettier --config .style.mjs`. */
+function configInScripts(manifest: Manifest | undefined): string | undefined {
+  const scripts = keysAt(manifest?.data, "scripts").map((name) => stringAt(manifest?.data, "scripts", name) ?? "");
+  return scripts.map((script) => CONFIG_FLAG.exec(script)?.[1]).find(Boolean);
+}
+
+/** What a folder and those above it say about formatting. Prettier's own search outlasts the formatting. */
+const setupOf = perRun((folder): Setup => {
+  const above: Setup = dirname(folder) === folder ? { hasEditorConfig: false } : setupOf(dirname(folder));
+  const [names, manifest] = [namesIn(folder), manifestIn(folder)];
+  const own = manifest?.data.prettier
+    ? "package.json"
+    : (names.find((name) => CONFIG_NAME.test(name)) ?? configInScripts(manifest));
   return {
-    prettier: own === undefined ? above.prettier : join(folder, own),
-    editor: above.editor || names.includes(".editorconfig"),
+    config: own === undefined ? above.config : join(folder, own),
+    version: specOf(manifest, "prettier") ? dependencyOf(folder, "prettier")?.version : above.version,
+    hasEditorConfig: above.hasEditorConfig || names.includes(".editorconfig"),
   };
 });
+
+export function usesPrettier(file: string): boolean {
+  const { config, version } = setupOf(dirname(file));
+  return (config ?? version) !== undefined;
+}
+
+/** Where the defaults of the project's prettier differ from those of ours. */
+function defaultsOf(version = ""): Options {
+  if (version.startsWith("1.")) return { trailingComma: "none", arrowParens: "avoid" };
+  return version.startsWith("2.") ? { trailingComma: "es5" } : {};
+}
+
+/** Without a config file, other habits mean that prettier gets its options elsewhere, such as from ESLint. */
+const looksLikeDefaults = ({ quote, semicolons, indent }: Style): boolean =>
+  quote === '"' && semicolons && indent === "  ";
 
 function namesIn(folder: string): string[] {
   try {
@@ -45,14 +83,14 @@ function namesIn(folder: string): string[] {
 
 /** The prettier options for `file`. Rejects where its config is broken. */
 export async function configuredLayout(file: string, style: Style): Promise<Options> {
-  const present = configsAbove(dirname(file));
-  if (!present.prettier && !present.editor) return layoutOf(style);
+  const { config, version, hasEditorConfig } = setupOf(dirname(file));
+  // What a prettier config leaves out is prettier's default. An .editorconfig alone says nothing of quotes or semicolons.
+  const base = config || (version && looksLikeDefaults(style)) ? defaultsOf(version) : layoutOf(style);
+  if (!config && !hasEditorConfig) return base;
 
   const { resolveConfig } = await import("prettier");
-  const config = await resolveConfig(file, { config: present.prettier, editorconfig: present.editor });
-  const layout = Object.fromEntries(Object.entries(config ?? {}).filter(([name]) => LAYOUT_OPTIONS.has(name)));
-  // What a prettier config leaves out is prettier's default. An .editorconfig alone says nothing of quotes or semicolons.
-  return present.prettier ? layout : { ...layoutOf(style), ...layout };
+  const options = await resolveConfig(file, { config, editorconfig: hasEditorConfig });
+  return { ...base, ...Object.fromEntries(Object.entries(options ?? {}).filter(([name]) => LAYOUT_OPTIONS.has(name))) };
 }
 
 export function layoutOf(style: Style): Options {

@@ -4,9 +4,9 @@ import { indentAt } from "../../syntax/style.js";
 import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt, replace, wrap } from "../text/edits.js";
-import { lineStart, startsLine } from "../../syntax/lines.js";
+import { lineEnd, lineStart, startsLine } from "../../syntax/lines.js";
 import { styleOf } from "../text/style.js";
-import { ancestorsOf, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, statementOf, unwrap } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import { braced } from "../text/style.js";
@@ -65,14 +65,24 @@ export function toConfigStyle({ at, style, schemaIndex }: RegisterCall, schemaEd
   ];
 }
 
+const WHY_ASSIGNED = "// Unlike its shape, this refuses unknown keys.";
+
+/** Says why a tool is given its schema twice, at the end of the first statement of the file that does so. */
+function explainAssignment(call: At): TextEdit[] {
+  const { file, node } = statementOf(call);
+  const isLastOnLine = lineEnd(file.text, endOf(node)) === endOf(node);
+  if (!isLastOnLine || file.text.includes(WHY_ASSIGNED)) return [];
+  return [{ ...insertAt(file, endOf(node), ` ${WHY_ASSIGNED}`), isOncePerFile: true }];
+}
+
 /** Sets `inputSchema` on the tool that the call gives, and keeps that as the call's value where it is used. */
 export function assignSchema({ at, sdk }: RegisterCall, code: string): TextEdit[] {
   const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
   const cast = sdk.hasOwnZod && at.file.language === "ts" ? " as never" : "";
-  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`)];
+  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`), ...explainAssignment(at)];
   const isOptional = at.node.type === "OptionalCallExpression";
   const source = braced(code === "inputSchema" ? code : `inputSchema: ${code}`, styleOf(at.file));
-  return wrap(at, "Object.assign(", `${isOptional ? " ?? {}" : ""}, ${source})`);
+  return [...wrap(at, "Object.assign(", `${isOptional ? " ?? {}" : ""}, ${source})`), ...explainAssignment(at)];
 }
 
 /** The blank line that sets a new declaration apart from the statement above it, where there is none yet. */

@@ -29,10 +29,10 @@ function outdented(at: At, indent: string): string {
 }
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
-function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
+function hoist(call: RegisterCall, toolName: string | undefined, z: string): TextEdit[] {
   const { file } = call.at;
   const statement = statementOf(call.at);
-  const name = claimName(takenIn(file), schemaNameFor(toolName));
+  const name = claimName(takenIn(file), toolName === undefined ? "toolSchema" : schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
   const declaration = `const ${name} = ${z}.object(${outdented(call.schema.at, indent)}).strict()`;
@@ -48,11 +48,12 @@ function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
 }
 
 /** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
-function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
+function changeCall({ call, zod, object, change }: StrictForm): TextEdit[] {
   const [open, close] = [`${zod.name}.object(`, ").strict()"];
   if (change.how === "hoist") return hoist(call, change.toolName, zod.name);
-  if (change.how === "assign") return assignSchema(call, open + change.shape + close);
+  if (change.how === "assign") return assignSchema(call, object ?? open + change.shape + close);
   const { schema } = call;
+  if (object) return toConfigStyle(call, [replaceSchema(schema, object)]);
   return toConfigStyle(
     call,
     schema.kind === "value" ? wrap(schema.at, open, close) : [replaceSchema(schema, open + schema.reference + close)],
@@ -62,7 +63,8 @@ function changeCall({ call, zod, change }: StrictForm): TextEdit[] {
 /** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
 const editsOf = perObject((form: StrictForm): TextEdit[] => {
   const { name: local, import: needed } = form.zod;
-  return [...(needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []), ...changeCall(form)];
+  const imports = needed && !form.object ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : [];
+  return [...imports, ...changeCall(form)];
 });
 
 /** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */

@@ -14,6 +14,7 @@ export function applyEdits(text: string, edits: TextEdit[]): string {
   const result = new MagicString(text);
   let previous: TextEdit | undefined;
   for (const edit of sorted) {
+    if (edit.isOncePerFile && edit !== sorted.find((other) => other.text === edit.text)) continue;
     const { file, start, end } = edit;
     if (!(start >= 0 && start <= end && end <= text.length)) {
       throw new RangeError(`${file}: the edit at ${start}-${end} lies outside the text`);

@@ -6,6 +6,7 @@ import { APP_FUNCTION } from "./aliases.js";
 import { registerCallOf } from "./register-call.js";
 import { CALL_DIRECTLY, isAliasedTool, type Registration } from "./registration.js";
 import { isMethodReplaced, sdkOf } from "./sdk.js";
+import { strictObjectOf } from "./shape-owner.js";
 import { nameOf } from "./tool.js";
 import { zodOfShapes } from "./zod-name.js";
 
@@ -41,7 +42,8 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
   if (!zod) return `${BY_HAND}: the Zod that the shape is made with cannot be named here.`;
 
   const keepsTypes = !isTypedByShape(call, registrations.length);
-  if (sdk.form === "config" && keepsTypes) return { call, zod, change: { how: "wrap" } };
+  const object = strictObjectOf(registrations, call.schema);
+  if (sdk.form === "config" && keepsTypes) return { call, zod, object, change: { how: "wrap" } };
   const isCompatible = keepsTypes || !at.file.text.includes("ZodRawShapeCompat");
   // Early versions of `registerAppTool` do not give the tool back.
   const givesTool = registration.capture.call?.method !== APP_FUNCTION;
@@ -49,9 +51,10 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
   if (reference) {
     // A config's type lets `inputSchema` be absent, and a cast is part of what makes a shape compile.
     const shape = kind !== "config" ? textOf(at) : keepsTypes ? reference : `{ ...${reference} }`;
-    return { call, zod, change: { how: "assign", shape } };
+    return { call, zod, object, change: { how: "assign", shape } };
   }
+  const toolName = registrations.length === 1 ? nameOf(registration) : undefined;
   return canHoist(call.at)
-    ? { call, zod, change: { how: "hoist", toolName: nameOf(registration) } }
+    ? { call, zod, change: { how: "hoist", toolName } }
     : "Move the shape to a constant, then run `toolstrict fix`.";
 }
