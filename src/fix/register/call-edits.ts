@@ -79,7 +79,8 @@ function explainAssignment(call: At): TextEdit[] {
 export function assignSchema({ at, sdk }: RegisterCall, code: string): TextEdit[] {
   const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
   const cast = sdk.hasOwnZod && at.file.language === "ts" ? " as never" : "";
-  if (isStatement) return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`), ...explainAssignment(at)];
+  if (isStatement)
+    return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`), ...explainAssignment(at)];
   const isOptional = at.node.type === "OptionalCallExpression";
   const source = braced(code === "inputSchema" ? code : `inputSchema: ${code}`, styleOf(at.file));
   return [...wrap(at, "Object.assign(", `${isOptional ? " ?? {}" : ""}, ${source})`), ...explainAssignment(at)];
