@@ -26,6 +26,8 @@ export function summarySentences(report: Report): string[] {
   ].filter(Boolean);
   return [
     report.mode !== "check" && changeSentence(report),
+    summary.listGrowth > 0 &&
+      `The tool list that clients get ${report.mode === "fix" ? "grew" : "would grow"} by about ${count(summary.listGrowth, "byte")}.`,
     coverageSentence(report),
     summary.tools > 0 &&
       `Schemas: ${count(summary.stringsWithoutEnum, "string")} without an enum, ` +
