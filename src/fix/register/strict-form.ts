@@ -29,10 +29,10 @@ function outdented(at: At, indent: string): string {
 }
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
-function hoist(call: RegisterCall, toolName: string, z: string): TextEdit[] {
+function hoist(call: RegisterCall, toolName: string | undefined, z: string): TextEdit[] {
   const { file } = call.at;
   const statement = statementOf(call.at);
-  const name = claimName(takenIn(file), schemaNameFor(toolName));
+  const name = claimName(takenIn(file), toolName === undefined ? "toolSchema" : schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
   const declaration = `const ${name} = ${z}.object(${outdented(call.schema.at, indent)}).strict()`;
@@ -60,10 +60,13 @@ function conditionOf({ call, zod, change, name, mayBeAbsent }: StrictForm, excep
 /** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
 function changeCall(form: StrictForm, except: string[]): TextEdit[] {
   const { call, zod, change } = form;
-  const [open, close] = [`${conditionOf(form, except)}${zod.name}.object(`, ").strict()"];
+  const condition = conditionOf(form, except);
+  const object = form.object && condition + form.object;
+  const [open, close] = [`${condition}${zod.name}.object(`, ").strict()"];
   if (change.how === "hoist") return hoist(call, change.toolName, zod.name);
-  if (change.how === "assign") return assignSchema(call, open + change.shape + close);
+  if (change.how === "assign") return assignSchema(call, object ?? open + change.shape + close);
   const { schema } = call;
+  if (object) return toConfigStyle(call, [replaceSchema(schema, object)]);
   return toConfigStyle(
     call,
     schema.kind === "value" ? wrap(schema.at, open, close) : [replaceSchema(schema, open + schema.reference + close)],
@@ -75,8 +78,9 @@ const planned = new WeakMap<StrictForm, TextEdit[]>();
 
 function editsOf(form: StrictForm, except: string[]): TextEdit[] {
   const { name: local, import: needed } = form.zod;
+  const usesZod = !form.object || (form.change.how === "assign" && except.length > 0);
   const edits = planned.get(form) ?? [
-    ...(needed ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
+    ...(needed && usesZod ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
     ...changeCall(form, except),
   ];
   planned.set(form, edits);

@@ -6,6 +6,7 @@ import { APP_FUNCTION } from "./aliases.js";
 import { isReference, registerCallOf } from "./register-call.js";
 import { CALL_DIRECTLY, isAliasedTool, writtenArguments, type Registration } from "./registration.js";
 import { isMethodReplaced, sdkOf } from "./sdk.js";
+import { strictObjectOf } from "./shape-owner.js";
 import { nameOf } from "./tool.js";
 import { zodOfShapes } from "./zod-name.js";
 
@@ -54,7 +55,8 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
   const canPassOver = call.style === "config" && reference !== undefined && (wraps || otherTools.length === 0);
   if (shapes.length < registrations.length && !canPassOver)
     return `${BY_HAND}: the same call also registers tools that have no raw shape.`;
-  const form = { call, zod, name: repeatableName(call), otherTools, mayBeAbsent };
+  const object = shapes.length < registrations.length ? undefined : strictObjectOf(registrations, call.schema);
+  const form = { call, zod, object, name: repeatableName(call), otherTools, mayBeAbsent };
   if (wraps) return { ...form, change: { how: "wrap" } };
   const isCompatible = keepsTypes || !at.file.text.includes("ZodRawShapeCompat");
   // Early versions of `registerAppTool` do not give the tool back.
@@ -65,7 +67,8 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
     const shape = kind !== "config" ? textOf(at) : keepsTypes ? reference : `{ ...${reference} }`;
     return { ...form, change: { how: "assign", shape } };
   }
+  const toolName = registrations.length === 1 ? nameOf(registration) : undefined;
   return canHoist(call.at)
-    ? { ...form, change: { how: "hoist", toolName: nameOf(registration) } }
+    ? { ...form, change: { how: "hoist", toolName } }
     : "Move the shape to a constant, then run `toolstrict fix`.";
 }
