@@ -62,7 +62,13 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
       .option("--unsafe", "also apply fixes that may refuse a call that the schema allows today")
       .option("--observe", "only add the connection guard, which logs what it would refuse and refuses nothing")
       .option("--force", "also change files that have uncommitted changes")
-      .option("--typecheck", "run each package's tsc, and take back a change that adds errors"),
+      .option("--typecheck", "run each package's tsc, and take back a change that adds errors")
+      .option(
+        "--check-with <command>",
+        "run it in each package, and take back a change that breaks it (repeatable)",
+        repeated,
+      )
+      .option("--check-timeout <seconds>", "how long such a command may take (default: 600)", Number),
   )
     .addHelpText(
       "after",
@@ -71,6 +77,7 @@ export function createProgram(terminal: Terminal, finish: (exitCode: number) => 
         "fix --dry-run --format html --output review.html",
         "fix --observe",
         "fix --filter '@acme/*' --typecheck",
+        'fix --check-with "npm test" --check-with "npm run lint"',
         "fix --unsafe --only missing-enum",
       ) + EXIT_CODES,
     )

@@ -12,6 +12,11 @@ const HARMLESS = {
 
 const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
 
+function partlyChecked(unchecked: string[]): string {
+  const rest = unchecked.length > 3 ? `, and ${unchecked.length - 3} more` : "";
+  return `The handler checks each argument's type by hand. It is not seen to check ${unchecked.slice(0, 3).join(", ")}${rest}.`;
+}
+
 export const unvalidatedInput: Rule = {
   id: "unvalidated-input",
   severity: "critical",
@@ -25,8 +30,10 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless } = tool.usage;
+    const { unchecked } = tool.usage.refusedByHand;
+    const harmless = tool.usage.harmless ?? (unchecked?.length === 0 ? "checked-by-hand" : undefined);
     if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...REMEDY }];
+    if (unchecked) return [{ at: tool.at, message: partlyChecked(unchecked), severity: "medium", ...REMEDY }];
     const [check] = tool.validation.rejected ?? [];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`

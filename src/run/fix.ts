@@ -13,9 +13,6 @@ import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
 /** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
 export async function fix(options: FixOptions = {}): Promise<Report> {
   const { dryRun = false } = options;
-  if (dryRun && options.typecheck) {
-    throw new UsageError("--typecheck runs tsc on the written files, so it cannot go with --dry-run.");
-  }
   if (options.observe && options.enforce === "source") {
     throw new UsageError("--observe adds the connection guard, so it cannot go with --enforce source.");
   }
@@ -29,11 +26,13 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
   const { dryRun = false, unsafe = false, observe = false, hunks = false } = options;
-  const [{ applyChanges }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
+  const [{ applyChanges }, { projectChecksOf }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
+    import("./project-checks.js"),
     import("./recover.js"),
     import("../write/patch.js"),
   ]);
+  const checks = projectChecksOf(options);
   const cwd = workingDirectory(options);
   const roots = pathsOf(options).map((path) => resolve(cwd, path));
   // The packages' patches make one patch only if they all start from the same folder.
@@ -46,7 +45,9 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 
-    const { errors = [], warnings = [] } = dryRun ? {} : await applyChanges(pkg, changes, { ...options, roots });
+    const { errors = [], warnings = [] } = dryRun
+      ? {}
+      : await applyChanges(pkg, changes, { ...options, roots, checks });
     if (errors.length > 0) {
       const before = outcomeOf(plan.before, selection, textOf(changes, "before"));
       return { ...before, errors: [...before.errors, ...errors] };
