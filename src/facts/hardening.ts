@@ -1,3 +1,4 @@
+import { isMadeFrom } from "../generated/fingerprint.js";
 import { Attached } from "../model/attached.js";
 import type { Config } from "../model/settings.js";
 import type { Tool } from "../model/site.js";
@@ -89,9 +90,24 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   return hardening;
 }
 
+/**
+ * The rules whose hardening a tool's generated Zod lacks. Beyond those that its stamp names, it may be older than the
+ * finding of a path or a URL, which is then that rule's to report and not a drift.
+ */
+export function omittedByGuard(tool: Tool, config: Config): string[] {
+  if (tool.validation.by !== "guard") return [];
+  const { source, without } = tool.validation;
+  const fits = (omitted: string[]): boolean =>
+    source !== undefined && isMadeFrom(source, hardeningOf(tool, config, omitted)?.schema ?? true, config.clients);
+  const [paths, urls] = [tool.usage?.filePaths.length, tool.usage?.urlPaths.length];
+  if (!paths && !urls) return without;
+  const others = [[], ["unchecked-url"], ["unchecked-path"], ["unchecked-path", "unchecked-url"]];
+  return others.map((more) => [...without, ...more]).find(fits) ?? without;
+}
+
 /** The schema that calls are held to or, where nothing checks them yet, will be once `fix` has run. */
 export function heldSchemaOf(tool: Tool, config: Config): Schema | undefined {
   const { validation } = tool;
   if (validation.by === "library") return enforcedSchemaOf(tool)?.json;
-  return hardeningOf(tool, config, validation.by === "guard" ? validation.without : [])?.schema;
+  return hardeningOf(tool, config, omittedByGuard(tool, config))?.schema;
 }

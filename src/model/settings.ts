@@ -15,7 +15,13 @@ export interface ClientSwitches {
   coerce: boolean;
 }
 
+export const ENFORCE_MODES = ["auto", "source", "connection"] as const;
+
+/** Where an MCP server's calls are checked. `auto` takes the source where edits there close every tool. */
+export type EnforceMode = (typeof ENFORCE_MODES)[number];
+
 export interface Config {
+  enforce: EnforceMode;
   /** The last match wins. `pattern: false` means that the property is not an ID. */
   ids: (ArgumentSelector & { pattern: string | false })[];
   /** Objects to leave open. Without `property`, the tool's root. */
@@ -30,6 +36,7 @@ export interface Config {
 }
 
 export const DEFAULT_CONFIG: Config = {
+  enforce: "auto",
   ids: [],
   open: [],
   clients: { ignoreKeys: [], nullAsAbsent: false, emptyAsAbsent: false, coerce: false },
@@ -42,6 +49,8 @@ export const DEFAULT_CONFIG: Config = {
 export interface FixSettings {
   config: Config;
   unsafe: boolean;
+  /** Adds the connection guard alone, which then logs what it would refuse. */
+  observe?: boolean;
   /** False for a finding whose rule is off or skipped, or that a comment in `text`, its file's text, suppresses. */
   isWanted(finding: Finding, text: string): boolean;
   /** Writes schemas into the file that uses them and touches no other file, as a jscodeshift transform must. */

@@ -1,7 +1,7 @@
 import { acceptsText, stringsAccepting } from "../facts/accepted-text.js";
 import { TRAVERSALS } from "../facts/file-paths.js";
 import { hardeningOf } from "../facts/hardening.js";
-import type { Remedy } from "../model/issue.js";
+import type { GuardRemedy, Remedy } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import type { Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
@@ -20,17 +20,25 @@ function amending(schema: ToolSchema, path: ArgumentPath, advice: string): Remed
   return { fix: { intent: { do: "amend", schema, changes }, byHand: adviceByHand(advice) } };
 }
 
-/** Has a tool refuse `..` and control characters in an argument. `advice` is for where that cannot be done. */
+interface OpenArgument {
+  path: ArgumentPath;
+  /** What to check before merging the fix. */
+  review: string;
+  /** The finding that stays. */
+  leaves: NonNullable<GuardRemedy["leaves"]>;
+}
+
+/** Has a tool refuse `..` and control characters in an argument, in its source or at its connection. */
 export function refusingDotSegments(
   rule: "unchecked-path" | "unchecked-url",
-  advice: string,
-  path: ArgumentPath,
+  { path, review, leaves }: OpenArgument,
   tool: Tool,
   schema: ToolSchema,
   config: Config,
 ): Remedy {
-  const remedy = hardeningRemedy(rule, tool);
-  if (remedy === "amend") return amending(schema, path, advice);
-  const hardened = hardeningOf(tool, config)?.schema;
-  return remedy && hardened !== undefined && !acceptsText(hardened, path, TRAVERSALS) ? remedy : {};
+  const guard: GuardRemedy = { role: "joins", filePath: path, leaves };
+  const way = hardeningRemedy(rule, tool, config);
+  const isRefused = (): boolean => !acceptsText(hardeningOf(tool, config)?.schema ?? true, path, TRAVERSALS);
+  const remedy = way === "amend" ? amending(schema, path, leaves.advice) : way && isRefused() ? way : {};
+  return { advice: leaves.advice, ...remedy, guard, fix: remedy.fix && { ...remedy.fix, review } };
 }

@@ -1,8 +1,8 @@
 import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
 import type { Issue, Remedy } from "../model/issue.js";
-import type { Usage } from "../model/usage.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import type { Usage } from "../model/usage.js";
 import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
 import { portableSource } from "../schema/portable.js";
 import type { ArgumentPath, Hardened, JsonObject } from "../schema/types.js";
@@ -43,14 +43,18 @@ export const looseId: Rule = {
   leavesTool: "not-strict-unless-low",
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
-    const remedy = hardeningRemedy("loose-id", tool);
+    const remedy = hardeningRemedy("loose-id", tool, config);
     const hardening = schema && remedy && hardeningOf(tool, config);
     if (!schema || !remedy || !hardening) return [];
-    return hardening.ids.map((id) => ({
-      at: sourceOf(schema, id.pointer),
-      field: showPath(id.path),
-      ...describe(id.path, tool.usage),
-      ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
-    }));
+    return hardening.ids.map((id) => {
+      const described = describe(id.path, tool.usage);
+      return {
+        guard: { role: "replaces", needs: "loose-id", isOptional: described.severity === "low" },
+        at: sourceOf(schema, id.pointer),
+        field: showPath(id.path),
+        ...described,
+        ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
+      };
+    });
   },
 };

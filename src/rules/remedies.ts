@@ -1,11 +1,14 @@
-import type { OPTIONAL_HARDENING } from "../facts/hardening.js";
+import { omittedByGuard, type OPTIONAL_HARDENING } from "../facts/hardening.js";
 import type { Fix, Intent, Issue, Remedy } from "../model/issue.js";
+import type { Config } from "../model/settings.js";
 import { isSkipped, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
 import { showPath } from "../schema/paths.js";
 import type { ArgumentPath, JsonObject, Pointer } from "../schema/types.js";
 
 export const ENFORCE: Fix = { intent: { do: "enforce" } };
+
+export const RENEW_GUARD: Fix = { intent: { do: "renew-guard" } };
 
 export const amend = (schema: ToolSchema, pointer: Pointer, keywords: JsonObject): Intent => ({
   do: "amend",
@@ -25,14 +28,18 @@ export const fieldOf = (path: ArgumentPath): Pick<Issue, "field"> => (path.lengt
 /** The remedy for a fault of an unchecked tool that enforcing its schema closes. */
 export function closedByEnforcing(tool: Tool, also?: Intent): Remedy {
   const rule = tool.validation.by === "ignored-schema" ? "ignored-schema" : "unvalidated-input";
-  return { fix: { ...ENFORCE, also }, coveredBy: isSkipped(tool) ? undefined : rule };
+  return { fix: { ...ENFORCE, also }, coveredBy: isSkipped(tool) ? undefined : rule, guard: { role: "joins" } };
 }
 
 /**
  * How a tool comes by one kind of hardening: from a guard, or by an edit to its own schema ("amend").
  * Undefined where it has it already, or where nothing is known of what holds its calls.
  */
-export function hardeningRemedy(rule: (typeof OPTIONAL_HARDENING)[number], tool: Tool): Remedy | "amend" | undefined {
+export function hardeningRemedy(
+  rule: (typeof OPTIONAL_HARDENING)[number],
+  tool: Tool,
+  config: Config,
+): Remedy | "amend" | undefined {
   const { validation } = tool;
   switch (validation.by) {
     case "library":
@@ -43,7 +50,7 @@ export function hardeningRemedy(rule: (typeof OPTIONAL_HARDENING)[number], tool:
     case "nothing":
       return isSkipped(tool) ? undefined : { fix: ENFORCE, coveredBy: tool.usage && "unvalidated-input" };
     case "guard":
-      if (!validation.without.includes(rule)) return undefined;
+      if (!omittedByGuard(tool, config).includes(rule)) return undefined;
       return validation.isEdited
         ? { advice: "The generated Zod was edited, so it is not overwritten. Tighten it by hand." }
         : { fix: ENFORCE };

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isAlwaysThere } from "../facts/accepted-text.js";
-import { hardeningOf } from "../facts/hardening.js";
+import { hardeningOf, omittedByGuard } from "../facts/hardening.js";
 import { keysOf, nodesAt, typesOf, type SchemaNode } from "../facts/schema-paths.js";
 import { disagreementsOf } from "../facts/zod/disagreements.js";
 import { fingerprint, isMadeFrom } from "../generated/fingerprint.js";
@@ -9,7 +9,7 @@ import type { LibraryValidation, Site, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Usage } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
-import { ENFORCE, fieldOf } from "./remedies.js";
+import { ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
@@ -54,7 +54,15 @@ function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[]
     const types = typesOf(nodesAt(advertised.json, path));
     if ((types.length === 0 && advertised.language !== "zod") || types.some((type) => type === loss.admits)) return [];
     const message = `${subjectOf(path)} ${loss.effect}.`;
-    return { at: sourceOf(enforced, pointer), ...fieldOf(path), severity: "medium", message, advice: loss.advice };
+    const guard = types.length > 0 && !loss.passesGuard ? ({ role: "replaces" } as const) : undefined;
+    return {
+      at: sourceOf(enforced, pointer),
+      ...fieldOf(path),
+      severity: "medium",
+      message,
+      advice: loss.advice,
+      guard,
+    };
   });
 }
 
@@ -63,7 +71,7 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const differences = driftFromZod(tool, validation, site);
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
-    .map((one) => ({ ...one, advice: TIGHTEN }));
+    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN, guard: { role: "replaces" } as const }));
   const found = [...differences, ...weaknesses];
   const lossy = tool.schema && validation.schema ? lossyConversions(tool.schema, validation.schema) : [];
   return [...found, ...lossy.filter(({ field }) => !found.some((other) => other.field === field))];
@@ -75,11 +83,18 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again", safety: "safe" },
   leavesTool: "unenforced",
+  checkGuard({ guard: { at, module, keeper }, isOutOfDate }) {
+    if (!isOutOfDate) return [];
+    const message = `The options in ${basename(module)} are not what the handlers and the config call for.`;
+    const advice =
+      "They were edited, so they are not overwritten. Put the change in the config, delete the file and run `toolstrict fix`.";
+    return [{ at, message, ...(keeper ? { advice } : { fix: RENEW_GUARD }) }];
+  },
   checkTool(tool, { site, config }) {
     const { validation, at } = tool;
     if (validation.by === "library") return driftFromValidator(tool, validation, site);
     if (validation.by !== "guard" || validation.source === undefined) return [];
-    const hardening = hardeningOf(tool, config, validation.without);
+    const hardening = hardeningOf(tool, config, omittedByGuard(tool, config));
     if (!hardening || isMadeFrom(validation.source, hardening.schema, config.clients)) return [];
     const current = fingerprint(hardening.schema, config.clients);
     const module = basename(validation.at.file.path);

@@ -19,16 +19,17 @@ const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc")
 function checkPath(at: At, path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
   const subject = subjectOf(path);
   const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
+  const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
+  const lowered = { message, severity: "low", advice: ADVICE } as const;
+  const leaves = acceptsText(schema.json, path, OTHER_FOLDERS) ? lowered : undefined;
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
   if (acceptsText(held, path, TRAVERSALS)) {
-    const remedy = refusingDotSegments("unchecked-path", ADVICE, path, tool, schema, config);
     const review = `${subject} reaches the file system. A \`..\` segment is now refused; an absolute path or a link is not.`;
-    return [{ ...issue, advice: ADVICE, ...remedy, fix: remedy.fix && { ...remedy.fix, review } }];
+    const remedy = refusingDotSegments("unchecked-path", { path, review, leaves: lowered }, tool, schema, config);
+    return [{ ...issue, ...remedy }];
   }
-  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool) }];
-  if (!acceptsText(held, path, OTHER_FOLDERS)) return [];
-  const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
-  return [{ ...issue, message, severity: "low", advice: ADVICE }];
+  if (isUnchecked(tool)) return [{ ...issue, ...closedByEnforcing(tool), guard: { role: "joins", leaves } }];
+  return acceptsText(held, path, OTHER_FOLDERS) ? [{ ...issue, ...lowered }] : [];
 }
 
 export const uncheckedPath: Rule = {

@@ -3,12 +3,14 @@ import { wordsOf } from "../facts/declared-arguments.js";
 import { isDropped } from "../facts/dropped-keys.js";
 import { TRAVERSALS } from "../facts/file-paths.js";
 import { hardeningOf, heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
-import type { Issue, Remedy } from "../model/issue.js";
+import type { Fix, Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
 import type { TextFlow } from "../model/usage.js";
 import { isSamePath, lastKeyOf, subjectOf } from "../schema/paths.js";
+import { isFilePathAt } from "../schema/policy/allowances.js";
+import type { Schema } from "../schema/types.js";
 import { refusingDotSegments } from "./dot-segments.js";
 import { fieldOf, hardeningRemedy } from "./remedies.js";
 import type { Rule } from "./rule.js";
@@ -16,34 +18,40 @@ import type { Rule } from "./rule.js";
 const ADVICE = "Pass it through `encodeURIComponent`, one segment at a time if it is meant to hold slashes.";
 const HOST_ADVICE =
   "Check the host against a list, or refuse private addresses, before the request and on each redirect.";
-const WITH_QUERY = ["a?b=c"];
+const OTHER_REQUESTS = ["a/b", "a?b=c"];
 const OTHER_HOSTS = ["https://other.example/", "other.example"];
 const HOLDS_SLASHES = /\b(?:path|file|filename|endpoint|route|url|uri|repo|repository)$/;
 
-function encoding({ expression, textPath }: TextFlow, tool: Tool, schema: ToolSchema): Remedy {
-  if (!expression || HOLDS_SLASHES.test(wordsOf(lastKeyOf(textPath)))) return { advice: ADVICE };
+function encoding({ expression, textPath }: TextFlow, tool: Tool, schema: ToolSchema): Fix | undefined {
+  if (!expression || HOLDS_SLASHES.test(wordsOf(lastKeyOf(textPath)))) return undefined;
   const isString = tool.validation.by === "library" && isAlwaysThere(schema.json, textPath);
-  return { advice: ADVICE, fix: { intent: { do: "encode", at: expression, isString }, unsafe: true } };
+  return { intent: { do: "encode", at: expression, isString }, unsafe: true };
 }
 
 function checkPath(flow: TextFlow, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
   const { at, textPath: path } = flow;
   const subject = subjectOf(path);
-  const issue = { at, ...fieldOf(path), message: `${subject} goes into a URL's path unencoded.` };
+  const issue = { at, ...fieldOf(path), message: `${subject} goes into a URL's path unencoded.`, advice: ADVICE };
+  const lowered = {
+    message: `${issue.message} Its schema refuses \`..\`, but a \`/\` or a \`?\` still changes the request.`,
+    severity: "low",
+    advice: ADVICE,
+    fix: encoding(flow, tool, schema),
+  } as const;
+  const takes = (json: Schema, samples: string[]): boolean => stringsAccepting(json, path, samples).length > 0;
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
-  if (stringsAccepting(held, path, TRAVERSALS).length === 0) {
-    if (stringsAccepting(held, path, WITH_QUERY).length === 0) return [];
-    const message = `${issue.message} Its schema refuses \`..\`, but not \`/\`, \`?\` or \`#\`.`;
-    return [{ ...issue, message, severity: "low", ...encoding(flow, tool, schema) }];
-  }
+  if (!takes(held, TRAVERSALS)) return takes(held, OTHER_REQUESTS) ? [{ ...issue, ...lowered }] : [];
+
   const hardening = hardeningOf(tool, config);
-  const idRemedy = hardeningRemedy("loose-id", tool);
-  const isId = hardening?.ids.some((id) => isSamePath(id.path, path)) && !hardening.policy.filePaths?.includes(path);
+  const isId = hardening?.ids.some((id) => isSamePath(id.path, path)) && !isFilePathAt(hardening.policy, path);
   // The pattern that an ID gets refuses `..` as well.
-  if (isId && idRemedy) return [{ ...issue, advice: ADVICE, coveredBy: "loose-id" }];
-  const remedy = refusingDotSegments("unchecked-url", ADVICE, path, tool, schema, config);
-  const review = `${subject} goes into a URL's path. A \`..\` segment is now refused; \`/\`, \`?\` and \`#\` are not.`;
-  return [{ ...issue, advice: ADVICE, ...remedy, fix: remedy.fix && { ...remedy.fix, review } }];
+  if (hardening && isId && hardeningRemedy("loose-id", tool, config)) {
+    const leaves = takes(hardening.schema, OTHER_REQUESTS) ? lowered : undefined;
+    return [{ ...issue, coveredBy: "loose-id", guard: { role: "joins", needs: "loose-id", leaves } }];
+  }
+  const review = `${subject} goes into a URL's path. A \`..\` segment is now refused; \`/\` and \`?\` are not.`;
+  const remedy = refusingDotSegments("unchecked-url", { path, review, leaves: lowered }, tool, schema, config);
+  return [{ ...issue, ...remedy }];
 }
 
 function checkHost({ at, textPath: path }: TextFlow, schema: ToolSchema): Issue[] {

@@ -86,33 +86,36 @@ function lookupCode(name: string, cases: string, type: string | undefined, isAsy
 /** `const checked = inputSchemaOf(name)?.safeParse(args ?? {})`, with that lookup above the dispatcher. */
 export async function ownZodCheck(
   slot: GuardSlot,
-  { shared, schemas }: OwnZodChecker,
+  { shared, schemas, takesText, isForModel, helpersAt }: OwnZodChecker,
   project: Project,
 ): Promise<Check> {
   const { before, refusal } = slot;
   const { file } = before;
+  const host = helpersAt ?? before;
   const [name, args] = [nameOf(slot), slot.args.join(".")];
   const taken = namesIn(file.ast.program);
   const checked = claimName(taken, "checked", "checkedInput");
-  const refuse = helpersIn(file.ast).nameOf(refusal.how === "throw" ? "inputError" : "refuseInput");
+  const refuse = helpersIn(file.ast).nameOf(isForModel || refusal.how === "throw" ? "inputError" : "refuseInput");
   const isAsync = isAsyncAt(before);
+  const style = styleOf(file);
   const edits: TextEdit[] = [];
   let schema = shared;
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
-    const cases = await writeCases(project, before, schemas, taken);
+    const cases = await writeCases(project, host, schemas, taken);
     const type = file.language === "ts" ? claimName(taken, "InputChecker") : undefined;
-    const style = styleOf(file);
     const code = (await formatGenerated(lookupCode(lookup, cases.code, type, isAsync), file.path, style)).trimEnd();
     edits.push(
       ...cases.edits,
-      insertAt(file, startWithComments({ file, node: topLevelOf(before) }), code + style.eol.repeat(2)),
+      insertAt(file, startWithComments({ file, node: topLevelOf(host) }), code + style.eol.repeat(2)),
     );
     schema = `${lookup}(${name})?`;
   }
 
   const parse = j.callExpression(verbatim(`${schema}.${isAsync ? "safeParseAsync" : "safeParse"}`), [
-    j.logicalExpression("??", verbatim(args), j.objectExpression([])),
+    takesText
+      ? verbatim(`JSON.parse(${args} || ${quoted("{}", style)})`)
+      : j.logicalExpression("??", verbatim(args), j.objectExpression([])),
   ]);
   const success = `${checked}${schema.endsWith("?") ? "?" : ""}.success`;
   const refused = `${refuse}(${name}, ${checked}.error.issues)`;
@@ -120,8 +123,8 @@ export async function ownZodCheck(
     statement: declare(checked, isAsync ? j.awaitExpression(parse) : parse),
     verdict: {
       failed: j.binaryExpression("===", verbatim(success), j.booleanLiteral(false)),
-      passed: success,
-      message: `${refused}.content[0]?.text`,
+      passed: `${success} !== false`,
+      message: isForModel ? `${refused}.message` : `${refused}.content[0]?.text`,
       error: verbatim(refused),
       result: verbatim(refused),
     },
