@@ -38,10 +38,12 @@ test("a shell needs quoting or a narrow form", () => {
       otherBranch: `if (list.length > 0) { if (!/^\\w+$/.test(text)) no(); } ${run}`,
       caught: `try { if (!/^\\w+$/.test(text)) no(); } catch {} ${run}`,
       wrongSide: `if (!NAMES.includes(text)) ${run}`,
+      optIn: `if (process.env.STRICT && !/^\\w+$/.test(text)) no(); ${run}`,
       callersList: `if (list.includes(text)) ${run}`,
     },
     {
       narrow: `if (!/^[\\w.]+$/.test(text)) no(); ${run}`,
+      optOut: `if (process.env.ALLOW_UNSAFE !== "true" && !/^\\w+$/.test(text)) no(); ${run}`,
       matched: `if (!text.match(/^\\w+$/)) return say("no"); ${run}`,
       listed: `if (NAMES.includes(text)) ${run}`,
       listedByIndex: `if (NAMES.indexOf(text) === -1) no(); ${run}`,
@@ -81,6 +83,7 @@ test("a path needs containment, with a separator after the prefix", () => {
     {
       separator: `${full} if (full !== ROOT && !full.startsWith(ROOT + path.sep)) no(); ${read}`,
       anyRoot: `${full} if (!ROOTS.some((root) => full.startsWith(\`\${root}/\`))) no(); ${read}`,
+      topOrRoot: `${full} if (!full.startsWith(ROOT === path.sep ? "" : ROOT + path.sep)) no(); ${read}`,
       anyRootByLoop: `${full} let ok = false; for (const root of ROOTS) if (full.startsWith(root + path.sep)) ok = true; if (!ok) no(); ${read}`,
       relative: `${full} const rest = path.relative(ROOT, full); if (rest.startsWith("..") || path.isAbsolute(rest)) no(); ${read}`,
       real: `const full = await fs.promises.realpath(path.join(ROOT, text)); if (!full.startsWith(ROOT + path.sep)) no(); ${read}`,

@@ -4,7 +4,7 @@ import { outcomes, reported, zodServer } from "./flow-support.js";
 const head = `import { execFile, execFileSync, execSync, spawn } from "node:child_process"; import { promisify } from "node:util";
 import fs from "node:fs"; import vm from "node:vm"; import path from "node:path"; import { execa, execaCommand } from "execa";
 import { NodeSSH } from "node-ssh"; import axios from "axios"; import { BigQuery } from "@google-cloud/bigquery";
-import { chromium } from "playwright"; import OpenAI from "openai";
+import { chromium } from "playwright"; import OpenAI from "openai"; import dedent from "dedent";
 const run = promisify(execFile); const no = () => { throw new Error("no"); };`;
 
 async function expectOnly(open, closed) {
@@ -81,6 +81,8 @@ test("SQL, however it is sent", () => {
       query: `await fetch(\`https://db.example/?q=\${encodeURIComponent(${sql})}\`);`,
       client: `await axios.post("https://db.example", { statements: [{ sql: ${sql} }] });`,
       job: `await new BigQuery().createQueryJob({ query: ${sql} });`,
+      indented: `await axios.post("https://db.example", { sql: dedent${sql} });`,
+      clause: "await axios.post('https://db.example', { sql: fs.readFileSync('a.sql') + ` where a = '${text}'` });",
       command: `await run("sqlite3", ["a.db", ${sql}]);`,
     },
     {
@@ -92,7 +94,26 @@ test("SQL, however it is sent", () => {
 });
 
 test("an option is medium for a program that has harmful ones, and low for any other", async () => {
-  const tool = (program) => ["{ text: z.string() }", `execFileSync("${program}", ["show", args.text]);`];
-  const project = zodServer({ git: tool("git"), other: tool("todo") }, head);
-  expect(await outcomes(project, "interpolated-input")).toEqual({ git: "medium, no fix", other: "low, no fix" });
+  const DENY = 'if (args.text.startsWith("--server")) no();';
+  const tool = (program, check = "") => [
+    "{ text: z.string() }",
+    `${check} execFileSync("${program}", ["show", args.text]);`,
+  ];
+  const project = zodServer({ git: tool("git"), other: tool("todo"), denied: tool("kubectl", DENY) }, head);
+  expect(await outcomes(project, "interpolated-input")).toEqual({
+    git: "medium, no fix",
+    other: "low, no fix",
+    denied: "low, no fix",
+  });
+});
+
+test("flags may hold options, but no second command", async () => {
+  const project = zodServer(
+    {
+      shell: ["{ script: z.string(), flags: z.string() }", "execSync(`npm run ${args.script} ${args.flags}`);"],
+      split: ["{ flags: z.string() }", 'execFileSync("nmap", args.flags.split(" "));'],
+    },
+    head,
+  );
+  expect(await outcomes(project, "interpolated-input")).toEqual({ shell: "high, no fix; high, no fix" });
 });

@@ -19,7 +19,10 @@ test("reports a path only where nothing contains it", async () => {
       base: [FILE, "fs.readFileSync(path.basename(args.file));"],
       stripped: [FILE, 'fs.readFileSync(args.file.replace(/[^\\w]/g, "_"));'],
       dots: [FILE, `if (args.file.includes("..")) return say("no"); ${READ}`],
-      rooted: [FILE, "const full = path.resolve(args.file); if (full.startsWith(process.cwd())) fs.unlinkSync(full);"],
+      rooted: [
+        FILE,
+        "const full = path.resolve(args.file); if (full.startsWith(process.cwd() + path.sep)) fs.unlinkSync(full);",
+      ],
       table: [FILE, 'fs.readFileSync({ a: "a.txt" }[args.file]);'],
     },
     { head },

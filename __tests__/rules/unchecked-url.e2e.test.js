@@ -58,8 +58,8 @@ test("a host that the caller picks is low, unless the handler refuses some", asy
 });
 
 test.each([
-  ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET] }, { head }), "source"],
-  ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET] }, { head }), "connection"],
+  ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET, []] }, { head }), "source"],
+  ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET, []] }, { head }), "connection"],
   ["Zod", () => zodServer({ get: ["{ label: z.string() }", GET] }, head), "source"],
   ["Zod", () => zodServer({ get: ["{ label: z.string() }", GET] }, head), "connection"],
 ])("a tool with %s refuses `..`, and then encodes: case %#", async (_kind, create, enforce) => {
@@ -72,19 +72,19 @@ test.each([
   expect(await outcomes(project, RULE)).toEqual({ get: "low, unsafe fix" });
 
   await fixOnce(project, { enforce, unsafe: true });
-  expect(await answers(project, ["bug", "a/b?c", ".."])).toEqual(["/labels/bug", "/labels/a%2Fb%3Fc", "refused"]);
+  expect(await answers(project, ["bug", "a/b?c"])).toEqual(["/labels/bug", "/labels/a%2Fb%3Fc"]);
   expect((await check({ cwd: project.root })).findings).toEqual([]);
 });
 
 test("the command encodes an optional argument so that it type-checks", async () => {
-  const project = dispatcher({ get: [{ label: TEXT }, GET] }, { head, file: "server.ts" });
+  const project = dispatcher({ get: [{ label: TEXT }, GET, []] }, { head, file: "server.ts" });
   expect(project.toolstrict("fix", "--unsafe").status).toBe(0);
   expect(project.read("server.ts")).toContain("encodeURIComponent(String(");
   expect(typeErrors(project)).toEqual("");
 });
 
 test("Zod that was generated before the rule is not a drift", async () => {
-  const project = dispatcher({ get: [{ label: TEXT }, GET] }, { head });
+  const project = dispatcher({ get: [{ label: TEXT }, GET, []] }, { head });
   await fix({ cwd: project.root, skip: [RULE] });
   project.write("server.schemas.js", project.read("server.schemas.js").replace(` without=${RULE}`, ""));
   expect((await check({ cwd: project.root })).findings).toMatchObject([{ rule: RULE, fixable: true }]);

@@ -8,7 +8,7 @@ import { isCall } from "../syntax/ast.js";
 import { reaches } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
-import { breaksOut, quoteAfter, SYNTAX } from "./sinks/syntax.js";
+import { breaksOut, HARMFUL_OPTIONS, quoteAfter, SYNTAX } from "./sinks/syntax.js";
 import type { Hole } from "./text-flow.js";
 import { argumentAt, inputsOf } from "./usage.js";
 
@@ -34,7 +34,8 @@ function isRaw({ kind, holes, call }: InjectionSink): boolean {
     const isBare = !quoteAfter(kind, before);
     if (kind === "sql")
       return before.trim() === "" || (WHOLE_STATEMENT.test(words) && isBare && !/[=<>]\s*$/.test(before));
-    if (/(?:^|_)(?:command|cmd|script)s?$/.test(words)) return true;
+    // After `npm run`, a script is a name.
+    if (/(?:^|_)(?:command|cmd|script)s?$/.test(words)) return !/\b(?:npm|pnpm|yarn) run $/.test(before);
     if (kind === "code") return before.trim() === "" || (WHOLE_PROGRAM.test(words) && isBare && steps.length === 0);
     return before.trim() === "" && holes.length === 1 && (kind === "words" || call.args[0] === input);
   });
@@ -65,13 +66,20 @@ function queryOf(
 }
 
 /** The strings that get past the handler and break out. Where a shell is left only spaces, they still add options. */
-function harmAt(trace: Trace, sink: InjectionSink, hole: Hole): Pick<Injection, "kind" | "samples"> | undefined {
+function harmAt(
+  trace: Trace,
+  sink: InjectionSink,
+  hole: Hole,
+): Pick<Injection, "kind" | "samples" | "harmfulOptions"> | undefined {
   const quote = quoteAfter(sink.kind, hole.before);
-  const reaching = (kind: InjectionKind): string[] =>
-    SYNTAX[kind]
-      .samples(quote)
-      .filter((text) => reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived)));
+  const reaching = (kind: InjectionKind, texts = SYNTAX[kind].samples(quote)): string[] =>
+    texts.filter((text) => reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived)));
   const samples = reaching(sink.kind);
+  if (sink.kind === "option") {
+    const harmfulOptions = reaching("option", HARMFUL_OPTIONS.get(sink.program ?? "") ?? []);
+    const all = [...samples, ...harmfulOptions];
+    return all.length > 0 ? { kind: "option", samples: all, harmfulOptions } : undefined;
+  }
   if (samples.length > 0) return { kind: sink.kind, samples };
   const words = sink.kind === "shell" && !quote ? reaching("words") : [];
   return words.length > 0 ? { kind: "words", samples: words } : undefined;
@@ -86,9 +94,10 @@ export function injectionsOf(schema: Schema, trace: Trace): Injection[] {
     .filter(({ kind }) => !raw.has(kind))
     .flatMap((sink) =>
       sink.holes.flatMap((hole) => {
-        if (FRAGMENT.test(wordsOf(hole.path)) && !quoteAfter(sink.kind, hole.before)) return [];
-        const harm = harmAt(trace, sink, hole);
-        if (!harm) return [];
+        const isFragment = FRAGMENT.test(wordsOf(hole.path)) && !quoteAfter(sink.kind, hole.before);
+        // Flags are meant to reach the program, but not to run another through its shell.
+        const harm = isFragment && sink.kind !== "shell" ? undefined : harmAt(trace, sink, hole);
+        if (!harm || (isFragment && harm.kind !== "shell")) return [];
         const query = queryOf(sink.call, hole.input, schema);
         return { ...argumentAt(sink.call.at, hole.input), ...harm, program: sink.program, textPath: hole.path, query };
       }),

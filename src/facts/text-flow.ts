@@ -29,6 +29,9 @@ const KEEPS_ARGUMENTS =
 const RESOLVE = /^path\b.*\.resolve$/;
 const BASE_NAME = /^path\b.*\.basename$/;
 const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join|filter)$/;
+/** Tags of a template that change nothing but its indentation. */
+const PLAIN_TAG =
+  /^(?:String\.raw|(?:ts-)?dedent(?:\.dedent)?|outdent(?:\.outdent)?|common-tags\.(?:stripIndents?|oneLine))$/;
 const REMOVES = /^(?:replace|replaceAll|split)$/;
 const URL_CLASS = /^(?:url\.)?URL$/;
 
@@ -82,6 +85,10 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     // An absolute path does not start with the argument, whatever that is.
     if (RESOLVE.test(name)) return inTurn([UNKNOWN_PART, ...origin.args]);
     if (REAL_PATH.test(name)) return inTurn([UNKNOWN_PART, first]);
+    if (PLAIN_TAG.test(name))
+      return inTurn(
+        is(first, "array") ? first.items.flatMap((text, index) => [text, origin.args[index + 1]]) : [first],
+      );
     if (BASE_NAME.test(name)) return changed(first);
     if (URL_CLASS.test(name)) return inTurn(second === undefined ? [first] : [second, "/", first]);
     if (name === "JSON.stringify") heldIn(first).filter(isTainted).forEach(changed);

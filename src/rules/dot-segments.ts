@@ -40,5 +40,11 @@ export function refusingDotSegments(
   const way = hardeningRemedy(rule, tool, config);
   const isRefused = (): boolean => !acceptsText(hardeningOf(tool, config)?.schema ?? true, path, TRAVERSALS);
   const remedy = way === "amend" ? amending(schema, path, leaves.advice) : way && isRefused() ? way : {};
-  return { advice: leaves.advice, ...remedy, guard, fix: remedy.fix && { ...remedy.fix, review } };
+  const otherwise = leaves.fix && { advice: leaves.advice, fix: leaves.fix };
+  return {
+    advice: leaves.advice,
+    ...remedy,
+    guard,
+    fix: remedy.fix ? { ...remedy.fix, review, otherwise } : leaves.fix,
+  };
 }

@@ -19,17 +19,18 @@ const ADVICE: Record<InjectionKind, string> = {
   code: "Hand the value to the program as an argument, or write it as a literal with `JSON.stringify`.",
 };
 
-/** Programs with an option that runs a command, reads or writes a file, or sends credentials elsewhere. */
-const HAS_RISKY_OPTIONS = /^(?:git|hg|ssh|scp|rsync|tar|zip|curl|wget|find|rg|grep|sed|awk|kubectl|helm|nmap|yt-dlp)$/;
-
-function describe({ kind, program = "" }: Injection, subject: string): Pick<Issue, "message" | "severity"> {
+function describe(
+  { kind, program = "" }: Injection,
+  subject: string,
+  isHarmful: boolean,
+): Pick<Issue, "message" | "severity"> {
   if (kind !== "option") {
     const message = `${subject} is interpolated into ${SINK_NAMES[kind]}.`;
     return kind === "words" ? { message, severity: "medium" } : { message };
   }
   const reader = /^[\w.-]+$/.test(program) ? `\`${program}\`` : "a command";
   const message = `${subject} becomes an option of ${reader} if it starts with a dash.`;
-  return { message, severity: HAS_RISKY_OPTIONS.test(program) ? "medium" : "low" };
+  return { message, severity: isHarmful ? "medium" : "low" };
 }
 
 function remedyFor({ kind, query }: Injection, path: ArgumentPath, tool: Tool, context: RuleContext): Remedy {
@@ -51,9 +52,11 @@ export const interpolatedInput: Rule = {
     if (!schema || !tool.usage) return [];
     return tool.usage.injections.flatMap((injection) =>
       declaredPaths(schema.json, injection.textPath).flatMap((path): Issue | [] => {
-        const { at, kind, samples } = injection;
+        const { at, kind, samples, harmfulOptions = [] } = injection;
         if (isDropped(tool, injection)) return [];
-        const isOpen = acceptsText(heldSchemaOf(tool, context.config) ?? schema.json, path, samples);
+        const held = heldSchemaOf(tool, context.config) ?? schema.json;
+        const isOpen = acceptsText(held, path, samples);
+        const isHarmful = harmfulOptions.length > 0 && (isUnchecked(tool) || acceptsText(held, path, harmfulOptions));
         if (path.length === 0 || (!isOpen && !isUnchecked(tool))) return [];
         const hardened = hardeningOf(tool, context.config)?.schema ?? schema.json;
         const needs = acceptsText(schema.json, path, samples) ? "loose-id" : undefined;
@@ -61,7 +64,7 @@ export const interpolatedInput: Rule = {
           key: pathKey([kind, `${isOpen}`, ...path]),
           at,
           ...fieldOf(path),
-          ...describe(injection, subjectOf(path)),
+          ...describe(injection, subjectOf(path), isHarmful),
           ...(isOpen ? remedyFor(injection, path, tool, context) : closedByEnforcing(tool)),
           guard: acceptsText(hardened, path, samples) ? undefined : { role: "joins", needs },
         };

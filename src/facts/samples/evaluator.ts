@@ -62,7 +62,9 @@ export class Evaluator {
   equals(a: Value, b: Value): boolean | undefined {
     const [own, other] = this.result(a) === UNKNOWN ? [b, a] : [a, b];
     const [first, second] = [this.result(own), this.operand(other)];
-    if (first === UNKNOWN) return undefined;
+    // A folder that only running would tell is not the root of all.
+    if (first === UNKNOWN)
+      return [a, b].some((one) => literalOf(one) === "/") && ![a, b].some(isTainted) ? false : undefined;
     if (second !== UNKNOWN) return (first ?? null) === (second ?? null);
     const mayMatch = (option: Value): boolean => isCallersText(option) || option === first;
     return isHarmfulPart(this.sample, first) && !optionsOf(other).some(mayMatch) ? false : undefined;

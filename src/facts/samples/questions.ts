@@ -17,7 +17,7 @@ type Question = Omit<Invocation, "at">;
 export const REFUSED = Symbol("refused");
 
 const SOUNDS_LIKE_A_CHECK =
-  /(?<!in)valid|safe(?!Parse)|allowed|assert|verif|inside|within|^check(?!out)|^is(?:uuid|ip|alpha|numeric|slug|private|fqdn)/i;
+  /(?<!in)valid|safe(?!Parse)|allowed|assert|verif|inside|within|private|^check(?!out)|^is(?:uuid|ip|alpha|numeric|slug|fqdn)/i;
 const IS_ABOUT_PATHS = /path|inside|within/i;
 const RUNS_TEXT = /unsafe/i;
 const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|class|tables)|sys\.tables)\b/i;

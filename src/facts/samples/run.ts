@@ -9,6 +9,7 @@ import { childOf, choice, is, optionsOf, type Value } from "../../interpret/valu
 import { isSamePath } from "../../schema/paths.js";
 import { ANY } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
+import { nameOf } from "../steps.js";
 import { isCallersText } from "../text-flow.js";
 import { UNKNOWN } from "./builtins.js";
 import type { Evaluator } from "./evaluator.js";
@@ -17,6 +18,7 @@ import { answerOf, REFUSED, validatesSample } from "./questions.js";
 type Answer = { value: Value } | undefined;
 
 const VISITS_ITEMS = /^(?:forEach|map|some|every|find|filter)$/;
+const OPT_OUT = /^process\.env\.\w*(?:UNSAFE|INSECURE|DANGEROUS|UNRESTRICTED|BYPASS|ALLOW_A(?:LL|NY))/;
 const SEARCHES = new Map<string, Value>([
   ["some", false],
   ["find", undefined],
@@ -54,6 +56,15 @@ function answerCall(m: Machine, evaluator: Evaluator, call: Invocation): Answer 
   return visit(m, evaluator, call) ?? throwOf(call) ?? chain(m, call);
 }
 
+/** The truth of a test of a setting that turns checks off, such as `ALLOW_UNSAFE_FLAGS`. It is taken to be unset. */
+function unlessOptedOut(value: Value): boolean | undefined {
+  if (!is(value, "opaque") || value.origin.op !== "operator") return OPT_OUT.test(nameOf(value)) ? false : undefined;
+  const { operator, operands } = value.origin;
+  const truth = unlessOptedOut(operands[0]);
+  if (truth === undefined || (operands.length > 1 && !operands[1])) return undefined;
+  return operator === "!" || /^!==?$/.test(operator) ? !truth : truth;
+}
+
 const isLoopedOver = new WeakSet<object>();
 
 function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
@@ -63,7 +74,7 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
     equals: (a, b) => evaluator.equals(a, b),
     truth(value) {
       const result = evaluator.result(value);
-      return result === UNKNOWN ? undefined : Boolean(result);
+      return result === UNKNOWN ? unlessOptedOut(value) : Boolean(result);
     },
     call(call) {
       const answer = hooks.call?.(call);

@@ -4,7 +4,7 @@ import { lastName, parentOf } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 import { isRecorded, onlyComputes } from "../early-use.js";
 import { calleeNameOf, methodOf, nameOf } from "../steps.js";
-import { spell } from "../text-flow.js";
+import { spell, UNKNOWN_PART } from "../text-flow.js";
 import { sinkOf, type Call, type Sink } from "./sink.js";
 
 const QUERY_METHOD =
@@ -18,6 +18,8 @@ const CAPITAL_SQL =
   /^[\s(]*(?:SELECT\s.*\sFROM\s|INSERT\s+INTO\s|UPDATE\s+\S+\s+SET\s|DELETE\s+FROM\s|WITH\s+\S+\s+AS\s*\(|(?:CREATE|ALTER|DROP|TRUNCATE|DESCRIBE|SHOW)\s+(?:TABLES?|INDEX|VIEW|SCHEMA|DATABASE|COLUMNS)\s)/s;
 const SMALL_SQL =
   /^[\s(]*(?:select\s+(?:\*|[\w.()*]+(?:\s*,\s*[\w.()*]+)*)\s+from|delete\s+from|update\s+\S+\s+set\s.*=)\s*\S+\s+where\s+\S+\s*(?:[=<>]|i?like\s)/s;
+/** A condition that is added to a statement whose text is out of sight. */
+const ADDED_CLAUSE = new RegExp(`^${UNKNOWN_PART}\\s*where\\s+[\\w."]+\\s*(?:[=<>]|i?like\\s|in\\s*\\()`, "i");
 
 /** Steps that wrap a text for sending. The other side unwraps it as it was. */
 const WRAPS = /^(?:JSON\.stringify|encodeURI(?:Component)?|URLSearchParams|Buffer\.from)$/;
@@ -25,7 +27,7 @@ const KEEPS = /^(?:push|unshift|add|has|includes|join|concat|resolve|reject|debu
 
 const isSql = (value: Value): boolean => {
   const { text } = spell(value);
-  return CAPITAL_SQL.test(text) || SMALL_SQL.test(text);
+  return CAPITAL_SQL.test(text) || SMALL_SQL.test(text) || ADDED_CLAUSE.test(text);
 };
 
 /** The statements anywhere in what a call is given, such as the JSON body of a request or a command's options. */

@@ -39,6 +39,29 @@ export const SYNTAX: Record<InjectionKind, Syntax> = {
   option: { quotes: "", samples: () => ["--a=b", "-a"], harm: /^-/ },
 };
 
+/** For each program, options that run a command, read or write a file, or send credentials elsewhere. */
+export const HARMFUL_OPTIONS = new Map(
+  Object.entries({
+    git: ["--output=a", "--upload-pack=a"],
+    hg: ["--config=a"],
+    ssh: ["-oProxyCommand=a"],
+    scp: ["-oProxyCommand=a"],
+    rsync: ["--rsh=a"],
+    tar: ["--to-command=a"],
+    zip: ["--unzip-command=a"],
+    curl: ["-o/a", "-K/a"],
+    wget: ["--output-document=a"],
+    find: ["-delete"],
+    rg: ["--pre=a"],
+    grep: ["--file=a"],
+    sed: ["--expression=a"],
+    kubectl: ["--server=a"],
+    helm: ["--kube-apiserver=a"],
+    nmap: ["--script=a"],
+    "yt-dlp": ["--exec=a"],
+  }),
+);
+
 const COMMENTS: Partial<Record<InjectionKind, RegExp>> = { sql: /--.*\n/g, code: /^\s*(?:--|#|\/\/).*\n/gm };
 
 export const quoteAfter = (kind: InjectionKind, before: string): string =>
