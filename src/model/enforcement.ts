@@ -110,8 +110,8 @@ export interface InlineChecker {
   isTypedByCall: boolean;
 }
 
-/** A refusal in place of a handler's result: the bare message, or `{ error: message }`. */
-export type RefusalForm = "text" | "object";
+/** A refusal in place of a handler's result: the bare message, `{ error: message }`, or `[{ text: message }]`. */
+export type RefusalForm = "text" | "object" | "blocks";
 
 export type Refusal =
   | { how: "throw" }

@@ -69,6 +69,8 @@ export interface LibraryValidation {
   schema?: ToolSchema;
   /** Whether the handler is seen to get what the library parsed, in the place of what the caller sent. */
   replacesArguments?: boolean;
+  /** Whether it checks against the JSON Schema of a Zod schema, and never runs the Zod. */
+  ignoresRefinements?: boolean;
   /** The same for all tools that have one validator. */
   validatorId?: number;
   /** Undefined where the framework makes the check. */

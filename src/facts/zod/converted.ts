@@ -4,7 +4,7 @@ import { nameOf } from "../steps.js";
 import { isZodValue, memberOf, stepOf, type Slot } from "./calls.js";
 
 const TO_JSON_SCHEMA = /^zod-to-json-schema|\.(?:toJSONSchema|toJsonSchemaCompat|zodToJsonSchema)\d*$/;
-const FROM_JSON_SCHEMA = /\.from(?:JSON|Json)Schema\d*$/;
+const FROM_JSON_SCHEMA = /\.(?:from(?:JSON|Json)Schema|jsonSchemaAdapter)\d*$/;
 const COPIES = /^(?:structuredClone|JSON\.(?:parse|stringify))$/;
 
 function firstArgumentOf(value: Value, callee: RegExp): Slot | undefined {

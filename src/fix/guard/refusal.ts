@@ -1,9 +1,8 @@
-import type * as t from "@babel/types";
 import j from "jscodeshift";
-import { payloadOf } from "../../frameworks/providers/index.js";
+import { payloadOf, type Payload } from "../../frameworks/providers/index.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Code, GuardSlot, Refusal, RefusalForm } from "../../model/enforcement.js";
-import { contains, propertyNamed } from "../../syntax/ast.js";
+import { contains } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { indentAt } from "../../syntax/style.js";
 import { applyEdits } from "../text/apply.js";
@@ -19,8 +18,16 @@ const WIDEST_LINE = 80;
 /** JSON-RPC's "Invalid params". */
 const INVALID_PARAMS = -32602;
 
-const valueOf = (file: SourceFile, form: RefusalForm, { message }: Verdict): Code =>
-  form === "text" ? message : braced(`error: ${message}`, styleOf(file));
+function valueOf(file: SourceFile, form: RefusalForm, { message }: Verdict): Code {
+  if (form === "blocks") return `[${braced(`text: ${message}`, styleOf(file))}]`;
+  return form === "text" ? message : braced(`error: ${message}`, styleOf(file));
+}
+
+/** In a list that has no declared type, TypeScript would widen a mark such as `"error"` to `string`. */
+const keepLiteralType = (edit: TextEdit): TextEdit => ({
+  ...edit,
+  text: edit.text.replace(/(["'])\w+\1(?!:)/, "$& as const"),
+});
 
 /**
  * The SDK lets nothing but a task answer a call that asked for one, and replaces any other result with an error of its
@@ -35,10 +42,11 @@ function refuseTask(task: Code | undefined, { message, result }: Verdict): State
 /** A copy of the statements that hand over a result, with the refusal as that result. */
 function repeatResult(file: SourceFile, refusal: Extract<Refusal, { how: "repeat" }>, verdict: Verdict): Statement {
   const { statements, result, exit } = refusal;
-  const { key, property } = payloadOf(result) as { key: string; property: t.ObjectProperty };
+  const { key, property, form, errorMark } = payloadOf({ file, node: result }) as Payload;
+  const marks = errorMark ? setProperties({ file, node: result }, errorMark) : [];
   const edits = [
-    replace({ file, node: property }, `${key}: ${valueOf(file, key === "response" ? "object" : "text", verdict)}`),
-    ...(propertyNamed(result, "tool_use_id") ? setProperties({ file, node: result }, { is_error: true }) : []),
+    replace({ file, node: property }, `${key}: ${valueOf(file, form, verdict)}`),
+    ...(file.language === "ts" ? marks.map(keepLiteralType) : marks),
   ];
   const lines = statements.map((node) => {
     const shift = startOf(node);

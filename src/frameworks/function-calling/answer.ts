@@ -29,7 +29,7 @@ function catchAnswers(step: Step, { results }: Followed): boolean {
     let answers = false;
     walk(attempt.handler.body, (node) => {
       const handsOn = node.type === "AssignmentExpression" || (node.type === "ReturnStatement" && frame.depth > 0);
-      const carrier = payloadOf(node)?.property ?? (handsOn && resultFollows ? node : undefined);
+      const carrier = payloadOf({ ...at, node })?.property ?? (handsOn && resultFollows ? node : undefined);
       answers ||= carrier !== undefined && mentionsAny(carrier, errors);
     });
     return answers && !hasLoop;

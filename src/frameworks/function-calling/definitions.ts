@@ -34,15 +34,18 @@ export interface Offer {
   isForced: boolean;
 }
 
-const LISTS = ["tools", ...PROVIDERS.flatMap(({ request }) => request.lists)];
+const METHODS = PROVIDERS.flatMap(({ request }) => request.methods ?? []);
+const LISTS = ["tools", ...PROVIDERS.flatMap(({ request }) => request.lists), ...METHODS];
 const WRAPPERS = PROVIDERS.flatMap(({ request }) => request.wrappers);
 const CHOICES = PROVIDERS.flatMap(({ request }) => request.choices);
 /** The last is MCP's, and that of Anthropic's helpers. */
-const SCHEMA_PATHS = [...PROVIDERS.flatMap(({ definition }) => definition.schemaPaths), "inputSchema"];
+const SCHEMA_PATHS = [...PROVIDERS.flatMap(({ definition }) => definition?.schemaPaths ?? []), "inputSchema"];
 
 export const mayDefine = (node: Node): boolean =>
   node.type === "ObjectExpression" &&
-  (hasKeys(node, ...LISTS) || PROVIDERS.some(({ definition }) => definition.mayBe(node)));
+  (hasKeys(node, ...LISTS) || PROVIDERS.some(({ definition }) => definition?.mayBe(node)));
+
+export const listsTools = (node: Node): boolean => isCall(node) && METHODS.includes(lastName(node.callee) ?? "");
 
 export const callsZodHelper = (node: Node): boolean =>
   isCall(node) && ZOD_HELPER_NAMES.includes(lastName(node.callee) ?? "");
@@ -53,8 +56,7 @@ function declarationsIn(program: Program, object: ObjectValue): [ObjectValue, Pr
   const listed = (key: string): ObjectValue[] => program.itemsOf(object.at, ownValue(object, key)).flatMap(objectsOf);
   const entries = [object, ...listed("tools")];
   return PROVIDERS.flatMap((provider) =>
-    provider.definition
-      .find({ object, entries, listed })
+    (provider.definition?.find({ object, entries, listed }) ?? [])
       .filter((one) => has(one, "name", "parameters"))
       .map((one): [ObjectValue, Provider] => [one, provider]),
   );
@@ -99,7 +101,10 @@ export function readDefinitions(
   captures: Capture[],
 ): { definitions: Definition[]; offers: Offer[]; limitations: Limitation[] } {
   const program = programOf(m);
-  const objects = captures.filter(({ at }) => mayDefine(at.node)).flatMap(({ value }) => objectsOf(value));
+  const objects = captures.flatMap(({ at, value, call }) => {
+    if (call?.method && listsTools(at.node)) return m.object(at, [[call.method, call.args[0]]]);
+    return mayDefine(at.node) ? objectsOf(value) : [];
+  });
   const byName = new Map<string, Definition[]>();
   const byObject = new Map<Value, Definition>();
   const limitations = new Map<Node, Limitation>();
@@ -109,7 +114,7 @@ export function readDefinitions(
     .filter(([object]) => ownValue(object, "function") === undefined || !has(object, "parameters"));
   const unchecked = captures
     .flatMap(({ value }) => zodHelperCallOf(value) ?? [])
-    .filter(({ options }) => !isCheckedByLibrary(program, options))
+    .filter(({ options, canParse }) => !canParse || !isCheckedByLibrary(program, options))
     .map(({ options, provider }): [ObjectValue, Provider] => [options, provider]);
   for (const [object, provider] of [...declarations, ...unchecked]) {
     const [holder, key] = schemaSlotOf(object);
@@ -134,7 +139,7 @@ export function readDefinitions(
       }
       definition.providers.add(provider.id);
       definition.objects.push(object);
-      definition.isOpenApi ||= key === provider.definition.openApiKey;
+      definition.isOpenApi ||= key === provider.definition?.openApiKey;
       byObject.set(object, definition);
     }
   }

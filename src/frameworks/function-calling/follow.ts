@@ -1,6 +1,7 @@
 import type * as t from "@babel/types";
 import { guardNameOf } from "../../facts/guard-state.js";
 import { valuesOf } from "../../facts/usage.js";
+import type { RefusalForm } from "../../model/enforcement.js";
 import { isMember, unwrap, type Member } from "../../syntax/ast.js";
 import type { Event } from "../../interpret/events.js";
 import { atOf, type Frame, type Hooks, type Machine } from "../../interpret/machine.js";
@@ -52,7 +53,7 @@ export interface Followed extends Trace {
   /** Where the text is parsed. It is exact where that is `JSON.parse` of the text as it came. */
   parses: (Moment & { isExact: boolean })[];
   /** The results that are made for the model. */
-  results: (Moment & { payload: Value; key: string })[];
+  results: (Moment & { payload: Value; form: RefusalForm })[];
   /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
   readsText: boolean;
 }
@@ -66,6 +67,7 @@ export interface Substitute {
 
 /** A guard is never placed further in than this. */
 const DEEPEST_HOST = 6;
+const TOOL_MESSAGE = { key: "content", form: "text" } as const;
 
 const isChain = (expression: t.Node): boolean => {
   const node = unwrap(expression);
@@ -93,6 +95,11 @@ export function follow(
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
   const now = (at: At): Moment => ({ at, frame: m.frame, order: m.request?.events.length ?? 0 });
+  const noteResult = (at: At, literal: Value): void => {
+    const role = ownValue(literal, "role");
+    const carrier = payloadOf(at) ?? (role === "tool" || role === "function" ? TOOL_MESSAGE : undefined);
+    if (carrier) seen.results.push({ ...now(at), form: carrier.form, payload: ownValue(literal, carrier.key) });
+  };
 
   const result = runLoop(m, loop, name, (input): Hooks => {
     const partOf = (value: Value): Part | undefined => {
@@ -150,9 +157,7 @@ export function follow(
         ) {
           return { value: mapOptions(given, (one) => (one === false ? undefined : one)) };
         }
-        const role = node.type === "ObjectExpression" && ownValue(given, "role");
-        const carrier = payloadOf(node)?.key ?? (role === "tool" || role === "function" ? "content" : undefined);
-        if (carrier) seen.results.push({ ...now(atOf(scope, node)), key: carrier, payload: ownValue(given, carrier) });
+        if (node.type === "ObjectExpression") noteResult(atOf(scope, node), given);
         if (originals.size === 0 || (node.type !== "Identifier" && !isMember(node) && !is(given, "choice"))) {
           return undefined;
         }

@@ -3,7 +3,7 @@ import type { Machine } from "../../interpret/machine.js";
 import type { Framework } from "../framework.js";
 import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
 import { PROVIDERS } from "../providers/index.js";
-import { callsZodHelper, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
+import { callsZodHelper, listsTools, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
@@ -28,7 +28,9 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
 export const functionCalling: Framework = {
   prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES],
-  watches: (node, file) => file.language !== "json" && (mayDefine(node) || marksLoop(node) || callsZodHelper(node)),
+  watches: (node, file) =>
+    file.language !== "json" &&
+    (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper(node) || listsTools(node)),
   sites(captures, m, earlier) {
     const { definitions, offers, limitations } = readDefinitions(m, captures);
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];

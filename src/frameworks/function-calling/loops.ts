@@ -22,7 +22,7 @@ export interface Dispatch {
   loop: Loop;
   /** Where its arguments are first read. */
   at: At;
-  provider: string;
+  provider: Provider;
   /** The paths of the objects that hold the name and the arguments. */
   holders: { name: string; args: string };
   key: string;
@@ -42,10 +42,11 @@ const isCallType = (node: t.Node | null | undefined): boolean =>
   node?.type === "StringLiteral" && CALL_TYPES.has(node.value);
 
 /** Whether a node shows that the function around it handles calls. */
-export function marksLoop(node: t.Node): boolean {
+export function marksLoop(at: At): boolean {
+  const { node } = at;
   if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
   if (isMember(node) && CALL_MEMBERS.has(keyName(node.property, node.computed) ?? "")) return true;
-  return payloadOf(node) !== undefined || CALLS.some(({ isRead }) => isRead?.(node));
+  return payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(node));
 }
 
 /** The function around a mark and, where that is a list's callback, the function that has the list. */
@@ -64,7 +65,7 @@ function ownersOf(at: At): (t.Function | t.Program)[] {
 export function loopsOf(m: Machine, captures: Capture[]): Loop[] {
   const loops = new Map<t.Node, Loop[]>();
   const owners = new Map<t.Node, ReturnType<typeof ownersOf>>();
-  for (const capture of captures.filter(({ at }) => marksLoop(at.node))) {
+  for (const capture of captures.filter(({ at }) => marksLoop(at))) {
     const { at } = capture;
     if (!owners.has(at.node)) owners.set(at.node, ownersOf(at));
     let scope: Scope | undefined = capture.scope.hoisting;
@@ -150,7 +151,7 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
       const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
-      return [{ loop, at, provider: provider.id, holders, key, isText: key === provider.call.textKey, isEvident }];
+      return [{ loop, at, provider, holders, key, isText: provider.call.isText?.(path, key) ?? false, isEvident }];
     }),
   );
 }

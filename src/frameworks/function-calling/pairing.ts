@@ -26,6 +26,9 @@ export interface Pairing {
 
 const NO_TOOL = "\u0000no such tool";
 
+const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
+  providers.has(id) || providers.has(takesDefinitionsOf);
+
 /** The tools that are offered in the loop's own function, or else in its file. */
 function nearTo({ loop, at }: Dispatch, definitions: Definition[], offers: Offer[]): Definition[] {
   const inLoop = offers.filter((offer) => isWithin(offer.at, loop.at)).flatMap((offer) => offer.definitions);
@@ -85,7 +88,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   const homeless = definitions.filter((one) => ![...nearby.values()].some((near) => near.includes(one)));
   const tried = dispatches.map((dispatch) => {
     const near = nearby.get(dispatch) ?? [];
-    const isNative = ({ providers }: Definition): boolean => providers.has(dispatch.provider);
+    const isNative = (definition: Definition): boolean => isFor(dispatch, definition);
     const others = (near.length > 0 ? homeless : definitions).toSorted(
       (a, b) => Number(isNative(b)) - Number(isNative(a)),
     );
@@ -113,7 +116,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const isHandled = ({ definition, call, branch }: Handled): boolean =>
       branch !== undefined ||
       (dispatch.isEvident &&
-        definition.providers.has(dispatch.provider) &&
+        isFor(dispatch, definition) &&
         (near.includes(definition) || (isOnlyLoop && near.length === 0)) &&
         (!routed.has(definition) || call.events.some((event) => event.kind === "read" && isWork(event))) &&
         call.events.some((event) => isWork(event) && !isStringified(event)));

@@ -3,30 +3,36 @@ import type { Machine } from "../../interpret/machine.js";
 import type { RefusalForm } from "../../model/enforcement.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { heldIn, sourcesOf } from "../../interpret/provenance.js";
-import { is, newInput, optionsOf, type Value } from "../../interpret/values.js";
+import { is, newInput, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 import { follow, type Followed } from "./follow.js";
 import type { Pairing } from "./pairing.js";
 
+const ANY_FORM: RefusalForm[] = ["object", "text", "blocks"];
+
 /** The forms that would reach the model in good shape, the better first. */
-function formsFor({ payload, key }: Followed["results"][number], marker: Value): RefusalForm[] {
+function formsFor({ payload, form }: Followed["results"][number], marker: Value): RefusalForm[] {
   const isStringified = (step: Value): boolean =>
     is(step, "opaque") &&
     step.origin.op === "call" &&
     step.name === "JSON.stringify()" &&
     heldIn(step.origin.args[0]).includes(marker);
-  if (key === "response" && optionsOf(payload).includes(marker)) return ["object"];
+  if (form !== "text" && optionsOf(payload).includes(marker)) return [form];
+  // Bedrock's `[{ json }]` takes an object.
+  const blocks = form === "blocks" ? optionsOf(payload).flatMap((list) => (is(list, "array") ? list.items : [])) : [];
+  if (blocks.some((block) => optionsOf(ownValue(block, "json")).includes(marker))) return ["object"];
   if (sourcesOf(payload, (step) => !isStringified(step)).includes(marker)) {
-    return key === "response" ? ["object", "text"] : ["text"];
+    return form === "object" ? ["object", "text"] : ["text"];
   }
   return sourcesOf(payload).some(isStringified) ? ["object", "text"] : [];
 }
 
 /** The forms that a declared type admits. */
 export function formsOfType({ file }: At, annotation: t.Node | null | undefined): RefusalForm[] {
-  if (!annotation) return ["object", "text"];
+  if (!annotation) return ANY_FORM;
   const type = textOf({ file, node: annotation }).replace(/^:\s*(?:Promise<([^]*)>$)?/, "$1");
   const members = new Set(type.split("|").map((member) => member.trim()));
-  if (members.has("any") || members.has("unknown")) return ["object", "text"];
+  if (members.has("any") || members.has("unknown")) return ANY_FORM;
+  if (members.has("ToolResultContentBlock[]")) return ["blocks"];
   const isRecord = [...members].some((member) => /^(?:object|Record<string, ?(?:unknown|any)>)$/.test(member));
   return [...(isRecord ? ["object" as const] : []), ...(members.has("string") ? ["text" as const] : [])];
 }

@@ -1,11 +1,11 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isCall, isFunction, unwrap, statementsOf } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isCall, isFunction, propertyNamed, unwrap, statementsOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
 import { declaredIn, isLog, isLoop, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
-import { payloadOf } from "../providers/index.js";
+import { payloadOf, type Payload } from "../providers/index.js";
 
 /** Adding to a list, counting, or setting a flag. */
 const BOOKKEEPING = /^[\w.]+(?:\.push\(|\+\+| \+= 1\b| = (?:true|false)\b)/;
@@ -17,8 +17,9 @@ function isCallStatement(node: t.Node): boolean {
 
 /** Whether a statement needs none of some variables, once its result's payload is replaced. */
 function standsWithout(statement: t.Node, result: At<t.ObjectExpression>, variables: string[]): boolean {
-  const replaced: t.Node[] = result.node.properties.filter(
-    (node) => node === payloadOf(result.node)?.property || textOf({ ...result, node }).startsWith("is_error"),
+  const { key, errorMark } = payloadOf(result) as Payload;
+  const replaced: t.Node[] = [key, ...Object.keys(errorMark ?? {})].flatMap(
+    (one) => propertyNamed(result.node, one) ?? [],
   );
   let stands = true;
   walk(statement, (node) => {
@@ -86,9 +87,7 @@ export function repeatedResult(
   const skipped = [at.node, ...statementsAfter(at, round)];
   const unseen = [...declaredIn(skipped), ...variables.flatMap(([name, part]) => (part === "args" ? [name] : []))];
   return results
-    .filter(
-      (one) => one.frame === frame && payloadOf(one.at.node) && skipped.some((node) => contains(node, one.at.node)),
-    )
+    .filter((one) => one.frame === frame && payloadOf(one.at) && skipped.some((node) => contains(node, one.at.node)))
     .map((result) => repeatOf(at, result.at as At<t.ObjectExpression>, round, unseen, copiesCalls))
     .find(Boolean);
 }

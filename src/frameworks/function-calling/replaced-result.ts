@@ -96,12 +96,12 @@ export function replacedResult(m: Machine, pairing: Pairing, { at }: Step, passi
       const form = formAt(nodes, formsOfVariable(here, variable));
       if (form) return { how: "assign", statement, variable, form, isRead };
     }
-    const payload = results.map((result) => isWithin(result.at, here) && payloadOf(result.at.node)).find(Boolean);
+    const payload = results.map((result) => isWithin(result.at, here) && payloadOf(result.at)).find(Boolean);
     if (payload && statement.type === "ExpressionStatement" && !payload.property.shorthand) {
       const expression = payload.property.value;
       const isWhole =
         isWorkIn(expression) && /\(/.test(textOf({ ...at, node: expression }).replace("JSON.stringify(", ""));
-      if (isWhole) return { how: "replace", expression, form: payload.key === "response" ? "object" : "text", isRead };
+      if (isWhole) return { how: "replace", expression, form: payload.form, isRead };
     }
   }
   return undefined;

@@ -82,7 +82,7 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     return guard ? [{ at: guard.at, tools: [guarded(one)] }] : [];
   });
   return {
-    ...emptySite(dispatch.provider, dispatch.at),
+    ...emptySite(dispatch.provider.id, dispatch.at),
     tools: [...tools.values()],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
     enforcement: { kind: "guard", slots, existing },

@@ -1,7 +1,7 @@
 import { placeOf } from "../../facts/json-of.js";
 import type { Capture, Invocation } from "../../interpret/machine.js";
 import type { Program } from "../../interpret/program.js";
-import { is, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
+import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import { specifierOf, type Framework, type Library, type Prefilter } from "../framework.js";
 import type { Declared } from "../own-handler/site.js";
@@ -54,23 +54,40 @@ export const readOptions = (options: ObjectValue, { name = "name", schema, handl
   handler: ownValue(options, handler),
 });
 
-/** For a call that takes an object of options: `tool({ name, schema, run })`, or `tool(run, { name, schema })`. */
+/** For a call that takes an object of options: `tool({ name, schema, run })`, or with `run` before or after it. */
 export const fromOptions =
   (keys: OptionKeys, checks?: Checks): CallReader =>
   ({ args }, program) => {
     const options = args.find((arg) => is(arg, "object"));
     if (!options) return [];
     const tool = readOptions(options, keys);
-    if (args[0] !== options) tool.handler ??= args[0];
+    tool.handler ??= args[args[0] === options ? 1 : 0];
     return [{ ...tool, ...checks?.(tool, program, options) }];
   };
+
+/** For a call that takes a list of what another takes one of: `addTools([a, b])`. */
+export const fromList =
+  (read: CallReader): CallReader =>
+  (call, program) =>
+    program
+      .itemsOf(call.at, call.args[0])
+      .flatMap(optionsOf)
+      .flatMap((item) => read({ ...call, args: [item] }, program));
+
+/** Knows a call by the keys of its options and by its file's import, as in a function that is handed a server. */
+export const byOptionsAndImport =
+  (key: string, specifier: RegExp) =>
+  ({ args: [first], at }: Invocation): boolean =>
+    (is(first, "array") ? first.items : [first]).some((options) => ownValue(options, key) !== undefined) &&
+    specifier.test(at.file.text);
 
 export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
   const { id, packages, tools = [], prefilter = [], spansPackages, recognises } = declaration;
   const callees = new Map(Object.entries(declaration.callees));
   const origin = declaration.origin ?? new RegExp(`^(?:${packages?.join("|")})\\b`);
   const readerOf = (call: Invocation): CallReader | undefined => {
-    if (recognises?.(call)) return callees.get(call.method ?? "");
+    const method = callees.get(call.method ?? "");
+    if (method && recognises?.(call)) return method;
     const path = importPathOf(call.callee);
     return origin.test(path) ? callees.get(path.slice(path.lastIndexOf(".") + 1)) : undefined;
   };

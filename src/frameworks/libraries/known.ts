@@ -28,7 +28,6 @@ export const KNOWN_LIBRARIES: Library[] = [
   },
   ...READ_LIBRARIES,
 
-  { packages: ["tmcp"], tools: ["tool", "tools", "defineTool"], servers: ["McpServer"] },
   { packages: ["mcp-lite"], tools: ["tool"], servers: ["McpServer"] },
   { packages: ["litemcp"], tools: ["addTool"], servers: ["LiteMCP"] },
   { packages: ["mcp-framework"], tools: ["MCPTool"], servers: ["MCPServer"] },
@@ -38,9 +37,6 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["@rekog/mcp-nest", "@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
   { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
   { packages: ["@effect/ai"], tools: ["Tool", "AiTool"] },
-  { packages: ["@mastra/core"], tools: ["createTool", "Tool"] },
-  { packages: ["@mastra/mcp"], servers: ["MCPServer"] },
-  { packages: ["genkit", "@genkit-ai/"], tools: ["defineTool", "dynamicTool", "tool"] },
   { packages: ["llamaindex", "@llamaindex/"], tools: ["tool", "FunctionTool"] },
   { packages: ["@google/adk"], tools: ["FunctionTool", "LongRunningFunctionTool", "BaseTool"] },
   { packages: ["@voltagent/core"], tools: ["createTool", "tool", "Tool"] },

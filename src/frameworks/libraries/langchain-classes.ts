@@ -65,6 +65,7 @@ function read(program: Program, lineage: FunctionValue[]): Declared {
     handler: member("_call"),
     self,
     validatedBy: ignored ? undefined : "LangChain",
+    replacesArguments: checks.replacesArguments,
     ignored,
     limitations: bypassesIn(lineage),
   };

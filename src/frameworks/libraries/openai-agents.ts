@@ -1,14 +1,14 @@
 import { isZodValue } from "../../facts/zod/calls.js";
 import { optionsOf, ownValue } from "../../interpret/values.js";
 import { defineLibrary, fromOptions, type Checks } from "./define.js";
-import { isOlder, isStandardSchema, versionOf } from "./schema-kinds.js";
+import { isOlder, isStandardSchema, parsedBy, versionOf } from "./schema-kinds.js";
 
 /** The first OpenAI Agents SDK that takes any Standard Schema, and not Zod alone. */
 const TAKES_STANDARD_SCHEMA = "0.16.0";
 
 const checks: Checks = ({ schema }, program, options) => {
   const isOld = isOlder(versionOf(program, "@openai/agents-core", "@openai/agents"), TAKES_STANDARD_SCHEMA);
-  if (isZodValue(schema) || (isStandardSchema(schema) && !isOld)) return { validatedBy: "the OpenAI Agents SDK" };
+  if (isZodValue(schema) || (isStandardSchema(schema) && !isOld)) return parsedBy("the OpenAI Agents SDK");
   if (isStandardSchema(schema)) {
     const advice = `Upgrade the OpenAI Agents SDK to ${TAKES_STANDARD_SCHEMA}, or give it Zod or JSON Schema.`;
     return { ignored: { advice } };

@@ -23,13 +23,15 @@ export function isPlainJsonSchema(value: Value): boolean {
   return typeof ownValue(value, "type") === "string" || is(ownValue(value, "properties"), "object");
 }
 
-/** For a library that calls a method of the schema, and so fails on JSON Schema. */
+export const parsedBy = (library: string): Partial<DeclaredTool> => ({ validatedBy: library, replacesArguments: true });
+
+/** For a library that hands the handler what the schema's own method gives, and so fails on JSON Schema. */
 export const takesNoJsonSchema =
   (library: string) =>
   ({ schema }: Pick<DeclaredTool, "schema">): Partial<DeclaredTool> =>
     isPlainJsonSchema(schema)
       ? { ignored: { advice: `Give ${library} a Zod schema. \`toolstrict convert\` writes one from JSON Schema.` } }
-      : { validatedBy: library };
+      : parsedBy(library);
 
 /** The version of the first of these packages that the project has. Undefined where nothing tells. */
 export function versionOf({ project }: Program, ...names: string[]): string | undefined {

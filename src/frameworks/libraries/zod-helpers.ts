@@ -40,15 +40,23 @@ function requestsOf(program: Program): Capture[] {
   return requestsByProgram.get(program) as Capture[];
 }
 
-/** The options of `zodFunction(…)` and its like, with whose helper that is. */
-export function zodHelperCallOf(value: Value): { options: ObjectValue; provider: Provider } | undefined {
+/** A call of `zodFunction` or its like. */
+interface HelperCall {
+  options: ObjectValue;
+  provider: Provider;
+  /** Whether the tool that it makes has a parser at all. */
+  canParse: boolean;
+}
+
+export function zodHelperCallOf(value: Value): HelperCall | undefined {
   if (!is(value, "opaque") || value.origin.op !== "call") return undefined;
   const [options] = value.origin.args;
   const path = importPathOf(value.origin.callee);
   const provider = PROVIDERS.find(
     ({ zodHelpers }) => zodHelpers?.origin.test(path) && zodHelpers.names.some((name) => path.endsWith(`.${name}`)),
   );
-  return provider && is(options, "object") ? { options, provider } : undefined;
+  const canParse = !provider?.zodHelpers?.withoutParser?.some((name) => path.endsWith(`.${name}`));
+  return provider && is(options, "object") ? { options, provider, canParse } : undefined;
 }
 
 /** Whether a request's tools come from the function around it, of whose runs only one was seen. */
@@ -85,11 +93,11 @@ export function isCheckedByLibrary(program: Program, options: ObjectValue): bool
 /** What the provider's library does not check is a definition like any other, for the program's own loop. */
 export const zodHelpers = PROVIDERS.flatMap(({ id, zodHelpers: helpers }) => {
   if (!helpers) return [];
-  const { library, origin, names, keys } = helpers;
+  const { library, origin, names, withoutParser = [], keys } = helpers;
   const read: CallReader = (call, program) =>
     is(call.args[0], "object") && !isCheckedByLibrary(program, call.args[0])
       ? []
       : fromOptions(keys, takesNoJsonSchema(library))(call, program);
-  const callees = Object.fromEntries(names.map((name) => [name, read]));
+  const callees = Object.fromEntries(names.filter((name) => !withoutParser.includes(name)).map((name) => [name, read]));
   return defineLibrary({ id, origin, callees, prefilter: names, spansPackages: true });
 });

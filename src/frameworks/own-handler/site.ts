@@ -16,6 +16,7 @@ import { excerpt, type At } from "../../syntax/parse.js";
 import { trace } from "../../interpret/trace.js";
 import { is, ownValue, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
 import { formsOfType } from "../function-calling/refusal-form.js";
+import { idleRefinementsOf } from "./refinements.js";
 
 /** A tool whose handler a library calls. */
 export interface Declared {
@@ -32,6 +33,12 @@ export interface Declared {
   limitations?: Limitation[];
   /** The library that checks the arguments first, if one does. */
   validatedBy?: string;
+  /** Whether the handler gets what that library parsed, in the place of what the caller sent. */
+  replacesArguments?: boolean;
+  /** Whether that library checks against the JSON Schema of a Zod schema, and never runs the Zod. */
+  ignoresRefinements?: boolean;
+  /** The key of the handler's first parameter that holds the arguments, where that is not all of it. */
+  argumentsKey?: string;
   /** The user's own function that the library passes the arguments through first. */
   parse?: Value;
   /** Whether the handler is given JSON text. */
@@ -48,6 +55,7 @@ const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string
 
 function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
+  const { replacesArguments, ignoresRefinements, argumentsKey } = declared;
   const name = nameOf(declared);
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
@@ -55,18 +63,28 @@ function readTool(m: Machine, declared: Declared): TracedTool {
   const call = isFollowable(handler)
     ? trace(m, { at, name }, (input) => {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
-        return callValue(m, at, handler, [args, unknown(at)], declared.self);
+        const first = argumentsKey ? m.object(at, [[argumentsKey, args]]) : args;
+        return callValue(m, at, handler, [first, unknown(at)], declared.self);
       })
     : undefined;
   const limitations = [...(limitation ? [limitation] : []), ...(declared.limitations ?? [])];
+  if (library && ignoresRefinements) limitations.push(...idleRefinementsOf(known, library));
   if (!call && !library && !declared.ignored) {
     const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
     limitations.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "skipped" });
   }
   const validation = (): TracedValidation => {
     if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
-    if (library) return { by: "library", at: schemaAt, library, validator: value, schema: known };
-    return call ? validationOf(call) : { by: "nothing" };
+    if (!library) return call ? validationOf(call) : { by: "nothing" };
+    return {
+      by: "library",
+      at: schemaAt,
+      library,
+      replacesArguments,
+      ignoresRefinements,
+      validator: value,
+      schema: known,
+    };
   };
   return {
     name,

@@ -15,15 +15,18 @@ export const anthropic: Provider = {
     types: ["tool_use"],
     path: /\.(?:content\.0|delta)$/,
     argumentsKey: /^(?:input|partial_json)$/,
-    textKey: "partial_json",
+    isText: (_path, key) => key === "partial_json",
     // A stream has a call's name and its arguments in different events.
     pathOfName: (path, key) => (key === "partial_json" ? path.replace(/delta$/, "content_block") : undefined),
   },
-  resultKeys: (node) => (hasKeys(node, "tool_use_id") ? ["content", "output"] : undefined),
+  result: ({ node }) =>
+    hasKeys(node, "tool_use_id")
+      ? { keys: ["content", "output"], form: "text", errorMark: { is_error: true } }
+      : undefined,
   zodHelpers: {
     library: "the Anthropic SDK",
     origin: /^@anthropic-ai\/sdk\b/,
-    names: ["betaZodTool"],
+    names: ["betaZodTool", "betaStandardSchemaTool"],
     keys: { schema: "inputSchema", handler: "run" },
     validatedIn: /\.toolRunner$/,
     onlySentIn: /^messages\.(?:create|stream|parse)$/,

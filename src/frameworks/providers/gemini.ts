@@ -34,5 +34,6 @@ export const gemini: Provider = {
     path: /\.(?:functionCall|functionCalls(?:\(\))?\.0)$/,
     argumentsKey: /^args$/,
   },
-  resultKeys: (node) => (hasKeys(node, "name", "id") ? ["response"] : undefined),
+  result: ({ node }) =>
+    hasKeys(node, "name", "id") && hasKeys(node, "response") ? { keys: ["response"], form: "object" } : undefined,
 };

@@ -37,16 +37,24 @@ export const openai: Provider = {
       lastName(unwrap(node.object)) === "function",
     path: /\.(?:function|function_call|output\.0)$/,
     argumentsKey: /^(?:arguments|parsed_?arguments|parsedArgs)$/i,
-    textKey: "arguments",
+    isText: (_path, key) => key === "arguments",
   },
-  resultKeys(node) {
+  result({ node }) {
     const isMessage = hasKeys(node, "tool_call_id") || /^(?:tool|function)$/.test(literalOf(node, "role") ?? "");
-    return isMessage || (hasKeys(node, "call_id") && hasKeys(node, "output")) ? ["content", "output"] : undefined;
+    const isOutput = hasKeys(node, "call_id") && hasKeys(node, "output");
+    return isMessage || isOutput ? { keys: ["content", "output"], form: "text" } : undefined;
   },
   zodHelpers: {
     library: "the OpenAI SDK",
-    origin: /^openai\/helpers\/zod\b/,
-    names: ["zodFunction", "zodResponsesFunction"],
+    origin: /^openai\/helpers\/(?:zod|standard-schema)\b/,
+    names: [
+      "zodFunction",
+      "zodResponsesFunction",
+      "zodRealtimeFunction",
+      "standardFunction",
+      "standardResponsesFunction",
+    ],
+    withoutParser: ["zodRealtimeFunction"],
     keys: { schema: "parameters", handler: "function" },
     validatedIn: /\.runTools$|^(?:completions|responses)\.(?:parse|stream)$/,
     onlySentIn: /^(?:completions|responses)\.create$/,

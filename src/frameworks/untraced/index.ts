@@ -6,7 +6,7 @@ import { excerpt } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { awaitsCaller, moduleOf } from "../../interpret/provenance.js";
 import { nodeSpecifier } from "../../syntax/specifiers.js";
-import { is, optionsOf } from "../../interpret/values.js";
+import { is, optionsOf, present, type ArrayValue, type Value } from "../../interpret/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
 import type { Library } from "../framework.js";
 import { isReadBy, KNOWN_LIBRARIES, libraryOf } from "../libraries/known.js";
@@ -46,12 +46,21 @@ function serverLimitation({ from, at }: Use): Limitation {
   );
 }
 
+/** Whether an argument is options, a name, a tool that the library made elsewhere, or a list of these. */
+function isRead(value: Value, library: Library): boolean {
+  if (is(value, "array")) return itemsIn(value).every((item) => !is(item, "array") && isRead(item, library));
+  if (is(value, "opaque")) return value.origin.op === "call" && libraryOf(moduleOf(value)) === library;
+  return is(value, "object") || typeof value === "string";
+}
+
+const itemsIn = ({ items }: ArrayValue): Value[] => items.map(present).flatMap(optionsOf);
+
 /** Calls of a library that we read, whose options are unknown as a whole, so that its adapter made no tool of them. */
 function unreadCalls(m: Machine, uses: Use[]): Limitation[] {
   return uses.flatMap((use) => {
     const occasions = isCall(use.at.node) ? (m.captures.get(use.at.node) ?? []) : [];
     const given = occasions.map(({ call }) => (call?.args ?? []).flatMap(optionsOf));
-    const unread = given.filter((args) => !args.some((arg) => is(arg, "object") || typeof arg === "string"));
+    const unread = given.filter((args) => !args.some((arg) => isRead(arg, use.library)));
     return unread.length > 0
       ? [{ ...toolLimitation(use), awaitsCaller: unread.every((args) => args.some(awaitsCaller)) }]
       : [];

@@ -1,4 +1,5 @@
 import { zodMajorAt } from "../../../facts/zod/calls.js";
+import type { Tool } from "../../../model/site.js";
 import type { ZodCall, ZodSource } from "../../../model/zod.js";
 import { scopeOf } from "../../../syntax/scope.js";
 import { quoted } from "../../../syntax/style.js";
@@ -223,5 +224,8 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   if (patterns !== undefined || maxLength !== undefined)
     parts.push(constrain(uses, use, (patterns ?? []) as unknown as NamedPattern[], maxLength));
   const whole = joinAmendments(parts);
+  const isIdle = ({ validation }: Tool): boolean => validation.by === "library" && !!validation.ignoresRefinements;
+  if (whole.edits?.some(({ text }) => /[rR]efine\(/.test(text)) && uses.toolsNamed(source.owner).some(isIdle))
+    return { reason: "it takes a refinement, and this library runs none" };
   return whole.edits?.length === 0 ? { reason: "no part of the Zod can take the change" } : whole;
 }

@@ -4,7 +4,7 @@ import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../../
 import { ancestorsOf, isCall, propertyNamed } from "../../../syntax/ast.js";
 import { textOf, type At } from "../../../syntax/parse.js";
 import type { DeclaredTool } from "../define.js";
-import { isOlder, isPlainJsonSchema, isStandardSchema, versionOf } from "../schema-kinds.js";
+import { isOlder, isPlainJsonSchema, isStandardSchema, parsedBy, versionOf } from "../schema-kinds.js";
 
 export const SCHEMA_KEYS = ["inputSchema", "parameters"];
 const WRAPPER = /^(?:ai|@ai-sdk\/[\w-]+)\.(jsonSchema|zodSchema)\(\)$/;
@@ -53,5 +53,5 @@ export function checksOf(program: Program, declared: DeclaredTool): Partial<Decl
   if (isPlainJsonSchema(schema)) return { ignored: { advice: "Wrap it in the AI SDK's `jsonSchema(…)`." } };
   const validator = wrapperOf(schema) ? inner : schema;
   const isKnown = validator === undefined || isSchema(schema) || isStandardSchema(validator);
-  return { schema: validator, validatedBy: isKnown || !handler ? "the AI SDK" : undefined };
+  return { schema: validator, ...((isKnown || !handler) && parsedBy("the AI SDK")) };
 }
