@@ -3,7 +3,7 @@ import { JsonFileError, decodeJsonBytes, parseJson, readJsonFile } from "../conf
 import { brief } from "../report/safe-text.js";
 import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { SchemaLimitError } from "../schema/limits.js";
-import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../schema/schema-to-zod.js";
+import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../generated/schema-to-zod.js";
 import type { Draft, Json, JsonObject } from "../schema/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Terminal, print, writeOutputFile } from "./streams.js";

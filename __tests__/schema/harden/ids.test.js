@@ -32,7 +32,7 @@ const NEVER = [
   "a\u0085",
   "a\u2028/../b",
 ];
-const HOSTILE = ["a b", "a'", 'a"', "a;b", "a?b", "a#b", "a&b", "`a`", "$(a)", "<a>", ""];
+const HOSTILE = ["a b", "a'", 'a"', "1'; DROP TABLE t", "a?b", "a#b", "a&b", "`a`", "$(a)", "<a>", ""];
 
 function acceptor(evidence) {
   const { pattern, maxLength } = idRuleFor({ name: "id", optional: false, ...evidence });
@@ -55,7 +55,10 @@ test("an ID takes every real form and nothing hostile", () => {
 test.each([
   [{ description: "ID or name of the table" }, "Bob's table; Q1?", "a\tb"],
   [{ description: "The page's ID or URL" }, "https://example.com/a?b=1#c", "https://example.com/..?a"],
-  [{ description: "Comma-separated IDs" }, "a, b", "a;b"],
+  [{}, "I7:21;3:9", "a b"],
+  [{ isInterpolated: true }, "7:21", "7;21"],
+  [{ description: "Comma-separated IDs" }, "a, b;c", "a?b"],
+  [{ description: "Comma-separated IDs", isInterpolated: true }, "a, b", "a;b"],
   [{ name: "calendarId" }, "en#holiday@example.com", "a'b"],
   [{ description: "Shelf ID, e.g. 'Aisle 4'" }, "Aisle 5", "a'b"],
   [{ examples: [["<a@example.com>"]] }, "<b@example.com>", "a?b"],
