@@ -1,6 +1,7 @@
 import type { Pointer } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import type { Enforcement } from "./enforcement.js";
+import type { Server } from "./server.js";
 import type { ToolSchema } from "./tool-schema.js";
 import type { Usage } from "./usage.js";
 import type { PackageZod } from "./zod.js";
@@ -12,6 +13,8 @@ export interface Remark {
   advice?: string;
   /** The argument concerned, such as `filter.owner_id`. */
   field?: string;
+  /** Set where a guard at the connection does not make up for it, as for a damaged module. */
+  isBeyondGuard?: boolean;
 }
 
 /** Something that could not be worked out, with the expression that stopped it. */
@@ -106,6 +109,8 @@ export interface Tool {
   validation: Validation;
   /** A mistake in how the schema is handed to its library, such as a misnamed key. */
   misuse?: Remark;
+  /** Whether it is also served under a name that is not listed. */
+  hasOtherNames?: boolean;
   limitations: Limitation[];
 }
 
@@ -139,6 +144,10 @@ export interface Site<T extends Tool = Tool> {
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
   rawShapes?: { tools: Tool[]; obstacle?: string };
   enforcement: Enforcement;
+  /** The MCP servers that its calls may come through, where they are in sight. */
+  servers?: Server[];
+  /** Whether a condition keeps some of its tools out of the list. */
+  hidesTools?: boolean;
 }
 
 /** All that was found in a package. */

@@ -1,7 +1,8 @@
+import { keepFormatted } from "../fix/format/keep-formatted.js";
 import type { FixSession } from "../fix/session.js";
 import { supplyHelpers } from "../fix/support/supply.js";
 
-/** Makes a pass's changes in memory, gives the changed files their helpers, and tells which files now differ. */
+/** Makes a pass's changes in memory, gives the changed files their helpers and layout, and tells which now differ. */
 export async function applyPass(session: FixSession): Promise<string[]> {
   const { project, newModules, unsupplied } = session;
   const earlier = new Map(project.changed);
@@ -10,5 +11,8 @@ export async function applyPass(session: FixSession): Promise<string[]> {
   const before = new Map(paths.map((path) => [path, newModules.has(path) ? undefined : project.peek(path)]));
   for (const [file, text] of texts) project.change(file, text);
   await supplyHelpers(session, before);
+  for (const [path, file] of before) {
+    if (file && file.text !== project.text(path)) project.change(path, await keepFormatted(file, project.text(path)));
+  }
   return [...project.changed].flatMap(([file, text]) => (text === earlier.get(file) ? [] : [file]));
 }

@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
+import { GUARD_DEPENDENCY } from "../generated/connection/stamp.js";
 import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import { FixSession } from "../fix/session.js";
 import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
+import { planDependency } from "../workspace/add-dependency.js";
 import { planPublishedFile, planZodDependency, zodTargetOf } from "../workspace/zod.js";
-import { analyse, prefilter } from "./analyse.js";
+import { analyse, prefilter, type Analysis } from "./analyse.js";
 import { applyPass } from "./apply-pass.js";
+import { keyOfServer, type Choice } from "./connection/choose.js";
 import { listGrowthOf } from "./list-growth.js";
 import { planPass } from "./pass.js";
 
@@ -39,14 +42,22 @@ function fixedFindings(before: Audit, after: Audit): Finding[] {
 
 function planManifest(project: Project, sessions: FixSession[]): string | undefined {
   const { pkg } = project;
-  const needsZod = sessions.some((session) => session.needsZod);
-  const { changes = [], install = undefined } = needsZod ? planZodDependency(pkg, (file) => project.text(file)) : {};
-  for (const { file, after } of changes) project.change(file, after);
+  const read = (file: string): string => project.text(file);
+  const plans = [
+    sessions.some(({ needsZod }) => needsZod) && (() => planZodDependency(pkg, read)),
+    sessions.some(({ needsValidator }) => needsValidator) && (() => planDependency(pkg, read, GUARD_DEPENDENCY)),
+  ].filter((plan) => plan !== false);
+  const commands = new Set<string>();
+  for (const plan of plans) {
+    const { changes, install } = plan();
+    for (const { file, after } of changes) project.change(file, after);
+    if (install) commands.add(install);
+  }
   for (const [module, importer] of sessions.flatMap((session) => [...session.newModules])) {
     if (pkg.manifest)
       project.change(pkg.manifest, planPublishedFile(pkg, project.text(pkg.manifest), importer, module));
   }
-  return install;
+  return [...commands].join(" && ") || undefined;
 }
 
 function changesOf(project: Project, sessions: FixSession[]): FileChange[] {
@@ -60,19 +71,29 @@ function abandoned(before: Audit, errors: FileError[]): PackagePlan {
   return { before, after: { ...before, errors: [...before.errors, ...errors] }, fixed: [], changes: [], review: [] };
 }
 
+/** The servers that are to be guarded at their connection, by what outlasts an edit. */
+function guardedIn({ choices }: Analysis): Map<string, Choice> {
+  const servers = [...choices.keys()];
+  const guarded = [...choices].filter(([, { enforce }]) => enforce === "connection");
+  return new Map(guarded.map(([server, choice]) => [keyOfServer(server, servers), choice]));
+}
+
 /**
  * Fixes a package in memory, pass by pass, until a fresh analysis finds nothing more to do.
- * `given` holds texts that stand in for what is on disk.
+ * `given` holds texts that stand in for what is on disk. `settled` is what an earlier try found out about the servers.
  */
 export async function planPackage(
   pkg: Package,
   settings: FixSettings,
-  { given = new Map(), ...loading }: Loading & { given?: ReadonlyMap<string, string> } = {},
+  options: Loading & { given?: ReadonlyMap<string, string> } = {},
+  settled: ReadonlyMap<string, Choice> = new Map(),
 ): Promise<PackagePlan> {
+  const { given = new Map(), ...loading } = options;
   const project = new Project(pkg, loading);
   for (const [file, text] of given) if (text !== project.text(file)) project.change(file, text);
   const list = prefilter(project);
-  let analysis = analyse(project, list, settings.config);
+  let analysis = analyse(project, list, settings, settled);
+  const guarded = new Map([...settled, ...guardedIn(analysis)]);
   const { audit: before, sites: firstSites } = analysis;
   const sessions: FixSession[] = [];
   const owed = new Set<string>();
@@ -97,7 +118,10 @@ export async function planPackage(
       ]);
     }
     sessions.push(session);
-    analysis = analyse(project, list, settings.config);
+    analysis = analyse(project, list, settings, guarded);
+    // Some limits of the source show only once it is edited. The guard then makes those edits needless.
+    const late = [...guardedIn(analysis)].filter(([key]) => !guarded.has(key));
+    if (late.length > 0) return planPackage(pkg, settings, options, new Map([...guarded, ...late]));
   }
 
   const install = settings.inline ? undefined : planManifest(project, sessions);
