@@ -21,6 +21,7 @@ export const RULE_IDS = [
   "unlisted-tool",
   "unused-suppression",
   "ignored-switch",
+  "unportable-schema",
 ] as const;
 
 export type RuleId = (typeof RULE_IDS)[number];

@@ -80,6 +80,8 @@ export interface ZodSource {
   /** The tool's name. */
   owner: string;
   at: At;
+  /** The version of the package's Zod, where something tells. */
+  version?: string;
   /** By the `pathKey` of their pointers, parents first. */
   nodes: Map<string, ZodNode>;
 }

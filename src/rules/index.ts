@@ -16,6 +16,7 @@ import { uncheckedDiscriminant } from "./unchecked-discriminant.js";
 import { uncheckedPath } from "./unchecked-path.js";
 import { undeclaredParameter } from "./undeclared-parameter.js";
 import { unlistedTool } from "./unlisted-tool.js";
+import { unportableSchema } from "./unportable-schema.js";
 import { unresolvedTool } from "./unresolved-tool.js";
 import { unsafeMerge } from "./unsafe-merge.js";
 import { unusedParameter } from "./unused-parameter.js";
@@ -43,6 +44,7 @@ export const ALL_RULES: readonly Rule[] = [
   undeclaredParameter,
   overclaimingDescription,
   rawRecipient,
+  unportableSchema,
   // What could not be done
   unresolvedTool,
   unlistedTool,

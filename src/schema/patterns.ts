@@ -22,7 +22,7 @@ function compileLoosely(pattern: string): RegExp | undefined {
   return isForeign ? undefined : tryRegExp(pattern, "");
 }
 
-function tryRegExp(source: string, flags: string): RegExp | undefined {
+export function tryRegExp(source: string, flags: string): RegExp | undefined {
   try {
     return new RegExp(source, flags);
   } catch {

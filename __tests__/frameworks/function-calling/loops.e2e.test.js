@@ -75,6 +75,14 @@ test("Anthropic is told that a refusal is an error", async () => {
   expect(offer.tools[0].input_schema.additionalProperties).toBe(false);
 });
 
+test.each([
+  ["bedrock-loop", { status: "error", content: [{ text: expect.stringContaining("noteId") }] }],
+  ["interactions-loop", { is_error: true, result: expect.stringContaining("noteId") }],
+])("%s marks a refusal as an error, in its API's shape", async (agent, refusal) => {
+  const { after } = await beforeAndAfter(agent);
+  expect((await (await playerFor(agent))(after.run, "open_note", "{}")).result).toMatchObject(refusal);
+});
+
 test("Gemini's `parameters` gets no `additionalProperties`, and its own keywords are enforced", async () => {
   const { app, after } = await beforeAndAfter("gemini-chat");
   const play = await startModel("gemini");

@@ -39,6 +39,24 @@ const APIS = {
     done: { candidates: [{ content: { role: "model", parts: [{ text: "done" }] } }] },
     result: ({ contents }) => contents.at(-1).parts.find((one) => one.functionResponse?.id === "c1").functionResponse,
   },
+  interactions: {
+    call: (name, text) => ({
+      id: "i1",
+      steps: [{ type: "function_call", id: "c1", name, arguments: JSON.parse(text) }],
+    }),
+    done: { id: "i2", steps: [] },
+    result: ({ input }) => input.find((one) => one.type === "function_result" && one.call_id === "c1"),
+  },
+  bedrock: {
+    call: (name, text) => ({
+      stopReason: "tool_use",
+      output: {
+        message: { role: "assistant", content: [{ toolUse: { toolUseId: "c1", name, input: JSON.parse(text) } }] },
+      },
+    }),
+    done: { stopReason: "end_turn", output: { message: { role: "assistant", content: [{ text: "done" }] } } },
+    result: ({ messages }) => messages.at(-1).content.find((one) => one.toolResult?.toolUseId === "c1").toolResult,
+  },
 };
 
 function stream(response, name, text) {

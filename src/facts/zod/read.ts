@@ -24,7 +24,8 @@ export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit
   const writer = new JsonWriter(types);
   const json = writer.write(slot, [], false, root);
   if (root.kind === "unread") json.additionalProperties = true;
-  const source: ZodSource = { kind: "zod", owner, at, nodes: writer.nodes };
+  const version = m.project.pkg.dependency("zod")?.version;
+  const source: ZodSource = { kind: "zod", owner, at, version, nodes: writer.nodes };
   sources.push(source);
   return { json, language: "zod", problems: [], limitations: [], source };
 }

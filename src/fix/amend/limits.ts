@@ -1,23 +1,14 @@
+import { isAnthropicStrict } from "../../facts/strict-tools.js";
 import type { SchemaChange } from "../../model/issue.js";
 import type { Config } from "../../model/settings.js";
 import type { Tool } from "../../model/site.js";
 import type { ToolSchema } from "../../model/tool-schema.js";
 import { LONGEST_ADVERTISED_STRING } from "../../schema/portable.js";
-import { ancestorsOf, propertyNamed } from "../../syntax/ast.js";
 
 export const NOT_ADVERTISED = "the config's `advertise: false` keeps what clients are told as it is";
 
 /** What Zod can be given without a change to what it advertises. */
 const UNSEEN_IN_ZOD = new Set(["x-patterns", "x-safe-keys", "x-max-length"]);
-
-/** Anthropic refuses a request with a strict tool that has a `maxLength`. */
-function isAnthropicStrict({ at }: Tool): boolean {
-  const definition = [...ancestorsOf(at), at.node].findLast((node) => node.type === "ObjectExpression");
-  const strict = definition && propertyNamed(definition, "strict");
-  const isStrict =
-    strict?.type === "ObjectProperty" && !(strict.value.type === "BooleanLiteral" && !strict.value.value);
-  return isStrict && /anthropic|input_schema/i.test(at.file.text);
-}
 
 /** A change as every client can take it, or else why there is none. In Zod, `x-max-length` is a limit that they do not see. */
 export function withinLimits(

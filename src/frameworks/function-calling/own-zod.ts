@@ -49,7 +49,7 @@ function sharedExpression({ handled, dispatch }: Pairing, placement: Placement):
   if (placement.at.file.language !== "ts" || placement.name === undefined) return codes?.[0];
   // TypeScript forgets in a callback that `part.functionCall` is there, and Gemini's names may be undefined.
   const compiles = (code: Code): boolean =>
-    code.includes(".find(") ? NEEDS_NO_NARROWING.test(placement.name ?? "") : dispatch.provider !== "gemini";
+    code.includes(".find(") ? NEEDS_NO_NARROWING.test(placement.name ?? "") : dispatch.provider.id !== "gemini";
   return codes?.find(compiles);
 }
 

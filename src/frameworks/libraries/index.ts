@@ -7,7 +7,7 @@ import { langchainClasses } from "./langchain-classes.js";
 import { langchain } from "./langchain.js";
 import { mastra } from "./mastra.js";
 import { openaiAgents } from "./openai-agents.js";
-import { openaiRunner } from "./openai-runner.js";
+import { openaiResponsesRunner, openaiRunner } from "./openai-runner.js";
 import { frameworkOf } from "./sites.js";
 import { tmcp } from "./tmcp.js";
 import { VERCEL_LIBRARY, vercelAi } from "./vercel-ai/index.js";
@@ -22,6 +22,7 @@ const READERS = [
   langchain,
   mastra,
   openaiAgents,
+  openaiResponsesRunner,
   openaiRunner,
   tmcp,
   ...zodHelpers,

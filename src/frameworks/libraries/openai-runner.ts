@@ -37,3 +37,18 @@ export const openaiRunner: ToolReader = {
     ["function", "parameters"].every((key) => propertyNamed(node, key)),
   read,
 };
+
+/** A function of OpenAI's `ResponsesToolRunner`: `{ tool, execute }`, whose arguments nothing checks. */
+export const openaiResponsesRunner: ToolReader = {
+  id: "openai",
+  prefilter: ["responses-tool-runner"],
+  watches: (node, file) =>
+    node.type === "ObjectExpression" &&
+    ["tool", "execute"].every((key) => propertyNamed(node, key)) &&
+    file.text.includes("responses-tool-runner"),
+  read({ value, call }) {
+    const [tool, handler] = [ownValue(value, "tool"), ownValue(value, "execute")];
+    if (call || !is(tool, "object") || ownValue(tool, "type") !== "function" || handler === undefined) return [];
+    return [{ ...readOptions(tool, { schema: "parameters", handler: "" }), handler, onThrow: "ends-run" }];
+  },
+};

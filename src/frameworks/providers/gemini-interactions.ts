@@ -6,7 +6,7 @@ export const geminiInteractions: Provider = {
   prefilter: ["function_result"],
   request: { lists: [], wrappers: [], choices: [] },
   takesDefinitionsOf: "openai",
-  call: { members: [], types: ["function_call"], path: /\.steps\.0$/, argumentsKey: /^arguments$/ },
+  call: { members: [], types: ["function_call"], path: /\.(?:steps|outputs)\.0$/, argumentsKey: /^arguments$/ },
   result: ({ node }) =>
     literalOf(node, "type") === "function_result"
       ? { keys: ["result"], form: "text", errorMark: { is_error: true } }

@@ -1,0 +1,127 @@
+// Libraries that are too heavy to install here. What each does with a schema was read from its source.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { check, fix } from "../../../src/index.js";
+import { createProject } from "../../support/project.js";
+
+const ZOD = "z.object({ host: z.string() })";
+const JSON_SCHEMA = `{ type: "object", properties: { host: { type: "string" } }, required: ["host"] }`;
+const RUN = "async ({ host }) => execSync(`ping ${host}`)";
+const HEAD = `import { execSync } from "node:child_process";\nimport { z } from "zod";\n`;
+
+const projectWith = (library, version, files) =>
+  createProject(files, { dependencies: { zod: "zod" }, manifest: { dependencies: { [library]: version, zod: "^4" } } });
+const statuses = ({ tools }) => tools.map(({ name, status }) => `${name} ${status}`);
+const fieldsOf = ({ findings }, rule) => findings.filter((one) => one.rule === rule).map(({ field }) => field);
+
+test.each([
+  [
+    "fastmcp",
+    "4.20.0",
+    "enforced",
+    `import { FastMCP } from "fastmcp";
+const tools = [{ name: "ping", parameters: ${ZOD}, execute: ${RUN} }];
+new FastMCP({}).addTools(tools);`,
+  ],
+  [
+    "fastmcp",
+    "4.20.0",
+    "enforced",
+    `import { FastMCP, jsonSchemaAdapter } from "fastmcp";
+new FastMCP({}).addTool({ name: "ping", parameters: jsonSchemaAdapter(${JSON_SCHEMA}), execute: ${RUN} });`,
+  ],
+  [
+    "@mastra/core",
+    "0.24.0",
+    "enforced",
+    `import { createTool } from "@mastra/core/tools";
+createTool({ id: "ping", inputSchema: ${ZOD}, execute: async ({ context }) => execSync("ping " + context.host) });`,
+  ],
+  [
+    "@mastra/core",
+    "1.85.0",
+    "enforced",
+    `import { createTool } from "@mastra/core/tools";
+createTool({ id: "ping", inputSchema: ${JSON_SCHEMA}, execute: ${RUN} });`,
+  ],
+  [
+    "genkit",
+    "1.42.0",
+    "enforced",
+    `import { genkit } from "genkit";
+genkit({}).defineTool({ name: "ping", inputSchema: ${ZOD} }, ${RUN});`,
+  ],
+  [
+    "tmcp",
+    "1.20.0",
+    "enforced",
+    `import { McpServer } from "tmcp";
+new McpServer({}).tool({ name: "ping", schema: ${ZOD} }, ${RUN});`,
+  ],
+  [
+    "tmcp",
+    "1.20.0",
+    "enforced",
+    `import { McpServer } from "tmcp";
+import { defineTool } from "tmcp/tool";
+new McpServer({}).tools([defineTool({ name: "ping", schema: ${ZOD} }, ${RUN})]);`,
+  ],
+  [
+    "openai",
+    "7.82.0",
+    "enforced",
+    `import { standardResponsesFunction } from "openai/helpers/standard-schema";
+import { runnerFunction } from "openai/helpers/responses-tool-runner";
+export const ping = runnerFunction(standardResponsesFunction({ name: "ping", parameters: ${ZOD}, function: ${RUN} }));`,
+  ],
+  [
+    "openai",
+    "7.82.0",
+    "unenforced",
+    `import { ResponsesToolRunner } from "openai/helpers/responses-tool-runner";
+const ping = { tool: { type: "function", name: "ping", parameters: ${JSON_SCHEMA} }, execute: ${RUN} };
+export const runner = (client) => new ResponsesToolRunner({ client, functions: [ping] });`,
+  ],
+  [
+    "@anthropic-ai/sdk",
+    "1.25.0",
+    "enforced",
+    `import { betaStandardSchemaTool } from "@anthropic-ai/sdk/helpers/beta/standard-schema";
+export const ping = betaStandardSchemaTool({ name: "ping", inputSchema: ${ZOD}, run: ${RUN} });`,
+  ],
+])("a tool of %s %s is %s, and is traced into its handler (%#)", async (library, version, status, source) => {
+  const report = await check({ cwd: projectWith(library, version, { "app.js": HEAD + source }).root });
+  expect(statuses(report)).toEqual([`ping ${status}`]);
+  expect(fieldsOf(report, "interpolated-input")).toEqual(["host"]);
+  expect(fieldsOf(report, "unresolved-tool")).toEqual([]);
+});
+
+test("a refinement is reported under Genkit, which never runs it", async () => {
+  const { root } = projectWith("genkit", "1.42.0", {
+    "ai.js": `import { genkit } from "genkit";\nexport const ai = genkit({});`,
+    "app.js": `${HEAD}import { ai } from "./ai.js";
+ai.defineTool({ name: "ping", inputSchema: z.object({ host: z.string().refine((host) => host !== "me") }) }, ${RUN});`,
+  });
+  expect((await check({ cwd: root })).findings).toContainEqual(
+    expect.objectContaining({ field: "host", message: expect.stringContaining("never runs") }),
+  );
+});
+
+test("a loop over the calls of LangChain's `bindTools` answers a bad call, and runs a good one", async () => {
+  const { root } = projectWith("@langchain/core", "1.5.0", {
+    "app.js": `export async function run(model) {
+  const reply = await model.bindTools([{ name: "ping", schema: ${JSON_SCHEMA} }]).invoke("Go");
+  const messages = [];
+  for (const call of reply.tool_calls) {
+    if (call.name === "ping") messages.push({ role: "tool", tool_call_id: call.id, content: "pong " + call.args.host });
+  }
+  return messages;
+}`,
+  });
+  expect(statuses(await check({ cwd: root }))).toEqual(["ping unenforced"]);
+  expect(statuses(await fix({ cwd: root }))).toEqual(["ping enforced"]);
+  const { run } = await import(join(root, "app.js"));
+  const tool_calls = [7, "a"].map((host) => ({ id: "c", name: "ping", args: { host } }));
+  const messages = await run({ bindTools: () => ({ invoke: async () => ({ tool_calls }) }) });
+  expect(messages.map(({ content }) => content)).toEqual([expect.stringMatching(/^Invalid.*host/), "pong a"]);
+});
