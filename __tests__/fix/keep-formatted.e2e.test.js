@@ -17,7 +17,7 @@ async function projectFormattedWith(options, files, manifest = {}, body = TOOLS)
 
 async function expectFormatted(project, options) {
   const text = project.read("server.js");
-  expect(text).toContain(".strict()");
+  expect(text).toContain("const Move = z.strictObject({");
   expect(text).toBe(await formatted(text, options));
 }
 
@@ -42,6 +42,17 @@ test.each([
     { "style.json": JSON.stringify(NARROW) },
     { scripts: { format: "prettier --write . --config ./style.json" } },
   ],
+  ["the defaults of Biome", { useTabs: true }, { "biome.json": "{}" }, {}],
+  [
+    "a config of Biome",
+    { singleQuote: true, semi: false, tabWidth: 4, printWidth: 70 },
+    {
+      "biome.jsonc": `{ // Ours.
+        "formatter": { "indentStyle": "space", "indentWidth": 4, "lineWidth": 120 },
+        "javascript": { "formatter": { "lineWidth": 70, "quoteStyle": "single", "semicolons": "asNeeded" } } }`,
+    },
+    {},
+  ],
   ["CRLF", { endOfLine: "crlf" }, { ".prettierrc": '{ "endOfLine": "crlf" }' }, {}],
 ])("edits are laid out with %s", async (_, options, files, manifest) => {
   const project = await projectFormattedWith(options, files, manifest);
@@ -61,12 +72,17 @@ test("a line that did not pass stays as it is, while the edits are laid out", as
 
 test.each([
   ["has no prettier", {}],
-  ["has a config that does not load", { ".prettierrc.json": "{" }],
+  ["has turned Biome's formatter off", { "biome.json": '{ "formatter": { "enabled": false } }' }],
 ])("lines are not wrapped in a project that %s", async (_, files) => {
   const project = await projectFormattedWith({}, files);
   await fixed(project);
   expect(project.read("server.js")).toContain("const Move = z.object({\n");
   expect(project.read("server.js")).toContain("}).strict();\n");
+});
+
+test("a config that does not load is passed over", async () => {
+  const project = await projectFormattedWith({}, { ".prettierrc.json": "{" });
+  expect((await fixed(project)).findings).toEqual([]);
 });
 
 test("a suppression comment keeps its hold on a line that prettier would break", async () => {

@@ -18,6 +18,7 @@ const TESTS = [
   "__mocks__/server.js",
   "e2e/server.js",
   "src/a.spec.mjs",
+  "src/a.spec.unit.js",
   "src/a.test.ts",
   "src/fixtures/server.js",
   "test/helpers/server.js",

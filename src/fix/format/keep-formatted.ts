@@ -2,7 +2,7 @@ import type { Options } from "prettier";
 import type { SourceFile } from "../../syntax/parse.js";
 import { styleOf } from "../text/style.js";
 import { runPrettier, syntaxOf } from "./format.js";
-import { configuredLayout, usesPrettier } from "./layout.js";
+import { configuredLayout, hasFormatter } from "./layout.js";
 
 /** A comment that holds for one line, with its own line and the next. */
 const LINE_DIRECTIVE = /^.*(?:toolstrict-ignore |@ts-expect-error|@ts-ignore).*\s*.*/gm;
@@ -35,11 +35,11 @@ async function layOutEdits(before: SourceFile, after: string): Promise<string | 
 }
 
 /**
- * Lays out the edits to a file as the project's prettier would, so that a file which passed it still does.
- * Lines that did not pass stay as they are: the project's version of prettier may want them so.
+ * Lays out the edits to a file as the project's formatter would, so that a file which passed it still does.
+ * Lines that did not pass stay as they are: the project's own formatter may want them so.
  */
 export async function keepFormatted(before: SourceFile, after: string): Promise<string> {
-  if (before.language === "json" || !usesPrettier(before.path)) return after;
+  if (before.language === "json" || !hasFormatter(before.path)) return after;
   // With a config that does not load, or syntax that prettier lacks, the edits are right as they stand.
   const formatted = await layOutEdits(before, after).catch(() => undefined);
   return formatted !== undefined && directivesIn(formatted) === directivesIn(after) ? formatted : after;

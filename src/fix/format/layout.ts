@@ -5,6 +5,7 @@ import { perRun } from "../../workspace/cache.js";
 import { dependencyOf } from "../../workspace/dependency.js";
 import { keysAt, manifestIn, specOf, stringAt, type Manifest } from "../../workspace/manifest.js";
 import type { Style } from "../../syntax/style.js";
+import { biomeLayout } from "./biome.js";
 
 /** What is taken from a user's config. Plugins, pragmas and ranges are for whole files of their own, not for our fragments. */
 const LAYOUT_OPTIONS = new Set([
@@ -34,6 +35,8 @@ interface Setup {
   config?: string;
   /** The version of prettier that a package.json asks for. */
   version?: string;
+  /** The nearest Biome config's layout, where Biome formats the code. */
+  biome?: Options;
   hasEditorConfig: boolean;
 }
 
@@ -50,16 +53,18 @@ const setupOf = perRun((folder): Setup => {
   const own = manifest?.data.prettier
     ? "package.json"
     : (names.find((name) => CONFIG_NAME.test(name)) ?? configInScripts(manifest));
+  const biomeConfig = names.find((name) => /^biome\.jsonc?$/.test(name));
   return {
     config: own === undefined ? above.config : join(folder, own),
     version: specOf(manifest, "prettier") ? dependencyOf(folder, "prettier")?.version : above.version,
+    biome: biomeConfig ? biomeLayout(join(folder, biomeConfig), above.biome) : above.biome,
     hasEditorConfig: above.hasEditorConfig || names.includes(".editorconfig"),
   };
 });
 
-export function usesPrettier(file: string): boolean {
-  const { config, version } = setupOf(dirname(file));
-  return (config ?? version) !== undefined;
+export function hasFormatter(file: string): boolean {
+  const { config, version, biome } = setupOf(dirname(file));
+  return (config ?? version ?? biome) !== undefined;
 }
 
 /** Where the defaults of the project's prettier differ from those of ours. */
@@ -83,7 +88,8 @@ function namesIn(folder: string): string[] {
 
 /** The prettier options for `file`. Rejects where its config is broken. */
 export async function configuredLayout(file: string, style: Style): Promise<Options> {
-  const { config, version, hasEditorConfig } = setupOf(dirname(file));
+  const { config, version, biome, hasEditorConfig } = setupOf(dirname(file));
+  if (biome && !config) return biome;
   // What a prettier config leaves out is prettier's default. An .editorconfig alone says nothing of quotes or semicolons.
   const base = config || (version && looksLikeDefaults(style)) ? defaultsOf(version) : layoutOf(style);
   if (!config && !hasEditorConfig) return base;

@@ -1,6 +1,6 @@
 import type { Amendment } from "../../model/amendment.js";
 import type { TextEdit } from "../../model/change.js";
-import type { RegisterCall, StrictForm } from "../../model/register-call.js";
+import type { StrictForm } from "../../model/register-call.js";
 import type { ToolSchema } from "../../model/tool-schema.js";
 import type { JsonObject, Pointer } from "../../schema/types.js";
 import { statementOf } from "../../syntax/ast.js";
@@ -11,6 +11,7 @@ import { indentAt } from "../../syntax/style.js";
 import { perObject } from "../../workspace/cache.js";
 import { insertAt, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
+import { strictObjectAround } from "../text/strict-object.js";
 import { styleOf } from "../text/style.js";
 import { assignSchema, gapBefore, lineStartsIn, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
 
@@ -29,13 +30,13 @@ function outdented(at: At, indent: string): string {
 }
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
-function hoist(call: RegisterCall, toolName: string | undefined, z: string): TextEdit[] {
+function hoist({ call, zod, object }: StrictForm, toolName: string | undefined): TextEdit[] {
   const { file } = call.at;
   const statement = statementOf(call.at);
   const name = claimName(takenIn(file), toolName === undefined ? "toolSchema" : schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
-  const declaration = `const ${name} = ${z}.object(${outdented(call.schema.at, indent)}).strict()`;
+  const declaration = `const ${name} = ${object ?? strictObjectAround(file, zod.name).join(outdented(call.schema.at, indent))}`;
   const start = startWithComments(statement);
   const text = startsLine(statement)
     ? `${start === lineStart(file.text, start) ? indent : ""}${declaration}${semicolons ? ";" : ""}${eol}${eol}`
@@ -48,9 +49,10 @@ function hoist(call: RegisterCall, toolName: string | undefined, z: string): Tex
 }
 
 /** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
-function changeCall({ call, zod, object, change }: StrictForm): TextEdit[] {
-  const [open, close] = [`${zod.name}.object(`, ").strict()"];
-  if (change.how === "hoist") return hoist(call, change.toolName, zod.name);
+function changeCall(form: StrictForm): TextEdit[] {
+  const { call, zod, object, change } = form;
+  const [open, close] = strictObjectAround(call.at.file, zod.name);
+  if (change.how === "hoist") return hoist(form, change.toolName);
   if (change.how === "assign") return assignSchema(call, object ?? open + change.shape + close);
   const { schema } = call;
   if (object) return toConfigStyle(call, [replaceSchema(schema, object)]);

@@ -18,13 +18,9 @@ function isPlainObject(value: Value): boolean {
 }
 
 /** For a call that is given `Input.shape`: `Input.strict()`, or `Input` where that is strict already. */
-export function strictObjectOf(
-  registrations: Registration[],
-  { at, kind, reference }: SchemaArgument,
-): Code | undefined {
+export function strictObjectOf(registrations: Registration[], { at, kind }: SchemaArgument): Code | undefined {
   const { file, node } = at;
-  if (kind !== "value" || !reference || node.type !== "MemberExpression" || lastName(node) !== "shape")
-    return undefined;
+  if (kind !== "value" || node.type !== "MemberExpression" || lastName(node) !== "shape") return undefined;
   // A cast may be to a type that has only `shape`.
   if (unwrap(node.object) !== node.object) return undefined;
   const owners = registrations.flatMap(({ schema }) => optionsOf(schema)).map((shape) => memberOf(shape)[0]);

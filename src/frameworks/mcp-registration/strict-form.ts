@@ -55,6 +55,6 @@ export function strictFormOf(m: Machine, registrations: [Registration, ...Regist
   }
   const toolName = registrations.length === 1 ? nameOf(registration) : undefined;
   return canHoist(call.at)
-    ? { call, zod, change: { how: "hoist", toolName } }
+    ? { call, zod, object, change: { how: "hoist", toolName } }
     : "Move the shape to a constant, then run `toolstrict fix`.";
 }

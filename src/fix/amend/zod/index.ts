@@ -6,6 +6,7 @@ import type { TextEdit } from "../../../model/change.js";
 import { chainCalls, wrapSchema } from "../../text/chain-calls.js";
 import { declarePattern } from "../../text/declare-once.js";
 import { replace } from "../../text/edits.js";
+import { prefersStrictObject } from "../../text/strict-object.js";
 import { styleOf } from "../../text/style.js";
 import { helpersIn } from "../../../generated/helpers/read.js";
 import { isPortable } from "../../../schema/portable.js";
@@ -60,7 +61,7 @@ function chain(
   const { calls, edits = [] } = write(place.at);
   const description = forgotten(place).at(-1)?.text;
   if (description !== undefined) calls.push(`describe(${quoted(description, styleOf(place.at.file))})`);
-  return { edits: [...edits, ...chainCalls(place, calls)] };
+  return { edits: calls.length > 0 ? [...edits, ...chainCalls(place, calls)] : edits };
 }
 
 function close(uses: ZodUses, use: Use): Amendment {
@@ -77,10 +78,15 @@ function close(uses: ZodUses, use: Use): Amendment {
   if (kind !== "object" || !factory) return { reason: "it is not a `z.object`" };
   const reason = objection(use);
   if (reason) return { reason };
-  if (!isMini(factory)) return chain(uses, use, objection, () => ({ calls: ["strict()"] }));
   const callee = calleeOf(factory);
-  if (!callee) return NO_NAMESPACE;
-  return unless(whyNotChange(uses, factory.at, objection), [replace(callee.name, "strictObject")]);
+  const renamed = callee && [replace(callee.name, "strictObject")];
+  if (isMini(factory)) return renamed ? unless(whyNotChange(uses, factory.at, objection), renamed) : NO_NAMESPACE;
+  const canRename = renamed && factory.name === "object" && factory.hasArguments;
+  return chain(uses, use, objection, ({ file, node }) =>
+    canRename && node === factory.at.node && prefersStrictObject(file)
+      ? { calls: [], edits: renamed }
+      : { calls: ["strict()"] },
+  );
 }
 
 /** Why a string cannot be refined here. On Zod 3 it would no longer be a ZodString. */
