@@ -1,6 +1,6 @@
 import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { enforce } from "../fix/enforce.js";
-import { atEachPlace, type Finding } from "../model/audit.js";
+import type { Finding } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../fix/advertise-strictness.js";
 import { dropImports } from "../fix/text/drop-import.js";
@@ -9,7 +9,9 @@ import type { FixSession } from "../fix/session.js";
 import { hasOldGuard, migrateHelpers } from "../fix/support/migrate.js";
 import { writeTables } from "../fix/guard/write-tables.js";
 import { ruleOf } from "../rules/index.js";
-import type { Analysis, Result } from "./analyse.js";
+import type { Analysis } from "./analyse.js";
+import { isWantedIn, type Result } from "./results.js";
+import { planGuards } from "./connection/plan.js";
 
 const ANY_DRIFT: Finding = {
   rule: "schema-drift",
@@ -43,10 +45,11 @@ function takeEdits(results: Result[], session: FixSession): Result[] {
  * Plans one round of fixes: plain edits while there are any, as they can change the schemas, and then enforcement.
  * `owed` carries over the tools that a fix is still to enforce, though its edits have made its finding go.
  */
-export async function planPass({ results }: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
+export async function planPass(analysis: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
   const { settings, project } = session;
-  const isWanted = ({ finding }: Result): boolean =>
-    atEachPlace(finding).every((one) => settings.isWanted(one, project.text(one.file)));
+  const { results } = analysis;
+  if (settings.observe) return planGuards(analysis, session);
+  const isWanted = (result: Result): boolean => isWantedIn(project, settings, result);
   const isOwed = (result: Result): boolean =>
     ruleOf(result.finding.rule).enforcesBy !== undefined && owed.has(toolKey(result));
   const fixable = results.filter(
@@ -88,4 +91,6 @@ export async function planPass({ results }: Analysis, session: FixSession, owed:
   await writeTables(session);
   advertiseStrictness(session);
   for (const tools of toolsBySite.values()) for (const tool of tools) noteRefusals(tool, session);
+  // The guard's options follow from the source, so it comes once that has stopped changing.
+  if (session.texts().size === 0 && !settings.inline) await planGuards(analysis, session);
 }

@@ -1,7 +1,12 @@
-import { unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
+import { isClosedByGuard, unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Issue } from "../model/issue.js";
+import type { Remark } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
+
+const issueOf = (unknown: Remark): Issue =>
+  isClosedByGuard(unknown) ? { ...unknown, guard: { role: "replaces" } } : unknown;
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -24,13 +29,22 @@ export const unresolvedTool: Rule = {
     message: `This file may hold tools and was not analysed: ${message}`,
     advice: "Run toolstrict on the sources that it was built from, or exclude it.",
   }),
-  checkSite: ({ site }) => site.limitations,
+  callsForGuard: "not every tool can be worked out from the source",
+  checkGuard({ guard: { at, state, problem: message } }) {
+    if (!message) return [];
+    const advice = "Undo the change, or delete the module and run `toolstrict fix`. Allowances belong in the config.";
+    return [{ at, message, ...(state === "lost" ? { fix: RENEW_GUARD } : { advice }) }];
+  },
+  checkSite: ({ site }) => site.limitations.map(issueOf),
   checkTool(tool) {
     const { schema, validation } = tool;
     const unknowns = unknownsOf(tool);
     const unread = unreadFieldsOf(tool)
       .filter(({ field }) => !unknowns.some((other) => other.field === field))
       .map((one) => ({ ...one, advice: UNREAD_FIELD }));
-    return [...unknowns, ...unread, ...(schema && validation.by !== "library" ? faultsOf(schema) : [])];
+    return [
+      ...[...unknowns, ...unread].map(issueOf),
+      ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
+    ];
   },
 };

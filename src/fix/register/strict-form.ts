@@ -7,7 +7,7 @@ import { statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
-import { indentAt } from "../../syntax/style.js";
+import { indentAt, quoted } from "../../syntax/style.js";
 import { perObject } from "../../workspace/cache.js";
 import { insertAt, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
@@ -48,11 +48,24 @@ function hoist({ call, zod, object }: StrictForm, toolName: string | undefined):
   ];
 }
 
+/** What goes before the strict object so that some tools keep what they have: `t.name === "b" ? t.shape : `. */
+function conditionOf({ call, zod, change, name, mayBeAbsent }: StrictForm, except: string[]): string {
+  const { reference } = call.schema;
+  const ifPresent = mayBeAbsent ? `${reference} && ` : "";
+  if (except.length === 0) return ifPresent;
+  const names = except.map((one) => quoted(one, styleOf(call.at.file)));
+  const test = names.length === 1 ? `${name} === ${names[0]}` : `[${names.join(", ")}].includes(${name})`;
+  return `${test} ? ${change.how === "assign" ? `${ifPresent}${zod.name}.object(${change.shape})` : reference} : ${ifPresent}`;
+}
+
 /** Where the SDK takes a ZodObject, the text inside the shape is left to other edits. */
-function changeCall(form: StrictForm): TextEdit[] {
-  const { call, zod, object, change } = form;
-  const [open, close] = strictObjectAround(call.at.file, zod.name);
+function changeCall(form: StrictForm, except: string[]): TextEdit[] {
+  const { call, zod, change } = form;
   if (change.how === "hoist") return hoist(form, change.toolName);
+  const condition = conditionOf(form, except);
+  const object = form.object && condition + form.object;
+  const [factory, close] = strictObjectAround(call.at.file, zod.name);
+  const open = condition + factory;
   if (change.how === "assign") return assignSchema(call, object ?? open + change.shape + close);
   const { schema } = call;
   if (object) return toConfigStyle(call, [replaceSchema(schema, object)]);
@@ -63,16 +76,28 @@ function changeCall(form: StrictForm): TextEdit[] {
 }
 
 /** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
-const editsOf = perObject((form: StrictForm): TextEdit[] => {
+const planned = new WeakMap<StrictForm, TextEdit[]>();
+
+function editsOf(form: StrictForm, except: string[]): TextEdit[] {
   const { name: local, import: needed } = form.zod;
-  const imports = needed && !form.object ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : [];
-  return [...imports, ...changeCall(form)];
-});
+  const usesZod = !form.object || (form.change.how === "assign" && except.length > 0);
+  const edits = planned.get(form) ?? [
+    ...(needed && usesZod ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
+    ...changeCall(form, except),
+  ];
+  planned.set(form, edits);
+  return edits;
+}
 
 /** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */
 export function closeRawShape({ rawShape }: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment | undefined {
   if (!rawShape || pointer.length > 0 || keywords.additionalProperties !== false) return undefined;
   const form = rawShape.strictForm;
-  if (!form || Object.keys(keywords).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
-  return { edits: editsOf(form) };
+  const { "x-except-tools": leftOpen = [], ...others } = keywords;
+  if (!form || Object.keys(others).length > 1) return { reason: "a raw shape has no place for `.strict()`" };
+  const except = [...new Set([...form.otherTools, ...(leftOpen as string[])])];
+  const canTellApart = form.name && form.call.schema.reference && !except.some((name) => /\$\{|\|/.test(name));
+  return except.length > 0 && !canTellApart
+    ? { reason: `the same call registers \`${except[0]}\`, which has to stay as it is and cannot be told apart there` }
+    : { edits: editsOf(form, except) };
 }
