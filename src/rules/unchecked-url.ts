@@ -64,7 +64,7 @@ export const uncheckedUrl: Rule = {
   id: "unchecked-url",
   severity: "medium",
   why: "A caller can send a request, with the server's credentials, to another endpoint.",
-  fix: { does: "Refuses `..` segments; the finding stays, at low. `--unsafe` encodes the value", safety: "safe" },
+  fix: { does: "Refuses `..` segments; the finding stays, at low", safety: "safe" },
   leavesTool: "not-strict-unless-low",
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
