@@ -30,7 +30,7 @@ const RESOLVE = /^path\b.*\.resolve$/;
 const BASE_NAME = /^path\b.*\.basename$/;
 const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join|filter)$/;
 /** Tags of a template that change nothing but its indentation. */
-const PLAIN_TAG =
+export const PLAIN_TAG =
   /^(?:String\.raw|(?:ts-)?dedent(?:\.dedent)?|outdent(?:\.outdent)?|common-tags\.(?:stripIndents?|oneLine))$/;
 const REMOVES = /^(?:replace|replaceAll|split)$/;
 const URL_CLASS = /^(?:url\.)?URL$/;

@@ -4,7 +4,7 @@ import { lastName, parentOf } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 import { isRecorded, onlyComputes } from "../early-use.js";
 import { calleeNameOf, methodOf, nameOf } from "../steps.js";
-import { spell, UNKNOWN_PART } from "../text-flow.js";
+import { PLAIN_TAG, spell, UNKNOWN_PART } from "../text-flow.js";
 import { sinkOf, type Call, type Sink } from "./sink.js";
 
 const QUERY_METHOD =
@@ -35,7 +35,7 @@ function statementsIn(value: Value): Value[] {
   const statements: Value[] = [];
   sourcesOf(value, (step: Opaque) => {
     const isText = step.origin.op === "text";
-    if (isText && isSql(step)) return !statements.push(step);
+    if ((isText || PLAIN_TAG.test(calleeNameOf(step))) && isSql(step)) return !statements.push(step);
     const isMethod = step.origin.op === "member" || /^(?:toString|trim)$/.test(methodOf(step) ?? "");
     return (
       isText ||
