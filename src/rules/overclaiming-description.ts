@@ -1,29 +1,68 @@
 import type { Rule } from "./rule.js";
 
 const LONGEST_DESCRIPTION = 4000;
-const ACTION =
-  "(?:run|execute|evaluate|read|write|delete|remove|modify|edit|access|fetch|download|open|send|e-?mail|call|request)";
-const TARGET =
-  "(?:commands?|code|scripts?|sql|quer(?:y|ies)|javascript|files?|paths?|director(?:y|ies)|urls?|websites?|hosts?|endpoints?|address(?:es)?|recipients?)";
+
+const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
+/** A verb in any of its forms, from a stem without its last `e`. */
+const verbs = (stems: string): string => String.raw`\b${anyOf(stems)}(?:e|e?s|[a-z]?ing)?`;
+
+const RUN = verbs("run execut exec evaluat eval invok call issu perform launch spawn inject mak send");
+const PROGRAM = anyOf(`commands? code scripts? programs? binar(?:y|ies) executables? expressions? javascript js python
+  shell bash applescript powershell sql quer(?:y|ies) statements? mutations? transactions? operations? actions? methods? functions?
+  requests? calls? apis? endpoints? routes? paths? tools? services?`);
+const TOUCH = verbs(`read writ overwrit creat delet remov modify modifi edit mov copy copi access open fetch retriev get
+  download upload scrap crawl extract load brows visit navigat connect request call query queri drop kill terminat send
+  post forward e-?mail mail messag text transfer`);
+const PLACE =
+  anyOf(String.raw`files? paths? director(?:y|ies) folders? urls? (?:web)?sites? (?:web)?pages? hosts? servers? domains?
+  endpoints? databases? tables? process(?:es)? address(?:es)? recipients? inbox(?:es)? phones? numbers?(?!\sof) channels? wallets?`);
+const MACHINE = anyOf(
+  String.raw`system computer machine device disk drive web internet file\s?system host server shell terminal`,
+);
+
+/** A word that ends a noun's phrase, or one that narrows it: "any pending commands". */
+const NO_MODIFIER = anyOf(`for to with without that which in from on by at as about into the a an you it is are then if
+  when read-?only select safe project workspace pending remaining new newer necessary required missing further additional
+  associated related attached changed modified unsaved temporary stale open running saved cached allowed approved
+  permitted connected registered configured predefined known`);
+const MODIFIERS = String.raw`(?:(?!${NO_MODIFIER} )[\w/'+#.-]+,? ){0,5}?`;
+/** In "any file type" and "any query errors", the noun is another. */
+const ENDS = String.raw`\b(?!-| ${anyOf(`types? formats? names? extensions? changes? sizes? errors? outputs? results?
+  param(?:eter)?s? metadata info history logs? ids? issues? status`)}\b)`;
+const OBJECT = String.raw`(?:[\w/'-]+,? ){0,7}?`;
+
 const CLAIM = new RegExp(
   [
-    String.raw`\barbitrary (?:[\w-]+ ){0,2}${TARGET}\b`,
-    String.raw`\b${ACTION}s? (?:[\w-]+,? ){0,4}?any (?:[\w-]+ )?${TARGET}\b(?! (?:types?|formats?|names?|extensions?|changes?|size))`,
-    String.raw`\b${ACTION}s? (?:to )?(?:all|every) (?:files?|director(?:y|ies))\b`,
-    String.raw`\b(?:send|e-?mail)s? (?:[\w-]+ ){0,4}?(?:anyone|anybody|anywhere)\b`,
-    String.raw`\b(?:unrestricted|unlimited|full) (?:file ?system|system|shell|disk|network|database) access\b`,
-    String.raw`\b(?:unrestricted|unlimited) access\b`,
+    String.raw`\b(?:arbitrary|unrestricted) ${MODIFIERS}(?:${PROGRAM}|${PLACE})${ENDS}`,
+    String.raw`${RUN}(?:,? (?:and|or) \w+)? (?:\w+ly )?(?:any|whatever) ${MODIFIERS}${PROGRAM}${ENDS}`,
+    String.raw`${TOUCH},? (?:${OBJECT}(?:to|from|of|at|on|against) |(?:\w+,? ){0,3}(?:and|or) \w+ )?any ${MODIFIERS}${PLACE}${ENDS}`,
+    String.raw`${verbs("read writ delet remov modify modifi access")} (?:to )?(?:all|every) (?:files?|director(?:y|ies))\b`,
+    String.raw`${verbs("send forward e-?mail mail messag text")} (?:${OBJECT}to )?(?:anyone|anybody|anywhere)\b`,
+    String.raw`${TOUCH},? ${OBJECT}anywhere (?:on|in) (?:the |your )?(?:local |user's )?(?!web|internet)${MACHINE}\b`,
+    String.raw`${verbs("run execut do")} anything\b`,
+    String.raw`\b(?:full|complete|root) (?:${MACHINE}|network|database) (?:access|control)\b`,
+    String.raw`\b(?:full|complete|root) (?:access to|control o(?:f|ver)) (?:the |your )?(?:\S+ )?${MACHINE}\b`,
+    String.raw`\b(?:unrestricted|unlimited) (?:\S+ ){0,2}access\b`,
   ].join("|"),
   "gi",
 );
-const DENIAL = /\b(?:not|never|no|cannot|without|avoid|instead of|rather than|before|if)\b|n't\b/i;
-const SCOPE =
-  /\b(?:within|inside|under|only|allowed|allow-?list\w*|sandbox\w*|matching|(?:in|from|of) (?:the|a|an|this|your) (?!(?:system|computer|machine|disk|web|internet|file ?system|host|server|shell|terminal)\b))/i;
+const DENIAL = /\b(?:not|never|no|cannot|without|avoids?|prevents?|instead of|rather than|before|after|if)\b|n't\b/i;
+const BOUNDS =
+  /\b(?:within|inside|under|(?<!-)only|allowed|(?:allow|white)-?list\w*|sandbox\w*|matching|(?<!or )relative to)\b/i;
+/** "In the workspace" bounds a file. It does not bound code. */
+const LOCATION = new RegExp(
+  String.raw`\b(?:in|from|of) (?:the|a|an|this|your) (?!(?:local |user's |host )?${MACHINE}\b)`,
+  "i",
+);
+const IS_CODE = new RegExp(`^(?:${RUN}|arbitrary) .*${PROGRAM}$`, "i");
 
 function claimIn(sentence: string): string | undefined {
-  if (SCOPE.test(sentence)) return undefined;
-  const claims = [...sentence.matchAll(CLAIM)];
-  return claims.find((claim) => !DENIAL.test(sentence.slice(0, claim.index + claim[0].length)))?.[0];
+  if (BOUNDS.test(sentence)) return undefined;
+  return [...sentence.matchAll(CLAIM)].find(({ 0: claim, index }) => {
+    const end = index + claim.length;
+    const isLocated = LOCATION.test(sentence.slice(end).split(/[,(:]| and /)[0] ?? "") && !IS_CODE.test(claim);
+    return !isLocated && !DENIAL.test(sentence.slice(0, end));
+  })?.[0];
 }
 
 export const overclaimingDescription: Rule = {

@@ -123,5 +123,5 @@ test("a loop over the calls of LangChain's `bindTools` answers a bad call, and r
   const { run } = await import(join(root, "app.js"));
   const tool_calls = [7, "a"].map((host) => ({ id: "c", name: "ping", args: { host } }));
   const messages = await run({ bindTools: () => ({ invoke: async () => ({ tool_calls }) }) });
-  expect(messages.map(({ content }) => content)).toEqual([expect.stringMatching(/^Invalid.*host/), "pong a"]);
+  expect(messages.map(({ content }) => content)).toEqual([expect.stringMatching(/^Invalid.*host/s), "pong a"]);
 });

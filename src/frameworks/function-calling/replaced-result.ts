@@ -97,7 +97,7 @@ export function replacedResult(m: Machine, pairing: Pairing, { at }: Step, passi
       if (form) return { how: "assign", statement, variable, form, isRead };
     }
     const payload = results.map((result) => isWithin(result.at, here) && payloadOf(result.at)).find(Boolean);
-    if (payload && statement.type === "ExpressionStatement" && !payload.property.shorthand) {
+    if (payload && (declarator || statement.type === "ExpressionStatement") && !payload.property.shorthand) {
       const expression = payload.property.value;
       const isWhole =
         isWorkIn(expression) && /\(/.test(textOf({ ...at, node: expression }).replace("JSON.stringify(", ""));
