@@ -1,4 +1,4 @@
-import { lastName } from "../syntax/ast.js";
+import { isCall, isMember, lastName } from "../syntax/ast.js";
 import { isSamePlace, type Check, type Event } from "../interpret/events.js";
 import { goesFurther, runWithFailing, type FailingRun } from "../interpret/failing-run.js";
 import { isThrown } from "../interpret/exceptions.js";
@@ -104,9 +104,12 @@ export function lapseOf(trace: Trace, checks: Check[]): string | undefined {
 
   const answers = optionsOf(run.result).filter((outcome) => !isRefusal(outcome, run));
   if (answers.length === 0) return undefined;
+  // A use of the result that this run never came to spares a third run.
+  const isUnreached = ({ at: { node } }: Event): boolean =>
+    (isCall(node) || isMember(node)) && !run.evaluated.has(node);
   const isAnswered =
     repeated.length > 0 ||
     answers.some((answer) => holdsArguments(answer, run, keepsArguments)) ||
-    !goesFurther(trace, run);
+    !(uses.some(isUnreached) || goesFurther(trace, run));
   return isAnswered ? goesOn("the call is answered all the same") : undefined;
 }

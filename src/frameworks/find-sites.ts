@@ -11,8 +11,7 @@ import { Machine } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import { Project } from "../syntax/project.js";
 import { hasDependents, siblingCodeOf, type SiblingCode } from "../syntax/siblings.js";
-import { vendorOf } from "../syntax/vendored.js";
-import { walk } from "../syntax/walk.js";
+import { walkOwn } from "../syntax/vendored.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
@@ -27,11 +26,11 @@ function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Ma
   const shared = new Set(ofSiblings);
   for (const path of [...own, ...ofSiblings]) {
     const file = project.load(path);
-    if (!file) continue;
-    const frameworks = frameworksIn(file.text, shared.has(path));
-    walk(file.ast.program, (node) => {
+    const frameworks = file ? frameworksIn(file.text, shared.has(path)) : [];
+    if (!file || frameworks.length === 0) continue;
+    walkOwn(file, (node) => {
       for (const framework of frameworks) {
-        if (framework.watches(node, file) && !vendorOf(file, node)) watched.get(framework)?.push({ file, node });
+        if (framework.watches(node, file)) watched.get(framework)?.push({ file, node });
       }
     });
   }

@@ -7,6 +7,7 @@ import { invoke, invokeAny } from "./calls.js";
 import { callSuper, construct, superOf } from "./classes.js";
 import { isThrown } from "./exceptions.js";
 import { evaluate, evaluateList } from "./expressions.js";
+import { unlikeReceivers } from "./likeness.js";
 import { atOf, type Invocation, type Machine } from "./machine.js";
 import { getMember, memberOf } from "./members.js";
 import { importAtRunTime } from "./modules.js";
@@ -32,7 +33,7 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
   const options = optionsOf(object);
   const mayLackReceiver = options.some(isAbsent);
   const targets: Target[] = [];
-  for (const receiver of options) {
+  for (const receiver of unlikeReceivers(options, method)) {
     if (isAbsent(receiver)) continue;
     // A method of an argument is not one of its fields.
     const callee = is(receiver, "input") ? memberOf(at, receiver, key) : getMember(m, at, receiver, key);

@@ -12,7 +12,7 @@ import type { At, SourceFile } from "../syntax/parse.js";
 import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
-import { walk } from "../syntax/walk.js";
+import { walkOwn } from "../syntax/vendored.js";
 
 const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;
@@ -75,7 +75,7 @@ function callsIn(file: SourceFile): Map<string, At[]> {
   const calls = callsByFile.get(file) ?? new Map<string, At[]>();
   if (callsByFile.has(file)) return calls;
   callsByFile.set(file, calls);
-  walk(file.ast.program, (node) => {
+  walkOwn(file, (node) => {
     const name = isCall(node) || node.type === "NewExpression" ? lastName(node.callee) : undefined;
     if (name !== undefined && !calls.get(name)?.push({ file, node })) calls.set(name, [{ file, node }]);
   });

@@ -84,7 +84,17 @@ function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined
 }
 
 /** Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict. */
-export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: t.Node) => boolean): FailingRun {
+export const runWithFailing = (trace: Trace, checks: Check[], isWatched: (node: t.Node) => boolean): FailingRun =>
+  runAgain(trace, checks, "fail", isWatched);
+
+/** What leads up to the checks is the same whatever they answer. So that may come from summaries, and is not watched. */
+function runAgain(
+  trace: Trace,
+  checks: Check[],
+  outcome: "fail" | "pass",
+  isWatched: (node: t.Node) => boolean,
+): FailingRun {
+  let isPastCheck = false;
   const failed: Check[] = [];
   const reached: Place[] = [];
   const evaluated = new Set<t.Node>();
@@ -103,6 +113,9 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
       const made = events.length > count ? events.at(-1) : undefined;
       if (made?.kind !== "validate" && made?.kind !== "guard") return answer;
       if (!checks.some((check) => isSamePlace(check, made))) return answer;
+      isPastCheck = true;
+      if (m.request) m.request.usesSummaries = false;
+      if (outcome === "pass") return answer;
       failed.push(made);
       const value = failureOf(m, call, made);
       failures.add(value);
@@ -119,7 +132,7 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
         value = choice(optionsOf(value).filter((option) => !isThrown(option)));
       }
       evaluated.add(node);
-      if (isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
+      if (isPastCheck && isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
       return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };
     },
   });
@@ -129,13 +142,13 @@ export function runWithFailing(trace: Trace, checks: Check[], isWatched: (node: 
 class Found {}
 
 /** Whether a call whose checks pass does anything that it did not do in a failing run. */
-export function goesFurther(trace: Trace, { evaluated }: FailingRun): boolean {
+export function goesFurther(trace: Trace, { evaluated, failed }: FailingRun): boolean {
   const stopAtNew = (node: t.Node): boolean => {
     if (!evaluated.has(node)) throw new Found();
     return false;
   };
   try {
-    runWithFailing(trace, [], stopAtNew);
+    runAgain(trace, failed, "pass", stopAtNew);
     return false;
   } catch (error) {
     if (error instanceof Found) return true;

@@ -96,6 +96,8 @@ export interface Request {
   name?: string;
   /** Whether every call is followed in full, as it must be to work out a list of tools. */
   isExhaustive?: boolean;
+  /** Whether its hooks stand in for expressions, so that none may be passed over. */
+  seesExpressions: boolean;
   /** Whether its hooks can do without seeing the calls that are copied from summaries. */
   usesSummaries: boolean;
   /** The innermost running call that may become a summary. */

@@ -4,7 +4,7 @@ import { boundNames, keyName } from "../syntax/ast.js";
 import { hasHoles } from "./holes.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { nodeSpecifier } from "../syntax/specifiers.js";
-import { vendorOf } from "../syntax/vendored.js";
+import { ownStatementsOf, vendorOf } from "../syntax/vendored.js";
 import {
   hasProps,
   mapOptions,
@@ -215,9 +215,8 @@ function isGeneratedSchema({ text }: SourceFile, node: t.Statement): boolean {
 function runModule(m: Machine, module: Module): void {
   const { file, scope } = module;
   const { body } = file.ast.program;
-  const own = body.filter((node) => !vendorOf(file, node));
   for (const node of body) link(m, module, node);
-  hoistFunctions(m, scope, own);
+  hoistFunctions(m, scope, ownStatementsOf(file));
   for (const node of body) loadEagerly(m, file, node);
   for (const node of body) {
     const [vendor, { finds }] = [vendorOf(file, node), m];

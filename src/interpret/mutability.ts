@@ -4,13 +4,14 @@ import { ancestorsOf, contains, isFunction, lastName, parentOf, unwrap } from ".
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Primitive } from "./values.js";
 import { bindingOf } from "../syntax/scope.js";
+import { walkOwn } from "../syntax/vendored.js";
 import { walk } from "../syntax/walk.js";
 import type { Machine } from "./machine.js";
 
 const assignmentsByFile = new Attached<SourceFile, Map<string, t.Node[]>>();
 
 /** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
-function findAssignments(program: t.Node): Map<string, t.Node[]> {
+function findAssignments(file: SourceFile): Map<string, t.Node[]> {
   const assignments = new Map<string, t.Node[]>();
   const note = (node: t.Node): void => {
     const target =
@@ -20,7 +21,7 @@ function findAssignments(program: t.Node): Map<string, t.Node[]> {
     const key = target.type === "Identifier" ? name : `.${name}`;
     if (!assignments.get(key)?.push(node)) assignments.set(key, [node]);
   };
-  walk(program, (node) => {
+  walkOwn(file, (node) => {
     if (node.type === "ClassMethod" && node.kind === "constructor") return true;
     if (!isFunction(node)) return true;
     walk(node, (inner) => !(inner.type === "ClassMethod" && inner.kind === "constructor") && note(inner));
@@ -34,7 +35,7 @@ const isReset = (node: t.Node): boolean =>
 
 function assignmentsIn(file: SourceFile): Map<string, t.Node[]> {
   let assignments = assignmentsByFile.get(file);
-  if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file.ast.program)));
+  if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file)));
   return assignments;
 }
 

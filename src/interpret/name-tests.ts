@@ -36,7 +36,7 @@ function comparisonIn(node: t.Node): { own: Path; other: Path } | undefined {
 
 /** The text at a path that starts at a variable of this request. An older one may have changed since. */
 function textAt(m: Machine, scope: Scope, [variable, ...keys]: Path): string | undefined {
-  const binding = m.request && !m.request.hooks.expression ? scope.find(variable) : undefined;
+  const binding = m.request && !m.request.seesExpressions ? scope.find(variable) : undefined;
   if (!binding || m.predatesRequest(binding)) return undefined;
   const text = keys.reduce(ownProperty, binding.value);
   return isPlainText(text) ? text : undefined;

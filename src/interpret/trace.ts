@@ -35,11 +35,14 @@ export function trace(m: Machine, options: TraceOptions, run: (input: Input) => 
   const { hooks = {} } = options;
   const call = (call: Invocation): ReturnType<typeof recogniseValidator> =>
     hooks.call?.(call) ?? recogniseValidator(m, call);
-  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }) }, run);
+  const seesExpressions = !!hooks.expression || !!hooks.member;
+  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }), seesExpressions }, run);
 }
 
-function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (input: Input) => Value): Trace {
-  const { at, name, hooks, steps } = options;
+type Following = TraceOptions & Pick<Request, "hooks" | "seesExpressions">;
+
+function follow(m: Machine, options: Following, run: (input: Input) => Value): Trace {
+  const { at, name, hooks, steps, seesExpressions } = options;
   const input = newInput();
   const request: Request = {
     start: ++m.clock,
@@ -50,8 +53,8 @@ function follow(m: Machine, options: TraceOptions & { hooks: Hooks }, run: (inpu
     spent: new Map(),
     counts: new Map(),
     followed: new Map(),
-    usesSummaries:
-      name !== undefined && !hooks.expression && !hooks.member && (!hooks.statement || !!hooks.skipsRepeats),
+    seesExpressions,
+    usesSummaries: name !== undefined && !seesExpressions && (!hooks.statement || !!hooks.skipsRepeats),
     recording: undefined,
     isExhaustive: steps !== undefined,
     name,

@@ -1,6 +1,7 @@
-import type { Node } from "@babel/types";
+import type { Node, Statement } from "@babel/types";
 import { isCall, keyName, type Call } from "./ast.js";
 import type { SourceFile } from "./parse.js";
+import { walk } from "./walk.js";
 
 /** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
 const FILE_HEADING = /^(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/;
@@ -29,6 +30,15 @@ function sectionsOf(file: SourceFile): Section[] {
 /** The third party's package that a node of a bundle was copied from. */
 export const vendorOf = (file: SourceFile, node: Pick<Node, "start">): string | undefined =>
   sectionsOf(file).findLast(({ start }) => start <= (node.start ?? 0))?.vendor;
+
+/** A file's top-level statements, less those that a bundler copied into it. */
+export const ownStatementsOf = (file: SourceFile): Statement[] =>
+  file.ast.program.body.filter((node) => !vendorOf(file, node));
+
+/** Visits the nodes of those statements. */
+export function walkOwn(file: SourceFile, visit: (node: Node) => boolean | void): void {
+  for (const statement of ownStatementsOf(file)) walk(statement, visit);
+}
 
 /** A file's text, less the packages that a bundler copied into it. It takes no parse. */
 export function ownPartsOf(text: string): string[] {

@@ -7,6 +7,7 @@ import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
 import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../interpret/values.js";
+import { perObject } from "../../workspace/cache.js";
 import { traceCall, type CallTrace } from "./calls.js";
 import { stackKeyOf } from "./routing.js";
 import type { Served } from "./served.js";
@@ -25,6 +26,8 @@ const isIdle = (event: Event): boolean =>
 
 /** Whether an event uses the arguments, for more than wording an error or calling a handler that is not there. */
 const isRealWork = (event: Event): boolean => isWork(event) && !isIdle(event);
+
+const lastWorkOf = perObject(({ events }: CallTrace) => events.findLast(isRealWork));
 
 const isRefusal = (answer: Value): boolean =>
   ownValue(answer, "isError") === true ||
@@ -96,7 +99,7 @@ function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
   const isSame = (event: Event | undefined): boolean => event?.at.node === last.at.node && stackKeyOf(event) === place;
   const sharers = served.filter((one) => one.call.events.some((event) => isSame(event) && isRealWork(event)));
   if (sharers.length === 0) return true;
-  if (!sharers.some((one) => isSame(one.call.events.findLast(isRealWork)))) return false;
+  if (!sharers.some((one) => isSame(lastWorkOf(one.call)))) return false;
   const isShared = (node: Node): boolean => givesNothing(node) || served.some((one) => one.call.reached.has(node));
   return sharers.length < served.length || [...call.reached].every(isShared);
 }
@@ -109,7 +112,7 @@ export function catchAll(m: Machine, served: Served[], probe: CallTrace): Unlist
   const lookalikes = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
   for (const name of [NO_SUCH_TOOL, ...(matchesPart ? lookalikes.slice(0, MOST_NAMES_TRIED) : [])]) {
     const call = traceUnlisted(m, served, name);
-    const last = usesUnchecked(call) ? call.events.findLast(isRealWork) : undefined;
+    const last = usesUnchecked(call) ? lastWorkOf(call) : undefined;
     if (last && isOfHandler(last, call, served))
       return [{ name: undefined, at: stackOf(last)[0]?.at ?? last.at, usesArguments: true }];
   }

@@ -17,6 +17,7 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
+import { unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
   append,
@@ -67,7 +68,7 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
   const earlier = array.items.length >= LONG_LIST ? earlierResults(m, given) : undefined;
   const visits: Visit[] = [];
   let isPositionKnown = true;
-  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : array.items.slice();
+  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : unlikeItems(array.items);
   let misses: ((item: Value) => boolean) | undefined;
   for (const [index, stored] of items.entries()) {
     if (misses?.(stored)) continue;
