@@ -15,8 +15,8 @@ export interface Trace {
   result: Value;
   /** Where a limit stopped the trace, so that there may be more than `events` says. */
   cutShort?: At;
-  /** Follows the same request again, with hooks that are made from the first run's. */
-  again(vary: (hooks: Hooks, m: Machine, input: Input) => Hooks): Trace;
+  /** Follows the same request again, with hooks that are made from the first run's. With shortcuts they miss some code. */
+  again(vary: (hooks: Hooks, m: Machine, input: Input) => Hooks, takesShortcuts?: boolean): Trace;
 }
 
 export interface TraceOptions {
@@ -35,16 +35,14 @@ export function trace(m: Machine, options: TraceOptions, run: (input: Input) => 
   const { hooks = {} } = options;
   const call = (call: Invocation): ReturnType<typeof recogniseValidator> =>
     hooks.call?.(call) ?? recogniseValidator(m, call);
-  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }) }, run);
+  const seesExpressions = !!hooks.expression || !!hooks.member;
+  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }), seesExpressions }, run);
 }
 
-function follow(
-  m: Machine,
-  options: TraceOptions & { hooks: Hooks },
-  run: (input: Input) => Value,
-  input = newInput(),
-): Trace {
-  const { at, name, hooks, steps } = options;
+type Following = TraceOptions & Pick<Request, "hooks" | "seesExpressions">;
+
+function follow(m: Machine, options: Following, run: (input: Input) => Value, input = newInput()): Trace {
+  const { at, name, hooks, steps, seesExpressions } = options;
   const request: Request = {
     start: ++m.clock,
     firstSerial: nextSerial(),
@@ -54,8 +52,8 @@ function follow(
     spent: new Map(),
     counts: new Map(),
     followed: new Map(),
-    usesSummaries:
-      name !== undefined && !hooks.expression && !hooks.member && (!hooks.statement || !!hooks.skipsRepeats),
+    seesExpressions,
+    usesSummaries: name !== undefined && !seesExpressions && (!hooks.statement || !!hooks.skipsRepeats),
     recording: undefined,
     isExhaustive: steps !== undefined,
     name,
@@ -76,9 +74,10 @@ function follow(
     events: request.events,
     result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
     cutShort: outcome ? request.cutShort : at,
-    again(vary) {
+    again(vary, takesShortcuts = false) {
       const next = newInput();
-      return follow(m, { ...options, hooks: vary(hooks, m, next) }, run, next);
+      const varied = { hooks: vary(hooks, m, next), seesExpressions: seesExpressions || !takesShortcuts };
+      return follow(m, { ...options, ...varied }, run, next);
     },
   };
 }
