@@ -1,8 +1,10 @@
+import { createRequire } from "node:module";
 import * as prettier from "prettier";
 import { describe, expect, test } from "vitest";
 import { readConnectionGuard } from "../../src/generated/connection/read.js";
 import { GUARD_DEPENDENCY, writeConnectionGuard } from "../../src/generated/connection/write.js";
 import { hasGuard } from "../../src/generated/read.js";
+import { dispatcher, inMemory, judge, object, string } from "../runtime/support.js";
 import { createProject, CURRENT, STACKS } from "../support/project.js";
 
 const KINDS = {
@@ -17,14 +19,26 @@ const OPTIONS = {
   ids: [{ property: "*/ $& `${x}` \u2028", pattern: false }],
   tools: [{ name: "note", extraKeys: [["debug"]], extraTypes: [{ path: ["n"], type: "string" }] }],
 };
+const ofTool = (key, value) => [key, { tools: [{ name: "note", [key]: value }] }];
+const EACH_PART = Object.fromEntries([
+  ["clients", { clients: { coerce: true } }],
+  ["ids", { ids: [{ pattern: "^n" }] }],
+  ["open", { open: [{ tool: "note" }] }],
+  ofTool("aliases", [{ path: ["note_id"], alias: "noteId" }]),
+  ofTool("extraTypes", [{ path: ["n"], type: "string" }]),
+  ofTool("without", ["open-object"]),
+  ...["extraKeys", "filePaths", "interpolated", "optional"].map((key) => ofTool(key, [["note_id"]])),
+]);
 const format = (text, filepath, style) => prettier.format(text, { filepath, ...style });
 
 describe("the module", () => {
   test("compiles in each language and module system, under strict settings and an old lib", async () => {
     const files = {};
     for (const [name, kind] of Object.entries(KINDS)) {
-      files[`${kind.language}/${name}`] = await format(writeConnectionGuard(kind, OPTIONS), name);
+      files[`${kind.language}/${name}`] = await format(writeConnectionGuard({ ...kind, checkJs: true }, OPTIONS), name);
     }
+    for (const [part, options] of Object.entries({ none: {}, ...EACH_PART }))
+      files[`parts/${part}.mts`] = writeConnectionGuard(KINDS["guard.mts"], options);
     const compilerOptions = {
       target: "es2017",
       lib: ["es2017"],
@@ -54,6 +68,26 @@ describe("the module", () => {
     );
     expect(project.typeErrors()).toBe("");
     expect(project.node("out/use.cjs").stdout).toBe("7\n");
+  });
+
+  test("holds only the code that its options use, and that gives the verdicts of the whole", async () => {
+    const properties = { note_id: string, n: { type: "number" }, more: { $ref: "#" } };
+    const inputSchema = object(properties, { required: ["note_id"], additionalProperties: false });
+    const calls = [{}, { noteId: "n" }, { note_id: "a;b" }, { note_id: "n", n: "1" }, { note_id: "n", other: 1 }];
+    const project = createProject({});
+    const least = writeConnectionGuard(KINDS["guard.mjs"]);
+    expect(least).not.toMatch(/applySwitches|configuredPolicy|allowKeys|FILE_PATH|@typedef|@option/);
+    for (const [part, options] of Object.entries(EACH_PART)) {
+      project.write(`${part}.mjs`, writeConnectionGuard(KINDS["guard.mjs"], options));
+      const { guardTools } = createRequire(project.root + "/")(`./${part}.mjs`);
+      const server = guardTools(dispatcher([{ name: "note", inputSchema }]));
+      const { call } = await inMemory((transport) => server.connect(transport));
+      const whole = JSON.parse(JSON.stringify(options).replaceAll('"note"', '"act"'));
+      for (const args of [...calls, ...calls.map((more) => ({ note_id: "n", more }))]) {
+        const { refusal, ...rest } = judge(inputSchema, args, whole);
+        expect(await call("note", args)).toEqual({ ...rest, refusal: refusal?.replace("act", "note") });
+      }
+    }
   });
 
   test("needs nothing of Node's", () => {
@@ -100,14 +134,14 @@ describe.each(Object.entries(KINDS))("reading %s back", (name, kind) => {
   test("a formatter is no edit", async () => {
     const style = { singleQuote: true, semi: false, useTabs: true, endOfLine: "crlf", printWidth: 60 };
     const state = readConnectionGuard(`\uFEFF${await format(text, name, style)}`);
-    expect(state).toMatchObject({ isEdited: false, hasEditedOptions: false, isObserving: false, isNewer: false });
+    expect(state).toMatchObject({ isEdited: false, editedOptions: undefined, isObserving: false, isNewer: false });
     expect(state.options).toEqual(OPTIONS);
     expect(state.isCurrent(kind)).toBe(true);
   });
 
   test("edited options are read, and are no edit of the code", () => {
     const state = readConnectionGuard(text.replace('{"clients"', '{observe: true, "clients"'));
-    expect(state).toMatchObject({ isEdited: false, hasEditedOptions: true, isObserving: true });
+    expect(state).toMatchObject({ isEdited: false, editedOptions: expect.anything(), isObserving: true });
   });
 
   test("options that are not plain data may be observing", () => {

@@ -217,3 +217,16 @@ test("observing logs one line for each bad call, with no value, and refuses noth
     },
   ]);
 });
+
+test("a schema that the SDK lists as having no properties is left to the SDK, and no arguments means none", async () => {
+  const log = vi.fn();
+  const server = new McpServer(INFO);
+  const either = z.union([z.object({ title: z.string() }), z.object({ page: z.number() })]);
+  server.registerTool("find", { inputSchema: either }, echo);
+  server.registerTool("empty", { inputSchema: {} }, echo);
+  server.registerTool("bare", {}, () => echo({}));
+  const { call } = await inMemory((transport) => guardTools(server, { log }).connect(transport));
+  expect(await call("find", { page: 2 })).toEqual({ args: { page: 2 } });
+  expect(log.mock.calls).toEqual([['{"toolstrict":"schema-not-listed","tool":"find"}']]);
+  for (const name of ["empty", "bare"]) expect(await call(name, { page: 2 })).toEqual(refused("page"));
+});

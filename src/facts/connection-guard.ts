@@ -92,8 +92,9 @@ function readGuard(project: Project, at: At<Call>, module: string): ConnectionGu
     const code = excerpt({ file: at.file, node: given });
     return failing("doubtful", `The guard is given \`${code}\`, which may let bad calls through.`);
   }
-  const keeper = state.isNewer ? "later-release" : state.hasEditedOptions ? "user" : undefined;
-  return { at, module, state: state.isObserving ? "observing" : "refusing", options: state.options, keeper };
+  const keeper = state.isNewer ? "later-release" : state.editedOptions ? "user" : undefined;
+  const { options, lacksCode } = state;
+  return { at, module, state: state.isObserving ? "observing" : "refusing", options, keeper, lacksCode };
 }
 
 /** The guard that a server is sure to be given, if any. */

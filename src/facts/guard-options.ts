@@ -5,6 +5,7 @@ import { zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { ToolOptions } from "../runtime/options.js";
 import { firstOfEach } from "../schema/collections.js";
 import { sortedJson } from "../schema/json.js";
+import { isInterpolatedAt } from "../schema/policy/allowances.js";
 import type { ArgumentPath, TypeName } from "../schema/types.js";
 import { hardeningOf } from "./hardening.js";
 import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
@@ -71,7 +72,8 @@ function allowancesOf(tool: Tool, site: Site, config: Config): Allowances {
   const { schema, validation } = tool;
   // Such a tool is listed with no properties, so that every key would be refused.
   if (!isListedInFull(tool) && !tool.hasOtherNames) return { open: [[]] };
-  const { extraKeys = [], aliases, extraTypes = [], emptyObjects } = hardeningOf(tool, config)?.policy ?? {};
+  const { policy = {}, ids = [] } = hardeningOf(tool, config) ?? {};
+  const { extraKeys = [], aliases, extraTypes = [], emptyObjects } = policy;
   const enforced = validation.by === "library" && validation.schema !== schema ? validation.schema : undefined;
   const beyond = schema?.language === "json-schema" && enforced ? beyondAdvertised(schema, enforced) : {};
   const distinct = <T>(items: T[]): T[] => firstOfEach(items, (item) => JSON.stringify(item));
@@ -82,6 +84,7 @@ function allowancesOf(tool: Tool, site: Site, config: Config): Allowances {
     extraTypes: distinct([...extraTypes, ...(beyond.extraTypes ?? [])]),
     optional: beyond.optional,
     emptyObjects,
+    interpolated: distinct(ids.map(({ path }) => path).filter((path) => isInterpolatedAt(policy, path))),
     fillsDefaults: site.framework === "mcp-dispatcher" && fillsDefaults(tool),
     // The guard sees for itself that an McpServer validates.
     validates: site.framework === "mcp-dispatcher" && mayConvert(tool, site),

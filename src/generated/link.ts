@@ -24,12 +24,19 @@ function sourceFile(path: string): string {
   return join(dirname(createRequire(import.meta.url).resolve("toolstrict/package.json")), "src", path);
 }
 
-/** The declarations of the file `entry` and of all that it imports, entry first. `swap` gives the file to read for another. */
-export function readRuntime(entry: string, swap = (file: string): string => file): Map<string, RuntimePiece> {
+/**
+ * The declarations of the file `entry` and of all that it imports, entry first.
+ * `swap` gives the file to read for another, and `trim` the part of its text to use.
+ */
+export function readRuntime(
+  entry: string,
+  swap = (file: string): string => file,
+  trim = (text: string): string => text,
+): Map<string, RuntimePiece> {
   const pieces = new Map<string, RuntimePiece>();
   const files = new Set([sourceFile(entry)]);
   for (const file of files) {
-    const text = readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+    const text = trim(readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
     let end = 0;
     for (const statement of statementsOf(parseModule(text))) {
       const { node, declaration, preface } = statement;
@@ -54,8 +61,8 @@ export function readRuntime(entry: string, swap = (file: string): string => file
 }
 
 /** Those that `name` needs. */
-export function linkRuntime(entry: string, name: string): RuntimePiece[] {
-  const pieces = readRuntime(entry);
+export function linkRuntime(entry: string, name: string, trim: (text: string) => string): RuntimePiece[] {
+  const pieces = readRuntime(entry, undefined, trim);
   const used = closure([name], (each) => pieces.get(each)?.uses ?? []);
   const linked = [...pieces.values()].filter((piece) => used.has(piece.name));
   return linked.toSorted((a, b) => Number(a.isShared) - Number(b.isShared));

@@ -30,6 +30,8 @@ export interface ConnectionGuard {
   /** Why it is lost or doubtful, as a sentence. */
   problem?: string;
   options: Omit<GuardOptions, "log">;
+  /** Whether an option was added by hand, and the module has yet to get the code for it. */
+  lacksCode?: boolean;
   /** Whether its options are out of toolstrict's hands: they were edited, or a later release wrote them. */
   keeper?: "user" | "later-release";
 }

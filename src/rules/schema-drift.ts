@@ -83,7 +83,11 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again", safety: "safe" },
   leavesTool: "unenforced",
-  checkGuard({ guard: { at, module, keeper }, isOutOfDate }) {
+  checkGuard({ guard: { at, module, keeper, lacksCode }, isOutOfDate }) {
+    if (lacksCode && keeper !== "later-release") {
+      const message = `${basename(module)} lacks the code for an option that was added to it.`;
+      return [{ at, message, fix: RENEW_GUARD }];
+    }
     if (!isOutOfDate) return [];
     const message = `The options in ${basename(module)} are not what the handlers and the config call for.`;
     const advice =

@@ -1,8 +1,8 @@
 import { configuredPolicy, matchesWildcard } from "../schema/policy/selectors.js";
 import type { Json } from "../schema/types.js";
-import { asValidatorMight, mend, parseLossless } from "./conversions.js";
+import { applySwitches, asValidatorMight, mend } from "./conversions.js";
 import { findWeaknesses, MOST_PROBLEMS } from "./hardening.js";
-import type { ClientOptions, GuardOptions, ToolPolicy } from "./options.js";
+import type { GuardOptions, ToolPolicy } from "./options.js";
 import type { ListedSchema, Place } from "./places.js";
 import { problemsIn, type Problem } from "./problems.js";
 import { survey } from "./survey.js";
@@ -16,31 +16,33 @@ export function policyFor(tool: string, options: GuardOptions): ToolPolicy {
       policy[key] = Array.isArray(value) ? [policy[key] ?? [], value].flat() : value;
     }
   }
-  return { ...policy, ...configuredPolicy(options, tool) };
+  // @option clients
+  Object.assign(policy, { clients: options.clients });
+  // @option ids open
+  Object.assign(policy, configuredPolicy(options, tool));
+  return policy;
 }
 
-/** What is wrong with a call's arguments, and the arguments that the server is to get if nothing is. */
-export function checkArguments(
-  given: Json | undefined,
-  schema: ListedSchema,
-  clients: ClientOptions = {},
-): { args: Json | undefined; problems: Problem[] } {
+export interface Checked {
+  /** The arguments that the server is to get if there are no problems. */
+  args: Json | undefined;
+  problems: Problem[];
+}
+
+export function checkArguments(given: Json | undefined, schema: ListedSchema): Checked {
   const root: Place = { schemas: [schema.root], keys: [], path: [], lists: [] };
-  const hasSwitches = clients.nullAsAbsent || clients.emptyAsAbsent || clients.coerce || clients.ignoreKeys?.length;
-  let args = given === null && clients.nullAsAbsent ? {} : given;
-  let problems: Problem[] = [];
+  const problems: Problem[] = [];
+  const checked: Checked = { args: given, problems };
   try {
-    findProblems(args, root, schema, problems);
-    if (problems.length > 0 && args !== undefined && hasSwitches) {
-      args = mend(args, root, schema, clients, clients.coerce ? parseLossless : undefined);
-      problems = [];
-      findProblems(args, root, schema, problems);
+    findProblems(given, root, schema, problems);
+    // @option clients
+    if (schema.policy.clients && given !== undefined && (problems.length > 0 || given === null)) {
+      checked.args = applySwitches(given, root, schema, schema.policy.clients);
+      findProblems(checked.args, root, schema, problems);
     }
     // The server gets the values as they came, and its validator has the last word on them.
-    if (problems.length > 0 && args !== undefined && schema.policy.validates) {
-      const converted = mend(args, root, schema, {}, asValidatorMight);
-      problems = [];
-      findProblems(converted, root, schema, problems);
+    if (problems.length > 0 && checked.args !== undefined && schema.policy.validates) {
+      findProblems(mend(checked.args, root, schema, asValidatorMight), root, schema, problems);
     }
   } catch (error) {
     // A caller can bring about both errors, so neither may let a call through.
@@ -49,10 +51,12 @@ export function checkArguments(
       error instanceof URIError ? "a key is not valid Unicode" : "too large or too deeply nested to check";
     if (problems.length === 0) problems.push({ keys: [], kind: "unreadable", message });
   }
-  return { args, problems };
+  return checked;
 }
 
+/** Fills `problems` afresh, so that it keeps what was found if an error cuts the search short. */
 function findProblems(given: Json | undefined, root: Place, schema: ListedSchema, problems: Problem[]): void {
+  problems.length = 0;
   const sent = given === undefined ? {} : given;
   const { problem, isSmall, hasUndefined } = survey(sent);
   // A transport in memory, as in a test, hands over what JSON would leave out.

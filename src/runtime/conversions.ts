@@ -9,31 +9,41 @@ import { errorsOf } from "./validator.js";
 /** What to put in place of a value that would be refused, or undefined to keep it. */
 type Conversion = (value: Json, nodes: SchemaNode[]) => Json | undefined;
 
-/** A copy of `given` with the client switches and `convert` applied. What would pass as it is stays as it is. */
+/** A copy of `given` with `convert` applied, and without the keys that `drops` picks. What would pass stays as it is. */
 export function mend(
   given: Json,
   place: Place,
   schema: ListedSchema,
-  clients: ClientOptions,
-  convert?: Conversion,
+  convert: Conversion,
+  drops?: (value: Json, place: Place) => boolean,
 ): Json {
   if (place.schemas.length === 0) return given;
-  const mayConvert = convert && typeof given !== "object" && isRefused(given, place, schema);
+  const mayConvert = typeof given !== "object" && isRefused(given, place, schema);
   const value = (mayConvert ? convert(given, nodesAt(place, given, schema).nodes) : undefined) ?? given;
   if (typeof value !== "object" || value === null) return value;
 
-  const { nodes, listsKeys } = nodesAt(place, value, schema);
+  const { nodes } = nodesAt(place, value, schema);
   if (!isJsonObject(value))
-    return value.map((item, index) => mend(item, placeOfItem(place, nodes, index), schema, clients, convert));
-  const unknown = place.path.length === 0 ? unknownKeys(value, place, nodes, listsKeys, schema).unknown : [];
-  const ignored = clients.ignoreKeys?.filter((key) => unknown.includes(key)) ?? [];
+    return value.map((item, index) => mend(item, placeOfItem(place, nodes, index), schema, convert, drops));
   const entries = Object.entries(value).flatMap(([key, child]) => {
     const inner = placeOfKey(place, nodes, key);
-    const mayDrop = (child === null && clients.nullAsAbsent) || (child === "" && clients.emptyAsAbsent);
-    if (ignored.includes(key) || (mayDrop && isRefused(child, inner, schema))) return [];
-    return [[key, mend(child, inner, schema, clients, convert)] as const];
+    return drops?.(child, inner) ? [] : [[key, mend(child, inner, schema, convert, drops)] as const];
   });
   return Object.fromEntries(entries);
+}
+
+/** The arguments of a call that would be refused, as the client switches leave them. */
+export function applySwitches(args: Json, root: Place, schema: ListedSchema, clients: ClientOptions): Json {
+  const { nodes, listsKeys } = nodesAt(root, args, schema);
+  const unknown = isJsonObject(args) ? unknownKeys(args, root, nodes, listsKeys, schema).unknown : [];
+  const ignored = clients.ignoreKeys?.filter((key) => unknown.includes(key)) ?? [];
+  const drops = (value: Json, place: Place) => {
+    if (place.keys.length === 1 && ignored.some((key) => key === place.keys[0])) return true;
+    const isAbsent = (value === null && clients.nullAsAbsent) || (value === "" && clients.emptyAsAbsent);
+    return isAbsent === true && isRefused(value, place, schema);
+  };
+  if (args === null && clients.nullAsAbsent) return {};
+  return mend(args, root, schema, clients.coerce ? parseLossless : () => undefined, drops);
 }
 
 function isRefused(value: Json, place: Place, schema: ListedSchema): boolean {

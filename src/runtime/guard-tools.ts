@@ -9,6 +9,7 @@ interface Guardable extends Partial<Transport> {
   server?: Guardable;
   transport?: Guardable;
   prototype?: Guardable;
+  _registeredTools?: Record<string, { inputSchema?: unknown } | undefined>;
 }
 
 /** The options of this project's servers. */
@@ -25,7 +26,9 @@ export function guardTools<T>(server: T, options: GuardOptions = {}): T {
   // An McpServer can be connected through its inner server too.
   const targets = isClass ? [given.prototype ?? {}] : [given, Object(given.server) as Guardable];
   const validates = targets.some((target) => "registerTool" in target || "tool" in target);
-  const all = { ...OPTIONS, ...options };
+  // The one private field that is read. Without it, a tool that is listed with no properties takes no keys.
+  const hasValidator = (tool: string) => given._registeredTools?.[tool]?.inputSchema !== undefined;
+  const all = { hasValidator, ...OPTIONS, ...options };
   all.tools = [{ name: "*", validates }, ...(all.tools ?? [])];
 
   guardTransport(given, all);

@@ -76,7 +76,7 @@ export function stringProblem(
   nodes: SchemaNode[],
   schema: ListedSchema,
 ): Problem | undefined {
-  const { keys, path, property } = place;
+  const { keys, property } = place;
   const { policy } = schema;
   const strings = nodes.filter((node) => node.type?.includes("string"));
   const failsPattern = (node: SchemaNode) => {
@@ -89,24 +89,27 @@ export function stringProblem(
   if (strings.length > 0 && strings.every(failsPattern))
     return { keys, kind: "pattern", message: "does not match its pattern" };
 
-  if (isFilePathAt(policy, path) && !nodes.some(literalsOf) && !obeys(text, FILE_PATH_RULE, nodes)) {
+  // @option filePaths
+  if (isFilePathAt(policy, place.path) && !nodes.some(literalsOf) && !obeys(text, FILE_PATH_RULE, nodes)) {
     return { keys, kind: "path", message: FILE_PATH_RULE.pattern.message };
   }
   if (!property || strings.length === 0 || policy.without?.includes("loose-id")) return undefined;
+  // @option ids
   const configured = policy.idPattern?.(property.path);
-  if (typeof configured === "string") {
-    return compilePattern(configured)?.test(text) === false
-      ? { keys, kind: "id", message: `must match ${configured}` }
-      : undefined;
+  // @option ids
+  if (configured !== undefined) {
+    const fails = configured !== false && compilePattern(configured)?.test(text) === false;
+    return fails ? { keys, kind: "id", message: `must match ${configured}` } : undefined;
   }
-  if (configured === false || !isIdName(property.name) || nodes.some(hasForm)) return undefined;
+  if (!isIdName(property.name) || nodes.some(hasForm)) return undefined;
   const all = [...place.lists, ...nodes];
   const examples: Json[] = [];
   for (const node of all) examples.push(...(node.examples ?? []), node.default ?? null);
   const rule = idRuleFor({
     name: property.name,
     optional: property.optional,
-    isInterpolated: isInterpolatedAt(policy, path),
+    // @option interpolated
+    isInterpolated: isInterpolatedAt(policy, place.path),
     description: descriptionOf(all),
     examples,
   });

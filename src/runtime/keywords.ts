@@ -1,7 +1,7 @@
 import { getOwn, isJsonObject } from "../schema/json.js";
 import { compilePattern } from "../schema/patterns.js";
-import { policyAt } from "../schema/policy/allowances.js";
-import type { SchemaNode } from "../schema/policy/nodes.js";
+import { extraTypesAt, policyAt } from "../schema/policy/allowances.js";
+import type { SchemaNode, Subschema } from "../schema/policy/nodes.js";
 import type { ArgumentPath, Json } from "../schema/types.js";
 import type { ToolPolicy } from "./options.js";
 import { hasType, type ListedSchema } from "./places.js";
@@ -68,4 +68,12 @@ export function allowKeys(node: SchemaNode, path: ArgumentPath, policy: ToolPoli
   if (node.additionalProperties !== false) return;
   if (open) node.additionalProperties = true;
   for (const key of extraKeys) node.properties = { [key]: true, ...node.properties };
+}
+
+/** Lets in the types that the handler copes with, beyond the declared ones. */
+export function allowTypes(node: Subschema, path: ArgumentPath, policy: ToolPolicy): Subschema {
+  const declared = typeof node === "object" ? [node.type].flat() : [];
+  const others = extraTypesAt(policy, path).filter((type) => !declared.includes(type));
+  // The format keeps JSON text, say, from being taken for an ID.
+  return others.length > 0 ? { anyOf: [node, { type: others, format: "any" }] } : node;
 }

@@ -1,8 +1,8 @@
 import { getOwn, isJsonObject } from "../schema/json.js";
-import { extraTypesAt, policyReaches } from "../schema/policy/allowances.js";
+import { policyReaches } from "../schema/policy/allowances.js";
 import type { SchemaNode, Subschema } from "../schema/policy/nodes.js";
 import { ANY, type ArgumentPath, type Json } from "../schema/types.js";
-import { allowKeys, readValueKeywords, type RawNode } from "./keywords.js";
+import { allowKeys, allowTypes, readValueKeywords, type RawNode } from "./keywords.js";
 import type { ToolPolicy } from "./options.js";
 import type { ListedSchema } from "./places.js";
 
@@ -42,13 +42,19 @@ export function readListedSchema(listed: unknown, policy: ToolPolicy): ListedSch
     const node = copy as SchemaNode;
     if (typeof raw.$ref === "string") readReference(node, raw.$ref, path);
     readValueKeywords(node, raw, schema);
+    // @option open without extraKeys aliases optional
     allowKeys(node, path, policy);
     return raw.nullable === true ? { anyOf: [node, { type: "null" }] } : node;
   }
 
   function readChildren(keyword: string, value: Json, path: ArgumentPath): unknown {
-    const readChild = (child: Json, key: string) =>
-      SAME_VALUE.test(keyword) ? read(child, path) : readInner(child, [...path, key]);
+    const readChild = (child: Json, key: string): Subschema => {
+      if (SAME_VALUE.test(keyword)) return read(child, path);
+      const inner = read(child, [...path, key]);
+      // @option extraTypes
+      if (policy.extraTypes) return allowTypes(inner, [...path, key], policy);
+      return inner;
+    };
     if (!BY_NAME.test(keyword)) {
       if (Array.isArray(value)) return value.map((child) => readChild(child, ANY));
       return /Of$|^prefix/.test(keyword) ? undefined : readChild(value, ANY);
@@ -59,14 +65,6 @@ export function readListedSchema(listed: unknown, policy: ToolPolicy): ListedSch
       return [key, Array.isArray(child) && keyword === "dependencies" ? child : readChild(child, key)] as const;
     });
     return Object.fromEntries(entries);
-  }
-
-  function readInner(raw: Json, path: ArgumentPath): Subschema {
-    const inner = read(raw, path);
-    const declared = typeof inner === "object" ? [inner.type].flat() : [];
-    const others = extraTypesAt(policy, path).filter((type) => !declared.includes(type));
-    // The format keeps JSON text, say, from being taken for an ID.
-    return others.length > 0 ? { anyOf: [inner, { type: others, format: "any" }] } : inner;
   }
 
   function readReference(node: SchemaNode, reference: string, path: ArgumentPath): void {
@@ -81,9 +79,12 @@ export function readListedSchema(listed: unknown, policy: ToolPolicy): ListedSch
       node.additionalProperties = true;
       return;
     }
+    node.$ref = reference;
+    // @option open extraKeys aliases optional extraTypes
     // A target is read once for each place of which the policy speaks, and once for all others.
-    const isSpecial = policyReaches(policy, path) || policyReaches({ open: policy.optional ?? [] }, path);
-    node.$ref = isSpecial ? `${reference} ${JSON.stringify(path)}` : reference;
+    if (policyReaches(policy, path) || policyReaches({ open: policy.optional ?? [] }, path)) {
+      node.$ref += ` ${JSON.stringify(path)}`;
+    }
     if (node.$ref in schema.targets) return;
     schema.targets[node.$ref] = true;
     schema.targets[node.$ref] = read(target, path);

@@ -1,16 +1,23 @@
 import type { Selections } from "../schema/policy/selectors.js";
 import type { ArgumentPath, HardeningPolicy } from "../schema/types.js";
 
-export interface GuardOptions extends Selections {
+export interface GuardOptions {
   /** Logs the calls that would be refused, and refuses none. */
   observe?: boolean;
+  // @option clients
   clients?: ClientOptions;
+  // @option ids open
+  ids?: NonNullable<Selections["ids"]>;
+  // @option ids open
+  open?: NonNullable<Selections["open"]>;
   /** What the server's code accepts beyond its schemas. Every entry that matches a tool applies. */
   tools?: ToolOptions[];
   /** How many milliseconds a call waits for the server's own list of tools. The default is 10,000. */
   listTimeout?: number;
   /** Takes each line of the log. The default is `console.error`. */
   log?: (line: string) => void;
+  /** Whether the server has a schema of its own for a tool, whatever it lists. An McpServer is asked by default. */
+  hasValidator?: (tool: string) => boolean;
 }
 
 /** Allowances for clients that do not send what the schema says. */
@@ -26,6 +33,8 @@ export interface ClientOptions {
 }
 
 export interface ToolPolicy extends HardeningPolicy {
+  // @option clients
+  clients?: ClientOptions | undefined;
   /** Keys that are listed as required and that the handler does without. */
   optional?: ArgumentPath[];
   /** The server runs a validator of its own, such as Zod, which may convert values. The default for an McpServer. */
@@ -34,7 +43,7 @@ export interface ToolPolicy extends HardeningPolicy {
   fillsDefaults?: boolean;
 }
 
-export interface ToolOptions extends Omit<ToolPolicy, "idPattern" | "isOpen"> {
+export interface ToolOptions extends Omit<ToolPolicy, "clients" | "idPattern" | "isOpen"> {
   /** The tool's name, with `*` as a wildcard. */
   name: string;
 }

@@ -12,6 +12,9 @@ export interface Verdict {
   problems: Problem[];
 }
 
+/** What SDK 1 lists both for a tool without arguments and for a schema that is no plain object, such as a union. */
+const BLANK_SCHEMA = /^\{"type":"object"(?:,"properties":\{\})?\}$/;
+
 /** A call passes two guards where a subclass wraps its transport, and is logged by the first. */
 const observed: WeakSet<Message> = new WeakSet();
 
@@ -20,11 +23,14 @@ export function judgeCall(call: Message, name: string, tool: ListedTool | undefi
   if (!tool) return { call, problems: [] };
   try {
     if (!tool.schema) {
-      tool.schema = readListedSchema(tool.inputSchema, policyFor(name, options));
+      const isHidden = options.hasValidator?.(name) && BLANK_SCHEMA.test(JSON.stringify(tool.inputSchema));
+      if (isHidden) logOnce(options, { toolstrict: "schema-not-listed", tool: clip(name, 100) });
+      const listed = isHidden ? { additionalProperties: true } : tool.inputSchema;
+      tool.schema = readListedSchema(listed, policyFor(name, options));
       const keywords = [...new Set(tool.schema.skipped)];
       if (keywords.length > 0) logOnce(options, { toolstrict: "keywords-skipped", tool: clip(name, 100), keywords });
     }
-    const { args, problems } = checkArguments(call.params?.arguments, tool.schema, options.clients);
+    const { args, problems } = checkArguments(call.params?.arguments, tool.schema);
     const isChanged = problems.length === 0 && args !== call.params?.arguments;
     return { call: isChanged ? { ...call, params: { ...call.params, arguments: args } } : call, problems };
   } catch {

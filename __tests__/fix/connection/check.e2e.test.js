@@ -106,3 +106,21 @@ test("a tool that is listed with no properties is left open, and not called stri
   expect(project.report("check").findings.map(({ rule }) => rule)).toContain("ignored-schema");
   expect((await (await project.start("server.js")).call("add", { title: "a" })).text).toBe('{"title":"a"}');
 });
+
+test("an option that is added by hand gets its code, and stays as it was typed", async () => {
+  const project = guarded();
+  const typed = `OPTIONS = {\n  // For the old client.\n  tools: [{ name: "get_note", optional: [["note_id"]] }],\n}`;
+  edit(project, MODULE, "OPTIONS = {}", typed);
+  expect(project.report("check").findings).toMatchObject([{ rule: "schema-drift", fixable: true }]);
+  expect(project.report("fix").exitCode).toBe(0);
+  expect(project.read(MODULE)).toContain(typed);
+  expect((await (await project.start("server.js")).call("get_note", {})).failed).toBe(false);
+});
+
+test("an ID that reaches SQL may not hold a semicolon", async () => {
+  const body = "return say(await db.query(`DELETE FROM notes WHERE id = ${args.note_id}`));";
+  const project = guarded(`const db = { query: (sql) => sql };\n${dispatcher(LIST, body)}`);
+  const { call } = await project.start("server.js");
+  expect((await call("get_note", { note_id: "1" })).failed).toBe(false);
+  expect((await call("get_note", { note_id: "1;COMMIT" })).failed).toBe(true);
+});

@@ -147,7 +147,7 @@ serveStdio(() => create());`;
   await expectProtected(project);
 });
 
-// These two stand in for the frameworks, with the real SDK under the part of their API that the edit relies on.
+// These stand in for the frameworks, with the real SDK under the part of their API that the edit relies on.
 
 test("FastMCP, which makes a session for each client", async () => {
   const project = createProject({
@@ -177,6 +177,21 @@ test("mcp-handler, which hands each server to a function", async () => {
   });
   const standIn = `export async function createMcpHandler(init) { const server = ${NEW_MCP_SERVER}; init(server); ${CONNECT}}`;
   install(project, "mcp-handler", IMPORTS + standIn);
+  guard(project);
+  await expectProtected(project);
+});
+
+test("Cloudflare's McpAgent, which connects the server in its field", async () => {
+  const project = createProject({
+    "server.js": `import { McpAgent } from "agents/mcp";\n${IMPORTS}export class Notes extends McpAgent {
+  server = ${NEW_MCP_SERVER};
+  async init() { this.server.${ADD_TOOL}; }
+}
+export default await Notes.serve("/mcp");`,
+  });
+  const serve = `const agent = new this(); await agent.init(); const { server } = agent; ${CONNECT}`;
+  install(project, "agents", `${IMPORTS}export class McpAgent { static async serve() { ${serve} } }`);
+  project.write("node_modules/agents/package.json", '{ "type": "module", "exports": { "./mcp": "./index.js" } }');
   guard(project);
   await expectProtected(project);
 });

@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { namesOf, optionsFor, saysAnything, withoutDefaults } from "../../facts/guard-options.js";
 import { readConnectionGuard } from "../../generated/connection/read.js";
-import { writeConnectionGuard, type StoredOptions } from "../../generated/connection/write.js";
+import type { StoredOptions } from "../../generated/connection/parts.js";
+import { writeConnectionGuard } from "../../generated/connection/write.js";
 import type { Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { ToolOptions } from "../../runtime/options.js";
 import { firstOfEach } from "../../schema/collections.js";
 import { sortedJson } from "../../schema/json.js";
 import type { SourceFile } from "../../syntax/parse.js";
-import { formatGenerated } from "../format/format.js";
 import { noteRefusals } from "../note-refusals.js";
 import type { FixSession } from "../session.js";
-import { styleOf } from "../text/style.js";
-import { kindOf, modulesOf } from "./module-path.js";
+import { dialectOf } from "../support/dialect.js";
+import { modulesOf } from "./module-path.js";
 import { seesWholePackage } from "./obstacle.js";
 import { guardServers } from "./wrap.js";
 
@@ -64,7 +64,18 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
   const { observe: wasObserving = false, ...stored } = state?.options ?? {};
   const observe = settings.observe === true;
   if (state?.isNewer || state?.isEdited) return;
-  if (state?.hasEditedOptions) return observe === wasObserving ? undefined : switchObserving(session, path, observe);
+  if (state && !state.options) return;
+  const { format, ...kind } = dialectOf(project, file, path);
+  const save = async (code: string): Promise<void> => {
+    const text = await format(code);
+    if (exists) session.edit([{ file: path, start: 0, end: before.length, text }]);
+    else session.createModule(path, text, file.path);
+    session.needsValidator = true;
+  };
+  if (state?.editedOptions) {
+    if (observe !== wasObserving) return switchObserving(session, path, observe);
+    return state.isCurrent(kind) ? undefined : save(writeConnectionGuard(kind, state.options, state.editedOptions));
+  }
 
   const sites = session.sites.filter((site) => site.servers?.some((server) => servers.includes(server)));
   const isNew = servers.some(({ guard }) => !guard);
@@ -72,12 +83,8 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
   if (!observe && (isNew || wasObserving))
     for (const { tools } of sites) for (const tool of tools) noteRefusals(tool, session);
   const isSame = observe === wasObserving && sortedJson(options) === sortedJson(stored);
-  if (state && isSame && state.isCurrent(kindOf(file))) return;
-  const code = writeConnectionGuard(kindOf(file), { ...(observe && { observe }), ...options });
-  const text = await formatGenerated(code, path, styleOf(file));
-  if (exists) session.edit([{ file: path, start: 0, end: before.length, text }]);
-  else session.createModule(path, text, file.path);
-  session.needsValidator = true;
+  if (state && isSame && state.isCurrent(kind)) return;
+  await save(writeConnectionGuard(kind, { ...(observe && { observe }), ...options }));
 }
 
 /** Gives each of these servers the connection guard, and writes its module or brings that up to date. */

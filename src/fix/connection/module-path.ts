@@ -2,24 +2,18 @@ import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
-import type { ModuleKind } from "../../generated/connection/write.js";
 import type { Server } from "../../model/server.js";
-import { moduleSystemOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
+import { moduleKindOf } from "../text/imports.js";
 
 const extensionOf = ({ path }: SourceFile): string => /\.[cm]?[jt]s(?=x?$)/.exec(path)?.[0] ?? ".js";
-
-export const kindOf = (file: SourceFile): ModuleKind => ({
-  language: file.language === "ts" ? "ts" : "js",
-  moduleSystem: moduleSystemOf(file),
-});
 
 /** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
 function familyOf({ pkg }: Project, file: SourceFile): string {
   const [top] = relativePosix(pkg.root, dirname(file.path)).split("/");
-  return [top, extensionOf(file), kindOf(file).moduleSystem].join();
+  return [top, extensionOf(file), moduleKindOf(file).moduleSystem].join();
 }
 
 /** A module that is ours and that no server uses is taken over. Any other file of that name is left alone. */

@@ -5,8 +5,9 @@ import { digest } from "../fingerprint.js";
 import { textOf } from "../shape.js";
 import { parseStamp } from "../stamp.js";
 import { parseModule } from "../link.js";
+import { unusedParts, type StoredOptions } from "./parts.js";
 import { CONNECTION_FORMAT, formatOfConnectionGuard, takeApart } from "./stamp.js";
-import { currentOutput, type ModuleKind, type StoredOptions } from "./write.js";
+import { currentOutput, type EditedOptions, type GuardKind } from "./write.js";
 
 export interface ConnectionGuardState {
   format: number;
@@ -16,12 +17,14 @@ export interface ConnectionGuardState {
   isEdited: boolean;
   /** Undefined where they are no longer plain data. */
   options: StoredOptions | undefined;
-  /** Whether the options differ from those that toolstrict wrote. */
-  hasEditedOptions: boolean;
+  /** Set where the options differ from those that toolstrict wrote. */
+  editedOptions: EditedOptions | undefined;
+  /** Whether they have come to use an option whose code was left out. */
+  lacksCode: boolean;
   /** Whether it may let bad calls through: it observes, or its options cannot be read. */
   isObserving: boolean;
   /** Whether its code is what this version writes. */
-  isCurrent(kind: ModuleKind): boolean;
+  isCurrent(kind: GuardKind): boolean;
 }
 
 /** A quick test of whether `text` is the module of a connection guard. */
@@ -38,16 +41,22 @@ export function readConnectionGuard(text: string, ast?: File): ConnectionGuardSt
   const { options: statement, output } = takeApart(file);
   const declaration = statement?.declaration;
   const isAlone = declaration?.type === "VariableDeclaration" && declaration.declarations.length === 1;
-  const data = isAlone ? dataOf(declaration.declarations[0]?.init) : undefined;
+  const value = isAlone ? declaration.declarations[0]?.init : undefined;
+  const data = dataOf(value);
   const options = isJsonObject(data) ? (data as StoredOptions) : undefined;
+  const isAsWritten = options && stamp?.source === digest(sortedJson(options));
+  const unused = unusedParts(options ?? {});
   return {
     format,
     isNewer: format > CONNECTION_FORMAT,
     isEdited: stamp?.output !== output,
     options,
-    hasEditedOptions: !options || stamp?.source !== digest(sortedJson(options)),
+    editedOptions: isAsWritten
+      ? undefined
+      : { code: text.slice(value?.start ?? 0, value?.end ?? 0), source: stamp?.source },
+    lacksCode: stamp?.without?.some((part) => !unused.includes(part)) === true,
     isObserving: !options || Boolean(options.observe),
-    isCurrent: (kind) => output === currentOutput(kind),
+    isCurrent: (kind) => output === currentOutput(kind, options ?? {}),
   };
 }
 
