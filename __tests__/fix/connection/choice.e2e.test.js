@@ -151,3 +151,14 @@ test("the client switches reach a tool that the SDK validates, or the report say
     expect((await call("get_note", { note_id: "n1", ...more })).text).toBe('{"note_id":"n1"}');
   expect((await call("get_note", { note_id: "n1", page: "2" })).text).toBe('{"note_id":"n1","page":2}');
 });
+
+test("an HTTP server that shares its name with the MCP server is not taken for one", () => {
+  const project = createProject({
+    "notes.js": `${IMPORTS}export function create() { const server = ${NEW_MCP_SERVER}; server.${ADD_TOOL}; return { server }; }`,
+    "http.js": `import express from "express";\n${IMPORTS}import { create } from "./notes.js";
+const app = express();
+app.post("/", async () => { try { const { server } = create(); ${CONNECT}} finally {} });
+const server = app.listen(3000);`,
+  });
+  expect(choices(project.report("check"))).toEqual({ "notes.js": "source" });
+});
