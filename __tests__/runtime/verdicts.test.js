@@ -25,7 +25,7 @@ const handler = (policy) => ({ tools: [{ name: "a*", ...policy }] });
 
 describe("a refusal", () => {
   test.each([
-    [{ note_id: "../a" }, "note_id: must be an ID: no spaces, quotes, ../ or ;?#&<>()"],
+    [{ note_id: "../a" }, "note_id: must be an ID: no spaces, quotes, ../ or ?#&<>()"],
     [{ view: "pdf" }, 'view: must be any of ["plain","html"]'],
     [{ tags: [{}, { lable: "" }] }, "tags.1.lable: unknown key (allowed: label, weight)"],
     [{ size: true }, 'size: expected "string", received boolean\n- size: expected "number", received boolean'],
