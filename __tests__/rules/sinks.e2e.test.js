@@ -29,6 +29,8 @@ test("a word that a program would read as an option", () =>
       resolved: 'execFileSync("git", ["add", path.resolve(text)]);',
       inFolder: 'execFileSync("git", ["add", path.join(process.cwd(), text)]);',
       refused: 'if (text.startsWith("-")) no(); execFileSync("git", ["show", text]);',
+      scanned:
+        'const words = ["log"]; if (list.length > 0) words.push(text); for (const word of words) if (word.startsWith("-")) no(); spawn("git", words);',
       firstCharacter: 'if (text[0] === "-") no(); execFileSync("git", ["show", text]);',
     },
   ));

@@ -73,3 +73,20 @@ test("a tool's own Zod is amended, unless it has a check already", async () => {
   expect((await server.call("read", { file: "../top.txt" })).failed).toBe(true);
   expect(await outcomes(project, "unchecked-path")).toEqual({ read: "low, no fix" });
 });
+
+test("the command tells a weak check from none, also where a description follows the handler", async () => {
+  const weak = `if (!path.resolve("/srv/notes", args.file).startsWith("/srv/notes")) return say("no"); ${READ}`;
+  const project = zodServer({ weak: ["{ file: z.string() }", weak] }, head);
+  const late = `server.tool("late", { file: z.string() }, async (args) => { ${READ} }, { description: "Reads." });`;
+  project.write("server.js", project.read("server.js").replace("await server", `${late}\n$&`));
+  project.write("notes/a.txt", "a");
+  const { findings } = JSON.parse(project.toolstrict("check", "--format", "json").stdout);
+  expect(findings.filter(({ rule }) => rule === "unchecked-path")).toMatchObject([
+    { tool: "weak", message: expect.stringContaining("a sibling folder") },
+    { tool: "late", message: expect.stringContaining("no containment check") },
+  ]);
+  await fixOnce(project);
+  const server = await project.start("server.js");
+  expect((await server.call("late", { file: "a.txt" })).text).toBe('"a"');
+  expect((await server.call("late", { file: "a.txt", other: 1 })).failed).toBe(true);
+});

@@ -47,14 +47,15 @@ test("reports a free string in a URL's path, and nothing that is encoded, checke
   expect(await reported(RULE, { ...open, ...closed }, imports)).toEqual(Object.keys(open).sort());
 });
 
-test("a host that the caller picks is low, unless the handler refuses some", async () => {
+test("a host or an endpoint that the caller picks is low, unless the handler refuses some", async () => {
   const tool = (body) => ["{ url: z.string().url() }", `${body} await fetch(args.url);`];
   const project = zodServer({
     any: tool(""),
     scheme: tool('if (new URL(args.url).protocol !== "https:") return say("no");'),
+    endpoint: ["{ endpoint: z.string() }", "await fetch(`https://api.example/${args.endpoint}`);"],
     listed: tool('if (!["a.example"].includes(new URL(args.url).hostname)) return say("no");'),
   });
-  expect(await outcomes(project, RULE)).toEqual({ any: "low, no fix", scheme: "low, no fix" });
+  expect(await outcomes(project, RULE)).toEqual({ any: "low, no fix", endpoint: "low, no fix", scheme: "low, no fix" });
 });
 
 test.each([

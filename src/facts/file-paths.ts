@@ -3,7 +3,7 @@ import type { TextFlow } from "../model/usage.js";
 import { pathKey } from "../schema/paths.js";
 import type { Schema } from "../schema/types.js";
 import { declaredPaths } from "./accepted-text.js";
-import { reaches } from "./samples/reach.js";
+import { reaches, stops } from "./samples/reach.js";
 import { sinksOf } from "./sinks/index.js";
 import { argumentAt } from "./usage.js";
 
@@ -33,7 +33,12 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
       const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
       const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
       if (paths.length === 0 || !tried.some((text) => reaches(trace, sink, hole, text, isHarmful))) continue;
-      const flow = { ...argumentAt(sink.call.at, hole.input), expression: hole.expression };
+      const flow = {
+        ...argumentAt(sink.call.at, hole.input),
+        expression: hole.expression,
+        hasWeakCheck: stops(trace, sink, hole, samples[0] as string),
+        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(hole.before),
+      };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }
   }

@@ -81,6 +81,10 @@ export interface TextFlow extends ArgumentUse {
   textPath: ArgumentPath;
   /** The expression of a template that it stands in, where that is the argument and nothing else. */
   expression?: At;
+  /** Whether the handler refuses the plainest harmful value, and lets another through. */
+  hasWeakCheck?: boolean;
+  /** Whether a URL has no segment of its own before it. */
+  isWholePath?: boolean;
 }
 
 /** A `pg` or `mysql2` call whose query is a template. The numbers count the template's expressions. */

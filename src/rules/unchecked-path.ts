@@ -6,19 +6,25 @@ import type { Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
+import type { TextFlow } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
-import type { ArgumentPath } from "../schema/types.js";
-import type { At } from "../syntax/parse.js";
 import { refusingDotSegments } from "./dot-segments.js";
 import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const ADVICE = "Resolve it against a root folder, and refuse a result that is outside that folder.";
+const WEAK_CHECK = "past a check that lets `a/../../b` through, or a sibling folder that starts with the root's name";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
-function checkPath(at: At, path: ArgumentPath, tool: Tool, schema: ToolSchema, config: Config): Issue[] {
+function checkPath(
+  { at, textPath: path, hasWeakCheck }: TextFlow,
+  tool: Tool,
+  schema: ToolSchema,
+  config: Config,
+): Issue[] {
   const subject = subjectOf(path);
-  const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system with no containment check.` };
+  const fault = hasWeakCheck ? WEAK_CHECK : "with no containment check";
+  const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system ${fault}.` };
   const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
   const lowered = { message, severity: "low", advice: ADVICE } as const;
   const leaves = acceptsText(schema.json, path, OTHER_FOLDERS) ? lowered : undefined;
@@ -43,6 +49,6 @@ export const uncheckedPath: Rule = {
     if (!schema || !tool.usage) return [];
     return tool.usage.filePaths
       .filter((argument) => !isDropped(tool, argument))
-      .flatMap(({ at, textPath }) => checkPath(at, textPath, tool, schema, config));
+      .flatMap((flow) => checkPath(flow, tool, schema, config));
   },
 };

@@ -3,6 +3,7 @@ import { wordsOf } from "../facts/declared-arguments.js";
 import { isDropped } from "../facts/dropped-keys.js";
 import { TRAVERSALS } from "../facts/file-paths.js";
 import { hardeningOf, heldSchemaOf, knownSchemaOf } from "../facts/hardening.js";
+import { nodesAt } from "../facts/schema-paths.js";
 import type { Fix, Issue } from "../model/issue.js";
 import type { Config } from "../model/settings.js";
 import { isUnchecked, type Tool } from "../model/site.js";
@@ -18,12 +19,15 @@ import type { Rule } from "./rule.js";
 const ADVICE = "Pass it through `encodeURIComponent`, one segment at a time if it is meant to hold slashes.";
 const HOST_ADVICE =
   "Check the host against a list, or refuse private addresses, before the request and on each redirect.";
+const ENDPOINT_ADVICE = "Check it against a list, unless the tool is meant to reach them all.";
+const NAMES_ENDPOINT = /^(?:api )?(?:endpoint|path|route|url|uri)$/;
 const OTHER_REQUESTS = ["a/b", "a?b=c"];
 const OTHER_HOSTS = ["https://other.example/", "other.example"];
 const HOLDS_SLASHES = /\b(?:path|file|filename|endpoint|route|url|uri|repo|repository)$/;
 
 function encoding({ expression, textPath }: TextFlow, tool: Tool, schema: ToolSchema): Fix | undefined {
-  if (!expression || HOLDS_SLASHES.test(wordsOf(lastKeyOf(textPath)))) return undefined;
+  const showsSlash = nodesAt(schema.json, textPath).some(({ node }) => /\w\/\w/.test(node.description ?? ""));
+  if (!expression || showsSlash || HOLDS_SLASHES.test(wordsOf(lastKeyOf(textPath)))) return undefined;
   const isString = tool.validation.by === "library" && isAlwaysThere(schema.json, textPath);
   return { intent: { do: "encode", at: expression, isString }, unsafe: true };
 }
@@ -41,6 +45,10 @@ function checkPath(flow: TextFlow, tool: Tool, schema: ToolSchema, config: Confi
   const takes = (json: Schema, samples: string[]): boolean => stringsAccepting(json, path, samples).length > 0;
   const held = isUnchecked(tool) ? schema.json : (heldSchemaOf(tool, config) ?? schema.json);
   if (!takes(held, TRAVERSALS)) return takes(held, OTHER_REQUESTS) ? [{ ...issue, ...lowered }] : [];
+  if (flow.isWholePath && NAMES_ENDPOINT.test(wordsOf(lastKeyOf(path))))
+    return [
+      { ...issue, message: `${subject} picks the endpoint of a request.`, severity: "low", advice: ENDPOINT_ADVICE },
+    ];
 
   const hardening = hardeningOf(tool, config);
   const isId = hardening?.ids.some((id) => isSamePath(id.path, path)) && !isFilePathAt(hardening.policy, path);

@@ -33,6 +33,11 @@ function itemsOf(evaluator: Evaluator, list: Value, at: At): Value[] | undefined
     const holdsSample = length > 0 && path[length] === ANY && isSamePath(list.path, path.slice(0, length));
     return holdsSample ? [childOf(list, ANY)] : undefined;
   }
+  if (is(list, "array")) {
+    // Where the sample is missing from the list it does no harm, so only the other case is followed.
+    const items = list.items.map((item) => optionsOf(item).find((one) => evaluator.result(one) !== UNKNOWN) ?? item);
+    return items.some((item, index) => item !== list.items[index]) ? items : undefined;
+  }
   const pieces = evaluator.result(list);
   return Array.isArray(pieces) && is(list, "opaque") ? pieces.map((_, index) => memberOf(at, list, index)) : undefined;
 }
