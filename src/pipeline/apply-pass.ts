@@ -1,4 +1,5 @@
 import { keepFormatted } from "../fix/format/keep-formatted.js";
+import { preambleFor } from "../fix/preamble.js";
 import type { FixSession } from "../fix/session.js";
 import { supplyHelpers } from "../fix/support/supply.js";
 
@@ -13,6 +14,10 @@ export async function applyPass(session: FixSession): Promise<string[]> {
   await supplyHelpers(session, before);
   for (const [path, file] of before) {
     if (file && file.text !== project.text(path)) project.change(path, await keepFormatted(file, project.text(path)));
+  }
+  for (const [path, importer] of newModules) {
+    const like = project.load(importer);
+    if (like) project.change(path, preambleFor(path, like) + project.text(path));
   }
   return [...project.changed].flatMap(([file, text]) => (text === earlier.get(file) ? [] : [file]));
 }

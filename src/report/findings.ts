@@ -30,6 +30,12 @@ export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
     .sort((a, b) => rank(a) - rank(b) || RULE_IDS.indexOf(a.rule) - RULE_IDS.indexOf(b.rule));
 }
 
+/** Once findings are fixed, their severities no longer set them apart. */
+export function fixedByRule(fixed: ReportedFinding[]): [RuleGroup["rule"], ReportedFinding[]][] {
+  const worstFirst = groupByRule(fixed).flatMap(({ findings }) => findings);
+  return [...groupBy(worstFirst, ({ rule }) => rule)];
+}
+
 /** How many findings of one rule the short text report gives a code frame. */
 export const FRAMED_PER_RULE = 2;
 

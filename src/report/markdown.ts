@@ -1,5 +1,5 @@
 import { RULES } from "../rules/index.js";
-import { groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { fixedByRule, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
 import { brief } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
@@ -52,7 +52,7 @@ function renderPage(report: Report, limit: number, scope: string | undefined): s
     ]),
     ...section(
       report.mode === "fix" ? "Fixed" : "Would fix",
-      groupByRule(report.fixed).map(({ rule, findings }) => `${code(rule)}: ${count(findings.length, "finding")}`),
+      fixedByRule(report.fixed).map(([rule, findings]) => `${code(rule)}: ${count(findings.length, "finding")}`),
     ),
     ...section("Install", [...new Set(report.install.map(({ command }) => code(command)))]),
     text(nextCommand(report, scope)),

@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES } from "../rules/index.js";
 import type { Severity } from "../model/audit.js";
-import { FRAMED_PER_RULE, type RuleGroup, groupBy, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import { FRAMED_PER_RULE, type RuleGroup, groupBy, fixedByRule, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
 import { brief, visible } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
@@ -98,7 +98,7 @@ function changeSections({ mode, fixed, changes }: Report): Section[] {
   return [
     [
       done ? "Fixed" : "Would fix",
-      groupByRule(fixed).map(({ rule, findings }) => {
+      fixedByRule(fixed).map(([rule, findings]) => {
         const tools = [...new Set(findings.flatMap(({ tool }) => tool ?? []))];
         return `${rule} (${findings.length})${tools.length > 0 ? `: ${someOf(tools, 4)}` : ""}`;
       }),

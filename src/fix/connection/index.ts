@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { namesOf, optionsFor, saysAnything, withoutDefaults } from "../../facts/guard-options.js";
 import { readConnectionGuard } from "../../generated/connection/read.js";
+import { HEADER_START } from "../../generated/connection/stamp.js";
 import { writeConnectionGuard, type StoredOptions } from "../../generated/connection/write.js";
 import type { Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
@@ -75,7 +76,8 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
   if (state && isSame && state.isCurrent(kindOf(file))) return;
   const code = writeConnectionGuard(kindOf(file), { ...(observe && { observe }), ...options });
   const text = await formatGenerated(code, path, styleOf(file));
-  if (exists) session.edit([{ file: path, start: 0, end: before.length, text }]);
+  // A licence or a linter's directive above the header stays.
+  if (exists) session.edit([{ file: path, start: Math.max(before.indexOf(HEADER_START), 0), end: before.length, text }]);
   else session.createModule(path, text, file.path);
   session.needsValidator = true;
 }

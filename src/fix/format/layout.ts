@@ -1,9 +1,9 @@
-import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Options } from "prettier";
 import { perRun } from "../../workspace/cache.js";
 import { dependencyOf } from "../../workspace/dependency.js";
 import { keysAt, manifestIn, specOf, stringAt, type Manifest } from "../../workspace/manifest.js";
+import { namesInFolder } from "../../workspace/paths.js";
 import type { Style } from "../../syntax/style.js";
 import { biomeLayout } from "./biome.js";
 
@@ -49,7 +49,7 @@ function configInScripts(manifest: Manifest | undefined): string | undefined {
 /** What a folder and those above it say about formatting. Prettier's own search outlasts the formatting. */
 const setupOf = perRun((folder): Setup => {
   const above: Setup = dirname(folder) === folder ? { hasEditorConfig: false } : setupOf(dirname(folder));
-  const [names, manifest] = [namesIn(folder), manifestIn(folder)];
+  const [names, manifest] = [namesInFolder(folder), manifestIn(folder)];
   const own = manifest?.data.prettier
     ? "package.json"
     : (names.find((name) => CONFIG_NAME.test(name)) ?? configInScripts(manifest));
@@ -76,15 +76,6 @@ function defaultsOf(version = ""): Options {
 /** Without a config file, other habits mean that prettier gets its options elsewhere, such as from ESLint. */
 const looksLikeDefaults = ({ quote, semicolons, indent }: Style): boolean =>
   quote === '"' && semicolons && indent === "  ";
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    // A folder above the project need not be readable.
-    return [];
-  }
-}
 
 /** The prettier options for `file`. Rejects where its config is broken. */
 export async function configuredLayout(file: string, style: Style): Promise<Options> {

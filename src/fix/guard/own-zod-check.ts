@@ -30,7 +30,7 @@ async function importEdit(project: Project, user: At, from: SourceFile, names: M
     const added = list.map(({ imported, local }) => `,${gap}${imported === local ? "" : `${imported} as `}${local}`);
     return insertAt(file, endOf(last), added.join(""));
   }
-  return addImport(user, list, await specifierFor(file, from.path));
+  return addImport(user, list, await specifierFor(file, from.path), true);
 }
 
 /** The code of some cases of the lookup, with the imports and exports that they need. */

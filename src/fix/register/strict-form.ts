@@ -1,9 +1,10 @@
+import type { Node } from "@babel/types";
 import type { Amendment } from "../../model/amendment.js";
 import type { TextEdit } from "../../model/change.js";
 import type { StrictForm } from "../../model/register-call.js";
 import type { ToolSchema } from "../../model/tool-schema.js";
 import type { JsonObject, Pointer } from "../../schema/types.js";
-import { statementOf } from "../../syntax/ast.js";
+import { parentOf, statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
@@ -17,6 +18,16 @@ import { assignSchema, gapBefore, lineStartsIn, replaceSchema, schemaNameFor, to
 
 /** Names that are in use in a file, or promised to one of its schemas. */
 const takenIn = perObject((file: SourceFile) => namesIn(file.ast.program));
+
+const claimedIn = perObject((_block: Node) => new Set<string>());
+
+/** Each loop or branch can have a `toolSchema` of its own. */
+function neutralName(statement: At): string {
+  const claimed = claimedIn(parentOf(statement).node);
+  const name = claimName(new Set([...takenIn(statement.file), ...claimed]), "toolSchema");
+  claimed.add(name);
+  return name;
+}
 
 /** A node's text, with its later lines moved left to stand under `indent`. */
 function outdented(at: At, indent: string): string {
@@ -33,7 +44,7 @@ function outdented(at: At, indent: string): string {
 function hoist({ call, zod, object }: StrictForm, toolName: string | undefined): TextEdit[] {
   const { file } = call.at;
   const statement = statementOf(call.at);
-  const name = claimName(takenIn(file), toolName === undefined ? "toolSchema" : schemaNameFor(toolName));
+  const name = toolName === undefined ? neutralName(statement) : claimName(takenIn(file), schemaNameFor(toolName));
   const { eol, semicolons } = styleOf(file);
   const indent = indentAt(file.text, startOf(statement.node));
   const declaration = `const ${name} = ${object ?? strictObjectAround(file, zod.name).join(outdented(call.schema.at, indent))}`;

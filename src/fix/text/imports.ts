@@ -82,8 +82,25 @@ const takesApart = (node: t.Statement, previous: t.Statement | undefined): boole
   node.type === "VariableDeclaration" &&
   node.declarations.some(({ init }) => init?.type === "Identifier" && init.name === previous.id.name);
 
-/** Adds an import, or a `require`, after the last one that comes before `user`. */
-export function addImport(user: At, names: ImportedName[], specifier: string): TextEdit {
+/** The usual order of imports: packages, then parents, then siblings. */
+const groupOf = (specifier: string): number => (specifier.startsWith("../") ? 1 : specifier.startsWith(".") ? 2 : 0);
+
+/** The import after which a person would put one of `specifier`: in its group, and in order where that is sorted. */
+function neighbourOf(imports: t.Statement[], specifier: string): t.Statement | undefined {
+  const from = (node: t.Statement): string => sourceOf(node) ?? "";
+  const compare = (a: string, b: string): number => a.localeCompare(b, "en");
+  const group = imports.filter((node) => groupOf(from(node)) === groupOf(specifier));
+  const isSorted = group.map(from).join() === group.map(from).sort(compare).join();
+  return (
+    (isSorted ? group.findLast((node) => compare(from(node), specifier) <= 0) : undefined) ??
+    group.at(-1) ??
+    imports.findLast((node) => groupOf(from(node)) < groupOf(specifier)) ??
+    imports.at(-1)
+  );
+}
+
+/** Adds an import, or a `require`, before `user`. A module that may have effects goes last, to keep their order. */
+export function addImport(user: At, names: ImportedName[], specifier: string, mayHaveEffects = false): TextEdit {
   const { file } = user;
   const style = styleOf(file);
   const isEsm = importsByName(file);
@@ -93,7 +110,8 @@ export function addImport(user: At, names: ImportedName[], specifier: string): T
     startOf(node) < startOf(host) &&
     (isEsm ? node.type === "ImportDeclaration" : !!sourceOf(node) || takesApart(node, body[index - 1])) &&
     !vendorOf(file, node);
-  const last = body.findLast(isEarlierImport);
+  const earlier = body.filter(isEarlierImport);
+  const last = isEsm && !mayHaveEffects ? neighbourOf(earlier, specifier) : earlier.at(-1);
 
   const quote = last?.type === "ImportDeclaration" ? (file.text[startOf(last.source)] as '"' | "'") : style.quote;
   const source = quoted(specifier, { quote });

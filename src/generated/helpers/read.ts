@@ -67,12 +67,19 @@ function standingOf(helper: TopLevel, z: string | undefined): Standing {
   return comments.every((comment) => isHelperComment(helper, comment)) ? "untouched" : "annotated";
 }
 
+/** Where the two lines of a module's header end. Only comments, such as a licence, may stand above them. */
+export function headerEndOf({ comments, program }: File): number | undefined {
+  const codeStart = (program.interpreter ?? program.directives[0] ?? program.body[0])?.start ?? Infinity;
+  const above = (comments ?? []).filter(({ start = 0 }) => start < codeStart);
+  const index = above.findIndex(({ value }) => formatOf(`//${value}`) !== undefined);
+  return index < 0 ? undefined : (above[index + 1] ?? above[index])?.end;
+}
+
 function read(ast: File): HelperFile {
   const statements = statementsOf(ast);
   const declared = byName(statements);
   const z = importedZodName({ ast }) ?? (declared.get("z")?.isImport ? "z" : undefined);
-  const first = ast.comments?.[0];
-  const isModule = first !== undefined && (first.start ?? 0) <= 1 && formatOf(`//${first.value}`) !== undefined;
+  const isModule = headerEndOf(ast) !== undefined;
   const imported = importedHelpers(ast);
 
   const named = statements.filter(

@@ -7,7 +7,7 @@ import { closure, COMMONJS_EXPORTS, startOf, type TopLevel } from "../statements
 import { exportsOf, importOfZod, type ModuleKind } from "../module-kind.js";
 import { shapeOf } from "../shape.js";
 import { helperFor, helperNames, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
-import { hasEditedHelper, helpersIn, isHelperComment, usualShapeOf, type HelperFile } from "./read.js";
+import { hasEditedHelper, headerEndOf, helpersIn, isHelperComment, usualShapeOf, type HelperFile } from "./read.js";
 
 export interface HelperOptions extends HelperDialect, ModuleKind {
   /** The local names that the file's own code has come to use, and that nothing declares yet. */
@@ -110,7 +110,7 @@ export async function updateHelpers(text: string, ast: File, options: HelperOpti
   const end =
     kept.at(-1)?.end ??
     (file.isModule
-      ? (statements.findLast((one) => one !== exportList && !helpers.has(one))?.end ?? ast.comments?.[1]?.end ?? 0)
+      ? (statements.findLast((one) => one !== exportList && !helpers.has(one))?.end ?? headerEndOf(ast) ?? 0)
       : undefined);
   // New constants stand in a row.
   const isNewConstant = (index: number): boolean =>
@@ -158,7 +158,7 @@ async function frameOf(
   const isUsers = (one: TopLevel): boolean => one !== oldImport && helpers.get(one) !== "untouched";
   const isZodKept =
     oldImport && zodUse !== "value" && statements.some((one) => isUsers(one) && one.shape.uses.has("z"));
-  const header = ast.comments?.[1]?.end ?? 0;
+  const header = headerEndOf(ast) ?? 0;
   const imports = isZodKept ? [] : await put(oldImport, header, eol, zodUse ? importOfZod(options, zodUse) : "");
   if (options.moduleSystem === "esm") return [imports];
   const list = declared.get(COMMONJS_EXPORTS);

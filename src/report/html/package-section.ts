@@ -1,5 +1,5 @@
 import { RULES } from "../../rules/index.js";
-import { describe, groupBy, groupByRule, nextStep, rank } from "../findings.js";
+import { describe, groupBy, fixedByRule, nextStep, rank } from "../findings.js";
 import { standingOf } from "../standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding, ReportedTool } from "../types.js";
 import { count } from "../wording.js";
@@ -56,7 +56,7 @@ function toolRow(
   { mode }: PackageReport,
 ): Markup {
   const standing = standingOf(tool);
-  const closed = groupByRule(fixed).map(({ rule }) => `\`${rule}\``);
+  const closed = fixedByRule(fixed).map(([rule]) => `\`${rule}\``);
   return markup`<details class="row tool" data-status="${standing}" data-search="${tool.name} ${tool.file}">
     <summary><span class="pill status ${standing}">${standing}</span>
       <span class="name">${tool.name}</span><span class="place muted">${tool.file}:${tool.line}</span>

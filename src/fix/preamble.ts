@@ -1,0 +1,44 @@
+import { dirname, join } from "node:path";
+import type { SourceFile } from "../syntax/parse.js";
+import { perRun } from "../workspace/cache.js";
+import { dependencyOf } from "../workspace/dependency.js";
+import { ancestors, namesInFolder, readOptional } from "../workspace/paths.js";
+import { styleOf } from "./text/style.js";
+
+const ESLINT_CONFIG = /^(?:eslint\.config\.[cm]?[jt]s|\.eslintrc(?:\.\w+)?)$/;
+const TEST_CONFIG = /^(?:(?:jest|vitest|vite)\.config\.\w+|\.(?:nyc|c8)rc(?:\.\w+)?|package\.json)$/;
+const COVERAGE_FLOOR = /coverageThreshold|\bthresholds["']?\s*:|check-?coverage/i;
+
+/** Line comments in a row, or one block comment, at the top of a file. */
+const TOP_COMMENT = /^\uFEFF?(?:#!.*\s*)?((?:\/\/.*\r?\n)+|\/\*[^]*?\*\/)/;
+const LICENCE_START = /^[\s/*!-]*(?:copyright\b|\(c\)|©|SPDX-|@license|@copyright|licensed\b)/i;
+
+const filesAbove = perRun((folder) =>
+  ancestors(folder).flatMap((one) => namesInFolder(one).map((name) => ({ name, path: join(one, name) }))),
+);
+
+/** House styles contradict one another, as in `type` against `interface`, so no generated code can meet them all. */
+function lintLines(folder: string): string[] {
+  if (!filesAbove(folder).some(({ name }) => ESLINT_CONFIG.test(name))) return [];
+  const excuse = dependencyOf(folder, "eslint-plugin-unicorn")
+    ? "/* eslint unicorn/no-abusive-eslint-disable: off */"
+    : "/* eslint no-restricted-syntax: [warn, Identifier] -- so that the line above never counts as unused */";
+  return ["/* eslint-disable -- generated code keeps its own style */", excuse];
+}
+
+/** The project's tests do not cover our code, which could take it under its threshold. */
+function coverageLines(folder: string): string[] {
+  const hasFloor = filesAbove(folder).some(
+    ({ name, path }) => TEST_CONFIG.test(name) && COVERAGE_FLOOR.test(readOptional(path) ?? ""),
+  );
+  return hasFloor ? ["/* istanbul ignore file -- @preserve */", "/* v8 ignore start */"] : [];
+}
+
+/** What a new module needs above its header to pass the project's checks. `importer` is a file of the user's. */
+export function preambleFor(module: string, importer: SourceFile): string {
+  const { eol } = styleOf(importer);
+  const comment = TOP_COMMENT.exec(importer.text)?.[1] ?? "";
+  const licence = LICENCE_START.test(comment) ? [comment.trimEnd(), ""] : [];
+  const folder = dirname(module);
+  return [...licence, ...lintLines(folder), ...coverageLines(folder)].map((line) => line + eol).join("");
+}
