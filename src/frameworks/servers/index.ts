@@ -13,6 +13,7 @@ import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
+import { relativePosix } from "../../workspace/paths.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
 import { UNTRACED_MCP } from "../libraries/known.js";
@@ -94,6 +95,14 @@ function dependencySite(server: Server): Site {
   return { ...skippedSite(limitation, UNTRACED_MCP), servers: [server] };
 }
 
+/** An example that builds a server from the package's tools is a user of the package, like one that is out of sight. */
+function lessExamples({ project }: Machine, site: Site, servers: Server[]): Server[] {
+  const isExample = ({ at }: Site | Server): boolean =>
+    /^(?:examples?|samples?|demos?)\//.test(relativePosix(project.pkg.root, at.file.path));
+  const own = servers.filter((server) => !isExample(server) || server.guard);
+  return isExample(site) || own.every(isExample) ? servers : own;
+}
+
 /** Gives each MCP site the servers that its calls may come through. Returns sites for the servers that have none. */
 export function linkServers(m: Machine, allSites: Site[]): Site[] {
   const sites = allSites.filter(({ framework }) => CONNECTED.has(framework));
@@ -124,7 +133,7 @@ export function linkServers(m: Machine, allSites: Site[]): Site[] {
       known[index]?.length === 0 && is(value, "opaque") && value.origin.op === "call" && moduleOf(value) !== undefined;
     const isUnknown = known.length === 0 || known.some((servers) => servers.length === 0);
     const servers = isUnknown ? all : [...known.flat(), ...unseen.filter(isOwn)];
-    if (!given.some(isForeign)) site.servers = [...new Set(servers.map(({ server }) => server))];
+    if (!given.some(isForeign)) site.servers = lessExamples(m, site, [...new Set(servers.map(({ server }) => server))]);
   }
   const linked = new Set(sites.flatMap(({ servers = [] }) => servers));
   const strays = unseen.filter(({ server }) => !linked.has(server) && m.project.isSelected(server.at.file.path));
