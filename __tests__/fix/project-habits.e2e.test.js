@@ -19,7 +19,7 @@ test("a support module gets the licence and directives, and keeps them as it gro
   expect(preamble.startsWith(`${LICENCE}\n/* eslint-disable `)).toBe(true);
   expect(preamble).toContain("/* istanbul ignore file");
 
-  const tool = 'server.tool("tag", { labels: z.record(z.string(), z.unknown()) }, () => say("tagged"));\n';
+  const tool = 'server.tool("tag", { labels: z.record(z.string(), z.unknown()) }, (args) => say(args));\n';
   project.write("server.js", project.read("server.js").replace(CONNECT, tool + CONNECT));
   expect((await fixed(project)).findings).toEqual([]);
   expect(preambleOf(project.read("toolstrict-helpers.js"))).toBe(preamble);
