@@ -117,10 +117,10 @@ test("an option that is added by hand gets its code, and stays as it was typed",
   expect((await (await project.start("server.js")).call("get_note", {})).failed).toBe(false);
 });
 
-test("an ID that reaches SQL may not hold a semicolon", async () => {
-  const body = "return say(await db.query(`DELETE FROM notes WHERE id = ${args.note_id}`));";
-  const project = guarded(`const db = { query: (sql) => sql };\n${dispatcher(LIST, body)}`);
+test("an ID that reaches a shell may not hold a semicolon", async () => {
+  const body = "return say(String(execSync(`echo ${args.note_id}`)));";
+  const project = guarded(`import { execSync } from "node:child_process";\n${dispatcher(LIST, body)}`);
   const { call } = await project.start("server.js");
   expect((await call("get_note", { note_id: "1" })).failed).toBe(false);
-  expect((await call("get_note", { note_id: "1;COMMIT" })).failed).toBe(true);
+  expect((await call("get_note", { note_id: "1;true" })).failed).toBe(true);
 });
