@@ -106,3 +106,25 @@ ${filters}
 const listed = tools.map((name) => ({ name }));`);
   expect(new Set(valueOf("listed").options.flatMap(({ items }) => items)).size).toBe(26);
 });
+
+test("loops over lists of unknown length do not multiply their items", () => {
+  const { valueOf } = search(`const found = [];
+for (let round = 0; round < 5; round++) for (const id of listAccounts()) found.push({ id, kind: "account" });
+for (const id of listAccounts()) found.push({ id, kind: "group" });
+const pairs = [];
+for (const one of found) for (const other of found) pairs.push(one.kind + " " + other.kind);`);
+  expect(valueOf("pairs").items.map(({ options }) => options[0])).toEqual([
+    "account account",
+    "account group",
+    "group account",
+    "group group",
+  ]);
+});
+
+test("optional tools that differ only in how their schema was made are each visited", () => {
+  const { valueOf } = search(`import { z } from "zod";
+const make = (type) => ({ name: process.env.NAME, schema: z.object({ id: type }) });
+const tools = [z.string(), z.number()].map(make).filter((tool) => isOn(tool));
+const seen = tools.map(({ schema }) => schema);`);
+  expect(valueOf("seen").items).toHaveLength(2);
+});
