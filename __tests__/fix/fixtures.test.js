@@ -28,7 +28,7 @@ function projectOf(name) {
 test.each(readdirSync(FIXTURES))("%s", async (name) => {
   const folder = join(FIXTURES, name);
   const project = projectOf(name);
-  const options = { cwd: project.root, threads: 1 };
+  const options = { cwd: project.root, threads: 1, enforce: "source" };
 
   const report = await fix(options);
 

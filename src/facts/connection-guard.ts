@@ -43,10 +43,11 @@ function callsWith({ at, target }: Server): Call[] {
     return callsAmong(file.ast.program.body).filter(isSessions);
   }
   if (target === "parameter" && isFunction(node)) {
-    const statements = node.body.type === "BlockStatement" ? node.body.body : [];
-    return callsAmong(statements.slice(0, 1)).filter((call) =>
-      isGiven(call, node.params[0] && lastName(node.params[0])),
-    );
+    const { body, params } = node;
+    // `(server) => addTools(guardTools(server))`, or the first statement of a block.
+    const inner = isCall(body) ? body.arguments.filter(isCall) : [];
+    const calls = body.type === "BlockStatement" ? callsAmong(body.body.slice(0, 1)) : inner;
+    return calls.filter((call) => isGiven(call, params[0] && lastName(params[0])));
   }
   const around = ancestorsOf(at).filter((one) => unwrap(one) === one && one.type !== "AwaitExpression");
   const [parent, declaration, ...outer] = around.reverse();

@@ -186,9 +186,14 @@ export function invokeAny(m: Machine, calls: Invocation[]): Value {
   return choice(callable.map((call) => m.perhaps(() => invoke(m, call))));
 }
 
-/** Our own `guardTools`, which gives back the server that it is given. */
-const isConnectionGuard = (m: Machine, { at }: FunctionValue): boolean =>
-  at.node.type === "FunctionDeclaration" && at.node.id?.name === "guardTools" && m.guardNameOf(at) !== undefined;
+/** Our own `guardTools`, which gives back the server that it is given. It is opaque where its module is gone. */
+function isConnectionGuard(m: Machine, callee: Value): boolean {
+  if (is(callee, "opaque"))
+    return callee.name?.endsWith(".guardTools") === true && callee.name.includes("/toolstrict-guard");
+  if (!is(callee, "function")) return false;
+  const { at } = callee;
+  return at.node.type === "FunctionDeclaration" && at.node.id?.name === "guardTools" && m.guardNameOf(at) !== undefined;
+}
 
 export function invoke(m: Machine, call: Invocation): Value {
   const { callee, receiver, args, method, at } = call;
@@ -197,7 +202,7 @@ export function invoke(m: Machine, call: Invocation): Value {
       m,
       callee.options.map((option) => ({ ...call, callee: option })),
     );
-  if (is(callee, "function") && isConnectionGuard(m, callee)) return args[0];
+  if (isConnectionGuard(m, callee)) return args[0];
   const answer = m.request?.hooks.call?.(call);
   if (answer) return answer.value;
   if (is(callee, "function")) return callFunction(m, callee, call);

@@ -11,6 +11,8 @@ export interface Server {
     | "expression"
     /** The first parameter of the function at `at`, to which a framework hands each server that it makes. */
     | "parameter"
+    /** The same, where the expression at `at` only names that function. */
+    | "callback"
     /** FastMCP's class of sessions, since it makes a server for each. */
     | "fastmcp-sessions"
     /** Nothing in the source stands for the server. */

@@ -16,7 +16,9 @@ function predicateOf(
   if (enforce === "source") return isChanged || guard === "broken" ? `enforced in the source, as ${reason}` : undefined;
   if (guard !== "refusing") return `to be guarded at the connection, as ${reason}`;
   const unread = hasUnreadTools ? ". The guard also checks the tools that cannot be listed here" : "";
-  return `guarded at the connection${isChanged ? `, as ${reason}` : ""}${unread}`;
+  const risk =
+    unread && isChanged ? ", and refuses any key that their schemas lack. `fix --observe` only logs such calls" : "";
+  return `guarded at the connection${isChanged ? `, as ${reason}` : ""}${unread}${risk}`;
 }
 
 /** Where the servers' calls are checked and why, in a sentence for each choice. */

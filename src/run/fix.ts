@@ -20,6 +20,10 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
   const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
   const work = await loadFixer(options);
   const report = await runPackages(dryRun ? "dry-run" : "fix", { ...options, onPatch }, readBaseline(options), work);
+  if (options.observe && !report.servers.some(({ guard }) => guard === "observing")) {
+    const [{ file = ".", reason = "no MCP server was found" } = {}] = report.servers;
+    report.warnings.push({ file, message: `--observe added nothing, as ${reason}` });
+  }
   return dryRun && !options.onPatch ? { ...report, patch: patches.join("") } : report;
 }
 

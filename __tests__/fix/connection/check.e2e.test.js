@@ -124,3 +124,12 @@ test("an ID that reaches a shell may not hold a semicolon", async () => {
   expect((await call("get_note", { note_id: "1" })).failed).toBe(false);
   expect((await call("get_note", { note_id: "1;true" })).failed).toBe(true);
 });
+
+test("a server that lists nothing is not passed for having a guard", () => {
+  const project = guarded(
+    dispatcher()
+      .replace(/.*ListToolsRequestSchema, async.*/, "")
+      .replace(", ListToolsRequestSchema", ""),
+  );
+  expect(failingRules(project.report("check"))).toEqual(["unresolved-tool"]);
+});

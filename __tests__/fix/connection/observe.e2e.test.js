@@ -35,3 +35,8 @@ test("it cannot go with --enforce source", () => {
   const project = createProject({ "server.js": dispatcher() });
   expect(project.toolstrict("fix", "--observe", "--enforce", "source").status).toBe(2);
 });
+
+test("it says so where there is no server to observe", () => {
+  const { stderr } = createProject({ "agent.js": "export const tools = [];" }).toolstrict("fix", "--observe");
+  expect(stderr).toContain("--observe added nothing, as no MCP server was found");
+});

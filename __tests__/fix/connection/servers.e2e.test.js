@@ -77,6 +77,16 @@ test.each(["SDK 0.6, Zod 3.22", "SDK 1.17, Zod 3.25"])("a list that is made at r
   await expectProtected(project);
 });
 
+test("a server whose class comes through a barrel", async () => {
+  const project = createProject({
+    "sdk.js": 'export { McpServer as Base } from "@modelcontextprotocol/sdk/server/mcp.js";',
+    "server.js": `import { Base } from "./sdk.js";\n${IMPORTS}const info = { name: "n", version: "1" };
+const server = new Base(info);\nserver.${ADD_TOOL};\n${CONNECT}`,
+  });
+  guard(project);
+  await expectProtected(project);
+});
+
 test("CommonJS with CRLF", async () => {
   const code = dispatcher()
     .replace(/^import (.*) from (".*");$/gm, "const $1 = require($2);")
@@ -171,9 +181,13 @@ export class FastMCP { addTool(tool) { this.tool = tool; } start() { return new 
   await expectProtected(project);
 });
 
-test("mcp-handler, which hands each server to a function", async () => {
+test.each([
+  ["a function", `(server) => {\n  server.${ADD_TOOL};\n}`],
+  ["a function of another file", "addTools"],
+])("mcp-handler, which hands each server to %s", async (_, given) => {
   const project = createProject({
-    "server.js": `import { createMcpHandler } from "mcp-handler";\n${IMPORTS}await createMcpHandler((server) => {\n  server.${ADD_TOOL};\n});`,
+    "server.js": `import { createMcpHandler } from "mcp-handler";\nimport { addTools } from "./tools.js";\n${IMPORTS}await createMcpHandler(${given});`,
+    "tools.js": `${IMPORTS}export const addTools = (server) => ${given === "addTools" ? `server.${ADD_TOOL}` : "server"};`,
   });
   const standIn = `export async function createMcpHandler(init) { const server = ${NEW_MCP_SERVER}; init(server); ${CONNECT}}`;
   install(project, "mcp-handler", IMPORTS + standIn);

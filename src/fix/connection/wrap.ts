@@ -26,11 +26,18 @@ function guardParameter({ file, node }: At<t.Function>, guard: string): Promise<
   return first ? insertStatements({ file, node: first }, code) : [replace({ file, node: node.body }, `{ ${code} }`)];
 }
 
+function guardCallback(at: At, guard: string, taken: Set<string>): TextEdit[] {
+  const server = claimName(taken, "server");
+  return wrap(at, `(${server}) => `, `(${guard}(${server}))`);
+}
+
 async function guardSessions(at: At, guard: string, taken: Set<string>): Promise<TextEdit[]> {
   const local = claimName(taken, FASTMCP_SESSIONS);
   const statement = { file: at.file, node: topLevelOf(at) };
+  // It is published under several names.
+  const source = /\b(?:from|require\() ?["']([\w@/:-]*fastmcp[\d@^.]*)["']/.exec(at.file.text)?.[1] ?? "fastmcp";
   return [
-    addImport(at, [{ imported: FASTMCP_SESSIONS, local }], "fastmcp"),
+    addImport(at, [{ imported: FASTMCP_SESSIONS, local }], source),
     ...(await insertStatements(statement, `${guard}(${local});`)),
   ];
 }
@@ -64,6 +71,7 @@ export async function guardServers(servers: [Server, ...Server[]], module: strin
   if (sessions) edits.push(...(await guardSessions(sessions.at, guard, taken)));
   for (const { at, target } of servers) {
     if (target === "expression") edits.push(...guardExpression(at, guard));
+    else if (target === "callback") edits.push(...guardCallback(at, guard, taken));
     else if (target === "parameter" && isFunction(at.node))
       edits.push(...(await guardParameter({ ...at, node: at.node }, guard)));
   }

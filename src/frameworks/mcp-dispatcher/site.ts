@@ -1,5 +1,6 @@
 import { isFollowable } from "../../facts/followable.js";
 import { isSameValue } from "../../facts/same-value.js";
+import { isConnectionGuard } from "../../generated/connection/read.js";
 import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
@@ -23,6 +24,9 @@ export function registrationOf(capture: Capture, lists: Capture[]): Registration
 
 /** After this many registrations, or answers of one list handler, in a row that list nothing new, the rest are taken to be the same. */
 const MOST_REPEATS = 3;
+
+/** The connection guard goes by the list, so it is of no use where nothing can answer for one. */
+const MAY_LIST = /ListTools|tools\/list|registerTool|\.tool\(/;
 
 function serveAll(m: Machine, registrations: Registration[]): { served: Served[]; limitations: Limitation[] } {
   const byName = new Map<string, { dispatcher: Dispatcher; copies: [ListedTool, ...ListedTool[]] }>();
@@ -72,7 +76,10 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const site: Site = { ...emptySite("mcp-dispatcher", at), tools, limitations, advertisesStrictness: true };
   if (registrations.every(({ lists }) => lists.length === 0)) {
     const message = "No handler that lists this dispatcher's tools was found.";
-    limitations.push(skipped(at, message, "Include the file that lists them in the run."));
+    const isBeyondGuard = !m.project.pkg
+      .allFiles()
+      .some((path) => MAY_LIST.test(m.project.text(path)) && !isConnectionGuard(m.project.text(path)));
+    limitations.push({ ...skipped(at, message, "Include the file that lists them in the run."), isBeyondGuard });
   } else if (served.length === 0 && limitations.length === 0) {
     const advice = "If tools are added at run time, validate in their handlers and suppress this finding.";
     limitations.push(skipped(at, "No tool was found in this dispatcher's list.", advice));

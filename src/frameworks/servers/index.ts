@@ -82,10 +82,11 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
     .flatMap((path) => project.peek(path) ?? []);
 }
 
-/** A server that the analysis saw being made, though it could not tell its class, such as one in a large bundle. */
+/** A server that the analysis saw being made, though it could not tell its class, as in a large bundle or behind a barrel. */
 function unrecognised(m: Machine, value: Value): Found[] {
-  const isMadeHere = is(value, "opaque") && value.at.node.type === "NewExpression" && moduleOf(value) === undefined;
-  return isMadeHere && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
+  if (!is(value, "opaque") || value.at.node.type !== "NewExpression") return [];
+  const isOfOther = moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
+  return !isOfOther && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
 }
 
 function dependencySite(server: Server): Site {

@@ -56,7 +56,8 @@ function initialiser(call: At, given: At): Found {
   const at = definitionOf(given);
   const [parameter] = isFunction(at.node) ? at.node.params : [];
   if (parameter?.type === "Identifier") return found(at, { target: "parameter" }, [parameter]);
-  return found(call, { target: "none" });
+  const isNamed = !isFunction(at.node) && (given.node.type === "Identifier" || isMember(given.node));
+  return isNamed ? found(given, { target: "callback" }) : found(call, { target: "none" });
 }
 
 /** The servers that a call connects or serves, unless this package constructs them. */
