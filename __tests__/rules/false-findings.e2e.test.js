@@ -208,3 +208,28 @@ export const tools = {
     "echo critical",
   ]);
 });
+
+test("arguments that are only handed to a helper that ignores them are low", async () => {
+  const head = "const guarded = (run, input) => run(input);";
+  const project = dispatcher({ list: [{ text: TEXT }, "return guarded(() => say(1), args || {});"] }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ list: "low, fix" });
+});
+
+test("special cases of a value that is otherwise looked up among unknown ones are no discriminant", async () => {
+  const cases = 'if (args.v === "new") return say(1); if (args.v === "old") return say(2);';
+  const project = zodServer(
+    {
+      found: ["{ v: z.string() }", `${cases} return say((await list()).find((one) => one === args.v));`],
+      fallen: ["{ v: z.string() }", `${cases} return say(await list());`],
+    },
+    'import { list } from "versions";',
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["fallen"]);
+});
+
+test("a table of registered tools that is filled in replaces none of them", async () => {
+  const project = zodServer({ act: ["{ n: z.number() }", "return say(args.n);"] }, "const tools = {};");
+  const source = project.read("server.js").replace("server.registerTool", "const added = {};\nadded.act = $&");
+  project.write("server.js", `${source}Object.assign(tools, added);\n`);
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});

@@ -4,7 +4,7 @@ import { ancestorsOf, contains, exitOf, isFunction, isWithin, parentOf, statemen
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
-import type { Input, Value } from "../interpret/values.js";
+import { is, type Input, type Value } from "../interpret/values.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { argumentAt, inputsOf } from "./usage.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
@@ -59,6 +59,8 @@ const isListed = (events: Event[], input: Input): boolean =>
   events.some(
     (event) =>
       (event.kind === "lookup" && comesFrom(event.key, input)) ||
+      // As in `versions.find((one) => one === args.version)`.
+      (event.kind === "compare" && is(event.other, "opaque") && inputsOf(event.subject).includes(input)) ||
       (event.kind === "validate" && isSamePath(event.input.path, input.path)),
   );
 

@@ -43,7 +43,8 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   const declared = Object.entries(properties);
-  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
+  const isUnused =
+    trace.events.every(({ kind }) => kind === "enter" || kind === "fallback") && inputsIn(trace.result).length === 0;
   if (allOf || anyOf || oneOf || $ref) return undefined;
   if (!isUnused && !declared.every(([key, node]) => isTested(key, node, trace.events))) return undefined;
 

@@ -6,7 +6,7 @@ import { hasHoles, withoutHoles } from "../interpret/holes.js";
 import type { Machine } from "../interpret/machine.js";
 import { itemsOf } from "../interpret/members.js";
 import { excerpt, type At } from "../syntax/parse.js";
-import { rootCause } from "../interpret/provenance.js";
+import { moduleOf, rootCause } from "../interpret/provenance.js";
 import {
   is,
   isPrimitive,
@@ -29,6 +29,7 @@ const CONSTRAINT =
   /^(?:type|enum|const|required|pattern|format|multipleOf|uniqueItems|nullable|\$ref|dependen.*|(?:min|max|exclusiveM).*)$/;
 /** Where a schema that says less would make the whole say more. */
 const NEGATING = new Set(["not", "if"]);
+const OTHER_SCHEMA_LIBRARY = /^(?:valibot|arktype|effect|yup|joi|superstruct|(?:@sinclair\/)?typebox)\b/;
 const DEEPEST = 200;
 const MOST_NODES = 200_000;
 
@@ -47,6 +48,9 @@ export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
   const vague = optionsOf(value).find((option) => is(option, "opaque"));
   if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` is only known at run time` };
   const { at, origin } = rootCause(vague);
+  const library = OTHER_SCHEMA_LIBRARY.exec(moduleOf(vague) ?? "")?.[0];
+  if (library)
+    return { at, cause: `\`${excerpt(at)}\` is written with ${library}, and only JSON Schema and Zod are read` };
   const reason = origin.op === "unknown" && origin.reason;
   return {
     at,

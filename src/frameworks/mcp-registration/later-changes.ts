@@ -24,6 +24,8 @@ interface Change {
 const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(/;
 const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler)\b/g;
 const NAMES_TOOL = /tool|registered/i;
+/** As in `Object.assign(this.tools, added)`, which changes no tool. */
+const NAMES_COLLECTION = /(?:tools|registry|map|byName)$/i;
 const REGISTRY = /\b_registeredTools\b/;
 
 function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefined {
@@ -103,7 +105,8 @@ function mayReach({ at, target, isAmbiguous }: Change, registration: Registratio
   const code = textOf({ file: at.file, node: target });
   const key = isMember(target) && target.property.type === "StringLiteral" ? target.property.value : undefined;
   if (REGISTRY.test(code)) return key === undefined || key === registration.name;
-  return (!isAmbiguous || NAMES_TOOL.test(code)) && (escapes || readsRegistry(at.file));
+  const namesTool = NAMES_TOOL.test(code) && !NAMES_COLLECTION.test(code);
+  return (!isAmbiguous || namesTool) && (escapes || readsRegistry(at.file));
 }
 
 /** Finds, for each registration, the code that may replace its schema or its handler afterwards. */
