@@ -22,6 +22,8 @@ export type Intent =
   /** The same for a change that adds fields, whose names the schema's TypeScript type need not admit. */
   | { do: "declare"; schema: ToolSchema; change: SchemaChange }
   | { do: "clone-merge"; call: MergeCall; isObject: boolean; mayBeAbsent: boolean }
+  /** `isString` says that its type is sure to be one. */
+  | { do: "encode"; at: At; isString: boolean }
   | { do: "bind-sql"; query: Query }
   | { do: "never-default"; at: At };
 
@@ -52,8 +54,8 @@ export interface GuardRemedy {
   needs?: "open-object" | "loose-id";
   /** The argument that the guard must be told is a file path. */
   filePath?: ArgumentPath;
-  /** What is still to be said once the guard is there. */
-  leaves?: { message: string; severity: Severity; advice: string };
+  /** What is still to be said once the guard is there, perhaps with an unsafe fix. */
+  leaves?: { message: string; severity: Severity; advice: string; fix?: Fix };
 }
 
 export interface Remedy {

@@ -112,7 +112,7 @@ export const openObject: Rule = {
     const hardening = schema && hardeningOf(tool, context.config);
     // A definition for such a provider has no way to say it, and its handler is out of sight.
     if (!schema || !hardening || (tool.validation.by === "unknown" && !context.site.advertisesStrictness)) return [];
-    const remedy = hardeningRemedy("open-object", tool);
+    const remedy = hardeningRemedy("open-object", tool, context.config);
     const isIdle = tool.usage?.harmless === "no-arguments";
     const closed = hardening.closed.flatMap((open): Issue | [] => {
       if (!remedy || (open.path.length === 0 && tool.usage?.refusedByHand.unknownKeys)) return [];

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isAlwaysThere } from "../facts/accepted-text.js";
-import { hardeningOf } from "../facts/hardening.js";
+import { hardeningOf, omittedByGuard } from "../facts/hardening.js";
 import { keysOf, nodesAt, typesOf, type SchemaNode } from "../facts/schema-paths.js";
 import { disagreementsOf } from "../facts/zod/disagreements.js";
 import { fingerprint, isMadeFrom } from "../generated/fingerprint.js";
@@ -98,7 +98,7 @@ export const schemaDrift: Rule = {
     const { validation, at } = tool;
     if (validation.by === "library") return driftFromValidator(tool, validation, site);
     if (validation.by !== "guard" || validation.source === undefined) return [];
-    const hardening = hardeningOf(tool, config, validation.without);
+    const hardening = hardeningOf(tool, config, omittedByGuard(tool, config));
     if (!hardening || isMadeFrom(validation.source, hardening.schema, config.clients)) return [];
     const current = fingerprint(hardening.schema, config.clients);
     const module = basename(validation.at.file.path);

@@ -17,6 +17,7 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
+import { Abort, isThrown } from "../exceptions.js";
 import { unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
@@ -77,6 +78,7 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
     m.step(earlier ? 1 : 0);
     const call = (): Value => callValue(m, at, callback, args);
     const result = earlier?.has(item) ? earlier.get(item) : isSure ? call() : m.perhaps(call);
+    if (isSure && m.request?.hooks.mayAbort && isThrown(result)) throw new Abort(result);
     isPositionKnown &&= isSure;
     visits.push({ item, result, isSure });
     if (isSure && stop?.(result)) break;
@@ -234,6 +236,7 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return { value: anyOf(at, passing(visit(m, at, array, args, isTrue))) };
     case "every": {
       const visits = visit(m, at, array, args);
+      if (visits.some(({ result, isSure }) => isSure && truthOf(result) === false)) return { value: false };
       return { value: visits.every(({ result }) => isTrue(result)) || operation(at, method, ...mapped(visits)) };
     }
     case "includes":

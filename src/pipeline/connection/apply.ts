@@ -39,12 +39,14 @@ export function applyChoices(results: Result[], choices: Map<Server, Choice>): R
   const isChosen = ({ servers = [] }: Site): boolean =>
     servers.length > 0 && servers.every((server) => choices.get(server)?.enforce === "connection");
   return results.flatMap((result): Result | [] => {
-    const { site, finding, fix, guard } = result;
+    const { site, finding, fix, guard, laterFix } = result;
     if (!guard) return result;
     const { advice: _advice, unsafeFix: _unsafeFix, coveredBy: _coveredBy, ...bare } = finding;
     if (isClosed(result)) {
-      const rest: Finding = { ...bare, ...guard.leaves, fixable: false };
-      return guard.leaves ? { ...result, finding: rest, fix: undefined, guard: undefined } : [];
+      if (!guard.leaves) return [];
+      const { fix: _fix, ...said } = guard.leaves;
+      const rest: Finding = { ...bare, ...said, fixable: false, ...(laterFix && { unsafeFix: true }) };
+      return { ...result, finding: rest, fix: laterFix, guard: undefined };
     }
     // A fix that is nothing but edits, such as a pattern for a path, is made in the source either way.
     const keepsEdits = guard.role === "joins" && !!fix?.edits && !fix.unsafe;
