@@ -1,23 +1,28 @@
+import { isMadeFrom } from "../generated/fingerprint.js";
 import { Attached } from "../model/attached.js";
 import type { Config } from "../model/settings.js";
 import type { Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
-import type { Leniency } from "../model/usage.js";
+import type { Leniency, SinkKind, TextFlow } from "../model/usage.js";
 import { harden } from "../schema/harden/harden.js";
 import { isSamePath } from "../schema/paths.js";
 import { configuredPolicy } from "../schema/policy/selectors.js";
 import type { ArgumentPath, Hardened, HardeningPolicy, Schema } from "../schema/types.js";
+import { stringsAccepting } from "./accepted-text.js";
+import { TRAVERSALS } from "./file-paths.js";
 import { isDropped } from "./dropped-keys.js";
 import { withHandlerNeeds } from "./handler-needs.js";
 import { emptyObjectsOf } from "./zod/open-parts.js";
 
 /** The rules whose hardening a fix can leave out. */
-export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path"] as const;
+export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path", "unchecked-url"] as const;
 
 export interface Hardening extends Hardened {
   leniency: Leniency;
   policy: HardeningPolicy;
 }
+
+const INTERPOLATES = new Set<SinkKind>(["sql", "shell", "remote-shell", "code"]);
 
 const NO_LENIENCY: Leniency = { undeclared: [], aliases: [], extraTypes: [] };
 
@@ -42,6 +47,17 @@ function withoutDropped(tool: Tool, { undeclared, aliases, extraTypes }: Lenienc
   };
 }
 
+/** A part of a URL is held to the rule for paths, unless it is an ID or has some other form that refuses `..`. */
+function hardenWithUrls(schema: Schema, base: HardeningPolicy, urlPaths: TextFlow[]): Omit<Hardening, "leniency"> {
+  const hardened = harden(schema, base);
+  const open = urlPaths
+    .map(({ textPath }) => textPath)
+    .filter((path) => stringsAccepting(hardened.schema, path, TRAVERSALS).length > 0);
+  if (open.length === 0) return { ...hardened, policy: base };
+  const policy = { ...base, filePaths: [...(base.filePaths ?? []), ...open] };
+  return { ...harden(schema, policy), policy };
+}
+
 const hardenings = new Attached<Tool, Map<string, Hardening>>();
 
 /** What a tool's schema becomes, given what its handler accepts and what the config says. */
@@ -64,18 +80,34 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       ...configuredPolicy(config, tool.name),
       emptyObjects: emptyObjectsOf(schema, usage).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
       filePaths: paths.map(({ textPath }) => textPath),
-      interpolated: usage?.sinks.flatMap(({ kind, path }) => (kind === "path" ? [] : [path])),
-      without: without.filter((rule) => rule !== "unchecked-path"),
+      interpolated: usage?.sinks.flatMap(({ kind, path }) => (INTERPOLATES.has(kind) ? [path] : [])),
+      without: without.filter((rule) => rule === "open-object" || rule === "loose-id"),
     };
-    hardening = Object.assign(harden(withHandlerNeeds(tool, schema.json), policy), { leniency, policy });
+    const urlPaths = usage && !without.includes("unchecked-url") ? usage.urlPaths : [];
+    hardening = { ...hardenWithUrls(withHandlerNeeds(tool, schema.json), policy, urlPaths), leniency };
     known.set(key, hardening);
   }
   return hardening;
+}
+
+/**
+ * The rules whose hardening a tool's generated Zod lacks. Beyond those that its stamp names, it may be older than the
+ * finding of a path or a URL, which is then that rule's to report and not a drift.
+ */
+export function omittedByGuard(tool: Tool, config: Config): string[] {
+  if (tool.validation.by !== "guard") return [];
+  const { source, without } = tool.validation;
+  const fits = (omitted: string[]): boolean =>
+    source !== undefined && isMadeFrom(source, hardeningOf(tool, config, omitted)?.schema ?? true, config.clients);
+  const [paths, urls] = [tool.usage?.filePaths.length, tool.usage?.urlPaths.length];
+  if (!paths && !urls) return without;
+  const others = [[], ["unchecked-url"], ["unchecked-path"], ["unchecked-path", "unchecked-url"]];
+  return others.map((more) => [...without, ...more]).find(fits) ?? without;
 }
 
 /** The schema that calls are held to or, where nothing checks them yet, will be once `fix` has run. */
 export function heldSchemaOf(tool: Tool, config: Config): Schema | undefined {
   const { validation } = tool;
   if (validation.by === "library") return enforcedSchemaOf(tool)?.json;
-  return hardeningOf(tool, config, validation.by === "guard" ? validation.without : [])?.schema;
+  return hardeningOf(tool, config, omittedByGuard(tool, config))?.schema;
 }

@@ -41,7 +41,7 @@ export function toConfigStyle({ at, style, schemaIndex }: RegisterCall, schemaEd
   if (style === "config") return schemaEdits;
   const { file, node: call } = at;
   const { eol, indent, trailingCommas, bracketSpacing } = styleOf(file);
-  const middle = call.arguments.slice(1, -1);
+  const middle = call.arguments.slice(1, call.arguments.at(-1)?.type === "ObjectExpression" ? -2 : -1);
   const keys = ["description", "inputSchema", "annotations"].slice(2 - schemaIndex);
   const extents = middle.map((node) => extentOf({ file, node }));
   const [start, end] = [extents[0]?.start ?? 0, extents.at(-1)?.end ?? 0];
