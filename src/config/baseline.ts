@@ -60,9 +60,12 @@ export class Baseline {
   /** Drops as many findings of each kind as the baseline holds, so that one more of a known kind is new. */
   newFindings(findings: Finding[]): Finding[] {
     const used = new Map<Entry, number>();
+    const keyAs = (rule: RuleId | undefined, { tool, field }: Finding): string => JSON.stringify([rule, tool, field]);
+    const known = new Set(findings.filter((one) => one.field && this.has(one)).map((one) => keyAs(one.rule, one)));
     return findings.filter((finding) => {
       const entry = this.#find(finding);
-      if (!entry) return true;
+      // A second finding of one argument's fault, as of a loose ID that goes into a URL, is no news.
+      if (!entry) return !known.has(keyAs(finding.coveredBy, finding));
       const count = (used.get(entry) ?? 0) + 1;
       used.set(entry, count);
       return count > entry.count;

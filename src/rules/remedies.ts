@@ -1,5 +1,6 @@
-import type { OPTIONAL_HARDENING } from "../facts/hardening.js";
+import { omittedByGuard, type OPTIONAL_HARDENING } from "../facts/hardening.js";
 import type { Fix, Intent, Issue, Remedy } from "../model/issue.js";
+import type { Config } from "../model/settings.js";
 import { isSkipped, type Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
 import { showPath } from "../schema/paths.js";
@@ -34,7 +35,11 @@ export function closedByEnforcing(tool: Tool, also?: Intent): Remedy {
  * How a tool comes by one kind of hardening: from a guard, or by an edit to its own schema ("amend").
  * Undefined where it has it already, or where nothing is known of what holds its calls.
  */
-export function hardeningRemedy(rule: (typeof OPTIONAL_HARDENING)[number], tool: Tool): Remedy | "amend" | undefined {
+export function hardeningRemedy(
+  rule: (typeof OPTIONAL_HARDENING)[number],
+  tool: Tool,
+  config: Config,
+): Remedy | "amend" | undefined {
   const { validation } = tool;
   switch (validation.by) {
     case "library":
@@ -45,7 +50,7 @@ export function hardeningRemedy(rule: (typeof OPTIONAL_HARDENING)[number], tool:
     case "nothing":
       return isSkipped(tool) ? undefined : { fix: ENFORCE, coveredBy: tool.usage && "unvalidated-input" };
     case "guard":
-      if (!validation.without.includes(rule)) return undefined;
+      if (!omittedByGuard(tool, config).includes(rule)) return undefined;
       return validation.isEdited
         ? { advice: "The generated Zod was edited, so it is not overwritten. Tighten it by hand." }
         : { fix: ENFORCE };
