@@ -13,6 +13,7 @@ import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
+import { relativePosix } from "../../workspace/paths.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
 import { UNTRACED_MCP } from "../libraries/known.js";
@@ -82,16 +83,25 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
     .flatMap((path) => project.peek(path) ?? []);
 }
 
-/** A server that the analysis saw being made, though it could not tell its class, such as one in a large bundle. */
+/** A server that the analysis saw being made, though it could not tell its class, as in a large bundle or behind a barrel. */
 function unrecognised(m: Machine, value: Value): Found[] {
-  const isMadeHere = is(value, "opaque") && value.at.node.type === "NewExpression" && moduleOf(value) === undefined;
-  return isMadeHere && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
+  if (!is(value, "opaque") || value.at.node.type !== "NewExpression") return [];
+  const isOfOther = moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
+  return !isOfOther && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
 }
 
 function dependencySite(server: Server): Site {
   const message = "A dependency builds this server, so its tools are not checked.";
   const limitation = skipped(server.at, message, "Run toolstrict on that code too, and suppress this finding.");
   return { ...skippedSite(limitation, UNTRACED_MCP), servers: [server] };
+}
+
+/** An example that builds a server from the package's tools is a user of the package, like one that is out of sight. */
+function lessExamples({ project }: Machine, site: Site, servers: Server[]): Server[] {
+  const isExample = ({ at }: Site | Server): boolean =>
+    /^(?:examples?|samples?|demos?)\//.test(relativePosix(project.pkg.root, at.file.path));
+  const own = servers.filter((server) => !isExample(server) || server.guard);
+  return isExample(site) || own.every(isExample) ? servers : own;
 }
 
 /** Gives each MCP site the servers that its calls may come through. Returns sites for the servers that have none. */
@@ -124,7 +134,7 @@ export function linkServers(m: Machine, allSites: Site[]): Site[] {
       known[index]?.length === 0 && is(value, "opaque") && value.origin.op === "call" && moduleOf(value) !== undefined;
     const isUnknown = known.length === 0 || known.some((servers) => servers.length === 0);
     const servers = isUnknown ? all : [...known.flat(), ...unseen.filter(isOwn)];
-    if (!given.some(isForeign)) site.servers = [...new Set(servers.map(({ server }) => server))];
+    if (!given.some(isForeign)) site.servers = lessExamples(m, site, [...new Set(servers.map(({ server }) => server))]);
   }
   const linked = new Set(sites.flatMap(({ servers = [] }) => servers));
   const strays = unseen.filter(({ server }) => !linked.has(server) && m.project.isSelected(server.at.file.path));
