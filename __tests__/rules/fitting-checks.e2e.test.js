@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reported } from "./flow-support.js";
+import { outcomes, reported, zodServer } from "./flow-support.js";
 
 const head = `import fs from "node:fs"; import path from "node:path"; import { execSync, execFileSync } from "node:child_process";
 import { quote } from "shell-quote"; import isPathInside from "is-path-inside"; import pg from "pg";
@@ -116,3 +116,20 @@ test("SQL needs the quote that it stands in to be escaped", () =>
         'if (!["ASC", "DESC"].includes(text.toUpperCase())) no(); await db.query(`SELECT 1 ORDER BY a ${text}`);',
     },
   ));
+
+test("a refinement in the schema has to fit the sink too", async () => {
+  const tool = (check, sink) => [`{ text: z.string().refine((text) => ${check}).optional() }`, sink];
+  const [run, read] = ["execSync(`du ${args.text}`);", "fs.readFileSync(path.join(ROOT, args.text));"];
+  const project = zodServer(
+    {
+      dotsToShell: tool('!text.includes("..")', run),
+      narrowToShell: tool("/^\\w+$/.test(text)", run),
+      dotsToFile: tool('!text.includes("..")', read),
+      filledToFile: tool('text.trim() !== ""', read),
+      libraryToFile: tool("isPathInside(text, ROOT)", read),
+    },
+    head,
+  );
+  expect(await outcomes(project, "interpolated-input")).toEqual({ dotsToShell: "high, no fix" });
+  expect(await outcomes(project, "unchecked-path")).toEqual({ filledToFile: "high, fix" });
+});

@@ -4,13 +4,14 @@ import { ANY, type ArgumentPath, type Schema, type SchemaObject } from "../schem
 import { keysOf, nodesAt, type SchemaNode } from "./schema-paths.js";
 
 const DEEPEST_BRANCH = 16;
-/** Formats that leave no room for a quote, a slash or a space. A check of the user's own is trusted to be one. */
+/** Formats that leave no room for a quote, a slash or a space. A check of the user's own is trusted to be one, unless it was seen to take a text. */
 const NARROW_FORMAT = /^(?:custom|uuid|guid|cuid2?|ulid|nanoid|date|time|date-time|duration|ipv[46]|hostname|email)$/;
 
 function meetsOwnKeywords(node: SchemaObject, text: string): boolean {
   if (node.type !== undefined && ![node.type].flat().includes("string")) return false;
   if (node.enum?.includes(text) === false || (node.const !== undefined && node.const !== text)) return false;
-  if (NARROW_FORMAT.test(node.format ?? "") || text.length > (node.maxLength ?? Infinity)) return false;
+  const isNarrow = NARROW_FORMAT.test(node.format ?? "") && !node["x-passes"]?.includes(text);
+  if (isNarrow || text.length > (node.maxLength ?? Infinity)) return false;
   const patterns = [
     node.pattern === undefined ? undefined : compilePattern(node.pattern),
     ...(node["x-patterns"] ?? []),

@@ -82,6 +82,8 @@ export interface SchemaObject {
   "x-safe-keys"?: true;
   /** Added by hardening: a string of digits is converted to a number after it has passed. */
   "x-digits-to-number"?: true;
+  /** Added by reading Zod: harmful strings that the user's own refinements let through. */
+  "x-passes"?: string[];
 }
 
 /** The keywords that normalising and hardening add, which a user cannot write. */
@@ -89,6 +91,7 @@ export const EXTENSIONS = new Set([
   "x-patterns",
   "x-safe-keys",
   "x-digits-to-number",
+  "x-passes",
   "x-nullable",
   "x-unenforced",
   "x-annotations",

@@ -62,6 +62,13 @@ export const HARMFUL_OPTIONS = new Map(
   }),
 );
 
+export const ALL_SAMPLES = [
+  ...new Set([
+    ...Object.values(SYNTAX).flatMap(({ quotes, samples }) => ["", ...quotes].flatMap(samples)),
+    ...[...HARMFUL_OPTIONS.values()].flat(),
+  ]),
+];
+
 const COMMENTS: Partial<Record<InjectionKind, RegExp>> = { sql: /--.*\n/g, code: /^\s*(?:--|#|\/\/).*\n/gm };
 
 export const quoteAfter = (kind: InjectionKind, before: string): string =>

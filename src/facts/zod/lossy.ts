@@ -42,7 +42,7 @@ const CAUGHT: LossyConversion = {
 };
 
 /** What a function of the user's gives for one value. */
-function resultOf(m: Machine, callee: Value, argument: Value): Value {
+export function resultOf(m: Machine, callee: Value, argument: Value): Value {
   if (!is(callee, "function")) return undefined;
   const { at } = callee;
   return trace(m, { at, steps: STATEMENT_STEPS }, () => callValue(m, at, callee, [argument])).result;

@@ -4,6 +4,7 @@ import { pathKey } from "../../schema/paths.js";
 import { expressionOf, type Slot } from "./calls.js";
 import { lossOf } from "./lossy.js";
 import { keepsToFields } from "./preprocessors.js";
+import { harmPassing } from "./refinements.js";
 import type { TypeReader } from "./type-reader.js";
 import type { Field, ZodType } from "./zod-type.js";
 
@@ -39,6 +40,8 @@ export class JsonWriter {
     if (pointer.length > DEEPEST || this.nodes.size > MOST_NODES) return {};
 
     const json: SchemaObject = Object.fromEntries(Object.entries(type.json).filter(([, data]) => data !== undefined));
+    const passing = harmPassing(this.types, type);
+    if (passing.length > 0) json["x-passes"] = passing;
     const node = this.#nodeOf(slot, type, json, pointer, isGuarded || json["x-safe-keys"] === true);
     this.nodes.set(pathKey(pointer), node);
     if (identity) this.#open.set(identity, pointer);
