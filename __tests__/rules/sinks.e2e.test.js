@@ -31,6 +31,8 @@ test("a word that a program would read as an option", () =>
       refused: 'if (text.startsWith("-")) no(); execFileSync("git", ["show", text]);',
       scanned:
         'const words = ["log"]; if (list.length > 0) words.push(text); for (const word of words) if (word.startsWith("-")) no(); spawn("git", words);',
+      scheme: 'if (!text.startsWith("https://")) no(); execFileSync("git", ["clone", text]);',
+      parsed: 'try { new URL(text); } catch { return say("no"); } execFileSync("git", ["clone", text]);',
       firstCharacter: 'if (text[0] === "-") no(); execFileSync("git", ["show", text]);',
     },
   ));

@@ -11,6 +11,8 @@ function meetsOwnKeywords(node: SchemaObject, text: string): boolean {
   if (node.type !== undefined && ![node.type].flat().includes("string")) return false;
   if (node.enum?.includes(text) === false || (node.const !== undefined && node.const !== text)) return false;
   const isNarrow = NARROW_FORMAT.test(node.format ?? "") && !node["x-passes"]?.includes(text);
+  // A URL can hold any character, but not start with a dash.
+  if (node.format === "uri" && text.startsWith("-")) return false;
   if (isNarrow || text.length > (node.maxLength ?? Infinity)) return false;
   const patterns = [
     node.pattern === undefined ? undefined : compilePattern(node.pattern),

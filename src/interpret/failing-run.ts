@@ -21,8 +21,7 @@ const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
-export const mayThrow = (node: t.Node): boolean =>
-  isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
+const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
 
 /** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
 const isValidator = (value: Value): boolean =>

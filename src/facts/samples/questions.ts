@@ -13,7 +13,7 @@ import { isHarmfulPart } from "./sample.js";
 
 type Question = Omit<Invocation, "at">;
 
-/** The answer of a check whose code cannot be read. It is trusted to end the call. */
+/** The answer of a call that throws, or of a check whose code cannot be read and that is trusted to end the call. */
 export const REFUSED = Symbol("refused");
 
 const SOUNDS_LIKE_A_CHECK =
@@ -22,6 +22,8 @@ const IS_ABOUT_PATHS = /path|inside|within/i;
 const RUNS_TEXT = /unsafe/i;
 const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|class|tables)|sys\.tables)\b/i;
 const ANY_STRING = /^zod(?:\.z)?\.string\(\)(?:\.(?:min|max|trim|optional|nonempty|describe)\(\))*$/;
+
+export const isUrlParser = (callee: Value): boolean => /^(?:url\.)?URL$/.test(nameOf(callee));
 
 function isTrustedCheck(evaluator: Evaluator, { callee, method = "", receiver, args }: Question): boolean {
   const { sample } = evaluator;
@@ -50,6 +52,7 @@ export function answerOf(evaluator: Evaluator, call: Question): unknown {
   const { callee, receiver, method = "", args } = call;
   const result = evaluator.call(nameOf(callee), receiver, method, args);
   if (result !== UNKNOWN) return result;
+  if (isUrlParser(callee) && args.length === 1 && evaluator.result(args[0]) === evaluator.sample.text) return REFUSED;
   if (/^(?:includes|has|indexOf)$/.test(method)) {
     const verdict = isListed(evaluator, receiver, args[0]);
     return verdict === undefined ? UNKNOWN : method === "indexOf" ? Number(verdict) - 1 : verdict;
@@ -83,11 +86,16 @@ function verdictAt(evaluator: Evaluator, event: Event): unknown {
   }
 }
 
-/** All the answers in a trace, as a key: samples with the same one take the same branches. It is empty for none. */
-export function verdictsIn(evaluator: Evaluator, events: Event[]): string {
-  return events
-    .map((event, index) => [index, event.logging ? UNKNOWN : verdictAt(evaluator, event)])
-    .filter(([, verdict]) => verdict !== UNKNOWN)
-    .map((pair) => pair.map(String).join(":"))
-    .join();
+export interface Verdict {
+  /** The place of the question among the trace's events. */
+  index: number;
+  answer: string;
+}
+
+/** All the answers in a trace. Samples that get the same ones take the same branches. */
+export function verdictsIn(evaluator: Evaluator, events: Event[]): Verdict[] {
+  return events.flatMap((event, index) => {
+    const answer = event.logging ? UNKNOWN : verdictAt(evaluator, event);
+    return answer === UNKNOWN ? [] : { index, answer: String(answer) };
+  });
 }

@@ -6,35 +6,42 @@ import { sinksOf, type Sink } from "../sinks/index.js";
 import { throughSteps, type Hole } from "../text-flow.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
-import { verdictsIn } from "./questions.js";
+import { verdictsIn, type Verdict } from "./questions.js";
 import { runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
 
 /** How often one call is followed again. Past that a check is taken on trust: a missed finding costs less than a false one. */
 const MOST_RUNS = 40;
 
-interface Runs {
-  byVerdicts: Map<string, Sink[]>;
-  bySample: Map<string, Sink[]>;
+interface Memo {
+  /** The sinks that a run reaches, by the answers that its sample gets. */
+  runs: Map<string, Sink[]>;
+  verdicts: Map<string, Verdict[]>;
+  disguises: Map<string, Sample[]>;
 }
 
-const runsByTrace = new Attached<Trace, Runs>();
+const memos = new Attached<Trace, Memo>();
 
-function runsOf(trace: Trace): Runs {
-  const runs = runsByTrace.get(trace) ?? { byVerdicts: new Map(), bySample: new Map() };
-  runsByTrace.set(trace, runs);
-  return runs;
+function memoOf(trace: Trace): Memo {
+  const memo = memos.get(trace) ?? { runs: new Map(), verdicts: new Map(), disguises: new Map() };
+  memos.set(trace, memo);
+  return memo;
 }
 
-function sinksReachedBy(trace: Trace, sample: Sample): Sink[] {
-  const { byVerdicts } = runsOf(trace);
-  const evaluator = new Evaluator(sample);
-  const verdicts = verdictsIn(evaluator, trace.events);
-  if (verdicts === "") return sinksOf(trace);
-  const key = pathKey([verdicts, ...sample.path]);
-  if (!byVerdicts.has(key) && byVerdicts.size < MOST_RUNS)
-    byVerdicts.set(key, sinksOf(runWithSample(trace, evaluator)));
-  return byVerdicts.get(key) ?? [];
+function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample, compute: () => T): T {
+  const key = pathKey([text, `${isFilePath}`, ...path]);
+  if (!known.has(key)) known.set(key, compute());
+  return known.get(key) as T;
+}
+
+function sinksReachedBy(trace: Trace, { call }: Sink, sample: Sample): Sink[] {
+  const { runs, verdicts } = memoOf(trace);
+  const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
+  // What is asked after the sink cannot keep anything from it.
+  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call)) return sinksOf(trace);
+  const key = JSON.stringify([answers, sample.path]);
+  if (!runs.has(key) && runs.size < MOST_RUNS) runs.set(key, sinksOf(runWithSample(trace, new Evaluator(sample))));
+  return runs.get(key) ?? [];
 }
 
 const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => ({
@@ -52,7 +59,7 @@ const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hol
 
 /** Whether the handler has a test that keeps this very string from the sink, though another form of it may pass. */
 export const stops = (trace: Trace, sink: Sink, { path }: Hole, text: string): boolean =>
-  holesAt(sink, path, sinksReachedBy(trace, sampleFor(sink, path, text))).length === 0;
+  holesAt(sink, path, sinksReachedBy(trace, sink, sampleFor(sink, path, text))).length === 0;
 
 /**
  * Whether a harmful string gets past the handler's tests to a hole, and `isHarmful` still holds of what arrives there.
@@ -65,11 +72,12 @@ export function reaches(
   text: string,
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): boolean {
-  const { bySample } = runsOf(trace);
-  const key = pathKey([text, sink.kind, ...path]);
-  const reached = bySample.get(key) ?? [
-    ...new Set(disguisesOf(sampleFor(sink, path, text), trace.events).flatMap((one) => sinksReachedBy(trace, one))),
-  ];
-  bySample.set(key, reached);
-  return holesAt(sink, path, reached).some((hole) => isHarmful(throughSteps(hole, text), hole));
+  const sample = sampleFor(sink, path, text);
+  // A word that starts as a check demands is no longer an option.
+  const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
+    (form) => sink.kind !== "option" || form.text.startsWith("-"),
+  );
+  return forms.some((form) =>
+    holesAt(sink, path, sinksReachedBy(trace, sink, form)).some((hole) => isHarmful(throughSteps(hole, text), hole)),
+  );
 }

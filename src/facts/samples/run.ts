@@ -1,11 +1,12 @@
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { callValue } from "../../interpret/calls.js";
-import { Abort, isThrown, thrownAt } from "../../interpret/exceptions.js";
-import { chain, mayThrow, throwOf } from "../../interpret/failing-run.js";
+import { Abort, thrownAt } from "../../interpret/exceptions.js";
+import { chain, throwOf, unlessThrown } from "../../interpret/failing-run.js";
 import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
 import { memberOf } from "../../interpret/members.js";
+import { carriesInput } from "../../interpret/pruning.js";
 import type { Trace } from "../../interpret/trace.js";
-import { childOf, choice, is, optionsOf, type Value } from "../../interpret/values.js";
+import { childOf, is, optionsOf, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { ANY } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
@@ -72,7 +73,13 @@ function unlessOptedOut(value: Value): boolean | undefined {
 
 const isLoopedOver = new WeakSet<object>();
 
+const isAside = (m: Machine, { callee, receiver, args }: Invocation): boolean =>
+  [callee, receiver, ...args].every((value) =>
+    is(value, "function") ? m.predatesRequest(value) : !carriesInput(m, value),
+  );
+
 function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
+  let usesSummaries: boolean | undefined;
   return {
     ...hooks,
     mayAbort: true,
@@ -82,6 +89,9 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
       return result === UNKNOWN ? unlessOptedOut(value) : Boolean(result);
     },
     call(call) {
+      // A summary knows nothing of the sample, so it serves only for a call that has no part in the request.
+      usesSummaries ??= m.request?.usesSummaries;
+      if (m.request) m.request.usesSummaries = usesSummaries === true && isAside(m, call);
       const answer = hooks.call?.(call);
       if (!answer) return answerCall(m, evaluator, call);
       const last = m.request?.events.at(-1);
@@ -93,11 +103,11 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
       return hooks.statement?.(node, scope);
     },
     expression(value, node, scope) {
-      if (mayThrow(node) && optionsOf(value).some(isThrown)) {
-        if (isThrown(value)) throw new Abort(value);
-        m.risks++;
-        value = choice(optionsOf(value).filter((option) => !isThrown(option)));
-      }
+      // `new` does not pass the hook for calls.
+      const made = node.type === "NewExpression" && is(value, "opaque") && value.origin.op === "call" && value.origin;
+      if (made && answerOf(evaluator, { ...made, receiver: undefined, method: undefined }) === REFUSED)
+        throw new Abort(thrownAt({ file: scope.file, node }));
+      value = unlessThrown(m, value, node);
       const at = { file: scope.file, node };
       const items = isLoopedOver.has(node) ? optionsOf(value).map((one) => itemsOf(evaluator, one, at)) : [];
       const looped = items.find(Boolean);
@@ -117,7 +127,7 @@ export function runWithSample(trace: Trace, evaluator: Evaluator): Trace {
     const { spent, spentOnCalls } = m.budget;
     refund = () => Object.assign(m.budget, { spent, spentOnCalls });
     return hooksFor(evaluator, hooks, m);
-  });
+  }, true);
   refund?.();
   return run;
 }

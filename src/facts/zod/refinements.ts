@@ -23,7 +23,10 @@ function textsPassing(m: Machine, check: Value): string[] {
 }
 
 /** The harmful strings that each `.refine` of a string is sure to let through. Any other code of the user's is trusted. */
-export function harmPassing(types: TypeReader, { kind, json, userCode = [], wrappedAt, isConverted }: ZodType): string[] {
+export function harmPassing(
+  types: TypeReader,
+  { kind, json, userCode = [], wrappedAt, isConverted }: ZodType,
+): string[] {
   if (kind !== "string" || json.format !== CUSTOM_FORMAT || isConverted || !wrappedAt) return [];
   const isOnlyRefined = userCode.every(({ method }) => method === "refine") && !types.typeAt(wrappedAt).json.format;
   // What our own tests refuse is in the type's patterns.
