@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { dispatcher, serverProject } from "./zod/support.js";
 
-const PRELUDE = `const send = (...parts) => void process.emit("sent", parts);
+const PRELUDE = `import assert from "node:assert";
+const send = (...parts) => void process.emit("sent", parts);
 const fail = (text) => ({ isError: true, content: [{ type: "text", text }] });
 function needText(value, name) {
   if (typeof value !== "string") throw new Error(name + " must be a string");
@@ -54,6 +55,32 @@ describe("a handler that checks by hand", () => {
     ],
     ["the types, and no bound", `${QUERY} ${LIMIT_TYPE} ${WORK}`, "medium", OPEN],
     ["the fields, and hands on all keys", `${QUERY} ${LIMIT} send(args); return reply("ok");`, "medium", OPEN],
+    [
+      "with a default for a wrong type",
+      `${QUERY} send(args.query, typeof args.limit === "number" ? args.limit : 5); return reply("ok");`,
+      "medium",
+      OPEN,
+    ],
+    ["with node:assert", `assert(typeof args.query === "string"); ${LIMIT} ${WORK}`, "low", OPEN],
+    [
+      "keys by a rest pattern",
+      `const { query, limit, ...rest } = args; if (Object.keys(rest).length > 0) return fail("keys"); ${QUERY} ${LIMIT} ${WORK}`,
+      "low",
+      {},
+    ],
+    [
+      "only how many keys there are",
+      `for (const key in args) if (key === "" || Object.keys(args).length > 2) return fail("keys"); ${WORK}`,
+      "critical",
+      OPEN,
+    ],
+    [
+      "and ignores the verdict",
+      `const isGood = typeof args.query === "string" && typeof args.limit === "number";
+      send({ body: JSON.stringify({ query: args.query, limit: args.limit }) }); return reply("ok");`,
+      "critical",
+      OPEN,
+    ],
     ["the keys alone", `${KEYS} ${WORK}`, "critical", {}],
     ["one field of two", `${QUERY} ${WORK}`, "critical", OPEN],
     ["after the work", `send(args.query); ${KEYS} ${QUERY} ${LIMIT} return reply("ok");`, "critical", OPEN],
@@ -61,6 +88,11 @@ describe("a handler that checks by hand", () => {
     ["under a setting", `if (process.env.STRICT) conform(args, SCHEMA); ${WORK}`, "critical", OPEN],
   ])("%s", async (_, handler, severity, others) => {
     expect(await severities(project(handler))).toEqual({ "unvalidated-input": severity, ...others });
+  });
+
+  test("is recognised where the arguments have a default", async () => {
+    const handler = `const { arguments: given = {} } = { arguments: args }; conform(given, SCHEMA); send(given); return reply("ok");`;
+    expect(await severities(project(handler))).toEqual({ "unvalidated-input": "low" });
   });
 
   test("is told what it leaves out, is not called enforced, and is still fixed", async () => {

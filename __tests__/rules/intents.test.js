@@ -20,7 +20,7 @@ describe("a tool that nothing checks", () => {
   });
 
   test("is a low finding where its handler tests everything by hand", () => {
-    const tool = toolWith(json, { harmless: "checked-by-hand" });
+    const tool = toolWith(json, { refusedByHand: { unknownKeys: false, unchecked: [] } });
     expect(issuesOf("unvalidated-input", tool)).toMatchObject([{ severity: "low" }]);
   });
 

@@ -8,7 +8,7 @@ import { isRecorded } from "./early-use.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
-import { escapesOf, inputsOf, readsOf, type Use } from "./usage.js";
+import { escapesOf, inputsOf, readsOf } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
@@ -42,26 +42,15 @@ export const formTestedIn = ({ events }: Trace): ArgumentPath[] =>
 export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"] {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
-  const declared = Object.entries(properties);
-  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
   if (allOf || anyOf || oneOf || $ref) return undefined;
-  if (!isUnused && !declared.every(([key, node]) => isTested(key, node, trace.events))) return undefined;
+  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
+  if (Object.keys(properties).length > 0) return isUnused ? "unused" : undefined;
 
-  const isDeclared = ([key]: readonly string[]): boolean => key !== undefined && Object.hasOwn(properties, key);
   const events = trace.events.filter((event) => !isRecorded(event));
   // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
   const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
     other && isPrimitive(other) ? inputsOf(subject) : [],
   );
-  const typeTested = eventsOf(events, "compare").flatMap(({ subject }) => typeOfOperands(subject));
-  const reads = readsOf({ ...trace, events }).filter(({ input }) => !flags.includes(input));
-  // Text of checked arguments, as for a cache key, adds only the unknown keys that `open-object` speaks of.
-  const escapes = escapesOf({ ...trace, events }).filter(
-    ({ event }) => typeTested.length === 0 || event.kind !== "call" || nameOf(event.callee) !== "JSON.stringify",
-  );
-  const isCovered = ({ input }: Use): boolean =>
-    isDeclared(input.path) || (input.path.length > 0 && typeTested.includes(input));
-  if (![...reads, ...escapes].every(isCovered)) return undefined;
-  if (declared.length === 0 && reads.length === 0) return "no-arguments";
-  return isUnused ? "unused" : "checked-by-hand";
+  const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input));
+  return readsFlagsOnly && escapesOf({ ...trace, events }).length === 0 ? "no-arguments" : undefined;
 }

@@ -1,11 +1,13 @@
 import { eventsOf, type Event } from "../interpret/events.js";
+import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { optionsOf, type Value } from "../interpret/values.js";
+import { is, optionsOf, type Value } from "../interpret/values.js";
 import type { HandRefusals } from "../model/usage.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
+import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { nameOf } from "./steps.js";
@@ -20,15 +22,29 @@ const MOST_TRIES = 60;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
 
-type Refuses = (key: string, value: Json | undefined) => boolean;
+/** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
+function isUse(event: Event): boolean {
+  if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee))) return false;
+  const makesBody = nameOf(event.callee) === "JSON.stringify" && is(event.args[0], "object") && !isRecorded(event);
+  return makesBody || isAction(event);
+}
 
-function refuserOf(trace: Trace, properties: Record<string, Schema>): Refuses {
+/** Tries of a handler, each a call with one thing wrong. */
+interface Tries {
+  refuses(key: string, value: Json | undefined): boolean;
+  /** Whether a value of another type is put to no use, as in `typeof limit === "number" ? limit : 10`. */
+  setsAside(key: string): boolean;
+}
+
+/** `sent` are the fields that each call has. */
+function triesOf(trace: Trace, sent: [string, Schema][]): Tries {
   const typeOf = (node: Schema): string | undefined =>
     typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
-  const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
+  const fields = new Map(sent.map(([key, node]) => [key, typeOf(node)]));
   const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
-  const actions = trace.events.filter((event) => isAction(event) && valuesOf(event).some(holdsArguments));
-  const watched = new Set(actions.map(({ at }) => at.node));
+  const actionsIn = ({ events }: Trace): Event[] =>
+    events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
+  const watched = new Set(actionsIn(trace).map(({ at }) => at.node));
   const isStopped = (change?: Probe["change"]): boolean => {
     const { isReached, cutShort, result } = runWithProbe(trace, { fields, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
@@ -38,7 +54,18 @@ function refuserOf(trace: Trace, properties: Record<string, Schema>): Refuses {
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
-  return (key, value) => ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
+  return {
+    refuses: (key, value) => ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped()),
+    setsAside(key) {
+      if (++tries > MOST_TRIES) return false;
+      const run = runWithProbe(trace, { fields: new Map(fields).set(key, "symbol") }, watched);
+      const outputs = [
+        ...actionsIn(run).flatMap(valuesOf),
+        ...optionsOf(run.result).filter((one) => !isErrorOutcome(one)),
+      ];
+      return !run.cutShort && !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
+    },
+  };
 }
 
 /** What an event asks the type of, or looks for in a list. */
@@ -49,8 +76,8 @@ function examinedBy(event: Event): Value {
   return event.kind === "lookup" ? event.key : undefined;
 }
 
-/** Undefined unless each argument that is used is refused for a wrong type. */
-function uncheckedIn(trace: Trace, schema: SchemaObject, refuses: Refuses, isClosed: boolean): string[] | undefined {
+/** Undefined unless each argument that is used is refused, or set aside, for a wrong type. */
+function uncheckedIn(trace: Trace, schema: SchemaObject, isClosed: boolean): string[] | undefined {
   const { properties = {}, required = [] } = schema;
   const touched = [...readsOf(trace), ...escapesOf(trace)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
@@ -59,9 +86,10 @@ function uncheckedIn(trace: Trace, schema: SchemaObject, refuses: Refuses, isClo
   );
   const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => path[0]);
   if (used.length === 0 || !used.every(({ key }) => examined.includes(key) || examined.includes(ANY))) return undefined;
+  const { refuses, setsAside } = triesOf(trace, Object.entries(properties));
   const refusesAll = (key: string, values: Json[]): boolean =>
     values.length > 0 && values.every((value) => refuses(key, value));
-  if (!used.every(({ key, node }) => refusesAll(key, wrongTypesFor(node)))) return undefined;
+  if (!used.every(({ key, node }) => refusesAll(key, wrongTypesFor(node)) || setsAside(key))) return undefined;
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
   return [
     ...used.flatMap(({ key, node }) => [
@@ -80,16 +108,17 @@ export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
   const seesRawArguments = validation.by === "nothing" || (validation.by === "library" && !!validation.checks);
   if (!json || !seesRawArguments || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref)
     return { unknownKeys: false };
-  let refuser: Refuses | undefined;
-  const refuses: Refuses = (key, value) => (refuser ??= refuserOf(trace, json.properties ?? {}))(key, value);
-  const listsKeys = eventsOf(trace.events, "enumerate").some(({ input }) => input.path.length === 0);
+  const listings = eventsOf(trace.events, "enumerate").filter(({ input }) => input.path.length === 0);
   const testsKeys = (): boolean =>
+    listings.some(({ at }) => at.node.type === "RestElement") ||
     trace.events.some((event) =>
       valuesOf(event).some((value) => event.kind !== "enter" && keyOwner(value)?.path.length === 0),
     );
-  const unknownKeys = listsKeys && testsKeys() && refuses(UNKNOWN_KEY, "x");
+  // With every field sent, a mere count of the keys would refuse one more.
+  const required = Object.entries(json.properties ?? {}).filter(([key]) => json.required?.includes(key));
+  const unknownKeys = listings.length > 0 && testsKeys() && triesOf(trace, required).refuses(UNKNOWN_KEY, "x");
   return {
     unknownKeys,
-    unchecked: validation.by === "nothing" ? uncheckedIn(trace, json, refuses, unknownKeys) : undefined,
+    unchecked: validation.by === "nothing" ? uncheckedIn(trace, json, unknownKeys) : undefined,
   };
 }

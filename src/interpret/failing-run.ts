@@ -17,7 +17,7 @@ export interface FailingRun extends Trace {
   evaluated: Set<t.Node>;
 }
 
-const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+export const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 

@@ -76,7 +76,9 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         if (isPrimitive(value)) return { value };
         if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
-        return { value: mapOptions(value, (one) => (one === input ? sent : one)) };
+        // Arguments were sent, so the `{}` of `args = {}` is not taken.
+        const isDefault = (one: Value): boolean => is(one, "object") && one.props.size + one.spreads.length === 0;
+        return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },
     };
   };

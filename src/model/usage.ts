@@ -122,7 +122,7 @@ export interface Usage {
   /** Where that validator is called, or handed to a helper. */
   validatorUses: Node[];
   /** Why a tool with no validator is still out of reach of a bad value, if it is. */
-  harmless?: "no-arguments" | "unused" | "checked-by-hand";
+  harmless?: "no-arguments" | "unused";
   refusedByHand: HandRefusals;
   /** The first read of each argument. */
   reads: ArgumentUse[];
