@@ -42,6 +42,7 @@ export function unknownsOf(tool: Tool): Remark[] {
       at: sourceOf(schema as ToolSchema, [...pointer, keyword]),
       message: `\`${keyword}\` is not enforced: ${reason}`,
       advice: "Say the same with other keywords, or check it in the handler.",
+      isBeyondGuard: /^\$|^(?:pattern|format)$/.test(keyword),
     });
   }
   return [...unknowns, ...unknownsOfCheck(tool)];
@@ -50,3 +51,6 @@ export function unknownsOf(tool: Tool): Remark[] {
 /** The fields of a validated tool of which it is not known whether they are hardened. */
 export const unreadFieldsOf = ({ validation }: Tool): Remark[] =>
   validation.by === "library" && validation.schema ? unreadZodOf(validation.schema) : [];
+
+/** Whether a guard at the connection makes up for not knowing it, since the guard reads the schema as it is listed. */
+export const isClosedByGuard = ({ isBeyondGuard }: Remark): boolean => !isBeyondGuard;

@@ -20,6 +20,8 @@ export const RULE_IDS = [
   "unresolved-tool",
   "unlisted-tool",
   "unused-suppression",
+  "ignored-switch",
+  "unportable-schema",
 ] as const;
 
 export type RuleId = (typeof RULE_IDS)[number];

@@ -30,6 +30,8 @@ export interface LossyConversion {
   advice: string;
   /** The type of the value that gets through, unless it can have any. */
   admits?: TypeName;
+  /** Whether the connection guard lets that value through too, as one that a validator may convert. */
+  passesGuard?: boolean;
 }
 
 /** What is known of one Zod schema, apart from the schemas that it holds. */
@@ -78,6 +80,8 @@ export interface ZodSource {
   /** The tool's name. */
   owner: string;
   at: At;
+  /** The version of the package's Zod, where something tells. */
+  version?: string;
   /** By the `pathKey` of their pointers, parents first. */
   nodes: Map<string, ZodNode>;
 }

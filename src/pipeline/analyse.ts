@@ -1,29 +1,24 @@
 import type { TracedSurvey } from "../facts/detach.js";
-import { Planner, type FixPlan, type PlannedRemedy } from "../fix/planner.js";
+import { Planner } from "../fix/planner.js";
 import { findSites } from "../frameworks/find-sites.js";
-import { mayHoldTools } from "../frameworks/prefilter.js";
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
+import { mayHoldTools } from "../frameworks/prefilter.js";
+import { isConnectionGuard } from "../generated/connection/read.js";
 import type { Audit, FileError, Finding, ToolReport } from "../model/audit.js";
-import type { Issue } from "../model/issue.js";
-import type { Config } from "../model/settings.js";
+import { isGuarded, isListedInFull, type Server } from "../model/server.js";
 import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
-import type { Rule, RuleContext } from "../rules/rule.js";
-import { firstOfEach } from "../schema/collections.js";
+import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
-import { placesIn, type PlaceOf } from "./places.js";
+import { applyChoices, omittedFor, reportServers } from "./connection/apply.js";
+import { chooseEnforcement, type Choice } from "./connection/choose.js";
+import { placesIn } from "./places.js";
+import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
 import { isHardening, verdictOf } from "./status.js";
-
-/** A finding with what it takes to fix it. */
-export interface Result {
-  finding: Finding;
-  site: Site;
-  tool: Tool | undefined;
-  fix: FixPlan | undefined;
-}
 
 export interface Analysis extends TracedSurvey {
   results: Result[];
+  choices: Map<Server, Choice>;
   audit: Audit;
 }
 
@@ -40,47 +35,15 @@ export function prefilter(project: Project): Prefiltered {
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
     if (project.isRuledOut(path)) continue;
     const text = project.text(path);
-    const isHit = path.endsWith(".json") ? holdsDefinitions(project, path) : mayHoldTools(text);
+    const isHit = path.endsWith(".json")
+      ? holdsDefinitions(project, path)
+      : mayHoldTools(text) && !isConnectionGuard(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
     if (!text.includes("toolstrict-ignore")) continue;
     // Finding its comments takes a parse later on, so a large file must first be seen to fit in memory.
     if (text.length < SURELY_FITS || project.peek(path)) list.withSuppressions.push(path);
   }
   return list;
-}
-
-type PlannedIssue = Issue & PlannedRemedy;
-
-/** Of the issues with one key, the first that can be fixed, or else the first. */
-function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
-  if (!issues.some(({ key }) => key)) return issues;
-  const fixableFirst = issues.toSorted((a, b) => Number(!a.plan) - Number(!b.plan));
-  return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
-}
-
-function resultsOf(context: RuleContext, planner: Planner, placeOf: PlaceOf): Result[] {
-  const { site } = context;
-  const resultOf = (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
-    const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
-    const fix = plan?.edits?.some(({ file }) => !planner.project.isSelected(file)) ? undefined : plan;
-    const place = placeOf(issue.at, site, tool);
-    const name = tool?.name ?? issue.tool ?? null;
-    const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
-    if (fix?.unsafe) finding.unsafeFix = true;
-    if (advice) finding.advice = advice;
-    if (field) finding.field = field;
-    if (coveredBy) finding.coveredBy = coveredBy;
-    return { finding, site, tool, fix };
-  };
-  const results: Result[] = [];
-  for (const rule of ALL_RULES) {
-    for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule, issue));
-    for (const tool of site.tools) {
-      const issues = rule.checkTool?.(tool, context).map((issue) => ({ ...issue, ...planner.plan(issue, site, tool) }));
-      for (const issue of oneForEachKey(issues ?? [])) results.push(resultOf(rule, issue, tool));
-    }
-  }
-  return results;
 }
 
 /** A rule that the config turns off finds nothing, and the tool is no stricter for that. */
@@ -101,21 +64,35 @@ const unreadFindings = (error: FileError): Finding[] =>
 const keyOf = ({ rule, tool, file, line, column, via, identity, message }: Finding): string =>
   [rule, tool, file, line, column, via?.file, via?.line, identity?.fields, message].join("\0");
 
-export function analyse(project: Project, list: Prefiltered, config: Config): Analysis {
+/** `settled` holds what an earlier try at a fix has found out about the servers. */
+export function analyse(
+  project: Project,
+  list: Prefiltered,
+  settings: Settings,
+  settled?: ReadonlyMap<string, Choice>,
+): Analysis {
+  const { config } = settings;
   const survey = findSites(project, list.candidates);
   const { sites } = survey;
   const allTools = sites.flatMap(({ tools }) => tools);
   const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
   const planner = new Planner(project, config, survey);
   const placeOf = placesIn(project, sites);
-  const results = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
+  const inSource = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
+  const choices = chooseEnforcement(project, sites, inSource, {
+    mode: settings.inline ? "source" : config.enforce,
+    settled,
+    isWanted: (result) => isWantedIn(project, settings, result),
+  });
+  const results = [...applyChoices(inSource, choices), ...guardResults(project, sites, placeOf, settings)];
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>
     site.tools.map((tool): ToolReport => {
       const place = placeOf(tool.at, site, tool);
       const found = [...(findingsOf.get(tool) ?? []), ...silencedIssues(tool, contextOf(site))];
-      return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found) };
+      const guard = isGuarded(site) && isListedInFull(tool) ? { omitted: omittedFor(site, tool) } : undefined;
+      return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found, guard) };
     }),
   );
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
@@ -127,5 +104,7 @@ export function analyse(project: Project, list: Prefiltered, config: Config): An
   const siblingFiles = [...new Set(findings.map(({ file }) => file))].filter(
     (file) => !project.isSelected(file) && project.text(file).includes("toolstrict-ignore"),
   );
-  return { ...survey, results, audit: { tools, findings, errors, files: list.withSuppressions, siblingFiles } };
+  const servers = reportServers(sites, choices).filter(({ file }) => project.isSelected(file));
+  const audit = { tools, servers, findings, errors, files: list.withSuppressions, siblingFiles };
+  return { ...survey, results, choices, audit };
 }

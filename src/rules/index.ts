@@ -1,5 +1,6 @@
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { ignoredSchema } from "./ignored-schema.js";
+import { ignoredSwitch } from "./ignored-switch.js";
 import { interpolatedInput } from "./interpolated-input.js";
 import { looseId } from "./loose-id.js";
 import { missingEnum } from "./missing-enum.js";
@@ -15,6 +16,7 @@ import { uncheckedDiscriminant } from "./unchecked-discriminant.js";
 import { uncheckedPath } from "./unchecked-path.js";
 import { undeclaredParameter } from "./undeclared-parameter.js";
 import { unlistedTool } from "./unlisted-tool.js";
+import { unportableSchema } from "./unportable-schema.js";
 import { unresolvedTool } from "./unresolved-tool.js";
 import { unsafeMerge } from "./unsafe-merge.js";
 import { unusedParameter } from "./unused-parameter.js";
@@ -42,9 +44,11 @@ export const ALL_RULES: readonly Rule[] = [
   undeclaredParameter,
   overclaimingDescription,
   rawRecipient,
+  unportableSchema,
   // What could not be done
   unresolvedTool,
   unlistedTool,
+  ignoredSwitch,
   unusedSuppression,
 ];
 

@@ -3,6 +3,7 @@ import type { FileChange } from "../model/change.js";
 import type { PackagePlan } from "../pipeline/plan.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
+import { UsageError } from "../workspace/usage-error.js";
 import { type Job, type Work, outcomeOf, readText, unfinished } from "./job.js";
 import { performWithinMemory } from "./memory.js";
 import type { FixOptions } from "./options.js";
@@ -12,6 +13,9 @@ import { pathsOf, readBaseline, runPackages, workingDirectory } from "./run.js";
 /** Rewrites tools, package by package, and reports on the result. Rejects as `check` does. */
 export async function fix(options: FixOptions = {}): Promise<Report> {
   const { dryRun = false } = options;
+  if (options.observe && options.enforce === "source") {
+    throw new UsageError("--observe adds the connection guard, so it cannot go with --enforce source.");
+  }
   const patches: string[] = [];
   const onPatch = options.onPatch ?? ((patch: string) => void patches.push(structuredClone(patch)));
   const work = await loadFixer(options);
@@ -21,7 +25,7 @@ export async function fix(options: FixOptions = {}): Promise<Report> {
 
 /** Gives the work that `fix` does on each package. */
 export async function loadFixer(options: FixOptions): Promise<Work> {
-  const { dryRun = false, unsafe = false, hunks = false } = options;
+  const { dryRun = false, unsafe = false, observe = false, hunks = false } = options;
   const [{ applyChanges }, { projectChecksOf }, { recover }, { hunksOf, patchRoot, renderPatch }] = await Promise.all([
     import("./apply-changes.js"),
     import("./project-checks.js"),
@@ -37,7 +41,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
 
   const fixPackage: Work = async (job) => {
     const { pkg, selection } = job;
-    const plan = await performWithinMemory({ do: "plan", unsafe }, job);
+    const plan = await performWithinMemory({ do: "plan", unsafe, observe }, job);
     const { changes } = plan;
     if (changes.length === 0) return outcomeOf(plan.after, selection);
 

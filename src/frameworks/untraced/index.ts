@@ -6,10 +6,10 @@ import { excerpt } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { awaitsCaller, moduleOf } from "../../interpret/provenance.js";
 import { nodeSpecifier } from "../../syntax/specifiers.js";
-import { is, optionsOf } from "../../interpret/values.js";
+import { is, optionsOf, present, type ArrayValue, type Value } from "../../interpret/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
 import type { Library } from "../framework.js";
-import { isReadBy, KNOWN_LIBRARIES, libraryOf } from "../libraries/known.js";
+import { isReadBy, KNOWN_LIBRARIES, libraryOf, UNTRACED_MCP } from "../libraries/known.js";
 import { USES_LIBRARY } from "../prefilter.js";
 import { usesIn, type Use } from "./uses.js";
 
@@ -46,12 +46,21 @@ function serverLimitation({ from, at }: Use): Limitation {
   );
 }
 
+/** Whether an argument is options, a name, a tool that the library made elsewhere, or a list of these. */
+function isRead(value: Value, library: Library): boolean {
+  if (is(value, "array")) return itemsIn(value).every((item) => !is(item, "array") && isRead(item, library));
+  if (is(value, "opaque")) return value.origin.op === "call" && libraryOf(moduleOf(value)) === library;
+  return is(value, "object") || typeof value === "string";
+}
+
+const itemsIn = ({ items }: ArrayValue): Value[] => items.map(present).flatMap(optionsOf);
+
 /** Calls of a library that we read, whose options are unknown as a whole, so that its adapter made no tool of them. */
 function unreadCalls(m: Machine, uses: Use[]): Limitation[] {
   return uses.flatMap((use) => {
     const occasions = isCall(use.at.node) ? (m.captures.get(use.at.node) ?? []) : [];
     const given = occasions.map(({ call }) => (call?.args ?? []).flatMap(optionsOf));
-    const unread = given.filter((args) => !args.some((arg) => is(arg, "object") || typeof arg === "string"));
+    const unread = given.filter((args) => !args.some((arg) => isRead(arg, use.library)));
     return unread.length > 0
       ? [{ ...toolLimitation(use), awaitsCaller: unread.every((args) => args.some(awaitsCaller)) }]
       : [];
@@ -109,14 +118,18 @@ export function untracedTools(m: Machine, candidates: string[], sites: Site[]): 
   const foreign = foreignRegistrations(m, sites);
   const paths = candidates.filter((path) => USES_LIBRARY.test(project.text(path)));
   const isExplained = (library: Library): boolean =>
-    !library.tools && sites.some(({ framework }) => framework === "untraced" || isReadBy(library, framework));
+    !library.tools && sites.some(({ framework }) => framework.startsWith("untraced") || isReadBy(library, framework));
   const libraries = [...new Set(paths.flatMap((path) => librariesIn(project, path)))].filter(
     (library) => !isExplained(library),
   );
   const files = libraries.length === 0 ? [] : paths.flatMap((path) => project.load(path) ?? []);
   const uses = files.flatMap((file) => usesIn(m, file, libraries));
   const usesOf = (library: Library): Use[] => uses.filter((use) => use.library === library);
-  const limitations = libraries.flatMap((library) => limitationsOf(m, library, usesOf(library), sites));
+  const ofLibraries = libraries.flatMap((library) =>
+    limitationsOf(m, library, usesOf(library), sites).map((limitation) =>
+      skippedSite(limitation, library.isMcp && library.id ? UNTRACED_MCP : undefined),
+    ),
+  );
   const firstOfEachFile = foreign.filter(({ at }, index) => at.file !== foreign[index - 1]?.at.file);
-  return [...limitations, ...firstOfEachFile].map((limitation) => skippedSite(limitation));
+  return [...ofLibraries, ...firstOfEachFile.map((limitation) => skippedSite(limitation))];
 }
