@@ -81,8 +81,8 @@ describe("a handler that checks by hand", () => {
       "critical",
       OPEN,
     ],
-    ["the keys alone", `${KEYS} ${WORK}`, "critical", {}],
-    ["one field of two", `${QUERY} ${WORK}`, "critical", OPEN],
+    ["the keys alone", `${KEYS} ${WORK}`, "high", {}],
+    ["one field of two", `${QUERY} ${WORK}`, "high", OPEN],
     ["after the work", `send(args.query); ${KEYS} ${QUERY} ${LIMIT} return reply("ok");`, "critical", OPEN],
     ["and carries on", `try { conform(args, SCHEMA); } catch {} ${WORK}`, "critical", OPEN],
     ["under a setting", `if (process.env.STRICT) conform(args, SCHEMA); ${WORK}`, "critical", OPEN],
@@ -91,7 +91,7 @@ describe("a handler that checks by hand", () => {
   });
 
   test("is recognised where the arguments have a default", async () => {
-    const handler = `const { arguments: given = {} } = { arguments: args }; conform(given, SCHEMA); send(given); return reply("ok");`;
+    const handler = `const { arguments: given = null } = { arguments: args }; conform(given, SCHEMA); send(given); return reply("ok");`;
     expect(await severities(project(handler))).toEqual({ "unvalidated-input": "low" });
   });
 

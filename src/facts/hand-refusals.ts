@@ -6,6 +6,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
 import type { HandRefusals } from "../model/usage.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
+import { once } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
@@ -32,21 +33,21 @@ function isUse(event: Event): boolean {
 /** Tries of a handler, each a call with one thing wrong. */
 interface Tries {
   refuses(key: string, value: Json | undefined): boolean;
+  refusesUnknownKey(): boolean;
   /** Whether a value of another type is put to no use, as in `typeof limit === "number" ? limit : 10`. */
   setsAside(key: string): boolean;
 }
 
-/** `sent` are the fields that each call has. */
-function triesOf(trace: Trace, sent: [string, Schema][]): Tries {
+function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
   const typeOf = (node: Schema): string | undefined =>
     typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
-  const fields = new Map(sent.map(([key, node]) => [key, typeOf(node)]));
+  const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
   const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
   const watched = new Set(actionsIn(trace).map(({ at }) => at.node));
-  const isStopped = (change?: Probe["change"]): boolean => {
-    const { isReached, cutShort, result } = runWithProbe(trace, { fields, change }, watched);
+  const isStopped = (change?: Probe["change"], sent = fields): boolean => {
+    const { isReached, cutShort, result } = runWithProbe(trace, { fields: sent, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isErrorOutcome(outcome) || (watched.size > 0 && !holdsArguments(outcome));
@@ -54,8 +55,16 @@ function triesOf(trace: Trace, sent: [string, Schema][]): Tries {
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
+  const refuses: Tries["refuses"] = (key, value) =>
+    ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
   return {
-    refuses: (key, value) => ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped()),
+    refuses,
+    refusesUnknownKey() {
+      // With every field sent, a mere count of the keys would refuse one more.
+      const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
+      const change = { key: UNKNOWN_KEY, value: "x" };
+      return refuses(change.key, change.value) && (fewest.size === fields.size || isStopped(change, fewest));
+    },
     setsAside(key) {
       if (++tries > MOST_TRIES) return false;
       const run = runWithProbe(trace, { fields: new Map(fields).set(key, "symbol") }, watched);
@@ -76,8 +85,8 @@ function examinedBy(event: Event): Value {
   return event.kind === "lookup" ? event.key : undefined;
 }
 
-/** Undefined unless each argument that is used is refused, or set aside, for a wrong type. */
-function uncheckedIn(trace: Trace, schema: SchemaObject, isClosed: boolean): string[] | undefined {
+/** What the handler leaves out, unless it refuses nothing at all. */
+function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed: boolean): Partial<HandRefusals> {
   const { properties = {}, required = [] } = schema;
   const touched = [...readsOf(trace), ...escapesOf(trace)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
@@ -85,19 +94,27 @@ function uncheckedIn(trace: Trace, schema: SchemaObject, isClosed: boolean): str
     typeof node === "object" && (isWhole || touched.includes(key)) ? [{ key, node }] : [],
   );
   const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => path[0]);
-  if (used.length === 0 || !used.every(({ key }) => examined.includes(key) || examined.includes(ANY))) return undefined;
-  const { refuses, setsAside } = triesOf(trace, Object.entries(properties));
+  const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const refusesAll = (key: string, values: Json[]): boolean =>
-    values.length > 0 && values.every((value) => refuses(key, value));
-  if (!used.every(({ key, node }) => refusesAll(key, wrongTypesFor(node)) || setsAside(key))) return undefined;
+    values.length > 0 && values.every((value) => tries().refuses(key, value));
+  const isTyped = ({ key, node }: (typeof used)[number]): boolean =>
+    isExamined(key) && (refusesAll(key, wrongTypesFor(node)) || tries().setsAside(key));
+  // A field that may hold anything has no type to check.
+  const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
+  const unexamined = typed.filter(({ key }) => !isExamined(key));
+  const untyped = unexamined.length > 0 ? unexamined : typed.filter((field) => !isTyped(field));
+  const checksSome = untyped.length < typed.length && (unexamined.length === 0 || typed.some(isTyped));
+  if (!isClosed && !checksSome) return {};
+  if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
-  return [
+  const unchecked = [
     ...used.flatMap(({ key, node }) => [
-      ...(required.includes(key) && !refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
+      ...(required.includes(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
       ...demandsOf(node, [key]).flatMap(({ name, values }) => (refusesAll(key, values) ? [] : name)),
     ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
+  return { unchecked };
 }
 
 /** What a handler refuses by tests of its own, ahead of any use. */
@@ -114,11 +131,7 @@ export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
     trace.events.some((event) =>
       valuesOf(event).some((value) => event.kind !== "enter" && keyOwner(value)?.path.length === 0),
     );
-  // With every field sent, a mere count of the keys would refuse one more.
-  const required = Object.entries(json.properties ?? {}).filter(([key]) => json.required?.includes(key));
-  const unknownKeys = listings.length > 0 && testsKeys() && triesOf(trace, required).refuses(UNKNOWN_KEY, "x");
-  return {
-    unknownKeys,
-    unchecked: validation.by === "nothing" ? uncheckedIn(trace, json, unknownKeys) : undefined,
-  };
+  const tries = once(() => triesOf(trace, json));
+  const unknownKeys = listings.length > 0 && testsKeys() && tries().refusesUnknownKey();
+  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys)) };
 }

@@ -33,6 +33,10 @@ function valueOf(m: Machine, at: At, json: Json): Value {
   );
 }
 
+/** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
+const isDefault = (value: Value): boolean =>
+  value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
+
 /** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
@@ -76,8 +80,6 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         if (isPrimitive(value)) return { value };
         if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
-        // Arguments were sent, so the `{}` of `args = {}` is not taken.
-        const isDefault = (one: Value): boolean => is(one, "object") && one.props.size + one.spreads.length === 0;
         return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },
     };

@@ -105,6 +105,8 @@ export interface LookupCase {
   from?: SourceFile;
   /** Its declaration, where that has to be exported first. */
   toExport?: t.Statement;
+  /** The schema, where it is written in place and has to be given the chain's name first. */
+  toHoist?: At;
 }
 
 /** One tool's Zod, declared in the handler's own file. Its `parse` throws. */

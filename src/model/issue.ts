@@ -48,6 +48,8 @@ export interface GuardRemedy {
   role: "replaces" | "joins";
   /** Set where the issue alone is no reason to add a guard. */
   isOptional?: boolean;
+  /** Why the guard is chosen even where the fix can be made. */
+  whyPreferred?: string;
   /** The hardening that does it, which a guard can be written without. */
   needs?: "open-object" | "loose-id";
   /** The argument that the guard must be told is a file path. */

@@ -103,6 +103,8 @@ export interface TargetKey extends ArgumentUse {
 export interface HandRefusals {
   /** Whether it refuses a top-level key that the schema lacks. */
   unknownKeys: boolean;
+  /** Set where it refuses something, and not every wrong type: arguments whose type it is not seen to check. */
+  untyped?: string[];
   /** Set where it refuses each argument of a wrong type: what else the schema says, that it is not seen to check. */
   unchecked?: string[];
 }

@@ -75,7 +75,12 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
     ...(leftOpen.length > 0 && { "x-except-tools": leftOpen }),
   });
   const byHand = stepByHand(schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`");
-  return { fix: { intent, byHand, review: extraKeysNote(extraKeys) ?? reviewOf(tool, open.path, schema) } };
+  const wouldAdvertise = extraKeys.length > 0 && tool.schema?.language === "zod";
+  const whyPreferred = "a handler reads a key that its Zod lacks, and adding it there could advertise it";
+  return {
+    ...(wouldAdvertise && { guard: { ...GUARD, whyPreferred } }),
+    fix: { intent, byHand, review: extraKeysNote(extraKeys) ?? reviewOf(tool, open.path, schema) },
+  };
 }
 
 /** Callers may well send keys to a `z.object({})` that the handler uses, so closing it is the maintainer's choice. */

@@ -1,5 +1,6 @@
-import type { Remedy } from "../model/issue.js";
+import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
+import type { HandRefusals } from "../model/usage.js";
 import { excerpt } from "../syntax/parse.js";
 import { ENFORCE, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
@@ -7,14 +8,32 @@ import type { Rule } from "./rule.js";
 const HARMLESS = {
   "no-arguments": "It takes no arguments, and a call that sends some is not refused.",
   unused: "Its arguments are not checked against the schema, and the handler makes no use of them yet.",
-  "checked-by-hand": "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
 };
 
 const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
 
-function partlyChecked(unchecked: string[]): string {
-  const rest = unchecked.length > 3 ? `, and ${unchecked.length - 3} more` : "";
-  return `The handler checks each argument's type by hand. It is not seen to check ${unchecked.slice(0, 3).join(", ")}${rest}.`;
+const firstOf = (items: string[]): string =>
+  items.slice(0, 3).join(", ") + (items.length > 3 ? `, and ${items.length - 3} more` : "");
+
+/** What a handler's own tests leave out, and how much that matters. */
+function gapOf({ untyped, unchecked }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
+  if (untyped) {
+    const keys = firstOf(untyped.map((key) => `\`${key}\``));
+    return {
+      severity: "high",
+      message: `The handler makes some checks by hand. It is not seen to check the type of ${keys}.`,
+    };
+  }
+  if (!unchecked) return undefined;
+  if (unchecked.length === 0)
+    return {
+      severity: "low",
+      message: "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
+    };
+  return {
+    severity: "medium",
+    message: `The handler checks each argument's type by hand. It is not seen to check ${firstOf(unchecked)}.`,
+  };
 }
 
 export const unvalidatedInput: Rule = {
@@ -30,11 +49,12 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { unchecked } = tool.usage.refusedByHand;
-    const harmless = tool.usage.harmless ?? (unchecked?.length === 0 ? "checked-by-hand" : undefined);
-    if (harmless) return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...REMEDY }];
-    if (unchecked) return [{ at: tool.at, message: partlyChecked(unchecked), severity: "medium", ...REMEDY }];
+    const { harmless, refusedByHand } = tool.usage;
+    if (harmless && !refusedByHand.unknownKeys)
+      return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...REMEDY }];
     const [check] = tool.validation.rejected ?? [];
+    const gap = check && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
+    if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";

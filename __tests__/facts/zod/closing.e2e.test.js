@@ -3,7 +3,7 @@ import { STACKS } from "../../support/project.js";
 import { dispatcher, serverProject, ZOD_3, ZOD_4 } from "./support.js";
 
 const FROM_SOURCE = { enforce: "source" };
-const SOURCE_FLAGS = [];
+const SOURCE_FLAGS = ["--enforce", "source"];
 const ASKS_FIRST = 'if (args?._approved !== true) return reply("ask first");';
 
 describe.each([
@@ -18,8 +18,10 @@ describe.each([
   ],
 ])("a key that the handler reads and %s lacks", (_, dependencies, style) => {
   const { convert = "z.toJSONSchema" } = style;
-  const project = (tools) =>
-    serverProject(dispatcher("const Note = z.object({ title: z.string() });", tools, style), { dependencies });
+  const project = (tools, installed = dependencies) =>
+    serverProject(dispatcher("const Note = z.object({ title: z.string() });", tools, style), {
+      dependencies: installed,
+    });
   const drop = { listed: `${convert}(Note)`, handler: `${ASKS_FIRST} return reply(Note.parse(args).title);` };
 
   test("is allowed as the object is closed", async () => {
@@ -36,6 +38,15 @@ describe.each([
       text: expect.stringContaining("sudo"),
     });
     expect(app.report("fix").changes).toEqual([]);
+  });
+
+  test("is by default allowed at the connection, so that clients are not told of it", async () => {
+    const app = project({ drop }, { ...dependencies, "@cfworker/json-schema": "@cfworker/json-schema" });
+    expect(app.report("fix").tools).toMatchObject([{ status: "enforced", strict: true }]);
+    const { call, list } = await app.start("server.js");
+    expect(JSON.stringify(await list())).not.toContain("_approved");
+    expect(await call("drop", { title: "a", _approved: true })).toEqual({ failed: false, text: '"a"' });
+    expect((await call("drop", { title: "a", sudo: 1 })).text).toMatch(/^Invalid arguments for drop.*sudo/s);
   });
 
   test("is allowed only for the tool that reads it, where two share a schema", async () => {

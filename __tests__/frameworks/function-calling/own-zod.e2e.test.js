@@ -181,6 +181,49 @@ ${loop("second")}
     }
   });
 
+  const IN_PLACE = `[
+  zodFunction({ name: "refund", parameters: z.object({ amount: z.number() }) }),
+  zodFunction({ name: "tell", parameters: z.object({ text: z.string().refine((text) => text !== "") }) }),
+]`;
+  const IMPORTS = 'import { zodFunction } from "openai/helpers/zod";\nimport { z } from "zod";\n';
+  const RECORD = `const schemas = { refund: z.object({ amount: z.number() }), tell: z.object({ text: z.string() }) };
+export const tools = Object.entries(schemas).map(([name, parameters]) => zodFunction({ name, parameters }));`;
+
+  test.each([
+    ["inside its definitions", `${IMPORTS}const tools = ${IN_PLACE};`, "tools"],
+    ["inside the request", IMPORTS, IN_PLACE],
+    ["inside definitions in another file", 'import { tools } from "./tools.js";', "tools"],
+    ["in a record", IMPORTS + RECORD, "tools"],
+  ])("is held to Zod that is written %s", async (_, head, tools) => {
+    const app = createApp({
+      ...(head.includes("./tools.js") && { "tools.js": `${IMPORTS}\nexport const tools = ${IN_PLACE};\n` }),
+      "agent.js": `import OpenAI from "openai";
+${head}
+
+export async function run(baseURL) {
+  const client = new OpenAI({ baseURL, apiKey: "test" });
+  const messages = [];
+  for (;;) {
+    const { choices } = await client.chat.completions.create({ model: "m", messages, tools: ${tools} });
+    if (!choices[0].message.tool_calls) return choices[0].message.content;
+    for (const { id, function: called } of choices[0].message.tool_calls) {
+      const args = JSON.parse(called.arguments);
+      const content = called.name === "refund" ? \`paid \${args.amount}\` : called.name === "tell" ? args.text : "";
+      messages.push({ role: "tool", tool_call_id: id, content });
+    }
+  }
+}
+`,
+    });
+    expect((await app.fix()).tools).toMatchObject([{ strict: true }, { strict: true }]);
+    const { run } = await import(join(app.root, "agent.js"));
+    const play = await startModel("chat");
+    const answer = async (text) => JSON.stringify((await play(run, "refund", text)).result);
+    expect(await answer('{"amount":5}')).toContain("paid 5");
+    expect(await answer('{"amount":5,"sudo":1}')).toMatch(/Invalid arguments.*sudo/);
+    expect((await app.fix()).changes).toEqual([]);
+  });
+
   test("compiles against the providers' own types", async () => {
     const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", target: "es2022" };
     const app = createApp({ "tsconfig.json": JSON.stringify({ compilerOptions }) });

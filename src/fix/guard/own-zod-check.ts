@@ -6,7 +6,9 @@ import { helpersIn } from "../../generated/helpers/read.js";
 import { formatGenerated } from "../format/format.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { insertAt } from "../text/edits.js";
+import { outdented } from "../register/call-edits.js";
+import { cached } from "../../workspace/cache.js";
+import { insertAt, replace } from "../text/edits.js";
 import { addImport, specifierFor } from "../text/imports.js";
 import { topLevelOf } from "../../syntax/imports.js";
 import { startWithComments } from "../../syntax/lines.js";
@@ -43,8 +45,20 @@ async function writeCases(
   const imports = new Map<SourceFile, Map<string, string>>();
   const edits: TextEdit[] = [];
   const cases = schemas.map(({ lookupCase }) => lookupCase).filter((one) => typeof one !== "string");
-  const lines = cases.map(({ names, chain, from, toExport }) => {
-    const [root, ...keys] = chain;
+  const hoisted = new Map<t.Node, string>();
+  const hoist = (at: At, wanted: string, isExported: boolean): string => {
+    const name = claimName(
+      at.file === user.file ? taken : new Set([...namesIn(at.file.ast.program), ...hoisted.values()]),
+      wanted,
+    );
+    const { eol, semicolons } = styleOf(at.file);
+    const start = startWithComments({ file: at.file, node: topLevelOf(at) });
+    const declaration = `${isExported ? "export " : ""}const ${name} = ${outdented(at, "")}${semicolons ? ";" : ""}`;
+    edits.push(insertAt(at.file, start, declaration + eol + eol), replace(at, name));
+    return name;
+  };
+  const lines = cases.map(({ names, chain: [wanted, ...keys], from, toExport, toHoist }) => {
+    const root = toHoist ? cached(hoisted, toHoist.node, () => hoist(toHoist, wanted, !!from)) : wanted;
     const locals = from && (imports.get(from) ?? new Map<string, string>());
     if (from && locals && !locals.has(root)) imports.set(from, locals.set(root, claimName(taken, root)));
     if (from && toExport) edits.push(insertAt(from, startOf(toExport), "export "));

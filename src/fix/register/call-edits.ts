@@ -96,3 +96,14 @@ export function gapBefore(file: SourceFile, offset: number): string {
 export function schemaNameFor(tool: string): string {
   return schemaNameForKey(tool.replace(/\$\{[^}]*\}/g, " "));
 }
+
+/** A node's text, with its later lines moved left to stand under `indent`. */
+export function outdented(at: At, indent: string): string {
+  const { text } = at.file;
+  const own = indentAt(text, startOf(at.node));
+  const starts = [startOf(at.node), ...lineStartsIn(at.file, [at.node])];
+  const lines = starts.map((start, index) => text.slice(start, starts[index + 1] ?? endOf(at.node)));
+  return lines
+    .map((line, index) => (index > 0 && line.startsWith(own) ? indent + line.slice(own.length) : line))
+    .join("");
+}

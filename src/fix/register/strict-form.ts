@@ -6,28 +6,17 @@ import type { JsonObject, Pointer } from "../../schema/types.js";
 import { statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
-import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { startOf, type SourceFile } from "../../syntax/parse.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import { perObject } from "../../workspace/cache.js";
 import { insertAt, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
 import { strictObjectAround } from "../text/strict-object.js";
 import { styleOf } from "../text/style.js";
-import { assignSchema, gapBefore, lineStartsIn, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
+import { assignSchema, gapBefore, outdented, replaceSchema, schemaNameFor, toConfigStyle } from "./call-edits.js";
 
 /** Names that are in use in a file, or promised to one of its schemas. */
 const takenIn = perObject((file: SourceFile) => namesIn(file.ast.program));
-
-/** A node's text, with its later lines moved left to stand under `indent`. */
-function outdented(at: At, indent: string): string {
-  const { text } = at.file;
-  const own = indentAt(text, startOf(at.node));
-  const starts = [startOf(at.node), ...lineStartsIn(at.file, [at.node])];
-  const lines = starts.map((start, index) => text.slice(start, starts[index + 1] ?? endOf(at.node)));
-  return lines
-    .map((line, index) => (index > 0 && line.startsWith(own) ? indent + line.slice(own.length) : line))
-    .join("");
-}
 
 /** Moves a shape that is written in the call to a constant above it, as the assignment needs it twice. */
 function hoist({ call, zod, object }: StrictForm, toolName: string | undefined): TextEdit[] {

@@ -12,7 +12,7 @@ import type { Placement } from "../mcp-dispatcher/placement.js";
 import type { Served } from "../mcp-dispatcher/served.js";
 import { viewAt } from "../mcp-dispatcher/view.js";
 import { ASYNC_ZOD, hasAsyncCheck, obstacleToParsing, zodOf } from "./obstacles.js";
-import { reach } from "./reach.js";
+import { hoist, reach } from "./reach.js";
 
 export const LOOKUP = "inputSchemaOf";
 
@@ -59,10 +59,13 @@ export function lookupCaseOf(
   names: [string, ...string[]],
   advertised: Value,
   lookup: At<t.SwitchStatement> | undefined,
+  { mayHoist = false } = {},
 ): LookupCase | string {
   if (lookup?.node.cases.some(({ test }) => test?.type === "StringLiteral" && test.value === names[0]))
     return `\`${LOOKUP}\` has a case for it, and its calls are not refused by that.`;
-  const reference = reach(m, at.file, zodOf(advertised) ?? { value: undefined }, names[0]);
+  const zod = zodOf(advertised) ?? { value: undefined };
+  const named = reach(m, at.file, zod, names[0]);
+  const reference = (mayHoist && typeof named === "string" && hoist(m, at.file, zod, names[0])) || named;
   return typeof reference === "string" ? reference : { names, ...reference };
 }
 

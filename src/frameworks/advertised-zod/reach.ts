@@ -1,15 +1,19 @@
 import { basename } from "node:path";
 import type * as t from "@babel/types";
 import type { Slot } from "../../facts/zod/calls.js";
+import { schemaNameFor } from "../../generated/table.js";
 import { IDENTIFIER, namedProperties, valueOfBinding } from "../../interpret/in-sight.js";
 import type { LookupCase } from "../../model/enforcement.js";
-import { moduleSystemOf } from "../../syntax/imports.js";
-import { boundNames, unwrap } from "../../syntax/ast.js";
+import { importedZodName, moduleSystemOf, topLevelOf } from "../../syntax/imports.js";
+import { ancestorsOf, boundNames, contains, isCall, isFunction, parentOf, unwrap } from "../../syntax/ast.js";
 import { importersOf } from "../../syntax/importers.js";
 import type { Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
 import type { Module } from "../../interpret/modules.js";
-import type { SourceFile } from "../../syntax/parse.js";
+import { identifiersIn } from "../../syntax/names.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
+import { variesWith } from "../../syntax/references.js";
+import { scopeOf } from "../../syntax/scope.js";
 import { detectStyle, quoted } from "../../syntax/style.js";
 import { vendorOf } from "../../syntax/vendored.js";
 import { is, ownValue, type Value } from "../../interpret/values.js";
@@ -77,11 +81,7 @@ function exportOf({ scope, exports, commonJs }: Module, name: string): string | 
   return [name, ...names].find((key) => key !== "default" && IDENTIFIER.test(key) && isIt(key));
 }
 
-function importFrom(m: Machine, host: Module, source: Module, [name, ...keys]: Reference["chain"]): Reference | string {
-  const { project } = m;
-  const { file } = source;
-  const exported = exportOf(source, name);
-  if (exported && valueOf(m, host, [exported]) === valueOf(m, source, [name])) return { chain: [exported, ...keys] };
+function whyNotImport({ project }: Machine, host: Module, file: SourceFile): string | undefined {
   const place = `Its Zod is in ${basename(file.path)}`;
   // Importing it back could run a server's entry point in whatever else uses the dispatcher.
   if (importersOf(project, [host.file.path]).includes(file.path))
@@ -89,14 +89,53 @@ function importFrom(m: Machine, host: Module, source: Module, [name, ...keys]: R
   const isAlike = moduleSystemOf(file) === moduleSystemOf(host.file) && file.language === host.file.language;
   if (!isAlike || !/\.[cm]?[jt]s$/.test(file.path) || !project.pkg.allFiles().includes(file.path))
     return `${place}, whose import cannot be written here.`;
+  return undefined;
+}
+
+const takesExport = ({ project }: Machine, file: SourceFile): boolean =>
+  moduleSystemOf(file) === "esm" && project.isSelected(file.path) && !project.problem(file.path);
+
+function importFrom(m: Machine, host: Module, source: Module, [name, ...keys]: Reference["chain"]): Reference | string {
+  const { file } = source;
+  const exported = exportOf(source, name);
+  if (exported && valueOf(m, host, [exported]) === valueOf(m, source, [name])) return { chain: [exported, ...keys] };
+  const obstacle = whyNotImport(m, host, file);
+  if (obstacle) return obstacle;
   if (exported) return { chain: [exported, ...keys], from: file };
   const toExport = file.ast.program.body.find(
     (node) => node.type === "VariableDeclaration" && boundNames(node).includes(name) && !vendorOf(file, node),
   );
-  const canExport = moduleSystemOf(file) === "esm" && project.isSelected(file.path) && !project.problem(file.path);
-  return toExport && canExport && !source.exports.has(name)
+  return toExport && takesExport(m, file) && !source.exports.has(name)
     ? { chain: [name, ...keys], from: file, toExport }
-    : `${place}, which does not export it.`;
+    : `Its Zod is in ${basename(file.path)}, which does not export it.`;
+}
+
+/** Whether a schema that is written in place means the same as a constant above its top-level statement. */
+function canHoist(at: At): boolean {
+  const { file, node } = at;
+  const statement = topLevelOf(at);
+  const isDeferred = ancestorsOf(at).some((one) => isFunction(one) || one.type === "ClassBody");
+  const isSteady = (mention: t.Identifier): boolean => {
+    const scope = scopeOf({ file, node: mention }, mention.name);
+    if (contains(node, scope)) return true;
+    // In a function, anything but Zod itself may have changed since the file was loaded.
+    if (scope !== file.ast.program || (isDeferred && mention.name !== importedZodName(file))) return false;
+    return !boundNames(statement).includes(mention.name);
+  };
+  return (
+    isCall(node) && !vendorOf(file, statement) && !variesWith(node, new Set()) && identifiersIn(node).every(isSteady)
+  );
+}
+
+/** Gives a name to a schema that is written inside its tool's definition. */
+export function hoist(m: Machine, file: SourceFile, { value }: Slot, tool: string): Reference | undefined {
+  if (!is(value, "opaque") || parentOf(value.at).node.type === "VariableDeclarator" || !canHoist(value.at))
+    return undefined;
+  const reference: Reference = { chain: [schemaNameFor(tool)], toHoist: value.at };
+  const from = value.at.file;
+  if (from === file) return reference;
+  const canImport = takesExport(m, from) && !whyNotImport(m, m.modules.get(file.path) as Module, from);
+  return canImport ? { ...reference, from } : undefined;
 }
 
 /** How a file can name a Zod schema, or why it cannot. */

@@ -72,7 +72,12 @@ export function placeOwnZod(
       const { schema, name } = one.definition;
       const obstacle = !isAsyncAt(first.at) && hasAsyncCheck(tool) ? ASYNC_ZOD : obstacleToParsing(tool, schema);
       const lookup = lookupIn(first.at, one.call.steps);
-      return { tool, obstacle, lookup, lookupCase: obstacle ?? lookupCaseOf(m, first.at, [name], schema, lookup) };
+      return {
+        tool,
+        obstacle,
+        lookup,
+        lookupCase: obstacle ?? lookupCaseOf(m, first.at, [name], schema, lookup, { mayHoist: true }),
+      };
     });
   const canShare = placements.length === 1 && schemas.every(({ obstacle }) => !obstacle);
   const shared = canShare ? sharedExpression(pairing, first) : undefined;

@@ -25,6 +25,7 @@ const INTERNALS = /^(?:_?def|_zod)$/;
 const PARSES = /^(?:(?:safe)?(?:parse|decode|encode)(?:Async)?|spa)$/i;
 const INPUT_KEY = /^(?:input|args|arguments|params|parameters?|tool)_?(?:schema|shape|zod)$|^parameters$/i;
 const SCHEMA_KEY = /^(?:(?:zod)?schema|shape|input|args|params|validator)$/i;
+const VISITS = /^(?:map|flatMap|forEach)$/;
 const TOOL_KEYS = ["description", "handler", "execute", "run"];
 const OUTPUT = /output|response|result|returns/i;
 const PASSES_ON = /^(?:ArrayExpression|SpreadElement|ObjectExpression|(?:Conditional|Logical|Sequence)Expression)$/;
@@ -72,7 +73,7 @@ export class Flow {
     if (unwrap(node) !== node || PASSES_ON.test(node.type)) return this.#endsInInputs(parent, keys);
     if (isMember(node)) return this.#throughMember({ file, node }, keys);
     if (isCall(node) && node.callee === at.node) return this.#endsInInputs(parent, keys);
-    if (isCall(node)) return this.#throughCall({ file, node }, at);
+    if (isCall(node)) return this.#throughCall({ file, node }, at, keys);
     if (node.type === "NewExpression") return this.#isRegistration({ file, node }, at);
     switch (node.type) {
       case "VariableDeclarator":
@@ -108,12 +109,25 @@ export class Flow {
     return name === "description" || this.#endsInInputs(member, [], depth);
   }
 
-  #throughCall(call: At<Call>, argument: At): boolean {
+  #throughCall(call: At<Call>, argument: At, keys: readonly string[]): boolean {
     const { node } = call;
     if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.#endsInInputs(call, [], this.#depth + 1);
     if (this.uses.isEntrance(argument.node)) return true;
+    const listing = /^Object\.(keys|values|entries)$/.exec(textOf({ file: call.file, node: node.callee }))?.[1];
+    if (listing && keys.length > 0) return listing === "keys" || this.#throughListing(call, listing, keys.slice(1));
     if (this.uses.usesOf(node).length > 0 || this.#isInputProperty(parentOf(call))) return this.#endsInInputs(call);
     return this.#isRegistration(call, argument);
+  }
+
+  /** Follows each schema of `Object.entries(schemas)` into the loop or the callback that takes it. */
+  #throughListing(call: At<Call>, listing: string, keys: readonly string[]): boolean {
+    const parent = parentOf(call);
+    const { node } = isMember(parent.node) ? parentOf(parent) : parent;
+    const [callback] = isCall(node) && VISITS.test(lastName(node.callee) ?? "") ? node.arguments : [];
+    const declared = node.type === "ForOfStatement" && node.left.type === "VariableDeclaration" ? node.left : undefined;
+    const item = callback && isFunction(callback) ? callback.params[0] : declared?.declarations[0]?.id;
+    const schema = listing === "values" ? item : item?.type === "ArrayPattern" && item.elements[1];
+    return !!schema && this.#throughBinding({ file: call.file, node: schema }, call, keys);
   }
 
   /** Whether a call is the user's own way to define a tool, of which the first schema is taken for the input. */
