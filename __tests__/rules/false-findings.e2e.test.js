@@ -48,19 +48,22 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
       { text: TEXT },
       `const key = JSON.stringify(args); if (typeof args.more !== "string") say(key); ${checked}`,
     ],
-    partly: [{ text: TEXT, count: { type: "number" } }, checked],
+    partly: [
+      { text: TEXT, count: { type: "number" } },
+      `${checked.replace("say(args.text)", "say([args.text, args.count])")}`,
+    ],
     bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
   });
   expect(await outcomes(project, "unvalidated-input")).toEqual({
     idle: "low, fix",
     flagged: "low, fix",
     listed: "low, fix",
-    cached: "low, fix",
+    cached: "medium, fix",
     byHand: "low, fix",
     undeclared: "critical, fix",
     forwarding: "critical, fix",
-    partly: "critical, fix",
-    bounded: "critical, fix",
+    partly: "high, fix",
+    bounded: "medium, fix",
   });
   expect((await outcomes(project, "open-object")).idle).toBe("low, covered");
   await fixOnce(project);
@@ -207,4 +210,29 @@ export const tools = {
     "listed low",
     "echo critical",
   ]);
+});
+
+test("arguments that are only handed to a helper that ignores them are low", async () => {
+  const head = "const guarded = (run, input) => run(input);";
+  const project = dispatcher({ list: [{ text: TEXT }, "return guarded(() => say(1), args || {});"] }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ list: "low, fix" });
+});
+
+test("special cases of a value that is otherwise looked up among unknown ones are no discriminant", async () => {
+  const cases = 'if (args.v === "new") return say(1); if (args.v === "old") return say(2);';
+  const project = zodServer(
+    {
+      found: ["{ v: z.string() }", `${cases} return say((await list()).find((one) => one === args.v));`],
+      fallen: ["{ v: z.string() }", `${cases} return say(await list());`],
+    },
+    'import { list } from "versions";',
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["fallen"]);
+});
+
+test("a table of registered tools that is filled in replaces none of them", async () => {
+  const project = zodServer({ act: ["{ n: z.number() }", "return say(args.n);"] }, "const tools = {};");
+  const source = project.read("server.js").replace("server.registerTool", "const added = {};\nadded.act = $&");
+  project.write("server.js", `${source}Object.assign(tools, added);\n`);
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
 });

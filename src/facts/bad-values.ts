@@ -6,6 +6,8 @@ export interface Demand {
   /** As a sentence names it: "the `maximum` of `limit`". */
   name: string;
   values: Json[];
+  /** Set for the argument's own `enum`. */
+  isEnum?: boolean;
 }
 
 const ANNOTATION = /^(?:title|description|default|examples|deprecated|readOnly|writeOnly|\$comment|x-.*)$/;
@@ -41,7 +43,9 @@ export function demandsOf(schema: Schema, path: ArgumentPath): Demand[] {
     if (keyword === "type") return value === "integer" ? [{ name: `that ${subject} is whole`, values: [1.5] }] : [];
     const { items } = schema;
     if (keyword !== "items" || typeof items !== "object" || Array.isArray(items))
-      return [{ name: `the \`${keyword}\` of ${subject}`, values: valuesAgainst(keyword, value) }];
+      return [
+        { name: `the \`${keyword}\` of ${subject}`, values: valuesAgainst(keyword, value), isEnum: keyword === "enum" },
+      ];
     const wrong = wrongTypesFor(items);
     const ofType = wrong.length > 0 ? [{ name: `the type of the items of ${subject}`, values: wrong }] : [];
     return [...ofType, ...demandsOf(items, [...path, ANY])].map(({ name, values }) => ({

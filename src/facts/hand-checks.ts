@@ -43,7 +43,8 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   if (allOf || anyOf || oneOf || $ref) return undefined;
-  const isUnused = trace.events.every(({ kind }) => kind === "enter") && inputsIn(trace.result).length === 0;
+  const isUnused =
+    trace.events.every(({ kind }) => kind === "enter" || kind === "fallback") && inputsIn(trace.result).length === 0;
   if (Object.keys(properties).length > 0) return isUnused ? "unused" : undefined;
 
   const events = trace.events.filter((event) => !isRecorded(event));

@@ -6,7 +6,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
 import type { HandRefusals } from "../model/usage.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
-import { once } from "../workspace/cache.js";
+import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
@@ -34,8 +34,8 @@ function isUse(event: Event): boolean {
 interface Tries {
   refuses(key: string, value: Json | undefined): boolean;
   refusesUnknownKey(): boolean;
-  /** Whether a value of another type is put to no use, as in `typeof limit === "number" ? limit : 10`. */
-  setsAside(key: string): boolean;
+  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
+  setsAside(key: string, wrongIn: "type" | "enum"): boolean;
 }
 
 function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
@@ -65,9 +65,10 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
       const change = { key: UNKNOWN_KEY, value: "x" };
       return refuses(change.key, change.value) && (fewest.size === fields.size || isStopped(change, fewest));
     },
-    setsAside(key) {
+    setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
-      const run = runWithProbe(trace, { fields: new Map(fields).set(key, "symbol") }, watched);
+      const sent = wrongIn === "type" ? new Map(fields).set(key, "symbol") : fields;
+      const run = runWithProbe(trace, { fields: sent, unlisted: key }, watched);
       const outputs = [
         ...actionsIn(run).flatMap(valuesOf),
         ...optionsOf(run.result).filter((one) => !isErrorOutcome(one)),
@@ -97,20 +98,25 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const refusesAll = (key: string, values: Json[]): boolean =>
     values.length > 0 && values.every((value) => tries().refuses(key, value));
-  const isTyped = ({ key, node }: (typeof used)[number]): boolean =>
-    isExamined(key) && (refusesAll(key, wrongTypesFor(node)) || tries().setsAside(key));
   // A field that may hold anything has no type to check.
   const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
+  type Field = (typeof typed)[number];
+  const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
   const unexamined = typed.filter(({ key }) => !isExamined(key));
-  const untyped = unexamined.length > 0 ? unexamined : typed.filter((field) => !isTyped(field));
-  const checksSome = untyped.length < typed.length && (unexamined.length === 0 || typed.some(isTyped));
-  if (!isClosed && !checksSome) return {};
+  const untyped =
+    unexamined.length > 0
+      ? unexamined
+      : typed.filter((one) => !refusesType(one) && !tries().setsAside(one.key, "type"));
+  const checksAll = typed.length > 0 && untyped.length === 0;
+  if (!isClosed && !checksAll && !typed.some(refusesType)) return {};
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
   const unchecked = [
     ...used.flatMap(({ key, node }) => [
       ...(required.includes(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
-      ...demandsOf(node, [key]).flatMap(({ name, values }) => (refusesAll(key, values) ? [] : name)),
+      ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
+        refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
+      ),
     ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];

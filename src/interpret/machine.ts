@@ -72,6 +72,8 @@ export interface Hooks {
   mayAbort?: boolean;
   /** Gives the truth of an unknown value that is tested. */
   truth?(value: Value): boolean | undefined;
+  /** Tells whether an unknown value is equal to another. */
+  equals?(a: Value, b: Value): boolean | undefined;
   /** Runs before each statement. An answer is returned from the function at that point. */
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
@@ -96,6 +98,8 @@ export interface Request {
   name?: string;
   /** Whether every call is followed in full, as it must be to work out a list of tools. */
   isExhaustive?: boolean;
+  /** Whether its hooks stand in for expressions, so that none may be passed over. */
+  seesExpressions: boolean;
   /** Whether its hooks can do without seeing the calls that are copied from summaries. */
   usesSummaries: boolean;
   /** The innermost running call that may become a summary. */

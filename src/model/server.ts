@@ -11,6 +11,8 @@ export interface Server {
     | "expression"
     /** The first parameter of the function at `at`, to which a framework hands each server that it makes. */
     | "parameter"
+    /** The same, where the expression at `at` only names that function. */
+    | "callback"
     /** FastMCP's class of sessions, since it makes a server for each. */
     | "fastmcp-sessions"
     /** Nothing in the source stands for the server. */
@@ -30,6 +32,8 @@ export interface ConnectionGuard {
   /** Why it is lost or doubtful, as a sentence. */
   problem?: string;
   options: Omit<GuardOptions, "log">;
+  /** Whether an option was added by hand, and the module has yet to get the code for it. */
+  lacksCode?: boolean;
   /** Whether its options are out of toolstrict's hands: they were edited, or a later release wrote them. */
   keeper?: "user" | "later-release";
 }

@@ -19,6 +19,8 @@ export interface Result {
   fix: FixPlan | undefined;
   /** Set where a guard at the site's connection can close it. */
   guard?: GuardRemedy;
+  /** The fix of what that guard leaves. */
+  laterFix?: FixPlan;
 }
 
 export type Settings = Pick<FixSettings, "config" | "isWanted" | "inline">;
@@ -36,11 +38,14 @@ function oneForEachKey(issues: PlannedIssue[]): PlannedIssue[] {
   return firstOfEach(fixableFirst, (issue) => issue.key ?? issue);
 }
 
+const ifSelected = (project: Project, plan: FixPlan | undefined): FixPlan | undefined =>
+  plan?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : plan;
+
 const resultMaker =
   (site: Site, project: Project, placeOf: PlaceOf) =>
   (rule: Rule, issue: PlannedIssue, tool?: Tool): Result => {
     const { message, advice, field, coveredBy, plan, severity = rule.severity } = issue;
-    const fix = plan?.edits?.some(({ file }) => !project.isSelected(file)) ? undefined : plan;
+    const fix = ifSelected(project, plan);
     const place = placeOf(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
     const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
@@ -60,7 +65,10 @@ export function resultsOf(context: RuleContext, planner: Planner, placeOf: Place
     for (const issue of rule.checkSite?.(context) ?? []) results.push(resultOf(rule, issue));
     for (const tool of site.tools) {
       const issues = rule.checkTool?.(tool, context).map((issue) => ({ ...issue, ...planner.plan(issue, site, tool) }));
-      for (const issue of oneForEachKey(issues ?? [])) results.push(resultOf(rule, issue, tool));
+      for (const issue of oneForEachKey(issues ?? [])) {
+        const laterPlan = planner.plan(issue.guard?.leaves ?? {}, site, tool).plan;
+        results.push({ ...resultOf(rule, issue, tool), laterFix: ifSelected(planner.project, laterPlan) });
+      }
     }
   }
   return results;

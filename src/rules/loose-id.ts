@@ -1,10 +1,11 @@
 import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
-import type { Remedy } from "../model/issue.js";
+import type { Issue, Remedy } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import type { Usage } from "../model/usage.js";
 import { isSamePath, lastKeyOf, showPath } from "../schema/paths.js";
 import { portableSource } from "../schema/portable.js";
-import type { Hardened, JsonObject } from "../schema/types.js";
+import type { ArgumentPath, Hardened, JsonObject } from "../schema/types.js";
 import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
@@ -25,6 +26,15 @@ function constraining({ pointer, path, pattern }: LooseId, schema: ToolSchema, h
   return { fix: { intent: amend(schema, pointer, { ...form, ...(maxLength && { maxLength }) }), byHand } };
 }
 
+function describe(path: ArgumentPath, usage: Usage | undefined): Pick<Issue, "message" | "severity"> {
+  const isAmong = (paths: ArgumentPath[] = []): boolean => paths.some((other) => isSamePath(other, path));
+  const id = `\`${showPath(path)}\` is an ID`;
+  if (isAmong(usage?.formTested)) return { message: `${id} whose form only the handler knows.`, severity: "low" };
+  if (isAmong(usage?.encoded))
+    return { message: `${id} and takes any string, but each use encodes it.`, severity: "low" };
+  return { message: `${id} and takes any string.` };
+}
+
 export const looseId: Rule = {
   id: "loose-id",
   severity: "medium",
@@ -33,18 +43,18 @@ export const looseId: Rule = {
   leavesTool: "not-strict-unless-low",
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
-    const remedy = hardeningRemedy("loose-id", tool);
+    const remedy = hardeningRemedy("loose-id", tool, config);
     const hardening = schema && remedy && hardeningOf(tool, config);
     if (!schema || !remedy || !hardening) return [];
-    const isFormTested = ({ path }: LooseId): boolean => !!tool.usage?.formTested.some((one) => isSamePath(one, path));
-    return hardening.ids.map((id) => ({
-      guard: { role: "replaces", needs: "loose-id", isOptional: isFormTested(id) },
-      at: sourceOf(schema, id.pointer),
-      field: showPath(id.path),
-      ...(isFormTested(id)
-        ? { message: `\`${showPath(id.path)}\` is an ID whose form only the handler knows.`, severity: "low" }
-        : { message: `\`${showPath(id.path)}\` is an ID and takes any string.` }),
-      ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
-    }));
+    return hardening.ids.map((id) => {
+      const described = describe(id.path, tool.usage);
+      return {
+        guard: { role: "replaces", needs: "loose-id", isOptional: described.severity === "low" },
+        at: sourceOf(schema, id.pointer),
+        field: showPath(id.path),
+        ...described,
+        ...(remedy === "amend" ? constraining(id, schema, hardening) : remedy),
+      };
+    });
   },
 };

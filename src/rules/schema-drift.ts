@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isAlwaysThere } from "../facts/accepted-text.js";
-import { hardeningOf } from "../facts/hardening.js";
+import { hardeningOf, omittedByGuard } from "../facts/hardening.js";
 import { keysOf, nodesAt, typesOf, type SchemaNode } from "../facts/schema-paths.js";
 import { disagreementsOf } from "../facts/zod/disagreements.js";
 import { fingerprint, isMadeFrom } from "../generated/fingerprint.js";
@@ -83,7 +83,11 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again", safety: "safe" },
   leavesTool: "unenforced",
-  checkGuard({ guard: { at, module, keeper }, isOutOfDate }) {
+  checkGuard({ guard: { at, module, keeper, lacksCode }, isOutOfDate }) {
+    if (lacksCode && keeper !== "later-release") {
+      const message = `${basename(module)} lacks the code for an option that was added to it.`;
+      return [{ at, message, fix: RENEW_GUARD }];
+    }
     if (!isOutOfDate) return [];
     const message = `The options in ${basename(module)} are not what the handlers and the config call for.`;
     const advice =
@@ -94,7 +98,7 @@ export const schemaDrift: Rule = {
     const { validation, at } = tool;
     if (validation.by === "library") return driftFromValidator(tool, validation, site);
     if (validation.by !== "guard" || validation.source === undefined) return [];
-    const hardening = hardeningOf(tool, config, validation.without);
+    const hardening = hardeningOf(tool, config, omittedByGuard(tool, config));
     if (!hardening || isMadeFrom(validation.source, hardening.schema, config.clients)) return [];
     const current = fingerprint(hardening.schema, config.clients);
     const module = basename(validation.at.file.path);

@@ -64,7 +64,7 @@ describe.each([
     await app.fix(FROM_SOURCE);
     const { call } = await app.start("server.js");
     expect((await call("drop", { title: "a", _approved: true })).text).toBe('{"title":"a"}');
-    const [finding] = await app.findings({ only: ["open-object"] });
+    const [finding] = await app.findings({ ...FROM_SOURCE, only: ["open-object"] });
     expect(finding.advice).toContain("hands on what Zod has parsed");
   });
 

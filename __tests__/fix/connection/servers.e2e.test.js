@@ -77,6 +77,16 @@ test.each(["SDK 0.6, Zod 3.22", "SDK 1.17, Zod 3.25"])("a list that is made at r
   await expectProtected(project);
 });
 
+test("a server whose class comes through a barrel", async () => {
+  const project = createProject({
+    "sdk.js": 'export { McpServer as Base } from "@modelcontextprotocol/sdk/server/mcp.js";',
+    "server.js": `import { Base } from "./sdk.js";\n${IMPORTS}const info = { name: "n", version: "1" };
+const server = new Base(info);\nserver.${ADD_TOOL};\n${CONNECT}`,
+  });
+  guard(project);
+  await expectProtected(project);
+});
+
 test("CommonJS with CRLF", async () => {
   const code = dispatcher()
     .replace(/^import (.*) from (".*");$/gm, "const $1 = require($2);")
@@ -147,7 +157,7 @@ serveStdio(() => create());`;
   await expectProtected(project);
 });
 
-// These two stand in for the frameworks, with the real SDK under the part of their API that the edit relies on.
+// These stand in for the frameworks, with the real SDK under the part of their API that the edit relies on.
 
 test("FastMCP, which makes a session for each client", async () => {
   const project = createProject({
@@ -171,12 +181,31 @@ export class FastMCP { addTool(tool) { this.tool = tool; } start() { return new 
   await expectProtected(project);
 });
 
-test("mcp-handler, which hands each server to a function", async () => {
+test.each([
+  ["a function", `(server) => {\n  server.${ADD_TOOL};\n}`],
+  ["a function of another file", "addTools"],
+])("mcp-handler, which hands each server to %s", async (_, given) => {
   const project = createProject({
-    "server.js": `import { createMcpHandler } from "mcp-handler";\n${IMPORTS}await createMcpHandler((server) => {\n  server.${ADD_TOOL};\n});`,
+    "server.js": `import { createMcpHandler } from "mcp-handler";\nimport { addTools } from "./tools.js";\n${IMPORTS}await createMcpHandler(${given});`,
+    "tools.js": `${IMPORTS}export const addTools = (server) => ${given === "addTools" ? `server.${ADD_TOOL}` : "server"};`,
   });
   const standIn = `export async function createMcpHandler(init) { const server = ${NEW_MCP_SERVER}; init(server); ${CONNECT}}`;
   install(project, "mcp-handler", IMPORTS + standIn);
+  guard(project);
+  await expectProtected(project);
+});
+
+test("Cloudflare's McpAgent, which connects the server in its field", async () => {
+  const project = createProject({
+    "server.js": `import { McpAgent } from "agents/mcp";\n${IMPORTS}export class Notes extends McpAgent {
+  server = ${NEW_MCP_SERVER};
+  async init() { this.server.${ADD_TOOL}; }
+}
+export default await Notes.serve("/mcp");`,
+  });
+  const serve = `const agent = new this(); await agent.init(); const { server } = agent; ${CONNECT}`;
+  install(project, "agents", `${IMPORTS}export class McpAgent { static async serve() { ${serve} } }`);
+  project.write("node_modules/agents/package.json", '{ "type": "module", "exports": { "./mcp": "./index.js" } }');
   guard(project);
   await expectProtected(project);
 });
