@@ -11,6 +11,8 @@ function inputError(name, issues) {
     .slice(0, 6)
     .map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
   return new Error(
-    [`Invalid arguments for ${name}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "),
+    [`Invalid arguments for ${String(name)}:`, ...problems.map((line) => line.slice(0, 300))].join(
+      "\n- ",
+    ),
   );
 }

@@ -8,5 +8,7 @@ export function refuseInput(name, issues) {
 
 function inputError(name, issues) {
   const problems = issues.slice(0, 6).map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
-  return new Error([`Invalid arguments for ${name}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "));
+  return new Error(
+    [`Invalid arguments for ${String(name)}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "),
+  );
 }

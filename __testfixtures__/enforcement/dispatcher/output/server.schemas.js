@@ -24,7 +24,7 @@ function checkCall(name, args, schema, find = problemsIn) {
 }
 
 function refuseCall(name, problems) {
-  const lines = [`Invalid arguments for ${name}:`, ...problems.slice(0, 6)];
+  const lines = [`Invalid arguments for ${String(name)}:`, ...problems.slice(0, 6)];
   const message = lines.map((line) => line.slice(0, 500).replace(/\s/g, " ")).join("\n- ");
   return {
     success: false,
@@ -42,7 +42,7 @@ function problemsIn(schema, args) {
 
 function describeIssue({ code, path, message, keys }, schema, args) {
   const field = path.join(".").slice(-200) || "arguments";
-  const value = path.reduce((parent, key) => Object(parent)[key], args);
+  const value = path.reduce((parent, key) => parent?.[key], args);
   if (!keys)
     return `${field}: ${value === undefined && code !== "custom" ? "missing, but required" : message}`;
   const allowed = keysAt(schema, path);

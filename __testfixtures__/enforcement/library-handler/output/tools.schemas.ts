@@ -32,7 +32,7 @@ function checkCall<T>(name: unknown, args: T, schema?: z.ZodType, find = problem
 }
 
 function refuseCall(name: unknown, problems: string[]): ToolInput<never> {
-  const lines = [`Invalid arguments for ${name}:`, ...problems.slice(0, 6)];
+  const lines = [`Invalid arguments for ${String(name)}:`, ...problems.slice(0, 6)];
   const message = lines.map((line) => line.slice(0, 500).replace(/\s/g, " ")).join("\n- ");
   return {
     success: false,
@@ -54,7 +54,10 @@ function describeIssue(
   args: unknown,
 ): string {
   const field = path.join(".").slice(-200) || "arguments";
-  const value = path.reduce((parent: unknown, key) => Object(parent)[key], args);
+  const value = path.reduce(
+    (parent: unknown, key) => (parent as Record<PropertyKey, unknown>)?.[key],
+    args,
+  );
   if (!keys)
     return `${field}: ${value === undefined && code !== "custom" ? "missing, but required" : message}`;
   const allowed = keysAt(schema, path);
