@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { namesOf, optionsFor, saysAnything, withoutDefaults } from "../../facts/guard-options.js";
 import { readConnectionGuard } from "../../generated/connection/read.js";
 import type { StoredOptions } from "../../generated/connection/parts.js";
+import { HEADER_START } from "../../generated/connection/stamp.js";
 import { writeConnectionGuard } from "../../generated/connection/write.js";
 import type { Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
@@ -68,7 +69,9 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
   const { format, ...kind } = dialectOf(project, file, path);
   const save = async (code: string): Promise<void> => {
     const text = await format(code);
-    if (exists) session.edit([{ file: path, start: 0, end: before.length, text }]);
+    // A licence or a linter's directive above the header stays.
+    const start = Math.max(before.indexOf(HEADER_START), 0);
+    if (exists) session.edit([{ file: path, start, end: before.length, text }]);
     else session.createModule(path, text, file.path);
     session.needsValidator = true;
   };

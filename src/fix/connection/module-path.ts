@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
 import type { Server } from "../../model/server.js";
+import { sourceOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
@@ -10,15 +11,29 @@ import { moduleKindOf } from "../text/imports.js";
 
 const extensionOf = ({ path }: SourceFile): string => /\.[cm]?[jt]s(?=x?$)/.exec(path)?.[0] ?? ".js";
 
+const topFolderOf = ({ pkg }: Project, path: string): string =>
+  relativePosix(pkg.root, dirname(path)).split("/")[0] as string;
+
+/** Whether a file outside `src`, such as a script, runs code from there, and so can take the guard from there too. */
+function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
+  const isFromSrc = (specifier: string): boolean =>
+    specifier.startsWith(".") && topFolderOf(project, resolve(dirname(path), specifier)) === "src";
+  return ast.program.body.some(
+    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(sourceOf(node) ?? ""),
+  );
+}
+
 /** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
-function familyOf({ pkg }: Project, file: SourceFile): string {
-  const [top] = relativePosix(pkg.root, dirname(file.path)).split("/");
+function familyOf(project: Project, file: SourceFile): string {
+  const top = importsFromSrc(project, file) ? "src" : topFolderOf(project, file.path);
   return [top, extensionOf(file), moduleKindOf(file).moduleSystem].join();
 }
 
 /** A module that is ours and that no server uses is taken over. Any other file of that name is left alone. */
-function freePath(project: Project, files: [SourceFile, ...SourceFile[]], taken: Set<string>): string {
-  const [first] = files;
+function freePath(project: Project, family: SourceFile[], taken: Set<string>): string {
+  const inSrc = family.filter(({ path }) => topFolderOf(project, path) === "src");
+  const files = inSrc.length > 0 ? inSrc : family;
+  const first = files[0] as SourceFile;
   const holdsAll = (folder: string): boolean => files.every(({ path }) => isInside(folder, path));
   const folder = ancestors(dirname(first.path)).find(holdsAll) ?? dirname(first.path);
   for (let count = 1; ; count++) {
@@ -31,15 +46,17 @@ function freePath(project: Project, files: [SourceFile, ...SourceFile[]], taken:
 /** The servers that each module of the guard serves, or is to. */
 export function modulesOf(project: Project, servers: Server[]): Map<string, Server[]> {
   const pathOfFamily = new Map<string, string>();
-  for (const { at, guard } of servers) if (guard) pathOfFamily.set(familyOf(project, at.file), guard.module);
+  for (const { at, guard } of servers) {
+    // A script may have a module of its own, which `src` cannot import.
+    const isShared = guard && (!importsFromSrc(project, at.file) || topFolderOf(project, guard.module) === "src");
+    if (isShared) pathOfFamily.set(familyOf(project, at.file), guard.module);
+  }
   const modules = new Map<string, Server[]>();
   for (const server of servers) {
     const family = familyOf(project, server.at.file);
     const files = servers.map(({ at }) => at.file).filter((file) => familyOf(project, file) === family);
     const path =
-      server.guard?.module ??
-      pathOfFamily.get(family) ??
-      freePath(project, files as [SourceFile], new Set(pathOfFamily.values()));
+      server.guard?.module ?? pathOfFamily.get(family) ?? freePath(project, files, new Set(pathOfFamily.values()));
     if (!server.guard) pathOfFamily.set(family, path);
     modules.set(path, [...(modules.get(path) ?? []), server]);
   }
