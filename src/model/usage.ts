@@ -137,6 +137,8 @@ export interface TargetKey extends ArgumentUse {
 export interface HandRefusals {
   /** Whether it refuses a top-level key that the schema lacks. */
   unknownKeys: boolean;
+  /** Set where it refuses something, and not every wrong type: arguments whose type it is not seen to check. */
+  untyped?: string[];
   /** Set where it refuses each argument of a wrong type: what else the schema says, that it is not seen to check. */
   unchecked?: string[];
 }
@@ -156,7 +158,7 @@ export interface Usage {
   /** Where that validator is called, or handed to a helper. */
   validatorUses: Node[];
   /** Why a tool with no validator is still out of reach of a bad value, if it is. */
-  harmless?: "no-arguments" | "unused" | "checked-by-hand";
+  harmless?: "no-arguments" | "unused";
   refusedByHand: HandRefusals;
   /** The first read of each argument. */
   reads: ArgumentUse[];
