@@ -4,6 +4,7 @@ import { outcomes, reported, zodServer } from "./flow-support.js";
 const head = `import fs from "node:fs"; import path from "node:path"; import { execSync, execFileSync } from "node:child_process";
 import { quote } from "shell-quote"; import isPathInside from "is-path-inside"; import pg from "pg";
 const db = new pg.Pool(); const ROOT = path.resolve(process.env.ROOT); const ROOTS = process.argv.slice(2).map((one) => path.resolve(one));
+const inside = (one) => one.startsWith(ROOT + path.sep);
 const NAMES = ["a", "b"]; const no = () => { throw new Error("no"); };`;
 
 async function expectOnly(rule, open, closed) {
@@ -54,6 +55,7 @@ test("a shell needs quoting or a narrow form", () => {
       doubleQuoted: 'execSync(`du "${text.replace(/(["$`\\\\])/g, "\\\\$1")}"`);',
       kept: 'execSync(`du ${text.replace(/[^\\w.]/g, "")}`);',
       library: "execSync(`du ${quote([text])}`);",
+      whereGiven: "let word = text; if (word) word = quote([word]); execSync(`du ${word}`);",
       everyItem: 'if (!list.every((one) => /^\\w+$/.test(one))) no(); execSync(`du ${list.join(" ")}`);',
       eachItem: 'for (const one of list) if (!/^\\w+$/.test(one)) no(); execSync(`du ${list.join(" ")}`);',
       answer: "const { dir } = await (await fetch(`https://api.example/?q=${text}`)).json(); execSync(`du ${dir}`);",
@@ -91,6 +93,9 @@ test("a path needs containment, with a separator after the prefix", () => {
       someSegment: `if (text.split("/").some((part) => part === "..")) no(); ${full} ${read}`,
       isBaseName: `if (path.basename(text) !== text) no(); ${full} ${read}`,
       library: `${full} if (!isPathInside(full, ROOT)) no(); ${read}`,
+      expanded: `const full = path.resolve(text.replace(/\\$(\\w+)/g, (_, name) => process.env[name])); if (!full.startsWith(ROOT + path.sep)) no(); ${read}`,
+      thirdOfThree: `if (text.startsWith("~")) no(); const fullOf = (one) => path.normalize(path.resolve(ROOT, path.normalize(one).trim()));
+        for (const one of [list[0], list[1], text]) if (!inside(fullOf(one))) no(); const full = fullOf(text); ${read}`,
       inFolder: `if (!fs.readdirSync(ROOT).includes(text)) no(); ${full} ${read}`,
       found: `if (!fs.readdirSync(ROOT).find((name) => name === text)) no(); ${full} ${read}`,
       answer: "const { name } = await (await fetch(`https://api.example/?q=${text}`)).json(); fs.readFileSync(name);",

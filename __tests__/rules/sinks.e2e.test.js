@@ -62,6 +62,7 @@ test("the text of a program", () =>
       python: 'await run("python3", ["-c", `print("${text}")`]);',
       node: 'spawn(process.execPath, ["-e", `require("${text}")`]);',
       apple: 'await run("osascript", ["-e", `tell application "${text}" to quit`]);',
+      quotedForShell: 'execSync(`osascript -e \'${`say "${text}"`.replaceAll("\'", "")}\'`);',
       evaluated: "eval(`rows.${text}`);",
       built: 'Function("row", "return row." + text)({});',
       context: "vm.runInNewContext(`find('${text}')`, {});",

@@ -1,10 +1,13 @@
+import { eventsOf } from "../interpret/events.js";
 import type { Trace } from "../interpret/trace.js";
 import type { TextFlow } from "../model/usage.js";
 import { pathKey } from "../schema/paths.js";
 import type { Schema } from "../schema/types.js";
 import { declaredPaths } from "./accepted-text.js";
-import { reaches, stops } from "./samples/reach.js";
-import { sinksOf } from "./sinks/index.js";
+import { comesFrom } from "./own-checks.js";
+import { reaches } from "./samples/reach.js";
+import { sinksOf, type Sink } from "./sinks/index.js";
+import type { Hole } from "./text-flow.js";
 import { argumentAt } from "./usage.js";
 
 /** With several endings, since a schema may ask for one. */
@@ -24,6 +27,15 @@ const HARMFUL = {
   },
 };
 
+const TESTS_TEXT = /^(?:startsWith|includes|indexOf|test|match|relative)$/;
+
+function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Hole): boolean {
+  return eventsOf(events.slice(0, events.indexOf(call)), "call").some(
+    ({ method = "", receiver, args }) =>
+      TESTS_TEXT.test(method) && [receiver, ...args].some((one) => comesFrom(one, input)),
+  );
+}
+
 /** The declared arguments that can lead a file's path or a request elsewhere, each at its first such call. */
 export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace: Trace): TextFlow[] {
   const { samples, isHarmful } = HARMFUL[kind];
@@ -36,7 +48,7 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
       const flow = {
         ...argumentAt(sink.call.at, hole.input),
         expression: hole.expression,
-        hasWeakCheck: stops(trace, sink, hole, samples[0] as string),
+        hasWeakCheck: isTestedBefore(trace, sink, hole),
         isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(hole.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });

@@ -18,6 +18,8 @@ export interface Hole {
   steps: Opaque[];
   /** The expression of a template that it stands in, where that is the argument and nothing else. */
   expression?: At;
+  /** Whether the text may as well hold something else of the caller's there, such as an escaped form. */
+  hasAlternative?: boolean;
 }
 
 export const UNKNOWN_PART = "\u0001";
@@ -58,7 +60,10 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     let text = spelt.get(value);
     if (text === undefined) {
       if (is(value, "choice")) {
+        const start = holes.length;
         const texts = value.options.map((option) => visit(option, context, depth + 1));
+        if (value.options.filter(isTainted).length > 1)
+          for (const hole of holes.slice(start)) hole.hasAlternative = true;
         text = texts.reduce((longest, one) => (one.length > longest.length ? one : longest));
       } else text = is(value, "opaque") && isTainted(value) ? visitStep(value, context, depth + 1) : UNKNOWN_PART;
       spelt.set(value, (text = text.slice(0, LONGEST_CONTEXT)));

@@ -81,7 +81,7 @@ export interface TextFlow extends ArgumentUse {
   textPath: ArgumentPath;
   /** The expression of a template that it stands in, where that is the argument and nothing else. */
   expression?: At;
-  /** Whether the handler refuses the plainest harmful value, and lets another through. */
+  /** Whether the handler tests it on the way, though not well enough. */
   hasWeakCheck?: boolean;
   /** Whether a URL has no segment of its own before it. */
   isWholePath?: boolean;

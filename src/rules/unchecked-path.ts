@@ -12,8 +12,9 @@ import { refusingDotSegments } from "./dot-segments.js";
 import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
-const ADVICE = "Resolve it against a root folder, and refuse a result that is outside that folder.";
-const WEAK_CHECK = "past a check that lets `a/../../b` through, or a sibling folder that starts with the root's name";
+const ADVICE =
+  "Resolve it against a root folder, and refuse a result that does not start with that folder and a separator.";
+const WEAK_CHECK = "past checks that do not always keep it inside a folder";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
 function checkPath(

@@ -3,7 +3,7 @@ import { is, textsOf, type Value } from "../../interpret/values.js";
 import { comesFrom } from "../own-checks.js";
 import { UNKNOWN } from "./builtins.js";
 import { Evaluator } from "./evaluator.js";
-import { isUrlParser } from "./questions.js";
+import { takesWholeUrl } from "./questions.js";
 import type { Sample } from "./sample.js";
 
 const MOST_AFFIXES = 3;
@@ -26,7 +26,7 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
   for (const { callee, method, receiver, args } of eventsOf(events, "call")) {
     const [first] = args;
     if (!isOwn(receiver) && !isOwn(first)) continue;
-    if (isUrlParser(callee)) starts.push("https://a.example/");
+    if (takesWholeUrl({ callee, args })) starts.push("https://a.example/");
     if (method === "startsWith" || method === "indexOf" || method === "includes") {
       if (isOwn(receiver) && !comesFrom(first, evaluator.sample)) starts.push(evaluator.guess(first));
     } else if (method === "endsWith") endings.push(...textsOf(first));

@@ -75,6 +75,10 @@ export class Evaluator {
     if (isPathFunction(name)) return applyFunction(name, this.#paths(args, 0));
     const operands = args.map((arg) => this.operand(arg));
     if (isKnownFunction(name)) return applyFunction(name, operands);
+    // A callback that is never called changes nothing.
+    const isUnmatched =
+      method.startsWith("replace") && applyMethod(this.result(receiver), "search", [operands[0]]) === -1;
+    if (isUnmatched && operands[0] instanceof RegExp) return this.result(receiver);
     if (method === "startsWith" && operands[0] === UNKNOWN) operands[0] = this.guess(args[0]);
     return applyMethod(this.operand(receiver), method, operands);
   }

@@ -2,11 +2,11 @@ import type { Invocation } from "../../interpret/machine.js";
 import type { Event, EventOf } from "../../interpret/events.js";
 import { is, isPrimitive, optionsOf, present, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
-import { typeOfOperands } from "../own-checks.js";
+import { comesFrom, typeOfOperands } from "../own-checks.js";
 import { nameOf } from "../steps.js";
 import { isCallersText } from "../text-flow.js";
 import { isKnownFunction, UNKNOWN } from "./builtins.js";
-import type { Evaluator } from "./evaluator.js";
+import { literalOf, type Evaluator } from "./evaluator.js";
 import { isHarmfulPart } from "./sample.js";
 
 // What a handler asks about an argument, and the answers for a sample.
@@ -23,7 +23,8 @@ const RUNS_TEXT = /unsafe/i;
 const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|class|tables)|sys\.tables)\b/i;
 const ANY_STRING = /^zod(?:\.z)?\.string\(\)(?:\.(?:min|max|trim|optional|nonempty|describe)\(\))*$/;
 
-export const isUrlParser = (callee: Value): boolean => /^(?:url\.)?URL$/.test(nameOf(callee));
+export const takesWholeUrl = ({ callee, args }: Pick<Question, "callee" | "args">): boolean =>
+  nameOf(callee) === "fetch" || (/^(?:url\.)?URL$/.test(nameOf(callee)) && args.length === 1);
 
 function isTrustedCheck(evaluator: Evaluator, { callee, method = "", receiver, args }: Question): boolean {
   const { sample } = evaluator;
@@ -52,7 +53,11 @@ export function answerOf(evaluator: Evaluator, call: Question): unknown {
   const { callee, receiver, method = "", args } = call;
   const result = evaluator.call(nameOf(callee), receiver, method, args);
   if (result !== UNKNOWN) return result;
-  if (isUrlParser(callee) && args.length === 1 && evaluator.result(args[0]) === evaluator.sample.text) return REFUSED;
+  const { sample } = evaluator;
+  if (takesWholeUrl(call) && evaluator.result(args[0]) === sample.text && !URL.canParse(sample.text)) return REFUSED;
+  // Where a path was changed in a way that cannot be worked out, a test of it against a folder is trusted.
+  if (method === "startsWith" && sample.isFilePath && literalOf(args[0]) === UNKNOWN && comesFrom(receiver, sample))
+    return false;
   if (/^(?:includes|has|indexOf)$/.test(method)) {
     const verdict = isListed(evaluator, receiver, args[0]);
     return verdict === undefined ? UNKNOWN : method === "indexOf" ? Number(verdict) - 1 : verdict;

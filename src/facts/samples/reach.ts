@@ -34,14 +34,14 @@ function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample
   return known.get(key) as T;
 }
 
-function sinksReachedBy(trace: Trace, { call }: Sink, sample: Sample): Sink[] {
+function sinksReachedBy(trace: Trace, { call }: Sink, hole: Hole, sample: Sample): Sink[] {
   const { runs, verdicts } = memoOf(trace);
   const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
-  // What is asked after the sink cannot keep anything from it.
-  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call)) return sinksOf(trace);
+  // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
+  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !hole.hasAlternative) return sinksOf(trace);
   const key = JSON.stringify([answers, sample.path]);
   if (!runs.has(key) && runs.size < MOST_RUNS) runs.set(key, sinksOf(runWithSample(trace, new Evaluator(sample))));
-  return runs.get(key) ?? [];
+  return runs.get(key) ?? (answers.length > 0 ? [] : sinksOf(trace));
 }
 
 const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => ({
@@ -57,10 +57,6 @@ const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hol
     .filter((sink) => sink.kind === kind && sink.call.at.node === call.at.node)
     .flatMap(({ holes }) => holes.filter((hole) => isSamePath(hole.path, path)));
 
-/** Whether the handler has a test that keeps this very string from the sink, though another form of it may pass. */
-export const stops = (trace: Trace, sink: Sink, { path }: Hole, text: string): boolean =>
-  holesAt(sink, path, sinksReachedBy(trace, sink, sampleFor(sink, path, text))).length === 0;
-
 /**
  * Whether a harmful string gets past the handler's tests to a hole, and `isHarmful` still holds of what arrives there.
  * So a check counts only if it refuses what this sink is open to, and only on the branches that it guards.
@@ -68,16 +64,18 @@ export const stops = (trace: Trace, sink: Sink, { path }: Hole, text: string): b
 export function reaches(
   trace: Trace,
   sink: Sink,
-  { path }: Hole,
+  hole: Hole,
   text: string,
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): boolean {
-  const sample = sampleFor(sink, path, text);
+  const sample = sampleFor(sink, hole.path, text);
   // A word that starts as a check demands is no longer an option.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
     (form) => sink.kind !== "option" || form.text.startsWith("-"),
   );
   return forms.some((form) =>
-    holesAt(sink, path, sinksReachedBy(trace, sink, form)).some((hole) => isHarmful(throughSteps(hole, text), hole)),
+    holesAt(sink, hole.path, sinksReachedBy(trace, sink, hole, form)).some((one) =>
+      isHarmful(throughSteps(one, text), one),
+    ),
   );
 }

@@ -79,19 +79,26 @@ const isAside = (m: Machine, { callee, receiver, args }: Invocation): boolean =>
   );
 
 function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
+  const holdsSample = (value: Value): boolean =>
+    is(value, "input") && isSamePath(value.path, evaluator.sample.path.slice(0, value.path.length));
   let usesSummaries: boolean | undefined;
   return {
     ...hooks,
     mayAbort: true,
-    equals: (a, b) => evaluator.equals(a, b),
+    equals: (a, b) => (holdsSample(a) && !b ? false : evaluator.equals(a, b)),
     truth(value) {
-      const result = evaluator.result(value);
+      const result = holdsSample(value) || evaluator.result(value);
       return result === UNKNOWN ? unlessOptedOut(value) : Boolean(result);
     },
     call(call) {
       // A summary knows nothing of the sample, so it serves only for a call that has no part in the request.
       usesSummaries ??= m.request?.usesSummaries;
       if (m.request) m.request.usesSummaries = usesSummaries === true && isAside(m, call);
+      // Two calls that the first run took for the same differ now, if one is given the sample.
+      if (is(call.callee, "function") && call.args.some((arg) => evaluator.result(arg) !== UNKNOWN)) {
+        m.request?.followed.clear();
+        m.request?.spent.delete(call.callee.at.node);
+      }
       const answer = hooks.call?.(call);
       if (!answer) return answerCall(m, evaluator, call);
       const last = m.request?.events.at(-1);

@@ -20,6 +20,7 @@ const INTERPRETERS: [program: RegExp, option: RegExp, SinkKind][] = [
   [/^(?:python[\d.]*|node|bun|ruby|perl|php|osascript|rscript|lua)$/, /^(?:-[cer]|--eval)$/, "code"],
   [/^(?:psql|mysql|mariadb|duckdb|sqlcmd)$/, /^(?:-[ceQ]|--command|--execute)$/, "sql"],
 ];
+const QUOTED_SCRIPT = /^(?:osascript|python[\d.]*|node) [^']*-[ce] '(.*)$/s;
 /** Common options that take no value, so that the word after one is read afresh. */
 const SWITCH =
   /^--(?:no-[\w-]+|oneline|stat|numstat|name-only|name-status|cached|staged|all|force|hard|soft|quiet|silent|verbose|json|porcelain|recursive|graph|patch)$|=/;
@@ -110,12 +111,21 @@ function listSinks(call: Call, command: Value, list: Value): Sink[] {
   ];
 }
 
+/** A script that is escaped for the shell, as in `osascript -e '…'`, is not escaped for its own language. */
+function withQuotedScript(line: Sink): Sink[] {
+  const holes = line.holes.flatMap((hole) => {
+    const before = QUOTED_SCRIPT.exec(hole.before)?.[1];
+    return before === undefined || hole.steps.length === 0 ? [] : { ...hole, before };
+  });
+  return [line, { ...line, kind: "code", holes }];
+}
+
 /** What a child process, or a shell on another machine, is given. */
 export function commandSinks(call: Call): Sink[] {
   const { callee, method = "", args } = call;
   const [command, lists] = args;
   const name = functionName(callee);
-  if (TAKES_LINE.test(name)) return [sinkOf("shell", call, [command])];
+  if (TAKES_LINE.test(name)) return withQuotedScript(sinkOf("shell", call, [command]));
   if (SPLITS_LINE.test(name)) return [sinkOf(ownValue(lists, "shell") ? "shell" : "words", call, [command])];
   if (/^exec(?:Command)?$/.test(method) && SSH_CLIENT.test(moduleOf(callee) ?? ""))
     return [sinkOf("remote-shell", call, [command])];
