@@ -1,8 +1,10 @@
+import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
 import { Attached } from "../../model/attached.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
-import { sinksOf, type Sink } from "../sinks/index.js";
+import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
+import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Hole } from "../text-flow.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
@@ -34,14 +36,29 @@ function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample
   return known.get(key) as T;
 }
 
-function sinksReachedBy(trace: Trace, { call }: Sink, hole: Hole, sample: Sample): Sink[] {
+/** Whether `isHit` holds of the sinks that a sample reaches. */
+function hits(
+  trace: Trace,
+  { kind, call }: Sink,
+  hole: Hole,
+  sample: Sample,
+  isHit: (sinks: Sink[]) => boolean,
+): boolean {
   const { runs, verdicts } = memoOf(trace);
   const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
   // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
-  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !hole.hasAlternative) return sinksOf(trace);
+  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !hole.hasAlternative)
+    return isHit(sinksOf(trace));
   const key = JSON.stringify([answers, sample.path]);
-  if (!runs.has(key) && runs.size < MOST_RUNS) runs.set(key, sinksOf(runWithSample(trace, new Evaluator(sample))));
-  return runs.get(key) ?? (answers.length > 0 ? [] : sinksOf(trace));
+  if (!runs.has(key) && runs.size < MOST_RUNS) {
+    // An injection is looked for at each sink, so its runs serve again. A path or a URL is reported at its first.
+    const isGoal = (event: Event): boolean =>
+      !(kind in SYNTAX) && event.kind === "call" && event.at.node === call.at.node && isHit(sinksAt(event));
+    const run = runWithSample(trace, new Evaluator(sample), isGoal);
+    if (!run) return true;
+    runs.set(key, sinksOf(run));
+  }
+  return isHit(runs.get(key) ?? (answers.length > 0 ? [] : sinksOf(trace)));
 }
 
 const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => ({
@@ -73,9 +90,7 @@ export function reaches(
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
     (form) => sink.kind !== "option" || form.text.startsWith("-"),
   );
-  return forms.some((form) =>
-    holesAt(sink, hole.path, sinksReachedBy(trace, sink, hole, form)).some((one) =>
-      isHarmful(throughSteps(one, text), one),
-    ),
-  );
+  const isHit = (sinks: Sink[]): boolean =>
+    holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
+  return forms.some((form) => hits(trace, sink, hole, form, isHit));
 }

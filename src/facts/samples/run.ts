@@ -1,5 +1,6 @@
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { callValue } from "../../interpret/calls.js";
+import type { Event } from "../../interpret/events.js";
 import { Abort, thrownAt } from "../../interpret/exceptions.js";
 import { chain, throwOf, unlessThrown } from "../../interpret/failing-run.js";
 import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
@@ -126,15 +127,36 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
   };
 }
 
-/** Follows a call again with one argument set to a sample, so that each test of it goes the way that it really would. */
-export function runWithSample(trace: Trace, evaluator: Evaluator): Trace {
+class Arrived {}
+
+/**
+ * Follows a call again with one argument set to a sample, so that each test of it goes the way that it really would.
+ * It gives undefined, and spares the rest of the run, as soon as `isGoal` holds of an event.
+ */
+export function runWithSample(
+  trace: Trace,
+  evaluator: Evaluator,
+  isGoal?: (event: Event) => boolean,
+): Trace | undefined {
   let refund: (() => void) | undefined;
-  const run = trace.again((hooks, m) => {
+  const vary = (first: Hooks, m: Machine): Hooks => {
     // These runs are bounded by their number. They must not use up the steps of tools that are still to be followed.
     const { spent, spentOnCalls } = m.budget;
     refund = () => Object.assign(m.budget, { spent, spentOnCalls });
-    return hooksFor(evaluator, hooks, m);
-  }, true);
-  refund?.();
-  return run;
+    const hooks = hooksFor(evaluator, first, m);
+    const expression: Hooks["expression"] = (value, node, scope) => {
+      const last = m.request?.events.at(-1);
+      if (last?.at.node === node && isGoal?.(last)) throw new Arrived();
+      return hooks.expression?.(value, node, scope);
+    };
+    return { ...hooks, expression };
+  };
+  try {
+    return trace.again(vary, true);
+  } catch (error) {
+    if (error instanceof Arrived) return undefined;
+    throw error;
+  } finally {
+    refund?.();
+  }
 }
