@@ -233,3 +233,29 @@ test("a table of registered tools that is filled in replaces none of them", asyn
   project.write("server.js", `${source}Object.assign(tools, added);\n`);
   expect(await outcomes(project, "unresolved-tool")).toEqual({});
 });
+
+test("a list of values that the Zod takes from the environment is not said to be unchecked", async () => {
+  const parse = "z.object({ mode: z.enum(process.env.MODES.split()) }).parse(args)";
+  const project = dispatcher(
+    { act: [{ mode: { ...TEXT, enum: ["a", "b"] } }, `return say(${parse});`, ["mode"]] },
+    { head: 'import { z } from "zod";' },
+  );
+  expect(await outcomes(project, "schema-drift")).toEqual({});
+});
+
+test("a wrapper that asks whether it was given a schema keeps the one that it was given", async () => {
+  const head = `const shapeOf = ({ schema }) => (schema ? schema : z.object({ other: z.string() })).shape;`;
+  const project = zodServer(
+    { act: ["shapeOf({ schema: z.object({ note_id: z.string() }) })", "return say(1);"] },
+    head,
+  );
+  expect(await outcomes(project, "loose-id")).toEqual({ act: "medium, fix" });
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});
+
+test("an item that is read by its index has the schema of its list's items", async () => {
+  const body = 'switch (args.steps[0].kind) { case "a": return say(1); case "b": return say(2); } return say(3);';
+  const shapeOf = (kind) => `{ steps: z.array(z.object({ kind: ${kind} })) }`;
+  const project = zodServer({ listed: [shapeOf('z.enum(["a", "b"])'), body], free: [shapeOf("z.string()"), body] });
+  expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["free"]);
+});

@@ -35,7 +35,7 @@ function childNodes(root: Schema, { node, pointer }: SchemaNode, key: string): S
   const declared = getOwn(node.properties, key);
   if (declared !== undefined)
     return withBranches(root, declared === true ? {} : declared, [...pointer, "properties", key]);
-  if (key === ANY && node.items && !Array.isArray(node.items))
+  if (node.items && !Array.isArray(node.items) && (key === ANY || (!node.prefixItems && /^\d+$/.test(key))))
     return withBranches(root, node.items, [...pointer, "items"]);
   return withBranches(root, node.additionalProperties, [...pointer, "additionalProperties"]);
 }

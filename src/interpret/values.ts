@@ -235,6 +235,10 @@ export function childOf(parent: Input, key: string): Input {
   return child;
 }
 
+/** Wrappers ask whether they were given a schema, as in `config.schema ? wrap(config.schema) : NO_ARGUMENTS`. */
+const ZOD_OBJECT =
+  /^zod[\w/.]*[oO]bject\(\)(?:\.(?:strict|passthrough|extend|merge|pick|omit|partial|describe|refine|superRefine)\(\))*$/;
+
 /** True or false where every option agrees. */
 export function truthOf(value: Value): boolean | undefined {
   if (isPrimitive(value)) return Boolean(value);
@@ -242,8 +246,8 @@ export function truthOf(value: Value): boolean | undefined {
     const first = truthOf(value.options[0]);
     return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
-  if (value.kind === "opaque" || value.kind === "input") return undefined;
-  return value !== MISSING;
+  if (value.kind === "opaque") return (!value.tainted && ZOD_OBJECT.test(value.name ?? "")) || undefined;
+  return value.kind === "input" ? undefined : value !== MISSING;
 }
 
 export const settled = (value: Value): Value =>

@@ -201,7 +201,11 @@ export function shortfallsOf({
       value === null ||
       (shownValues ?? []).some((one) => sortedJson(one) === sortedJson(value) || `${one}` === `${value}`);
     if (shownValues && heldTypes?.length !== 0 && !heldValues?.every(isListed))
-      found.push({ ...promised(place, "with a list of values"), isSure: place.isSure && !held.pattern });
+      // A list that is made at run time is read as a format.
+      found.push({
+        ...promised(place, "with a list of values"),
+        isSure: place.isSure && !held.pattern && held.format !== "custom",
+      });
     if (heldValues || shownValues) return found;
 
     const promises = [...(mayBe("number") ? numberPromises(shown, held) : []), ...sizePromises(shown, held, mayBe)];
