@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { checked, expectRefuses, fixed, serverWith } from "../frameworks/mcp-registration/support.js";
 import { createProject } from "../support/project.js";
-import { ADD_TOOL, CONNECT, expectProtected, IMPORTS, NEW_MCP_SERVER } from "./connection/support.js";
+import { ADD_TOOL, CONNECT, expectProtected, IMPORTS, NEW_MCP_SERVER, NEW_SERVER } from "./connection/support.js";
 
 const LICENCE = "// Copyright (c) The Notes project.\n// Licensed under the MIT License.\n";
 const CHECKS = {
@@ -83,4 +83,38 @@ test("a script shares the guard of `src`, an example is left alone, and no const
   expect((await checked(project)).findings).toEqual([]);
   await expectProtected(project, "src/main.js");
   await expectProtected(project, "scripts/dev.js");
+});
+
+test("a guard has braces where every `if` does, and its types come from the support module", async () => {
+  const project = createProject({
+    "tsconfig.json": JSON.stringify({
+      compilerOptions: { strict: true, module: "nodenext", skipLibCheck: true, preserveSymlinks: true, types: [] },
+    }),
+    "server.ts": `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+
+const Lend = z.object({ title: z.string() });
+const Renew = z.object({ days: z.number() });
+const listed = (name: string, schema: z.ZodType) => ({ name, inputSchema: z.toJSONSchema(schema) as never });
+const server = ${NEW_SERVER};
+server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [listed("lend", Lend), listed("renew", Renew)] }));
+server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args } }) => {
+  if (!args) {
+    throw new Error("No arguments");
+  }
+  if (name === "lend") {
+    return { content: [{ type: "text", text: String(args.title) }] };
+  }
+  if (name === "renew") {
+    return { content: [{ type: "text", text: String(args.days) }] };
+  }
+  throw new Error("Unknown tool");
+});
+`,
+  });
+  expect((await fixed(project)).tools.map(({ strict }) => strict)).toEqual([true, true]);
+  expect(project.read("server.ts")).toMatch(/=== false\) \{\s+return refuseInput/);
+  expect(project.read("server.ts")).toContain("import { type InputChecker, refuseInput }");
+  expect(project.typeErrors()).toBe("");
 });

@@ -68,12 +68,8 @@ export async function addCases(project: Project, at: At<t.SwitchStatement>, sche
   return [...edits, insertAt(file, offset, added.map((line) => eol + line).join(""))];
 }
 
-/** Its type fits Zod 3, Zod 4 and Zod Mini alike. */
-function lookupCode(name: string, cases: string, type: string | undefined, isAsync: boolean): string {
-  const result =
-    "{ success: true } | { success: false; error: { issues: { path: PropertyKey[]; message: string }[] } }";
-  const method = isAsync ? `safeParseAsync(args: unknown): Promise<${result}>` : `safeParse(args: unknown): ${result}`;
-  return `${type ? `type ${type} = { ${method} };\n\n` : ""}/** The schema that a tool's calls are checked against. A name that has none passes. */
+function lookupCode(name: string, cases: string, type: string | undefined): string {
+  return `/** The schema that a tool's calls are checked against. A name that has none passes. */
   function ${name}(name${type ? `: unknown): ${type} | undefined` : ")"} {
     switch (name) {
       ${cases}
@@ -103,8 +99,8 @@ export async function ownZodCheck(
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
     const cases = await writeCases(project, host, schemas, taken);
-    const type = file.language === "ts" ? claimName(taken, "InputChecker") : undefined;
-    const code = (await formatGenerated(lookupCode(lookup, cases.code, type, isAsync), file.path, style)).trimEnd();
+    const type = file.language === "ts" ? helpersIn(file.ast).nameOf("InputChecker") : undefined;
+    const code = (await formatGenerated(lookupCode(lookup, cases.code, type), file.path, style)).trimEnd();
     edits.push(
       ...cases.edits,
       insertAt(file, startWithComments({ file, node: topLevelOf(host) }), code + style.eol.repeat(2)),

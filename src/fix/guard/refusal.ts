@@ -5,6 +5,7 @@ import type { Code, GuardSlot, Refusal, RefusalForm } from "../../model/enforcem
 import { contains } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { indentAt } from "../../syntax/style.js";
+import { walk } from "../../syntax/walk.js";
 import { applyEdits } from "../text/apply.js";
 import { insertAt, replace } from "../text/edits.js";
 import { indentLines } from "../text/insert-statements.js";
@@ -90,9 +91,20 @@ function prependBranch(at: At, failed: Code, assignment: Code): TextEdit[] {
   ];
 }
 
+/** Whether a file has several `if`s, and gives each its braces, as ESLint's `curly` would have it. */
+function alwaysUsesBraces({ ast }: SourceFile): boolean {
+  const bodies: string[] = [];
+  walk(ast.program, (node) => void (node.type === "IfStatement" && bodies.push(node.consequent.type)));
+  return bodies.length >= 3 && bodies.every((type) => type === "BlockStatement");
+}
+
 /** An early exit after the check or, in a loop that has to go on, edits to the code that makes the result. */
 export function writeRefusal({ before: { file }, refusal }: GuardSlot, verdict: Verdict): Written {
-  const exitWith = (exit: Statement): Written => ({ statements: [j.ifStatement(verdict.failed, exit)], edits: [] });
+  const exitWith = (exit: Statement): Written => {
+    const isBare = exit.type === "ReturnStatement" || exit.type === "ThrowStatement";
+    const body = isBare && alwaysUsesBraces(file) ? j.blockStatement([exit]) : exit;
+    return { statements: [j.ifStatement(verdict.failed, body)], edits: [] };
+  };
   switch (refusal.how) {
     case "throw":
       return exitWith(j.throwStatement(verdict.error));

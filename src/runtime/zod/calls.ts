@@ -71,6 +71,14 @@ export function keysAt(schema: unknown, path: PropertyKey[]): string | undefined
 
 export type InputIssue = { path: PropertyKey[]; message: string };
 
+export type InputVerdict = { success: true } | { success: false; error: { issues: InputIssue[] } };
+
+/** A schema of Zod 3, Zod 4 or Zod Mini. */
+export type InputChecker = {
+  safeParse(args: unknown): InputVerdict;
+  safeParseAsync(args: unknown): Promise<InputVerdict>;
+};
+
 /** The answer to a call that a schema of the project's own has refused. */
 export function refuseInput(name: unknown, issues: InputIssue[]): ToolRefusal {
   return { isError: true, content: [{ type: "text", text: inputError(name, issues).message }] };
