@@ -45,6 +45,7 @@ export function summarySentences(report: Report): string[] {
 function changeSentence({ mode, summary }: Report): string {
   if (summary.filesChanged === 0) return mode === "fix" ? "No file was changed." : "No file would change.";
   const [fixed, changed] = [count(summary.fixed, "finding"), count(summary.filesChanged, "file")];
+  if (summary.fixed === 0) return `${mode === "fix" ? "Brought" : "Would bring"} ${changed} up to date.`;
   return mode === "fix" ? `Fixed ${fixed} by changing ${changed}.` : `Would fix ${fixed} by changing ${changed}.`;
 }
 
