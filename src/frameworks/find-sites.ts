@@ -4,6 +4,7 @@ import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
 import { linkServers } from "./servers/index.js";
 import { strayDefinitions } from "./stray-definitions.js";
+import { declaredServer } from "./untraced/declared-server.js";
 import { untracedTools } from "./untraced/index.js";
 import { emptySite, type Site } from "../model/site.js";
 import { explore } from "../interpret/explore.js";
@@ -108,6 +109,7 @@ export function findSites(project: Project, candidates: string[]): TracedSurvey 
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);
   }
+  if (sites.length === 0 && siblings.candidates.length === 0) sites.push(...declaredServer(project));
   const survey = detach(m, ownShare(project, sites, siblings, reportedIn));
   return { ...survey, sites: [...survey.sites, ...linkServers(m, survey.sites)] };
 }

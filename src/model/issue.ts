@@ -50,6 +50,8 @@ export interface GuardRemedy {
   role: "replaces" | "joins";
   /** Set where the issue alone is no reason to add a guard. */
   isOptional?: boolean;
+  /** Why the guard is to be chosen though the source could be edited, as a clause. */
+  preferredAs?: string;
   /** The hardening that does it, which a guard can be written without. */
   needs?: "open-object" | "loose-id";
   /** The argument that the guard must be told is a file path. */

@@ -75,7 +75,10 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
     ...(leftOpen.length > 0 && { "x-except-tools": leftOpen }),
   });
   const byHand = stepByHand(schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`");
-  return { fix: { intent, byHand, review: extraKeysNote(extraKeys) ?? reviewOf(tool, open.path, schema) } };
+  const fix = { intent, byHand, review: extraKeysNote(extraKeys) ?? reviewOf(tool, open.path, schema) };
+  // Such a key may be an approval or a debug switch, of which a model should not be told.
+  const preferredAs = "an edit to the Zod would advertise a key that only the handler knows";
+  return extraKeys.length > 0 && tool.schema?.language === "zod" ? { fix, guard: { ...GUARD, preferredAs } } : { fix };
 }
 
 /** Callers may well send keys to a `z.object({})` that the handler uses, so closing it is the maintainer's choice. */

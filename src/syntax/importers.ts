@@ -42,7 +42,7 @@ function findTests(project: Project): Set<string> {
   return tests;
 }
 
-function entryPointsOf(manifest: Manifest | undefined): string[] {
+export function entryPointsOf(manifest: Manifest | undefined): string[] {
   const keyPaths = [["main"], ["bin"], ...keysAt(manifest?.data, "bin").map((name) => ["bin", name])];
   return keyPaths.flatMap((keys) => stringAt(manifest?.data, ...keys) ?? []);
 }

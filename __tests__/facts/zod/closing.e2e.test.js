@@ -3,7 +3,7 @@ import { STACKS } from "../../support/project.js";
 import { dispatcher, serverProject, ZOD_3, ZOD_4 } from "./support.js";
 
 const FROM_SOURCE = { enforce: "source" };
-const SOURCE_FLAGS = [];
+const SOURCE_FLAGS = ["--enforce", "source"];
 const ASKS_FIRST = 'if (args?._approved !== true) return reply("ask first");';
 
 describe.each([

@@ -162,3 +162,22 @@ const server = app.listen(3000);`,
   });
   expect(choices(project.report("check"))).toEqual({ "notes.js": "source" });
 });
+
+test("a key that only the handler reads is allowed by the guard, and not advertised", async () => {
+  const body = "return say([args._approved, Input.parse(args).note_id]);";
+  const code = dispatcher(`[{ name: "get_note", inputSchema: z.toJSONSchema(Input) }]`, body);
+  const project = createProject({
+    "server.js": code.replace("const server", "const Input = z.object({ note_id: z.string() });\n$&"),
+  });
+  expect(project.report("fix").servers[0].reason).toContain("would advertise a key");
+  const { call, list } = await project.start("server.js");
+  expect(JSON.stringify(await list())).not.toContain("_approved");
+  expect((await call("get_note", { note_id: "n1", _approved: true })).text).toBe('[true,"n1"]');
+  expect((await call("get_note", { note_id: "n1", sudo: 1 })).text).toContain("sudo: unknown key");
+});
+
+test("a registered server that only starts a dependency's command is not passed in silence", () => {
+  const manifest = { mcpName: "io.example/notes", bin: { notes: "cli.js" } };
+  const project = createProject({ "cli.js": 'import { run } from "notes-core";\nrun(process.argv);' }, { manifest });
+  expect(project.report("check").findings).toMatchObject([{ rule: "unresolved-tool", file: "cli.js" }]);
+});

@@ -42,6 +42,8 @@ function whyNotSource(results: Result[], hasStubs: () => boolean): string | unde
   const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
   if (reason) return reason;
   if (left.length > 0) return "edits to the source cannot close every tool";
+  const preference = results.map(({ guard }) => guard?.preferredAs).find(Boolean);
+  if (preference) return preference;
   const isRewritten = results.some(rewritesToolCall);
   return isRewritten && hasStubs() ? "tests stub `server.tool`, and an edit to its calls would break them" : undefined;
 }
