@@ -17,12 +17,11 @@ export interface FailingRun extends Trace {
   evaluated: Set<t.Node>;
 }
 
-const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+export const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
-export const mayThrow = (node: t.Node): boolean =>
-  isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
+const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
 
 /** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
 const isValidator = (value: Value): boolean =>

@@ -169,7 +169,7 @@ test("a key that only the handler reads is allowed by the guard, and not adverti
   const project = createProject({
     "server.js": code.replace("const server", "const Input = z.object({ note_id: z.string() });\n$&"),
   });
-  expect(project.report("fix").servers[0].reason).toContain("would advertise a key");
+  expect(project.report("fix").servers[0].reason).toContain("could advertise it");
   const { call, list } = await project.start("server.js");
   expect(JSON.stringify(await list())).not.toContain("_approved");
   expect((await call("get_note", { note_id: "n1", _approved: true })).text).toBe('[true,"n1"]');
