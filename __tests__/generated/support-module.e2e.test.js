@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fix } from "../../src/index.js";
 import { fixed, serverWith, statuses, SWITCH, TOOLS } from "../frameworks/mcp-dispatcher/support.js";
-import { STACKS } from "../support/project.js";
+import { createProject, STACKS } from "../support/project.js";
 
 const SUPPORT = "toolstrict-helpers.js";
 const HEAD = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -160,6 +160,18 @@ describe("a second dispatcher", () => {
     expect((await fix({ cwd: project.root })).exitCode).toBe(0);
     expect(project.read(SUPPORT)).toBe(text);
   });
+});
+
+test.each([
+  ["{}", { zod: expect.stringMatching(/^npm:zod@\^4/) }],
+  ['{ "imports": { "a": "jsr:@std/a" } }', { a: "jsr:@std/a", zod: expect.stringMatching(/^npm:zod@\^4/) }],
+  ['{ "imports": { "zod": "npm:zod@3" } }', { zod: "npm:zod@3" }],
+])("in Deno, Zod is among the imports of %s after a fix, with nothing to install", async (config, imports) => {
+  const project = createProject({ "deno.json": config, "main.ts": WITH_ID });
+  rmSync(join(project.root, "package.json"));
+  const { install, summary } = await fix({ cwd: project.root });
+  expect([install, summary.strict]).toEqual([[], 1]);
+  expect(JSON.parse(project.read("deno.json"))).toEqual({ imports });
 });
 
 test("in Deno, imports have their real extensions", async () => {

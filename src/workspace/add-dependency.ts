@@ -1,3 +1,4 @@
+import { denoConfigOf, planImport } from "./deno.js";
 import { addDependency } from "./json-edit.js";
 import { keysAt, manifestIn } from "./manifest.js";
 import type { FileChange, Package } from "./types.js";
@@ -9,6 +10,8 @@ export function planDependency(
   { name, range }: { name: string; range: string },
 ): { changes: FileChange[]; install?: string } {
   const { manifest: file, manager, root } = pkg;
+  const deno = denoConfigOf(pkg);
+  if (deno) return planImport(deno, read, name, range);
   if (file === undefined)
     return { changes: [], install: `${manager} ${manager === "npm" ? "install" : "add"} ${name}` };
   const manifest = manifestIn(root);

@@ -42,11 +42,11 @@ function insertMember(text: string, parent: Node, index: number, member: string)
     : splice(text, endOf(last), endOf(last), `,${space}${member}`);
 }
 
-export function addDependency(text: string, name: string, spec: string): string {
+export function addDependency(text: string, name: string, spec: string, field = "dependencies"): string {
   const root = parse(text);
   const colon = colonOf(text, root);
   const entry = `${JSON.stringify(name)}${colon}${JSON.stringify(spec)}`;
-  const block = jsonc().findNodeAtLocation(root, ["dependencies"]);
+  const block = jsonc().findNodeAtLocation(root, [field]);
   if (block?.type === "object" && block.children?.length) {
     return insertMember(text, block, sortedIndex(keysOf(block), name), entry);
   }
@@ -59,7 +59,7 @@ export function addDependency(text: string, name: string, spec: string): string 
     indent === undefined ? `{${outer}${entry}${outer}}` : `{${eol}${indent}${indent}${entry}${eol}${indent}}`;
   if (block) return splice(text, block.offset, endOf(block), object);
 
-  const property = `"dependencies"${colon}${object}`;
+  const property = `"${field}"${colon}${object}`;
   if (!first) return splice(text, root.offset, endOf(root), `{${outer}${property}${eol}}`);
   const index = keysOf(root).indexOf("devDependencies");
   return insertMember(text, root, index === -1 ? Infinity : index, property);

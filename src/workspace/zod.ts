@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { denoConfigOf, planImport } from "./deno.js";
 import { installedCopy } from "./dependency.js";
 import { addDependency, appendToList, removeDependency } from "./json-edit.js";
 import { picomatch, semver } from "./libraries.js";
@@ -43,7 +44,7 @@ export function zodObstacleOf(pkg: Package): string | undefined {
   const broken = pkg.manifest && manifestIn(pkg.root)?.error;
   if (broken) return `zod cannot be added because package.json ${broken}`;
   const specifier = ["zod", ...Object.keys(ACCEPTED)].map((name) => pkg.dependency(name)?.specifier).find(Boolean);
-  if (specifier && !mapsZod(pkg.root)) {
+  if (specifier && !denoConfigOf(pkg) && !mapsZod(pkg.root)) {
     return `generated code imports "zod", and this package imports as in "${specifier}"; add zod to the imports of its deno.json`;
   }
   const version = declaredZod(pkg);
@@ -54,6 +55,9 @@ export function zodObstacleOf(pkg: Package): string | undefined {
 }
 
 function declaredZod(pkg: Package): string | undefined {
+  const [, major, minor = major === "3" ? "25" : "0"] =
+    /@\W*(\d+)(?:\.(\d+))?/.exec(String(denoConfigOf(pkg)?.imports.zod)) ?? [];
+  if (major) return `${major}.${minor}.0`;
   const zod = pkg.dependency("zod");
   return zod?.declared ? zod.version : undefined;
 }
@@ -68,6 +72,8 @@ export function planZodDependency(
   pkg: Package,
   read: (file: string) => string,
 ): { changes: FileChange[]; install?: string } {
+  const deno = denoConfigOf(pkg);
+  if (deno) return planImport(deno, read, "zod", chooseZod(pkg).spec);
   if (pkg.manifest === undefined) {
     return {
       changes: [],

@@ -4,6 +4,7 @@ import type { Server } from "../../model/server.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Project } from "../../syntax/project.js";
 import { isRegistrySpecifier } from "../../syntax/specifiers.js";
+import { denoConfigOf } from "../../workspace/deno.js";
 import { manifestIn } from "../../workspace/manifest.js";
 import { readOptional } from "../../workspace/paths.js";
 
@@ -20,7 +21,7 @@ export function obstacleToGuard(project: Project, { at, target, guard }: Server)
   if (pkg.manifest && manifestIn(pkg.root)?.error) return "package.json cannot be read, so the guard cannot be added";
   const isMapped = (name: string): boolean => !!readOptional(join(pkg.root, name))?.includes(GUARD_DEPENDENCY.name);
   const isDeno = project.specifiers(at.file.path).some(isRegistrySpecifier);
-  return isDeno && !["deno.json", "deno.jsonc", "package.json"].some(isMapped)
+  return isDeno && !denoConfigOf(pkg) && !["deno.json", "deno.jsonc", "package.json"].some(isMapped)
     ? `the guard imports ${GUARD_DEPENDENCY.name}, which the imports of deno.json lack`
     : undefined;
 }
