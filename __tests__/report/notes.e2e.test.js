@@ -3,8 +3,10 @@ import { dispatcher } from "../facts/zod/support.js";
 import { createProject } from "../support/project.js";
 
 const NAMES = Array.from({ length: 27 }, (_, index) => `tool${index}`);
-const listed = '{ type: "object", properties: { on: { type: "boolean" } }, required: ["on"] }';
-const tools = Object.fromEntries(NAMES.map((name) => [name, { listed, handler: `return api.${name}(args);` }]));
+const listed = (name) => `{ type: "object", properties: { ${name}On: { type: "boolean" } } }`;
+const tools = Object.fromEntries(
+  NAMES.map((name) => [name, { listed: listed(name), handler: `return api.${name}(args);` }]),
+);
 const linesWith = (text, words) => text.split("\n").filter((line) => line.includes(words));
 
 test("a note about many tools is said once, and names each with its own code", () => {

@@ -1,12 +1,10 @@
 import { calleeExcerpt } from "../facts/editable.js";
-import { keysOf, nodesAt } from "../facts/schema-paths.js";
+import { nodesAt } from "../facts/schema-paths.js";
 import type { Usage } from "../model/usage.js";
 import { pathKey, showPath } from "../schema/paths.js";
 import type { Tool } from "../model/site.js";
 import type { Schema } from "../schema/types.js";
 import type { FixSession } from "./session.js";
-
-const MOST_KEYS_SHOWN = 6;
 
 function clampedFields(schema: Schema, { clamped }: Usage): string[] {
   const fields = clamped.filter(({ path, bound }) =>
@@ -25,11 +23,8 @@ export function noteRefusals(tool: Tool, session: FixSession): void {
   const escape = escapes.find(({ path }) => closed.has(pathKey(path)));
   if (escape) {
     const { path } = escape;
-    const keys = keysOf(nodesAt(schema.json, path));
-    const allowed = keys.length > MOST_KEYS_SHOWN ? `its ${keys.length} declared ones` : keys.join(", ");
     const subject = path.length > 0 ? `\`${showPath(path)}\` goes` : "The arguments go";
-    const refused = keys.length > 0 ? `Keys other than ${allowed} are` : "Any key is";
-    session.note(tool, `${subject} on to \`${calleeExcerpt(escape.at)}\`. ${refused} now refused.`);
+    session.note(tool, `${subject} on to \`${calleeExcerpt(escape.at)}\`. Keys that the schema lacks are now refused.`);
   } else if (usage.isCutShort) {
     session.note(tool, "The handler is too long to follow to its end. Keys that the schema lacks are now refused.");
   }

@@ -47,7 +47,7 @@ function issueOf(argument: DeclaredArgument, tool: Tool, schema: ToolSchema): Is
     node.type === "string";
   if (!isKnown) return [{ ...issue, advice: ADVICE }];
   const intent = amend(schema, pointer, { enum: values });
-  const review = `\`${field}\` now takes only ${values.map((value) => JSON.stringify(value)).join(", ")}.`;
+  const review = `\`${field}\` now takes only \`${values.map((value) => JSON.stringify(value)).join(" | ")}\`.`;
   return [{ ...issue, fix: { intent, unsafe: true, review, byHand: adviceByHand(ADVICE) } }];
 }
 
