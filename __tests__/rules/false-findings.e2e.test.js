@@ -48,19 +48,22 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
       { text: TEXT },
       `const key = JSON.stringify(args); if (typeof args.more !== "string") say(key); ${checked}`,
     ],
-    partly: [{ text: TEXT, count: { type: "number" } }, checked],
+    partly: [
+      { text: TEXT, count: { type: "number" } },
+      `${checked.replace("say(args.text)", "say([args.text, args.count])")}`,
+    ],
     bounded: [{ text: { ...TEXT, maxLength: 3 } }, checked],
   });
   expect(await outcomes(project, "unvalidated-input")).toEqual({
     idle: "low, fix",
     flagged: "low, fix",
     listed: "low, fix",
-    cached: "low, fix",
+    cached: "medium, fix",
     byHand: "low, fix",
     undeclared: "critical, fix",
     forwarding: "critical, fix",
-    partly: "critical, fix",
-    bounded: "critical, fix",
+    partly: "high, fix",
+    bounded: "medium, fix",
   });
   expect((await outcomes(project, "open-object")).idle).toBe("low, covered");
   await fixOnce(project);

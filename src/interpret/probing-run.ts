@@ -11,6 +11,8 @@ import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value
 export interface Probe {
   /** The fields that are sent, each with its JSON type where it has just one. */
   fields: Map<string, string | undefined>;
+  /** A field that is in none of the handler's lists of values. */
+  unlisted?: string;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
 }
@@ -33,6 +35,10 @@ function valueOf(m: Machine, at: At, json: Json): Value {
   );
 }
 
+/** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
+const isDefault = (value: Value): boolean =>
+  value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
+
 /** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
@@ -48,7 +54,7 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
 
 /** Follows a call again with such arguments, to see whether the handler's own code stops it. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): ProbingRun {
-  const { fields, change } = probe;
+  const { fields, change, unlisted } = probe;
   let isReached = false;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
@@ -63,7 +69,10 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       ...hooks,
       mayAbort: true,
       call(call) {
-        const { callee, receiver, args, at } = call;
+        const { callee, receiver, method, args, at } = call;
+        const isListTest =
+          (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
+        if (isListTest && unlisted !== undefined && args[0] === childOf(input, unlisted)) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
         // A known value looks to be no argument, so the helper that checks it could be passed over.
         const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
@@ -76,7 +85,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         if (isPrimitive(value)) return { value };
         if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
-        return { value: mapOptions(value, (one) => (one === input ? sent : one)) };
+        return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },
     };
   };

@@ -22,7 +22,7 @@ export function checkCall<T>(name: unknown, args: T, schema?: z.ZodType, find = 
 
 export function checkJson<T>(name: unknown, text: unknown, check: (args: T) => ToolInput<T>): ToolInput<T> {
   try {
-    return check(JSON.parse(String(text ?? "").trim() || "{}"));
+    return check(JSON.parse(String((text as string | undefined) ?? "").trim() || "{}") as T);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return refuseCall(name, ["arguments: not valid JSON"]);
@@ -44,7 +44,7 @@ export function keyOfName(names: Record<string, string>, name: unknown): unknown
 }
 
 export function refuseCall(name: unknown, problems: string[]): ToolInput<never> {
-  const lines = [`Invalid arguments for ${name}:`, ...problems.slice(0, 6)];
+  const lines = [`Invalid arguments for ${String(name)}:`, ...problems.slice(0, 6)];
   const message = lines.map((line) => line.slice(0, 500).replace(/\s/g, " ")).join("\n- ");
   return { success: false, refusal: { isError: true, content: [{ type: "text", text: message }] }, message };
 }
@@ -56,7 +56,7 @@ export function problemsIn(schema: z.ZodType, args: unknown): string[] {
 
 export function describeIssue({ code, path, message, keys }: CallIssue, schema: z.ZodType, args: unknown): string {
   const field = path.join(".").slice(-200) || "arguments";
-  const value = path.reduce((parent: unknown, key) => Object(parent)[key], args);
+  const value = path.reduce((parent: unknown, key) => (parent as Record<PropertyKey, unknown>)?.[key], args);
   if (!keys) return `${field}: ${value === undefined && code !== "custom" ? "missing, but required" : message}`;
   const allowed = keysAt(schema, path);
   return `${field}: unknown key "${keys.join('", "').slice(0, 100)}"${allowed ? ` (allowed: ${allowed})` : ""}`;
@@ -86,5 +86,7 @@ export function refuseInput(name: unknown, issues: InputIssue[]): ToolRefusal {
 
 export function inputError(name: unknown, issues: InputIssue[]): Error {
   const problems = issues.slice(0, 6).map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
-  return new Error([`Invalid arguments for ${name}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "));
+  return new Error(
+    [`Invalid arguments for ${String(name)}:`, ...problems.map((line) => line.slice(0, 300))].join("\n- "),
+  );
 }
