@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { SourceFile } from "../syntax/parse.js";
 import { perRun } from "../workspace/cache.js";
-import { dependencyOf } from "../workspace/dependency.js";
+import { lockedCopies } from "../workspace/lockfile.js";
 import { ancestors, namesInFolder, readOptional } from "../workspace/paths.js";
 import { styleOf } from "./text/style.js";
 
@@ -20,9 +20,11 @@ const filesAbove = perRun((folder) =>
 /** House styles contradict one another, as in `type` against `interface`, so no generated code can meet them all. */
 function lintLines(folder: string): string[] {
   if (!filesAbove(folder).some(({ name }) => ESLINT_CONFIG.test(name))) return [];
-  const excuse = dependencyOf(folder, "eslint-plugin-unicorn")
-    ? "/* eslint unicorn/no-abusive-eslint-disable: off */"
-    : "/* eslint no-restricted-syntax: [warn, Identifier] -- so that the line above never counts as unused */";
+  // A shared config often brings this plugin, which reports a directive that names no rule.
+  const excuse =
+    lockedCopies(folder, "eslint-plugin-unicorn").length > 0
+      ? "/* eslint unicorn/no-abusive-eslint-disable: off */"
+      : "/* eslint no-restricted-syntax: [warn, Identifier] -- so that the line above never counts as unused */";
   return ["/* eslint-disable -- generated code keeps its own style */", excuse];
 }
 

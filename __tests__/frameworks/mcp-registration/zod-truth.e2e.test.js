@@ -5,6 +5,7 @@ import { checked, expectAnswers, expectRefuses, fixed, serverWith, V2 } from "./
 const ZOD_3 = "SDK 1.32, Zod 3.25";
 const ZOD_4 = "SDK 1.32, Zod 4";
 const OLD_SDK = { ...STACKS["SDK 1.17, Zod 3.25"], zod: "zod" };
+const IN_SOURCE = { "toolstrict.config.json": '{ "enforce": "source" }' };
 
 /** One registration for each of { name: the code for its `inputSchema` }. */
 const tools = (schemas) =>
@@ -248,11 +249,13 @@ async function addLate() {
 }
 await addLate();`,
     stack,
+    IN_SOURCE,
   );
   await fixed(project);
   const server = await project.start("server.js");
   await expectAnswers(server, "parts", { a: 1, b: 2, c: "k" }, '{"a":1,"b":2,"c":"k"}');
   await expectAnswers(server, "late", { map: { a: 1 } }, '{"map":{"a":1}}');
+  await expectRefuses(server, "late", JSON.parse('{"map":{"__proto__":{}}}'), "map");
   const advice = Object.fromEntries(
     findingsOf(await checked(project), "open-object").map((one) => [one.field, one.advice]),
   );
@@ -260,7 +263,6 @@ await addLate();`,
     labels: expect.stringContaining("`Fields.labels._def` at server.js:"),
     extra: expect.stringContaining("`Fields.extra.shape` at server.js:"),
     tags: expect.stringContaining("`Outer.shape.tags._def` at server.js:"),
-    map: expect.stringContaining("`local` is not declared at the top level"),
   });
 });
 
@@ -307,7 +309,7 @@ const Reply = z.object({ user: z.object({ userId: z.string() }) });
 export const load = async (response) => Reply.parse(await response.json());
 ${tools({ reply: "{ reply: Reply }", exported: "{ item: Public }", joined: "{ both: z.object({ a: z.number() }).and(z.object({ b: z.number() })) }" })}`,
     ZOD_4,
-    { "index.js": 'import { z } from "zod";\nexport const Public = z.object({ itemId: z.string() });\n' },
+    { ...IN_SOURCE, "index.js": 'import { z } from "zod";\nexport const Public = z.object({ itemId: z.string() });\n' },
   );
   project.write("package.json", JSON.stringify({ ...JSON.parse(project.read("package.json")), main: "index.js" }));
   const { findings } = project.report("check");
