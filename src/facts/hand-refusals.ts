@@ -30,11 +30,11 @@ function refuserOf(trace: Trace, properties: Record<string, Schema>): Refuses {
   const actions = trace.events.filter((event) => isAction(event) && valuesOf(event).some(holdsArguments));
   const watched = new Set(actions.map(({ at }) => at.node));
   const isStopped = (change?: Probe["change"]): boolean => {
-    const { isReached, cutShort, result } = runWithProbe(trace, { fields, change }, watched);
+    const run = runWithProbe(trace, { fields, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isErrorOutcome(outcome) || (watched.size > 0 && !holdsArguments(outcome));
-    return !isReached && !cutShort && optionsOf(result).every(isRefusal);
+    return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;

@@ -15,3 +15,16 @@ export const isThrown = (value: Value): boolean =>
 export class Abort {
   constructor(readonly thrown: Value) {}
 }
+
+/** Ends a run that has shown what it was made for. */
+export class Found {}
+
+/** What a run gives, or undefined where it ends in that way. */
+export function unlessFound<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof Found) return undefined;
+    throw error;
+  }
+}

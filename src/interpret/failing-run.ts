@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { isCall } from "../syntax/ast.js";
 import { isSamePlace, type Check, type Place } from "./events.js";
-import { Abort, isThrown, thrownAt } from "./exceptions.js";
+import { Abort, Found, isThrown, thrownAt, unlessFound } from "./exceptions.js";
 import { callValue } from "./calls.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import type { Trace } from "./trace.js";
@@ -144,19 +144,11 @@ function runAgain(
   return { ...trace.again(vary, true), failed, reached, evaluated };
 }
 
-class Found {}
-
 /** Whether a call whose checks pass does anything that it did not do in a failing run. */
 export function goesFurther(trace: Trace, { evaluated, failed }: FailingRun): boolean {
   const stopAtNew = (node: t.Node): boolean => {
     if (!evaluated.has(node)) throw new Found();
     return false;
   };
-  try {
-    runAgain(trace, failed, "pass", stopAtNew);
-    return false;
-  } catch (error) {
-    if (error instanceof Found) return true;
-    throw error;
-  }
+  return !unlessFound(() => runAgain(trace, failed, "pass", stopAtNew));
 }

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import type { Json } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
+import { Found, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Machine } from "./machine.js";
 import type { Trace } from "./trace.js";
@@ -13,11 +14,6 @@ export interface Probe {
   fields: Map<string, string | undefined>;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
-}
-
-export interface ProbingRun extends Trace {
-  /** Whether it evaluated one of the watched expressions. */
-  isReached: boolean;
 }
 
 function valueOf(m: Machine, at: At, json: Json): Value {
@@ -46,10 +42,9 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
 }
 
-/** Follows a call again with such arguments, to see whether the handler's own code stops it. */
-export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): ProbingRun {
+/** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
+export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
   const { fields, change } = probe;
-  let isReached = false;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -70,7 +65,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         return answer ?? (isGivenField ? { value: enter(m, callee, receiver, args, at) } : undefined);
       },
       expression(given, node, scope) {
-        isReached ||= watched.has(node);
+        if (watched.has(node)) throw new Found();
         const live = unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         if (isPrimitive(value)) return { value };
@@ -80,6 +75,5 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       },
     };
   };
-  const run = trace.again(vary);
-  return { ...run, isReached };
+  return unlessFound(() => trace.again(vary));
 }
