@@ -2,6 +2,7 @@ import { eventsOf } from "../interpret/events.js";
 import type { Machine } from "../interpret/machine.js";
 import { is, type Value } from "../interpret/values.js";
 import type { LibraryValidation, Survey, Tool } from "../model/site.js";
+import type { KeyTests } from "./hand-refusals.js";
 import { noteUneditableLiterals } from "./read-schema.js";
 import { summariseUsage } from "./summarise-usage.js";
 import type { TracedLibraryValidation, TracedSite, TracedTool } from "./traced.js";
@@ -28,9 +29,10 @@ export function detach(m: Machine, sites: TracedSite[]): TracedSurvey {
   noteUneditableLiterals(m);
   const traced = new Map<Tool, TracedTool>();
   const validatorIds = new Map<Value, number>();
+  const keyTests: KeyTests = new Map();
   for (const tool of new Set(sites.flatMap(({ tools }) => tools))) {
     const { trace, validation } = tool;
-    tool.usage = trace && summariseUsage(tool, trace);
+    tool.usage = trace && summariseUsage(tool, trace, keyTests);
     traced.set(tool, { ...tool });
     if (validation.by === "library") {
       const id = validatorIds.get(validation.validator) ?? validatorIds.size;

@@ -17,8 +17,12 @@ import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 
 /** Each try is a run of the handler. */
 const MOST_TRIES = 60;
+const MOST_MISSES = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
+
+/** For the places that look at the keys of a call, how many tools took an unknown key all the same. */
+export type KeyTests = Map<string, number>;
 
 type Refuses = (key: string, value: Json | undefined) => boolean;
 
@@ -72,8 +76,20 @@ function uncheckedIn(trace: Trace, schema: SchemaObject, refuses: Refuses, isClo
   ];
 }
 
+/** Most code that looks at every key only cleans or logs. Once a piece has let a few tools' through, it is not tried again. */
+function refusesUnknownKeys({ events }: Trace, refuses: Refuses, keyTests: KeyTests): boolean {
+  const isOfKey = (value: Value): boolean => keyOwner(value)?.path.length === 0;
+  const tests = events.filter((event) => event.kind !== "enter" && valuesOf(event).some(isOfKey));
+  const places = [...new Set(tests.map(({ at }) => at.node))].map(({ start, end }) => `${start}-${end}`).join();
+  const misses = keyTests.get(places) ?? 0;
+  if (tests.length === 0 || misses === MOST_MISSES) return false;
+  const isRefused = refuses(UNKNOWN_KEY, "x");
+  keyTests.set(places, isRefused ? -Infinity : misses + 1);
+  return isRefused;
+}
+
 /** What a handler refuses by tests of its own, ahead of any use. */
-export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
+export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTests): HandRefusals {
   const { validation } = tool;
   const schema = enforcedSchemaOf(tool);
   const json = schema?.limitations.length === 0 && typeof schema.json === "object" ? schema.json : undefined;
@@ -83,11 +99,7 @@ export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
   let refuser: Refuses | undefined;
   const refuses: Refuses = (key, value) => (refuser ??= refuserOf(trace, json.properties ?? {}))(key, value);
   const listsKeys = eventsOf(trace.events, "enumerate").some(({ input }) => input.path.length === 0);
-  const testsKeys = (): boolean =>
-    trace.events.some((event) =>
-      valuesOf(event).some((value) => event.kind !== "enter" && keyOwner(value)?.path.length === 0),
-    );
-  const unknownKeys = listsKeys && testsKeys() && refuses(UNKNOWN_KEY, "x");
+  const unknownKeys = listsKeys && refusesUnknownKeys(trace, refuses, keyTests);
   return {
     unknownKeys,
     unchecked: validation.by === "nothing" ? uncheckedIn(trace, json, refuses, unknownKeys) : undefined,

@@ -11,7 +11,7 @@ import { discriminantsOf } from "./discriminants.js";
 import { encodedArguments } from "./encoded.js";
 import { uncheckedFlows } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf } from "./hand-checks.js";
-import { handRefusalsOf } from "./hand-refusals.js";
+import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
 import { leniencyOf } from "./leniency.js";
@@ -47,7 +47,7 @@ function parsedWholesOf({ events, result }: Trace): ArgumentPath[] {
 }
 
 /** All that rules and fixes need to know of a handler. */
-export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
+export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTests): Usage {
   const { events } = trace;
   const { validation } = tool;
   const validator = validation.by === "library" ? validation.validator : undefined;
@@ -65,7 +65,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace): Usage {
     })),
     validatorUses: validatorUsesIn(events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
-    refusedByHand: handRefusalsOf(tool, trace),
+    refusedByHand: handRefusalsOf(tool, trace, keyTests),
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
     escapes: escapesOf(trace).map(plain),

@@ -20,7 +20,7 @@ export const parseModule = (text: string): File =>
   babel.parse(text, { sourceType: "unambiguous", attachComment: false, plugins: ["typescript"] });
 
 /** The package ships these sources, so they are found from `src`, from `dist` and from the bundled command alike. */
-function sourceFile(path: string): string {
+export function sourceFile(path: string): string {
   return join(dirname(createRequire(import.meta.url).resolve("toolstrict/package.json")), "src", path);
 }
 

@@ -78,7 +78,7 @@ function follow(m: Machine, options: Following, run: (input: Input) => Value, in
     again(vary, usesSummaries = false) {
       const next = newInput();
       const varied = { hooks: vary(hooks, m, next), usesSummaries: options.usesSummaries && usesSummaries };
- return follow(m, { ...options, ...varied }, run, next);
+      return follow(m, { ...options, ...varied }, run, next);
     },
   };
 }

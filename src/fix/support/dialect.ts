@@ -14,7 +14,8 @@ function checksJavaScript({ path, text, language }: SourceFile): boolean {
   if (language === "ts") return false;
   const isAsked = (config: string): boolean => compilerOptionsOf(dirname(path), config)?.checkJs === true;
   return (
-    /^\/\/ *@ts-check\b|^ \* @(?:param|template) .*\n[^]*\bcheckCall\b/m.test(text) ||
+    /^\/\/ *@ts-check\b/m.test(text) ||
+    (/\bcheckCall\b/.test(text) && /^ \* @(?:param|template) .*\n[^]*\bcheckCall\b/m.test(text)) ||
     ["tsconfig.json", "jsconfig.json"].some(isAsked)
   );
 }

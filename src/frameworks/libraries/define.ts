@@ -3,6 +3,8 @@ import type { Capture, Invocation } from "../../interpret/machine.js";
 import type { Program } from "../../interpret/program.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { isCall, lastName } from "../../syntax/ast.js";
+import type { SourceFile } from "../../syntax/parse.js";
+import { perObject } from "../../workspace/cache.js";
 import { specifierOf, type Framework, type Library, type Prefilter } from "../framework.js";
 import type { Declared } from "../own-handler/site.js";
 
@@ -75,11 +77,12 @@ export const fromList =
       .flatMap((item) => read({ ...call, args: [item] }, program));
 
 /** Knows a call by the keys of its options and by its file's import, as in a function that is handed a server. */
-export const byOptionsAndImport =
-  (key: string, specifier: RegExp) =>
-  ({ args: [first], at }: Invocation): boolean =>
+export function byOptionsAndImport(key: string, specifier: RegExp): (call: Invocation) => boolean {
+  const imports = perObject(({ text }: SourceFile) => specifier.test(text));
+  return ({ args: [first], at }) =>
     (is(first, "array") ? first.items : [first]).some((options) => ownValue(options, key) !== undefined) &&
-    specifier.test(at.file.text);
+    imports(at.file);
+}
 
 export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
   const { id, packages, tools = [], prefilter = [], spansPackages, recognises } = declaration;

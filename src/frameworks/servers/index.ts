@@ -11,8 +11,7 @@ import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
-import { vendorOf } from "../../syntax/vendored.js";
-import { walk } from "../../syntax/walk.js";
+import { walkOwn } from "../../syntax/vendored.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
 import { UNTRACED_MCP } from "../libraries/known.js";
@@ -57,11 +56,11 @@ function serversIn(m: Machine, files: SourceFile[], classNames: Set<string>): Fo
   const transports: Found[] = [];
   for (const file of files) {
     const mayServe = MAY_SERVE.test(file.text) && /@modelcontextprotocol\/|mcp-handler|mcp-adapter/.test(file.text);
-    walk(file.ast.program, (node) => {
-      if (node.type === "NewExpression" && !vendorOf(file, node)) {
+    walkOwn(file, (node) => {
+      if (node.type === "NewExpression") {
         servers.push(...constructedAt(m, { file, node }, classNames));
         if (mayServe && isTransport({ file, node })) transports.push(found({ file, node }, { isOfDependency: true }));
-      } else if (mayServe && isCall(node) && !vendorOf(file, node)) servers.push(...servedAt(m, { file, node }));
+      } else if (mayServe && isCall(node)) servers.push(...servedAt(m, { file, node }));
     });
   }
   // A server that is out of sight, as when a dependency is handed the transport, can be guarded there.

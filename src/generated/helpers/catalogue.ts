@@ -1,6 +1,8 @@
-import { cached } from "../../workspace/cache.js";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { cached, once } from "../../workspace/cache.js";
 import { toJavaScript } from "../jsdoc.js";
-import { parseModule, readRuntime, type RuntimePiece } from "../link.js";
+import { parseModule, readRuntime, sourceFile, type RuntimePiece } from "../link.js";
 
 /** How the helpers are written for one file. */
 export interface HelperDialect {
@@ -35,7 +37,17 @@ export const helperNames = (): string[] => [...runtimeFor(4).keys()];
 /** A helper whose name was taken has a number after it. */
 export const usualName = (name: string): string => name.replace(/\d+$/, "");
 
-export const isHelperName = (name: string): boolean => runtimeFor(4).has(usualName(name));
+/** Parsing the helpers takes as long as checking a small server, and their text rules out most names. */
+const declaredNames = once(() => {
+  const folder = sourceFile("runtime/zod");
+  const text = readdirSync(folder)
+    .map((file) => readFileSync(join(folder, file), "utf8"))
+    .join("\n");
+  return new Set(Array.from(text.matchAll(/^(?:export )?(?:async )?\w+\*? ([\w$]+)/gm), ([, name]) => name));
+});
+
+export const isHelperName = (name: string): boolean =>
+  declaredNames().has(usualName(name)) && runtimeFor(4).has(usualName(name));
 
 export function helperFor(name: string, { language, zod, checkJs = false }: HelperDialect): Helper {
   return cached(helpers, [name, language, zod, checkJs].join(), () => {

@@ -2,6 +2,7 @@ import type { Comment, File } from "@babel/types";
 import { Attached } from "../../model/attached.js";
 import { importedZodName } from "../../syntax/imports.js";
 import { namesIn } from "../../syntax/names.js";
+import type { SourceFile } from "../../syntax/parse.js";
 import { cached } from "../../workspace/cache.js";
 import { digest } from "../fingerprint.js";
 import { parseModule } from "../link.js";
@@ -106,5 +107,11 @@ export function helpersIn(ast: File): HelperFile {
   if (!files.has(ast)) files.set(ast, read(ast));
   return files.get(ast) as HelperFile;
 }
+
+/** The `nameOf` of a file, which takes no look at its tree where its text lacks the name. */
+export const helperNamerOf =
+  ({ text, ast }: SourceFile) =>
+  (helper: string): string =>
+    text.includes(helper) ? helpersIn(ast).nameOf(helper) : helper;
 
 export const hasEditedHelper = ({ helpers }: HelperFile): boolean => [...helpers.values()].includes("edited");

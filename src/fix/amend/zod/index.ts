@@ -10,7 +10,7 @@ import { declarePattern } from "../../text/declare-once.js";
 import { replace } from "../../text/edits.js";
 import { prefersStrictObject } from "../../text/strict-object.js";
 import { braced, styleOf } from "../../text/style.js";
-import { helpersIn } from "../../../generated/helpers/read.js";
+import { helperNamerOf } from "../../../generated/helpers/read.js";
 import { isPortable } from "../../../schema/portable.js";
 import { testCode, testOf } from "../../../schema/zod/string-tests.js";
 import type { Json, JsonObject, NamedPattern, Pointer } from "../../../schema/types.js";
@@ -141,7 +141,7 @@ function constrain(uses: ZodUses, use: Use, keywords: JsonObject): Amendment {
       return reason && [use, other].every((one) => takesIdPattern(uses, one, names)) ? undefined : reason;
     };
   const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
-    const { nameOf } = helpersIn(file.ast);
+    const nameOf = helperNamerOf(file);
     const edits: TextEdit[] = [];
     const calls = patterns.map((pattern) => {
       const test = testOf(pattern);
@@ -243,7 +243,7 @@ function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
       : "it is defined in another file",
   );
   if (typeof place === "string") return { reason: place };
-  const { nameOf } = helpersIn(place.at.file.ast);
+  const nameOf = helperNamerOf(place.at.file);
   if (kind !== "any") return { edits: wrapSchema(place, `${z}.preprocess(${nameOf("withSafeKeys")}, `, ")") };
   if (place.annotations.length > 0 && !isZod3(uses, factory)) return { reason: LOSES_METADATA };
   return { edits: chainCalls(place, [`superRefine(${nameOf("refuseUnsafeKeys")})`]) };
