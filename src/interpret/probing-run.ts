@@ -12,6 +12,8 @@ import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value
 export interface Probe {
   /** The fields that are sent, each with its JSON type where it has just one. */
   fields: Map<string, string | undefined>;
+  /** A field that is in none of the handler's lists of values. */
+  unlisted?: string;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
 }
@@ -29,6 +31,10 @@ function valueOf(m: Machine, at: At, json: Json): Value {
   );
 }
 
+/** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
+const isDefault = (value: Value): boolean =>
+  value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
+
 /** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
@@ -44,7 +50,7 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
 
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
-  const { fields, change } = probe;
+  const { fields, change, unlisted } = probe;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -58,7 +64,10 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       ...hooks,
       mayAbort: true,
       call(call) {
-        const { callee, receiver, args, at } = call;
+        const { callee, receiver, method, args, at } = call;
+        const isListTest =
+          (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
+        if (isListTest && unlisted !== undefined && args[0] === childOf(input, unlisted)) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
         // A known value looks to be no argument, so the helper that checks it could be passed over.
         const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
@@ -71,7 +80,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         if (isPrimitive(value)) return { value };
         if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
-        return { value: mapOptions(value, (one) => (one === input ? sent : one)) };
+        return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },
     };
   };
