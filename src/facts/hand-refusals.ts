@@ -20,6 +20,7 @@ import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 
 /** Each try is a run of the handler. */
 const MOST_TRIES = 60;
+const MOST_MISSES = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
 
@@ -29,6 +30,9 @@ function isUse(event: Event): boolean {
   const makesBody = nameOf(event.callee) === "JSON.stringify" && is(event.args[0], "object") && !isRecorded(event);
   return makesBody || isAction(event);
 }
+
+/** For the places that list the keys of a call, how many tools took an unknown key all the same. */
+export type KeyTests = Map<string, number>;
 
 /** Tries of a handler, each a call with one thing wrong. */
 interface Tries {
@@ -47,11 +51,11 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
   const watched = new Set(actionsIn(trace).map(({ at }) => at.node));
   const isStopped = (change?: Probe["change"], sent = fields): boolean => {
-    const { isReached, cutShort, result } = runWithProbe(trace, { fields: sent, change }, watched);
+    const run = runWithProbe(trace, { fields: sent, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isErrorOutcome(outcome) || (watched.size > 0 && !holdsArguments(outcome));
-    return !isReached && !cutShort && optionsOf(result).every(isRefusal);
+    return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
@@ -68,12 +72,13 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
       const sent = wrongIn === "type" ? new Map(fields).set(key, "symbol") : fields;
-      const run = runWithProbe(trace, { fields: sent, unlisted: key }, watched);
+      const run = runWithProbe(trace, { fields: sent, unlisted: key }, new Set());
+      if (!run || run.cutShort) return false;
       const outputs = [
         ...actionsIn(run).flatMap(valuesOf),
         ...optionsOf(run.result).filter((one) => !isErrorOutcome(one)),
       ];
-      return !run.cutShort && !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
+      return !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
     },
   };
 }
@@ -123,21 +128,29 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   return { unchecked };
 }
 
+/** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */
+function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: KeyTests): boolean {
+  const listings = eventsOf(events, "enumerate").filter(({ input }) => input.path.length === 0);
+  const places = [...new Set(listings.map(({ at: { file, node } }) => `${file.path}:${node.start}`))].join();
+  const misses = keyTests.get(places) ?? 0;
+  if (listings.length === 0 || misses === MOST_MISSES) return false;
+  const testsKey = (event: Event): boolean =>
+    event.kind !== "enter" && valuesOf(event).some((value) => keyOwner(value)?.path.length === 0);
+  if (!listings.some(({ at }) => at.node.type === "RestElement") && !events.some(testsKey)) return false;
+  const isRefused = tries().refusesUnknownKey();
+  keyTests.set(places, isRefused ? -Infinity : misses + 1);
+  return isRefused;
+}
+
 /** What a handler refuses by tests of its own, ahead of any use. */
-export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
+export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTests): HandRefusals {
   const { validation } = tool;
   const schema = enforcedSchemaOf(tool);
   const json = schema?.limitations.length === 0 && typeof schema.json === "object" ? schema.json : undefined;
   const seesRawArguments = validation.by === "nothing" || (validation.by === "library" && !!validation.checks);
   if (!json || !seesRawArguments || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref)
     return { unknownKeys: false };
-  const listings = eventsOf(trace.events, "enumerate").filter(({ input }) => input.path.length === 0);
-  const testsKeys = (): boolean =>
-    listings.some(({ at }) => at.node.type === "RestElement") ||
-    trace.events.some((event) =>
-      valuesOf(event).some((value) => event.kind !== "enter" && keyOwner(value)?.path.length === 0),
-    );
   const tries = once(() => triesOf(trace, json));
-  const unknownKeys = listings.length > 0 && testsKeys() && tries().refusesUnknownKey();
+  const unknownKeys = refusesUnknownKeys(trace, tries, keyTests);
   return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys)) };
 }
