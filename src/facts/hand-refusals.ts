@@ -1,11 +1,14 @@
 import { eventsOf, type Event } from "../interpret/events.js";
+import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { optionsOf, type Value } from "../interpret/values.js";
+import { is, optionsOf, type Value } from "../interpret/values.js";
 import type { HandRefusals } from "../model/usage.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
+import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
+import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { nameOf } from "./steps.js";
@@ -17,28 +20,67 @@ import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 
 /** Each try is a run of the handler. */
 const MOST_TRIES = 60;
+const MOST_MISSES = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
 
-type Refuses = (key: string, value: Json | undefined) => boolean;
+/** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
+function isUse(event: Event): boolean {
+  if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee))) return false;
+  const makesBody = nameOf(event.callee) === "JSON.stringify" && is(event.args[0], "object") && !isRecorded(event);
+  return makesBody || isAction(event);
+}
 
-function refuserOf(trace: Trace, properties: Record<string, Schema>): Refuses {
+/** For the places that list the keys of a call, how many tools took an unknown key all the same. */
+export type KeyTests = Map<string, number>;
+
+/** Tries of a handler, each a call with one thing wrong. */
+interface Tries {
+  refuses(key: string, value: Json | undefined): boolean;
+  refusesUnknownKey(): boolean;
+  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
+  setsAside(key: string, wrongIn: "type" | "enum"): boolean;
+}
+
+function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
   const typeOf = (node: Schema): string | undefined =>
     typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
   const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
   const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
-  const actions = trace.events.filter((event) => isAction(event) && valuesOf(event).some(holdsArguments));
-  const watched = new Set(actions.map(({ at }) => at.node));
-  const isStopped = (change?: Probe["change"]): boolean => {
-    const { isReached, cutShort, result } = runWithProbe(trace, { fields, change }, watched);
+  const actionsIn = ({ events }: Trace): Event[] =>
+    events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
+  const watched = new Set(actionsIn(trace).map(({ at }) => at.node));
+  const isStopped = (change?: Probe["change"], sent = fields): boolean => {
+    const run = runWithProbe(trace, { fields: sent, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isErrorOutcome(outcome) || (watched.size > 0 && !holdsArguments(outcome));
-    return !isReached && !cutShort && optionsOf(result).every(isRefusal);
+    return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
-  return (key, value) => ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
+  const refuses: Tries["refuses"] = (key, value) =>
+    ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
+  return {
+    refuses,
+    refusesUnknownKey() {
+      // With every field sent, a mere count of the keys would refuse one more.
+      const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
+      const change = { key: UNKNOWN_KEY, value: "x" };
+      return refuses(change.key, change.value) && (fewest.size === fields.size || isStopped(change, fewest));
+    },
+    setsAside(key, wrongIn) {
+      if (++tries > MOST_TRIES) return false;
+      const sent = wrongIn === "type" ? new Map(fields).set(key, "symbol") : fields;
+      const run = runWithProbe(trace, { fields: sent, unlisted: key }, new Set());
+      if (!run || run.cutShort) return false;
+      const outputs = [
+        ...actionsIn(run).flatMap(valuesOf),
+        ...optionsOf(run.result).filter((one) => !isErrorOutcome(one)),
+      ];
+      return !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
+    },
+  };
 }
 
 /** What an event asks the type of, or looks for in a list. */
@@ -49,8 +91,8 @@ function examinedBy(event: Event): Value {
   return event.kind === "lookup" ? event.key : undefined;
 }
 
-/** Undefined unless each argument that is used is refused for a wrong type. */
-function uncheckedIn(trace: Trace, schema: SchemaObject, refuses: Refuses, isClosed: boolean): string[] | undefined {
+/** What the handler leaves out, unless it refuses nothing at all. */
+function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed: boolean): Partial<HandRefusals> {
   const { properties = {}, required = [] } = schema;
   const touched = [...readsOf(trace), ...escapesOf(trace)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
@@ -58,38 +100,57 @@ function uncheckedIn(trace: Trace, schema: SchemaObject, refuses: Refuses, isClo
     typeof node === "object" && (isWhole || touched.includes(key)) ? [{ key, node }] : [],
   );
   const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => path[0]);
-  if (used.length === 0 || !used.every(({ key }) => examined.includes(key) || examined.includes(ANY))) return undefined;
+  const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const refusesAll = (key: string, values: Json[]): boolean =>
-    values.length > 0 && values.every((value) => refuses(key, value));
-  if (!used.every(({ key, node }) => refusesAll(key, wrongTypesFor(node)))) return undefined;
+    values.length > 0 && values.every((value) => tries().refuses(key, value));
+  // A field that may hold anything has no type to check.
+  const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
+  type Field = (typeof typed)[number];
+  const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
+  const unexamined = typed.filter(({ key }) => !isExamined(key));
+  const untyped =
+    unexamined.length > 0
+      ? unexamined
+      : typed.filter((one) => !refusesType(one) && !tries().setsAside(one.key, "type"));
+  const checksAll = typed.length > 0 && untyped.length === 0;
+  if (!isClosed && !checksAll && !typed.some(refusesType)) return {};
+  if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
-  return [
+  const unchecked = [
     ...used.flatMap(({ key, node }) => [
-      ...(required.includes(key) && !refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
-      ...demandsOf(node, [key]).flatMap(({ name, values }) => (refusesAll(key, values) ? [] : name)),
+      ...(required.includes(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
+      ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
+        refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
+      ),
     ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
+  return { unchecked };
+}
+
+/** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */
+function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: KeyTests): boolean {
+  const listings = eventsOf(events, "enumerate").filter(({ input }) => input.path.length === 0);
+  const places = [...new Set(listings.map(({ at: { file, node } }) => `${file.path}:${node.start}`))].join();
+  const misses = keyTests.get(places) ?? 0;
+  if (listings.length === 0 || misses === MOST_MISSES) return false;
+  const testsKey = (event: Event): boolean =>
+    event.kind !== "enter" && valuesOf(event).some((value) => keyOwner(value)?.path.length === 0);
+  if (!listings.some(({ at }) => at.node.type === "RestElement") && !events.some(testsKey)) return false;
+  const isRefused = tries().refusesUnknownKey();
+  keyTests.set(places, isRefused ? -Infinity : misses + 1);
+  return isRefused;
 }
 
 /** What a handler refuses by tests of its own, ahead of any use. */
-export function handRefusalsOf(tool: TracedTool, trace: Trace): HandRefusals {
+export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTests): HandRefusals {
   const { validation } = tool;
   const schema = enforcedSchemaOf(tool);
   const json = schema?.limitations.length === 0 && typeof schema.json === "object" ? schema.json : undefined;
   const seesRawArguments = validation.by === "nothing" || (validation.by === "library" && !!validation.checks);
   if (!json || !seesRawArguments || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref)
     return { unknownKeys: false };
-  let refuser: Refuses | undefined;
-  const refuses: Refuses = (key, value) => (refuser ??= refuserOf(trace, json.properties ?? {}))(key, value);
-  const listsKeys = eventsOf(trace.events, "enumerate").some(({ input }) => input.path.length === 0);
-  const testsKeys = (): boolean =>
-    trace.events.some((event) =>
-      valuesOf(event).some((value) => event.kind !== "enter" && keyOwner(value)?.path.length === 0),
-    );
-  const unknownKeys = listsKeys && testsKeys() && refuses(UNKNOWN_KEY, "x");
-  return {
-    unknownKeys,
-    unchecked: validation.by === "nothing" ? uncheckedIn(trace, json, refuses, unknownKeys) : undefined,
-  };
+  const tries = once(() => triesOf(trace, json));
+  const unknownKeys = refusesUnknownKeys(trace, tries, keyTests);
+  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys)) };
 }

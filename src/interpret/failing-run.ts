@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { isCall } from "../syntax/ast.js";
 import { isSamePlace, type Check, type Place } from "./events.js";
-import { Abort, isThrown, thrownAt } from "./exceptions.js";
+import { Abort, Found, isThrown, thrownAt, unlessFound } from "./exceptions.js";
 import { callValue } from "./calls.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import type { Trace } from "./trace.js";
@@ -17,12 +17,11 @@ export interface FailingRun extends Trace {
   evaluated: Set<t.Node>;
 }
 
-const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+export const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
-export const mayThrow = (node: t.Node): boolean =>
-  isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
+const mayThrow = (node: t.Node): boolean => isCall(node) || /^(?:Await|Yield|Conditional)Expression$/.test(node.type);
 
 /** A schema or a compiled validator, as opposed to a lookup that may have found none, or a verdict on something else. */
 const isValidator = (value: Value): boolean =>
@@ -144,19 +143,11 @@ function runAgain(
   return { ...trace.again(vary, true), failed, reached, evaluated };
 }
 
-class Found {}
-
 /** Whether a call whose checks pass does anything that it did not do in a failing run. */
 export function goesFurther(trace: Trace, { evaluated, failed }: FailingRun): boolean {
   const stopAtNew = (node: t.Node): boolean => {
     if (!evaluated.has(node)) throw new Found();
     return false;
   };
-  try {
-    runAgain(trace, failed, "pass", stopAtNew);
-    return false;
-  } catch (error) {
-    if (error instanceof Found) return true;
-    throw error;
-  }
+  return !unlessFound(() => runAgain(trace, failed, "pass", stopAtNew));
 }

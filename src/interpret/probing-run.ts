@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import type { Json } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
+import { Found, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Machine } from "./machine.js";
 import type { Trace } from "./trace.js";
@@ -11,13 +12,10 @@ import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value
 export interface Probe {
   /** The fields that are sent, each with its JSON type where it has just one. */
   fields: Map<string, string | undefined>;
+  /** A field that is in none of the handler's lists of values. */
+  unlisted?: string;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
-}
-
-export interface ProbingRun extends Trace {
-  /** Whether it evaluated one of the watched expressions. */
-  isReached: boolean;
 }
 
 function valueOf(m: Machine, at: At, json: Json): Value {
@@ -33,6 +31,10 @@ function valueOf(m: Machine, at: At, json: Json): Value {
   );
 }
 
+/** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
+const isDefault = (value: Value): boolean =>
+  value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
+
 /** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
@@ -46,10 +48,9 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
 }
 
-/** Follows a call again with such arguments, to see whether the handler's own code stops it. */
-export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): ProbingRun {
-  const { fields, change } = probe;
-  let isReached = false;
+/** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
+export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
+  const { fields, change, unlisted } = probe;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -63,23 +64,25 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       ...hooks,
       mayAbort: true,
       call(call) {
-        const { callee, receiver, args, at } = call;
+        const { callee, receiver, method, args, at } = call;
+        const isListTest =
+          (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
+        if (isListTest && unlisted !== undefined && args[0] === childOf(input, unlisted)) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
         // A known value looks to be no argument, so the helper that checks it could be passed over.
         const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
         return answer ?? (isGivenField ? { value: enter(m, callee, receiver, args, at) } : undefined);
       },
       expression(given, node, scope) {
-        isReached ||= watched.has(node);
+        if (watched.has(node)) throw new Found();
         const live = unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         if (isPrimitive(value)) return { value };
         if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
-        return { value: mapOptions(value, (one) => (one === input ? sent : one)) };
+        return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },
     };
   };
-  const run = trace.again(vary);
-  return { ...run, isReached };
+  return unlessFound(() => trace.again(vary));
 }

@@ -18,8 +18,12 @@ export function showDefault<T extends z.ZodType>(schema: T, value: unknown): T {
 
 /** The SDK lists the properties of a real object only, so `object` stays one and hands its calls to `actual`. */
 export function withParsersOf<T extends z.ZodType>(object: T, actual: z.ZodType): T {
-  const { parse, parseAsync, safeParse, safeParseAsync } = actual;
-  return Object.assign(object, { parse, parseAsync, safeParse, safeParseAsync });
+  return Object.assign(object, {
+    parse: actual.parse.bind(actual),
+    parseAsync: actual.parseAsync.bind(actual),
+    safeParse: actual.safeParse.bind(actual),
+    safeParseAsync: actual.safeParseAsync.bind(actual),
+  });
 }
 
 export function withOwnKeysOnly<T extends z.ZodType>(object: T): T {

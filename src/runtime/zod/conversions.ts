@@ -11,7 +11,7 @@ export function allowing(allowances: Allowance[]): ProblemFinder {
   return (schema, args) => {
     let issues = closestIssuesIn(schema, args);
     if (issues.length === 0) return [];
-    const copy = { args: JSON.parse(JSON.stringify(args)) };
+    const copy = { args: JSON.parse(JSON.stringify(args)) as unknown };
     const made: CallRepair[] = [];
     for (let round = 0; round < 10 && issues.length > 0; round++) {
       const start = made.length;
@@ -30,7 +30,7 @@ export function allowing(allowances: Allowance[]): ProblemFinder {
 
 export function makeRepairs(call: { args: unknown }, repairs: CallRepair[]): void {
   for (const { path, value } of repairs) {
-    const parent = Object(valueAt(call, ["args", ...path].slice(0, -1)));
+    const parent = Object(valueAt(call, ["args", ...path].slice(0, -1))) as Record<PropertyKey, unknown>;
     const key = path[path.length - 1] ?? "args";
     if (value === undefined) Reflect.deleteProperty(parent, key);
     else parent[key] = value;
