@@ -86,9 +86,9 @@ export function reaches(
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): boolean {
   const sample = sampleFor(sink, hole.path, text);
-  // A word that starts as a check demands is no longer an option.
+  // An option and a host are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
-    (form) => sink.kind !== "option" || form.text.startsWith("-"),
+    (form) => (sink.kind !== "option" && sink.kind !== "host") || form.text.startsWith(text),
   );
   const isHit = (sinks: Sink[]): boolean =>
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
