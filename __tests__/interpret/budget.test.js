@@ -41,6 +41,18 @@ test("the tools after such code are found, and the report says that the search w
   ]);
 });
 
+test("where such a search finds no tool, the report names the definitions that it has missed", async () => {
+  const { root } = createProject({
+    "main.js": `${DOUBLING}\nstart0({ name: "app" });\nexport const isCall = (block) => block.type === "tool_use";`,
+    "files.js": `export const make = (run) => ({ name: "read", inputSchema: { type: "object" }, run });`,
+  });
+  const { findings } = await check({ cwd: root });
+  expect(findings).toMatchObject([
+    { rule: "unresolved-tool", file: "files.js", message: expect.stringContaining("defines `read`") },
+    { rule: "unresolved-tool", file: "main.js" },
+  ]);
+});
+
 test("a long loop that makes tools is not given up", () => {
   const { m, valueOf } = search(`const make = (index) => {
   for (let round = 0; round < 100; round++);

@@ -17,7 +17,7 @@ import { walkOwn } from "../syntax/vendored.js";
 import { perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
-import { partialAnalysis } from "./partial-analysis.js";
+import { missedDefinitions, partialAnalysis } from "./partial-analysis.js";
 import { frameworksIn, hasKeyword, mayHoldTools } from "./prefilter.js";
 import { guardNameOf } from "../facts/guard-state.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
@@ -75,12 +75,8 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
   readValidators(m, served);
   noteModuleLimitations(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];
-  return withoutCallersLimitations(project, [
-    ...found,
-    ...jsonDefinitions(m, candidates.filter(isJson), served),
-    ...untracedTools(m, code, found),
-    ...partialAnalysis(m),
-  ]);
+  const all = [...found, ...jsonDefinitions(m, candidates.filter(isJson), served), ...untracedTools(m, code, found)];
+  return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m)]);
 }
 
 /** What each package reports, by its root. It comes from the package's own analysis where that came first. */

@@ -1,4 +1,4 @@
-import { ownPartsOf } from "../syntax/vendored.js";
+import { matchesOwn } from "../syntax/vendored.js";
 import { specifierOf, type Framework, type Prefilter } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
 import { READ_LIBRARIES } from "./libraries/index.js";
@@ -44,8 +44,7 @@ export const hasKeyword = (text: string): boolean => KEYWORD.test(text);
 const PATTERNS = new Map(FRAMEWORKS.map((framework) => [framework, compile(framework.prefilter)]));
 const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter), SERVES_BY_HAND, USES_LIBRARY]);
 
-export const mayHoldTools = (text: string): boolean =>
-  hasKeyword(text) && ownPartsOf(text).some((part) => ANY_PATTERN.test(part));
+export const mayHoldTools = (text: string): boolean => hasKeyword(text) && matchesOwn(text, ANY_PATTERN);
 
 /** The frameworks that may have a node to watch in a file. */
 export const frameworksIn = (text: string, isSiblings = false): Framework[] =>

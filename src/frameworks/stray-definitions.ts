@@ -3,7 +3,7 @@ import { emptySite, type Site, type Tool } from "../model/site.js";
 import { propertyNamed, unwrap } from "../syntax/ast.js";
 import type { SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import { walk } from "../syntax/walk.js";
+import { matchesOwn, walkOwn } from "../syntax/vendored.js";
 
 /** What a server that speaks the protocol by hand must compare a request's method with. */
 export const SERVES_BY_HAND = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
@@ -11,7 +11,7 @@ export const SERVES_BY_HAND = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/cal
 /** The object literals of a file that have a name and one of these keys for a schema. */
 export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): Pick<Tool, "name" | "at">[] {
   const found: Pick<Tool, "name" | "at">[] = [];
-  walk(file.ast.program, (node: Node) => {
+  walkOwn(file, (node: Node) => {
     const name =
       node.type === "ObjectExpression" &&
       schemaKeys.some((key) => propertyNamed(node, key)) &&
@@ -32,7 +32,7 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
   // Beside a server that was found, an unclaimed definition is more often dead code than a second server.
   const paths = (
     hasSites ? candidates.filter((path) => SERVES_BY_HAND.test(project.text(path))) : project.pkg.files
-  ).filter((path) => project.text(path).includes("inputSchema") && !known.some(({ at }) => at.file.path === path));
+  ).filter((path) => matchesOwn(project.text(path), /inputSchema/) && !known.some(({ at }) => at.file.path === path));
   const tools = paths
     .flatMap((path) => project.load(path) ?? [])
     .flatMap((file) => definitionsIn(file))

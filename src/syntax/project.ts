@@ -5,6 +5,7 @@ import type { FileError, Package } from "../workspace/types.js";
 import { ParseError, parseSource, type SourceFile } from "./parse.js";
 import { ImportResolver } from "./resolve.js";
 import { parseShared } from "./shared-files.js";
+import { hasDependents, isInOtherPackage } from "./siblings.js";
 import { isRegistrySpecifier, specifiersIn, withSpecifiedVersions } from "./specifiers.js";
 
 /** The files that the prefilter has ruled out, each with its imports, which is all that is needed of most. */
@@ -40,6 +41,7 @@ export class Project {
   readonly #registrySpecifiers = new Set<string>();
   readonly #resolver: ImportResolver;
   #selected: Set<string> | undefined;
+  #hasDependents: boolean | undefined;
   #cached = 0;
 
   constructor(
@@ -125,13 +127,19 @@ export class Project {
     }
     for (const specifier of this.specifiers(path).filter(isRegistrySpecifier)) this.#registrySpecifiers.add(specifier);
     try {
-      return (isInside(this.pkg.root, path) ? parseSource : parseShared)(path, this.text(path));
+      return (this.#isShared(path) ? parseShared : parseSource)(path, this.text(path));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       if (error.line === undefined) this.pastLimits.add(path);
       this.errors.set(path, { file: path, line: error.line, message: `does not parse: ${error.message}` });
       return undefined;
     }
+  }
+
+  /** Whether other packages of the run may parse the same text. */
+  #isShared(path: string): boolean {
+    if (!isInside(this.pkg.root, path) || isInOtherPackage(this.pkg, path)) return true;
+    return !this.changed.has(path) && (this.#hasDependents ??= hasDependents(this.pkg));
   }
 
   change(path: string, text: string): void {

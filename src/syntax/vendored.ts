@@ -46,6 +46,10 @@ export function ownPartsOf(text: string): string[] {
   return text.split(/^(?=\/\/(?: |#region )\S+\.(?:[cm]?[jt]sx?|json)$)/m).filter((part) => !VENDORED_PART.test(part));
 }
 
+/** Whether those parts match a pattern. */
+export const matchesOwn = (text: string, pattern: RegExp): boolean =>
+  ownPartsOf(text).some((part) => pattern.test(part));
+
 const REQUEST_SCHEMAS = new Map<string | null | undefined, string>([
   ["tools/call", "CallToolRequestSchema"],
   ["tools/list", "ListToolsRequestSchema"],

@@ -40,6 +40,15 @@ test.each([
       call.function.name === "weather" ? <b>{JSON.parse(call.function.arguments).city.trim()}</b> : null);`,
   ],
   [
+    "is only looked back at",
+    `${TOOLS}
+    export function citiesIn(history, remember) {
+      for (const turn of history)
+        for (const call of turn.tool_calls)
+          if (call.function.name === "weather") remember(JSON.parse(call.function.arguments).town);
+    }`,
+  ],
+  [
     "is only passed on",
     `${TOOLS}
     export function relay(reply, socket) {

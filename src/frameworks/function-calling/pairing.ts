@@ -66,9 +66,12 @@ const isStringified = (event: Event): boolean => event.kind === "call" && event.
 const isForwarded = (call: Followed): boolean =>
   !readsField(call) && eventsOf(call.events, "call").some(({ method }) => method === "callTool");
 
-/** With no result for the model, a tool must be seen to do something: to show a call or to take it as data is not that. */
-function hasEffect({ call, branch }: Handled, { loop }: Dispatch): boolean {
-  if (!branch || /<\/|\/>/.test(textOf(loop.at))) return false;
+/** The path to a call in one of a list of messages. */
+const IN_HISTORY = /\.0\.(?:parts|tool_calls|content)\.0\b/;
+
+/** With no result for the model, a tool must be seen to do something: not show a call, record it or look back at it. */
+function hasEffect({ call, branch }: Handled, { loop, holders }: Dispatch): boolean {
+  if (!branch || IN_HISTORY.test(holders.args) || /<\/|\/>/.test(textOf(loop.at))) return false;
   return call.events
     .slice(branch.order)
     .some(

@@ -11,7 +11,7 @@ import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
-import { walkOwn } from "../../syntax/vendored.js";
+import { ownPartsOf, walkOwn } from "../../syntax/vendored.js";
 import { relativePosix } from "../../workspace/paths.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
@@ -77,7 +77,10 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
     !isConnectionGuard(text);
   return project.pkg
     .allFiles()
-    .filter((path) => withSites.has(path) || (!project.pkg.leftOut.has(path) && mayHoldServer(project.text(path))))
+    .filter(
+      (path) =>
+        withSites.has(path) || (!project.pkg.leftOut.has(path) && ownPartsOf(project.text(path)).some(mayHoldServer)),
+    )
     .filter((path) => project.isSelected(path) || !isTestFile(project, path))
     .flatMap((path) => project.peek(path) ?? []);
 }
