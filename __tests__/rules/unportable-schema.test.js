@@ -15,6 +15,7 @@ test.each([
   [text("^\\p{L}+$"), /\\p.*OpenAI/],
   [text("^https\\:"), /`u` flag.*LangChain/],
   [{ oneOf: [{ required: ["a"] }, { required: ["b"] }] }, /`oneOf`.*Anthropic/],
+  [{ anyOf: [{ required: ["a"] }, { required: ["b"] }] }, /`anyOf`.*Anthropic/],
   [{ properties: { $top: { type: "number" } } }, /`\$top`.*Anthropic/],
   [{ properties: { a: { type: "array", items: [{ type: "number" }] } } }, /list for `items`.*Anthropic/],
 ])("reports %j, and names the client", async (schema, message) => {
@@ -73,4 +74,17 @@ test("holds a provider's tool to that provider's limits alone", async () => {
     ["strict", "size"],
     ["for.gemini", undefined],
   ]);
+});
+
+test("a schema that a condition picks is no union", async () => {
+  const findings = await projectOf({
+    "app.js": `import { jsonSchema, tool } from "ai";
+import { z } from "zod";
+const [a, b] = [z.object({ a: z.string() }), z.object({ b: z.string() })];
+const json = (key) => ({ type: "object", properties: { [key]: { type: "string" } } });
+export const picked = tool({ inputSchema: process.env.A ? a : b, execute() {} });
+export const pickedJson = tool({ inputSchema: jsonSchema(process.env.A ? json("a") : json("b")), execute() {} });
+export const joined = tool({ inputSchema: z.union([a, b]), execute() {} });`,
+  }).findings(RULE);
+  expect(findings.map(({ tool }) => tool)).toEqual(["joined"]);
 });

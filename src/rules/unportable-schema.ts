@@ -60,8 +60,7 @@ const QUIRKS: Quirk[] = [
   },
   {
     api: "anthropic",
-    find: (node, path, { schema }) =>
-      path.length === 0 && !schema?.isJoined && keywordIn(node, "anyOf", "oneOf", "allOf"),
+    find: (node, path) => path.length === 0 && keywordIn(node, "anyOf", "oneOf", "allOf"),
     effect: "Anthropic's API refuses at the top of a schema",
     advice: "Make it one object, and check which fields go together in the handler.",
   },
