@@ -67,7 +67,7 @@ function moduleText(kind: GuardKind, unused: string[]): string {
     .join("");
   return [
     `${HEADER_START} (format ${CONNECTION_FORMAT}). Run \`npx toolstrict fix\` to update.`,
-    `// You can edit ${OPTIONS_NAME}, and then run it. Code that no longer matches the stamp is never overwritten.`,
+    `// You can edit ${OPTIONS_NAME}; run \`fix\` afterwards. Code that no longer matches the stamp is never overwritten.`,
     STAMP_PLACE,
     ...(hasTypes ? ['/// <reference lib="es2022" />'] : []),
     importOfValidator(kind) + (kind.language === "ts" ? body : toJavaScript(body, hasTypes)),
