@@ -13,6 +13,7 @@ import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
 import { walkOwn } from "../syntax/vendored.js";
+import { cached } from "../workspace/cache.js";
 
 const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;
@@ -82,11 +83,19 @@ function callsIn(file: SourceFile): Map<string, At[]> {
   return calls;
 }
 
+/** The calls of each name that has been asked for, in as many modules as were loaded by then. */
+const searches = new Attached<Machine, Map<string, { calls: At[]; modules: number }>>();
+
 function callsOf(m: Machine, name: string): At[] {
-  return [...m.modules.values()].flatMap(({ file }) => {
+  const byName = searches.get(m) ?? new Map<string, { calls: At[]; modules: number }>();
+  if (!searches.has(m)) searches.set(m, byName);
+  const search = cached(byName, name, () => ({ calls: [], modules: 0 }));
+  for (const { file } of search.modules < m.modules.size ? [...m.modules.values()].slice(search.modules) : []) {
     const mayCall = callsByFile.has(file) || (file.text.includes(name) && !isTestFile(m.project, file.path));
-    return (mayCall && callsIn(file).get(name)) || [];
-  });
+    for (const call of (mayCall && callsIn(file).get(name)) || []) search.calls.push(call);
+  }
+  search.modules = m.modules.size;
+  return search.calls;
 }
 
 /** What a sibling package exports and this one never calls is no part of this package's program. */
