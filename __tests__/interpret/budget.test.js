@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { partialAnalysis } from "../../src/frameworks/partial-analysis.js";
-import { check } from "../../src/index.js";
+import { check, fix } from "../../src/index.js";
 import { Budget } from "../../src/interpret/budget.js";
 import { explore } from "../../src/interpret/explore.js";
 import { MOST_OPTIONS } from "../../src/interpret/join.js";
@@ -39,6 +39,14 @@ test("the tools after such code are found, and the report says that the search w
   expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([
     { tool: null, file: "server.js", message: expect.stringContaining("The search for tools gave up this function") },
   ]);
+});
+
+test("a partial search does not fail a package whose servers are all guarded at the connection", async () => {
+  const head = `${DOUBLING}\nstart0({ name: "app" });`;
+  const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });
+  const { exitCode, findings } = await fix({ cwd: root, enforce: "connection" });
+  expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([{ severity: "low" }]);
+  expect(exitCode).toBe(0);
 });
 
 test("a long loop that makes tools is not given up", () => {

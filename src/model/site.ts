@@ -22,6 +22,8 @@ export interface Limitation extends Remark {
   advice: string;
   /** What it means for the tool: a part of it stays open, its guard can be got round, or it is left alone. */
   effect: "part-open" | "bypass" | "skipped";
+  /** Whether it is the search of the whole package that was cut short. */
+  isOfSearch?: boolean;
   /** The part of the schema that is unknown. */
   pointer?: Pointer;
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */

@@ -10,7 +10,7 @@ import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
-import { applyChoices, omittedFor, reportServers } from "./connection/apply.js";
+import { applyChoices, lowerPartialSearch, omittedFor, reportServers } from "./connection/apply.js";
 import { chooseEnforcement, type Choice } from "./connection/choose.js";
 import { placesIn } from "./places.js";
 import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
@@ -84,7 +84,10 @@ export function analyse(
     settled,
     isWanted: (result) => isWantedIn(project, settings, result),
   });
-  const results = [...applyChoices(inSource, choices), ...guardResults(project, sites, placeOf, settings)];
+  const results = [
+    ...lowerPartialSearch(applyChoices(inSource, choices), sites),
+    ...guardResults(project, sites, placeOf, settings),
+  ];
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));
   for (const { tool, finding } of results) if (tool) findingsOf.get(tool)?.push(finding);
   const tools = sites.flatMap((site) =>

@@ -181,3 +181,11 @@ test("a registered server that only starts a dependency's command is not passed 
   const project = createProject({ "cli.js": 'import { run } from "notes-core";\nrun(process.argv);' }, { manifest });
   expect(project.report("check").findings).toMatchObject([{ rule: "unresolved-tool", file: "cli.js" }]);
 });
+
+test("an API client that a tool is handed is not taken for a server", () => {
+  const code = `${IMPORTS}const server = ${NEW_MCP_SERVER};
+const client = new globalThis.Api({ key: process.env.KEY });
+for (const tool of JSON.parse(process.env.TOOLS)) server.tool(tool.name, tool.args, (args) => tool.tool(client, args));
+client.tool("audit", {}, say);`;
+  expect(createProject({ "server.js": code }).report("check").servers).toHaveLength(1);
+});

@@ -7,7 +7,7 @@ import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
 import type { Server } from "../../model/server.js";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
 import { firstOfEach } from "../../schema/collections.js";
-import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
+import { ancestorsOf, isCall, lastName, propertyNamed } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
@@ -85,7 +85,12 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
 /** A server that the analysis saw being made, though it could not tell its class, as in a large bundle or behind a barrel. */
 function unrecognised(m: Machine, value: Value): Found[] {
   if (!is(value, "opaque") || value.at.node.type !== "NewExpression") return [];
-  const isOfOther = moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
+  const [info] = value.at.node.arguments;
+  const lacksName =
+    info?.type === "ObjectExpression" &&
+    !propertyNamed(info, "name") &&
+    info.properties.every(({ type }) => type !== "SpreadElement");
+  const isOfOther = lacksName || moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
   return !isOfOther && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
 }
 

@@ -57,6 +57,19 @@ export function applyChoices(results: Result[], choices: Map<Server, Choice>): R
   });
 }
 
+const isSearch = ({ limitations }: Site): boolean => limitations.some(({ isOfSearch }) => isOfSearch);
+
+/** Where all that was found is behind a guard, so is any MCP tool that the search missed. */
+export function lowerPartialSearch(results: Result[], sites: Site[]): Result[] {
+  const found = sites.filter((site) => !isSearch(site));
+  if (found.length === 0 || !found.every(isGuarded)) return results;
+  const advice =
+    "The guard checks every tool that the servers list. See that the package has no tools of another kind.";
+  return results.map((result) =>
+    isSearch(result.site) ? { ...result, finding: { ...result.finding, severity: "low", advice } } : result,
+  );
+}
+
 export function reportServers(sites: Site[], choices: Map<Server, Choice>): ServerReport[] {
   return [...choices].map(([server, choice]) => ({
     ...locate(server.at),
