@@ -19,6 +19,7 @@ const TESTS = [
   "e2e/server.js",
   "src/a.spec.mjs",
   "src/a.spec.unit.js",
+  "src/a.vitest.js",
   "src/a.test.ts",
   "src/fixtures/server.js",
   "test/helpers/server.js",
