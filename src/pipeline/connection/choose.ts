@@ -1,12 +1,12 @@
 import { obstacleToGuard } from "../../fix/connection/obstacle.js";
+import type { StrictForm } from "../../model/register-call.js";
 import type { Server } from "../../model/server.js";
 import type { EnforceMode } from "../../model/settings.js";
 import type { Site } from "../../model/site.js";
 import { ruleOf } from "../../rules/index.js";
-import { isTestFile } from "../../syntax/importers.js";
 import type { Project } from "../../syntax/project.js";
-import { once } from "../../workspace/cache.js";
 import type { Result } from "../results.js";
+import { stubBrokenBy } from "./stubs.js";
 
 /** Where a server's calls are checked, and why, as a clause that holds nothing from the user's files. */
 export interface Choice {
@@ -21,9 +21,6 @@ export interface Choosing {
   isWanted(result: Result): boolean;
 }
 
-const STUBS_TOOL =
-  /\btool\s*:\s*(?:\w+\.)?(?:fn|mock\w*|spy|stub)\b|\b(?:spyOn|stub|method)\(\s*[^,()]+,\s*["']tool["']|\.tool(?:\.mock\b|\)\.(?:not\.)?toHave| as [\w.]*Mock)/;
-
 export const serversOf = (sites: Site[]): Server[] => [...new Set(sites.flatMap(({ servers = [] }) => servers))];
 
 /** What stays the same about a server while its file is edited. */
@@ -33,19 +30,20 @@ export function keyOfServer(server: Server, all: Server[]): string {
   return `${file.path}:${earlier.length}`;
 }
 
-const rewritesToolCall = ({ tool, fix, finding }: Result): boolean =>
-  !finding.field && !!fix?.edits && tool?.schema?.rawShape?.strictForm?.call.style === "positional";
+const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
+  !finding.field && fix?.edits ? tool?.schema?.rawShape?.strictForm : undefined;
 
 /** Why edits to the source will not do for a site, going by its findings that a guard would close. */
-function whyNotSource(results: Result[], hasStubs: () => boolean): string | undefined {
+function whyNotSource(project: Project, results: Result[]): string | undefined {
   const left = results.filter(({ fix }) => !fix || fix.unsafe);
   const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
   if (reason) return reason;
   if (left.length > 0) return "edits to the source cannot close every tool";
   const preference = results.find(({ guard }) => guard?.whyPreferred)?.guard?.whyPreferred;
   if (preference) return preference;
-  const isRewritten = results.some(rewritesToolCall);
-  return isRewritten && hasStubs() ? "tests stub `server.tool`, and an edit to its calls would break them" : undefined;
+  const forms = results.flatMap((result) => rewrittenCall(result) ?? []);
+  const stubbed = forms.map((form) => stubBrokenBy(project, form)).find(Boolean);
+  return stubbed && `tests stub \`server.${stubbed}\`, and an edit to its calls would break them`;
 }
 
 /** Decides for each server whether it is guarded at its connection. A site's servers all are, if the site needs it. */
@@ -56,9 +54,6 @@ export function chooseEnforcement(
   { mode, settled, isWanted }: Choosing,
 ): Map<Server, Choice> {
   const all = serversOf(sites);
-  const hasStubs = once(() =>
-    project.pkg.allFiles().some((path) => isTestFile(project, path) && STUBS_TOOL.test(project.text(path))),
-  );
   const calling = new Map<Site, Result[]>(sites.map((site) => [site, []]));
   for (const result of results) {
     if (result.guard?.role === "replaces" && !result.guard.isOptional && isWanted(result))
@@ -72,7 +67,7 @@ export function chooseEnforcement(
     if (mode === "source")
       return servers.every(({ guard }) => guard?.state === "refusing") ? "the guard is already there" : undefined;
     if (servers.some(isThere)) return "the guard is already there";
-    if (mode === "auto") return whyNotSource(calling.get(site) ?? [], hasStubs);
+    if (mode === "auto") return whyNotSource(project, calling.get(site) ?? []);
     return site.tools.length + site.limitations.length > 0 ? "that was asked for" : undefined;
   }
 
