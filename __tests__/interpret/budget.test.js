@@ -41,6 +41,18 @@ test("the tools after such code are found, and the report says that the search w
   ]);
 });
 
+test("where such a search finds no tool, the report names the definitions that it has missed", async () => {
+  const { root } = createProject({
+    "main.js": `${DOUBLING}\nstart0({ name: "app" });\nexport const isCall = (block) => block.type === "tool_use";`,
+    "files.js": `export const make = (run) => ({ name: "read", inputSchema: { type: "object" }, run });`,
+  });
+  const { findings } = await check({ cwd: root });
+  expect(findings).toMatchObject([
+    { rule: "unresolved-tool", file: "files.js", message: expect.stringContaining("defines `read`") },
+    { rule: "unresolved-tool", file: "main.js" },
+  ]);
+});
+
 test("a partial search does not fail a package whose servers are all guarded at the connection", async () => {
   const head = `${DOUBLING}\nstart0({ name: "app" });`;
   const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });
