@@ -1,17 +1,12 @@
 import { isConnectionGuard } from "../generated/connection/read.js";
 import { GUARD_FUNCTION } from "../generated/connection/stamp.js";
 import { isGuardFunction, readGuard, type GuardState } from "../generated/read.js";
-import { Attached } from "../model/attached.js";
 import type { Validation } from "../model/site.js";
 import type { At, SourceFile } from "../syntax/parse.js";
-
-const states = new Attached<SourceFile, GuardState | undefined>();
+import { perObject } from "../workspace/cache.js";
 
 /** What toolstrict has generated in a file, if anything. */
-export function guardStateOf(file: SourceFile): GuardState | undefined {
-  if (!states.has(file)) states.set(file, readGuard(file.text, file.ast));
-  return states.get(file);
-}
+export const guardStateOf = perObject((file: SourceFile): GuardState | undefined => readGuard(file.text, file.ast));
 
 /** The name of the generated guard that a function is. */
 export function guardNameOf({ file, node }: At): string | undefined {

@@ -1,5 +1,4 @@
 import { isMadeFrom } from "../generated/fingerprint.js";
-import { Attached } from "../model/attached.js";
 import type { Config } from "../model/settings.js";
 import type { Tool } from "../model/site.js";
 import type { ToolSchema } from "../model/tool-schema.js";
@@ -13,6 +12,7 @@ import { TRAVERSALS } from "./file-paths.js";
 import { isDropped } from "./dropped-keys.js";
 import { withHandlerNeeds } from "./handler-needs.js";
 import { emptyObjectsOf } from "./zod/open-parts.js";
+import { perObject } from "../workspace/cache.js";
 
 /** The rules whose hardening a fix can leave out. */
 export const OPTIONAL_HARDENING = ["open-object", "loose-id", "unchecked-path", "unchecked-url"] as const;
@@ -58,15 +58,14 @@ function hardenWithUrls(schema: Schema, base: HardeningPolicy, urlPaths: TextFlo
   return { ...harden(schema, policy), policy };
 }
 
-const hardenings = new Attached<Tool, Map<string, Hardening>>();
+const hardeningsOf = perObject((_tool: Tool) => new Map<string, Hardening>());
 
 /** What a tool's schema becomes, given what its handler accepts and what the config says. */
 export function hardeningOf(tool: Tool, config: Config, omitted: readonly string[] = []): Hardening | undefined {
   const schema = enforcedSchemaOf(tool);
   if (!schema) return undefined;
   const without = OPTIONAL_HARDENING.filter((rule) => omitted.includes(rule) || config.rules[rule] === "off");
-  let known = hardenings.get(tool);
-  if (!known) hardenings.set(tool, (known = new Map()));
+  const known = hardeningsOf(tool);
   const key = without.join();
   let hardening = known.get(key);
   if (!hardening) {

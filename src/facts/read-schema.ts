@@ -1,5 +1,4 @@
 import type { Node } from "@babel/types";
-import { Attached } from "../model/attached.js";
 import { skipped, type Limitation } from "../model/site.js";
 import { useKey, type JsonSource, type Literal, type ToolSchema } from "../model/tool-schema.js";
 import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
@@ -11,6 +10,7 @@ import { is, optionsOf, present, type Value } from "../interpret/values.js";
 import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, SchemaReader } from "./json-of.js";
+import { perObject } from "../workspace/cache.js";
 
 export type SchemaReading =
   { schema: ToolSchema; limitation?: undefined } | { schema?: undefined; limitation: Limitation };
@@ -24,11 +24,10 @@ export interface SchemaSource {
   isMap?: boolean;
 }
 
-const literalsByMachine = new Attached<Machine, Map<Node, Literal>>();
+const literalsOf = perObject((_m: Machine) => new Map<Node, Literal>());
 
 function jsonSourceOf(m: Machine, { objects }: SchemaReader, { at, owner }: SchemaSource): JsonSource {
-  const literals = literalsByMachine.get(m) ?? new Map<Node, Literal>();
-  literalsByMachine.set(m, literals);
+  const literals = literalsOf(m);
   const source: JsonSource = { kind: "json", owner, at, objects: new Map() };
   for (const [key, object] of objects) {
     const literal = literals.get(object.at.node) ?? { at: object.at, uses: new Set() };
@@ -43,7 +42,7 @@ export const NO_LITERAL = "it is not written out as an object literal";
 
 /** Call once all code has been followed, since any of it may copy a literal. */
 export function noteUneditableLiterals(m: Machine): void {
-  for (const [node, literal] of literalsByMachine.get(m) ?? []) {
+  for (const [node, literal] of literalsOf(m)) {
     if (node.type !== "ObjectExpression") literal.obstacle = NO_LITERAL;
     else if (m.copied.has(node))
       literal.obstacle = `the literal at ${showPlace(m.project, literal.at)} is copied into other objects`;

@@ -1,4 +1,3 @@
-import { Attached } from "../model/attached.js";
 import type { ArgumentUse } from "../model/usage.js";
 import { firstOfEach } from "../schema/collections.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
@@ -10,6 +9,7 @@ import type { Trace } from "../interpret/trace.js";
 import { childOf, is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { nameOf } from "./steps.js";
+import { perObject } from "../workspace/cache.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
 const PLUMBING =
@@ -69,17 +69,8 @@ export interface Use {
 }
 
 /** Much asks the same of each trace. */
-function perTrace(find: (events: Event[]) => Use[]): (trace: Trace) => readonly Use[] {
-  const known = new Attached<Trace, Use[]>();
-  return (trace) => {
-    if (!known.has(trace))
-      known.set(
-        trace,
-        firstOfEach(find(trace.events), ({ input }) => pathKey(input.path)),
-      );
-    return known.get(trace) as Use[];
-  };
-}
+const perTrace = (find: (events: Event[]) => Use[]): ((trace: Trace) => readonly Use[]) =>
+  perObject(({ events }: Trace) => firstOfEach(find(events), ({ input }) => pathKey(input.path)));
 
 function isConditional({ at }: Event): boolean {
   const ancestors = ancestorsOf(at);

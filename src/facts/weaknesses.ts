@@ -1,4 +1,3 @@
-import { Attached } from "../model/attached.js";
 import type { Weakness } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { ZodNode } from "../model/zod.js";
@@ -14,6 +13,7 @@ import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { showPath } from "../schema/paths.js";
 import type { TracedLibraryValidation, TracedTool } from "./traced.js";
+import { perObject } from "../workspace/cache.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
 
@@ -114,11 +114,11 @@ function findWeaknesses(
   });
 }
 
-const known = new Attached<TracedLibraryValidation, Weakness[]>();
+const weaknessesIn = perObject((validation: TracedLibraryValidation, tool: TracedTool) =>
+  findWeaknesses(tool, validation),
+);
 
 /** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */
 export function weaknessesOf(tool: TracedTool, validation = tool.validation): Weakness[] {
-  if (validation.by !== "library") return [];
-  if (!known.has(validation)) known.set(validation, findWeaknesses(tool, validation));
-  return known.get(validation) as Weakness[];
+  return validation.by === "library" ? weaknessesIn(validation, tool) : [];
 }

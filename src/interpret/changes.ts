@@ -1,4 +1,3 @@
-import { Attached } from "../model/attached.js";
 import {
   choice,
   hasProps,
@@ -13,6 +12,7 @@ import {
 } from "./values.js";
 import type { Machine } from "./machine.js";
 import type { Binding } from "./scope.js";
+import { perObject } from "../workspace/cache.js";
 
 // A request's changes to older state are taken back when its trace ends. They are kept here, since a real request
 // does make them: after `login` has pushed a tool, the list is another.
@@ -34,8 +34,6 @@ export interface Change {
   after: State;
 }
 
-const changesByMachine = new Attached<Machine, Change[]>();
-
 export function stateOf(target: Target): State {
   if (!("kind" in target)) return { value: target.value, wasAssigned: target.wasAssigned };
   if (hasProps(target)) return { props: new Map(target.props), spreads: target.spreads };
@@ -43,11 +41,7 @@ export function stateOf(target: Target): State {
 }
 
 /** What the calls that have been traced so far did to older state. */
-export function changesByCalls(m: Machine): Change[] {
-  let changes = changesByMachine.get(m);
-  if (!changes) changesByMachine.set(m, (changes = []));
-  return changes;
-}
+export const changesByCalls = perObject((_m: Machine): Change[] => []);
 
 /** The older state that the current request has changed. */
 export const changedNow = ({ request }: Machine): Set<Target> => request?.changed ?? new Set();

@@ -1,5 +1,4 @@
 import type * as t from "@babel/types";
-import { Attached } from "../model/attached.js";
 import { ancestorsOf, boundNames, isCall, isFunction, isMember, keyName, lastName } from "../syntax/ast.js";
 import { callValue } from "./calls.js";
 import { construct } from "./classes.js";
@@ -13,7 +12,7 @@ import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
 import { walkOwn } from "../syntax/vendored.js";
-import { cached } from "../workspace/cache.js";
+import { cached, perObject } from "../workspace/cache.js";
 
 const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;
@@ -69,29 +68,23 @@ function nameOf(at: At): string | undefined {
   return parent && "key" in parent ? keyName(parent.key, false) : undefined;
 }
 
-const callsByFile = new Attached<SourceFile, Map<string, At[]>>();
-
 /** A file's calls, by the last name of what they call. */
-function callsIn(file: SourceFile): Map<string, At[]> {
-  const calls = callsByFile.get(file) ?? new Map<string, At[]>();
-  if (callsByFile.has(file)) return calls;
-  callsByFile.set(file, calls);
+const callsIn = perObject((file: SourceFile): Map<string, At[]> => {
+  const calls = new Map<string, At[]>();
   walkOwn(file, (node) => {
     const name = isCall(node) || node.type === "NewExpression" ? lastName(node.callee) : undefined;
     if (name !== undefined && !calls.get(name)?.push({ file, node })) calls.set(name, [{ file, node }]);
   });
   return calls;
-}
+});
 
 /** The calls of each name that has been asked for, in as many modules as were loaded by then. */
-const searches = new Attached<Machine, Map<string, { calls: At[]; modules: number }>>();
+const searchesOf = perObject((_m: Machine) => new Map<string, { calls: At[]; modules: number }>());
 
 function callsOf(m: Machine, name: string): At[] {
-  const byName = searches.get(m) ?? new Map<string, { calls: At[]; modules: number }>();
-  if (!searches.has(m)) searches.set(m, byName);
-  const search = cached(byName, name, () => ({ calls: [], modules: 0 }));
+  const search = cached(searchesOf(m), name, () => ({ calls: [], modules: 0 }));
   for (const { file } of search.modules < m.modules.size ? [...m.modules.values()].slice(search.modules) : []) {
-    const mayCall = callsByFile.has(file) || (file.text.includes(name) && !isTestFile(m.project, file.path));
+    const mayCall = file.text.includes(name) && !isTestFile(m.project, file.path);
     for (const call of (mayCall && callsIn(file).get(name)) || []) search.calls.push(call);
   }
   search.modules = m.modules.size;

@@ -21,6 +21,7 @@ import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
 import { branches, execute, executeBlock } from "./statements.js";
 import { writeVariable } from "./variables.js";
+import { perObject } from "../workspace/cache.js";
 
 const MOST_ROUNDS = 20_000;
 
@@ -81,13 +82,9 @@ function iterate(m: Machine, scope: Scope, node: t.ForXStatement, target: JumpTa
   return true;
 }
 
-const countersByLoop = new WeakMap<t.Node, Set<string>>();
-
 /** The variables that a loop counts with, as in `i++`, `i += 2` or `i = i + 1`. */
-function countersOf(loop: t.Node): Set<string> {
-  const counters = countersByLoop.get(loop) ?? new Set<string>();
-  if (countersByLoop.has(loop)) return counters;
-  countersByLoop.set(loop, counters);
+const countersOf = perObject((loop: t.Node): Set<string> => {
+  const counters = new Set<string>();
   walk(loop, (node) => {
     const isStep =
       node.type === "AssignmentExpression" && (node.operator !== "=" || node.right.type === "BinaryExpression");
@@ -95,7 +92,7 @@ function countersOf(loop: t.Node): Set<string> {
     if (target?.type === "Identifier") counters.add(target.name);
   });
   return counters;
-}
+});
 
 /** Lets one round stand for any number of them, by making the loop's counters unknown. Tells whether it has any. */
 function forgetCounters(m: Machine, scope: Scope, loop: t.Loop): boolean {
@@ -150,19 +147,14 @@ export function executeLoop(m: Machine, scope: Scope, node: t.Loop, label: strin
   );
 }
 
-const literalCases = new WeakMap<t.SwitchStatement, Map<Value, number> | undefined>();
-
 /** Where each case starts, if all are literals: a dispatcher's switch can have thousands. */
-function indexCases(node: t.SwitchStatement): Map<Value, number> | undefined {
-  if (!literalCases.has(node)) {
-    const isPlain = node.cases.every((one) => !one.test || one.test.type === "StringLiteral");
-    const entries = node.cases.flatMap((one, index): [Value, number][] =>
-      one.test?.type === "StringLiteral" ? [[one.test.value, index]] : [],
-    );
-    literalCases.set(node, isPlain ? new Map(entries.reverse()) : undefined);
-  }
-  return literalCases.get(node);
-}
+const indexCases = perObject((node: t.SwitchStatement): Map<Value, number> | undefined => {
+  const isPlain = node.cases.every((one) => !one.test || one.test.type === "StringLiteral");
+  const entries = node.cases.flatMap((one, index): [Value, number][] =>
+    one.test?.type === "StringLiteral" ? [[one.test.value, index]] : [],
+  );
+  return isPlain ? new Map(entries.reverse()) : undefined;
+});
 
 /** The cases at which the switch may start. -1 is past its end. */
 function entryPoints(m: Machine, scope: Scope, node: t.SwitchStatement): number[] {

@@ -1,5 +1,4 @@
 import type * as t from "@babel/types";
-import { Attached } from "../model/attached.js";
 import { ancestorsOf, contains, isFunction, lastName, parentOf, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Primitive } from "./values.js";
@@ -7,8 +6,7 @@ import { bindingOf } from "../syntax/scope.js";
 import { walkOwn } from "../syntax/vendored.js";
 import { walk } from "../syntax/walk.js";
 import type { Machine } from "./machine.js";
-
-const assignmentsByFile = new Attached<SourceFile, Map<string, t.Node[]>>();
+import { perObject } from "../workspace/cache.js";
 
 /** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
 function findAssignments(file: SourceFile): Map<string, t.Node[]> {
@@ -33,11 +31,7 @@ function findAssignments(file: SourceFile): Map<string, t.Node[]> {
 const isReset = (node: t.Node): boolean =>
   node.type === "AssignmentExpression" && (node.right.type === "NullLiteral" || lastName(node.right) === "undefined");
 
-function assignmentsIn(file: SourceFile): Map<string, t.Node[]> {
-  let assignments = assignmentsByFile.get(file);
-  if (!assignments) assignmentsByFile.set(file, (assignments = findAssignments(file)));
-  return assignments;
-}
+const assignmentsIn = perObject(findAssignments);
 
 /** The `{}` of `const body = {}`, for a `body.name = …` that stands under it with only blocks and conditions between. */
 function findTargetLiteral({ file, node }: At): t.Node | undefined {
@@ -54,14 +48,11 @@ function findTargetLiteral({ file, node }: At): t.Node | undefined {
   return init && unwrap(init).type === "ObjectExpression" ? unwrap(init) : undefined;
 }
 
-const targetLiterals = new Attached<t.Node, t.Node | undefined>();
+const targetLiteralOf = perObject((node: t.Node, file: SourceFile) => findTargetLiteral({ file, node }));
 
 /** Whether an object's file has an assignment to this property that may be to this object. */
 export function mayBeAssigned({ file, node: origin }: At, name: string): boolean {
-  return (assignmentsIn(file).get(`.${name}`) ?? []).some((node) => {
-    if (!targetLiterals.has(node)) targetLiterals.set(node, findTargetLiteral({ file, node }));
-    return (targetLiterals.get(node) ?? origin) === origin;
-  });
+  return (assignmentsIn(file).get(`.${name}`) ?? []).some((node) => (targetLiteralOf(node, file) ?? origin) === origin);
 }
 
 /** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */

@@ -8,6 +8,7 @@ import { getMember, itemsOf } from "./members.js";
 import { STATEMENT_STEPS } from "./modules.js";
 import { trace, type Trace } from "./trace.js";
 import { unknown, type FunctionValue, type Value } from "./values.js";
+import { perObject } from "../workspace/cache.js";
 
 /** What a library's declaration may ask about the user's code. Nothing here runs that code. */
 export interface Program {
@@ -32,12 +33,7 @@ export interface Program {
 export const workOut = (m: Machine, run: () => Value): Value =>
   m.apart(undefined, () => m.within(STATEMENT_STEPS, run))?.value;
 
-const programs = new WeakMap<Machine, Program>();
-
-export function programOf(m: Machine): Program {
-  if (!programs.has(m)) programs.set(m, createProgram(m));
-  return programs.get(m) as Program;
-}
+export const programOf = perObject(createProgram);
 
 function createProgram(m: Machine): Program {
   return {

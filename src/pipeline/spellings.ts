@@ -1,8 +1,8 @@
 import type { Node } from "@babel/types";
-import { Attached } from "../model/attached.js";
 import { isCall, keyName, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
+import { perObject } from "../workspace/cache.js";
 
 /** How a name can be written where something is given it, the likeliest to define a tool first. */
 export const SPELLING_KINDS = ["property", "argument", "key", "constant"] as const;
@@ -48,7 +48,7 @@ function spellingsAt(node: Node, add: (literal: Node | null | undefined, kind: S
   }
 }
 
-const indexes = new Attached<SourceFile, Map<string, Spelling[]>>();
+const indexed = perObject(indexOf);
 
 function indexOf(file: SourceFile): Map<string, Spelling[]> {
   const index = new Map<string, Spelling[]>();
@@ -66,9 +66,5 @@ function indexOf(file: SourceFile): Map<string, Spelling[]> {
 
 /** The places in a file where something is given this name. A comparison with it, or a list of names, is none. */
 export function spellingsOf(name: string, file: SourceFile): Spelling[] {
-  if (!indexes.has(file)) {
-    if (!file.text.includes(name)) return [];
-    indexes.set(file, indexOf(file));
-  }
-  return indexes.get(file)?.get(name) ?? [];
+  return (file.text.includes(name) && indexed(file).get(name)) || [];
 }

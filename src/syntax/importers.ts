@@ -3,6 +3,7 @@ import { type Manifest, keysAt, manifestIn, stringAt } from "../workspace/manife
 import { looksLikeTest } from "../workspace/test-files.js";
 import type { Package } from "../workspace/types.js";
 import type { Project } from "./project.js";
+import { perObject } from "../workspace/cache.js";
 
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
@@ -14,13 +15,10 @@ const importedStem = (specifier: string): string => (/^[./]+$/.test(specifier) ?
 const stemsOf = (path: string): string[] =>
   stemOf(path) === "index" ? ["index", basename(dirname(path))] : [stemOf(path)];
 
-const testsByPackage = new WeakMap<Package, Set<string>>();
+const testsOf = perObject((_pkg: Package, project: Project) => findTests(project));
 
 /** Whether the file looks like a test, fixture or mock, and neither product code nor the manifest leads to it. */
-export function isTestFile(project: Project, path: string): boolean {
-  if (!testsByPackage.has(project.pkg)) testsByPackage.set(project.pkg, findTests(project));
-  return testsByPackage.get(project.pkg)?.has(path) ?? false;
-}
+export const isTestFile = (project: Project, path: string): boolean => testsOf(project.pkg, project).has(path);
 
 function findTests(project: Project): Set<string> {
   const { root, manifest, jsonFiles } = project.pkg;

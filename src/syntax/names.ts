@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { walk } from "./walk.js";
+import { perObject } from "../workspace/cache.js";
 
 /** The child of a node that is spelled like a variable and is none: the `b` of `a.b`, `{ b: 1 }` or `import { b as c }`. */
 function labelOf(node: t.Node): t.Node | null | undefined {
@@ -20,15 +21,11 @@ interface Identifiers {
   foreign: string[];
 }
 
-const indexes = new WeakMap<t.Node, Identifiers>();
-
 function addTo(byName: Map<string, t.Identifier[]>, node: t.Identifier): void {
   if (!byName.get(node.name)?.push(node)) byName.set(node.name, [node]);
 }
 
-function indexOf(root: t.Node): Identifiers {
-  const known = indexes.get(root);
-  if (known) return known;
+const indexOf = perObject((root: t.Node): Identifiers => {
   const index: Identifiers = { mentions: [], mentionsByName: new Map(), allByName: new Map(), foreign: [] };
   const owners = new Map<t.Node, t.Node>();
   walk(root, (node) => {
@@ -44,9 +41,8 @@ function indexOf(root: t.Node): Identifiers {
     index.mentions.push(identifier);
     addTo(index.mentionsByName, identifier);
   });
-  indexes.set(root, index);
   return index;
-}
+});
 
 /** Every identifier under a node that names a variable or a type, where it is declared too. Shadowing is ignored. */
 export const identifiersIn = (root: t.Node): readonly t.Identifier[] => indexOf(root).mentions;

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { ancestorsOf, boundNames, contains, isFunction } from "./ast.js";
 import type { At } from "./parse.js";
 import { walk } from "./walk.js";
+import { perObject } from "../workspace/cache.js";
 
 // A scope is read when a name is first looked up in it. Building all of a file's scopes costs more than its parse.
 
@@ -69,19 +70,15 @@ function declaredBy(node: t.Node, parent: t.Node | undefined): t.Node[] {
 
 const OPENS_SCOPE = /Function|Method$|Block|^For|^(?:Program|SwitchStatement|CatchClause|ClassExpression)$/;
 
-const scopes = new WeakMap<t.Node, Map<string, Binding>>();
-
-function bindingsIn(scope: t.Node, parent: t.Node | undefined): Map<string, Binding> {
-  let bindings = scopes.get(scope);
-  if (bindings) return bindings;
-  scopes.set(scope, (bindings = new Map()));
+const bindingsIn = perObject((scope: t.Node, parent: t.Node | undefined): Map<string, Binding> => {
+  const bindings = new Map<string, Binding>();
   for (const node of declaredBy(scope, parent)) {
     for (const name of boundNames(node)) {
       if (!bindings.get(name)?.declarations.push(node)) bindings.set(name, { scope, declarations: [node] });
     }
   }
   return bindings;
-}
+});
 
 /** The `x` of `switch (x) {…}` and of `[x]() {…}` is worked out before their scope is entered. */
 function precedesScope(node: t.Node, scope: t.Node): boolean {

@@ -2,6 +2,7 @@ import type { Node, Statement } from "@babel/types";
 import { isCall, keyName, type Call } from "./ast.js";
 import type { SourceFile } from "./parse.js";
 import { walk } from "./walk.js";
+import { perObject } from "../workspace/cache.js";
 
 /** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
 const FILE_HEADING = /^(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/;
@@ -13,19 +14,12 @@ interface Section {
   vendor: string | undefined;
 }
 
-const sectionsByFile = new WeakMap<SourceFile, Section[]>();
-
-function sectionsOf(file: SourceFile): Section[] {
-  let sections = sectionsByFile.get(file);
-  if (!sections) {
-    sections = (file.ast.comments ?? []).flatMap(({ value, start = 0, loc }) => {
-      const path = loc?.start.column === 0 ? FILE_HEADING.exec(value)?.[1] : undefined;
-      return path ? [{ start, vendor: PACKAGE_PATH.exec(path)?.[1] }] : [];
-    });
-    sectionsByFile.set(file, sections);
-  }
-  return sections;
-}
+const sectionsOf = perObject((file: SourceFile): Section[] =>
+  (file.ast.comments ?? []).flatMap(({ value, start = 0, loc }) => {
+    const path = loc?.start.column === 0 ? FILE_HEADING.exec(value)?.[1] : undefined;
+    return path ? [{ start, vendor: PACKAGE_PATH.exec(path)?.[1] }] : [];
+  }),
+);
 
 /** The third party's package that a node of a bundle was copied from. */
 export const vendorOf = (file: SourceFile, node: Pick<Node, "start">): string | undefined =>

@@ -24,11 +24,19 @@ export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: ()
   return cache.get(key) as Value;
 }
 
-/** Works something out once for each file, project or other object, and forgets it with that object. */
-export function perObject<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
-  const cache = new WeakMap<Key, T>();
-  return (key) => {
-    if (!cache.has(key)) cache.set(key, compute(key));
-    return cache.get(key) as T;
+/**
+ * Works something out once for each file, project or other object, from the arguments of the first call.
+ * The result is kept on the object. In a WeakMap, the collector of young objects would treat it as live, and one that
+ * leads to a syntax tree would have each package's whole analysis copied to the old heap.
+ */
+export function perObject<Key extends object, T, Rest extends unknown[]>(
+  compute: (key: Key, ...rest: Rest) => T,
+): (key: Key, ...rest: Rest) => T {
+  const slot = Symbol();
+  return (key, ...rest) => {
+    // Not enumerable, so that a copy of the key starts afresh.
+    if (!Object.hasOwn(key, slot))
+      Object.defineProperty(key, slot, { value: compute(key, ...rest), configurable: true });
+    return (key as Record<symbol, T>)[slot] as T;
   };
 }

@@ -1,6 +1,5 @@
 import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
-import { Attached } from "../../model/attached.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
@@ -11,6 +10,7 @@ import { Evaluator } from "./evaluator.js";
 import { verdictsIn, type Verdict } from "./questions.js";
 import { runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
+import { perObject } from "../../workspace/cache.js";
 
 /** How often one call is followed again. Past that a check is taken on trust: a missed finding costs less than a false one. */
 const MOST_RUNS = 40;
@@ -22,13 +22,7 @@ interface Memo {
   disguises: Map<string, Sample[]>;
 }
 
-const memos = new Attached<Trace, Memo>();
-
-function memoOf(trace: Trace): Memo {
-  const memo = memos.get(trace) ?? { runs: new Map(), verdicts: new Map(), disguises: new Map() };
-  memos.set(trace, memo);
-  return memo;
-}
+const memoOf = perObject((_trace: Trace): Memo => ({ runs: new Map(), verdicts: new Map(), disguises: new Map() }));
 
 function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample, compute: () => T): T {
   const key = pathKey([text, `${isFilePath}`, ...path]);

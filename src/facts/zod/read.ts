@@ -1,6 +1,5 @@
 import type { Machine } from "../../interpret/machine.js";
 import { present } from "../../interpret/values.js";
-import { Attached } from "../../model/attached.js";
 import type { ToolSchema } from "../../model/tool-schema.js";
 import type { ZodSource } from "../../model/zod.js";
 import type { SchemaSource } from "../read-schema.js";
@@ -8,16 +7,15 @@ import type { Slot } from "./calls.js";
 import { JsonWriter } from "./to-json.js";
 import { TypeReader } from "./type-reader.js";
 import { UNREAD, type ZodType } from "./zod-type.js";
+import { perObject } from "../../workspace/cache.js";
 
-const readers = new Attached<Machine, { types: TypeReader; sources: ZodSource[] }>();
+const readerOf = perObject((m: Machine) => ({ types: new TypeReader(m), sources: [] as ZodSource[] }));
 
-export const zodSourcesOf = (m: Machine): ZodSource[] => readers.get(m)?.sources ?? [];
+export const zodSourcesOf = (m: Machine): ZodSource[] => readerOf(m).sources;
 
 /** Reads a Zod schema or, with `isMap`, a raw shape. */
 export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit<SchemaSource, "value">): ToolSchema {
-  const reader = readers.get(m) ?? { types: new TypeReader(m), sources: [] };
-  readers.set(m, reader);
-  const { types, sources } = reader;
+  const { types, sources } = readerOf(m);
   const root: ZodType = isMap
     ? { ...UNREAD, kind: "object", json: { type: "object" }, ...types.shapeOf(present(slot.value)) }
     : types.typeAt(slot);

@@ -1,9 +1,8 @@
 import type { Comment, File } from "@babel/types";
-import { Attached } from "../../model/attached.js";
 import { importedZodName } from "../../syntax/imports.js";
 import { namesIn } from "../../syntax/names.js";
 import type { SourceFile } from "../../syntax/parse.js";
-import { cached } from "../../workspace/cache.js";
+import { cached, perObject } from "../../workspace/cache.js";
 import { digest } from "../fingerprint.js";
 import { parseModule } from "../link.js";
 import { RELEASED_COMMENTS, RELEASED_SHAPES } from "../released.js";
@@ -36,7 +35,6 @@ const DIALECTS: HelperDialect[] = ([3, 4] as const).flatMap((zod) => [
 ]);
 
 const versions = new Map<string, { shapes: Set<string>; comments: Set<string> }>();
-const files = new Attached<File, HelperFile>();
 
 const digestOf = (comment: Comment): string => digest(wordsOf(comment).replaceAll('import("zod").', "z."));
 
@@ -110,10 +108,7 @@ function read(ast: File): HelperFile {
   return { statements, declared, helpers, isModule, z, nameOf };
 }
 
-export function helpersIn(ast: File): HelperFile {
-  if (!files.has(ast)) files.set(ast, read(ast));
-  return files.get(ast) as HelperFile;
-}
+export const helpersIn = perObject(read);
 
 /** The `nameOf` of a file, which takes no look at its tree where its text lacks the name. */
 export const helperNamerOf =

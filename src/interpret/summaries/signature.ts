@@ -1,11 +1,11 @@
 import type * as t from "@babel/types";
-import { Attached } from "../../model/attached.js";
 import { walk } from "../../syntax/walk.js";
 import { wrappedFunctions } from "../calls.js";
 import type { Target } from "../changes.js";
 import type { Invocation, Machine, Request } from "../machine.js";
 import type { Binding } from "../scope.js";
 import { isPrimitive, type FunctionValue, type Heap, type Input, type Opaque, type Value } from "../values.js";
+import { perObject } from "../../workspace/cache.js";
 
 /** Two calls with one `key` do the same, each to its own `parts`: what the request has made and hands to the call. */
 export interface Signature {
@@ -19,19 +19,15 @@ const MOST_PARTS = 200;
 /** `JSON.parse` is worked out from the arguments of these. */
 const READ_BACK = /^JSON\.stringify\(\)$|^fs\b.*\.readFile/;
 
-const namesByFunction = new Attached<t.Node, Set<string>>();
-
 /** The names in a function, which include all the variables that it closes over. */
-function namesIn(root: t.Node): Set<string> {
-  const names = namesByFunction.get(root) ?? new Set<string>();
-  if (namesByFunction.has(root)) return names;
-  namesByFunction.set(root, names);
+const namesIn = perObject((root: t.Node): Set<string> => {
+  const names = new Set<string>();
   walk(root, (node) => {
     if (node.type === "Identifier") names.add(node.name);
     else if (node.type === "ThisExpression" || node.type === "Super") names.add("this");
   });
   return names;
-}
+});
 
 class Describer {
   key = "";
