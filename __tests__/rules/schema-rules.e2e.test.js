@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fieldsOf, findingsOf, strings, toolProject } from "./schema-support.js";
+import { fieldsOf, findingsOf, projectOf, strings, toolProject } from "./schema-support.js";
 
 describe("missing-enum", () => {
   const enumAfterFix = async (key, description, body) => {
@@ -179,4 +179,17 @@ test.each([
   ["create_contact", strings("email"), []],
 ])("raw-recipient: %s with %j", async (name, properties, fields) => {
   expect(await fieldsOf("raw-recipient", { name, schema: { properties } })).toEqual(fields);
+});
+
+test("the command reports an unportable schema of a library's tool at low", () => {
+  const { report } = projectOf({
+    "tools.js": `import { createTool } from "@mastra/core/tools";
+import { z } from "zod";
+export const tag = createTool({ id: "tag", inputSchema: z.object({ label: z.string().regex(/^\\p{L}+$/u) }).strict() });`,
+  });
+  const { findings, exitCode } = report("check");
+  expect(findings).toContainEqual(
+    expect.objectContaining({ rule: "unportable-schema", field: "label", severity: "low" }),
+  );
+  expect(exitCode).toBe(0);
 });
