@@ -89,7 +89,10 @@ const groupOf = (specifier: string): number => (specifier.startsWith("../") ? 1 
 function neighbourOf(imports: t.Statement[], specifier: string): t.Statement | undefined {
   const from = (node: t.Statement): string => sourceOf(node) ?? "";
   const compare = (a: string, b: string): number => a.localeCompare(b, "en");
-  const group = imports.filter((node) => groupOf(from(node)) === groupOf(specifier));
+  const kin = imports.filter((node) => groupOf(from(node)) === groupOf(specifier));
+  // A blank line starts a group too.
+  const gap = kin.findLastIndex(({ loc }, index) => (loc?.start.line ?? 0) > (kin[index - 1]?.loc?.end.line ?? 0) + 1);
+  const group = kin.slice(Math.max(gap, 0));
   const isSorted = group.map(from).join() === group.map(from).sort(compare).join();
   return (
     (isSorted ? group.findLast((node) => compare(from(node), specifier) <= 0) : undefined) ??
