@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { format } from "prettier";
 import { expect, test } from "vitest";
 import { expectAnswers, expectRefuses, fixed, serverWith } from "../frameworks/mcp-registration/support.js";
+import { ROOT } from "../support/project.js";
 
 const TOOLS = `const Move = z.object({ noteId: z.string().describe("The note"), to: z.object({ folder: z.string() }) });
 server.registerTool("move", { inputSchema: Move }, ({ noteId, to }) => say([noteId, to.folder]));
@@ -94,4 +96,19 @@ server.registerTool("find", { inputSchema: Find }, ({ userId, maximum }) => say(
   const server = await project.start("server.js");
   await expectAnswers(server, "find", { userId: "../u", maximum: 1 }, '["../u",1]');
   await expectRefuses(server, "find", { userId: "u", sudo: true }, "sudo");
+});
+
+test("the project's own prettier lays out the edits and the new module", async () => {
+  const project = await projectFormattedWith(NARROW, {}, { prettier: {}, devDependencies: { prettier: "^3.0.0" } });
+  // It stands for a version whose layout differs from that of ours.
+  const ours = JSON.stringify(join(ROOT, "node_modules/prettier/index.cjs"));
+  project.write("node_modules/prettier/package.json", '{ "name": "prettier", "version": "3.0.0" }');
+  project.write(
+    "node_modules/prettier/standalone.js",
+    `exports.format = (code, { parser }) => require(${ours}).format(code, { parser, ...${JSON.stringify(NARROW)} });`,
+  );
+  expect(project.toolstrict("fix").stderr).toBe("");
+  await expectFormatted(project, NARROW);
+  const helpers = project.read("toolstrict-helpers.js");
+  expect(helpers).toBe(await formatted(helpers, NARROW));
 });

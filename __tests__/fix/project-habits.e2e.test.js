@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import { checked, expectRefuses, fixed, serverWith } from "../frameworks/mcp-registration/support.js";
 import { createProject } from "../support/project.js";
@@ -117,4 +118,20 @@ server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, argumen
   expect(project.read("server.ts")).toMatch(/=== false\) \{\s+return refuseInput/);
   expect(project.read("server.ts")).toContain("import { type InputChecker, refuseInput }");
   expect(project.typeErrors()).toBe("");
+});
+
+test.each([
+  ["file by file", { "^(.+)/util\\.js$": "$1/util.ts" }, ["./toolstrict-helpers.ts"]],
+  ["all at once", { "^(\\.{1,2}/.*)\\.js$": "$1" }, ["./toolstrict-helpers"]],
+  ["not at all", { "^@/(.*)$": "<rootDir>/$1" }, []],
+])("Jest still finds every module where it maps imports %s", async (_, moduleNameMapper, found) => {
+  const project = createProject({
+    "server.ts": SERVER,
+    "jest.config.cjs": `module.exports = ${JSON.stringify({ moduleNameMapper }, null, 2)};\n`,
+  });
+  await fixed(project);
+  const [, specifier] = /from "(\.\/.*)"/.exec(project.read("server.ts"));
+  const mappings = Object.entries(createRequire(import.meta.url)(`${project.root}/jest.config.cjs`).moduleNameMapper);
+  const matching = mappings.filter(([pattern]) => new RegExp(pattern).test(specifier));
+  expect(matching.map(([pattern, target]) => specifier.replace(new RegExp(pattern), target))).toEqual(found);
 });

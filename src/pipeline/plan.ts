@@ -3,6 +3,7 @@ import { GUARD_DEPENDENCY } from "../generated/connection/stamp.js";
 import type { Audit, FileError, Finding, ReviewNote } from "../model/audit.js";
 import type { FileChange } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
+import { mapForJest } from "../fix/jest-mapping.js";
 import { FixSession } from "../fix/session.js";
 import { type Loading, Project } from "../syntax/project.js";
 import type { Package } from "../workspace/types.js";
@@ -124,6 +125,8 @@ export async function planPackage(
     if (late.length > 0) return planPackage(pkg, settings, options, new Map([...guarded, ...late]));
   }
 
+  for (const [module, importer] of sessions.flatMap(({ newModules }) => [...newModules]))
+    await mapForJest(project, module, importer);
   const install = settings.inline ? undefined : planManifest(project, sessions);
   const notes = sessions.flatMap((session) => session.notes).map((note) => [note.tool + note.message, note] as const);
   // A note points at its tool as the fixed code has it.

@@ -2,6 +2,7 @@ import type { Options } from "prettier";
 import { Memo } from "../../model/memo.js";
 import { configuredLayout, layoutOf } from "./layout.js";
 import { layOutPlain } from "./plain-layout.js";
+import { runPrettier } from "./prettier.js";
 import { scanLiterals } from "../../syntax/scan.js";
 import type { Style } from "../../syntax/style.js";
 
@@ -45,15 +46,6 @@ export const syntaxOf = (file: string): Options => ({
   parser: /\.[cm]?tsx?$/.test(file) ? "babel-ts" : "babel",
   embeddedLanguageFormatting: "off",
 });
-
-export async function runPrettier(code: string, settings: Options): Promise<string> {
-  const [prettier, ...plugins] = await Promise.all([
-    import("prettier/standalone"),
-    import("prettier/plugins/babel"),
-    import("prettier/plugins/estree"),
-  ]);
-  return prettier.format(code, { ...settings, plugins });
-}
 
 /** Every generated module has the same helpers and most schemas are plain, so few paragraphs need prettier. */
 async function formatParagraphs(code: string, settings: Options): Promise<string> {

@@ -1,8 +1,9 @@
 import type { Options } from "prettier";
 import type { SourceFile } from "../../syntax/parse.js";
 import { styleOf } from "../text/style.js";
-import { runPrettier, syntaxOf } from "./format.js";
+import { syntaxOf } from "./format.js";
 import { configuredLayout, hasFormatter } from "./layout.js";
+import { runPrettier } from "./prettier.js";
 
 /** A comment that holds for one line, with its own line and the next. */
 const LINE_DIRECTIVE = /^.*(?:toolstrict-ignore |@ts-expect-error|@ts-ignore).*\s*.*/gm;

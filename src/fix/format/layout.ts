@@ -1,11 +1,12 @@
 import { dirname, join } from "node:path";
 import type { Options } from "prettier";
 import { perRun } from "../../workspace/cache.js";
-import { dependencyOf } from "../../workspace/dependency.js";
+import { dependencyOf, installedCopy } from "../../workspace/dependency.js";
 import { keysAt, manifestIn, specOf, stringAt, type Manifest } from "../../workspace/manifest.js";
 import { namesInFolder } from "../../workspace/paths.js";
 import type { Style } from "../../syntax/style.js";
 import { biomeLayout } from "./biome.js";
+import type { Layout } from "./prettier.js";
 
 /** What is taken from a user's config. Plugins, pragmas and ranges are for whole files of their own, not for our fragments. */
 const LAYOUT_OPTIONS = new Set([
@@ -78,11 +79,14 @@ const looksLikeDefaults = ({ quote, semicolons, indent }: Style): boolean =>
   quote === '"' && semicolons && indent === "  ";
 
 /** The prettier options for `file`. Rejects where its config is broken. */
-export async function configuredLayout(file: string, style: Style): Promise<Options> {
+export async function configuredLayout(file: string, style: Style): Promise<Layout> {
   const { config, version, biome, hasEditorConfig } = setupOf(dirname(file));
   if (biome && !config) return biome;
   // What a prettier config leaves out is prettier's default. An .editorconfig alone says nothing of quotes or semicolons.
-  const base = config || (version && looksLikeDefaults(style)) ? defaultsOf(version) : layoutOf(style);
+  const defaults = config || (version && looksLikeDefaults(style)) ? defaultsOf(version) : layoutOf(style);
+  // Prettier 1 cannot parse today's code.
+  const installed = version && !version.startsWith("1.") ? installedCopy(dirname(file), "prettier") : undefined;
+  const base = installed ? { ...defaults, installedAt: installed.root } : defaults;
   if (!config && !hasEditorConfig) return base;
 
   const { resolveConfig } = await import("prettier");
