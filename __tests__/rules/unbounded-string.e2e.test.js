@@ -16,6 +16,6 @@ test("limits free text that reaches a query, and nothing else", async () => {
   await fixOnce(project, { unsafe: true });
   expect(await outcomes(project, "unbounded-string")).toEqual({});
   const server = await project.start("server.js");
-  expect((await server.call("free", { name: "a".repeat(10_000) })).failed).toBe(false);
-  expect((await server.call("free", { name: "a".repeat(10_001) })).failed).toBe(true);
+  expect((await server.call("free", { name: "a".repeat(1999) })).failed).toBe(false);
+  expect((await server.call("free", { name: "a".repeat(2000) })).failed).toBe(true);
 });
