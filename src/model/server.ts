@@ -1,4 +1,5 @@
 import type { GuardOptions } from "../runtime/options.js";
+import type { Schema } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import type { Site, Tool } from "./site.js";
 
@@ -45,12 +46,17 @@ export const isGuarded = ({ servers = [] }: Site): boolean =>
 /** The guard goes by the list, so it is of no use where calls have another name, or the list has no schema for them. */
 export function isListedInFull({ validation, misuse, hasOtherNames, schema }: Tool): boolean {
   if (validation.by === "ignored-schema" || misuse || hasOtherNames) return false;
-  const root = schema?.json;
-  const isBlank = typeof root === "object" && Object.keys(root).every((keyword) => BLANK.test(keyword));
-  const hasFields = typeof root === "object" && Object.keys(root.properties ?? {}).length > 0;
   const hidesSchema = validation.by === "library" && validation.schema !== schema && schema?.limitations.length === 0;
-  return !(hidesSchema && isBlank && !hasFields);
+  if (!hidesSchema || !isBlank(schema.json)) return true;
+  // Nothing is hidden where the validator takes no arguments either.
+  const { json, limitations = [] } = validation.schema ?? {};
+  return typeof json === "object" && json.type === "object" && isBlank(json) && limitations.length === 0;
 }
+
+const isBlank = (root: Schema): boolean =>
+  typeof root === "object" &&
+  Object.keys(root).every((keyword) => BLANK.test(keyword)) &&
+  Object.keys(root.properties ?? {}).length === 0;
 
 const BLANK = /^(?:type|properties|required|description|title|\$schema)$/;
 

@@ -133,3 +133,11 @@ test("a server that lists nothing is not passed for having a guard", () => {
   );
   expect(failingRules(project.report("check"))).toEqual(["unresolved-tool"]);
 });
+
+test("a tool whose list and whose own Zod both have no keys is closed", async () => {
+  const tools = JSON.stringify([{ name: "get_note", inputSchema: { type: "object", properties: {} } }]);
+  const project = guarded(dispatcher(tools, "return say(z.object({}).parse(args));"));
+  const { call } = await project.start("server.js");
+  expect(await call("get_note", {})).toEqual({ failed: false, text: "{}" });
+  expect((await call("get_note", { sudo: 1 })).text).toContain("sudo: unknown key");
+});
