@@ -170,7 +170,7 @@ test.each([
   const project = createProject({ "deno.json": config, "main.ts": WITH_ID });
   rmSync(join(project.root, "package.json"));
   const { install, summary } = await fix({ cwd: project.root });
-  expect([install, summary.strict]).toEqual([[], 1]);
+  expect([install, summary.strict]).toEqual([[], 2]);
   expect(JSON.parse(project.read("deno.json"))).toEqual({ imports });
 });
 
