@@ -1,14 +1,16 @@
+import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
-import { Attached } from "../../model/attached.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
-import { sinksOf, type Sink } from "../sinks/index.js";
+import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
+import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Hole } from "../text-flow.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
 import { verdictsIn, type Verdict } from "./questions.js";
 import { runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
+import { perObject } from "../../workspace/cache.js";
 
 /** How often one call is followed again. Past that a check is taken on trust: a missed finding costs less than a false one. */
 const MOST_RUNS = 40;
@@ -20,13 +22,7 @@ interface Memo {
   disguises: Map<string, Sample[]>;
 }
 
-const memos = new Attached<Trace, Memo>();
-
-function memoOf(trace: Trace): Memo {
-  const memo = memos.get(trace) ?? { runs: new Map(), verdicts: new Map(), disguises: new Map() };
-  memos.set(trace, memo);
-  return memo;
-}
+const memoOf = perObject((_trace: Trace): Memo => ({ runs: new Map(), verdicts: new Map(), disguises: new Map() }));
 
 function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample, compute: () => T): T {
   const key = pathKey([text, `${isFilePath}`, ...path]);
@@ -34,14 +30,29 @@ function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample
   return known.get(key) as T;
 }
 
-function sinksReachedBy(trace: Trace, { call }: Sink, sample: Sample): Sink[] {
+/** Whether `isHit` holds of the sinks that a sample reaches. */
+function hits(
+  trace: Trace,
+  { kind, call }: Sink,
+  hole: Hole,
+  sample: Sample,
+  isHit: (sinks: Sink[]) => boolean,
+): boolean {
   const { runs, verdicts } = memoOf(trace);
   const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
-  // What is asked after the sink cannot keep anything from it.
-  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call)) return sinksOf(trace);
+  // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
+  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !hole.hasAlternative)
+    return isHit(sinksOf(trace));
   const key = JSON.stringify([answers, sample.path]);
-  if (!runs.has(key) && runs.size < MOST_RUNS) runs.set(key, sinksOf(runWithSample(trace, new Evaluator(sample))));
-  return runs.get(key) ?? [];
+  if (!runs.has(key) && runs.size < MOST_RUNS) {
+    // An injection is looked for at each sink, so its runs serve again. A path or a URL is reported at its first.
+    const isGoal = (event: Event): boolean =>
+      !(kind in SYNTAX) && event.kind === "call" && event.at.node === call.at.node && isHit(sinksAt(event));
+    const run = runWithSample(trace, new Evaluator(sample), isGoal);
+    if (!run) return true;
+    runs.set(key, sinksOf(run));
+  }
+  return isHit(runs.get(key) ?? (answers.length > 0 ? [] : sinksOf(trace)));
 }
 
 const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => ({
@@ -57,10 +68,6 @@ const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hol
     .filter((sink) => sink.kind === kind && sink.call.at.node === call.at.node)
     .flatMap(({ holes }) => holes.filter((hole) => isSamePath(hole.path, path)));
 
-/** Whether the handler has a test that keeps this very string from the sink, though another form of it may pass. */
-export const stops = (trace: Trace, sink: Sink, { path }: Hole, text: string): boolean =>
-  holesAt(sink, path, sinksReachedBy(trace, sink, sampleFor(sink, path, text))).length === 0;
-
 /**
  * Whether a harmful string gets past the handler's tests to a hole, and `isHarmful` still holds of what arrives there.
  * So a check counts only if it refuses what this sink is open to, and only on the branches that it guards.
@@ -68,16 +75,16 @@ export const stops = (trace: Trace, sink: Sink, { path }: Hole, text: string): b
 export function reaches(
   trace: Trace,
   sink: Sink,
-  { path }: Hole,
+  hole: Hole,
   text: string,
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): boolean {
-  const sample = sampleFor(sink, path, text);
-  // A word that starts as a check demands is no longer an option.
+  const sample = sampleFor(sink, hole.path, text);
+  // An option and a host are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
-    (form) => sink.kind !== "option" || form.text.startsWith("-"),
+    (form) => (sink.kind !== "option" && sink.kind !== "host") || form.text.startsWith(text),
   );
-  return forms.some((form) =>
-    holesAt(sink, path, sinksReachedBy(trace, sink, form)).some((hole) => isHarmful(throughSteps(hole, text), hole)),
-  );
+  const isHit = (sinks: Sink[]): boolean =>
+    holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
+  return forms.some((form) => hits(trace, sink, hole, form, isHit));
 }

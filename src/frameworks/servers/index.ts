@@ -7,11 +7,11 @@ import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
 import type { Server } from "../../model/server.js";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
 import { firstOfEach } from "../../schema/collections.js";
-import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
+import { ancestorsOf, isCall, lastName, propertyNamed } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
-import { walkOwn } from "../../syntax/vendored.js";
+import { ownPartsOf, walkOwn } from "../../syntax/vendored.js";
 import { relativePosix } from "../../workspace/paths.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
@@ -77,7 +77,10 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
     !isConnectionGuard(text);
   return project.pkg
     .allFiles()
-    .filter((path) => withSites.has(path) || (!project.pkg.leftOut.has(path) && mayHoldServer(project.text(path))))
+    .filter(
+      (path) =>
+        withSites.has(path) || (!project.pkg.leftOut.has(path) && ownPartsOf(project.text(path)).some(mayHoldServer)),
+    )
     .filter((path) => project.isSelected(path) || !isTestFile(project, path))
     .flatMap((path) => project.peek(path) ?? []);
 }
@@ -85,7 +88,12 @@ function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<stri
 /** A server that the analysis saw being made, though it could not tell its class, as in a large bundle or behind a barrel. */
 function unrecognised(m: Machine, value: Value): Found[] {
   if (!is(value, "opaque") || value.at.node.type !== "NewExpression") return [];
-  const isOfOther = moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
+  const [info] = value.at.node.arguments;
+  const lacksName =
+    info?.type === "ObjectExpression" &&
+    !propertyNamed(info, "name") &&
+    info.properties.every(({ type }) => type !== "SpreadElement");
+  const isOfOther = lacksName || moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
   return !isOfOther && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
 }
 
