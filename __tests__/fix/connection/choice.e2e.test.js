@@ -189,3 +189,13 @@ for (const tool of JSON.parse(process.env.TOOLS)) server.tool(tool.name, tool.ar
 client.tool("audit", {}, say);`;
   expect(createProject({ "server.js": code }).report("check").servers).toHaveLength(1);
 });
+
+test("auto takes the guard where the source would take over a thousand edits", () => {
+  const fields = Array.from({ length: 101 }, (_, index) => `part${index}_id: z.string()`).join(",\n");
+  const tools = Array.from(
+    { length: 10 },
+    (_, index) => `server.registerTool("t${index}", { inputSchema: { ${fields} } }, say);`,
+  );
+  const project = createProject({ "server.js": `${IMPORTS}const server = ${NEW_MCP_SERVER};\n${tools.join("\n")}` });
+  expect(project.report("check").servers).toMatchObject([{ reason: expect.stringContaining("more lines") }]);
+});

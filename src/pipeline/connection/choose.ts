@@ -33,6 +33,9 @@ export function keyOfServer(server: Server, all: Server[]): string {
 const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
   !finding.field && fix?.edits ? tool?.schema?.rawShape?.strictForm : undefined;
 
+/** About the guard's length in lines. Each edit changes at least one. */
+const MOST_EDITS = 1000;
+
 /** Why edits to the source will not do for a site, going by its findings that a guard would close. */
 function whyNotSource(project: Project, results: Result[]): string | undefined {
   const left = results.filter(({ fix }) => !fix || fix.unsafe);
@@ -41,6 +44,8 @@ function whyNotSource(project: Project, results: Result[]): string | undefined {
   if (left.length > 0) return "edits to the source cannot close every tool";
   const preference = results.find(({ guard }) => guard?.whyPreferred)?.guard?.whyPreferred;
   if (preference) return preference;
+  if (results.filter(({ fix }) => fix?.edits?.length).length > MOST_EDITS)
+    return "edits to the source would change more lines than the guard adds";
   const forms = results.flatMap((result) => rewrittenCall(result) ?? []);
   const stubbed = forms.map((form) => stubBrokenBy(project, form)).find(Boolean);
   return stubbed && `tests stub \`server.${stubbed}\`, and an edit to its calls would break them`;
