@@ -191,11 +191,8 @@ client.tool("audit", {}, say);`;
 });
 
 test("auto takes the guard where the source would take over a thousand edits", () => {
-  const fields = Array.from({ length: 101 }, (_, index) => `part${index}_id: z.string()`).join(",\n");
-  const tools = Array.from(
-    { length: 10 },
-    (_, index) => `server.registerTool("t${index}", { inputSchema: { ${fields} } }, say);`,
-  );
-  const project = createProject({ "server.js": `${IMPORTS}const server = ${NEW_MCP_SERVER};\n${tools.join("\n")}` });
+  const fields = Array.from({ length: 1001 }, (_, index) => `part${index}_id: z.string()`).join(",\n");
+  const tool = `server.registerTool("act", { inputSchema: { ${fields} } }, say);`;
+  const project = createProject({ "server.js": `${IMPORTS}const server = ${NEW_MCP_SERVER};\n${tool}` });
   expect(project.report("check").servers).toMatchObject([{ reason: expect.stringContaining("more lines") }]);
 });
