@@ -262,3 +262,10 @@ test("an item that is read by its index has the schema of its list's items", asy
   const project = zodServer({ listed: [shapeOf('z.enum(["a", "b"])'), body], free: [shapeOf("z.string()"), body] });
   expect(Object.keys(await outcomes(project, "unchecked-discriminant"))).toEqual(["free"]);
 });
+
+test("`schema.shape ?? schema` is the shape of a Zod object", async () => {
+  const head = "const Input = z.object({ note_id: z.string() });";
+  const project = zodServer({ act: ["Input.shape ?? Input", "return say(1);"] }, head);
+  expect(Object.keys(await outcomes(project, "loose-id"))).toEqual(["act"]);
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});
