@@ -148,3 +148,18 @@ const tools = [z.string(), z.number()].map(make).filter((tool) => isOn(tool));
 const seen = tools.map(({ schema }) => schema);`);
   expect(valueOf("seen").items).toHaveLength(2);
 });
+
+test.each(["events.forEach(() => {});", "for (const event of events);", "events.slice(process.env.FROM);"])(
+  "`%s` counts the items of a long list that it runs no code for",
+  (statement) => {
+    const source = (doublings) => `let events = [];
+for (const id of listEvents()) events.push({ id });
+${"events = events.concat(events);\n".repeat(doublings)}
+for (let round = 0; round < 50; round++) { ${statement} }`;
+    const steps = { search: 20_000, total: 40_000 };
+    expect(partialAnalysis(search(source(6), steps).m)).toEqual([]);
+    const { m } = search(source(10), steps);
+    expect(m.budget.spent).toBeLessThan(22_000);
+    expect(partialAnalysis(m)[0].limitations[0].message).toContain("takes too many steps");
+  },
+);

@@ -1,3 +1,4 @@
+import type { Machine } from "./machine.js";
 import { is, isPrimitive, mayBeMissing, operandsOf, type Value } from "./values.js";
 
 // An item that may be absent often stands for any number of unknown ones. A loop over ten of those that adds one for
@@ -50,7 +51,11 @@ function withoutRepeats(values: Value[], mayGo: (value: Value) => boolean): Valu
 }
 
 /** The items that a loop need be given. */
-export const unlikeItems = (items: Value[]): Value[] => withoutRepeats(items, mayBeMissing);
+export function unlikeItems(m: Machine, items: Value[]): Value[] {
+  const kept = withoutRepeats(items, mayBeMissing);
+  m.stepOver(items.length - kept.length);
+  return kept;
+}
 
 /** Of the values that a method may be called on, those that it need be called on. */
 export const unlikeReceivers = (options: Value[], method = ""): Value[] =>

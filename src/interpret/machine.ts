@@ -115,6 +115,7 @@ export interface Request {
 }
 
 const LONGEST_LIST = 100_000;
+const FREE_ITEMS = 100;
 const MOST_EVENTS_PER_NODE = 50;
 
 export class StepLimit extends Error {}
@@ -184,6 +185,11 @@ export class Machine {
 
   step(count = 1): void {
     if ((this.steps += count) > this.limit) throw new StepLimit();
+  }
+
+  /** Counts a pass over items that runs no code for them. A short one is part of its expression's step. */
+  stepOver(items: number): void {
+    if (items > FREE_ITEMS) this.step(items - FREE_ITEMS);
   }
 
   noteFind(node: t.Node): void {

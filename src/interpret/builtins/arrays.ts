@@ -69,7 +69,7 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
   const earlier = array.items.length >= LONG_LIST ? earlierResults(m, given) : undefined;
   const visits: Visit[] = [];
   let isPositionKnown = true;
-  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : unlikeItems(array.items);
+  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : unlikeItems(m, array.items);
   let misses: ((item: Value) => boolean) | undefined;
   for (const [index, stored] of items.entries()) {
     if (misses?.(stored)) continue;
@@ -138,12 +138,12 @@ function join(at: At, { items }: ArrayValue, separator: Value = ","): Value {
   return concatenate(at, items.some(mayBeMissing) ? [...parts, unknown(at)] : parts);
 }
 
-function slice(array: ArrayValue, [start, end]: Value[]): Value[] {
+function slice(m: Machine, array: ArrayValue, [start, end]: Value[]): Value[] {
   if (start === undefined && end === undefined) return [...array.items];
   const isExact = !isVague(start) && !isVague(end) && !array.items.some(mayBeMissing);
-  return isExact
-    ? array.items.slice(Number(start ?? 0), end === undefined ? undefined : Number(end))
-    : array.items.map(maybe);
+  if (isExact) return array.items.slice(Number(start ?? 0), end === undefined ? undefined : Number(end));
+  m.stepOver(array.items.length);
+  return array.items.map(maybe);
 }
 
 /** Takes items out and puts others in, and gives those that were taken. */
@@ -250,7 +250,7 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
     case "join":
       return { value: join(at, array, first) };
     case "slice":
-      return list(slice(array, args));
+      return list(slice(m, array, args));
     case "at":
       return {
         value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
