@@ -1,6 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Node } from "@babel/types";
-import { dataOf } from "../../facts/json-of.js";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
@@ -10,6 +8,7 @@ import { moduleOf } from "../../interpret/provenance.js";
 import { is, isPrimitive } from "../../interpret/values.js";
 import type { Framework } from "../framework.js";
 import { aliasesIn, APP_FUNCTION, directly, isMethod } from "./aliases.js";
+import { byCall } from "./forms.js";
 import { CALL_DIRECTLY, readSdkCall, readWrapperCall, type Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
 import { sdkSites } from "./sdk-site.js";
@@ -51,20 +50,6 @@ function registeringCalls(m: Machine, captures: Capture[]): Capture[] {
     const isInPatch = direct?.method !== APP_FUNCTION && typeof call.args[0] !== "string" && isMethodReplaced(m);
     return direct && !isInPatch ? [{ ...capture, call: direct }] : [];
   });
-}
-
-/** The registrations of each call. A function that builds the server may run many times, so a name counts once. */
-function byCall(registrations: Registration[]): [Registration, ...Registration[]][] {
-  const calls = new Map<Node, Map<string, Registration>>();
-  for (const registration of registrations) {
-    const names = calls.get(registration.at.node) ?? new Map<string, Registration>();
-    calls.set(registration.at.node, names);
-    const first = names.get(nameOf(registration));
-    if (!first) names.set(nameOf(registration), registration);
-    else if (isJsonKind(first.kind))
-      first.varies ||= !isDeepStrictEqual(dataOf(first.schema), dataOf(registration.schema));
-  }
-  return [...calls.values()].map((names) => [...names.values()] as [Registration, ...Registration[]]);
 }
 
 /** Whether a name is among those found, perhaps behind a prefix that the wrapper adds. */
