@@ -19,7 +19,7 @@ export const objectWith = (properties, more) => ({ type: "object", properties, .
 export const argument = (name, more) => ({ at: place(), path: [name], validated: false, ...more });
 
 const LISTS =
-  `functions files checks validatorUses reads escapes parsedWholes needed unused formTested parsedAsJson clamped
+  `functions files checks validatorUses reads computedReads escapes parsedWholes needed unused formTested parsedAsJson clamped
   comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections merges targetKeys`.split(/\s+/);
 
 /** A tool that nothing checks, and whose handler does only what `usage` says. */

@@ -68,6 +68,9 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
+    computedReads: eventsOf(events, "read").flatMap(({ at, input: { parent }, isComputed, logging }) =>
+      isComputed && parent && !logging ? argumentAt(at, parent) : [],
+    ),
     escapes: escapesOf(trace).map(plain),
     parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),

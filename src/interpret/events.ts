@@ -4,8 +4,8 @@ import type { FunctionValue, Input, Value } from "./values.js";
 
 /** What a handler can do with something that the caller has a say in. */
 export type Action =
-  /** `input` is the property that was read. */
-  | { kind: "read"; input: Input }
+  /** `input` is the property that was read. `isComputed` says that only running would tell its key. */
+  | { kind: "read"; input: Input; isComputed?: boolean }
   | { kind: "write"; target: Value; key: Value; value: Value }
   /** Its keys were listed, or copied by a spread or a rest pattern. */
   | { kind: "enumerate"; input: Input }

@@ -50,7 +50,9 @@ export function readInput(m: Machine, at: At, parent: Input, key: Value): Value 
   if (key === "length") return memberOf(at, parent, key);
   if (parent.path.length >= DEEPEST_INPUT) return parent;
   const input = childOf(parent, typeof key === "string" ? key : ANY);
-  m.emit(at, { kind: "read", input });
+  // Going through an object's own keys asks for none in particular.
+  const isComputed = typeof key === "string" ? hasHoles(key) : !isPrimitive(key) && !keyOwner(key);
+  m.emit(at, { kind: "read", input, isComputed });
   return input;
 }
 

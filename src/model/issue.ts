@@ -52,6 +52,8 @@ export interface GuardRemedy {
   isOptional?: boolean;
   /** Why the guard is chosen even where the fix can be made. */
   whyPreferred?: string;
+  /** What the maintainer should check before merging, where there is no fix in the source to say it. */
+  review?: string;
   /** The hardening that does it, which a guard can be written without. */
   needs?: "open-object" | "loose-id";
   /** The argument that the guard must be told is a file path. */

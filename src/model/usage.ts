@@ -164,6 +164,8 @@ export interface Usage {
   reads: ArgumentUse[];
   /** Every expression that reads one. */
   readers: ReadonlySet<Node>;
+  /** The objects of which a key is read that only running would tell, as in `args[process.env.KEY]`. */
+  computedReads: ArgumentUse[];
   /** The calls that hand an argument, whole or as a copy, to code that cannot be followed. */
   escapes: ArgumentUse[];
   /** The parts of a validator's result that are handed on, returned or gone through with all of their keys. */

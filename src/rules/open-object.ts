@@ -5,6 +5,7 @@ import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
 import { extraKeysAt, whyNotDeclare } from "../facts/zod/extra-keys.js";
 import { emptyObjectsOf, openPartsOf } from "../facts/zod/open-parts.js";
 import type { Tool } from "../model/site.js";
+import type { ArgumentUse } from "../model/usage.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../syntax/ast.js";
 import { excerpt } from "../syntax/parse.js";
@@ -53,15 +54,38 @@ function obstacleTo(
   return standsAlone ? undefined : "Its keys are declared in several places. List them in one, and close that.";
 }
 
+/** Whether Zod has dropped the keys that it does not declare by the time of this use. */
+const isStripped = ({ validation }: Tool, schema: ToolSchema, { validated }: ArgumentUse): boolean =>
+  schema.language === "zod" && (validated || (validation.by === "library" && !!validation.replacesArguments));
+
 /** What the maintainer must confirm, where keys that the schema lacks could have been of use further on. */
-function reviewOf({ usage, validation }: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
-  const escape = usage?.escapes.find((one) => isSamePath(one.path, path));
+function reviewOf(tool: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
+  const escape = tool.usage?.escapes.find((one) => isSamePath(one.path, path));
   if (!escape) return undefined;
   const { file, node } = escape.at;
   const callee = excerpt({ file, node: isCall(node) ? node.callee : node });
-  const isParsed = escape.validated || (validation.by === "library" && validation.replacesArguments);
-  const before = schema.language === "zod" && isParsed ? "dropped" : "passed on";
+  const before = isStripped(tool, schema, escape) ? "dropped" : "passed on";
   return `${nameOf(path)} goes on to \`${callee}\`. Keys that the schema lacks were ${before}, and are now refused.`;
+}
+
+/** The same for a key that the handler picks at run time. */
+function computedKeyNote(tool: Tool, path: ArgumentPath, schema: ToolSchema): string | undefined {
+  const read = tool.usage?.computedReads.find((one) => isSamePath(one.path, path) && !isStripped(tool, schema, one));
+  return (
+    read &&
+    `The handler reads \`${excerpt(read.at)}\`, whose key is known only at run time. If the schema lacks that key, declare it: it is now refused.`
+  );
+}
+
+/** Puts a note on whichever closes the issue, the fix or the guard. */
+function withReview(issue: Issue, review: string | undefined): Issue {
+  if (!review) return issue;
+  const { fix, guard } = issue;
+  return {
+    ...issue,
+    guard: guard && { ...guard, review },
+    fix: fix && { ...fix, review: fix.review ? `${fix.review} ${review}` : review },
+  };
 }
 
 function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
@@ -121,7 +145,7 @@ export const openObject: Rule = {
     const isIdle = tool.usage?.harmless === "no-arguments";
     const closed = hardening.closed.flatMap((open): Issue | [] => {
       if (!remedy || (open.path.length === 0 && tool.usage?.refusedByHand.unknownKeys)) return [];
-      return {
+      const issue: Issue = {
         at: sourceOf(schema, open.pointer),
         field: showPath(open.path),
         message: `${nameOf(open.path)} takes keys that its schema does not declare.`,
@@ -129,6 +153,7 @@ export const openObject: Rule = {
         ...(isIdle && { severity: "low" }),
         ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
       };
+      return withReview(issue, computedKeyNote(tool, open.path, schema));
     });
     const leftOpen = hardening.leftOpen.map(({ pointer, path, reason }): Issue => ({
       at: sourceOf(schema, pointer),

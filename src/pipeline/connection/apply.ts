@@ -51,7 +51,8 @@ export function applyChoices(results: Result[], choices: Map<Server, Choice>): R
     // A fix that is nothing but edits, such as a pattern for a path, is made in the source either way.
     const keepsEdits = guard.role === "joins" && !!fix?.edits && !fix.unsafe;
     if (!isChosen(site) || (keepsEdits && !fix.enforce)) return result;
-    const planned = { ...(keepsEdits && { edits: fix.edits, frees: fix.frees }), review: fix?.review, connect: true };
+    const review = fix?.review ?? guard.review;
+    const planned = { ...(keepsEdits && { edits: fix.edits, frees: fix.frees }), review, connect: true };
     const { coveredBy } = finding;
     return { ...result, finding: { ...bare, ...(coveredBy && { coveredBy }), fixable: true }, fix: planned };
   });
