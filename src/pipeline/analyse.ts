@@ -11,7 +11,7 @@ import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
 import { applyChoices, lowerPartialSearch, omittedFor, reportServers } from "./connection/apply.js";
-import { chooseEnforcement, type Choice } from "./connection/choose.js";
+import { chooseEnforcement, keepStubbedCalls, type Choice } from "./connection/choose.js";
 import { placesIn } from "./places.js";
 import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
 import { isHardening, verdictOf } from "./status.js";
@@ -85,7 +85,7 @@ export function analyse(
     isWanted: (result) => isWantedIn(project, settings, result),
   });
   const results = [
-    ...lowerPartialSearch(applyChoices(inSource, choices), sites),
+    ...lowerPartialSearch(keepStubbedCalls(project, applyChoices(inSource, choices)), sites),
     ...guardResults(project, sites, placeOf, settings),
   ];
   const findingsOf = new Map(allTools.map((tool) => [tool, [] as Finding[]]));

@@ -102,6 +102,8 @@ async function convertSchema(
     replacement,
     hasRootChecks === true && !isParsed && (into === "shapes" || call.sdk.form === "none"),
   );
+  if (call.sdk.form === "none" && (typeof schema !== "object" || schema.additionalProperties !== false))
+    session.note(tool, "The SDK is given the shape alone, and drops the keys that it lacks.");
 
   if (into === "call")
     return [

@@ -1,3 +1,4 @@
+import { stubBrokenBy } from "../../facts/stubs.js";
 import { obstacleToGuard } from "../../fix/connection/obstacle.js";
 import type { StrictForm } from "../../model/register-call.js";
 import type { Server } from "../../model/server.js";
@@ -6,7 +7,6 @@ import type { Site } from "../../model/site.js";
 import { ruleOf } from "../../rules/index.js";
 import type { Project } from "../../syntax/project.js";
 import type { Result } from "../results.js";
-import { stubBrokenBy } from "./stubs.js";
 
 /** Where a server's calls are checked, and why, as a clause that holds nothing from the user's files. */
 export interface Choice {
@@ -32,6 +32,17 @@ export function keyOfServer(server: Server, all: Server[]): string {
 
 const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
   !finding.field && fix?.edits ? tool?.schema?.rawShape?.strictForm : undefined;
+
+/** Where no guard takes its place, an edit that would break the tests' stub of `server.tool` becomes advice. */
+export function keepStubbedCalls(project: Project, results: Result[]): Result[] {
+  const advice =
+    "Tests stub `server.tool`, and that call drops unknown keys. Guard the connection, or move the call and its stub to `registerTool`.";
+  return results.map((result) => {
+    const form = result.finding.rule === "open-object" ? rewrittenCall(result) : undefined;
+    if (!form || stubBrokenBy(project, form) !== "tool") return result;
+    return { ...result, fix: undefined, finding: { ...result.finding, fixable: false, advice } };
+  });
+}
 
 /** About the guard's length in lines. Each edit changes at least one. */
 const MOST_EDITS = 1000;

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isToolStubbed } from "../../../facts/stubs.js";
 import { zodBehind } from "../../../facts/zod/converted.js";
 import type { Conversion, Replacement, SchemaArgument, Sdk } from "../../../model/register-call.js";
 import { zodNodeAt } from "../../../model/tool-schema.js";
@@ -94,28 +95,39 @@ function planEntries(
   return types ? { into: "entries", replacements, types } : `The table's type asks for JSON Schema. ${BY_HAND}`;
 }
 
+const ACROSS_KEYS = /^(?:\w+Properties|propertyNames|dependen\w+|(?:all|any|one)Of|not|if|\$ref)$/;
+
+/** Whether the schema says more of the arguments as a whole than a raw shape can. */
+const exceedsShape = ({ tool: { schema } }: Registered): boolean =>
+  Object.entries(schema?.json ?? {}).some(([keyword, value]) => value !== false && ACROSS_KEYS.test(keyword));
+
 /** Plans the fix of a call whose schema the SDK cannot use, or says why there can be none. */
 export function planConversion(m: Machine, registered: [Registered, ...Registered[]]): Conversion | string {
   const [{ registration }] = registered;
   const sdk = sdkOf(registration.capture, m.project.pkg);
-  const call = registerCallOf(registration, sdk);
+  // A stub has no `registerTool` and gives back no tool, so the call gets the shape alone, and the guard closes that.
+  const keepsCall = registration.style === "positional" && sdk.form !== "none" && isToolStubbed(m.project);
+  const usable: Sdk = keepsCall ? { ...sdk, form: "none", canAssign: false } : sdk;
+  const call = registerCallOf(registration, usable);
   if (!call) return `The call does not spell out its arguments. ${BY_HAND}`;
   if (isAliasedTool(registration)) return CALL_DIRECTLY;
   const argument = call.schema;
   const tools = registered.map(({ tool }) => tool);
   const broken = registered.filter(({ tool }) => tool.validation.by === "ignored-schema");
+  if (keepsCall && broken.some(exceedsShape))
+    return "Tests stub `server.tool`, and the raw shape that it takes cannot say all that this schema does. Move the call and its stub to `registerTool`.";
   if (broken.some((one) => one.registration.kind === "validator")) {
     const isPlain = registered.every((one) => one.registration.kind === "validator") && !isMethodReplaced(m);
     const isObject = /^zod\b.*\.(?:object|strictObject)\(\)(?:\.(?:strict|describe|extend|passthrough)\(\))*$/;
     const hasShape = registered.every(({ registration: { schema } }) =>
       isObject.test(is(schema, "opaque") ? (schema.name ?? "") : ""),
     );
-    const works = sdk.form === "config" || (hasShape && argument.reference !== undefined);
+    const works = usable.form === "config" || (hasShape && argument.reference !== undefined);
     return isPlain && works
       ? { call, tools, into: "nowhere", replacements: [], types: [] }
       : "This call takes a Zod object's `.shape`. From SDK 1.23, `registerTool` takes the object itself.";
   }
-  const zod = obstacleToZod(m, registration, sdk) ? undefined : convertedIn(argument, registered, sdk);
+  const zod = obstacleToZod(m, registration, sdk) ? undefined : convertedIn(argument, registered, usable);
   if (zod && m.project.isSelected(zod.file.path))
     return { call, tools, into: "nowhere", zod, replacements: [], types: [] };
   const obstacle = obstacleToZod(m, registration, sdk) ?? broken.map(obstacleToSchema).find(Boolean);

@@ -1,7 +1,7 @@
-import type { StrictForm } from "../../model/register-call.js";
-import { isTestFile } from "../../syntax/importers.js";
-import type { Project } from "../../syntax/project.js";
-import { perObject } from "../../workspace/cache.js";
+import type { StrictForm } from "../model/register-call.js";
+import { isTestFile } from "../syntax/importers.js";
+import type { Project } from "../syntax/project.js";
+import { perObject } from "../workspace/cache.js";
 
 /** The ways in which a test puts a function of its own, or a mock, in the place of a server's method. */
 function stubOf(method: string): RegExp {
@@ -31,6 +31,8 @@ const stubsIn = perObject((project: Project) => {
     readsShape: registering.some((text) => READS_SHAPE.test(text)),
   };
 });
+
+export const isToolStubbed = (project: Project): boolean => stubsIn(project).tool;
 
 /** The method that the project's tests stub, where closing a raw shape in this way would break them. */
 export function stubBrokenBy(project: Project, { call, change }: StrictForm): string | undefined {
