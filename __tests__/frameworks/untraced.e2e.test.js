@@ -15,7 +15,10 @@ const unresolved = ({ findings }) =>
 
 test.each([
   ["@mastra/core", 'import { createTool as make } from "@mastra/core/tools";\nexport default make({ id: "a" });'],
-  ["@mastra/core", 'const tools_1 = require("@mastra/core/tools");\nexports.a = (0, tools_1.createTool)({ id: "a" });'],
+  [
+    "@mastra/core",
+    'const tools_1 = require("@mastra/core/tools");\nexports.a = (0, tools_1.createTool)(require("elsewhere"));',
+  ],
   ["mcp-framework", 'import { MCPTool } from "mcp-framework";\nexport default class A extends MCPTool<Input> {}'],
   ["@rekog/mcp-nest", 'import { Tool } from "@rekog/mcp-nest";\nclass A {\n  @Tool({ name: "a" })\n  a() {}\n}'],
   ["llamaindex", 'import { FunctionTool } from "llamaindex";\nexport const a = () => FunctionTool.from(run, {});'],
@@ -26,7 +29,8 @@ test.each([
     "genkit",
     {
       "ai.ts": 'import { genkit } from "genkit";\nexport const ai = genkit({});',
-      "main.ts": 'import { ai } from "./ai.js";\nai.defineTool({ name: "a" }, () => 1);',
+      "main.ts":
+        'import { ai } from "./ai.js";\nimport { options } from "elsewhere";\nai.defineTool(options, () => 1);',
     },
   ],
   ["ai", 'import { tool } from "ai";\nimport { options } from "elsewhere";\nexport const a = tool(options);'],
@@ -100,10 +104,11 @@ export function main() {
 });
 
 test("a server that a tracer wraps keeps its tools, and its `tool` calls keep their form", async () => {
-  const { tools, findings } = await checked(`${HIGH_LEVEL}import { wrapServer } from "tracer";
+  const source = `${HIGH_LEVEL}import { wrapServer } from "tracer";
 const traced = wrapServer(server);
 traced.registerTool("a", { inputSchema: { n: z.number() } }, ({ n }) => n);
-traced.tool("b", { n: z.number() }, ({ n }) => n);`);
+traced.tool("b", { n: z.number() }, ({ n }) => n);`;
+  const { tools, findings } = await checked({ "main.ts": source, "toolstrict.config.json": '{ "enforce": "source" }' });
   expect(tools.map(({ name }) => name)).toEqual(["a", "b"]);
   expect(findings.filter(({ rule }) => rule === "open-object")).toMatchObject([
     { tool: "a", fixable: true },

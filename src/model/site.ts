@@ -111,7 +111,7 @@ export interface Tool {
   validation: Validation;
   /** A mistake in how the schema is handed to its library, such as a misnamed key. */
   misuse?: Remark;
-  /** Whether it is also served under a name that is not listed. */
+  /** Whether it is also served under a name that is not listed, or through another tool. */
   hasOtherNames?: boolean;
   limitations: Limitation[];
 }

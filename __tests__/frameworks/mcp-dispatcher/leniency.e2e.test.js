@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { expectRefusal, findingsOf, fixed, serverWith, statuses } from "./support.js";
+import { expectRefusal, findingsOf, fixed, IN_SOURCE, serverWith, statuses } from "./support.js";
 
 /** A server whose one tool, `run`, answers with the JSON of what `body` returns. */
 const serverOf = (properties, body, { prelude = "", required = "[]", head = "" } = {}) =>
@@ -133,6 +133,7 @@ describe("what cannot be shown", () => {
         '{ size: { type: "integer" }, zone: { type: "string", enum: process.env.ZONES.split(",") } }',
         "return args;",
       ),
+      IN_SOURCE,
     );
     expect(findingsOf(project.result, "unresolved-tool")[0].message).toContain("zone.enum");
     const server = await project.start("server.js", { ZONES: "a,b" });
@@ -145,7 +146,7 @@ describe("what cannot be shown", () => {
       "server.setRequestHandler(CallToolRequestSchema, (request) => say(request.params.name));",
       "const tools = JSON.parse(process.env.TOOLS);\n",
     );
-    const { result } = await fixed(source);
+    const { result } = await fixed(source, IN_SOURCE);
     expect(result.changes).toEqual([]);
     expect(findingsOf(result, "unresolved-tool")[0].message).toContain("JSON.parse(process.env.TOOLS)");
   });

@@ -191,6 +191,14 @@ describe("names", () => {
     await expectRefusal(server, "GREET", { who: 7 }, "who");
   });
 
+  test("a guard at the connection does not stand in for one that sees the rewritten name", async () => {
+    const project = await fixed(
+      serverWith(SWITCH.replace("switch (name)", "const key = name.toLowerCase();\n  switch (key)")),
+      { options: { enforce: "connection" } },
+    );
+    await expectRefusal(await project.start("server.js"), "GREET", { who: 7 }, "who");
+  });
+
   test("a name that is rewritten where no guard can follow is reported", async () => {
     const { result } = await fixed(serverWith(SWITCH.replace("switch (name)", "switch (name.toLowerCase())")));
     expect(statuses(result).greet).toBe("unresolved");

@@ -45,6 +45,8 @@ export async function fixed(files, { options, ...layout } = {}) {
   return { ...project, result: report, check: () => check({ cwd: project.root }) };
 }
 
+export const IN_SOURCE = { options: { enforce: "source" } };
+
 export const statuses = (report) => Object.fromEntries(report.tools.map(({ name, status }) => [name, status]));
 export const findingsOf = (report, rule) => report.findings.filter((finding) => finding.rule === rule);
 

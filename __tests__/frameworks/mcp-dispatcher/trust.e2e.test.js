@@ -6,6 +6,7 @@ import {
   expectRefusal,
   findingsOf,
   fixed,
+  IN_SOURCE,
   HEAD,
   LIST,
   serverWith,
@@ -159,7 +160,8 @@ ${name}.setRequestHandler(CallToolRequestSchema, (request) => say(request.params
     ['["read", "drop"]', "unresolved"],
     ['["read"]', "enforced"],
   ])("from one factory, the second with %s, are %s and keep their good calls", async (modes, status) => {
-    const project = await fixed(`${head}function make(modes) {
+    const project = await fixed(
+      `${head}function make(modes) {
   const server = create();
   const tools = ${listOf("modes")};
   ${LIST}  ${handler("(request) => say(request.params.arguments.mode)")}
@@ -167,7 +169,9 @@ ${name}.setRequestHandler(CallToolRequestSchema, (request) => say(request.params
 }
 const open = make(["read"]);
 const admin = make(${modes});
-${tail}`);
+${tail}`,
+      IN_SOURCE,
+    );
     expect(statuses(project.result)).toEqual({ get: status });
     const admin = await project.start("server.js", { ADMIN: "1" });
     for (const mode of JSON.parse(modes)) expect((await admin.call("get", { mode })).text).toBe(mode);

@@ -62,7 +62,10 @@ describe("the migration lasts", () => {
   });
 
   test("a guard whose answer is ignored protects nothing", async () => {
-    const project = await fixed(serverWith(SWITCH));
+    const project = await fixed({
+      "server.js": serverWith(SWITCH),
+      "toolstrict.config.json": '{ "enforce": "source" }',
+    });
     edit(project, "server.js", "if (!input.success) return input.refusal;", "");
     const report = await project.check();
     expect(report.exitCode).toBe(1);

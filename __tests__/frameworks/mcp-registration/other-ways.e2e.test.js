@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createProject } from "../../support/project.js";
-import { checked, expectAnswers, expectRefuses, fixed, serverWith } from "./support.js";
+import { checked, expectAnswers, expectRefuses, fixed, IN_SOURCE, serverWith } from "./support.js";
 
 const JSON_SCHEMA = '{ type: "object", properties: { n: { type: "number" } }, required: ["n"] }';
 const HANDLER = "(args) => say(args.n)";
@@ -114,7 +114,7 @@ test.each(["SDK 1.32, Zod 4", "SDK 1.17, Zod 3.25"])(
   "on %s, a check that the rewrite left open is reported until its TODO goes",
   async (stack) => {
     const project = serverWith('server.tool("pick", { mode: { type: "string", enum: process.argv } }, say);', stack);
-    await fixed(project);
+    await fixed(project, IN_SOURCE);
     expect(unresolved(await checked(project))).toMatchObject([
       { tool: "pick", message: expect.stringContaining("process.argv") },
     ]);

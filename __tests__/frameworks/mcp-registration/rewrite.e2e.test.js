@@ -1,17 +1,21 @@
 import { expect, test } from "vitest";
 import { createProject } from "../../support/project.js";
-import { checked, expectAnswers, expectRefuses, fixed, projectOf, serverWith } from "./support.js";
+import { checked, expectAnswers, expectRefuses, fixed, IN_SOURCE, projectOf, serverWith } from "./support.js";
 
 const adviceOf = ({ findings }, rule) =>
   findings.filter((one) => one.rule === rule).map(({ advice, fixable }) => (fixable ? "fixable" : advice));
 
 test("a later run reuses the helpers of an earlier one, and leaves the user's own names alone", async () => {
-  const tool = (name) => `server.tool("${name}", { userId: { type: "string" } }, (args) => say([ID, args.userId]));\n`;
-  const project = serverWith(`const ID = 7;\nconst OneSchema = null;\n${tool("one")}`);
+  const tool = (name) =>
+    `server.tool("${name}", { userId: { type: "string" } }, (args) => say([isId, args.userId]));\n`;
+  const project = serverWith(`const isId = 7;\nconst OneSchema = null;\n${tool("one")}`);
   await fixed(project);
   project.write("server.js", project.read("server.js").replace("await server", `${tool("two")}await server`));
   await fixed(project);
-  expect(project.read("server.js").match(/^const ID\d* =/gm)).toEqual(["const ID2 =", "const ID ="]);
+  expect(project.read("server.js").match(/^(?:import \{ isId.*|const isId.*)/gm)).toEqual([
+    'import { isId as isId2 } from "./toolstrict-helpers.js";',
+    "const isId = 7;",
+  ]);
   const server = await project.start("server.js");
   await expectAnswers(server, "one", { userId: "u" }, '[7,"u"]');
   await expectRefuses(server, "two", { userId: "../u" }, "userId");
@@ -40,7 +44,9 @@ function main() {
   const project = createProject(files, { manifest: { type: "commonjs" } });
   await fixed(project);
   expect(project.read("server.js")).not.toMatch(/[^\r]\n|"|wordSchema|args\.wordId/);
-  expect(project.read("server.js")).toContain("stdio.js');\r\nconst { z } = require('zod');\r\n\r\nconst ID");
+  expect(project.read("server.js")).toContain(
+    "stdio.js');\r\nconst { z } = require('zod');\r\nconst { isId } = require('./toolstrict-helpers.js');\r\n\r\nmain();",
+  );
   await expectAnswers(await project.start("server.js"), "echo", { wordId: "w" }, "w");
 });
 
@@ -67,7 +73,7 @@ new McpServer({}).tool("a", { n: { type: "number" } }, (args) => args.n);\n`,
     },
     { dependencies: {}, manifest: { dependencies: { "@modelcontextprotocol/sdk": "^1.4.0" } } },
   );
-  const report = await fixed(project);
+  const report = await fixed(project, IN_SOURCE);
   expect(project.read("server.js")).toContain('.tool("a", ASchema.shape, (args) => {');
   expect(project.read("server.js")).not.toContain("inputSchema");
   expect(JSON.parse(project.read("package.json")).dependencies.zod).toMatch(/^\^3\./);
@@ -103,7 +109,7 @@ test.each([
 ])("%s is left as it is, with advice", async (_, body, rule, advice) => {
   const project = serverWith(body);
   const before = project.read("server.js");
-  const report = await fixed(project);
+  const report = await fixed(project, IN_SOURCE);
   expect(project.read("server.js")).toBe(before);
   expect(adviceOf(report, rule)).toContainEqual(expect.stringContaining(advice));
 });
@@ -112,7 +118,7 @@ test("shapes in a loop, one of which is to stay open, are left as they are, with
   const project = serverWith('for (const name of ["a", "b"]) server.tool(name, { n: z.number() }, ({ n }) => say(n));');
   project.write("toolstrict.config.json", JSON.stringify({ open: [{ tool: "b" }] }));
   const before = project.read("server.js");
-  const report = await fixed(project);
+  const report = await fixed(project, IN_SOURCE);
   expect(project.read("server.js")).toBe(before);
   expect(adviceOf(report, "open-object")).toContainEqual(expect.stringContaining("same call registers `b`"));
 });

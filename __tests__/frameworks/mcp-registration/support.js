@@ -53,13 +53,15 @@ await server.connect(new StdioServerTransport());
   return createProject({ "server.js": forStack(text, stack), ...files }, { dependencies: STACKS[stack] });
 }
 
+export const IN_SOURCE = { enforce: "source" };
+
 export const checked = ({ root }) => check({ cwd: root });
 
 /** Fixes a project, and makes sure that a second run would change nothing. */
-export async function fixed({ root }) {
-  const report = await fix({ cwd: root });
+export async function fixed({ root }, options) {
+  const report = await fix({ cwd: root, ...options });
   expect(report.errors).toEqual([]);
-  expect((await fix({ cwd: root, dryRun: true })).changes).toEqual([]);
+  expect((await fix({ cwd: root, dryRun: true, ...options })).changes).toEqual([]);
   return report;
 }
 

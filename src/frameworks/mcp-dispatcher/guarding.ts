@@ -33,17 +33,23 @@ export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes:
   };
 }
 
-function waysRound({ rewritten, redispatch, probe, served }: Evidence, placement: Placement | undefined): Limitation[] {
-  const [guard] = eventsOf(probe.events, "guard");
-  const isKeyedByRewritten = guard ? guard.key !== probe.name : placement?.keys !== undefined;
+/** The route that picks a tool by a rewritten name, so that other spellings reach it too. */
+function rewriteIn({ rewritten, served }: Evidence): Route | undefined {
   const names = served.map(({ listed }) => listed.name.toLowerCase().replaceAll("-", "_"));
   const picksTool = (key: string): boolean =>
     names.some((name) => name.endsWith(key.toLowerCase().replaceAll("-", "_")));
-  const rewrite = isKeyedByRewritten
-    ? undefined
-    : rewritten.find((route) => !isOnlyAliased(route.subject) && route.names.some(picksTool));
+  return rewritten.find((route) => !isOnlyAliased(route.subject) && route.names.some(picksTool));
+}
+
+function waysRound(evidence: Evidence, placement: Placement | undefined): Limitation[] {
+  const { redispatch, probe } = evidence;
+  const [guard] = eventsOf(probe.events, "guard");
+  const isKeyedByRewritten = guard ? guard.key !== probe.name : placement?.keys !== undefined;
+  const rewrite = isKeyedByRewritten ? undefined : rewriteIn(evidence);
   const advice = "Move the guard to where the tool is finally chosen, and give it the name that is used there.";
-  const limitation = (at: At, message: string): Limitation[] => [{ at, message, advice, effect: "bypass" }];
+  const limitation = (at: At, message: string): Limitation[] => [
+    { at, message, advice, effect: "bypass", isBeyondGuard: true },
+  ];
   if (rewrite) {
     const step = optionsOf(rewrite.subject).find((option) => is(option, "opaque") && option !== probe.name);
     const at = is(step, "opaque") ? step.at : rewrite.event.at;
@@ -111,7 +117,10 @@ export function enforcementOf(m: Machine, evidence: Evidence, aliases: Map<Tool,
   const aliasesOf = (tool: Tool): string[] => (seesAliases && aliases.get(tool)) || [];
 
   const roundabout = waysRound(evidence, placement);
+  // The connection sees neither a rewritten name nor a second dispatch, so the guard that does see them is needed.
+  const needsSourceGuard = roundabout.length === 0 && !!(evidence.redispatch ?? rewriteIn(evidence));
   for (const one of open) {
+    if (needsSourceGuard) one.tool.hasOtherNames = true;
     const { limitations, validation, at } = one.tool;
     limitations.push(...roundabout, ...(isGuarded ? lapseOf(one) : []));
     if (unnamed.has(one) && !made.has(one)) {

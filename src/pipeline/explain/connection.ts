@@ -8,7 +8,7 @@ function describe({ guard }: Server, tool: Tool): string {
   if (guard.problem) return `The guard at the connection does not count. ${guard.problem}`;
   if (guard.state === "observing") return "The guard at the connection does not count: it only observes.";
   if (tool.hasOtherNames)
-    return "The guard at the connection does not count: the tool also has a name that is not listed.";
+    return "The guard at the connection does not count: the tool also has a name that is not listed, or another tool calls it.";
   if (!isListedInFull(tool)) return "The guard at the connection does not count: the list lacks the tool's schema.";
   return "The guard at the connection checks each call against the listed schema, and refuses a bad one.";
 }
