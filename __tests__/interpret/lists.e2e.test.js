@@ -62,7 +62,7 @@ test("a generated program's tools are those that Node lists, or a limitation is 
   const sources = new Project(
     discover({ cwd: project.root, paths: [] }).packages.find(({ root }) => root === project.root),
   );
-  const { sites } = analyse(sources, prefilter(sources), DEFAULT_CONFIG);
+  const { sites } = analyse(sources, prefilter(sources), { config: DEFAULT_CONFIG, isWanted: () => true });
 
   const faults = [];
   let exact = 0;

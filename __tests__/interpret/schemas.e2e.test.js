@@ -13,7 +13,7 @@ function workedOut(files) {
   const sources = new Project(
     discover({ cwd: project.root, paths: [] }).packages.find(({ root }) => root === project.root),
   );
-  const [site] = analyse(sources, prefilter(sources), DEFAULT_CONFIG).sites;
+  const [site] = analyse(sources, prefilter(sources), { config: DEFAULT_CONFIG, isWanted: () => true }).sites;
   const limitations = [
     ...site.limitations,
     ...site.tools.flatMap((tool) => [...tool.limitations, ...(tool.schema?.limitations ?? [])]),

@@ -163,8 +163,10 @@ const widened = make("widened");`;
     { name: "loaded", inputSchema: loaded },
     widened,
   ])`;
-  const project = await fixed(serverOf(setup, { list, handler: 'if (name === "add") boards.add(args.x);' }));
-  const doubted = findingsOf(project.report("check"), "unresolved-tool").map(({ tool }) => tool);
+  const project = await fixed(serverOf(setup, { list, handler: 'if (name === "add") boards.add(args.x);' }), {
+    options: { enforce: "source" },
+  });
+  const doubted = findingsOf(project.report("check", "--enforce", "source"), "unresolved-tool").map(({ tool }) => tool);
   expect([...new Set(doubted)].sort()).toEqual(["count", "loaded", "open", "optional"]);
 
   const server = await project.start("server.js", { LIMITS: '{"max":99}', SCHEMA: '{"type":"object"}' });

@@ -7,7 +7,9 @@ const lastLine = (text) => text.trimEnd().split("\n").at(-1);
 
 function crowd(size) {
   const names = Array.from({ length: size }, (_, index) => `tool_${index}`);
-  const findings = names.map((name) => finding("unvalidated-input", name, { message: "Unchecked. ".repeat(9) }));
+  const findings = names.map((name, index) =>
+    finding("unvalidated-input", name, { line: index + 1, message: `${"Unchecked. ".repeat(9)}${index}` }),
+  );
   return reportOf({ app: { tools: names.map((name) => tool(name)), findings } });
 }
 

@@ -38,8 +38,8 @@ test("tests are left out, counted and never changed, until --include-tests", () 
   expect(report.errors).toEqual([]);
   expect(filesWithTools(report)).toEqual(["server.js"]);
   expect(report.changes.map(({ file }) => file).sort()).toEqual(["server.js", "server.schemas.js"]);
-  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 12, generatedLeftOut: 0 });
-  expect(project.toolstrict("check").stdout).toContain("Left out: 12 test files (see `--include-tests`).");
+  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 13, generatedLeftOut: 0 });
+  expect(project.toolstrict("check").stdout).toContain("Left out: 13 test files (see `--include-tests`).");
 
   project.write("test/apps/shop/package.json", manifest("shop"));
   const all = project.report("check", "--include-tests");

@@ -118,10 +118,10 @@ module.exports = { Note, tools: [{ name: "save", inputSchema: z.toJSONSchema(Not
   ])("is left with advice where its Zod is %s", async (reason, save) => {
     const source = onZod3(`const Note = ${NOTE};`, { save });
     const project = serverProject(source, { dependencies: ZOD_3 });
-    expect(await project.findings({ only: ["unvalidated-input"] })).toMatchObject([
+    expect(await project.findings({ only: ["unvalidated-input"], enforce: "source" })).toMatchObject([
       { fixable: false, advice: expect.stringContaining(reason) },
     ]);
-    expect(await project.fix()).toBe(source);
+    expect(await project.fix({ enforce: "source" })).toBe(source);
   });
 });
 

@@ -33,7 +33,7 @@ test.each([
 });
 
 test("the Zod is not closed while it lacks an advertised key", async () => {
-  expect(await server({ a: TEXT, b: TEXT }, ["a"], "a: z.string()").fix()).not.toContain("strict");
+  expect(await server({ a: TEXT, b: TEXT }, ["a"], "a: z.string()").fix({ enforce: "source" })).not.toContain("strict");
 });
 
 test("where the two agree, both are closed", async () => {

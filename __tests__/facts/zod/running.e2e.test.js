@@ -115,7 +115,7 @@ server.registerTool("save", { inputSchema: Note } as never, (() => ({ content: [
 export const partsOf = (note: z.infer<typeof Note>): Parts => ({ ...note, kind: note.extra?.kind });
 `;
   const project = serverProject({ "server.ts": typed }, { dependencies });
-  expect(await project.fix()).toContain("withChecks(z.record(");
+  expect(await project.fix()).toContain("z.preprocess(withSafeKeys, z.record(");
   const flags = "--noEmit --strict --skipLibCheck --module nodenext --target es2022".split(" ");
   expect(project.typeErrors(...flags, "server.ts")).toBe("");
 });

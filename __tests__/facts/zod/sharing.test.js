@@ -3,7 +3,8 @@ import { dispatcher, serverProject } from "./support.js";
 
 const USER = "const User = z.object({ name: z.string() });";
 const INVITE = "const Invite = z.object({ user: User });";
-const fixed = (prelude, tools = { invite: "Invite" }) => serverProject(dispatcher(prelude, tools)).fix();
+const fixed = (prelude, tools = { invite: "Invite" }) =>
+  serverProject(dispatcher(prelude, tools)).fix({ enforce: "source" });
 
 test("a fragment that only tools use is tightened where it is defined", async () => {
   const text = await fixed(`${USER}\n${INVITE}`);
@@ -63,7 +64,9 @@ test("a root that also parses responses is made strict at the tool's parse", asy
 test("an ID deep in a response's schema is reported and left alone", async () => {
   const team = "const Team = z.object({ id: z.string() }).strict();\nexport const read = (body) => Team.parse(body);";
   const project = serverProject(dispatcher(team, { add: "Team" }));
-  expect(await project.findings({ only: ["loose-id"] })).toMatchObject([{ field: "id", fixable: false }]);
+  expect(await project.findings({ only: ["loose-id"], enforce: "source" })).toMatchObject([
+    { field: "id", fixable: false },
+  ]);
 });
 
 test("a shared string gets the pattern only where it is an ID", async () => {
@@ -148,5 +151,7 @@ test("an ID that only one of two tools requires gets the pattern that suits both
 test("an open branch of a discriminated union is reported and not wrapped", async () => {
   const event = 'z.discriminatedUnion("kind", [z.looseObject({ kind: z.literal("a") })])';
   const project = serverProject(dispatcher(`const A = z.strictObject({ event: ${event} });`, { a: "A" }));
-  expect(await project.findings({ only: ["open-object"] })).toMatchObject([{ field: "event", fixable: false }]);
+  expect(await project.findings({ only: ["open-object"], enforce: "source" })).toMatchObject([
+    { field: "event", fixable: false },
+  ]);
 });
