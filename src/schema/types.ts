@@ -84,6 +84,8 @@ export interface SchemaObject {
   "x-digits-to-number"?: true;
   /** Added by reading Zod: harmful strings that the user's own refinements let through. */
   "x-passes"?: string[];
+  /** Its `anyOf` is no union: the program picks one branch, and calls are held to that alone. */
+  "x-forms"?: boolean;
 }
 
 /** The keywords that normalising and hardening add, which a user cannot write. */

@@ -25,10 +25,19 @@ test.each([
   "let all;\nif (isChinese) all = chinese;\nelse all = english;\nall.forEach(add);",
   'for (const tool of { zh: chinese, en: english }[isChinese ? "zh" : "en"]) add(tool);',
   "if (isChinese) add(chinese[0]);\nelse add(english[0]);",
+  "add(isChinese ? chinese[0] : english[0]);",
 ])("a tool is strict only once each of its forms is: %s", async (body) => {
   const project = createProject({ "server.js": server(OPEN, STRICT, body) });
   expect(isStrict(project.report("check"))).toBe(false);
   project.write("server.js", server(STRICT, OPEN, body));
+  expect(isStrict(project.report("check"))).toBe(false);
+  expect(isStrict(project.report("fix"))).toBe(true);
+  await expectBothProtected(project);
+});
+
+test("a pattern in one form of a field does not speak for the other", async () => {
+  const schema = "z.object({ note_id: isChinese ? z.string() : z.string().regex(/^n[0-9]$/) }).strict()";
+  const project = createProject({ "server.js": server(schema, STRICT, "add(english[0]);") });
   expect(isStrict(project.report("check"))).toBe(false);
   expect(isStrict(project.report("fix"))).toBe(true);
   await expectBothProtected(project);

@@ -97,9 +97,10 @@ export class JsonWriter {
     const branches = (json.anyOf ?? []) as SchemaObject[];
     const objects = branches.filter(mayBeObject);
     // It says nothing new, and shows that a union of overlapping strict objects needs no closing.
-    if (objects.length > 1 && objects.every(isClosed)) json.unevaluatedProperties = false;
+    if (objects.length > 1 && !json["x-forms"] && objects.every(isClosed)) json.unevaluatedProperties = false;
     if (branches.length > 0 && branches.every(isPlainEnum)) {
       delete json.anyOf;
+      delete json["x-forms"];
       Object.assign(json, { type: "string", enum: branches.flatMap((branch) => branch.enum ?? []) });
     }
   }

@@ -116,7 +116,12 @@ export class TypeReader {
     if (is(value, "choice")) {
       const options = optionsOf(value).filter((option) => option !== undefined && option !== null);
       if (options.length === 1) return this.#typeOf(options[0]);
-      return { ...UNREAD, kind: "other", anyOf: options.map((option) => ({ value: option })) };
+      return {
+        ...UNREAD,
+        kind: "other",
+        json: { "x-forms": true },
+        anyOf: options.map((option) => ({ value: option })),
+      };
     }
     // The function of a `z.lazy`, which is run once so that a schema that holds itself is seen to.
     if (is(value, "function")) return this.#typeOf(workOut(this.m, () => callValue(this.m, value.at, value, [])));

@@ -22,6 +22,7 @@ const NEUTRAL = new Set([
   "default",
   "examples",
   "x-annotations",
+  "x-forms",
   "x-nullable",
   "x-unenforced",
 ]);
@@ -141,6 +142,7 @@ class Hardener {
   private onlyForwards(node: SchemaObject, place: Place): boolean {
     const [keyword, ...more] = Object.keys(withoutAddresses(node)).filter((each) => !NEUTRAL.has(each));
     if (more.length > 0 || !FORWARDING.some((each) => each === keyword)) return false;
+    if (node["x-forms"]) return true;
     if (node.$ref !== undefined) return !node.type && this.composition.resolve(node) !== undefined;
     if (node.allOf) return !node.type && node.allOf.length === 1;
     const branches = node.anyOf ?? node.oneOf ?? [];
