@@ -94,6 +94,7 @@ export const EXTENSIONS = new Set([
   "x-safe-keys",
   "x-digits-to-number",
   "x-passes",
+  "x-forms",
   "x-nullable",
   "x-unenforced",
   "x-annotations",
