@@ -36,9 +36,15 @@ const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =
 /** About the guard's length in lines. Each edit changes at least one. */
 const MOST_EDITS = 1000;
 
+/** Tools that share an ID's schema are all served by the pattern that one of them puts there. */
+const sharedIdOf = ({ finding: { rule, file, line, column } }: Result): string => [rule, file, line, column].join("\0");
+
 /** Why edits to the source will not do for a site, going by its findings that a guard would close. */
 function whyNotSource(project: Project, results: Result[]): string | undefined {
-  const left = results.filter(({ fix }) => !fix || fix.unsafe);
+  const mended = new Set(results.filter(({ fix }) => fix && !fix.unsafe).map(sharedIdOf));
+  const isMendedForAnother = (result: Result): boolean =>
+    result.finding.rule === "loose-id" && mended.has(sharedIdOf(result));
+  const left = results.filter((result) => (!result.fix || result.fix.unsafe) && !isMendedForAnother(result));
   const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
   if (reason) return reason;
   if (left.length > 0) return "edits to the source cannot close every tool";
