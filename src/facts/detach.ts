@@ -40,6 +40,7 @@ export function detach(m: Machine, sites: TracedSite[]): TracedSurvey {
       tool.validation = plainValidation(tool, validation, id);
     }
     delete tool.trace;
+    delete tool.parsedElsewhere;
   }
   return { sites, traced, zod: { sources: zodSourcesOf(m), runAtStart: new Set(m.activations.keys()) } };
 }

@@ -1,4 +1,4 @@
-import type { Leniency, UndeclaredKey } from "../model/usage.js";
+import type { ArgumentUse, Leniency, UndeclaredKey } from "../model/usage.js";
 import { firstOfEach } from "../schema/collections.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
@@ -123,7 +123,7 @@ function undeclaredKeys(uses: Use[], trace: Trace): UndeclaredKey[] {
   }));
 }
 
-export function leniencyOf(schema: Schema, trace: Trace): Leniency {
+export function leniencyOf(schema: Schema, trace: Trace, parsedElsewhere: ArgumentUse[] = []): Leniency {
   const events = trace.events.filter((event) => !event.logging);
   const renamers = events.filter(({ kind }) => kind === "fallback" || kind === "write" || kind === "lookup");
   const aliases = distinct(renamers.flatMap((event) => aliasesIn(schema, event)));
@@ -145,11 +145,13 @@ export function leniencyOf(schema: Schema, trace: Trace): Leniency {
       pairUp(schema, path.slice(0, -1), path.at(-1) as string, spell(path.at(-1) as string)),
     ),
   );
+  const read = undeclaredKeys(
+    unlisted.filter((use) => !renamed.includes(use)),
+    trace,
+  );
+  const parsed = parsedElsewhere.filter(({ path }) => isUndeclared(schema, path) && !aliasPaths.has(pathKey(path)));
   return {
-    undeclared: undeclaredKeys(
-      unlisted.filter((use) => !renamed.includes(use)),
-      trace,
-    ),
+    undeclared: firstOfEach([...read, ...parsed], ({ path }) => pathKey(path)),
     aliases: distinct([...aliases, ...renamings]),
     extraTypes: distinct(textForms(schema, events)),
   };

@@ -1,12 +1,15 @@
+import { eventsOf } from "../interpret/events.js";
 import type { Machine } from "../interpret/machine.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import type { ArgumentUse } from "../model/usage.js";
 import { isCall, isMember } from "../syntax/ast.js";
-import { is, type Value } from "../interpret/values.js";
+import { is, optionsOf, type Value } from "../interpret/values.js";
 import { readToolSchema } from "./read-tool-schema.js";
 import type { TracedLibraryValidation, TracedSite, TracedTool } from "./traced.js";
 import { compareSchemas, weaknessesOf } from "./weaknesses.js";
 import { isZodValue } from "./zod/calls.js";
 import { jsonBehind } from "./zod/converted.js";
+import { zodKeysOf } from "./zod/read.js";
 
 /** The JSON Schema in `ajv.compile(schema)`, `new Validator(schema)` or `ajv.validate(schema, …)`. */
 function compiledFrom(validator: Value): Value {
@@ -55,11 +58,22 @@ function strictestOf(
   return best;
 }
 
+function keysParsedElsewhere(m: Machine, { trace, validation }: TracedTool): ArgumentUse[] {
+  if (!trace || validation.by !== "library") return [];
+  const counted = optionsOf(validation.validator);
+  return eventsOf(trace.events, "validate")
+    .filter(({ input, validator }) => !input.validated && !counted.includes(validator) && isZodValue(validator))
+    .flatMap(({ at, input, validator }) =>
+      zodKeysOf(m, { value: validator }).map((key) => ({ at, path: [...input.path, key], validated: false })),
+    );
+}
+
 /** Says what each validator in a handler enforces, where its schema can be read. */
 export function readValidators(m: Machine, sites: TracedSite[]): void {
   for (const site of sites) {
     for (const tool of site.tools) {
       if (tool.validation.by === "library") tool.validation = strictestOf(m, tool, tool.validation, site);
+      tool.parsedElsewhere = keysParsedElsewhere(m, tool);
     }
   }
 }

@@ -72,7 +72,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),
     unused: unusedFields(tool.schema?.json ?? true, trace),
-    leniency: leniencyOf(schema, trace),
+    leniency: leniencyOf(schema, trace, tool.parsedElsewhere),
     formTested: formTestedIn(trace),
     parsedAsJson: calls
       .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))

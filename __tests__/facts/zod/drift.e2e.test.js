@@ -44,3 +44,19 @@ test("where the two agree, both are closed", async () => {
   expect((await running.call("t", { a: "x" })).failed).toBe(false);
   expect((await running.call("t", { a: "x", stray: 1 })).text).toContain("stray");
 });
+
+test("the connection guard lets through a key that a second schema takes from the arguments", async () => {
+  const prelude = "const User = z.object({ name: z.string() });\nconst Paging = z.object({ page: z.number() });";
+  const handler = "return reply([User.parse(args), Paging.parse(args)]);";
+  const project = serverProject(dispatcher(prelude, { add: { listed: "z.toJSONSchema(User)", handler } }));
+  expect(await project.fix()).toContain("guardTools(");
+  const running = await project.start("server.js");
+  expect(await running.call("add", { name: "a", page: 1 })).toEqual({
+    failed: false,
+    text: '[{"name":"a"},{"page":1}]',
+  });
+  expect(await running.call("add", { name: "a", page: 1, stray: 1 })).toEqual({
+    failed: true,
+    text: expect.stringContaining("stray"),
+  });
+});

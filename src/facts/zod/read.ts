@@ -13,6 +13,11 @@ const readerOf = perObject((m: Machine) => ({ types: new TypeReader(m), sources:
 
 export const zodSourcesOf = (m: Machine): ZodSource[] => readerOf(m).sources;
 
+/** The keys that a Zod object declares. It does not become a source that a fix may edit. */
+export const zodKeysOf = (m: Machine, slot: Slot): string[] => [
+  ...(readerOf(m).types.typeAt(slot).fields?.keys() ?? []),
+];
+
 /** Reads a Zod schema or, with `isMap`, a raw shape. */
 export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit<SchemaSource, "value">): ToolSchema {
   const { types, sources } = readerOf(m);
