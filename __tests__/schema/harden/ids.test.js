@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
 import { harden, idRuleFor, isIdName } from "../../../src/schema/harden/harden.js";
 import { hardened, object, string } from "./oracle.js";
@@ -81,10 +83,14 @@ test("no rule is given where the author's own example would be refused", () => {
   expect(idRuleFor({ name: "id", examples: ["../shared"], optional: false })).toBeUndefined();
 });
 
-test("the patterns get through huge strings", () => {
+test("the patterns get through huge strings", async () => {
+  // V8 stops optimising patterns in a thread that has compiled many, as this one has.
+  const code = `const { parentPort, workerData: { source, flags } } = require("node:worker_threads");
+parentPort.postMessage(["a", "/.", "%2e", "語"].map((unit) => new RegExp(source, flags).test(unit.repeat(3e6) + "\\0")));`;
   for (const description of ["", "name", "comma"]) {
-    const accepts = acceptor({ description });
-    for (const unit of ["a", "/.", "%2e", "語"]) expect(accepts(`${unit.repeat(3e6)}\0`)).toBe(false);
+    const { pattern } = idRuleFor({ name: "id", optional: false, description });
+    const [answers] = await once(new Worker(code, { eval: true, workerData: pattern }), "message");
+    expect(answers).toEqual([false, false, false, false]);
   }
 });
 

@@ -1,5 +1,6 @@
 // No pattern here repeats a group without bound: that is what takes a backtracking engine more than linear time, or
-// overflows its stack on a long string.
+// overflows its stack on a long string. So does `x+` once V8 stops optimising patterns, as it does in a process that
+// has compiled many, and `xx*` does not.
 
 export function isIsoDate(text: string): boolean {
   if (!/^\d{4}-\d\d-\d\d$/.test(text)) return false;
@@ -8,7 +9,7 @@ export function isIsoDate(text: string): boolean {
 }
 
 export function isLocalOrZonedTime(text: string): boolean {
-  const clock = /([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?/;
+  const clock = /([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d\d*)?/;
   const zone = /z|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?/;
   const match = new RegExp(`^${clock.source}(?:${zone.source})?$`, "i").exec(text);
   if (!match) return false;
@@ -32,12 +33,12 @@ export function isIsoDateTime(text: string): boolean {
 
 export function isIsoDuration(text: string): boolean {
   // Weeks alone, or some of the other units in their order, as in P1DT2H.
-  const hasUnits = /^P(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?$/.test(text) && !/[PT]$/.test(text);
-  return hasUnits || /^P\d+W$/.test(text);
+  const hasUnits = /^P(\d\d*Y)?(\d\d*M)?(\d\d*D)?(T(\d\d*H)?(\d\d*M)?(\d\d*S)?)?$/.test(text) && !/[PT]$/.test(text);
+  return hasUnits || /^P\d\d*W$/.test(text);
 }
 
 export function isDottedName(text: string): boolean {
-  return /^[a-z\d.-]+$/i.test(text) && !/^[.-]|[.-]$|\.[.-]|-\./.test(text);
+  return /^[a-z\d][a-z\d.-]*$/i.test(text) && !/[.-]$|\.[.-]|-\./.test(text);
 }
 
 export function isHostName(text: string): boolean {
@@ -48,7 +49,7 @@ export function isHostName(text: string): boolean {
 export function isEmailAddress(text: string): boolean {
   const domain = text.slice(text.indexOf("@") + 1);
   return (
-    /^[\w.!#$%&'*+/=?^\x60{|}~-]+@/.test(text) &&
+    /^(?!@)[\w.!#$%&'*+/=?^\x60{|}~-]*@/.test(text) &&
     !/^\.|\.[.@]/.test(text) &&
     domain.includes(".") &&
     isDottedName(domain)
@@ -71,7 +72,7 @@ export function isIpv6Address(text: string): boolean {
 
 export function isUriReference(text: string): boolean {
   // Brackets belong around an IP address only.
-  const rest = text.replace(/^([^/?#]*\/\/?(?:[^/?#@]*@)?)\[[\w.~!$&'()*+,;=:-]+\]/, "$1");
+  const rest = text.replace(/^([^/?#]*\/\/?(?:[^/?#@]*@)?)\[(?!\])[\w.~!$&'()*+,;=:-]*\]/, "$1");
   return !/[^\w.~!$&'"()*+,;=:@/?#%-]|%(?![\da-f]{2})/i.test(rest) && rest.indexOf("#") === rest.lastIndexOf("#");
 }
 
@@ -80,7 +81,7 @@ export function isAbsoluteUri(text: string): boolean {
 }
 
 export function isWebUrl(text: string): boolean {
-  return /^(?:https?|ftp):\/\/\S+$/i.test(text);
+  return /^(?:https?|ftp):\/\/\S\S*$/i.test(text);
 }
 
 export function isUuidText(text: string): boolean {
