@@ -58,6 +58,14 @@ test("a test or a folder of tests counts where it is named", async () => {
   expect(await found(project, { cwd: `${project.root}/test` })).toEqual(["b.test.js", "server.js"]);
 });
 
+test("JSON in a folder that is named for end-to-end tests is their record", async () => {
+  const saved = (path) => [path, DEFINITIONS.replace("saved", path)];
+  const paths = ["e2e-python/listed.json", "apps/shop_e2e/listed.json", "e2ee/tools.json"];
+  const project = createProject({ ...Object.fromEntries(paths.map(saved)), "e2e-runner/server.js": SERVER });
+  expect(await found(project)).toEqual(["e2e-runner/server.js", "e2ee/tools.json"]);
+  expect(await found(project, { includeTests: true })).toEqual(expect.arrayContaining(paths));
+});
+
 test("product code counts, whatever it is called", async () => {
   const unimported = ["ab-test.js", "src/test.ts", "src/tools/tests/run.js", "test-server.js", "latest/server.js"];
   const imported = ["src/mocks/index.js", "src/tests/deep.js", "src/api.spec.js"];
