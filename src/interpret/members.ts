@@ -37,6 +37,7 @@ type Holder = ObjectValue | FunctionValue;
 
 const NO_KEYS: ReadonlySet<string> = new Set();
 const INHERITED = new Set(["hasOwnProperty", "toString", "call", "apply", "bind", "name"]);
+const AI_TOOL = /^(?:ai|@ai-sdk\/provider-utils)\.(?:tool|dynamicTool)\(\)$/;
 const DEEPEST_INPUT = 12;
 const MOST_CANDIDATES = 24;
 const CONSTANTS = new Map<string | undefined, Value>([
@@ -123,6 +124,13 @@ function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
   return isExact ? items[Number(key)] : choice([...items.map(present), undefined]);
 }
 
+/** The AI SDK's `tool(options)` gives back what its options hold. */
+function aiToolOptions(value: Value): ObjectValue | undefined {
+  if (!is(value, "opaque") || value.origin.op !== "call" || !AI_TOOL.test(value.name ?? "")) return undefined;
+  const [options] = value.origin.args;
+  return is(options, "object") ? options : undefined;
+}
+
 export function getMember(m: Machine, at: At, object: Value, key: Value): Value {
   if (is(object, "choice")) {
     m.step(object.options.length - 1);
@@ -158,6 +166,8 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   if (is(object, "regexp") && (name === "source" || name === "flags")) return object[name];
   const standIn = is(object, "opaque") ? m.request?.hooks.member?.(object, name, at) : undefined;
   if (standIn) return standIn.value;
+  const options = aiToolOptions(object);
+  if (options?.props.has(name)) return getMember(m, at, options, name);
   const member = memberOf(at, object, name);
   return (is(member, "opaque") && CONSTANTS.get(member.name)) || member;
 }

@@ -181,6 +181,44 @@ ${loop("second")}
     }
   });
 
+  test.each([
+    ["asSchema(one.inputSchema)", (zod) => zod],
+    ["zodSchema(one.inputSchema)", (zod) => zod],
+    ["asSchema(one.inputSchema)", (zod) => `zodSchema(${zod})`],
+  ])("is held to the Zod of AI SDK tools that it offers through %s (%#)", async (wrapper, wrap) => {
+    const app = createApp({
+      "agent.js": `import { asSchema, tool, zodSchema } from "ai";
+import { z } from "zod";
+const tools = {
+  refund: tool({ inputSchema: ${wrap("z.object({ amount: z.number() })")}, execute: async ({ amount }) => \`paid \${amount}\` }),
+};
+export const offered = [];
+for (const [name, one] of Object.entries(tools)) {
+  offered.push({ type: "function", function: { name, parameters: await ${wrapper}.jsonSchema } });
+}
+export async function handle(message) {
+  const results = [];
+  for (const call of message.tool_calls) {
+    const args = JSON.parse(call.function.arguments);
+    const content = await tools[call.function.name].execute(args);
+    results.push({ role: "tool", tool_call_id: call.id, content });
+  }
+  return results;
+}
+`,
+    });
+    const rules = (await app.check()).findings.map(({ rule }) => rule);
+    expect(rules).toContain("unvalidated-input");
+    expect(rules).not.toContain("unresolved-tool");
+    expect(app.report("fix").tools).toMatchObject([{ name: "refund", status: "enforced" }]);
+    const { handle } = await import(join(app.root, "agent.js"));
+    const answer = async (text) =>
+      (await handle({ tool_calls: [{ function: { name: "refund", arguments: text } }] }))[0].content;
+    expect(await answer('{"amount":5}')).toBe("paid 5");
+    expect(await answer('{"amount":"all"}')).toMatch(/Invalid arguments.*amount/s);
+    expect(await answer('{"amount":5,"sudo":1}')).toMatch(/Invalid arguments.*sudo/s);
+  });
+
   const IN_PLACE = `[
   zodFunction({ name: "refund", parameters: z.object({ amount: z.number() }) }),
   zodFunction({ name: "tell", parameters: z.object({ text: z.string().refine((text) => text !== "") }) }),

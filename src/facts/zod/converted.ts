@@ -5,6 +5,8 @@ import { isZodValue, memberOf, stepOf, type Slot } from "./calls.js";
 
 const TO_JSON_SCHEMA = /^zod-to-json-schema|\.(?:toJSONSchema|toJsonSchemaCompat|zodToJsonSchema)\d*$/;
 const FROM_JSON_SCHEMA = /\.(?:from(?:JSON|Json)Schema|jsonSchemaAdapter)\d*$/;
+/** The AI SDK's wrappers, which hold the JSON Schema as `jsonSchema`. */
+const AI_WRAPPER = /^(?:ai|@ai-sdk\/[\w-]+)\.(?:as|zod)Schema$/;
 const COPIES = /^(?:structuredClone|JSON\.(?:parse|stringify))$/;
 
 function firstArgumentOf(value: Value, callee: RegExp): Slot | undefined {
@@ -15,14 +17,20 @@ function firstArgumentOf(value: Value, callee: RegExp): Slot | undefined {
   return origin.args.length > 0 ? { value: origin.args[0], at: node && { file: at.file, node } } : undefined;
 }
 
+function wrappedZod(wrapper: Value): Slot | undefined {
+  const inner = firstArgumentOf(wrapper, AI_WRAPPER);
+  return inner && (isZodValue(inner.value) ? inner : wrappedZod(inner.value));
+}
+
 function behindOpaque(value: Opaque): Slot | undefined {
   const step = stepOf(value);
   if (step?.name === "toJSONSchema" && step.receiver) return step.receiver;
   const converted = firstArgumentOf(value, TO_JSON_SCHEMA);
   if (converted) return isZodValue(converted.value) ? converted : undefined;
+  const [holder, member] = memberOf(value);
+  if (member === "jsonSchema") return wrappedZod(holder);
   // With a name, zod-to-json-schema puts the schema among the definitions.
-  const [definitions] = memberOf(value);
-  const [document, key] = memberOf(definitions);
+  const [document, key] = memberOf(holder);
   return zodBehind(key === "definitions" ? document : firstArgumentOf(value, COPIES)?.value);
 }
 

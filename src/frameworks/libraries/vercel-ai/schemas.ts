@@ -7,7 +7,7 @@ import type { DeclaredTool } from "../define.js";
 import { isOlder, isPlainJsonSchema, isStandardSchema, parsedBy, versionOf } from "../schema-kinds.js";
 
 export const SCHEMA_KEYS = ["inputSchema", "parameters"];
-const WRAPPER = /^(?:ai|@ai-sdk\/[\w-]+)\.(jsonSchema|zodSchema)\(\)$/;
+const WRAPPER = /^(?:ai|@ai-sdk\/[\w-]+)\.(jsonSchema|zodSchema|asSchema)\(\)$/;
 
 const wrapperOf = (value: Value): string | undefined =>
   is(value, "opaque") ? WRAPPER.exec(value.name ?? "")?.[1] : undefined;
