@@ -38,8 +38,8 @@ test("tests are left out, counted and never changed, until --include-tests", () 
   expect(report.errors).toEqual([]);
   expect(filesWithTools(report)).toEqual(["server.js"]);
   expect(report.changes.map(({ file }) => file).sort()).toEqual(["server.js", "server.schemas.js"]);
-  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 12, generatedLeftOut: 0 });
-  expect(project.toolstrict("check").stdout).toContain("Left out: 12 test files (see `--include-tests`).");
+  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 13, generatedLeftOut: 0 });
+  expect(project.toolstrict("check").stdout).toContain("Left out: 13 test files (see `--include-tests`).");
 
   project.write("test/apps/shop/package.json", manifest("shop"));
   const all = project.report("check", "--include-tests");
@@ -56,6 +56,14 @@ test("a test or a folder of tests counts where it is named", async () => {
   expect(await found(project, { paths: [".", "src/a.test.js"] })).toEqual(["src/a.test.js", "src/server.js"]);
   expect(await found(project, { paths: ["test"] })).toEqual(["test/b.test.js", "test/server.js"]);
   expect(await found(project, { cwd: `${project.root}/test` })).toEqual(["b.test.js", "server.js"]);
+});
+
+test("JSON in a folder that is named for end-to-end tests is their record", async () => {
+  const saved = (path) => [path, DEFINITIONS.replace("saved", path)];
+  const paths = ["e2e-python/listed.json", "apps/shop_e2e/listed.json", "e2ee/tools.json"];
+  const project = createProject({ ...Object.fromEntries(paths.map(saved)), "e2e-runner/server.js": SERVER });
+  expect(await found(project)).toEqual(["e2e-runner/server.js", "e2ee/tools.json"]);
+  expect(await found(project, { includeTests: true })).toEqual(expect.arrayContaining(paths));
 });
 
 test("product code counts, whatever it is called", async () => {

@@ -68,11 +68,14 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
+    computedReads: eventsOf(events, "read").flatMap(({ at, input: { parent }, isComputed, logging }) =>
+      isComputed && parent && !logging ? argumentAt(at, parent) : [],
+    ),
     escapes: escapesOf(trace).map(plain),
     parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),
     unused: unusedFields(tool.schema?.json ?? true, trace),
-    leniency: leniencyOf(schema, trace),
+    leniency: leniencyOf(schema, trace, tool.parsedElsewhere),
     formTested: formTestedIn(trace),
     parsedAsJson: calls
       .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
