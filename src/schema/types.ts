@@ -84,6 +84,8 @@ export interface SchemaObject {
   "x-digits-to-number"?: true;
   /** Added by reading Zod: harmful strings that the user's own refinements let through. */
   "x-passes"?: string[];
+  /** Its `anyOf` is no union: the program picks one branch, and calls are held to that alone. */
+  "x-forms"?: boolean;
 }
 
 /** The keywords that normalising and hardening add, which a user cannot write. */
@@ -92,6 +94,7 @@ export const EXTENSIONS = new Set([
   "x-safe-keys",
   "x-digits-to-number",
   "x-passes",
+  "x-forms",
   "x-nullable",
   "x-unenforced",
   "x-annotations",
