@@ -58,13 +58,23 @@ function strictestOf(
   return best;
 }
 
+/** Whether a key of `given` is the caller's, and not one that the handler sets or leaves out. */
+const isCallersKey = (given: Value, key: string): boolean =>
+  optionsOf(given).some(
+    (option) =>
+      is(option, "input") ||
+      (is(option, "object") && !option.props.has(key) && option.spreads.some(({ source }) => is(source, "input"))),
+  );
+
 function keysParsedElsewhere(m: Machine, { trace, validation }: TracedTool): ArgumentUse[] {
   if (!trace || validation.by !== "library") return [];
   const counted = optionsOf(validation.validator);
   return eventsOf(trace.events, "validate")
     .filter(({ input, validator }) => !input.validated && !counted.includes(validator) && isZodValue(validator))
-    .flatMap(({ at, input, validator }) =>
-      zodKeysOf(m, { value: validator }).map((key) => ({ at, path: [...input.path, key], validated: false })),
+    .flatMap(({ at, input, given, validator }) =>
+      zodKeysOf(m, { value: validator })
+        .filter((key) => isCallersKey(given, key))
+        .map((key) => ({ at, path: [...input.path, key], validated: false })),
     );
 }
 
