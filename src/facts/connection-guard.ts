@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import type * as t from "@babel/types";
 import { isConnectionGuard, readConnectionGuard } from "../generated/connection/read.js";
 import { GUARD_FUNCTION } from "../generated/connection/stamp.js";
-import type { ConnectionGuard, Server } from "../model/server.js";
+import { CLOSING_HELPER, type ConnectionGuard, type Server } from "../model/server.js";
 import { ancestorsOf, isCall, isFunction, keyName, lastName, unwrap, type Call } from "../syntax/ast.js";
 import { importOf } from "../syntax/import-of.js";
 import { excerpt, type At } from "../syntax/parse.js";
@@ -14,6 +14,9 @@ export const FASTMCP_SESSIONS = "FastMCPSession";
 
 /** The options of a call that change nothing about what is refused. */
 const HARMLESS_OPTIONS = new Set(["log", "listTimeout"]);
+
+/** A server may be handed to both of these, in either order. */
+const OUR_CALLEE = new RegExp(`^(?:${GUARD_FUNCTION}|${CLOSING_HELPER})`);
 
 /** The path of the guard's module, where an expression is the `guardTools` that it exports. */
 export function guardModuleOf(project: Project, callee: At): string | undefined {
@@ -35,7 +38,7 @@ const isGiven = (call: Call, name: string | undefined): boolean =>
   name !== undefined && call.arguments[0] !== undefined && lastName(call.arguments[0]) === name;
 
 /** The calls that are sure to be given the server. One under a condition is not among them. */
-function callsWith({ at, target }: Server): Call[] {
+export function callsWith({ at, target }: Pick<Server, "at" | "target">): Call[] {
   const { file, node } = at;
   if (target === "fastmcp-sessions") {
     const isSessions = ({ arguments: [given] }: Call): boolean =>
@@ -51,12 +54,23 @@ function callsWith({ at, target }: Server): Call[] {
   }
   const around = ancestorsOf(at).filter((one) => unwrap(one) === one && one.type !== "AwaitExpression");
   const [parent, declaration, ...outer] = around.reverse();
-  if (parent && isCall(parent)) return parent.arguments[0] && isAround(parent.arguments[0], node) ? [parent] : [];
+  if (parent && isCall(parent)) {
+    if (!parent.arguments[0] || !isAround(parent.arguments[0], node)) return [];
+    return [
+      parent,
+      ...(OUR_CALLEE.test(lastName(parent.callee) ?? "") ? callsWith({ at: { file, node: parent }, target }) : []),
+    ];
+  }
   const [statement, block] = outer[0]?.type === "ExportNamedDeclaration" ? outer : [declaration, ...outer];
   if (parent?.type !== "VariableDeclarator" || (block?.type !== "BlockStatement" && block?.type !== "Program"))
     return [];
   const next = block.body.indexOf(statement as t.Statement) + 1;
-  return callsAmong(block.body.slice(next, next + 1)).filter((call) => isGiven(call, lastName(parent.id)));
+  const callAt = (index: number): Call[] =>
+    callsAmong(block.body.slice(index, index + 1)).filter((call) => isGiven(call, lastName(parent.id)));
+  return callAt(next).flatMap((call) => [
+    call,
+    ...(OUR_CALLEE.test(lastName(call.callee) ?? "") ? callAt(next + 1) : []),
+  ]);
 }
 
 function isAround(outer: t.Node, node: t.Node): boolean {

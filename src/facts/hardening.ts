@@ -89,6 +89,11 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
   return hardening;
 }
 
+export function canCloseRoot(tool: Tool, config: Config): boolean {
+  const hardening = hardeningOf(tool, config);
+  return !!hardening?.closed.some(({ path }) => path.length === 0) && !readsOtherKeys(hardening, []);
+}
+
 /**
  * The rules whose hardening a tool's generated Zod lacks. Beyond those that its stamp names, it may be older than the
  * finding of a path or a URL, which is then that rule's to report and not a drift.

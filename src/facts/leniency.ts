@@ -8,7 +8,7 @@ import { is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { typeOfOperands } from "./own-checks.js";
 import { plainTypesOf } from "./plain-types.js";
 import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
-import { nameOf } from "./steps.js";
+import { methodOf, nameOf, receiverOf } from "./steps.js";
 import { argumentAt, inputsOf, readsOf, type Use } from "./usage.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
 
@@ -83,6 +83,10 @@ function aliasesIn(schema: Schema, event: Event): Alias[] {
 
 const isJsonParse = (callee: Value): boolean => nameOf(callee) === "JSON.parse";
 
+/** The arguments that a value is, as they came or trimmed. */
+const textsIn = (value: Value): Input[] =>
+  optionsOf(value).flatMap((one) => inputsOf(is(one, "opaque") && methodOf(one) === "trim" ? receiverOf(one) : one));
+
 /** Objects and arrays that the handler also takes as text, which it parses or splits. */
 function textForms(schema: Schema, events: Event[]): Leniency["extraTypes"] {
   const isConversion = (event: Event): boolean =>
@@ -94,7 +98,7 @@ function textForms(schema: Schema, events: Event[]): Leniency["extraTypes"] {
   const calls = eventsOf(events, "call");
   const listTests = calls.filter(({ callee }) => nameOf(callee) === "Array.isArray");
   const converted = calls.flatMap(({ callee, method, receiver, args }) => {
-    const subjects = isJsonParse(callee) ? inputsOf(args[0]) : method === "split" ? inputsOf(receiver) : [];
+    const subjects = isJsonParse(callee) ? textsIn(args[0]) : method === "split" ? textsIn(receiver) : [];
     return subjects.filter(
       (input) => tested.has(input) || listTests.some((test) => inputsOf(test.args[0]).includes(input)),
     );

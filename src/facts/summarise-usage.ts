@@ -23,18 +23,31 @@ import type { TracedTool } from "./traced.js";
 import { scalarUnionsOf } from "./unions.js";
 import { unusedFields } from "./unused-fields.js";
 import { argumentAt, escapesOf, filesOf, inputsOf, readsOf, type Use } from "./usage.js";
+import { memberOf, stepOf } from "./zod/calls.js";
 
 const CLAMPS = new Map<string, "minimum" | "maximum">([
   ["Math.min", "maximum"],
   ["Math.max", "minimum"],
 ]);
 
+/** Whether `shape` is `object.shape`, or `object` is `z.object(shape)`. */
+function isShapeOf(object: Value, shape: Value): boolean {
+  const [owner, key] = memberOf(shape);
+  const step = stepOf(object);
+  return key === "shape" ? owner === object : step?.name === "object" && step.args[0]?.value === shape;
+}
+
 function validatorUsesIn(events: Event[], validator: Value): Node[] {
-  if (!is(validator, "opaque")) return [];
+  if (!is(validator, "opaque") && !is(validator, "object")) return [];
   return events.flatMap((event): Node | Node[] => {
     const { node } = event.at;
-    if (event.kind === "validate") return event.validator === validator ? node : [];
-    return (event.kind === "enter" && isCall(node) && node.arguments[event.args.indexOf(validator)]) || [];
+    if (event.kind === "validate") {
+      // A tool that registers a shape often parses its arguments once more, with the object of that shape.
+      const isSecondParse = event.input.path.length === 0 && isShapeOf(event.validator, validator);
+      return event.validator === validator || isSecondParse ? node : [];
+    }
+    const isPassed = event.kind === "enter" && is(validator, "opaque") && isCall(node);
+    return (isPassed && node.arguments[event.args.indexOf(validator)]) || [];
   });
 }
 

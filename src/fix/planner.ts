@@ -22,6 +22,8 @@ export interface FixPlan extends Pick<Fix, "unsafe" | "review"> {
   enforce?: boolean;
   /** Whether the guard at the connection is to close it, by being added or brought up to date. */
   connect?: boolean;
+  /** Whether the edits close raw shapes where their server is made, and leave their calls as they are. */
+  isAtServer?: boolean;
   /** A use of an import that the edits take away. The import goes with the last one. */
   frees?: At;
 }

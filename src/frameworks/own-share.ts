@@ -74,7 +74,7 @@ export function ownShare(project: Project, sites: Site[], siblings: SiblingCode,
         limitations,
         unlisted: [],
         importedAt: firstImport(project, siblings),
-        rawShapes: site.rawShapes && { ...site.rawShapes, obstacle: RAW_SHAPE_ELSEWHERE },
+        rawShapes: site.rawShapes && { tools: site.rawShapes.tools, obstacle: RAW_SHAPE_ELSEWHERE },
         enforcement: { kind: "none", why },
       },
     ];

@@ -42,7 +42,12 @@ export interface SchemaArgument {
 export interface StrictForm {
   call: RegisterCall;
   /** The name of the very Zod that the shapes are made with, and where to import it if the file does not. */
-  zod: { name: Code; import?: { from: string; before: At } };
+  zod: {
+    name: Code;
+    import?: { from: string; before: At };
+    /** The import that gives the name as a type alone. */
+    typeImport?: At;
+  };
   /** For `Input.shape`, the strict object that `Input` itself gives, such as `Input.strict()`. */
   object?: Code;
   /**

@@ -20,8 +20,15 @@ export interface Server {
     | "none";
   /** Whether a dependency lists its tools, and so has a validator of its own for them. */
   isOfDependency: boolean;
+  /** Whether a file of the project's own makes it, and that file is not there, as before a build. */
+  isOfMissingFile?: boolean;
   guard?: ConnectionGuard;
+  /** For the SDK's own McpServer: whether it is handed to `CLOSING_HELPER` as soon as it is made. */
+  rawShapes?: "open" | "closed" | undefined;
 }
+
+/** The helper that makes a server's raw shapes refuse unknown keys. */
+export const CLOSING_HELPER = "refuseUnknownKeys";
 
 /** A call of `guardTools`, with what its module does. */
 export interface ConnectionGuard {

@@ -144,7 +144,12 @@ export interface Site<T extends Tool = Tool> {
   /** Whether the provider accepts `additionalProperties: false` in what is advertised. */
   advertisesStrictness: boolean;
   /** Tools whose roots one change to the site closes together, with what to do where that change cannot be made. */
-  rawShapes?: { tools: Tool[]; obstacle?: string };
+  rawShapes?: {
+    tools: Tool[];
+    obstacle?: string;
+    /** Whether they can be closed where their server is made. */
+    suitsServer?: boolean;
+  };
   enforcement: Enforcement;
   /** The MCP servers that its calls may come through, where they are in sight. */
   servers?: Server[];

@@ -32,6 +32,8 @@ export interface LossyConversion {
   admits?: TypeName;
   /** Whether the connection guard lets that value through too, as one that a validator may convert. */
   passesGuard?: boolean;
+  /** Whether it is that of `z.coerce.string()`, which a check ahead of it mends. */
+  isCoercion?: boolean;
 }
 
 /** What is known of one Zod schema, apart from the schemas that it holds. */

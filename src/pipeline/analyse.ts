@@ -11,7 +11,8 @@ import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
 import { applyChoices, lowerPartialSearch, omittedFor, reportServers } from "./connection/apply.js";
-import { chooseEnforcement, keepStubbedCalls, type Choice } from "./connection/choose.js";
+import { chooseEnforcement, type Choice } from "./connection/choose.js";
+import { closeAtServers, keepStubbedCalls } from "./connection/raw-shapes.js";
 import { placesIn } from "./places.js";
 import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
 import { isHardening, verdictOf } from "./status.js";
@@ -78,7 +79,8 @@ export function analyse(
   const contextOf = (site: Site): RuleContext => ({ site, config, tools: allTools });
   const planner = new Planner(project, config, survey);
   const placeOf = placesIn(project, sites);
-  const inSource = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
+  const bySite = sites.flatMap((site) => resultsOf(contextOf(site), planner, placeOf));
+  const inSource = closeAtServers(project, sites, bySite, settings);
   const choices = chooseEnforcement(project, sites, inSource, {
     mode: settings.inline ? "source" : config.enforce,
     settled,

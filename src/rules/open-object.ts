@@ -1,4 +1,4 @@
-import { hardeningOf, knownSchemaOf, readsOtherKeys, type Hardening } from "../facts/hardening.js";
+import { canCloseRoot, hardeningOf, knownSchemaOf, readsOtherKeys, type Hardening } from "../facts/hardening.js";
 import type { GuardRemedy, Issue, Remedy } from "../model/issue.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
@@ -22,11 +22,6 @@ const extraKeysNote = (keys: string[]): string | undefined =>
   keys.length > 0
     ? `The handler reads \`${keys.join(", ")}\` from the unparsed arguments. The schema now allows that, with any value.`
     : undefined;
-
-function canCloseRoot(tool: Tool, config: RuleContext["config"]): boolean {
-  const hardening = hardeningOf(tool, config);
-  return !!hardening?.closed.some(({ path }) => path.length === 0) && !readsOtherKeys(hardening, []);
-}
 
 /** The tools that one call registers with the others, and that have to stay open. */
 const openSiblingsOf = ({ site, config }: RuleContext): string[] =>

@@ -9,7 +9,7 @@ import type { LibraryValidation, Site, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Usage } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
-import { ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
+import { amend, ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
@@ -62,6 +62,9 @@ function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[]
       message,
       advice: loss.advice,
       guard,
+      ...(loss.isCoercion && {
+        fix: { intent: amend(enforced, pointer, { "x-no-objects": true }), otherwise: { advice: loss.advice } },
+      }),
     };
   });
 }
@@ -81,7 +84,7 @@ export const schemaDrift: Rule = {
   id: "schema-drift",
   severity: "high",
   why: "Callers are told one schema and held to another.",
-  fix: { does: "Generates the Zod again", safety: "safe" },
+  fix: { does: "Generates the Zod again, or keeps objects from `z.coerce.string()`", safety: "safe" },
   leavesTool: "unenforced",
   checkGuard({ guard: { at, module, keeper, lacksCode }, isOutOfDate }) {
     if (lacksCode && keeper !== "later-release") {

@@ -54,11 +54,10 @@ test("a wrong mode is an error that names it", () => {
   expect(project.toolstrict("check")).toMatchObject({ status: 2, stderr: expect.stringContaining("enforce must be") });
 });
 
-test("tests that stub server.tool keep the call that they stub", async () => {
-  const code = ZOD_SERVER.replace("registerTool", "tool").replace(
-    "{ inputSchema: { note_id: z.string() } }",
-    "{ note_id: z.string() }",
-  );
+test("a stubbed call on a subclass, whose constructor may add tools, is guarded", async () => {
+  const code = ZOD_SERVER.replace("registerTool", "tool")
+    .replace("{ inputSchema: { note_id: z.string() } }", "{ note_id: z.string() }")
+    .replace("const server = new McpServer", "class Notes extends McpServer {}\nconst server = new Notes");
   const project = createProject({ "server.js": code, "server.test.js": "const server = { tool: vi.fn() };" });
   expect(project.report("fix").servers[0].reason).toContain("tests stub");
   expect(withoutGuard(project.read("server.js"))).toBe(code);
@@ -195,4 +194,25 @@ test("auto takes the guard where the source would take over a thousand edits", (
   const tool = `server.registerTool("act", { inputSchema: { ${fields} } }, say);`;
   const project = createProject({ "server.js": `${IMPORTS}const server = ${NEW_MCP_SERVER};\n${tool}` });
   expect(project.report("check").servers).toMatchObject([{ reason: expect.stringContaining("more lines") }]);
+});
+
+test("a server that a missing file makes gets a finding that says so, and the guard only when asked", async () => {
+  const project = createProject({
+    "server.js": `${IMPORTS}import { create } from "./shared/index.js";\nconst { server } = create();\n${CONNECT}`,
+  });
+  expect(project.report("fix")).toMatchObject({
+    exitCode: 1,
+    changes: [],
+    servers: [],
+    findings: [{ message: expect.stringContaining("`./shared/index.js`, which is not there"), fixable: false }],
+  });
+  expect(project.report("fix", "--enforce", "connection")).toMatchObject({
+    exitCode: 0,
+    servers: [{ guard: "refusing" }],
+  });
+  project.write(
+    "shared/index.js",
+    `${IMPORTS}export function create() { const server = ${NEW_MCP_SERVER}; server.${ADD_TOOL}; return { server }; }`,
+  );
+  await expectProtected(project);
 });

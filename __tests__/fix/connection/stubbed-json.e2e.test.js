@@ -27,17 +27,18 @@ test.each([
   ["in the call", "SDK 1.32, Zod 4", direct(NOTE)],
   ["in the call", "SDK 1.17, Zod 3.25", direct(NOTE)],
   ["in a table", "SDK 1.32, Zod 4", TABLE],
-])("JSON Schema %s keeps a stubbed server.tool on %s, and is guarded", async (_, stack, body) => {
+])("JSON Schema %s keeps a stubbed server.tool on %s, and is closed", async (_, stack, body) => {
   const project = createProject(files(body), { dependencies: STACKS[stack] });
   const report = project.report("fix");
-  expect(report).toMatchObject({ exitCode: 0, servers: [{ enforce: "connection" }], tools: [{ strict: true }] });
+  expect(report).toMatchObject({ exitCode: 0, servers: [{ enforce: "source" }], tools: [{ strict: true }] });
   expectTestPasses(project);
   await expectProtected(project);
 });
 
-test("without the guard, the call stays and a finding says why", () => {
-  const project = createProject(files(direct(NOTE)));
-  const { findings, tools } = project.report("fix", "--enforce", "source");
+test("with no server in sight, the call stays and a finding says why", () => {
+  const project = createProject({ ...files(direct(NOTE)), "server.js": "" });
+  project.write("tools.js", `/** @param {McpServer} server */\n${project.read("tools.js")}`);
+  const { findings, tools } = project.report("fix");
   expect(findings).toMatchObject([{ rule: "open-object", advice: expect.stringContaining("Tests stub") }]);
   expect(tools).toMatchObject([{ strict: false }]);
   expectTestPasses(project);

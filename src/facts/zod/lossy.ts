@@ -6,6 +6,7 @@ import { is, optionsOf, truthOf, type Value } from "../../interpret/values.js";
 import type { LossyConversion } from "../../model/zod.js";
 import { acceptsText } from "../accepted-text.js";
 import { nameOf } from "../steps.js";
+import { helperOf } from "./checks.js";
 import { TypeReader } from "./type-reader.js";
 import type { ZodType } from "./zod-type.js";
 
@@ -53,7 +54,9 @@ function passes(types: TypeReader, type: ZodType, text: string): boolean {
   // A refinement or a transform sets a format of its own, and is looked at apart.
   const { format } = (type.wrappedAt ? types.typeAt(type.wrappedAt) : type).json;
   const isPassed = ({ method, given }: NonNullable<ZodType["userCode"]>[number]): boolean =>
-    method === "transform" || (method === "refine" && truthOf(resultOf(types.m, given, text)) === true);
+    method === "transform" ||
+    // What one of our own tests refuses is among the type's keywords.
+    (method === "refine" && (!!helperOf(given) || truthOf(resultOf(types.m, given, text)) === true));
   return (
     acceptsText({ properties: { text: { ...type.json, format } } }, ["text"], [text]) &&
     (type.userCode ?? []).every(isPassed)
@@ -63,7 +66,7 @@ function passes(types: TypeReader, type: ZodType, text: string): boolean {
 function coercionOf(types: TypeReader, type: ZodType): LossyConversion | undefined {
   if (type.json.type === "boolean") return FALSE_AS_TRUE;
   if (type.kind !== "string") return undefined;
-  if (passes(types, type, "[object Object]")) return OBJECT_AS_TEXT;
+  if (!type.refusesObjects && passes(types, type, "[object Object]")) return { ...OBJECT_AS_TEXT, isCoercion: true };
   // From 4.4 an object refuses a missing key before the key's own schema sees it.
   const version = types.m.project.pkg.dependency("zod")?.version ?? "";
   const mayBeAbsent = !type.isOptional && /^(?:3|4\.[0-3])\./.test(version);

@@ -225,6 +225,7 @@ export class TypeReader {
     const preprocessors = [convert, ...(type.preprocessors ?? [])];
     if (!helper) return { ...refinedBy(type, convert), isConverted: true, preprocessors };
     if (helper.name === "withSafeKeys") return refinedBy(type, convert);
+    if (helper.name === "withoutObjects") return { ...type, refusesObjects: true };
     return helper.name === "withChecks" ? helper.args.slice(1).reduce(refinedBy, type) : type;
   }
 

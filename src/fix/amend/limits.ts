@@ -8,7 +8,7 @@ import { LONGEST_ADVERTISED_STRING } from "../../schema/portable.js";
 export const NOT_ADVERTISED = "the config's `advertise: false` keeps what clients are told as it is";
 
 /** What Zod can be given without a change to what it advertises. */
-const UNSEEN_IN_ZOD = new Set(["x-patterns", "x-safe-keys", "x-max-length"]);
+const UNSEEN_IN_ZOD = new Set(["x-patterns", "x-safe-keys", "x-no-objects", "x-max-length"]);
 
 /** A change as every client can take it, or else why there is none. In Zod, `x-max-length` is a limit that they do not see. */
 export function withinLimits(

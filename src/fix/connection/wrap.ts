@@ -3,44 +3,20 @@ import { FASTMCP_SESSIONS } from "../../facts/connection-guard.js";
 import { GUARD_FUNCTION } from "../../generated/connection/stamp.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Server } from "../../model/server.js";
-import { isFunction, lastName, parentOf, statementOf } from "../../syntax/ast.js";
+import { isFunction, lastName } from "../../syntax/ast.js";
 import { importOf } from "../../syntax/import-of.js";
 import { topLevelOf } from "../../syntax/imports.js";
-import { lineEnd, startsLine } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
-import { endOf, startOf, type At } from "../../syntax/parse.js";
-import { indentAt } from "../../syntax/style.js";
+import { startOf, type At } from "../../syntax/parse.js";
 import { hasFormatter } from "../format/layout.js";
-import { insertAt, replace, wrap } from "../text/edits.js";
+import { replace, wrap } from "../text/edits.js";
 import { addImport, specifierFor } from "../text/imports.js";
 import { insertStatements } from "../text/insert-statements.js";
-import { styleOf } from "../text/style.js";
+import { callAround, callBelow } from "./hand-over.js";
 
-/** Puts `guardTools(server);` under `const server = new Server(…)`. Undefined for any other form. */
-function guardDeclared(at: At, guard: string): TextEdit[] | undefined {
-  const { file } = at;
-  const { node: declarator } = parentOf(at);
-  const statement = statementOf(at);
-  const declaration = statement.node.type === "ExportNamedDeclaration" ? statement.node.declaration : statement.node;
-  const isAlone = declaration?.type === "VariableDeclaration" && declaration.declarations.at(-1) === declarator;
-  const end = endOf(statement.node);
-  const isOnItsLines = startsLine(statement) && lineEnd(file.text, end) === end;
-  if (declarator.type !== "VariableDeclarator" || declarator.id.type !== "Identifier" || !isAlone || !isOnItsLines)
-    return undefined;
-  const lead = styleOf(file).eol + indentAt(file.text, startOf(statement.node));
-  return [insertAt(file, end, `${lead}${guard}(${declarator.id.name})${file.text[end - 1] === ";" ? ";" : ""}`)];
-}
-
-function guardExpression(at: At, guard: string): TextEdit[] {
-  // A formatter would indent every line of a wrapped call anew.
-  const declared = hasFormatter(at.file.path) ? guardDeclared(at, guard) : undefined;
-  if (declared) return declared;
-  const parent = parentOf(at);
-  const whole = parent.node.type === "AwaitExpression" ? parent : at;
-  // A minifier leaves no space in `return(a,b)` or `return[…]`.
-  const gap = /[\w$]/.test(at.file.text[startOf(whole.node) - 1] ?? "") ? " " : "";
-  return wrap(whole, `${gap}${guard}(`, ")");
-}
+/** A formatter would indent every line of a wrapped call anew. */
+const guardExpression = (at: At, guard: string): TextEdit[] =>
+  (hasFormatter(at.file.path) ? callBelow(at, guard) : undefined) ?? callAround(at, guard);
 
 function guardParameter({ file, node }: At<t.Function>, guard: string): Promise<TextEdit[]> | TextEdit[] {
   const code = `${guard}(${lastName(node.params[0] as t.Node)});`;

@@ -7,10 +7,10 @@ import type { JsonObject, Pointer } from "../../schema/types.js";
 import { parentOf, statementOf } from "../../syntax/ast.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { claimName, namesIn } from "../../syntax/names.js";
-import { startOf, type At, type SourceFile } from "../../syntax/parse.js";
+import { startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { indentAt, quoted } from "../../syntax/style.js";
 import { perObject } from "../../workspace/cache.js";
-import { insertAt, wrap } from "../text/edits.js";
+import { insertAt, replace, wrap } from "../text/edits.js";
 import { addImport } from "../text/imports.js";
 import { strictObjectAround } from "../text/strict-object.js";
 import { styleOf } from "../text/style.js";
@@ -79,10 +79,11 @@ function changeCall(form: StrictForm, except: string[]): TextEdit[] {
 const planned = new WeakMap<StrictForm, TextEdit[]>();
 
 function editsOf(form: StrictForm, except: string[]): TextEdit[] {
-  const { name: local, import: needed } = form.zod;
+  const { name: local, import: needed, typeImport } = form.zod;
   const usesZod = !form.object || (form.change.how === "assign" && except.length > 0);
   const edits = planned.get(form) ?? [
     ...(needed && usesZod ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
+    ...(typeImport && usesZod ? [replace(typeImport, textOf(typeImport).replace(/\btype\s*/, ""))] : []),
     ...changeCall(form, except),
   ];
   planned.set(form, edits);

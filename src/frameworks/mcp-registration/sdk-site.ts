@@ -1,6 +1,6 @@
 import type { Conversion, StrictForm } from "../../model/register-call.js";
 import { emptySite, type Limitation, type Site, type Tool } from "../../model/site.js";
-import type { Machine } from "../../interpret/machine.js";
+import type { Capture, Machine } from "../../interpret/machine.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion } from "./conversion/plan.js";
@@ -9,7 +9,7 @@ import { fatalMisuseOf, unadvertisedRootOf } from "./misuse.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
 import { isJsonKind } from "./schema-kind.js";
-import { ownerOf, sdkOf, takesObjects } from "./sdk.js";
+import { isMethodReplaced, ownerOf, sdkOf, takesObjects } from "./sdk.js";
 import { strictFormOf } from "./strict-form.js";
 import { readTool, type Registered } from "./tool.js";
 
@@ -45,6 +45,10 @@ const siteOf = (at: At, tools: Tool[], enforcement: Site["enforcement"]): Site =
   advertisesStrictness: true,
   enforcement,
 });
+
+/** Whether a call goes through the server's own `tool` or `registerTool`, on an SDK that lets a schema be assigned. */
+const passesServerMethod = (m: Machine, capture: Capture): boolean =>
+  sdkOf(capture, m.project.pkg).canAssign && capture.call?.method !== "registerToolTask" && !isMethodReplaced(m);
 
 type Call = [Registration, ...Registration[]];
 
@@ -83,7 +87,9 @@ export function sdkSites(m: Machine, calls: Call[]): Site[] {
     } else {
       const tools = registered.map(({ tool }) => tool);
       const shapes = registered.filter(({ registration }) => registration.kind === "shape").map(({ tool }) => tool);
-      sites.push({ ...siteOf(at, tools, { kind: "none", why: plan }), rawShapes: { tools: shapes, obstacle } });
+      const suitsServer = hasShape && !isDoubtful && passesServerMethod(m, capture);
+      const rawShapes = { tools: shapes, obstacle, suitsServer };
+      sites.push({ ...siteOf(at, tools, { kind: "none", why: plan }), rawShapes });
     }
   }
   return [...sites, ...[...convertible.values()].map(convertibleSite)];

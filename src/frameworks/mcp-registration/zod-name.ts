@@ -1,10 +1,10 @@
 import { nameOf } from "../../facts/steps.js";
 import { stepOf } from "../../facts/zod/calls.js";
 import { valueOfBinding, variablesInSight } from "../../interpret/in-sight.js";
-import { scopeOf } from "../../syntax/scope.js";
+import { bindingOf, scopeOf } from "../../syntax/scope.js";
 import type { StrictForm } from "../../model/register-call.js";
 import { claimName, namesIn } from "../../syntax/names.js";
-import { isCall, isMember, lastName, unwrap } from "../../syntax/ast.js";
+import { isCall, isMember, lastName, parentOf, unwrap } from "../../syntax/ast.js";
 import type { Scope } from "../../interpret/scope.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import { moduleOf } from "../../interpret/provenance.js";
@@ -39,6 +39,13 @@ function importedIn(scope: Scope, isWanted: (module: string) => boolean): string
   return undefined;
 }
 
+/** The `import type { z }` or the `type z` that a name comes from. */
+function typeImportOf({ file, node }: At, name: string): At | undefined {
+  const specifier = bindingOf({ file, node }, name)?.declarations[0];
+  const places = specifier ? [{ file, node: specifier }, parentOf({ file, node: specifier })] : [];
+  return places.find((one) => "importKind" in one.node && one.node.importKind === "type");
+}
+
 /** How a field that a helper of the same file makes spells Zod, where that name means the same at `user`. */
 function namespaceOf(field: Value, user: At): string | undefined {
   const step = stepOf(field);
@@ -70,6 +77,11 @@ export function zodOfShapes(
     return z === undefined ? undefined : { name: z };
   }
   const imported = importedIn(capture.scope, (one) => (module ? one === module : CLASSIC_ZOD.test(one)));
+  const typeImport = imported && typeImportOf(at, imported);
+  // An import of several types cannot simply lose its `type`.
+  if (typeImport && typeImport.node.type === "ImportDeclaration" && typeImport.node.specifiers.length > 1)
+    return undefined;
+  if (typeImport) return { name: imported, typeImport };
   // Compiled code reaches `z` through the module.
   if (imported) return { name: at.file.text.includes(`${imported}.z.`) ? `${imported}.z` : imported };
   const spelled = fields.map((field) => namespaceOf(field, at)).find(Boolean);

@@ -19,6 +19,7 @@ import { UNTRACED_MCP } from "../libraries/known.js";
 import { constructedAt } from "./constructions.js";
 import { found, type Found } from "./found.js";
 import { isTransport, servedAt } from "./made-elsewhere.js";
+import { closeShapes, rawShapesOf } from "./strict-shapes.js";
 
 /** The frameworks whose calls come through the `connect` of one of the SDK's servers. */
 const CONNECTED = new Set(["mcp-dispatcher", "mcp-registration", "fastmcp", UNTRACED_MCP]);
@@ -125,7 +126,10 @@ export function linkServers(m: Machine, allSites: Site[]): Site[] {
     ],
     ({ server }) => server.at.node,
   );
-  for (const { server } of all) server.guard = guardOf(m.project, server);
+  for (const { server } of all) {
+    server.guard = guardOf(m.project, server);
+    server.rawShapes = rawShapesOf(m, server);
+  }
 
   const matching = (value: Value): Found[] => {
     const nodes = originsOf(value);
@@ -142,6 +146,7 @@ export function linkServers(m: Machine, allSites: Site[]): Site[] {
     const isUnknown = known.length === 0 || known.some((servers) => servers.length === 0);
     const servers = isUnknown ? all : [...known.flat(), ...unseen.filter(isOwn)];
     if (!given.some(isForeign)) site.servers = lessExamples(m, site, [...new Set(servers.map(({ server }) => server))]);
+    closeShapes(site);
   }
   const linked = new Set(sites.flatMap(({ servers = [] }) => servers));
   const strays = unseen.filter(({ server }) => !linked.has(server) && m.project.isSelected(server.at.file.path));

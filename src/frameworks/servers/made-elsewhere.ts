@@ -44,6 +44,7 @@ function connectedAt(m: Machine, { file, node }: At<Call>): Found[] {
   const receiver = { file, node: (isWrapped && written.arguments[0]) || written };
   return valuesOf(m, definitionOf(receiver)).flatMap((value) => {
     if (!is(value, "opaque") && !is(value, "object")) return [];
+    if (moduleOf(value)?.startsWith(".")) return [found(receiver, { isOfMissingFile: true }, [value.at.node])];
     const isSiblings = !isOwn(m, value.at) && (is(value, "object") || moduleOf(value)?.startsWith(SDK_SCOPE));
     if (!isSiblings && !isOfDependency(value)) return [];
     const made = factoryResult(m, value);

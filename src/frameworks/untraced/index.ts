@@ -16,6 +16,7 @@ import { usesIn, type Use } from "./uses.js";
 const SERVES_OTHER_THINGS =
   /\.(?:(?:register|add)(?:Resource|Prompt)\w*|resource|prompt)\(|List(?:Resources|ResourceTemplates|Prompts)RequestSchema|["'](?:resources|prompts)\/list["']/;
 const MAY_ADD_TOOLS = /[tT]ools?\(|Tools?RequestSchema|["']tools\/(?:list|call)["']/;
+const OWN_CODE = /^\.\.?\/.*(?:\.[cm]?[jt]s|(?<=\/)[^./]+)$/;
 const SUPPRESS = "suppress this finding.";
 
 function servesOnlyResourcesOrPrompts(project: Project): boolean {
@@ -38,7 +39,15 @@ function toolLimitation({ library, from, at }: Use): Limitation {
       );
 }
 
-function serverLimitation({ from, at }: Use): Limitation {
+function serverLimitation(project: Project, { from, at }: Use): Limitation {
+  const { path } = at.file;
+  const missing = project.specifiers(path).find((one) => OWN_CODE.test(one) && !project.resolve(path, one));
+  if (missing)
+    return skipped(
+      at,
+      `An MCP server is set up here, and no tool was traced to it. This file imports \`${missing}\`, which is not there.`,
+      `If that is built from other source, run toolstrict on the source and ${SUPPRESS} To check calls here as well, run \`toolstrict fix --enforce connection\`.`,
+    );
   return skipped(
     at,
     `An MCP server is set up with \`${from}\` here, and no tool was traced to it.`,
@@ -77,7 +86,7 @@ function limitationsOf(m: Machine, library: Library, uses: Use[], sites: Site[])
   const server = uses.find((use) => !isServing(use)) ?? uses[0];
   if (!server || servesOnlyResourcesOrPrompts(m.project)) return [];
   // A package that never serves may only build the server, for the packages that depend on it to fill.
-  return [{ ...serverLimitation(server), awaitsCaller: library.id !== undefined && !uses.some(isServing) }];
+  return [{ ...serverLimitation(m.project, server), awaitsCaller: library.id !== undefined && !uses.some(isServing) }];
 }
 
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */

@@ -1,12 +1,12 @@
 import { stubBrokenBy } from "../../facts/stubs.js";
 import { obstacleToGuard } from "../../fix/connection/obstacle.js";
-import type { StrictForm } from "../../model/register-call.js";
 import type { Server } from "../../model/server.js";
 import type { EnforceMode } from "../../model/settings.js";
 import type { Site } from "../../model/site.js";
 import { ruleOf } from "../../rules/index.js";
 import type { Project } from "../../syntax/project.js";
 import type { Result } from "../results.js";
+import { rewrittenCall } from "./raw-shapes.js";
 
 /** Where a server's calls are checked, and why, as a clause that holds nothing from the user's files. */
 export interface Choice {
@@ -30,20 +30,6 @@ export function keyOfServer(server: Server, all: Server[]): string {
   return `${file.path}:${earlier.length}`;
 }
 
-const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
-  !finding.field && fix?.edits ? tool?.schema?.rawShape?.strictForm : undefined;
-
-/** Where no guard takes its place, an edit that would break the tests' stub of `server.tool` becomes advice. */
-export function keepStubbedCalls(project: Project, results: Result[]): Result[] {
-  const advice =
-    "Tests stub `server.tool`, and that call drops unknown keys. Guard the connection, or move the call and its stub to `registerTool`.";
-  return results.map((result) => {
-    const form = result.finding.rule === "open-object" ? rewrittenCall(result) : undefined;
-    if (!form || stubBrokenBy(project, form) !== "tool") return result;
-    return { ...result, fix: undefined, finding: { ...result.finding, fixable: false, advice } };
-  });
-}
-
 /** About the guard's length in lines. Each edit changes at least one. */
 const MOST_EDITS = 1000;
 
@@ -61,7 +47,7 @@ function whyNotSource(project: Project, results: Result[]): string | undefined {
   if (left.length > 0) return "edits to the source cannot close every tool";
   const preference = results.find(({ guard }) => guard?.whyPreferred)?.guard?.whyPreferred;
   if (preference) return preference;
-  if (results.filter(({ fix }) => fix?.edits?.length).length > MOST_EDITS)
+  if (results.filter(({ fix }) => fix?.edits?.length && !fix.isAtServer).length > MOST_EDITS)
     return "edits to the source would change more lines than the guard adds";
   const forms = results.flatMap((result) => rewrittenCall(result) ?? []);
   const stubbed = forms.map((form) => stubBrokenBy(project, form)).find(Boolean);
@@ -89,6 +75,8 @@ export function chooseEnforcement(
     if (mode === "source")
       return servers.every(({ guard }) => guard?.state === "refusing") ? "the guard is already there" : undefined;
     if (servers.some(isThere)) return "the guard is already there";
+    // The missing file is most often the build of a sibling, whose own source is the place for the fix.
+    if (mode === "auto" && servers.every(({ isOfMissingFile }) => isOfMissingFile)) return undefined;
     if (mode === "auto") return whyNotSource(project, calling.get(site) ?? []);
     return site.tools.length + site.limitations.length > 0 ? "that was asked for" : undefined;
   }
@@ -107,6 +95,8 @@ export function chooseEnforcement(
   }
   const usual = mode === "source" ? "that was asked for" : "no tool needs more than edits to the source";
   return new Map(
-    all.map((server) => [server, choices.get(server) ?? { enforce: "source", reason: fallbacks.get(server) ?? usual }]),
+    all
+      .filter((server) => choices.has(server) || !server.isOfMissingFile)
+      .map((server) => [server, choices.get(server) ?? { enforce: "source", reason: fallbacks.get(server) ?? usual }]),
   );
 }

@@ -1,5 +1,6 @@
 // The helpers that generated and tightened Zod calls on. A project gets those that it uses, in this order.
 export * from "./ids.js";
+export * from "./servers.js";
 export * from "./calls.js";
 export * from "./unions.js";
 export * from "./conversions.js";

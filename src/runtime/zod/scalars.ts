@@ -4,6 +4,12 @@ export function digitsToNumber<T>(value: T): Exclude<T, string> | number {
   return typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : (value as Exclude<T, string>);
 }
 
+/** For `z.preprocess`, ahead of a conversion that would turn an object into the text "[object Object]". */
+export function withoutObjects(value: unknown, ctx: IssueSink): unknown {
+  if (typeof value === "object") addProblem(ctx, "Expected text");
+  return value;
+}
+
 export function lengthInCharacters(min: number, max = Infinity) {
   return (text: string, ctx: IssueSink): void => {
     // An emoji is one character, though it adds two to text.length.

@@ -249,6 +249,25 @@ function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
   return { edits: chainCalls(place, [`superRefine(${nameOf("refuseUnsafeKeys")})`]) };
 }
 
+/** Keeps objects from a `z.coerce.string()`. No tool that shares it has a use for "[object Object]". */
+function refuseObjects(uses: ZodUses, { node }: Use): Amendment {
+  const [factory] = node.own;
+  const callee = factory && isCall(factory.at.node) ? textOf({ ...factory.at, node: factory.at.node.callee }) : "";
+  const z = /^([\w$.]+?)\s*\.coerce\s*\.string$/.exec(callee)?.[1];
+  if (!factory || !z || isMini(factory)) return NO_NAMESPACE;
+  if (node.json.default !== undefined && !isZod3(uses, factory))
+    return { reason: "Zod 4 would no longer tell clients of its default" };
+  const against = ({ at }: Place): string | undefined => {
+    if (at.file !== factory.at.file) return "it is defined in another file";
+    const { stringUse, passesAnnotation } = uses.flowOf(at);
+    const needsString = stringUse || (passesAnnotation && /\bZod\w*String\b/.test(at.file.text));
+    return whyNotChange(uses, at, () => undefined) ?? (needsString ? "it has to stay a real string" : undefined);
+  };
+  const place = firstPlace(node, against);
+  if (typeof place === "string") return { reason: place };
+  return { edits: wrapSchema(place, `${z}.preprocess(${helperNamerOf(place.at.file)("withoutObjects")}, `, ")") };
+}
+
 /** The edits that make a tool's own Zod say what these keywords say. */
 export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, keywords: JsonObject): Amendment {
   const node = source.nodes.get(pathKey(pointer));
@@ -264,6 +283,7 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   const parts = Object.entries(others).map(([keyword, value]): Amendment => {
     if (keyword === "additionalProperties" && value === false) return close(uses, use, extraKeys as string[]);
     if (keyword === "x-safe-keys") return refusePrototypeKeys(uses, use);
+    if (keyword === "x-no-objects") return refuseObjects(uses, use);
     if (keyword === "enum") return enumerate(uses, use, value);
     if (keyword === "required" && Array.isArray(value)) return requireKeys(uses, use, value);
     return { reason: `toolstrict does not write \`${keyword}\` in Zod` };

@@ -19,7 +19,12 @@ function stringsIn(data: unknown): string[] {
 export function publicFilesOf(project: Project): Set<string> {
   const { pkg } = project;
   const data = manifestIn(pkg.root)?.data;
-  const entries = ["main", "module", "exports"].flatMap((key) => stringsIn(valueAt(data, key))).map(moduleName);
+  // A command that exports every file it has offers no API by that.
+  const isCommand = valueAt(data, "bin") !== undefined;
+  const entries = ["main", "module", "exports"]
+    .flatMap((key) => stringsIn(valueAt(data, key)))
+    .map(moduleName)
+    .filter((entry) => !(isCommand && entry === "*"));
   const isEntry = (name: string): boolean =>
     entries.some((entry) => (entry.includes("*") ? name.startsWith(entry.split("*")[0] as string) : name === entry));
   const files = new Set(

@@ -1,0 +1,80 @@
+import { canCloseRoot } from "../../facts/hardening.js";
+import { stubBrokenBy } from "../../facts/stubs.js";
+import { zodMajorAt } from "../../facts/zod/calls.js";
+import { callAround, callBelow } from "../../fix/connection/hand-over.js";
+import { seesWholePackage } from "../../fix/connection/obstacle.js";
+import { helperNamerOf } from "../../generated/helpers/read.js";
+import type { StrictForm } from "../../model/register-call.js";
+import { CLOSING_HELPER, type Server } from "../../model/server.js";
+import type { Site, Tool } from "../../model/site.js";
+import { zodNodesOf } from "../../model/tool-schema.js";
+import type { Project } from "../../syntax/project.js";
+import { isWantedIn, type Result, type Settings } from "../results.js";
+
+/** More calls than this, each with a schema assigned to it, make a longer diff than the helper does. */
+const MOST_ASSIGNMENTS = 5;
+
+const isOpenShape = ({ site, tool, finding }: Result): boolean =>
+  finding.rule === "open-object" && !finding.field && !!tool && !!site.rawShapes?.tools.includes(tool);
+
+/** How a fix rewrites the call that registers a raw shape, if it does. */
+export const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
+  !finding.field && fix?.edits && !fix.isAtServer ? tool?.schema?.rawShape?.strictForm : undefined;
+
+const isClosed = ({ schema }: Tool): boolean =>
+  typeof schema?.json === "object" && schema.json.additionalProperties === false;
+
+/** The helper makes its objects with the package's `zod`, and the SDK refuses a mix of versions. */
+function usesPlainZod({ pkg }: Project, { schema }: Tool): boolean {
+  const major = pkg.dependency("zod")?.declared ? zodMajorAt(pkg, "zod") : undefined;
+  const modules = (schema ? zodNodesOf(schema) : []).flatMap(({ own }) => own.map(({ module }) => module));
+  return major !== undefined && modules.every((module) => zodMajorAt(pkg, module) === major);
+}
+
+/** The servers to hand to the helper. It closes every raw shape, so all of them must be known and fit to close. */
+function serversToClose(project: Project, sites: Site[], { config, inline }: Settings): Server[] | undefined {
+  if (inline || !config.advertise || config.clients.ignoreKeys.length > 0 || !seesWholePackage(project))
+    return undefined;
+  const shaped = sites.filter(({ rawShapes }) => rawShapes?.tools.length);
+  const canClose = (tool: Tool): boolean =>
+    tool.limitations.length === 0 && usesPlainZod(project, tool) && (canCloseRoot(tool, config) || isClosed(tool));
+  const isFit = ({ rawShapes, servers = [] }: Site): boolean =>
+    !!rawShapes?.suitsServer &&
+    rawShapes.tools.every(canClose) &&
+    servers.length > 0 &&
+    servers.every(({ rawShapes: state, at }) => state && project.isSelected(at.file.path));
+  const hasUnknown = sites.some(({ servers, limitations }) => servers?.length && limitations.length > 0);
+  if (hasUnknown || !shaped.every(isFit)) return undefined;
+  return [...new Set(shaped.flatMap(({ servers = [] }) => servers))].filter(({ rawShapes }) => rawShapes === "open");
+}
+
+/** Closes raw shapes where their server is made, if their calls cannot be rewritten, or only at length. */
+export function closeAtServers(project: Project, sites: Site[], results: Result[], settings: Settings): Result[] {
+  const open = results.filter(isOpenShape);
+  const forms = open.map(rewrittenCall);
+  const assignments = new Set(forms.filter((form) => form?.change.how !== "wrap"));
+  const isBetter = forms.some((form) => !form || stubBrokenBy(project, form)) || assignments.size > MOST_ASSIGNMENTS;
+  if (!isBetter || !open.every((result) => isWantedIn(project, settings, result))) return results;
+  const edits = serversToClose(project, sites, settings)?.flatMap(({ at }) => {
+    const helper = helperNamerOf(at.file)(CLOSING_HELPER);
+    return callBelow(at, helper) ?? callAround(at, helper);
+  });
+  if (!edits?.length) return results;
+  return results.map((result) => {
+    if (!isOpenShape(result)) return result;
+    const { advice: _advice, ...finding } = result.finding;
+    const fix = { edits, review: result.fix?.review ?? result.guard?.review, isAtServer: true };
+    return { ...result, finding: { ...finding, fixable: true }, fix };
+  });
+}
+
+/** Where nothing takes its place, an edit that would break the tests' stub of `server.tool` becomes advice. */
+export function keepStubbedCalls(project: Project, results: Result[]): Result[] {
+  const advice =
+    "Tests stub `server.tool`, and that call drops unknown keys. Guard the connection, or move the call and its stub to `registerTool`.";
+  return results.map((result) => {
+    const form = result.finding.rule === "open-object" ? rewrittenCall(result) : undefined;
+    if (!form || stubBrokenBy(project, form) !== "tool") return result;
+    return { ...result, fix: undefined, finding: { ...result.finding, fixable: false, advice } };
+  });
+}
