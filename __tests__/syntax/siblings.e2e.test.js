@@ -160,3 +160,37 @@ await server.connect(new StdioServerTransport());
     text: expect.stringContaining("admin"),
   });
 });
+
+/** Start-up code that the search would give up, and say so. */
+const ENDLESS = `const spin = (depth) => (depth > 0 ? [spin(depth - 1), spin(depth - 1)].length : 0);
+export const start = () => spin(30);
+`;
+
+test.each([
+  ["a handler of a client", "export const listen = (client) => client.setRequestHandler(ElicitRequestSchema, start);"],
+  ["a method of a library that is not in use", "export const equip = (agent, tools) => agent.addTools(tools);"],
+  ["the types of a server", 'export type { Host } from "host";'],
+])("a package is not searched for the sake of %s in its sibling", async (_, code) => {
+  const project = workspace({
+    ...HOST,
+    "core/package.json": manifest("core", { main: "lib.ts", dependencies: { host: "*" } }),
+    "core/lib.ts": `${ENDLESS}${code}\n`,
+    "app/package.json": app("app", "core"),
+    "app/main.js": 'import { start } from "core";\nstart();\n',
+  });
+  expect((await checked(project, "app")).findings).toEqual([]);
+});
+
+test("a sibling's wrapper is followed where only its caller imports the library", async () => {
+  const project = workspace({
+    "core/package.json": manifest("core", { main: "lib.js" }),
+    "core/lib.js": "export const equip = (server, tools) => server.addTools(tools);\n",
+    "app/package.json": app("app", "core"),
+    "app/main.js": `import { FastMCP } from "fastmcp";
+import { z } from "zod";
+import { equip } from "core";
+equip(new FastMCP({ name: "app" }), [{ name: "jot", parameters: z.object({}), execute: () => "" }]);
+`,
+  });
+  expect(placesOf(await checked(project, "app"))).toEqual(["jot in app/main.js"]);
+});

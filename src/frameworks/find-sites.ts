@@ -10,11 +10,11 @@ import { emptySite, type Site } from "../model/site.js";
 import { explore } from "../interpret/explore.js";
 import { importersOf, isTestFile } from "../syntax/importers.js";
 import { Machine } from "../interpret/machine.js";
-import type { At } from "../syntax/parse.js";
+import type { At, SourceFile } from "../syntax/parse.js";
 import { Project } from "../syntax/project.js";
 import { hasDependents, siblingCodeOf, type SiblingCode } from "../syntax/siblings.js";
 import { walkOwn } from "../syntax/vendored.js";
-import { perRun } from "../workspace/cache.js";
+import { perObject, perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
 import { missedDefinitions, partialAnalysis } from "./partial-analysis.js";
@@ -23,32 +23,41 @@ import { guardNameOf } from "../facts/guard-state.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
 
+/** A file's watched nodes. They are kept, since a fix meets the file again in each pass, and a sibling's in each package. */
+const watchedIn = perObject((file: SourceFile): Map<Framework, At[]> => {
+  const watched = frameworksIn(file.text).map((framework) => ({ framework, places: [] as At[] }));
+  if (watched.length === 0) return new Map();
+  walkOwn(file, (node) => {
+    for (const { framework, places } of watched) if (framework.watches(node, file)) places.push({ file, node });
+  });
+  return new Map(watched.map(({ framework, places }) => [framework, places]));
+});
+
 function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
-  const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));
-  const shared = new Set(ofSiblings);
-  for (const path of [...own, ...ofSiblings]) {
-    const file = project.load(path);
-    const frameworks = file ? frameworksIn(file.text, shared.has(path)) : [];
-    if (!file || frameworks.length === 0) continue;
-    walkOwn(file, (node) => {
-      for (const framework of frameworks) {
-        if (framework.watches(node, file)) watched.get(framework)?.push({ file, node });
-      }
-    });
-  }
-  return watched;
+  const load = (paths: string[]): SourceFile[] => paths.flatMap((path) => project.load(path) ?? []);
+  const ownFiles = load(own);
+  const allFiles = [...ownFiles, ...load(ofSiblings)];
+  return new Map(
+    FRAMEWORKS.map((framework) => [
+      framework,
+      (framework.seeksInSibling ? allFiles : ownFiles).flatMap((file) => watchedIn(file).get(framework) ?? []),
+    ]),
+  );
 }
 
 function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
   const { project } = m;
   const watched = watchedNodes(project, candidates, siblings.candidates);
-  const nodes = [...watched].flatMap(([{ isIncidental }, places]) => (isIncidental ? [] : places));
+  const isOfSibling = ({ file }: At): boolean => siblings.candidates.includes(file.path);
+  const nodes = [...watched].flatMap(([{ isIncidental, seeksInSibling }, places]) =>
+    isIncidental ? [] : places.filter((at) => !isOfSibling(at) || seeksInSibling?.(at, siblings)),
+  );
   if (nodes.length === 0) return [];
 
   for (const [{ owns }, places] of watched) {
     for (const { node } of places) m.watched.set(node, owns ?? m.watched.get(node));
   }
-  const own = nodes.map(({ file }) => file.path).filter((path) => !siblings.candidates.includes(path));
+  const own = nodes.filter((at) => !isOfSibling(at)).map(({ file }) => file.path);
   const paths = [...new Set([...own, ...siblings.importers.keys()])];
   explore(m, [...paths, ...importersOf(project, paths)], nodes);
   return [...watched].reduce<Site[]>((earlier, [framework, places]) => {
@@ -63,7 +72,7 @@ function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, re
 
 const SIBLING_PREFILTER = {
   hasKeyword,
-  passes: (text: string) => hasKeyword(text) && frameworksIn(text, true).length > 0,
+  passes: (text: string) => hasKeyword(text) && frameworksIn(text).some(({ seeksInSibling }) => seeksInSibling),
 };
 
 /** Every site that the package's code leads to, in its siblings too. */

@@ -2,7 +2,8 @@ import type { Node } from "@babel/types";
 import type { TracedSite } from "../facts/traced.js";
 import type { Site } from "../model/site.js";
 import type { Capture, Invocation, Machine } from "../interpret/machine.js";
-import type { SourceFile } from "../syntax/parse.js";
+import type { At, SourceFile } from "../syntax/parse.js";
+import type { SiblingCode } from "../syntax/siblings.js";
 
 /** What shows in a file's text that it may have to do with a framework: any of these whole words and patterns. */
 export type Prefilter = (string | RegExp)[];
@@ -27,8 +28,11 @@ export interface Library {
 export interface Framework {
   /** Only the files that pass it are parsed and watched. */
   prefilter: Prefilter;
-  /** Whether it is also looked for in the sibling packages that a package imports. */
-  spansPackages?: boolean;
+  /**
+   * Set where it is also looked for in the sibling packages that a package imports. Each package that imports one pays
+   * for that search, so this tells which watched nodes there can concern tools. The others count only if they are reached.
+   */
+  seeksInSibling?(at: At, code: SiblingCode): boolean;
   /** Picks the expressions whose values it needs. Each is captured every time that the program reaches it. */
   watches(node: Node, file: SourceFile): boolean;
   /** Set where its nodes matter only if the program reaches them, so that no function is entered for their sake. */

@@ -47,5 +47,5 @@ const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter)
 export const mayHoldTools = (text: string): boolean => hasKeyword(text) && matchesOwn(text, ANY_PATTERN);
 
 /** The frameworks that may have a node to watch in a file. */
-export const frameworksIn = (text: string, isSiblings = false): Framework[] =>
-  FRAMEWORKS.filter((framework) => (framework.spansPackages || !isSiblings) && PATTERNS.get(framework)?.test(text));
+export const frameworksIn = (text: string): Framework[] =>
+  FRAMEWORKS.filter((framework) => PATTERNS.get(framework)?.test(text));

@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
-import { perRun } from "../workspace/cache.js";
+import { once, perRun } from "../workspace/cache.js";
 import { manifestIn, ownerOf, specOf } from "../workspace/manifest.js";
 import { membersAround } from "../workspace/monorepo.js";
 import { isInside } from "../workspace/paths.js";
@@ -8,7 +8,7 @@ import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { isTestFile } from "./importers.js";
 import type { Project } from "./project.js";
-import { packageNameOf, specifiersIn } from "./specifiers.js";
+import { loadedBy, nodeSpecifier, packageNameOf } from "./specifiers.js";
 
 /** The files of other packages in the workspace that a package's tools may pass through. */
 export interface SiblingCode {
@@ -16,6 +16,8 @@ export interface SiblingCode {
   candidates: string[];
   /** The package's own files that lead to any of them, each with the first import that does. */
   importers: Map<string, string>;
+  /** Whether the package, or the code that it leads to, imports a module whose name matches. */
+  imports(module: RegExp): boolean;
 }
 
 interface Prefilter {
@@ -27,6 +29,7 @@ interface Prefilter {
 /** What is needed of a sibling's file. Many packages import the same ones, so it is kept for the run. */
 interface SiblingFile {
   isCandidate: boolean;
+  specifiers: string[];
   imports: string[];
 }
 
@@ -64,8 +67,9 @@ function readSibling(project: Project, path: string, prefilter: Prefilter): Sibl
   let file = known.get(path);
   if (!file) {
     const { text } = readSource(path);
-    const imports = specifiersIn(text).flatMap((specifier) => project.resolve(path, specifier) ?? []);
-    known.set(path, (file = { isCandidate: prefilter.passes(text), imports }));
+    const specifiers = loadedBy(text);
+    const imports = specifiers.flatMap((specifier) => project.resolve(path, specifier) ?? []);
+    known.set(path, (file = { isCandidate: prefilter.passes(text), specifiers, imports }));
   }
   return file;
 }
@@ -74,11 +78,13 @@ function readSibling(project: Project, path: string, prefilter: Prefilter): Sibl
 export function siblingCodeOf(project: Project, prefilter: Prefilter): SiblingCode {
   const { pkg } = project;
   const candidatesByEntry = new Map<string, string[]>();
+  const allReached = new Set<string>();
   const candidatesFrom = (entry: string): string[] => {
     let candidates = candidatesByEntry.get(entry);
     if (candidates) return candidates;
     const reached = new Set([entry]);
     for (const path of reached) {
+      allReached.add(path);
       for (const next of readSibling(project, path, prefilter).imports) {
         if (isInOtherPackage(pkg, next)) reached.add(next);
       }
@@ -96,5 +102,14 @@ export function siblingCodeOf(project: Project, prefilter: Prefilter): SiblingCo
       if (candidatesFrom(entry).length > 0 && !importers.has(from)) importers.set(from, specifier);
     }
   }
-  return { candidates: [...new Set([...candidatesByEntry.values()].flat())], importers };
+  const modules = once(() => {
+    const ofSiblings = [...allReached].flatMap((path) => readSibling(project, path, prefilter).specifiers);
+    const own = pkg.allFiles().flatMap((path) => project.specifiers(path));
+    return [...new Set([...own, ...ofSiblings])].map(nodeSpecifier);
+  });
+  return {
+    candidates: [...new Set([...candidatesByEntry.values()].flat())],
+    importers,
+    imports: (module) => modules().some((name) => module.test(name)),
+  };
 }

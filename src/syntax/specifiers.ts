@@ -11,6 +11,11 @@ export function specifiersIn(text: string): string[] {
   return specifiers;
 }
 
+const TYPES_ONLY = /\b(?:import|export) type (?:\{[^{}]*\}|[\w$]+|\*(?: as [\w$]+)?) from ["']/g;
+
+/** The same, less the imports of types, which load no code. */
+export const loadedBy = (text: string): string[] => specifiersIn(text.replace(TYPES_ONLY, ""));
+
 /** Deno's `npm:zod@3.25.76/v4` and `jsr:@zod/zod`, and the addresses that serve npm packages as modules. */
 const REGISTRY_SPECIFIER =
   /^(?:(?:npm|jsr):\/?|https:\/\/(?:esm\.sh|esm\.run|unpkg\.com|cdn\.skypack\.dev|deno\.land\/x)\/)((?:@[^/@]+\/)?[^/@?]+)(?:@([^/?]+))?([^?]*)/;

@@ -24,8 +24,10 @@ export interface OptionKeys {
 }
 
 /** A library whose tools are made by calls. `tools` is for the other ways to make one, which become findings. */
-export interface LibraryDeclaration extends Partial<Library>, Pick<Framework, "spansPackages"> {
+export interface LibraryDeclaration extends Partial<Library> {
   id: string;
+  /** Whether it is also looked for in the sibling packages that a package imports. */
+  spansPackages?: boolean;
   /** The functions, methods and classes that make tools, by name. */
   callees: Record<string, CallReader>;
   /** Where those come from, if that is not just `packages`. It is matched against a path such as `ai.tool`. */
@@ -37,7 +39,7 @@ export interface LibraryDeclaration extends Partial<Library>, Pick<Framework, "s
 }
 
 /** Reads one library's tools, each from one place in the source. */
-export interface ToolReader extends Pick<Framework, "prefilter" | "spansPackages" | "watches"> {
+export interface ToolReader extends Pick<Framework, "prefilter" | "seeksInSibling" | "watches"> {
   id: string;
   library?: Library;
   read(capture: Capture, program: Program): DeclaredTool[];
@@ -94,12 +96,14 @@ export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
     const path = importPathOf(call.callee);
     return origin.test(path) ? callees.get(path.slice(path.lastIndexOf(".") + 1)) : undefined;
   };
+  const watches: Framework["watches"] = (node) =>
+    (isCall(node) || node.type === "NewExpression") && callees.has(lastName(node.callee) ?? "");
   return {
     id,
     prefilter: packages ? [specifierOf(packages), ...prefilter] : prefilter,
     library: packages && { ...declaration, packages, tools: [...callees.keys(), ...tools] },
-    spansPackages,
-    watches: (node) => (isCall(node) || node.type === "NewExpression") && callees.has(lastName(node.callee) ?? ""),
+    seeksInSibling: spansPackages ? ({ node, file }, code) => watches(node, file) && code.imports(origin) : undefined,
+    watches,
     read: ({ call }, program) => (call && readerOf(call)?.(call, program)) ?? [],
   };
 }

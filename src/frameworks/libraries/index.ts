@@ -29,10 +29,10 @@ const READERS = [
 ];
 
 export const LIBRARY_FRAMEWORKS: Framework[] = [
-  frameworkOf(READERS.filter(({ spansPackages }) => spansPackages)),
+  frameworkOf(READERS.filter(({ seeksInSibling }) => seeksInSibling)),
   langchainClasses,
   vercelAi,
-  frameworkOf(READERS.filter(({ spansPackages }) => !spansPackages)),
+  frameworkOf(READERS.filter(({ seeksInSibling }) => !seeksInSibling)),
 ];
 
 export const READ_LIBRARIES: Library[] = [...READERS.flatMap(({ library }) => library ?? []), VERCEL_LIBRARY];

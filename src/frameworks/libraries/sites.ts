@@ -13,7 +13,9 @@ export const sitesOfTools =
 /** Several libraries as one framework, so that a package that mixes them has its tools in the order of the source. */
 export const frameworkOf = (readers: ToolReader[]): Framework => ({
   prefilter: readers.flatMap(({ prefilter }) => prefilter),
-  spansPackages: readers.every(({ spansPackages }) => spansPackages),
+  seeksInSibling: readers.every(({ seeksInSibling }) => seeksInSibling)
+    ? (at, code) => readers.some(({ seeksInSibling }) => seeksInSibling?.(at, code))
+    : undefined,
   watches: (node, file) => readers.some(({ watches }) => watches(node, file)),
   sites: sitesOfTools((captures, program) =>
     captures.flatMap((capture) =>

@@ -27,6 +27,13 @@ function methodOf({ at, call }: Capture): Method | undefined {
   );
 }
 
+/** Whether a handler is set for one of the requests that a server makes of its client. */
+function isForClient(node: Node): boolean {
+  const [request] = isCall(node) ? node.arguments : [];
+  const name = request?.type === "StringLiteral" ? request.value : request && lastName(unwrap(request));
+  return /^(?:Elicit|CreateMessage|ListRoots)RequestSchema$|^(?:elicitation|sampling|roots)\//.test(name ?? "");
+}
+
 /** The dispatcher inside a bundled copy of the SDK's own McpServer. */
 function isOfSdk(at: At): boolean {
   const owner = ancestorsOf(at).findLast(({ type }) => type === "ClassMethod");
@@ -62,7 +69,7 @@ export function unservedLists(captures: Capture[]): Capture[] {
 /** The SDK's low-level server: one handler lists the tools, and another is given every call. */
 export const mcpDispatcher: Framework = {
   prefilter: [/\.setRequestHandler\b/],
-  spansPackages: true,
+  seeksInSibling: ({ node }) => !isForClient(node),
   watches: (node) => isCall(node) && node.arguments.length >= 2 && lastName(node.callee) === "setRequestHandler",
   // An instance of a subclass has the method from its base, which the source does not show.
   owns: ({ callee, receiver }) =>

@@ -22,6 +22,10 @@ const isRegistering = (node: Node, file: SourceFile): boolean =>
 
 const isOnServer = ({ node }: At): boolean => isCall(node) && isMethod(node.callee);
 
+/** An unknown object whose method is taken may keep anything under `tool`, so only its name can show it to be a server. */
+const looksLikeServer = (at: At): boolean =>
+  aliasesIn(at.file).lost.get(at.node) !== "tool" || /server|mcp/i.test(textOf(at));
+
 /** A method that is handed on is not followed. A patch keeps one too, and its tools still pass the server's own. */
 function lostSites(m: Machine, captures: Capture[]): Site[] {
   const lost = captures.filter((capture) => {
@@ -29,8 +33,7 @@ function lostSites(m: Machine, captures: Capture[]): Site[] {
     const method = aliasesIn(at.file).lost.get(at.node);
     if (method === undefined) return false;
     const callee = getMember(m, at, receiver, method);
-    // An unknown object may keep anything under `tool`, so only its name can show it to be a server.
-    const isServer = moduleOf(callee) !== undefined || method !== "tool" || /server|mcp/i.test(textOf(at));
+    const isServer = moduleOf(callee) !== undefined || looksLikeServer(at);
     const call = { callee, receiver, method, args: [], at };
     return is(callee, "opaque") && isServer && ownerOf({ ...capture, call }, m.project) === "sdk";
   });
@@ -72,7 +75,7 @@ export const mcpRegistration: Framework = {
     /\b(?:tool|registerTool)\b[^;(){}]{0,80}\} ?= ?[\w.]*(?:[sS]erver|mcp)\b/,
     /(?:[sS]erver|mcp)(?:\.tool\b|\[["'](?:tool|registerTool)["']\])/,
   ],
-  spansPackages: true,
+  seeksInSibling: (at) => isRegistering(at.node, at.file) || looksLikeServer(at),
   watches: (node, file) => isRegistering(node, file) || aliasesIn(file).lost.has(node),
   owns: (call) =>
     isOnServer(call.at) ? isForeign(call) : isRegistering(call.at.node, call.at.file) && !!directly(call),
