@@ -115,6 +115,9 @@ test("a list of tools that does not parse is named with its line", async () => {
 test.each([
   ["", "is empty"],
   ["\uFEFF \r\n", "is empty"],
+  ["[]", "is empty"],
+  ["{}\n", "is empty"],
+  [`{ "tools": [] }`, "is empty"],
   [`{ "tools": [{ "name": "a", "inputSch`, "is not valid JSON: a string is not closed"],
   ["<html>502 Bad Gateway</html>", "is not valid JSON"],
 ])("a named file that holds %j is an error", async (text, reason) => {
@@ -125,8 +128,9 @@ test.each([
   expect((await check({ cwd: root })).errors).toEqual([]);
 });
 
-test("a named file with no tools in it gets a warning", () => {
-  const { stderr } = projectOf({ "tools.json": `{ "tools": [] }` }).toolstrict("check", "tools.json");
+test("a named file with other data in it gets a warning", () => {
+  const { status, stderr } = projectOf({ "tools.json": `{ "port": 80 }` }).toolstrict("check", "tools.json");
+  expect(status).toBe(0);
   expect(stderr).toBe("warning: tools.json: holds no tool definitions\n");
 });
 
