@@ -138,3 +138,28 @@ test("our own module is kept up to date though it is marked as generated", async
   expect((await server.call("act", { page_id: "1" })).failed).toBe(false);
   expect((await server.call("act", { note_id: "1" })).failed).toBe(true);
 });
+
+test("an extension in upper case counts, and the new module gets it in lower case", async () => {
+  const typed = SERVER.replace("async (request)", "async (request: any)");
+  const project = createProject({ ...each(["Server.TS"], typed), "Types.D.TS": typed, "Tools.JSON": DEFINITIONS });
+  expect(typed).not.toBe(SERVER);
+  expect(await found(project)).toEqual(["Server.TS", "Tools.JSON"]);
+  expect(await found(project, { paths: ["Server.TS"] })).toEqual(["Server.TS"]);
+
+  const { changes, tools, errors } = project.report("fix");
+  expect(errors).toEqual([]);
+  expect(changes.map(({ file }) => file).sort()).toEqual(["Server.TS", "Server.schemas.ts", "Tools.JSON"]);
+  expect(tools.find(({ file }) => file === "Server.TS")).toMatchObject({ status: "enforced", strict: true });
+  expect(project.report("fix", "--force").changes).toEqual([]);
+});
+
+test.each(["source", "connection"])("a server in Server.CJS is guarded with --enforce %s", async (where) => {
+  const code = SERVER.replace(/import (\{.*\}) from (".*");/g, "const $1 = require($2);")
+    .replace("format as api", "format: api")
+    .replace("await server", "server");
+  const project = createProject({ "Server.CJS": code }, { manifest: { type: "commonjs" } });
+  expect(project.report("fix", "--enforce", where).summary).toMatchObject({ tools: 1, strict: 1 });
+  const server = await project.start("Server.CJS");
+  expect(await server.call("act", { note_id: "n-1" })).toMatchObject({ failed: false });
+  expect(await server.call("act", { note_id: "../n-1" })).toMatchObject({ failed: true });
+});

@@ -1,4 +1,5 @@
 import { ParseError, parseSource } from "../syntax/parse.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import { jsonc } from "../workspace/libraries.js";
 
 export interface Comment {
@@ -10,7 +11,7 @@ export interface Comment {
 
 /** Only a parser can tell a comment from a string, a template or a regular expression that looks like one. */
 export function findComments(file: string, text: string): Comment[] {
-  return file.endsWith(".json") ? jsonComments(text) : sourceComments(file, text);
+  return isJsonPath(file) ? jsonComments(text) : sourceComments(file, text);
 }
 
 function jsonComments(text: string): Comment[] {

@@ -8,6 +8,7 @@ import { ancestorsOf, isCall, isFunction, keyName, lastName, unwrap, type Call }
 import { importOf } from "../syntax/import-of.js";
 import { excerpt, type At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
+import { withoutExtension } from "../workspace/extensions.js";
 
 export const GUARD_MODULE_NAME = "toolstrict-guard";
 export const FASTMCP_SESSIONS = "FastMCPSession";
@@ -23,7 +24,7 @@ export function guardModuleOf(project: Project, callee: At): string | undefined 
   const found = project.resolve(path, imported.module);
   if (!basename(imported.module).startsWith(GUARD_MODULE_NAME))
     return found && isConnectionGuard(project.text(found)) ? found : undefined;
-  const stem = resolve(dirname(path), imported.module).replace(/\.[cm]?[jt]s$/, "");
+  const stem = withoutExtension(resolve(dirname(path), imported.module));
   return found ?? `${stem}.${/\.([cm])[jt]s$/.exec(imported.module)?.[1] ?? ""}${language}`;
 }
 

@@ -4,6 +4,7 @@ import { isCall, lastName } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { walk } from "../syntax/walk.js";
+import { moduleExtensionOf, withoutExtension } from "../workspace/extensions.js";
 import { guardStateOf } from "./guard-state.js";
 
 /** A generated module that a file imports its guard from, and that has none. */
@@ -22,7 +23,7 @@ const SPECIFIER = /^\.\/[^/]+\.schemas(\d*)(?:\.[cm]?[jt]s)?$/;
 
 /** The path of a file's first, second or later generated module. */
 export function modulePath(file: SourceFile, count: number): string {
-  return file.path.replace(/\.([cm]?[jt]s)x?$/, `.schemas${count > 1 ? count : ""}.$1`);
+  return `${withoutExtension(file.path)}.schemas${count > 1 ? count : ""}.${moduleExtensionOf(file.path)}`;
 }
 
 function stateOf(project: Project, path: string): LostModule["state"] | undefined {

@@ -4,15 +4,14 @@ import { importedHelpers, isSupportSpecifier, SUPPORT_NAME } from "../generated/
 import { helpersIn } from "../generated/helpers/read.js";
 import type { SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-
-export const extensionOf = (path: string): string => /\.([cm]?[jt]s)x?$/.exec(path)?.[1] ?? "js";
+import { moduleExtensionOf } from "../workspace/extensions.js";
 
 /** The support module that a file imports, whether or not it is there. */
 export function supportPathOf(project: Project, path: string): string | undefined {
   const specifier = project.specifiers(path).find(isSupportSpecifier);
   if (specifier === undefined) return undefined;
   const folder = dirname(resolve(dirname(path), specifier));
-  return project.resolve(path, specifier) ?? join(folder, `${SUPPORT_NAME}.${extensionOf(path)}`);
+  return project.resolve(path, specifier) ?? join(folder, `${SUPPORT_NAME}.${moduleExtensionOf(path)}`);
 }
 
 /** The module that a file takes its helpers from. `isLacking` where it is gone, or is without one of them. */

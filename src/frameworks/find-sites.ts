@@ -22,6 +22,7 @@ import { frameworksIn, hasKeyword, mayHoldTools } from "./prefilter.js";
 import { guardNameOf } from "../facts/guard-state.js";
 import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
+import { isJsonPath } from "../workspace/extensions.js";
 
 function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {
   const watched = new Map<Framework, At[]>(FRAMEWORKS.map((framework) => [framework, []]));
@@ -69,13 +70,17 @@ const SIBLING_PREFILTER = {
 /** Every site that the package's code leads to, in its siblings too. */
 function allSites(m: Machine, candidates: string[], siblings: SiblingCode, reported?: ReportedIn): Site[] {
   const { project } = m;
-  const isJson = (path: string): boolean => path.endsWith(".json");
-  const code = candidates.filter((path) => !isJson(path));
+
+  const code = candidates.filter((path) => !isJsonPath(path));
   const served = sitesInCode(m, code, siblings, reported);
   readValidators(m, served);
   noteModuleLimitations(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];
-  const all = [...found, ...jsonDefinitions(m, candidates.filter(isJson), served), ...untracedTools(m, code, found)];
+  const all = [
+    ...found,
+    ...jsonDefinitions(m, candidates.filter(isJsonPath), served),
+    ...untracedTools(m, code, found),
+  ];
   return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m)]);
 }
 

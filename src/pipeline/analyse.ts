@@ -10,6 +10,7 @@ import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import { applyChoices, lowerPartialSearch, omittedFor, reportServers } from "./connection/apply.js";
 import { chooseEnforcement, keepStubbedCalls, type Choice } from "./connection/choose.js";
 import { placesIn } from "./places.js";
@@ -35,9 +36,7 @@ export function prefilter(project: Project): Prefiltered {
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
     if (project.isRuledOut(path)) continue;
     const text = project.text(path);
-    const isHit = path.endsWith(".json")
-      ? holdsDefinitions(project, path)
-      : mayHoldTools(text) && !isConnectionGuard(text);
+    const isHit = isJsonPath(path) ? holdsDefinitions(project, path) : mayHoldTools(text) && !isConnectionGuard(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
     if (!text.includes("toolstrict-ignore")) continue;
     // Finding its comments takes a parse later on, so a large file must first be seen to fit in memory.

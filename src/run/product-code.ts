@@ -5,6 +5,7 @@ import type { FileError } from "../model/audit.js";
 import { importersOf, isTestFile } from "../syntax/importers.js";
 import { Project, type RuledOut } from "../syntax/project.js";
 import { specifiersIn } from "../syntax/specifiers.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 
@@ -26,7 +27,7 @@ export function narrowToProductCode(pkg: Package): ProductCode {
   for (const [file, kind] of leftOut) {
     if (kind === "test") {
       if (!isTestFile(project, file)) leftOut.delete(file);
-    } else if (!file.endsWith(".json") && !isTestFile(project, file)) {
+    } else if (!isJsonPath(file) && !isTestFile(project, file)) {
       const text = project.text(file);
       // Our own module is kept up to date, however it is marked. One that has been emptied has no header to know it by.
       if (formatOf(text) !== undefined || isConnectionGuard(text) || text.trim() === "") leftOut.delete(file);

@@ -4,11 +4,12 @@ import { looksLikeTest } from "../workspace/test-files.js";
 import type { Package } from "../workspace/types.js";
 import type { Project } from "./project.js";
 import { perObject } from "../workspace/cache.js";
+import { withoutExtension } from "../workspace/extensions.js";
 
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
 
-const stemOf = (path: string): string => basename(path).replace(/\.[cm]?[jt]sx?$/, "");
+const stemOf = (path: string): string => withoutExtension(basename(path));
 
 const importedStem = (specifier: string): string => (/^[./]+$/.test(specifier) ? "index" : stemOf(specifier));
 /** The last parts that an import of the file can have. */

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type * as Babel from "@babel/parser";
 import type { File, Node } from "@babel/types";
+import { isJsonPath, isTypeScriptPath } from "../workspace/extensions.js";
 import { babel } from "./babel.js";
 
 export interface SourceFile {
@@ -41,7 +42,7 @@ const OPTIONS: Babel.ParserOptions = {
 
 /** Syntaxes to try in turn. The first is the usual one for the extension, so its error is the one to show. */
 function syntaxesOf(path: string): Babel.ParserPlugin[][] {
-  const extension = extname(path);
+  const extension = extname(path).toLowerCase();
   const language: Babel.ParserPlugin[] =
     extension === ".tsx" ? ["typescript", "jsx"] : extension.endsWith("ts") ? ["typescript"] : ["jsx"];
   const common: Babel.ParserPlugin[] = [...language, "deprecatedImportAssert", "decoratorAutoAccessors"];
@@ -77,7 +78,7 @@ function parseProgram(path: string, text: string): File {
 
 /** Parses the text as it is, BOM included, so that every offset is right for splicing. */
 export function parseSource(path: string, text: string): SourceFile {
-  const language = path.endsWith(".json") ? "json" : /\.[cm]?tsx?$/.test(path) ? "ts" : "js";
+  const language = isJsonPath(path) ? "json" : isTypeScriptPath(path) ? "ts" : "js";
   try {
     return { path, text, language, ast: language === "json" ? parseJson(text) : parseProgram(path, text) };
   } catch (error) {

@@ -1,4 +1,5 @@
 import { getHeapStatistics } from "node:v8";
+import { isJsonPath } from "../workspace/extensions.js";
 import { isInside } from "../workspace/paths.js";
 import { readSource } from "../workspace/read.js";
 import type { FileError, Package } from "../workspace/types.js";
@@ -120,7 +121,7 @@ export class Project {
       this.loading.beforeParse?.(path, this.text(path).length);
     }
     // A list of definitions that a Windows shell saved can be audited, though not edited.
-    if (problem && !(problem.kind === "utf-16" && path.endsWith(".json"))) {
+    if (problem && !(problem.kind === "utf-16" && isJsonPath(path))) {
       if (problem.kind === "too-large") this.pastLimits.add(path);
       this.errors.set(path, { file: path, message: problem.message });
       return undefined;

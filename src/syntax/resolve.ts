@@ -2,15 +2,14 @@ import { statSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import type * as Oxc from "oxc-resolver";
+import { isTypeScriptPath } from "../workspace/extensions.js";
 import type { Package } from "../workspace/types.js";
 import { entryPathsOf } from "./package-entry.js";
 import { packageNameOf } from "./specifiers.js";
 
 const TYPESCRIPT = [".ts", ".tsx", ".mts", ".cts"];
 const JAVASCRIPT = [".js", ".jsx", ".mjs", ".cjs"];
-const SOURCE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx|json)$/;
-
-const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
+const SOURCE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx|json)$/i;
 
 function isFile(path: string): boolean {
   try {
@@ -41,7 +40,7 @@ export class ImportResolver {
   ) {}
 
   resolve(from: string, specifier: string): string | undefined {
-    if (specifier.startsWith(".")) return this.#find(resolve(dirname(from), specifier), isTypeScript(from));
+    if (specifier.startsWith(".")) return this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
     if (isBuiltin(specifier) || /^(?:zod|@modelcontextprotocol\/(?:sdk|server))(?:\/|$)/.test(specifier))
       return undefined;
     const key = `${dirname(from)}\0${specifier}`;

@@ -7,6 +7,7 @@ import { brief } from "../report/safe-text.js";
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { Selection } from "../run/selection.js";
 import { packageOfFile } from "../workspace/discover.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 import { zodTargetOf } from "../workspace/zod.js";
@@ -36,7 +37,7 @@ function zodReport(pkg: Package, before: string, after: string): string[] {
 
 /** Applies the safe fixes of some rules to one file's text. Other files are read and never changed. */
 export async function transformFile({ file: given, source, rules }: Job): Promise<Transformed> {
-  const mayHandle = !given.endsWith(".json") && mayHoldTools(source);
+  const mayHandle = !isJsonPath(given) && mayHoldTools(source);
   if (!mayHandle && !MAY_DECLARE.test(source)) return { source, reports: [] };
   const { pkg, file } = packageOfFile(given);
   const { config, isExcluded } = createConfigLoader(process.cwd())(pkg.root);

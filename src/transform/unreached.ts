@@ -3,6 +3,7 @@ import { definitionsIn } from "../frameworks/stray-definitions.js";
 import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { isTestFile } from "../syntax/importers.js";
 import { Project } from "../syntax/project.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import type { Package } from "../workspace/types.js";
 
 /** Matches the text of a file that may declare a tool and leave its calls to another. */
@@ -14,7 +15,7 @@ export function unreachedIn(pkg: Package, file: string, source: string, handled:
   const project = new Project(pkg);
   if (source !== project.text(file)) project.change(file, source);
   if (isTestFile(project, file)) return [];
-  if (file.endsWith(".json")) {
+  if (isJsonPath(file)) {
     return holdsDefinitions(project, file) ? ["left alone: its tools are JSON. Run `toolstrict fix` on it."] : [];
   }
   const parsed = project.load(file);

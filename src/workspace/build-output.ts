@@ -1,5 +1,6 @@
 import { dirname, parse, resolve } from "node:path";
 import type { TsConfigJson, TsConfigJsonResolved } from "get-tsconfig";
+import { isJavaScriptPath } from "./extensions.js";
 import { getTsconfig, jsonc } from "./libraries.js";
 import { isInside, readOptional } from "./paths.js";
 import type { Folder, Tree } from "./walk.js";
@@ -25,7 +26,7 @@ export function hasExperimentalDecorators(path: string): boolean {
 /** The walked folders, less each `outDir` that was compiled from sources that are present and is not `named`. */
 export function withoutBuildOutput(tree: Tree, named: Set<string>): Folder[] {
   const folders = [...tree.folders.values()];
-  const holdsOutput = (folder: Folder): boolean => folder.sources.some((file) => /\.[cm]?jsx?$/.test(file));
+  const holdsOutput = (folder: Folder): boolean => folder.sources.some(isJavaScriptPath);
   if (!folders.some(holdsOutput)) return folders;
 
   const cache = new Map<string, string>();

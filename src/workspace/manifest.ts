@@ -68,8 +68,8 @@ const nearestManifest = perRun(
 
 /** How Node loads a file: by its extension, else by the nearest package.json, stub or not. */
 export function moduleTypeOf(file: string): "module" | "commonjs" {
-  if (/\.m[jt]s$/.test(file)) return "module";
-  if (/\.c[jt]s$/.test(file)) return "commonjs";
+  if (/\.m[jt]s$/i.test(file)) return "module";
+  if (/\.c[jt]s$/i.test(file)) return "commonjs";
   return nearestManifest(dirname(file))?.data.type === "module" ? "module" : "commonjs";
 }
 

@@ -1,19 +1,19 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
+import { isJsonPath, isScriptPath } from "./extensions.js";
 import type { FileError } from "./types.js";
 import { ignoredUnder, type IsIgnored } from "./ignored.js";
 import { type Manifest, ownerOf } from "./manifest.js";
 import { causeOf, isInside, realPath } from "./paths.js";
 
-const SOURCE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
-const DECLARATION = /\.d\.(?:[cm]?ts|[^./\\]+\.ts)$/;
+const DECLARATION = /\.d\.(?:[cm]?ts|[^./\\]+\.ts)$/i;
 const TSCONFIG = /^tsconfig(?:[.-].*)?\.json$/;
 const PROJECT_JSON = /^(?:package|package-lock|npm-shrinkwrap|[jt]sconfig(?:[.-].*)?)\.json$/;
 
 /** Where a file of this name is kept, if it counts at all. */
 export function kindOf(name: string): "sources" | "json" | undefined {
-  if (SOURCE.test(name)) return DECLARATION.test(name) ? undefined : "sources";
-  return name.endsWith(".json") && !PROJECT_JSON.test(name) ? "json" : undefined;
+  if (isScriptPath(name)) return DECLARATION.test(name) ? undefined : "sources";
+  return isJsonPath(name) && !PROJECT_JSON.test(name) ? "json" : undefined;
 }
 
 export interface Folder {

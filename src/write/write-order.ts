@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
+import { withoutExtension } from "../workspace/extensions.js";
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
 
@@ -23,8 +24,4 @@ export function inWriteOrder(changes: FileChange[]): FileChange[] {
 function rank({ file, before }: FileChange): number {
   if (basename(file) === "package.json") return 0;
   return before === null ? 1 : 2;
-}
-
-function withoutExtension(path: string): string {
-  return path.replace(/\.[cm]?[jt]sx?$/, "");
 }

@@ -6,10 +6,9 @@ import type { Server } from "../../model/server.js";
 import { sourceOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
+import { moduleExtensionOf } from "../../workspace/extensions.js";
 import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
 import { moduleKindOf } from "../text/imports.js";
-
-const extensionOf = ({ path }: SourceFile): string => /\.[cm]?[jt]s(?=x?$)/.exec(path)?.[0] ?? ".js";
 
 const topFolderOf = ({ pkg }: Project, path: string): string =>
   relativePosix(pkg.root, dirname(path)).split("/")[0] as string;
@@ -26,7 +25,7 @@ function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
 /** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
 function familyOf(project: Project, file: SourceFile): string {
   const top = importsFromSrc(project, file) ? "src" : topFolderOf(project, file.path);
-  return [top, extensionOf(file), moduleKindOf(file).moduleSystem].join();
+  return [top, moduleExtensionOf(file.path), moduleKindOf(file).moduleSystem].join();
 }
 
 /** A module that is ours and that no server uses is taken over. Any other file of that name is left alone. */
@@ -37,7 +36,7 @@ function freePath(project: Project, family: SourceFile[], taken: Set<string>): s
   const holdsAll = (folder: string): boolean => files.every(({ path }) => isInside(folder, path));
   const folder = ancestors(dirname(first.path)).find(holdsAll) ?? dirname(first.path);
   for (let count = 1; ; count++) {
-    const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}${extensionOf(first)}`);
+    const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}.${moduleExtensionOf(first.path)}`);
     const isFree = !lstatSync(path, { throwIfNoEntry: false }) || isConnectionGuard(project.text(path));
     if (isFree && !taken.has(path)) return path;
   }

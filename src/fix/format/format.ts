@@ -5,6 +5,7 @@ import { layOutPlain } from "./plain-layout.js";
 import { runPrettier } from "./prettier.js";
 import { scanLiterals } from "../../syntax/scan.js";
 import type { Style } from "../../syntax/style.js";
+import { isTypeScriptPath } from "../../workspace/extensions.js";
 
 const MIN_PRINT_WIDTH = 40;
 const BEFORE_STAMP = /\n\n(?=\/\/ toolstrict: |const toolSchemas)/;
@@ -43,7 +44,7 @@ export async function formatGenerated(
 
 /** Embedded code is left alone, as it is part of a template's value. */
 export const syntaxOf = (file: string): Options => ({
-  parser: /\.[cm]?tsx?$/.test(file) ? "babel-ts" : "babel",
+  parser: isTypeScriptPath(file) ? "babel-ts" : "babel",
   embeddedLanguageFormatting: "off",
 });
 

@@ -1,8 +1,8 @@
 import { basename, dirname, join, relative, sep } from "node:path";
-import { extensionOf } from "../../facts/support-module.js";
 import { SUPPORT_NAME } from "../../generated/helpers/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
+import { moduleExtensionOf, withoutExtension } from "../../workspace/extensions.js";
 import { compilerOptionsOf, moduleKindOf } from "../text/imports.js";
 
 const isWithin = (folder: string, path: string): boolean => path.startsWith(folder + sep);
@@ -11,17 +11,17 @@ const isWithin = (folder: string, path: string): boolean => path.startsWith(fold
 export function groupOf({ pkg }: Project, file: SourceFile): string {
   const rootDir = file.language === "ts" ? compilerOptionsOf(dirname(file.path))?.rootDir : undefined;
   const root = [rootDir, join(pkg.root, "src")].find((folder) => folder && isWithin(folder, file.path));
-  return [extensionOf(file.path), moduleKindOf(file).moduleSystem, root].join();
+  return [moduleExtensionOf(file.path), moduleKindOf(file).moduleSystem, root].join();
 }
 
 /** Every source file of the package, the planned ones too. */
 export const sourcesOf = ({ pkg, changed }: Project): string[] => [...new Set([...pkg.allFiles(), ...changed.keys()])];
 
-export const isSupportModule = (path: string): boolean => basename(path).replace(/\.[cm]?[jt]s$/, "") === SUPPORT_NAME;
+export const isSupportModule = (path: string): boolean => withoutExtension(basename(path)) === SUPPORT_NAME;
 
 /** A new support module goes in the deepest folder that holds all of its users. */
 export function newSupportPath([first, ...others]: [SourceFile, ...SourceFile[]]): string {
   let folder = dirname(first.path);
   for (const { path } of others) while (relative(folder, path).startsWith(`..${sep}`)) folder = dirname(folder);
-  return join(folder, `${SUPPORT_NAME}.${extensionOf(first.path)}`);
+  return join(folder, `${SUPPORT_NAME}.${moduleExtensionOf(first.path)}`);
 }

@@ -17,6 +17,7 @@ import { vendorOf } from "../../syntax/vendored.js";
 import { moduleTypeOf } from "../../workspace/discover.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
+import { isJavaScriptPath, isTypeScriptPath, withoutExtension } from "../../workspace/extensions.js";
 import { braced, styleOf } from "./style.js";
 
 type CompilerOptions = TsConfigJson.CompilerOptions;
@@ -69,7 +70,7 @@ export function importList(file: SourceFile, names: ImportedName[]): string {
 /** `import x = require()` has no braces, so the module gets a name, such as `serverSchemas`, and a second line. */
 function typedRequire(file: SourceFile, names: ImportedName[], specifier: string, source: string): string[] {
   if (specifier === "zod") return [`import ${names[0]?.local} = require(${source})`];
-  const stem = basename(specifier).replace(/\.[cm]?[jt]s$/, "");
+  const stem = withoutExtension(basename(specifier));
   const name = claimName(
     namesIn(file.ast.program),
     pascalCase(stem).replace(/^./, (first) => first.toLowerCase()),
@@ -163,7 +164,7 @@ function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
   const relative = file.ast.program.body
     .map(sourceOf)
     .find((source) => /^\.\.?\/(?!.*\.(?:json|css)$)/.test(source ?? ""));
-  if (relative) return /\.[cm]?jsx?$/.test(relative) ? "js" : /\.[cm]?tsx?$/.test(relative) ? "ts" : "none";
+  if (relative) return isJavaScriptPath(relative) ? "js" : isTypeScriptPath(relative) ? "ts" : "none";
   const options = compilerOptionsOf(dirname(file.path));
   if (options?.allowImportingTsExtensions || runsOnDeno(file)) return "ts";
   const isBundled = options?.moduleResolution?.toLowerCase() === "bundler" && options.noEmit;

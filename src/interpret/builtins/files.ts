@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { At } from "../../syntax/parse.js";
+import { isJsonPath } from "../../workspace/extensions.js";
 import { is, type Opaque, type Value } from "../values.js";
 import type { Machine } from "../machine.js";
 import { loadModule, requireFrom } from "../modules.js";
@@ -26,7 +27,7 @@ export function parseJsonFile(m: Machine, at: At, { origin }: Opaque): Answer {
     return undefined;
   }
   const path = toPath(origin.args[0]);
-  if (typeof path !== "string" || !path.endsWith(".json")) return undefined;
+  if (typeof path !== "string" || !isJsonPath(path)) return undefined;
   if (!m.project.pkg.jsonFiles.includes(path) && !m.project.pkg.leftOut.has(path)) return undefined;
   const read = path === at.file.path ? undefined : loadModule(m, path)?.exports.get("default");
   return read && { value: read() };

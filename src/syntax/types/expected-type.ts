@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { ANY } from "../../schema/types.js";
+import { isTypeScriptPath } from "../../workspace/extensions.js";
 import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, type Call } from "../ast.js";
 import type { At, SourceFile } from "../parse.js";
 import type { Project } from "../project.js";
@@ -40,7 +41,7 @@ function parameterTypes(project: Project, name: string, index: number): At[] {
   const declares = new RegExp(
     `\\b${name.replaceAll("$", "\\$")}\\b\\s*(?:=\\s*(?:async\\s*)?)?(?:<[^(]{0,200}>)?\\(\\s*[\\w{.]`,
   );
-  const files = project.pkg.allFiles().filter((path) => /tsx?$/.test(path) && declares.test(project.text(path)));
+  const files = project.pkg.allFiles().filter((path) => isTypeScriptPath(path) && declares.test(project.text(path)));
   const types: At[] = [];
   for (const file of files.flatMap((path) => project.peek(path) ?? [])) {
     walk(file.ast.program, (node) => {

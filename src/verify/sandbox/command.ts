@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isScriptPath, isTypeScriptPath } from "../../workspace/extensions.js";
 import { UsageError } from "../../workspace/usage-error.js";
 
 /** A command that can be run from any folder. */
@@ -68,8 +69,8 @@ function anchored(flag: string, value: string, cwd: string): string {
 
 function notNode(program: string, words: string[]): UsageError {
   const all = [program, ...words];
-  const script = all.find((word) => /\.[cm]?[jt]sx?$/.test(word));
-  const loader = script && /\.[cm]?tsx?$/.test(script) ? "--import tsx " : "";
+  const script = all.find(isScriptPath);
+  const loader = script && isTypeScriptPath(script) ? "--import tsx " : "";
   return new UsageError(
     `Cannot contain ${program}, so it was not run. verify makes calls that may delete or send things, and only Node ` +
       `can be kept from doing so. Start the server with node itself, as in: node ${loader}${script ?? "dist/index.js"}`,
