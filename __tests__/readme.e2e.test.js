@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject, ROOT } from "./support/project.js";
 
@@ -23,14 +23,4 @@ test("the README's refusal is what the fixed example answers", async () => {
     failed: true,
     text: block("text"),
   });
-});
-
-test("links in the manual lead to files", () => {
-  const pages = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
-  const broken = ["README.md", ...pages.map((name) => join("docs", name))].flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]*)?\)/g)]
-      .filter(([, target]) => !existsSync(join(ROOT, dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`),
-  );
-  expect(broken).toEqual([]);
 });

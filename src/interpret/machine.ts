@@ -114,6 +114,7 @@ export interface Request {
   cutShort?: At;
 }
 
+/** A longer list is unknown. */
 const LONGEST_LIST = 100_000;
 const FREE_ITEMS = 100;
 const MOST_EVENTS_PER_NODE = 50;

@@ -6,6 +6,7 @@ import type { Project } from "./project.js";
 import { perObject } from "../workspace/cache.js";
 import { withoutExtension } from "../workspace/extensions.js";
 
+/** How many imports away from a file with tools, and how many files in all, its importers are worked out. */
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
 
