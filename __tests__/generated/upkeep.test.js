@@ -170,18 +170,16 @@ describe("the user's edits", () => {
     const options = { madeNames: true, jsonText: true, clients: { coerce: true } };
     const grown = await update(FIRST, TOOLS, options);
     expect(run(grown.text).parseToolJson("x", '{"kg":"1"}', { x: "ship" }).data).toEqual({ kg: 1 });
-    expect(await update(grown.text, TOOLS)).toMatchObject({ takesNames: true, parseJson: "parseToolJson" });
+    const kept = run((await update(grown.text, TOOLS)).text);
+    expect(kept.parseToolJson("x", '{"kg":"heavy"}', { x: "ship" }).success).toBe(false);
 
     const frozen = await update(
       edit(FIRST, "return checkCall(", "console.debug;\n  return checkCall("),
       TOOLS,
       options,
     );
-    expect(frozen).toMatchObject({
-      takesNames: false,
-      blocked: ["ship", "bill"],
-      text: expect.stringContaining("console.debug"),
-    });
+    expect(frozen).toMatchObject({ blocked: ["ship", "bill"], text: expect.stringContaining("console.debug") });
+    expect(frozen.text).not.toContain("names");
     expect(run(frozen.text).parseToolJson("ship", '{"kg":1}').success).toBe(true);
   });
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { harden } from "../../src/schema/harden/harden.js";
-import { normaliseSchema, SchemaLimitError } from "../../src/schema/normalise.js";
+import { SchemaLimitError } from "../../src/schema/limits.js";
+import { normaliseSchema } from "../../src/schema/normalise.js";
 import { compileNormalised, ZODS } from "./support/compile.js";
 
 const KEYS =

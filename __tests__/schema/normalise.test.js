@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { normaliseSchema, SchemaLimitError } from "../../src/schema/normalise.js";
+import { SchemaLimitError } from "../../src/schema/limits.js";
+import { normaliseSchema } from "../../src/schema/normalise.js";
 import { fromPropertyMap } from "../../src/schema/property-map.js";
 import { resolveRef } from "../../src/schema/refs.js";
 import { object } from "./support/compile.js";

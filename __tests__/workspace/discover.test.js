@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { moduleTypeOf } from "../../src/workspace/discover.js";
 import { uncommittedFiles } from "../../src/workspace/git.js";
+import { moduleTypeOf } from "../../src/workspace/manifest.js";
 import { UsageError } from "../../src/workspace/usage-error.js";
 import { createTree } from "./tree.js";
 

@@ -1,12 +1,14 @@
 import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { JsonFileError, decodeJsonBytes, parseJson, readJsonFile } from "../config/json-file.js";
 import { brief } from "../report/safe-text.js";
 import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { SchemaLimitError } from "../schema/limits.js";
-import { type SchemaToZodOptions, type SchemaToZodResult, schemaToZod } from "../generated/schema-to-zod.js";
+import { schemaToZod } from "../generated/schema-to-zod.js";
+import { isJsonObject } from "../schema/json.js";
 import type { Draft, Json, JsonObject } from "../schema/types.js";
 import { UsageError } from "../workspace/usage-error.js";
-import { type Terminal, print, writeOutputFile } from "./streams.js";
+import { print, writeResult, type Terminal } from "./streams.js";
 
 export interface ConvertFlags {
   zod: "3" | "4";
@@ -31,9 +33,11 @@ export async function convertCommand(
   const language = flags.language ?? (/\.m?js$/.test(output ?? "") ? "js" : "ts");
   const zod = flags.zod === "3" ? 3 : 4;
 
-  const { code, problems } = await convert(asSchema(input, name), { zod, language, draft, harden }, name);
-  if (output === undefined) await print(terminal.stdout, code);
-  else writeOutputFile(resolve(terminal.cwd, output), code);
+  const schema = asSchema(input, name);
+  const { code, problems } = await schemaToZod(schema, { zod, language, draft, harden }).catch((error: unknown) => {
+    throw error instanceof SchemaLimitError ? new JsonFileError(name, error.message) : error;
+  });
+  await writeResult(terminal, output, code);
   for (const { kind, pointer, keyword, reason } of problems) {
     const verdict = kind === "slow-pattern" ? "is slow" : "is not enforced";
     const warning = `${name}: ${keyword} at #/${pointer.join("/")} ${verdict}: ${reason}`;
@@ -42,31 +46,15 @@ export async function convertCommand(
   return 0;
 }
 
-async function convert(
-  schema: JsonObject | boolean,
-  options: SchemaToZodOptions,
-  name: string,
-): Promise<SchemaToZodResult> {
-  try {
-    return await schemaToZod(schema, options);
-  } catch (error) {
-    throw error instanceof SchemaLimitError ? new JsonFileError(name, error.message) : error;
-  }
-}
-
 async function readStdin({ stdin }: Terminal, name: string): Promise<Json> {
   if (stdin.isTTY) throw new UsageError("Name a JSON Schema file, or pipe one in: toolstrict convert schema.json");
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of stdin) chunks.push(chunk);
-  return parseJson(decodeJsonBytes(Buffer.concat(chunks), name), name);
+  return parseJson(decodeJsonBytes(await buffer(stdin), name), name);
 }
 
 /** A whole tool definition is a valid schema too, one that accepts anything, which is never what was meant. */
 function asSchema(input: Json, name: string): JsonObject | boolean {
   if (typeof input === "boolean") return input;
-  if (typeof input !== "object" || input === null || Array.isArray(input)) {
-    throw new JsonFileError(name, "is not a JSON Schema, which is an object or a boolean");
-  }
+  if (!isJsonObject(input)) throw new JsonFileError(name, "is not a JSON Schema, which is an object or a boolean");
   const wrapper = WRAPPER_KEYS.find((key) => typeof input[key] === "object");
   if (wrapper && !input.properties && !input.$ref) {
     throw new JsonFileError(

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { FileError } from "../model/audit.js";
 import { type Format, renderReport } from "../report/render.js";
 import { brief, visible } from "../report/safe-text.js";
@@ -7,7 +6,7 @@ import type { Report } from "../report/types.js";
 import { describeError } from "../report/wording.js";
 import type { CheckOptions, FixOptions } from "../run/options.js";
 import { createProgressBar } from "./progress-bar.js";
-import { type Output, type Terminal, assertCanWrite, print, usesColor, writeOutputFile } from "./streams.js";
+import { assertCanWrite, print, usesColor, writeResult, type Output, type Terminal } from "./streams.js";
 
 export interface RunFlags extends CheckOptions, FixOptions {
   format: Format;
@@ -17,9 +16,9 @@ export interface RunFlags extends CheckOptions, FixOptions {
 
 /** `check` and `fix`. Results go to stdout or `--output`; all else goes to stderr. */
 export async function runCommand(command: "check" | "fix", flags: RunFlags, terminal: Terminal): Promise<number> {
-  const { cwd, env, stdout, stderr } = terminal;
+  const { env, stdout, stderr } = terminal;
   const { format, output, verbose } = flags;
-  if (output !== undefined) assertCanWrite(resolve(cwd, output));
+  assertCanWrite(terminal, output);
   const printsPatch = Boolean(flags.dryRun) && format === "text";
   const report = await run(command, flags, terminal, printsPatch && output === undefined);
 
@@ -31,8 +30,7 @@ export async function runCommand(command: "check" | "fix", flags: RunFlags, term
   const result = printsPatch
     ? (report.patch ?? "")
     : await renderReport(report, format, style(output === undefined ? stdout : undefined));
-  if (output === undefined) await print(stdout, result);
-  else writeOutputFile(resolve(cwd, output), result);
+  await writeResult(terminal, output, result);
 
   if (printsPatch) await print(stderr, renderText(report, style(stderr)));
   else if (output !== undefined) await print(stderr, renderTextSummary(report, style(stderr)));

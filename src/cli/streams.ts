@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { ancestors, causeOf } from "../workspace/paths.js";
 import { UsageError } from "../workspace/usage-error.js";
 
@@ -20,15 +20,18 @@ export interface Terminal {
 
 /** Resolves once the text is out, so that a slow reader holds us back. A reader that has left is no error. */
 export function print(stream: Output, text: string): Promise<void> {
-  return new Promise((resolve, reject) => {
+  return new Promise((done, reject) => {
     stream.write(text, (error?: NodeJS.ErrnoException | null) => {
-      if (!error || error.code === "EPIPE" || error.code === "ERR_STREAM_DESTROYED") resolve();
+      if (!error || error.code === "EPIPE" || error.code === "ERR_STREAM_DESTROYED") done();
       else reject(new UsageError(`Cannot write the output: ${error.message}`));
     });
   });
 }
 
-export function writeOutputFile(file: string, text: string): void {
+/** Results go to the file that `--output` names, or else to stdout. */
+export async function writeResult({ cwd, stdout }: Terminal, output: string | undefined, text: string): Promise<void> {
+  if (output === undefined) return print(stdout, text);
+  const file = resolve(cwd, output);
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
@@ -38,7 +41,9 @@ export function writeOutputFile(file: string, text: string): void {
 }
 
 /** Fails now rather than after a fix, whose report cannot be had again. The file itself is not touched. */
-export function assertCanWrite(file: string): void {
+export function assertCanWrite({ cwd }: Terminal, path: string | undefined): void {
+  if (path === undefined) return;
+  const file = resolve(cwd, path);
   const nearest = ancestors(file).find((path) => existsSync(path)) ?? file;
   try {
     if (statSync(nearest).isDirectory() === (nearest === file)) {

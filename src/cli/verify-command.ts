@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { brief } from "../report/safe-text.js";
 import { verify } from "../run/verify.js";
 import { type VerifyFormat, renderVerifyReport } from "../verify/report/render.js";
@@ -7,7 +6,7 @@ import { ServerError } from "../verify/server/start-error.js";
 import type { VerifyOptions } from "../verify/types.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { createProgressBar } from "./progress-bar.js";
-import { type Terminal, assertCanWrite, print, usesColor, writeOutputFile } from "./streams.js";
+import { assertCanWrite, print, usesColor, writeResult, type Terminal } from "./streams.js";
 
 export interface VerifyFlags extends Omit<VerifyOptions, "command" | "env" | "skipTools"> {
   env?: string[];
@@ -20,19 +19,15 @@ export interface VerifyFlags extends Omit<VerifyOptions, "command" | "env" | "sk
 export async function verifyCommand(command: string[], flags: VerifyFlags, terminal: Terminal): Promise<number> {
   const { cwd, stdout, stderr } = terminal;
   const { format, output, save, verbose, skipTool: skipTools } = flags;
-  for (const file of [output, save]) if (file !== undefined) assertCanWrite(resolve(cwd, file));
+  for (const file of [output, save]) assertCanWrite(terminal, file);
   const env = Object.fromEntries((flags.env ?? []).map((setting) => variable(setting, terminal.env)));
   const progress = createProgressBar(terminal);
   try {
     const options = { ...flags, command, cwd, env, skipTools, onProgress: progress.update };
     const report = await verify(options).finally(progress.clear);
     const color = output === undefined && usesColor(stdout, terminal.env);
-    const result = renderVerifyReport(report, format, { color, verbose });
-    if (output === undefined) await print(stdout, result);
-    else {
-      writeOutputFile(resolve(cwd, output), result);
-      await print(stderr, `${summarySentences(report).join(" ")}\n`);
-    }
+    await writeResult(terminal, output, renderVerifyReport(report, format, { color, verbose }));
+    if (output !== undefined) await print(stderr, `${summarySentences(report).join(" ")}\n`);
     return report.exitCode;
   } catch (error) {
     if (!(error instanceof ServerError)) throw error;

@@ -6,7 +6,7 @@ import { excludedBy } from "../workspace/select.js";
 import { readJsonText } from "./json-file.js";
 import { parseConfig } from "./parse-config.js";
 
-export const CONFIG_FILE = "toolstrict.config.json";
+const CONFIG_FILE = "toolstrict.config.json";
 
 export interface LoadedConfig {
   config: Config;

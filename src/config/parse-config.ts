@@ -6,6 +6,7 @@ import {
   type Config,
   type EnforceMode,
 } from "../model/settings.js";
+import { isJsonObject } from "../schema/json.js";
 import { canBacktrackBadly } from "../schema/normalise/backtracking.js";
 import { compilePattern } from "../schema/patterns.js";
 import type { Json, JsonObject } from "../schema/types.js";
@@ -68,8 +69,7 @@ const flag: Reader<boolean> = (value, path) => (typeof value === "boolean" ? val
 const limit: Reader<number> = (value, path) =>
   Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : expected(path, "a whole number above 0");
 
-const anyObject: Reader<JsonObject> = (value, path) =>
-  typeof value === "object" && value !== null && !Array.isArray(value) ? value : expected(path, "an object");
+const anyObject: Reader<JsonObject> = (value, path) => (isJsonObject(value) ? value : expected(path, "an object"));
 
 function listOf<T>(read: Reader<T>): Reader<T[]> {
   return (value, path) =>

@@ -3,7 +3,7 @@ import type { RuleId } from "../model/rule-ids.js";
 import { type Comment, findComments } from "./comments.js";
 import { describeUnknownRule, findRule } from "./rule-names.js";
 
-export const MARKER = "toolstrict-ignore";
+const MARKER = "toolstrict-ignore";
 
 export interface Suppression extends Location {
   rules: RuleId[];

@@ -5,7 +5,7 @@ import { textOf } from "../syntax/parse.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
-import { walk } from "../syntax/walk.js";
+import { hasNode } from "../syntax/walk.js";
 import { inputsOf, valuesOf } from "./usage.js";
 
 /** The top-level field that a value is, where it can be nothing else that is defined. */
@@ -26,12 +26,6 @@ function absentField(condition: Value): string | undefined {
   const isTypeOf = is(type, "opaque") && type.origin.op === "operator" && type.origin.operator === "typeof";
   const isMismatch = operator.startsWith("!=") && typeof right === "string" && right !== "undefined";
   return isTypeOf && isMismatch && "operands" in type.origin ? fieldOf(type.origin.operands[0]) : undefined;
-}
-
-function holds(root: Node, isWanted: (node: Node) => boolean): boolean {
-  let found = false;
-  walk(root, (node) => !(found ||= isWanted(node)));
-  return found;
 }
 
 const isGuarded = (node: Node): boolean =>
@@ -77,7 +71,7 @@ export function neededFields({ events }: Trace): string[] {
     const fields =
       event.kind === "call"
         ? [dereferencedField(event)]
-        : event.kind === "test" && rejection && !holds(rejection.test, isGuarded)
+        : event.kind === "test" && rejection && !hasNode(rejection.test, isGuarded)
           ? optionsOf(event.value).map(absentField)
           : [];
     for (const field of fields) if (isCertain && field !== undefined && !handled.has(field)) needed.add(field);
@@ -89,7 +83,7 @@ export function neededFields({ events }: Trace): string[] {
     for (const { path } of looked) handled.add(path[0]);
     branches.push(event);
     // From here on, a call may have been answered already.
-    if (!rejection && holds(event.at.node, ({ type }) => type === "ReturnStatement" || type === "BreakStatement"))
+    if (!rejection && hasNode(event.at.node, ({ type }) => type === "ReturnStatement" || type === "BreakStatement"))
       break;
   }
   return [...needed];

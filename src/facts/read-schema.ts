@@ -1,12 +1,13 @@
 import type { Node } from "@babel/types";
 import { skipped, type Limitation } from "../model/site.js";
 import { useKey, type JsonSource, type Literal, type ToolSchema } from "../model/tool-schema.js";
-import { normaliseSchema, SchemaLimitError } from "../schema/normalise.js";
+import { normaliseSchema } from "../schema/normalise.js";
 import { fromPropertyMap } from "../schema/property-map.js";
 import type { Json } from "../schema/types.js";
 import type { Machine } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import { is, optionsOf, present, type Value } from "../interpret/values.js";
+import { SchemaLimitError } from "../schema/limits.js";
 import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, SchemaReader } from "./json-of.js";

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import type { Intent } from "../model/issue.js";
-import { ancestorsOf, isCall, isMember, lastName, statementsOf, unwrap, type Call } from "../syntax/ast.js";
+import { ancestorsOf, isCall, isMember, lastName, parentOf, statementsOf, unwrap, type Call } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
 import { hasStructuredClone } from "../workspace/structured-clone.js";
 import type { Package } from "../workspace/types.js";
@@ -50,7 +50,7 @@ function freshTarget(at: At<Call>): { init: t.Node; statement: t.Node } | undefi
 
 /** A merge and a clone have different types, which matters unless the result is only serialised. */
 function isTypeObserved(at: At<Call>): boolean {
-  const parent = ancestorsOf(at).at(-1) as t.Node;
+  const parent = parentOf(at).node;
   return at.file.language === "ts" && !(isCall(parent) && lastName(parent.callee) === "stringify");
 }
 

@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import type * as t from "@babel/types";
+import { tryRegExp } from "../schema/patterns.js";
 import { keyName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -27,19 +28,16 @@ function mapperIn(project: Project, path: string): At<t.ObjectExpression> | unde
 
 /** Whether the keys map `.js` imports file by file, so that none of them covers this one. */
 function lacksMapping(keys: (string | undefined)[], specifier: string): boolean {
-  try {
-    const patterns = keys.map((key) => new RegExp(key ?? ""));
-    return patterns.some(({ source }) => source.endsWith("\\.js$")) && !patterns.some((one) => one.test(specifier));
-  } catch {
-    // Jest cannot load such a config either.
-    return false;
-  }
+  const patterns = keys.map((key) => tryRegExp(key ?? "", ""));
+  // Jest cannot load such a config either.
+  if (!patterns.every((one) => one !== undefined)) return false;
+  return patterns.some(({ source }) => source.endsWith("\\.js$")) && !patterns.some((one) => one.test(specifier));
 }
 
 /** Jest finds `./a.ts` from an import of `./a.js` only through `moduleNameMapper`, which may have to name a new module. */
-export async function mapForJest(project: Project, module: string, importer: string): Promise<void> {
+export function mapForJest(project: Project, module: string, importer: string): void {
   const file = project.peek(importer);
-  const specifier = file && module.endsWith(".ts") ? await specifierFor(file, module) : "";
+  const specifier = file && module.endsWith(".ts") ? specifierFor(file, module) : "";
   if (!specifier.endsWith(".js")) return;
   const { root } = project.pkg;
   const stem = basename(module, ".ts");

@@ -4,6 +4,7 @@ import type { ReviewNote } from "../model/audit.js";
 import type { TextEdit } from "../model/change.js";
 import type { FixSettings } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
+import { addTo } from "../schema/collections.js";
 import { locate } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import type { GuardRequest } from "./guard/write-tables.js";
@@ -34,11 +35,7 @@ export class FixSession {
   /** Takes all of the edits or, where one overlaps an earlier edit, none: the next pass can plan them afresh. */
   edit(edits: TextEdit[]): boolean {
     if (edits.some((edit) => this.#edits.get(edit.file)?.some((other) => overlaps(edit, other)))) return false;
-    for (const edit of edits) {
-      const others = this.#edits.get(edit.file);
-      if (others) others.push(edit);
-      else this.#edits.set(edit.file, [edit]);
-    }
+    for (const edit of edits) addTo(this.#edits, edit.file, edit);
     return true;
   }
 

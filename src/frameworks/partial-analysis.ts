@@ -1,5 +1,6 @@
 import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
+import { someOf } from "../schema/wording.js";
 import { matchesOwn } from "../syntax/vendored.js";
 import { definitionsIn } from "./stray-definitions.js";
 
@@ -19,8 +20,7 @@ export function missedDefinitions({ budget, project }: Machine, found: Site[]): 
     const definitions = file ? definitionsIn(file, ["inputSchema", "input_schema"]) : [];
     if (!definitions[0]) return [];
     const names = [...new Set(definitions.map(({ name }) => `\`${name}\``))];
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-    const message = `This file defines ${names.slice(0, MOST_NAMED).join(", ")}${more}, and no code that serves its tools was found.`;
+    const message = `This file defines ${someOf(names, MOST_NAMED)}, and no code that serves its tools was found.`;
     const advice = "See that their arguments are validated where they are run, and suppress this finding.";
     return [skippedSite(skipped(definitions[0].at, message, advice))];
   });

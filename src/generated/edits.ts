@@ -1,10 +1,11 @@
 import type { Node } from "@babel/types";
+import { closure } from "../schema/collections.js";
 import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
 import { walk } from "../syntax/walk.js";
 import { isHelperName } from "./helpers/catalogue.js";
 import type { GuardFile } from "./read.js";
 import { textOf } from "./shape.js";
-import { closure, COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
+import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 import { listOf } from "./table.js";
 
 /** A change by hand to what a tool's check rests on. */

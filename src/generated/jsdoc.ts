@@ -1,6 +1,7 @@
 import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration, TSTypeAliasDeclaration } from "@babel/types";
 import MagicString from "magic-string";
-import { startOf } from "./statements.js";
+import { endOf, startOf } from "../syntax/parse.js";
+import { childrenOf } from "../syntax/walk.js";
 import { parseModule } from "./link.js";
 
 /** The runtime's TypeScript as JavaScript. With `keepsTypes`, they go into JSDoc so that it passes `checkJs`. */
@@ -103,12 +104,9 @@ export function toJavaScript(text: string, keepsTypes = true): string {
           output.appendRight(startOf(parameter), `/** @type {${typeOf(parameter.typeAnnotation)}} */ `);
         }
     }
-    for (const child of Object.values(node).flat()) if (isNode(child)) visit(child, node);
+    for (const child of childrenOf(node)) visit(child, node);
   }
 
   visit(ast.program, undefined);
   return output.toString();
 }
-
-const endOf = (node: Node | Comment): number => node.end ?? 0;
-const isNode = (value: unknown): value is Node => typeof value === "object" && value !== null && "type" in value;

@@ -1,10 +1,12 @@
+import { closure } from "../schema/collections.js";
+import { startOf } from "../syntax/parse.js";
 import type { Format, Piece } from "./pieces.js";
 import { formatAll } from "./pieces.js";
 import type { Splice } from "./options.js";
 import type { GuardFile } from "./read.js";
 import { mergeSplices } from "./splices.js";
 import { notesOf, printStamp, wordsOf, type Stamp } from "./stamp.js";
-import { COMMONJS_EXPORTS, closure, startOf, type TopLevel } from "./statements.js";
+import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 
 export interface Update {
   /** All that the rewritten tools need, in an order that runs. Some of it is in the file already. */

@@ -2,8 +2,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import type { File } from "@babel/types";
+import { closure } from "../schema/collections.js";
 import { babel } from "../syntax/babel.js";
-import { closure, startOf, statementsOf } from "./statements.js";
+import { startOf } from "../syntax/parse.js";
+import { statementsOf } from "./statements.js";
 
 /** One top-level declaration of the runtime, with the comments above it and without `export`. */
 export interface RuntimePiece {

@@ -47,8 +47,6 @@ export interface WrittenGuard {
   /** The names to call. */
   parseInput: string;
   parseJson: string | undefined;
-  /** Whether they have the parameter for names made at run time. An edited guard cannot be given it. */
-  takesNames: boolean;
   /** The keys that are out of date and could not be updated, because of the user's edits. */
   blocked: string[];
 }

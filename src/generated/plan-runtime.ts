@@ -1,4 +1,6 @@
+import { closure } from "../schema/collections.js";
 import { sortedJson } from "../schema/json.js";
+import { freeName } from "../schema/wording.js";
 import { digest } from "./fingerprint.js";
 import {
   guardCode,
@@ -12,11 +14,10 @@ import {
 } from "./guard-code.js";
 import { isHelperName, usualName } from "./helpers/catalogue.js";
 import { exportsOf } from "./module-kind.js";
-import { freeName } from "./names.js";
 import type { GuardOptions } from "./options.js";
 import { stampAll, type Draft, type Piece } from "./pieces.js";
 import { functionOf, type GuardFile } from "./read.js";
-import { COMMONJS_EXPORTS, closure, type TopLevel } from "./statements.js";
+import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 
 export interface RuntimePlan {
   /** The guard functions to add or to replace. */
@@ -26,7 +27,6 @@ export interface RuntimePlan {
   table: string;
   parseInput: string;
   parseJson: string | undefined;
-  takesNames: boolean;
   /** Whether the user's edits keep the guard from converting values as it now should. */
   cannotConvert: boolean;
 }
@@ -101,7 +101,6 @@ export function planRuntime(
     table: nameOf(TABLE),
     parseInput: nameOf(PARSE_INPUT),
     parseJson: features.jsonText && exportsJson ? nameOf(PARSE_JSON) : undefined,
-    takesNames: takesNames && !(oldJson && isFrozen(oldJson.name) && !oldJson.takesNames),
     cannotConvert: oldGuard !== undefined && isFrozen(oldGuard.name) && oldSource !== source,
   };
 }

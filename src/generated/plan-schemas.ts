@@ -1,3 +1,4 @@
+import { closure } from "../schema/collections.js";
 import type { Declaration } from "../schema/types.js";
 import { emitZod } from "../schema/zod/emit.js";
 import { isHelperName, usualName } from "./helpers/catalogue.js";
@@ -6,7 +7,7 @@ import { stampAll, type Piece } from "./pieces.js";
 import type { ToolPlan } from "./plan-tools.js";
 import type { GuardFile } from "./read.js";
 import { releasedPattern } from "./released.js";
-import { closure, type TopLevel } from "./statements.js";
+import type { TopLevel } from "./statements.js";
 
 /**
  * The declarations of the tools to write, and of all that they use, in an order that runs.

@@ -1,8 +1,8 @@
+import { startOf } from "../syntax/parse.js";
 import type { Splice } from "./options.js";
 import type { ToolPlan } from "./plan-tools.js";
 import type { GuardFile } from "./read.js";
 import { applySplices } from "./splices.js";
-import { startOf } from "./statements.js";
 import { listOf, type Row } from "./table.js";
 
 export function rowCode(key: string, name: string): string {

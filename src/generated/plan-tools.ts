@@ -1,5 +1,5 @@
+import { freeName } from "../schema/wording.js";
 import { fingerprint, isMadeFrom } from "./fingerprint.js";
-import { freeName } from "./names.js";
 import type { GuardEntry, GuardOptions } from "./options.js";
 import { toolOf, type GuardFile } from "./read.js";
 import { FORMAT } from "./stamp.js";

@@ -1,10 +1,11 @@
 import type { File, Node } from "@babel/types";
+import { startOf } from "../syntax/parse.js";
 import { TABLE } from "./guard-code.js";
 import { usualName } from "./helpers/catalogue.js";
 import { importedHelpers } from "./helpers/imports.js";
 import { helpersIn } from "./helpers/read.js";
 import { FORMAT, GUARD_STAMP, formatOf } from "./stamp.js";
-import { startOf, type TopLevel } from "./statements.js";
+import type { TopLevel } from "./statements.js";
 import { rowsOf, type Row } from "./table.js";
 
 export interface GuardedTool {
@@ -13,8 +14,6 @@ export interface GuardedTool {
   /** Whether the user wrote or changed its schema or its row in the table. Telling takes a pass over the code. */
   isEdited(): boolean;
   without: string[];
-  /** The offset of its schema's stamp, or else of its row. */
-  start: number;
 }
 
 export interface GuardFunction {
@@ -23,8 +22,6 @@ export interface GuardFunction {
   takes: "value" | "json";
   /** Whether it has the parameter for names made at run time. */
   takesNames: boolean;
-  /** Whether the user has changed it, so that it may no longer check anything. */
-  edited: boolean;
   /** The offset of its FunctionDeclaration. */
   start: number;
 }
@@ -90,22 +87,20 @@ export function readGuard(text: string, ast: File): GuardState | undefined {
   return { format, isNewer, functions: guards.map(functionOf), tools: new Map(tools) };
 }
 
-export function toolOf({ node, schema, isGenerated }: Row): GuardedTool {
+export function toolOf({ schema, isGenerated }: Row): GuardedTool {
   const stamp = schema?.stamp?.role === "schema" ? schema.stamp : undefined;
   return {
     source: stamp?.source,
     isEdited: () => !isGenerated || !schema || schema.isUsers,
     without: stamp?.without ?? [],
-    start: schema && stamp ? schema.start : startOf(node),
   };
 }
 
-export function functionOf({ name, declaration, isUsers }: TopLevel): GuardFunction {
+export function functionOf({ name, declaration }: TopLevel): GuardFunction {
   return {
     name,
     takes: /json/i.test(name) ? "json" : "value",
     takesNames: declaration.type === "FunctionDeclaration" && declaration.params.length > 2,
-    edited: isUsers,
     start: startOf(declaration),
   };
 }

@@ -39,7 +39,7 @@ export async function schemaToZod(raw: Json, options: SchemaToZodOptions = {}): 
   const { schema, problems } = normaliseSchema(raw, { draft });
   const [{ emitZod }, { format }] = await Promise.all([import("../schema/zod/emit.js"), import("prettier")]);
   const root = { name: ROOT_NAME, schema: isHardened ? harden(schema, {}).schema : schema };
-  const declarations = emitZod([root], { zod, language, draft, formats: isHardened, advertised, descriptions: true });
+  const declarations = emitZod([root], { zod, language, formats: isHardened, advertised, descriptions: true });
   const text = [
     'import { z } from "zod";',
     ...declarations.map(({ code }) => code),

@@ -1,3 +1,4 @@
+import { decodePercents } from "../schema/refs.js";
 import { digest } from "./fingerprint.js";
 
 export const FORMAT = 2;
@@ -56,7 +57,7 @@ export function parseStamp(comment: string): Stamp | undefined {
   if (!role) return undefined;
   const fields = new Map<string, string>();
   for (const pair of rest.split(" ")) fields.set(pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1));
-  const list = (field: string): string[] => fields.get(field)?.split(",").map(decode) ?? [];
+  const list = (field: string): string[] => fields.get(field)?.split(",").map(decodePercents) ?? [];
   return {
     role: role as Role,
     source: fields.get("source"),
@@ -76,11 +77,3 @@ export function wordsOf(comment: { value: string }): string {
 }
 
 const encode = (value: string): string => encodeURIComponent(value.replace(/\p{Cs}/gu, ""));
-
-function decode(value: string): string {
-  try {
-    return decodeURIComponent(value);
-  } catch {
-    return value;
-  }
-}

@@ -1,5 +1,8 @@
 import type { Comment, File, Node, Statement } from "@babel/types";
+import { boundNames } from "../syntax/ast.js";
+import { isChain } from "../syntax/chains.js";
 import { sourceOf } from "../syntax/imports.js";
+import { endOf, startOf } from "../syntax/parse.js";
 import { shapeOf, type Shape } from "./shape.js";
 import { parseStamp, type Stamp } from "./stamp.js";
 
@@ -28,7 +31,7 @@ export class TopLevel {
     this.names = namesOf(this.declaration);
     this.stamp = parsed;
     this.start = startOf(stamp ?? node);
-    this.end = node.end ?? 0;
+    this.end = endOf(node);
     this.comments = nearby.filter((comment) => startOf(comment) > this.start);
     this.preface = nearby.filter((comment) => startOf(comment) < this.start);
   }
@@ -62,7 +65,7 @@ export function statementsOf(ast: File): TopLevel[] {
   let next = 0;
   return ast.program.body.map((node) => {
     const first = next;
-    while (next < comments.length && startOf(comments[next]) < (node.end ?? 0)) next++;
+    while (next < comments.length && startOf(comments[next] as Comment) < endOf(node)) next++;
     return new TopLevel(node, comments.slice(first, next));
   });
 }
@@ -71,43 +74,10 @@ export function byName(statements: readonly TopLevel[]): Map<string, TopLevel> {
   return new Map(statements.flatMap((statement) => statement.names.map((name) => [name, statement])));
 }
 
-export function startOf(node: Node | Comment | undefined): number {
-  return node?.start ?? 0;
-}
-
-/** `start` and all that it leads to. */
-export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
-  const found = new Set(start);
-  for (const item of found) for (const other of next(item)) found.add(other);
-  return found;
-}
-
-function namesOf(node: Node | null): string[] {
-  switch (node?.type) {
-    case undefined:
-      return [];
-    case "Identifier":
-      return [node.name];
-    case "VariableDeclaration":
-      return node.declarations.flatMap((declarator) => namesOf(declarator.id));
-    case "ImportDeclaration":
-      return node.specifiers.map((specifier) => specifier.local.name);
-    case "ObjectPattern":
-      return node.properties.flatMap((property) =>
-        namesOf(property.type === "RestElement" ? property.argument : property.value),
-      );
-    case "ArrayPattern":
-      return node.elements.flatMap(namesOf);
-    case "AssignmentPattern":
-      return namesOf(node.left);
-    case "TSExportAssignment":
-      return [COMMONJS_EXPORTS];
-    case "ExpressionStatement": {
-      const target = node.expression.type === "AssignmentExpression" ? node.expression.left : undefined;
-      const path = target?.type === "MemberExpression" ? [target.object, target.property].flatMap(namesOf) : [];
-      return path.join(".") === COMMONJS_EXPORTS ? [COMMONJS_EXPORTS] : [];
-    }
-    default:
-      return "id" in node! && node.id ? namesOf(node.id) : [];
-  }
+function namesOf(node: Node): string[] {
+  if (node.type === "ImportDeclaration") return node.specifiers.flatMap(boundNames);
+  if (node.type === "TSExportAssignment") return [COMMONJS_EXPORTS];
+  if (node.type !== "ExpressionStatement") return boundNames(("id" in node && node.id) || node);
+  const target = node.expression.type === "AssignmentExpression" ? node.expression.left : undefined;
+  return target && isChain(target, ["module", "exports"]) ? [COMMONJS_EXPORTS] : [];
 }

@@ -12,8 +12,6 @@ import { applySplices, mergeSplices } from "./splices.js";
 import { FORMAT, HEADER, type Stamp } from "./stamp.js";
 import { listOf } from "./table.js";
 
-export type { GuardEntry, GuardOptions, Splice, WrittenGuard } from "./options.js";
-
 const NO_FILE: GuardFile = {
   statements: [],
   declared: new Map(),
@@ -47,9 +45,9 @@ export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
     existing && state
       ? await update(existing.text, file, tools, runtime, options, reserved)
       : { text: await create(file, tools, runtime, options, dialect, reserved), edits: [] };
-  const { parseInput, parseJson, takesNames } = runtime;
+  const { parseInput, parseJson } = runtime;
   const blocked = tools.filter((tool) => tool.action === "blocked").map((tool) => tool.entry.key);
-  return { ...written, parseInput, parseJson, takesNames, blocked };
+  return { ...written, parseInput, parseJson, blocked };
 }
 
 async function create(

@@ -126,7 +126,7 @@ export async function planPackage(
   }
 
   for (const [module, importer] of sessions.flatMap(({ newModules }) => [...newModules]))
-    await mapForJest(project, module, importer);
+    mapForJest(project, module, importer);
   const install = settings.inline ? undefined : planManifest(project, sessions);
   const notes = sessions.flatMap((session) => session.notes).map((note) => [note.tool + note.message, note] as const);
   // A note points at its tool as the fixed code has it.

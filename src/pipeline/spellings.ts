@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { addTo } from "../schema/collections.js";
 import { isCall, keyName, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
@@ -53,8 +54,7 @@ const indexed = perObject(indexOf);
 function indexOf(file: SourceFile): Map<string, Spelling[]> {
   const index = new Map<string, Spelling[]>();
   const add = (name: string | undefined, node: Node, kind: Spelling["kind"]): void => {
-    const spelling = { at: { file, node }, kind };
-    if (name !== undefined && !index.get(name)?.push(spelling)) index.set(name, [spelling]);
+    if (name !== undefined) addTo(index, name, { at: { file, node }, kind });
   };
   walk(file.ast.program, (node) => {
     spellingsAt(node, (value, kind) => value && add(textIn(unwrap(value)), unwrap(value), kind));

@@ -1,6 +1,7 @@
 import { SEVERITIES } from "../config/rule-names.js";
 import type { Finding, Location, Severity } from "../model/audit.js";
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
+import { groupBy } from "../schema/collections.js";
 import type { ReportedFinding } from "./types.js";
 
 export interface RuleGroup {
@@ -32,29 +33,19 @@ export function groupByRule(findings: ReportedFinding[]): RuleGroup[] {
 
 /** Once findings are fixed, their severities no longer set them apart. */
 export function fixedByRule(fixed: ReportedFinding[]): [RuleGroup["rule"], ReportedFinding[]][] {
-  const worstFirst = groupByRule(fixed).flatMap(({ findings }) => findings);
-  return [...groupBy(worstFirst, ({ rule }) => rule)];
+  const sorted = groupByRule(fixed).flatMap(({ findings }) => findings);
+  return [...groupBy(sorted, ({ rule }) => rule)];
 }
 
 /** How many findings of one rule the short text report gives a code frame. */
 export const FRAMED_PER_RULE = 2;
 
-export function groupBy<T, Key = string>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export const placeKey = ({ file, line, column }: Location): string => `${file}:${line}:${column}`;
 
-export function rank({ severity }: { severity: Severity }): number {
-  return SEVERITIES.indexOf(severity);
-}
+const rank = ({ severity }: { severity: Severity }): number => SEVERITIES.indexOf(severity);
+
+export const worstFirst = <T extends { severity: Severity }>(items: T[]): T[] =>
+  items.toSorted((a, b) => rank(a) - rank(b));
 
 /** The message, led by the tool's name unless it already holds it. */
 export function describe({ tool, message }: Pick<Finding, "tool" | "message">): string {

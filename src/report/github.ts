@@ -1,6 +1,6 @@
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES } from "../rules/index.js";
-import { describe, nextStep, rank, withoutCovered } from "./findings.js";
+import { describe, nextStep, withoutCovered, worstFirst } from "./findings.js";
 import { brief, visible } from "./safe-text.js";
 import type { Report } from "./types.js";
 import { summarySentences } from "./wording.js";
@@ -12,18 +12,16 @@ export function renderGithub(report: Report): string {
   const errors = report.errors.map(({ file, line, message }) =>
     annotation("error", { file, line, title: "toolstrict" }, [message]),
   );
-  const findings = withoutCovered(report.findings)
-    .sort((a, b) => rank(a) - rank(b))
-    .map((finding) => {
-      const { file, line, column, rule, code, severity } = finding;
-      const level = isAtLeast(severity, report.failOn) ? "error" : severity === "low" ? "notice" : "warning";
-      const title = code ? `${rule} (${code})` : rule;
-      return annotation(level, { file, line, col: column, title }, [
-        describe(finding),
-        RULES[rule].why,
-        nextStep(finding),
-      ]);
-    });
+  const findings = worstFirst(withoutCovered(report.findings)).map((finding) => {
+    const { file, line, column, rule, code, severity } = finding;
+    const level = isAtLeast(severity, report.failOn) ? "error" : severity === "low" ? "notice" : "warning";
+    const title = code ? `${rule} (${code})` : rule;
+    return annotation(level, { file, line, col: column, title }, [
+      describe(finding),
+      RULES[rule].why,
+      nextStep(finding),
+    ]);
+  });
   const notes = report.review.map((note) =>
     annotation("notice", { file: note.file, line: note.line, title: "Check before merging" }, [describe(note)]),
   );

@@ -1,10 +1,11 @@
 import { RULES } from "../rules/index.js";
+import { count, firstRows, someOf } from "../schema/wording.js";
 import { fixedByRule, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
 import { brief } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
 import type { Report } from "./types.js";
-import { count, describeError, nextCommand, summarySentences } from "./wording.js";
+import { describeError, nextCommand, summarySentences } from "./wording.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;
@@ -19,12 +20,7 @@ export function renderMarkdown(report: Report, { scope }: { scope?: string } = {
 }
 
 function renderPage(report: Report, limit: number, scope: string | undefined): string {
-  const list = (rows: string[]): string =>
-    [...rows.slice(0, limit), ...(rows.length > limit ? [`… and ${rows.length - limit} more`] : [])]
-      .map((row) => `- ${row}`)
-      .join("\n");
-  const names = (tools: string[]): string =>
-    tools.slice(0, limit).map(text).join(", ") + (tools.length > limit ? ` and ${tools.length - limit} more` : "");
+  const list = (rows: string[]): string => `- ${firstRows(rows, limit).join("\n- ")}`;
   const section = (title: string, rows: string[]): string[] => (rows.length > 0 ? [`### ${title}`, list(rows)] : []);
 
   const blocks = [
@@ -36,7 +32,7 @@ function renderPage(report: Report, limit: number, scope: string | undefined): s
     ...section(
       "Check before merging",
       groupNotes(report.review).map(({ at, sentence, tools }) =>
-        at ? `${code(`${at.file}:${at.line}`)} ${text(sentence)}` : `${text(sentence)} ${names(tools)}`,
+        at ? `${code(`${at.file}:${at.line}`)} ${text(sentence)}` : `${text(sentence)} ${someOf(tools, limit, text)}`,
       ),
     ),
     ...groupByRule(withoutCovered(report.findings)).flatMap(({ rule, severity, findings }) => [

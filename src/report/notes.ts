@@ -1,5 +1,7 @@
 import type { ReviewNote } from "../model/audit.js";
-import { describe, groupBy, nextStep, placeKey } from "./findings.js";
+import { groupBy } from "../schema/collections.js";
+import { count, someOf } from "../schema/wording.js";
+import { describe, nextStep, placeKey } from "./findings.js";
 import { brief } from "./safe-text.js";
 import type { ReportedFinding } from "./types.js";
 
@@ -26,7 +28,7 @@ function joinNotes(notes: ReviewNote[]): NoteRow {
   let index = 0;
   const message = (notes[0] as ReviewNote).message.replace(CODE, (span) => (varies(index++) ? "`…`" : span));
   const amount = new Set(notes.map(({ file, tool }) => `${file}\0${tool}`)).size;
-  return { sentence: `${amount} ${amount === 1 ? "tool" : "tools"}: ${message}`, tools: [...new Set(tools)] };
+  return { sentence: `${count(amount, "tool")}: ${message}`, tools: [...new Set(tools)] };
 }
 
 /** Notes that differ only in their tools and in the code that they quote make one row. */
@@ -53,8 +55,8 @@ export function joinRepeats(findings: ReportedFinding[], verbose = false): Findi
   return [...groupBy(findings, keyOf).values()].flatMap((alike) => {
     if (alike.length <= MOST_SEPARATE) return alike.map(separate);
     const finding = alike[0] as ReportedFinding;
-    const named = alike.slice(0, MOST_SEPARATE).map(({ tool }) => brief(tool ?? "", 80));
-    const sentence = `${named.join(", ")} and ${alike.length - named.length} more: ${finding.message}`;
+    const names = alike.map(({ tool }) => tool ?? "");
+    const sentence = `${someOf(names, MOST_SEPARATE, (name) => brief(name, 80))}: ${finding.message}`;
     return { finding, sentence, amount: alike.length };
   });
 }

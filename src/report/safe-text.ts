@@ -13,8 +13,8 @@ export function brief(text: string, limit = 600): string {
 }
 
 /** JSON that parses to the same value and is safe to print. */
-export function safeJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, null, indent).replace(HIDDEN, (character) =>
+export function safeJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(HIDDEN, (character) =>
     character === "\n" ? character : unicodeEscape(character),
   );
 }

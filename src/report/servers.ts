@@ -1,4 +1,5 @@
-import { groupBy } from "./findings.js";
+import { groupBy } from "../schema/collections.js";
+import { count } from "../schema/wording.js";
 import type { Report } from "./types.js";
 
 type Server = Report["servers"][number];
@@ -25,6 +26,6 @@ function predicateOf(
 export function serverSentences(report: Report): string[] {
   return [...groupBy(report.servers, (server) => predicateOf(server, report))].flatMap(([predicate, { length }]) => {
     const verb = report.mode === "dry-run" ? "would be" : length === 1 ? "is" : "are";
-    return predicate ? `${length} server${length === 1 ? "" : "s"} ${verb} ${predicate}.` : [];
+    return predicate ? `${count(length, "server")} ${verb} ${predicate}.` : [];
   });
 }

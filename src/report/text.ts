@@ -2,20 +2,14 @@ import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES } from "../rules/index.js";
 import type { Severity } from "../model/audit.js";
-import {
-  FRAMED_PER_RULE,
-  type RuleGroup,
-  groupBy,
-  fixedByRule,
-  groupByRule,
-  nextStep,
-  withoutCovered,
-} from "./findings.js";
+import { groupBy } from "../schema/collections.js";
+import { count, someOf } from "../schema/wording.js";
+import { FRAMED_PER_RULE, type RuleGroup, fixedByRule, groupByRule, nextStep, withoutCovered } from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
 import { brief, visible } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
-import { count, nextCommand, summarySentences, traceHint } from "./wording.js";
+import { nextCommand, summarySentences, traceHint } from "./wording.js";
 
 export interface TextOptions {
   color?: boolean;
@@ -74,19 +68,14 @@ function ruleBlock({ rule, severity, findings }: RuleGroup, limits: typeof FAILI
     lines.push(`  ${colors.cyan(place(finding))}  ${brief(sentence)}`);
     if (excerpt) lines.push(...frame(excerpt, finding.line, paint(severity, colors), colors));
     if (excerpt && finding.via) lines.push(colors.dim(`    found at ${place(finding.via)}`));
-    if (finding.alsoAt) lines.push(colors.dim(`    also at ${someOf(finding.alsoAt.map(place), 3)}`));
+    if (finding.alsoAt) lines.push(colors.dim(`    also at ${briefList(finding.alsoAt.map(place), 3)}`));
     if (step && step !== lastStep) lines.push(`    ${colors.green("→")} ${brief(step)}`);
     if (excerpt) lines.push("");
     lastStep = step;
   }
   if (lines.at(-1) === "") lines.pop();
-  return [
-    ...lines,
-    ...more(
-      rows.slice(limits.listed).reduce((sum, { amount }) => sum + amount, 0),
-      colors,
-    ),
-  ];
+  const hidden = rows.slice(limits.listed).reduce((sum, { amount }) => sum + amount, 0);
+  return [...lines, ...more(hidden, colors)];
 }
 
 function frame(excerpt: Excerpt, line: number, accent: (text: string) => string, colors: Colors): string[] {
@@ -108,7 +97,7 @@ function changeSections({ mode, fixed, changes }: Report): Section[] {
       done ? "Fixed" : "Would fix",
       fixedByRule(fixed).map(([rule, findings]) => {
         const tools = [...new Set(findings.flatMap(({ tool }) => tool ?? []))];
-        return `${rule} (${findings.length})${tools.length > 0 ? `: ${someOf(tools, 4)}` : ""}`;
+        return `${rule} (${findings.length})${tools.length > 0 ? `: ${briefList(tools, 4)}` : ""}`;
       }),
     ],
     [done ? "Changed" : "Would change", changes.map(({ file, created }) => (created ? `${file} (new)` : file))],
@@ -128,15 +117,12 @@ function installSection({ mode, install }: Report): Section {
     mode === "fix" ? "Install the new dependency" : "Would need an install",
     [...groupBy(install, (step) => step.command)].map(([command, steps]) => {
       const folders = steps.map((step) => step.package);
-      return folders.join() === "." ? command : `${command}  (for ${someOf(folders, 4)})`;
+      return folders.join() === "." ? command : `${command}  (for ${briefList(folders, 4)})`;
     }),
   ];
 }
 
-function someOf(names: string[], limit: number): string {
-  const shown = names.slice(0, limit).map((name) => brief(name, 160));
-  return shown.join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
-}
+const briefList = (names: string[], limit: number): string => someOf(names, limit, (name) => brief(name, 160));
 
 function section(title: string, rows: string[], verbose: boolean, colors: Colors): string[] {
   if (rows.length === 0) return [];

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import type { Step } from "../model/explanation.js";
-import { nextStep, rank } from "./findings.js";
+import { nextStep, worstFirst } from "./findings.js";
 import { brief, visible } from "./safe-text.js";
 import { type Standing, describeStanding, standingOf } from "./standing.js";
 import type { TextOptions } from "./text.js";
@@ -55,7 +55,6 @@ function toolBlocks(tool: TracedTool, style: Style): string[] {
 }
 
 function siteBlocks({ framework, schema, checks, uses, unknowns, findings }: TracedSite, style: Style): string[] {
-  const worstFirst = findings.toSorted((a, b) => rank(a) - rank(b)).map(findingStep);
   // A definition in a JSON file has no handler.
   const handling = framework.endsWith("-json")
     ? []
@@ -67,7 +66,7 @@ function siteBlocks({ framework, schema, checks, uses, unknowns, findings }: Tra
   return [
     section("Where the schema came from", schema, "Unknown.", style),
     ...handling,
-    ...(findings.length > 0 ? [section("Findings", worstFirst, "", style)] : []),
+    ...(findings.length > 0 ? [section("Findings", worstFirst(findings).map(findingStep), "", style)] : []),
   ];
 }
 

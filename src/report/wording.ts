@@ -1,13 +1,10 @@
 import { SEVERITIES } from "../config/rule-names.js";
 import type { FileError } from "../model/audit.js";
+import { count } from "../schema/wording.js";
 import { withoutCovered } from "./findings.js";
 import { hasGuardedTools, serverSentences } from "./servers.js";
 import { describeStandings } from "./standing.js";
 import type { Counts, Report } from "./types.js";
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount} ${amount === 1 ? noun : plural}`;
-}
 
 export function describeError({ file, line, message }: FileError): string {
   return `${file}${line === undefined ? "" : `:${line}`}: ${message}`;

@@ -1,6 +1,7 @@
 import type { Finding, ToolIdentity, ToolReport, ToolStatus } from "../model/audit.js";
-import { groupBy, placeKey } from "../report/findings.js";
+import { placeKey } from "../report/findings.js";
 import type { ReportedFinding, ReportedTool } from "../report/types.js";
+import { groupBy } from "../schema/collections.js";
 
 /** An item as one package's analysis gave it, before the same tool is recognised elsewhere. */
 type Sighting<T> = T & Pick<ToolReport, "identity">;

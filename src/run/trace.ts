@@ -6,7 +6,8 @@ import { relativePath } from "../workspace/paths.js";
 import { brief } from "../report/safe-text.js";
 import type { TracedFinding, TracedSite, TraceReport } from "../report/trace-types.js";
 import type { Report } from "../report/types.js";
-import { count, describeError } from "../report/wording.js";
+import { describeError } from "../report/wording.js";
+import { count, someOf } from "../schema/wording.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Job, outcomeOf, readText } from "./job.js";
 import { performWithinMemory } from "./memory.js";
@@ -62,12 +63,10 @@ function publish({ tool, site, reason, findings, ...steps }: Explanation, { sele
 
 function describeMissing(name: string, { tools, servers, findings, errors, summary }: Report): string {
   const names = [...new Set(tools.map((tool) => tool.name))];
-  const others = names.length - LISTED_NAMES;
-  const listed = names.slice(0, LISTED_NAMES).map((one) => brief(one, 80));
   const suggestion =
     names.length === 0
       ? `No tools were found in ${count(summary.files, "file")}.`
-      : (didYouMean(name, names) ?? `The tools are: ${listed.join(", ")}${others > 0 ? ` and ${others} more` : ""}.`);
+      : (didYouMean(name, names) ?? `The tools are: ${someOf(names, LISTED_NAMES, (one) => brief(one, 80))}.`);
   const mention = findings.find(({ tool }) => tool === name);
   const unread = findings.find(({ rule, tool }) => rule === "unresolved-tool" && tool === null);
   const guarded = servers.find(({ guard, hasUnreadTools }) => guard === "refusing" && hasUnreadTools);

@@ -6,8 +6,6 @@ import type { Reading } from "./normalise/reading.js";
 import { DOCUMENT_URI } from "./normalise/uris.js";
 import type { Draft, Json, Schema, SchemaProblem } from "./types.js";
 
-export { SchemaLimitError } from "./limits.js";
-
 /**
  * A well-formed copy of a schema in any dialect, and all that will not be enforced. Each `$ref` of the copy is a JSON
  * pointer that `resolveRef` can follow. Throws a `SchemaLimitError` past the `LIMITS`.

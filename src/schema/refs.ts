@@ -29,7 +29,7 @@ export function resolveRef(root: Schema, ref: string): Schema | undefined {
   return pointer && (valueAt(root, pointer) as Schema | undefined);
 }
 
-function decodePercents(text: string): string {
+export function decodePercents(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

@@ -1,5 +1,7 @@
 import { allowsType, getOwn, sortedJson, typeOfValue } from "./json.js";
+import { literalsOf } from "./policy/nodes.js";
 import { refToPointer, resolveRef } from "./refs.js";
+import { itemsOf } from "./subschemas.js";
 import {
   ANY,
   type ArgumentPath,
@@ -54,7 +56,6 @@ const COMPARED_WHOLE = [
 ] as const;
 
 const typesIn = ({ type }: SchemaObject): TypeName[] | undefined => (type === undefined ? undefined : [type].flat());
-const valuesIn = (node: SchemaObject): Json[] | undefined => (node.const === undefined ? node.enum : [node.const]);
 const isNumeric = (type: TypeName): boolean => type === "number" || type === "integer";
 const keyword = (name: string, value: unknown): string =>
   typeof value === "object" ? `with \`${name}\`` : `with \`${name}: ${JSON.stringify(value)}\``;
@@ -106,7 +107,7 @@ function sizePromises(shown: SchemaObject, held: SchemaObject, mayBe: (type: Typ
 /** Whether a value of another type is the advertised one in another spelling, as 12 is "12". */
 function isSpelling(type: TypeName, shown: TypeName[], held: SchemaObject): boolean {
   if (type !== "string") return (isNumeric(type) || type === "boolean") && shown.includes("string");
-  return held.pattern !== undefined || held.format !== undefined || valuesIn(held) !== undefined;
+  return held.pattern !== undefined || held.format !== undefined || literalsOf(held) !== undefined;
 }
 
 /** What `advertised` promises and `enforced` does not check, at any depth. Unknown keys are left to other rules. */
@@ -177,7 +178,7 @@ export function shortfallsOf({
   }
 
   function compareNodes(shown: SchemaObject, held: SchemaObject, place: Place): Shortfall[] {
-    const [shownTypes, shownValues, heldValues] = [typesIn(shown), valuesIn(shown), valuesIn(held)];
+    const [shownTypes, shownValues, heldValues] = [typesIn(shown), literalsOf(shown), literalsOf(held)];
     // Clients send null for what is left out.
     const takesNull = place.isOptional || shown["x-nullable"];
     const listed = heldValues?.map(typeOfValue) ?? typesIn(held);
@@ -235,17 +236,15 @@ export function shortfallsOf({
   }
 
   function compareItems(shown: SchemaObject, held: SchemaObject, { path, pointer, isSure }: Place): Shortfall[] {
-    const tupleOf = (node: SchemaObject): Schema[] => node.prefixItems ?? (Array.isArray(node.items) ? node.items : []);
-    const restOf = (node: SchemaObject): Schema | undefined =>
-      Array.isArray(node.items) ? node.additionalItems : node.items;
+    const [wanted, checked] = [itemsOf(shown), itemsOf(held)];
     const at = (...keys: string[]): Place => ({ path: [...path, ANY], pointer: [...pointer, ...keys], isSure });
     const tuple = shown.prefixItems ? "prefixItems" : "items";
-    const others = tupleOf(held).slice(tupleOf(shown).length);
+    const others = checked.first.slice(wanted.first.length);
     return [
-      ...tupleOf(shown).flatMap((item, index) =>
-        compare(item, tupleOf(held)[index] ?? restOf(held), at(tuple, `${index}`)),
+      ...wanted.first.flatMap((item, index) =>
+        compare(item, checked.first[index] ?? checked.rest, at(tuple, `${index}`)),
       ),
-      ...(others.length > 0 ? others : [restOf(held)]).flatMap((item) => compare(restOf(shown), item, at("items"))),
+      ...(others.length > 0 ? others : [checked.rest]).flatMap((item) => compare(wanted.rest, item, at("items"))),
     ];
   }
 

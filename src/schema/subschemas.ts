@@ -31,6 +31,13 @@ export function innerSubschemas(node: SchemaObject): SchemaObject[] {
   ]);
 }
 
-function onlyNodes(candidates: (Schema | string[] | undefined)[]): SchemaObject[] {
+/** The schemas of the first items and of the others, in either draft's keywords. */
+export function itemsOf(node: SchemaObject): { first: Schema[]; rest: Schema | undefined } {
+  if (Array.isArray(node.items)) return { first: node.items, rest: node.additionalItems };
+  return { first: node.prefixItems ?? [], rest: node.items };
+}
+
+/** Less `true`, `false` and the lists of names in `dependencies`. */
+export function onlyNodes(candidates: readonly (Schema | string[] | undefined)[]): SchemaObject[] {
   return candidates.filter((item): item is SchemaObject => typeof item === "object" && !Array.isArray(item));
 }

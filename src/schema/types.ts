@@ -122,7 +122,6 @@ export interface SchemaProblem {
 export interface EmitOptions {
   zod: 3 | 4;
   language: "js" | "ts";
-  draft?: Draft;
   /** Whether known formats are checked. */
   formats: boolean;
   /** Whether the Zod is what the SDK advertises: descriptions are kept, and its JSON Schema form must stay right. */

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { boundNames, isMember, keyName, unwrap } from "./ast.js";
-import { walk } from "./walk.js";
+import { hasNode } from "./walk.js";
 
 /** A variable and the properties read from it: `["request", "params", "arguments"]`. */
 export type Chain = readonly [string, ...string[]];
@@ -15,8 +15,7 @@ export function isChain(expression: t.Node, chain: readonly string[]): boolean {
 
 /** Whether anything under `root` may give the chain another value. Shadowing is ignored, to be safe. */
 export function isReassigned(root: t.Node, chain: Chain): boolean {
-  let found = false;
-  walk(root, (node) => {
+  return hasNode(root, (node) => {
     const isLoop = node.type === "ForOfStatement" || node.type === "ForInStatement";
     const target =
       node.type === "AssignmentExpression" || isLoop
@@ -24,9 +23,9 @@ export function isReassigned(root: t.Node, chain: Chain): boolean {
         : node.type === "UpdateExpression"
           ? node.argument
           : undefined;
-    if (!target || target.type === "VariableDeclaration") return;
-    found ||=
-      boundNames(target).includes(chain[0]) || chain.some((_, index) => isChain(target, chain.slice(0, index + 1)));
+    if (!target || target.type === "VariableDeclaration") return false;
+    return (
+      boundNames(target).includes(chain[0]) || chain.some((_, index) => isChain(target, chain.slice(0, index + 1)))
+    );
   });
-  return found;
 }

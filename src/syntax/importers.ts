@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { addTo } from "../schema/collections.js";
 import { type Manifest, keysAt, manifestIn, stringAt } from "../workspace/manifest.js";
 import { looksLikeTest } from "../workspace/test-files.js";
 import type { Package } from "../workspace/types.js";
@@ -52,12 +53,7 @@ function indexImports(project: Project): Map<string, { from: string; specifier: 
   const index = new Map<string, { from: string; specifier: string }[]>();
   for (const from of project.pkg.allFiles()) {
     if (isTestFile(project, from)) continue;
-    for (const specifier of project.specifiers(from)) {
-      const stem = importedStem(specifier);
-      const entries = index.get(stem);
-      if (entries) entries.push({ from, specifier });
-      else index.set(stem, [{ from, specifier }]);
-    }
+    for (const specifier of project.specifiers(from)) addTo(index, importedStem(specifier), { from, specifier });
   }
   return index;
 }

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { moduleTypeOf } from "../workspace/discover.js";
+import { moduleTypeOf } from "../workspace/manifest.js";
 import { contains, isCall, keyName, lastName, unwrap } from "./ast.js";
 import type { At, SourceFile } from "./parse.js";
 

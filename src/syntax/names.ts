@@ -1,4 +1,6 @@
 import type * as t from "@babel/types";
+import { addTo } from "../schema/collections.js";
+import { freeName } from "../schema/wording.js";
 import { walk } from "./walk.js";
 import { perObject } from "../workspace/cache.js";
 
@@ -21,10 +23,6 @@ interface Identifiers {
   foreign: string[];
 }
 
-function addTo(byName: Map<string, t.Identifier[]>, node: t.Identifier): void {
-  if (!byName.get(node.name)?.push(node)) byName.set(node.name, [node]);
-}
-
 const indexOf = perObject((root: t.Node): Identifiers => {
   const index: Identifiers = { mentions: [], mentionsByName: new Map(), allByName: new Map(), foreign: [] };
   const owners = new Map<t.Node, t.Node>();
@@ -35,11 +33,11 @@ const indexOf = perObject((root: t.Node): Identifiers => {
       return;
     }
     const [identifier, owner] = [node as t.Identifier, owners.get(node)];
-    addTo(index.allByName, identifier);
+    addTo(index.allByName, node.name, identifier);
     if (owner?.type === "ImportSpecifier" || owner?.type === "TSQualifiedName") index.foreign.push(node.name);
     if (owner) return;
     index.mentions.push(identifier);
-    addTo(index.mentionsByName, identifier);
+    addTo(index.mentionsByName, node.name, identifier);
   });
   return index;
 });
@@ -63,8 +61,7 @@ export function namesIn(root: t.Node): Set<string> {
 
 /** The first of the wanted names that is free, or else the first with a number. It is then taken. */
 export function claimName(taken: Set<string>, ...wanted: [string, ...string[]]): string {
-  let name = wanted.find((one) => !taken.has(one));
-  for (let count = 2; name === undefined; count++) if (!taken.has(wanted[0] + count)) name = wanted[0] + count;
+  const name = wanted.find((one) => !taken.has(one)) ?? freeName(wanted[0], (one) => taken.has(one));
   taken.add(name);
   return name;
 }

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import type * as Babel from "@babel/parser";
-import type { File, Node } from "@babel/types";
+import type { Comment, File, Node } from "@babel/types";
 import { isJsonPath, isTypeScriptPath } from "../workspace/extensions.js";
 import { babel } from "./babel.js";
 
@@ -88,8 +88,8 @@ export function parseSource(path: string, text: string): SourceFile {
   }
 }
 
-export const startOf = (node: Node): number => node.start ?? 0;
-export const endOf = (node: Node): number => node.end ?? 0;
+export const startOf = (node: Node | Comment): number => node.start ?? 0;
+export const endOf = (node: Node | Comment): number => node.end ?? 0;
 export const textOf = ({ file, node }: At): string => file.text.slice(startOf(node), endOf(node));
 
 export function locate({ file, node }: At): Location {

@@ -3,7 +3,7 @@ import { ancestorsOf, boundNames, isFunction, parentOf } from "./ast.js";
 import { identifiersIn, mentionsOf } from "./names.js";
 import type { At } from "./parse.js";
 import { scopeOf } from "./scope.js";
-import { walk } from "./walk.js";
+import { hasNode } from "./walk.js";
 
 /** Whether an identifier gives a name to something, as in `const a`, `import a` or `export { b as a }`. */
 function isNaming(at: At): boolean {
@@ -47,7 +47,6 @@ export function variablesAround(at: At): Set<string> {
 }
 
 export function variesWith(root: t.Node, variables: ReadonlySet<string>): boolean {
-  let hasThis = false;
-  walk(root, (node) => void (hasThis ||= node.type === "ThisExpression"));
+  const hasThis = hasNode(root, ({ type }) => type === "ThisExpression");
   return hasThis || identifiersIn(root).some(({ name }) => variables.has(name));
 }

@@ -1,3 +1,4 @@
+import { lineStart } from "./lines.js";
 import { scanLiterals } from "./scan.js";
 
 export interface Style {
@@ -94,9 +95,8 @@ function printWidthOf(text: string): number {
 
 /** The leading whitespace of the line that holds `offset`. */
 export function indentAt(text: string, offset: number): string {
-  const lineStart = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
   const leading = /\uFEFF?([ \t]*)/y;
-  leading.lastIndex = lineStart;
+  leading.lastIndex = lineStart(text, offset);
   return leading.exec(text)?.[1] ?? "";
 }
 

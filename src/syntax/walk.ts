@@ -72,6 +72,13 @@ export function walk(root: t.Node, visit: (node: t.Node) => boolean | void): voi
   }
 }
 
+/** Whether `root` or any node under it passes a test. */
+export function hasNode(root: t.Node, isWanted: (node: t.Node) => boolean): boolean {
+  let found = false;
+  walk(root, (node) => !(found ||= isWanted(node)));
+  return found;
+}
+
 /** Visits only the nodes whose text holds a match of a global pattern, which in a large bundle are few. */
 export function walkAround({ text, ast }: SourceFile, pattern: RegExp, visit: (node: t.Node) => void): void {
   const offsets = Array.from(text.matchAll(pattern), ({ index }) => index);

@@ -1,5 +1,5 @@
 import { brief } from "../report/safe-text.js";
-import { count } from "../report/wording.js";
+import { count, someOf } from "../schema/wording.js";
 import { SKIPPED, noCalls } from "./calls/derive.js";
 import { isSameOutcome } from "./compare.js";
 import type { GoodCall, Trial } from "./trial.js";
@@ -64,16 +64,14 @@ export function summarise(tools: VerifiedTool[], { derived, saved }: Trial): Ver
 
 /** What makes the proof weaker than its numbers look. */
 export function caveatsOf(tools: VerifiedTool[], { good }: Trial): string[] {
-  const some = (found: { name: string }[]): string => {
-    const names = [...new Set(found.map(({ name }) => name))];
-    return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
-  };
+  const some = (found: { name: string }[]): string => someOf([...new Set(found.map(({ name }) => name))], 3);
   const lost = good.filter(({ runs }) => isLost(runs[0]!));
   const inert = tools.filter(({ name }) => {
     const runs = good.flatMap((call) => (call.name === name ? call.runs : []));
     return runs.length > 0 && runs.every(({ ending, effects }) => ending === "error" && effects.length === 0);
   });
   const cut = tools.filter(({ badCalls }) => badCalls.omitted > 0);
+  const omitted = cut.reduce((sum, { badCalls }) => sum + badCalls.omitted, 0);
   const saysError = tools.filter(({ notRefused }) =>
     notRefused.some(
       ({ problem, outcome }) =>
@@ -92,11 +90,7 @@ export function caveatsOf(tools: VerifiedTool[], { good }: Trial): string[] {
     inert.length > 0 &&
       `Every good call to ${some(inert)} failed with nothing sent, which proves little. Give real ones with --calls. ` +
         `${inert[0]!.name} said: ${firstWords(inert[0]!.name)}`,
-    cut.length > 0 &&
-      `${count(
-        cut.reduce((sum, tool) => sum + tool.badCalls.omitted, 0),
-        "more bad call",
-      )} to ${some(cut)} could have been made.`,
+    cut.length > 0 && `${count(omitted, "more bad call")} to ${some(cut)} could have been made.`,
     saysError.length > 0 &&
       `Answers of ${some(saysError)} read as errors but lack isError, so a client takes them for success. ` +
         "Set isError, or count them as errors with --error-pattern '^Error'.",

@@ -1,5 +1,6 @@
 import { isJsonObject, sortedJson } from "../schema/json.js";
-import { SchemaLimitError, normaliseSchema } from "../schema/normalise.js";
+import { SchemaLimitError } from "../schema/limits.js";
+import { normaliseSchema } from "../schema/normalise.js";
 import type { Schema, SchemaObject } from "../schema/types.js";
 import { itemOf, shapesOf, typeOfShape } from "./calls/shapes.js";
 import type { ListedTool } from "./server/connection.js";

@@ -12,8 +12,6 @@ import type { Dependency, FileError, Package } from "./types.js";
 import { UsageError } from "./usage-error.js";
 import { kindOf, walk } from "./walk.js";
 
-export { moduleTypeOf } from "./manifest.js";
-
 export interface DiscoverOptions {
   cwd: string;
   /** Files and folders, relative to `cwd`. None means `cwd` itself. */

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { addTo } from "../schema/collections.js";
 import { ancestors, realPath, relativePosix } from "./paths.js";
 import { UsageError } from "./usage-error.js";
 
@@ -38,9 +39,7 @@ export function uncommittedFiles(files: string[]): string[] {
   const byRepository = new Map<string, string[]>();
   for (const target of targets.values()) {
     const repository = repositoryOf(dirname(target));
-    if (repository === undefined) continue;
-    if (!byRepository.has(repository)) byRepository.set(repository, []);
-    byRepository.get(repository)?.push(relativePosix(repository, target));
+    if (repository !== undefined) addTo(byRepository, repository, relativePosix(repository, target));
   }
 
   const uncommitted = new Set<string>();

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { isJsonObject } from "../schema/json.js";
 import { perRun } from "./cache.js";
 import { readOptional } from "./paths.js";
 
@@ -17,7 +18,7 @@ export interface Manifest {
 /** Follows keys through data of unknown shape. */
 export function valueAt(data: unknown, ...keys: string[]): unknown {
   let value = data;
-  for (const key of keys) value = isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  for (const key of keys) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   return value;
 }
 
@@ -28,16 +29,12 @@ export function stringAt(data: unknown, ...keys: string[]): string | undefined {
 
 export function keysAt(data: unknown, ...keys: string[]): string[] {
   const value = valueAt(data, ...keys);
-  return isRecord(value) ? Object.keys(value) : [];
+  return isJsonObject(value) ? Object.keys(value) : [];
 }
 
 export function stringsAt(data: unknown, ...keys: string[]): string[] | undefined {
   const value = valueAt(data, ...keys);
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : undefined;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function readManifest(root: string): Manifest | undefined {
@@ -46,7 +43,7 @@ export function readManifest(root: string): Manifest | undefined {
   if (text === undefined) return undefined;
   try {
     const data: unknown = JSON.parse(text);
-    return isRecord(data) ? { file, root, data } : { file, root, data: {}, error: "is not a JSON object" };
+    return isJsonObject(data) ? { file, root, data } : { file, root, data: {}, error: "is not a JSON object" };
   } catch (error) {
     return { file, root, data: {}, error: `is not valid JSON: ${(error as Error).message.replace(/\s+/g, " ")}` };
   }

@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, sep } from "node:path";
+import { someOf } from "../schema/wording.js";
 import { filesChangedSince, repositoryOf } from "./git.js";
 import { picomatch } from "./libraries.js";
 import { DEPENDENCY_FIELDS, keysAt, type Manifest, manifestIn, ownerOf, stringAt } from "./manifest.js";
@@ -48,10 +49,10 @@ export function filterPackages(packages: Package[], cwd: string, patterns: strin
       [name, name.replace(/^@[^/]+\//, ""), relativePosix(cwd, root) || "."].some((label) => matches(label)),
     );
     if (found.length > 0) return found;
-    const names = packages.slice(0, 8).map(({ name }) => name);
-    const list =
-      names.join(", ") + (packages.length > names.length ? ` and ${packages.length - names.length} more` : "");
-    throw new UsageError(`--filter "${pattern}" matches no package's name or folder. The packages are: ${list}`);
+    const names = packages.map(({ name }) => name);
+    throw new UsageError(
+      `--filter "${pattern}" matches no package's name or folder. The packages are: ${someOf(names, 8)}`,
+    );
   };
 
   const wanted = patterns.filter((pattern) => !pattern.startsWith("!"));

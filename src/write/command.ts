@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { ancestors } from "../workspace/paths.js";
 
 export interface CommandResult {
   /** `unfinished`: it was not found, could not be started, or was stopped. */
@@ -18,10 +19,7 @@ const CANNOT_START = new Set([126, 127, 9009]);
 const IS_WINDOWS = process.platform === "win32";
 
 /** As for an npm script: `vitest run` finds the package's own copy, or the workspace's. */
-function binFoldersOf(folder: string): string[] {
-  const parent = dirname(folder);
-  return [join(folder, "node_modules", ".bin"), ...(parent === folder ? [] : binFoldersOf(parent))];
-}
+const binFoldersOf = (cwd: string): string[] => ancestors(cwd).map((folder) => join(folder, "node_modules", ".bin"));
 
 /** Ends the shell and all that it started, such as a test runner's workers. */
 function killTree(pid: number | undefined): void {

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
-import { harden, idRuleFor, isIdName } from "../../../src/schema/harden/harden.js";
+import { harden } from "../../../src/schema/harden/harden.js";
+import { idRuleFor, isIdName } from "../../../src/schema/policy/ids.js";
 import { hardened, object, string } from "./oracle.js";
 
 const UUID = "04776764-62c7-453b-b97e-302f60395ceb";

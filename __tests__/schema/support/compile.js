@@ -2,7 +2,7 @@ import { z as zod4 } from "zod";
 import { z as zod322 } from "zod-3.22";
 import { z as zod325 } from "zod-3.25";
 import { helperFor, isHelperName } from "../../../src/generated/helpers/catalogue.js";
-import { closure } from "../../../src/generated/statements.js";
+import { closure } from "../../../src/schema/collections.js";
 import { normaliseSchema } from "../../../src/schema/normalise.js";
 import { emitZod } from "../../../src/schema/zod/emit.js";
 

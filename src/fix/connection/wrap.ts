@@ -87,7 +87,7 @@ export async function guardServers(servers: [Server, ...Server[]], module: strin
   const taken = namesIn(first.file.ast.program);
   const existing = importedGuard(first);
   const guard = existing ?? claimName(taken, GUARD_FUNCTION);
-  const specifier = await specifierFor(first.file, module);
+  const specifier = specifierFor(first.file, module);
   const edits = existing ? [] : [addImport(first, [{ imported: GUARD_FUNCTION, local: guard }], specifier)];
   const sessions = servers.find(({ target }) => target === "fastmcp-sessions");
   if (sessions) edits.push(...(await guardSessions(sessions.at, guard, taken)));

@@ -19,7 +19,7 @@ import type { Project } from "../../syntax/project.js";
 import type { Check } from "./check.js";
 import { declare, nameOf, verbatim } from "./code.js";
 
-async function importEdit(project: Project, user: At, from: SourceFile, names: Map<string, string>): Promise<TextEdit> {
+function importEdit(project: Project, user: At, from: SourceFile, names: Map<string, string>): TextEdit {
   const { file } = user;
   const list = [...names].map(([imported, local]) => ({ imported, local }));
   const last = file.ast.program.body
@@ -32,16 +32,16 @@ async function importEdit(project: Project, user: At, from: SourceFile, names: M
     const added = list.map(({ imported, local }) => `,${gap}${imported === local ? "" : `${imported} as `}${local}`);
     return insertAt(file, endOf(last), added.join(""));
   }
-  return addImport(user, list, await specifierFor(file, from.path), true);
+  return addImport(user, list, specifierFor(file, from.path), true);
 }
 
 /** The code of some cases of the lookup, with the imports and exports that they need. */
-async function writeCases(
+function writeCases(
   project: Project,
   user: At,
   schemas: OwnZod[],
   taken: Set<string>,
-): Promise<{ code: string; edits: TextEdit[] }> {
+): { code: string; edits: TextEdit[] } {
   const imports = new Map<SourceFile, Map<string, string>>();
   const edits: TextEdit[] = [];
   const cases = schemas.map(({ lookupCase }) => lookupCase).filter((one) => typeof one !== "string");
@@ -65,14 +65,14 @@ async function writeCases(
     const labels = names.map((name) => `case ${quoted(name, styleOf(user.file))}:\n`).join("");
     return `${labels}return ${[locals?.get(root) ?? root, ...keys].join(".")};`;
   });
-  for (const [from, names] of imports) edits.push(await importEdit(project, user, from, names));
+  for (const [from, names] of imports) edits.push(importEdit(project, user, from, names));
   return { code: lines.join("\n"), edits };
 }
 
 /** Adds tools to the lookup that an earlier run wrote. */
 export async function addCases(project: Project, at: At<t.SwitchStatement>, schemas: OwnZod[]): Promise<TextEdit[]> {
   const { file, node } = at;
-  const { code, edits } = await writeCases(project, at, schemas, namesIn(file.ast.program));
+  const { code, edits } = writeCases(project, at, schemas, namesIn(file.ast.program));
   const indent = indentAt(file.text, startOf(node));
   const whole = await formatGenerated(`switch (name) {\n${code}\n}`, file.path, styleOf(file), { indent });
   const { eol } = styleOf(file);
@@ -112,7 +112,7 @@ export async function ownZodCheck(
   let schema = shared;
   if (schema === undefined) {
     const lookup = claimName(taken, LOOKUP);
-    const cases = await writeCases(project, host, schemas, taken);
+    const cases = writeCases(project, host, schemas, taken);
     const type = file.language === "ts" ? helpersIn(file.ast).nameOf("InputChecker") : undefined;
     const code = (await formatGenerated(lookupCode(lookup, cases.code, type), file.path, style)).trimEnd();
     edits.push(

@@ -29,14 +29,10 @@ function obstacleTo({ tool, obstacle }: OwnZod, config: Config): string | undefi
     : undefined;
 }
 
-const fitForAll = new WeakMap<OwnZodChecker, boolean>();
-
 /** The shared expression checks every tool's calls, so it needs every tool's Zod to be fit. */
-function canShare(checker: OwnZodChecker, config: Config): boolean {
-  if (!fitForAll.has(checker))
-    fitForAll.set(checker, !!checker.shared && checker.schemas.every((one) => !obstacleTo(one, config)));
-  return fitForAll.get(checker) === true;
-}
+const canShare = perObject(
+  ({ shared, schemas }: OwnZodChecker, config: Config) => !!shared && schemas.every((one) => !obstacleTo(one, config)),
+);
 
 /** Why a dispatcher cannot check a tool's calls with the Zod that the tool advertises. */
 export function whyNotOwnZod(enforcement: Enforcement, tool: Tool, config: Config): string | undefined {

@@ -10,8 +10,7 @@ import { applyEdits } from "../text/apply.js";
 import { insertAt, replace } from "../text/edits.js";
 import { indentLines } from "../text/insert-statements.js";
 import { setProperties } from "../text/object-literal.js";
-import { styleOf } from "../text/style.js";
-import { braced } from "../text/style.js";
+import { braced, styleOf } from "../text/style.js";
 import type { Verdict, Written } from "./check.js";
 import { printStatements, statement, verbatim, verbatimStatement, type Statement } from "./code.js";
 

@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import j from "jscodeshift";
 import type { TextEdit } from "../../model/change.js";
 import type { GuardSlot, TableChecker } from "../../model/enforcement.js";
-import { ancestorsOf, contains, isFunction } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isFunction, parentOf } from "../../syntax/ast.js";
 import { isReassigned } from "../../syntax/chains.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { textOf, type At } from "../../syntax/parse.js";
@@ -31,7 +31,7 @@ function replaceParses({ before, handler, args, refusal }: GuardSlot, checker: T
     .map((parse) => {
       // A refused call goes on past this code too, and needs an object to read its fields from.
       if (!("isRead" in refusal && refusal.isRead)) return replace(parse, data);
-      const isAlone = /^(?:VariableDeclarator|AssignmentExpression)$/.test(ancestorsOf(parse).at(-1)?.type ?? "");
+      const isAlone = /^(?:VariableDeclarator|AssignmentExpression)$/.test(parentOf(parse).node.type);
       return replace(parse, isAlone ? `${data} ?? {}` : `(${data} ?? {})`);
     });
 }

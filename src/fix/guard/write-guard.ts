@@ -1,14 +1,13 @@
-import type * as t from "@babel/types";
 import j from "jscodeshift";
 import type { TextEdit } from "../../model/change.js";
 import type { GuardSlot } from "../../model/enforcement.js";
-import { ancestorsOf, isFunction, statementsOf } from "../../syntax/ast.js";
+import { isFunction, parentOf, statementsOf } from "../../syntax/ast.js";
 import { startsLine } from "../../syntax/lines.js";
 import { headOf, parameterOf } from "../../syntax/parameter.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { indentAt } from "../../syntax/style.js";
-import { insertAt, replace } from "../text/edits.js";
+import { insertAt, replace, splice } from "../text/edits.js";
 import { insertStatements } from "../text/insert-statements.js";
 import { styleOf } from "../text/style.js";
 import type { Check, Verdict, Written } from "./check.js";
@@ -39,7 +38,7 @@ function nameParameter({ handler, args, checker }: GuardSlot, { data, annotation
   }
   const { whole, target, code, keyword } = parameter;
   const start = startOf(target);
-  const renaming = keyword ? [{ file: file.path, start, end: start + code.length, text: name }] : [];
+  const renaming = keyword ? [splice(file, start, start + code.length, name)] : [];
   return {
     statements: keyword ? [verbatimStatement(`${keyword} ${code} = ${isArguments ? data : name};`)] : [],
     edits: annotation === undefined ? renaming : [replace({ file, node: whole }, name + annotation)],
@@ -55,7 +54,7 @@ function insertCode({ before, handler }: GuardSlot, code: string): Promise<TextE
 /** The body of an `if` or a loop that has no braces needs them once it is two statements. */
 function addBraces(at: At, inside: TextEdit[]): TextEdit[] {
   const { file, node } = at;
-  const parent = ancestorsOf(at).at(-1) as t.Node;
+  const parent = parentOf(at).node;
   if (isFunction(parent) || statementsOf(parent)) return inside;
   const gap = startsLine(at) ? styleOf(file).eol + indentAt(file.text, startOf(parent)) : " ";
   const opening = file.text.slice(0, startOf(node)).trimEnd().length;

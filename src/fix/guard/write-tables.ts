@@ -4,12 +4,8 @@ import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../.
 import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcement.js";
 import { dialectOf } from "../support/dialect.js";
 import { fingerprint, isMadeFrom } from "../../generated/fingerprint.js";
-import {
-  writeGuard as writeModule,
-  type GuardEntry,
-  type GuardOptions,
-  type WrittenGuard,
-} from "../../generated/write.js";
+import { type GuardEntry, type GuardOptions, type WrittenGuard } from "../../generated/options.js";
+import { writeGuard as writeModule } from "../../generated/write.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
@@ -120,12 +116,12 @@ function freeModulePath({ project, newModules }: FixSession, file: SourceFile): 
 }
 
 /** The local names of the guard's functions in a file, with the import of those that it lacks. */
-async function importGuard(
+function importGuard(
   at: At,
   module: string,
   wanted: string[],
   isNew: boolean,
-): Promise<{ locals: Map<string, string>; edits: TextEdit[] }> {
+): { locals: Map<string, string>; edits: TextEdit[] } {
   const taken = namesIn(at.file.ast.program);
   const missing = wanted.filter((name) => isNew || !taken.has(name));
   const names = missing.map((imported) => ({ imported, local: claimName(taken, imported) }));
@@ -133,7 +129,7 @@ async function importGuard(
     ...wanted.map((name) => [name, name] as const),
     ...names.map(({ imported, local }) => [imported, local] as const),
   ]);
-  return { locals, edits: names.length > 0 ? [addImport(at, names, await specifierFor(at.file, module))] : [] };
+  return { locals, edits: names.length > 0 ? [addImport(at, names, specifierFor(at.file, module))] : [] };
 }
 
 /** How the module at `path` is written, so that it goes with the file `like`. */
@@ -169,7 +165,7 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const callers = requests.filter((request) => !calledGuard(request));
   const functionOf = (request: GuardRequest): string =>
     (tableOf(request).takesText && written.parseJson) || written.parseInput;
-  const imported = isInline ? undefined : await importGuard(at, path, [...new Set(callers.map(functionOf))], !existing);
+  const imported = isInline ? undefined : importGuard(at, path, [...new Set(callers.map(functionOf))], !existing);
   edits.push(...(imported?.edits ?? []));
   for (const request of callers) {
     const { writeGuard } = await import("./write-guard.js");

@@ -5,11 +5,10 @@ import { schemaNameFor as schemaNameForKey } from "../../generated/table.js";
 import type { TextEdit } from "../../model/change.js";
 import { insertAt, replace, wrap } from "../text/edits.js";
 import { lineEnd, lineStart, startsLine } from "../../syntax/lines.js";
-import { styleOf } from "../text/style.js";
-import { ancestorsOf, statementOf, unwrap } from "../../syntax/ast.js";
+import { braced, styleOf } from "../text/style.js";
+import { parentOf, statementOf, unwrap } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
-import { braced } from "../text/style.js";
 
 export function replaceSchema({ at, kind }: SchemaArgument, code: string): TextEdit {
   if (kind === "config") return replace(at, braced(`...${textOf(at)}, inputSchema: ${code}`, styleOf(at.file)));
@@ -25,7 +24,7 @@ function extentOf({ file, node }: At): { start: number; end: number } {
 }
 
 /** The starts of the lines that some arguments run on to, less those inside a string, whose value would change. */
-export function lineStartsIn(file: SourceFile, nodes: t.Node[]): number[] {
+function lineStartsIn(file: SourceFile, nodes: t.Node[]): number[] {
   const texts: t.Node[] = [];
   for (const root of nodes) {
     walk(root, (node) => void ((node.type === "TemplateElement" || node.type === "StringLiteral") && texts.push(node)));
@@ -77,7 +76,7 @@ function explainAssignment(call: At): TextEdit[] {
 
 /** Sets `inputSchema` on the tool that the call gives, and keeps that as the call's value where it is used. */
 export function assignSchema({ at, sdk }: RegisterCall, code: string): TextEdit[] {
-  const isStatement = ancestorsOf(at).at(-1)?.type === "ExpressionStatement" && at.node.type === "CallExpression";
+  const isStatement = parentOf(at).node.type === "ExpressionStatement" && at.node.type === "CallExpression";
   const cast = sdk.hasOwnZod && at.file.language === "ts" ? " as never" : "";
   if (isStatement)
     return [insertAt(at.file, endOf(at.node), `.inputSchema = ${code}${cast}`), ...explainAssignment(at)];

@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import type { GuardSlot } from "../../model/enforcement.js";
 import type { Conversion, Replacement } from "../../model/register-call.js";
 import type { Schema } from "../../schema/types.js";
-import { ancestorsOf, boundNames, contains, isWithin, statementOf, unwrap } from "../../syntax/ast.js";
+import { ancestorsOf, boundNames, contains, isWithin, parentOf, statementOf, unwrap } from "../../syntax/ast.js";
 import { headOf, parameterName } from "../../syntax/parameter.js";
 import type { At } from "../../syntax/parse.js";
 import { mentionsOf } from "../../syntax/names.js";
@@ -22,7 +22,7 @@ function ownHandlerOf({ handler, entry }: Replacement): At<t.Function> | undefin
 
   const [name, block] =
     parent?.type === "VariableDeclarator" ? [boundNames(parent.id)[0], outer] : [boundNames(node)[0], parent];
-  const isInSight = contains(ancestorsOf(statementOf(entry.schema)).at(-1) as t.Node, node);
+  const isInSight = contains(parentOf(statementOf(entry.schema)).node, node);
   if (!name || !block || block.type.startsWith("Export") || !isInSight) return undefined;
   const mentions = mentionsOf(name, block);
   return mentions.length === 2 && mentions.some((one) => contains(entry.holder, one)) ? handler : undefined;
@@ -39,7 +39,7 @@ export function handlerSlotOf(
   const handler = ownHandlerOf(replacement);
   const before = handler && headOf(handler);
   if (!before) return undefined;
-  const isCast = unwrap(ancestorsOf(handler).at(-1) as t.Node) === handler.node;
+  const isCast = unwrap(parentOf(handler).node) === handler.node;
   return {
     before,
     tools: [{ tool, key: tool.name }],

@@ -16,6 +16,7 @@ import { emitZod } from "../../schema/zod/emit.js";
 import { boundNames, statementOf } from "../../syntax/ast.js";
 import { parseSource, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
+import { endedBefore } from "../text/insert-statements.js";
 import { gapBefore } from "./call-edits.js";
 import { allowClients } from "./client-switches.js";
 
@@ -109,12 +110,10 @@ export class SchemaModule {
     const text = await formatGenerated(code, file.path, style, {
       indent: isOnOwnLine ? indentAt(file.text, startOf(node)) : "",
     });
-    // Without semicolons, a statement that opens with a bracket would continue ours.
-    const joins = !/[;}]\s*$/.test(text) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
     const start = startWithComments(statement);
     // An earlier schema at this place has left its own blank line.
     const gap = this.#schemas.some((edit) => edit.start === start) ? "" : gapBefore(file, start);
-    return insertAt(file, start, gap + text.trimEnd() + (joins ? ";" : "") + style.eol.repeat(isOnOwnLine ? 2 : 1));
+    return insertAt(file, start, gap + endedBefore(statement, text) + style.eol.repeat(isOnOwnLine ? 2 : 1));
   }
 
   /** The first statement that comes after the imports and after the helpers that are there already. */

@@ -6,6 +6,7 @@ import { endOf, startOf, type SourceFile } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import { identifiersIn, mentionsOf } from "../../syntax/names.js";
 import { isShadowed } from "../../syntax/scope.js";
+import { splice } from "../text/edits.js";
 
 /** A name's declaration: `part` is its specifier, property or declarator, or else the whole statement. */
 export interface Unused {
@@ -141,6 +142,6 @@ export function removeUnused(file: SourceFile, unused: Unused[], inserts: TextEd
     const blank = followsGap ? (/^\r?\n/.exec(text.slice(end, end + 2))?.[0].length ?? 0) : 0;
     const cuts = inserts.map((edit) => edit.start).filter((offset) => start < offset && offset < end + blank);
     const bounds = [start, ...new Set(cuts.sort((a, b) => a - b)), end + blank];
-    return bounds.slice(1).map((to, index) => ({ file: file.path, start: bounds[index] as number, end: to, text: "" }));
+    return bounds.slice(1).map((to, index) => splice(file, bounds[index] as number, to));
   });
 }

@@ -1,9 +1,10 @@
 import { helperFor, isHelperName } from "../../generated/helpers/catalogue.js";
 import { importedHelpers } from "../../generated/helpers/imports.js";
 import type { TextEdit } from "../../model/change.js";
-import { endOf, startOf, type At } from "../../syntax/parse.js";
+import { textOf, type At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { removeStatement } from "../text/drop-import.js";
+import { replace } from "../text/edits.js";
 import { addImport, importList, specifierFor } from "../text/imports.js";
 import { dialectOf } from "./dialect.js";
 
@@ -27,15 +28,12 @@ export async function importHelpers(
       isType: isHelperName(imported) && helperFor(imported, dialect).isType,
     }))
     .sort((a, b) => a.imported.localeCompare(b.imported, "en"));
-  const { start, end } = old ? { start: startOf(old.node), end: endOf(old.node) } : { start: 0, end: 0 };
-  const edit: TextEdit = old
-    ? {
-        file: file.path,
-        start,
-        end,
-        text: file.text.slice(start, end).replace(/\{[^}]*\}/, () => importList(file, list)),
-      }
-    : addImport(user, list, await specifierFor(file, path));
+  const withList = (at: At): TextEdit =>
+    replace(
+      at,
+      textOf(at).replace(/\{[^}]*\}/, () => importList(file, list)),
+    );
+  const edit = old ? withList({ file, node: old.node }) : addImport(user, list, specifierFor(file, path));
   const statement = edit.text.trim();
   // The user's formatter would put the names of a long import on lines of their own.
   const formatted = statement.length > 80 ? (await dialect.format(statement)).trim() : statement;

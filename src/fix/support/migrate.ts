@@ -16,6 +16,7 @@ import { mentionsOf } from "../../syntax/names.js";
 import { endOf, startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { zodTargetOf } from "../../workspace/zod.js";
 import type { FixSession } from "../session.js";
+import { splice } from "../text/edits.js";
 
 /** What an earlier version left in any file that has its helpers or its patterns. */
 const MAY_BE_PASTED =
@@ -96,12 +97,8 @@ function rewriteUse(mention: At, test: StringTest, words: Words, isZod3: boolean
     : startOf(property);
   // A limit of the user's own took the place of ours.
   const limit = isOurLimit(object) || last.node !== node ? undefined : Number.MAX_SAFE_INTEGER;
-  return {
-    file: file.path,
-    start,
-    end: endOf(last.node),
-    text: `refine(${testCode(test, limit, nameOf)}, ${words(textOf({ file, node: message }))})`,
-  };
+  const code = `refine(${testCode(test, limit, nameOf)}, ${words(textOf({ file, node: message }))})`;
+  return splice(file, start, endOf(last.node), code);
 }
 
 /** Points the uses of each pasted pattern at the test that has taken its place. */

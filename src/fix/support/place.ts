@@ -3,14 +3,13 @@ import { SUPPORT_NAME } from "../../generated/helpers/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf, withoutExtension } from "../../workspace/extensions.js";
+import { isInside } from "../../workspace/paths.js";
 import { compilerOptionsOf, moduleKindOf } from "../text/imports.js";
-
-const isWithin = (folder: string, path: string): boolean => path.startsWith(folder + sep);
 
 /** Files with one key can import the same module: they are of one kind, and are built together. */
 export function groupOf({ pkg }: Project, file: SourceFile): string {
   const rootDir = file.language === "ts" ? compilerOptionsOf(dirname(file.path))?.rootDir : undefined;
-  const root = [rootDir, join(pkg.root, "src")].find((folder) => folder && isWithin(folder, file.path));
+  const root = [rootDir, join(pkg.root, "src")].find((folder) => folder && isInside(folder, file.path));
   return [moduleExtensionOf(file.path), moduleKindOf(file).moduleSystem, root].join();
 }
 

@@ -8,6 +8,7 @@ import { importedHelpers } from "../../generated/helpers/imports.js";
 import { hasEditedHelper, helpersIn } from "../../generated/helpers/read.js";
 import { removalOf, updateHelpers } from "../../generated/helpers/write.js";
 import { FORMAT, formatOf, GUARD_STAMP, SUPPORT_HEADER } from "../../generated/stamp.js";
+import { addTo } from "../../schema/collections.js";
 import { startWithComments } from "../../syntax/lines.js";
 import { namesIn } from "../../syntax/names.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
@@ -153,7 +154,7 @@ export async function supplyHelpers(
     const user = userOf(file, before);
     if (user.missing.length === 0 && helpersIn(file.ast).helpers.size === 0 && !importedHelpers(file.ast)) continue;
     if (keepsHelpers(session, user)) await paste(project, user);
-    else groups.set(groupOf(project, file), [...(groups.get(groupOf(project, file)) ?? []), user]);
+    else addTo(groups, groupOf(project, file), user);
   }
   for (const [group, users] of groups) await supplyGroup(session, group, users);
 }

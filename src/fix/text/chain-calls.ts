@@ -1,8 +1,8 @@
 import { indentAt } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { ancestorsOf, isCall, isMember } from "../../syntax/ast.js";
+import { isCall, isMember, parentOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
-import { insertAt, wrap } from "./edits.js";
+import { insertAt, splice, wrap } from "./edits.js";
 import { styleOf } from "./style.js";
 
 interface Target {
@@ -16,7 +16,7 @@ const keyFor = ({ at, isShorthand }: Target): string => (isShorthand ? `${textOf
 /** What goes before each new call: a line break where the chain has its calls on lines of their own. */
 function leadOf(at: At): string {
   const { file, node } = at;
-  const members = [ancestorsOf(at).at(-1), isCall(node) ? node.callee : undefined];
+  const members = [parentOf(at).node, isCall(node) ? node.callee : undefined];
   for (const member of members) {
     if (!member || !isMember(member)) continue;
     const gap = file.text.slice(endOf(member.object), startOf(member.property));
@@ -40,5 +40,5 @@ export function wrapSchema(target: Target, before: string, after: string): TextE
   if (!callee || !isMember(callee) || isCall(callee.object)) return edits;
   // A `z` on a line of its own only made sense at the head of a chain.
   const [start, end] = [endOf(callee.object), startOf(callee.property)];
-  return /^\s+\.$/.test(file.text.slice(start, end)) ? [...edits, { file: file.path, start, end, text: "." }] : edits;
+  return /^\s+\.$/.test(file.text.slice(start, end)) ? [...edits, splice(file, start, end, ".")] : edits;
 }

@@ -14,10 +14,10 @@ import { importedZodName, moduleSystemOf, sourceOf, topLevelOf } from "../../syn
 import { lineEnd, startWithComments } from "../../syntax/lines.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
-import { moduleTypeOf } from "../../workspace/discover.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
 import { isJavaScriptPath, isTypeScriptPath, withoutExtension } from "../../workspace/extensions.js";
+import { moduleTypeOf } from "../../workspace/manifest.js";
 import { braced, styleOf } from "./style.js";
 
 type CompilerOptions = TsConfigJson.CompilerOptions;
@@ -172,7 +172,7 @@ function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
 }
 
 /** How `file` would import the module at this path. */
-export async function specifierFor(file: SourceFile, module: string): Promise<string> {
+export function specifierFor(file: SourceFile, module: string): string {
   const path = relativePosix(dirname(file.path), module).replace(/^(?!\.\.\/)/, "./");
   if (file.language !== "ts") return path;
   const extension = typeScriptExtension(file);

@@ -2,15 +2,15 @@ import type * as t from "@babel/types";
 import { formatGenerated } from "../format/format.js";
 import { indentAt } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { ancestorsOf, statementsOf } from "../../syntax/ast.js";
+import { parentOf, statementsOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
-import { insertAt } from "./edits.js";
+import { insertAt, splice } from "./edits.js";
 import { lineStart, startsLine, startWithComments } from "../../syntax/lines.js";
 import { styleOf } from "./style.js";
 
 /** The statement at `at` and those after it in its block. An arrow's expression body counts as one statement. */
 export function statementsFrom(at: At): t.Statement[] {
-  const list = statementsOf(ancestorsOf(at).at(-1));
+  const list = statementsOf(parentOf(at).node);
   if (list) return list.slice(list.indexOf(at.node as t.Statement));
   return [
     at.node.type.endsWith("Statement")
@@ -35,10 +35,16 @@ async function openBody(at: At, arrow: t.ArrowFunctionExpression, code: string):
   const gap = /\s*$/.exec(file.text.slice(startOf(arrow), start))?.[0] ?? "";
   const statements = await formatGenerated(code, file.path, style, { indent: inner });
   return [
-    { file: file.path, start: start - gap.length, end: start, text: ` {${style.eol}${statements}${inner}return ` },
+    splice(file, start - gap.length, start, ` {${style.eol}${statements}${inner}return `),
     ...(gap.includes("\n") || textOf(at).includes("`") ? [] : indentLines(at, style.indent)),
     insertAt(file, endOf(arrow), `${style.semicolons ? ";" : ""}${style.eol}${outer}}`),
   ];
+}
+
+/** Statements that are to stand above another. Without semicolons, one that opens with a bracket would continue them. */
+export function endedBefore({ file, node }: At, statements: string): string {
+  const joins = !/[;}]\s*$/.test(statements) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
+  return statements.trimEnd() + (joins ? ";" : "");
 }
 
 /**
@@ -47,16 +53,12 @@ async function openBody(at: At, arrow: t.ArrowFunctionExpression, code: string):
  */
 export async function insertStatements(at: At, code: string): Promise<TextEdit[]> {
   const { file, node } = at;
-  const parent = ancestorsOf(at).at(-1);
-  if (parent?.type === "ArrowFunctionExpression" && node.type !== "BlockStatement") return openBody(at, parent, code);
+  const parent = parentOf(at).node;
+  if (parent.type === "ArrowFunctionExpression" && node.type !== "BlockStatement") return openBody(at, parent, code);
   const style = styleOf(file);
   if (!startsLine(at)) return [insertAt(file, startOf(node), `${code.replaceAll("\n", " ")} `)];
   const start = startWithComments(at);
   const statements = await formatGenerated(code, file.path, style, { indent: indentAt(file.text, startOf(node)) });
   const followsBlankLine = file.text.slice(lineStart(file.text, start - 1), start).trim() === "";
-  // Without semicolons, a statement that opens with a bracket would continue ours.
-  const joins = !/[;}]\s*$/.test(statements) && /[([`+\-/]/.test(file.text[startOf(node)] ?? "");
-  return [
-    insertAt(file, start, statements.trimEnd() + (joins ? ";" : "") + style.eol.repeat(followsBlankLine ? 2 : 1)),
-  ];
+  return [insertAt(file, start, endedBefore(at, statements) + style.eol.repeat(followsBlankLine ? 2 : 1))];
 }

@@ -6,8 +6,7 @@ import { propertyNamed } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { replace, splice } from "./edits.js";
 import { lineEnd, lineStart, startsLine } from "../../syntax/lines.js";
-import { styleOf } from "./style.js";
-import { braced } from "./style.js";
+import { braced, styleOf } from "./style.js";
 
 type Spelling = Pick<Style, "quote" | "bracketSpacing"> & { quotesKeys: boolean };
 

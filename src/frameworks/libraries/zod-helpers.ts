@@ -6,6 +6,7 @@ import type { At } from "../../syntax/parse.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { walk } from "../../syntax/walk.js";
 import { variablesAround, variesWith } from "../../syntax/references.js";
+import { perObject } from "../../workspace/cache.js";
 import { PROVIDERS, type Provider } from "../providers/index.js";
 import { defineLibrary, fromOptions, importPathOf, type CallReader } from "./define.js";
 import { takesNoJsonSchema } from "./schema-kinds.js";
@@ -25,20 +26,15 @@ const validates = (node: Node): boolean => HELPERS.some((helpers) => helpers.val
 const isRequest = (node: Node): boolean =>
   isCall(node) && (validates(node) || HELPERS.some((helpers) => helpers.onlySentIn.test(methodOf(node))));
 
-const requestsByProgram = new WeakMap<Program, Capture[]>();
-
 /** A request can be in any file that imports the tools, and few programs need it looked for. */
-function requestsOf(program: Program): Capture[] {
-  if (!requestsByProgram.has(program)) {
-    const places: At[] = [];
-    for (const file of program.files()) {
-      if (program.project.pkg.leftOut.has(file.path) || !MAY_HAVE_REQUEST.test(file.text)) continue;
-      walk(file.ast.program, (node) => void (isRequest(node) && places.push({ file, node })));
-    }
-    requestsByProgram.set(program, program.capturesAt(places));
+const requestsOf = perObject((program: Program): Capture[] => {
+  const places: At[] = [];
+  for (const file of program.files()) {
+    if (program.project.pkg.leftOut.has(file.path) || !MAY_HAVE_REQUEST.test(file.text)) continue;
+    walk(file.ast.program, (node) => void (isRequest(node) && places.push({ file, node })));
   }
-  return requestsByProgram.get(program) as Capture[];
-}
+  return program.capturesAt(places);
+});
 
 /** A call of `zodFunction` or its like. */
 interface HelperCall {

@@ -7,7 +7,7 @@ import { is, present, type Value } from "../../interpret/values.js";
 import { walk } from "../../syntax/walk.js";
 import { perObject } from "../../workspace/cache.js";
 
-export const METHODS = ["tool", "registerTool", "registerToolTask"];
+const METHODS = ["tool", "registerTool", "registerToolTask"];
 /** The function of `@modelcontextprotocol/ext-apps`, which takes the server and then what `registerTool` takes. */
 export const APP_FUNCTION = "registerAppTool";
 

@@ -10,7 +10,6 @@ const SUPPORT_SPECIFIER = new RegExp(String.raw`^\.\.?/(?:.*/)?${SUPPORT_NAME}(?
 export const isSupportSpecifier = (specifier: string | undefined): boolean => SUPPORT_SPECIFIER.test(specifier ?? "");
 
 export interface HelperImport {
-  specifier: string;
   /** The statement that lists the names. After `import helpers = require()`, that is the one which takes them out. */
   node: t.Statement;
   /** Each local name, with the name of its helper. */
@@ -35,5 +34,5 @@ export function importedHelpers({ program: { body } }: t.File): HelperImport | u
   const first = body[index];
   const node = first?.type === "TSImportEqualsDeclaration" ? body[index + 1] : first;
   const names = node && namesOf(node);
-  return first && node && names && { specifier: sourceOf(first) as string, node, names: new Map(names) };
+  return node && names && { node, names: new Map(names) };
 }

@@ -1,4 +1,5 @@
 import type { Comment, File } from "@babel/types";
+import { closure } from "../../schema/collections.js";
 import { importedZodName } from "../../syntax/imports.js";
 import { namesIn } from "../../syntax/names.js";
 import type { SourceFile } from "../../syntax/parse.js";
@@ -8,7 +9,7 @@ import { parseModule } from "../link.js";
 import { RELEASED_COMMENTS, RELEASED_SHAPES } from "../released.js";
 import { shapeOf } from "../shape.js";
 import { formatOf, notesOf, wordsOf } from "../stamp.js";
-import { byName, closure, statementsOf, type TopLevel } from "../statements.js";
+import { byName, statementsOf, type TopLevel } from "../statements.js";
 import { helperFor, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
 import { importedHelpers } from "./imports.js";
 

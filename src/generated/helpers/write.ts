@@ -1,9 +1,11 @@
 import type { File } from "@babel/types";
+import { closure } from "../../schema/collections.js";
+import { startOf } from "../../syntax/parse.js";
 import type { Splice } from "../options.js";
 import type { Format } from "../pieces.js";
 import { parseModule } from "../link.js";
 import { applySplices } from "../splices.js";
-import { closure, COMMONJS_EXPORTS, startOf, type TopLevel } from "../statements.js";
+import { COMMONJS_EXPORTS, type TopLevel } from "../statements.js";
 import { exportsOf, importOfZod, type ModuleKind } from "../module-kind.js";
 import { shapeOf } from "../shape.js";
 import { helperFor, helperNames, isHelperName, usualName, type HelperDialect } from "./catalogue.js";

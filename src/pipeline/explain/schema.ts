@@ -2,6 +2,7 @@ import { keysOf, nodesAt, typesOf } from "../../facts/schema-paths.js";
 import type { Step } from "../../model/explanation.js";
 import type { Tool } from "../../model/site.js";
 import { sourceOf, type ToolSchema } from "../../model/tool-schema.js";
+import { count } from "../../schema/wording.js";
 import { step } from "./step.js";
 
 export const LANGUAGES = { "json-schema": "JSON Schema", zod: "Zod" };
@@ -25,7 +26,7 @@ export function schemaSteps({ at, schema, limitations }: Tool): Step[] {
   const roots = nodesAt(schema.json, []);
   const keys = keysOf(roots);
   const isClosed = roots.some(({ node }) => (node.additionalProperties ?? node.unevaluatedProperties) === false);
-  const fields = keys.length === 1 ? "1 known field" : `${keys.length} known fields`;
+  const fields = count(keys.length, "known field");
   const text = `${LANGUAGES[schema.language]} with ${fields}. It ${isClosed ? "allows no" : "does not rule out"} other keys.`;
   return [step(sourceOf(schema), text), ...keys.map((key) => fieldStep(schema, key))];
 }

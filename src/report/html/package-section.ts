@@ -1,8 +1,9 @@
 import { RULES } from "../../rules/index.js";
-import { describe, groupBy, fixedByRule, nextStep, rank } from "../findings.js";
+import { groupBy } from "../../schema/collections.js";
+import { count } from "../../schema/wording.js";
+import { describe, fixedByRule, nextStep, worstFirst } from "../findings.js";
 import { standingOf } from "../standing.js";
 import type { Excerpt, PackageSummary, Report, ReportedFinding, ReportedTool } from "../types.js";
-import { count } from "../wording.js";
 import { type Markup, markup, prose } from "./markup.js";
 import { type DiffHunk, type FileHunk, hunksByTool } from "./tool-diffs.js";
 
@@ -39,13 +40,10 @@ export function packageSection({ name, path }: PackageSummary, index: number, re
 /** Where a package has several tools of one name, a finding goes to the one in its own file. */
 function byTool(tools: ReportedTool[], findings: ReportedFinding[]): Map<ReportedTool | undefined, ReportedFinding[]> {
   const byName = groupBy(tools, ({ name }) => name);
-  const result = new Map<ReportedTool | undefined, ReportedFinding[]>();
-  for (const finding of findings.toSorted((a, b) => rank(a) - rank(b))) {
-    const named = finding.tool === null ? undefined : byName.get(finding.tool);
-    const tool = named?.find(({ file }) => file === finding.file) ?? named?.[0];
-    if (!result.get(tool)?.push(finding)) result.set(tool, [finding]);
-  }
-  return result;
+  return groupBy(worstFirst(findings), ({ tool, file }) => {
+    const named = tool === null ? undefined : byName.get(tool);
+    return named?.find((one) => one.file === file) ?? named?.[0];
+  });
 }
 
 function toolRow(
@@ -72,8 +70,7 @@ function toolRow(
 }
 
 function badges(findings: ReportedFinding[]): Markup[] {
-  const sorted = findings.toSorted((a, b) => rank(a) - rank(b));
-  return [...groupBy(sorted, ({ severity }) => severity)].map(
+  return [...groupBy(worstFirst(findings), ({ severity }) => severity)].map(
     ([severity, group]) => markup`<span class="pill ${severity}">${group.length} ${severity}</span>`,
   );
 }

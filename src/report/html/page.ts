@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { SEVERITIES } from "../../config/rule-names.js";
-import { describe, groupBy } from "../findings.js";
+import { groupBy } from "../../schema/collections.js";
+import { count } from "../../schema/wording.js";
+import { describe } from "../findings.js";
 import { STANDINGS, describeStanding, describeStandings } from "../standing.js";
 import type { Counts, PackageSummary, Report } from "../types.js";
-import { count, describeError, nextCommand, summarySentences } from "../wording.js";
+import { describeError, nextCommand, summarySentences } from "../wording.js";
 import { Markup, markup, prose } from "./markup.js";
 import { packageSection } from "./package-section.js";
 import { SCRIPT } from "./script.js";

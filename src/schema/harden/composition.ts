@@ -1,7 +1,9 @@
+import { closure } from "../collections.js";
 import { getOwn, typeOfValue } from "../json.js";
 import { literalsOf } from "../policy/nodes.js";
+import { onlyNodes } from "../subschemas.js";
 import type { Schema, SchemaObject, TypeName } from "../types.js";
-import { type Resolve } from "./document.js";
+import type { Resolve } from "./document.js";
 
 const ALL_TYPES: readonly TypeName[] = ["string", "number", "boolean", "null", "array", "object"];
 
@@ -51,10 +53,10 @@ export class Composition {
       ...this.alwaysApplied(node),
       ...(node.anyOf ?? []),
       ...(node.oneOf ?? []),
-      ...[node.if, node.then, node.else].filter((child) => child !== undefined),
-      ...Object.values({ ...node.dependencies, ...node.dependentSchemas }).flatMap((child) =>
-        Array.isArray(child) ? [] : [child],
-      ),
+      node.if,
+      node.then,
+      node.else,
+      ...Object.values({ ...node.dependencies, ...node.dependentSchemas }),
     ]);
   }
 
@@ -135,10 +137,9 @@ function widen(type: TypeName): TypeName {
   return type === "integer" ? "number" : type;
 }
 
-function reach(start: readonly Schema[], next: (node: SchemaObject) => Schema[]): SchemaObject[] {
-  const found = new Set(start.filter((schema) => typeof schema === "object"));
-  for (const node of found) {
-    for (const child of next(node)) if (typeof child === "object") found.add(child);
-  }
-  return [...found];
+function reach(
+  start: readonly Schema[],
+  next: (node: SchemaObject) => (Schema | string[] | undefined)[],
+): SchemaObject[] {
+  return [...closure(onlyNodes(start), (node) => onlyNodes(next(node)))];
 }

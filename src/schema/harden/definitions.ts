@@ -1,5 +1,6 @@
 import { sortedJson } from "../json.js";
 import type { Pointer, Schema } from "../types.js";
+import { freeName } from "../wording.js";
 
 /** Past this many, a reference is hardened once for all its uses, so that shared references cannot multiply. */
 const MOST_EXPANSIONS = 500;
@@ -24,7 +25,8 @@ export class Definitions {
   }
 
   private define(pointer: Pointer, key: string, build: () => Schema): string {
-    const entry = { name: this.freeName(pointer), isRecursive: false };
+    const stem = pointer.at(-1)?.replace(/[^\w-]/g, "_") || "root";
+    const entry = { name: freeName(stem, (name) => this.schemas.has(name)), isRecursive: false };
     this.schemas.set(entry.name, true);
     this.underWay.set(key, entry);
     const schema = build();
@@ -37,13 +39,6 @@ export class Definitions {
     const name = twin ?? entry.name;
     this.byContent.set(content, name);
     if (entry.isRecursive || ++this.expansions > MOST_EXPANSIONS) this.settled.set(key, name);
-    return name;
-  }
-
-  private freeName(pointer: Pointer): string {
-    const stem = pointer.at(-1)?.replace(/[^\w-]/g, "_") || "root";
-    let name = stem;
-    for (let count = 2; this.schemas.has(name); count++) name = `${stem}${count}`;
     return name;
   }
 }

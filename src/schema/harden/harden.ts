@@ -1,4 +1,5 @@
 import { getOwn } from "../json.js";
+import { pathKey } from "../paths.js";
 import type { Hardened, HardeningPolicy, Pointer, Schema, SchemaObject, TypeName } from "../types.js";
 import { hasForm, literalsOf } from "../policy/nodes.js";
 import { Composition, isLeaf } from "./composition.js";
@@ -8,9 +9,8 @@ import { admitKeys, alsoAnyOf, close, planClosing, type Closing } from "./object
 import { FILE_PATH_RULE } from "../policy/id-forms.js";
 import { ROOT, placeOfChild, withAnnotations, type Place } from "./place.js";
 import { extraTypesAt, isFilePathAt, policyAt, policyReaches } from "../policy/allowances.js";
+import { itemsOf } from "../subschemas.js";
 import { constrain, idRuleAt } from "./strings.js";
-
-export { idRuleFor, isIdName } from "../policy/ids.js";
 
 /** Subschemas that test a value rather than describe it: a stricter test could let more through. */
 const TESTS = new Set(["not", "if", "contains", "propertyNames"]);
@@ -54,10 +54,10 @@ class Hardener {
     return {
       schema:
         typeof schema === "object" && schemas.size > 0 ? { ...schema, $defs: Object.fromEntries(schemas) } : schema,
-      advertise: distinct(advertise, keyOf).filter((pointer) => !this.unadvertisable.has(keyOf(pointer))),
-      closed: distinct(closed, (entry) => keyOf(entry.pointer)),
-      leftOpen: distinct(leftOpen, (entry) => keyOf(entry.pointer)),
-      ids: distinct(ids, (entry) => keyOf(entry.pointer)),
+      advertise: distinct(advertise, pathKey).filter((pointer) => !this.unadvertisable.has(pathKey(pointer))),
+      closed: distinct(closed, (entry) => pathKey(entry.pointer)),
+      leftOpen: distinct(leftOpen, (entry) => pathKey(entry.pointer)),
+      ids: distinct(ids, (entry) => pathKey(entry.pointer)),
     };
   }
 
@@ -86,7 +86,7 @@ class Hardener {
     const place = withAnnotations(outer, node);
     if (isLeaf(node)) return this.withForm({ ...node }, node, place);
     if (!place.isPart && this.onlyForwards(node, place)) {
-      this.unadvertisable.add(keyOf(place.pointer));
+      this.unadvertisable.add(pathKey(place.pointer));
       return this.rebuild(node, place, (keyword, key) => ({
         ...place,
         pointer: childPointer(place.pointer, keyword, key),
@@ -115,7 +115,7 @@ class Hardener {
     const { pointer, path } = place;
     const isExact = closing?.keys.length === 0 && closing.patterns.length === 0 && result === strict;
     if (isExact && !place.inBranch) this.found.advertise.push(pointer);
-    else if (isObject) this.unadvertisable.add(keyOf(pointer));
+    else if (isObject) this.unadvertisable.add(pathKey(pointer));
     if (closing && !this.isClosedAlready(node)) this.found.closed.push({ pointer, path });
     if (typeof plan === "string") this.found.leftOpen.push({ pointer, path, reason: plan });
 
@@ -163,8 +163,7 @@ class Hardener {
     const parts = this.composition.conjuncts(node);
     if (parts.some(literalsOf)) return false;
     const types = this.composition.typesOf(node);
-    const coversItems = (part: SchemaObject): boolean =>
-      (Array.isArray(part.items) ? part.additionalItems : part.items) !== undefined;
+    const coversItems = (part: SchemaObject): boolean => itemsOf(part).rest !== undefined;
     if (types.includes("array") && place.path.length > 0 && !parts.some(coversItems)) return true;
     if (!types.includes("object")) return false;
 
@@ -211,7 +210,7 @@ class Hardener {
   /** `schema` as it is, with its references moved to the result's own definitions. */
   private copy(schema: Schema, pointer: Pointer): Schema {
     if (typeof schema === "boolean") return schema;
-    this.unadvertisable.add(keyOf(pointer));
+    this.unadvertisable.add(pathKey(pointer));
     const target = this.composition.resolve(schema);
     return withRef(
       mapSubschemas(withoutAddresses(schema), (child, keyword, key) =>
@@ -236,10 +235,6 @@ function withRef(node: SchemaObject, ref: string | undefined): SchemaObject {
   if (ref === undefined && !("$ref" in node)) return node;
   const { $ref: _ref, ...rest } = node;
   return ref === undefined ? rest : { ...rest, $ref: ref };
-}
-
-function keyOf(pointer: Pointer): string {
-  return JSON.stringify(pointer);
 }
 
 function distinct<T>(items: T[], key: (item: T) => string): T[] {

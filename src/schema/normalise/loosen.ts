@@ -1,3 +1,4 @@
+import { addTo, closure } from "../collections.js";
 import { innerSubschemas, inPlaceSubschemas } from "../subschemas.js";
 import type { Schema, SchemaObject } from "../types.js";
 import type { Reading } from "./reading.js";
@@ -39,11 +40,9 @@ function withAncestors(root: SchemaObject, { places, weakened }: Reading): Set<S
   const nodes = new Set(places.keys());
   for (const node of nodes) {
     for (const child of [...innerSubschemas(node), ...inPlaceSubschemas(node, root)]) {
-      if (!parents.get(child)?.push(node)) parents.set(child, [node]);
+      addTo(parents, child, node);
       nodes.add(child);
     }
   }
-  const found = new Set(weakened);
-  for (const node of found) for (const parent of parents.get(node) ?? []) found.add(parent);
-  return found;
+  return closure(weakened, (node) => parents.get(node) ?? []);
 }

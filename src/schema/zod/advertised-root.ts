@@ -1,6 +1,8 @@
+import { firstOfEach } from "../collections.js";
 import { getOwn } from "../json.js";
+import { literalsOf } from "../policy/nodes.js";
 import type { Schema, SchemaObject } from "../types.js";
-import { acceptsAll, followReferences, isScalar, keywordsOf, listedValues, targetOf, typesOf } from "./analyse.js";
+import { acceptsAll, followReferences, isScalar, keywordsOf, targetOf, typesOf } from "./analyse.js";
 import { showKeywords } from "./annotations.js";
 import { demandsOf } from "./composition.js";
 import { call, type Context, type Expression } from "./context.js";
@@ -16,7 +18,7 @@ export function convertAdvertisedRoot(
 ): (Expression & { hasRootChecks: boolean }) | undefined {
   if (schema === false || typesOf(schema, context)?.includes("object") === false) return undefined;
   const merged = mergeMembers(unwrap(schema === true ? {} : schema, context), context).node;
-  if (listedValues(merged)) return undefined;
+  if (literalsOf(merged)) return undefined;
   const node = guardProperties(listBranchProperties(merged, context), context);
 
   const object = convertObject(node, name, context, true);
@@ -61,7 +63,7 @@ function listBranchProperties(node: SchemaObject, context: Context): SchemaObjec
     )
       continue;
     const found = branches.flatMap((branch) => getOwn(branch.properties, key) ?? []);
-    const variants = [...new Map(found.map((variant) => [JSON.stringify(variant), variant])).values()];
+    const variants = firstOfEach(found, (variant) => JSON.stringify(variant));
     const isCovered = branches.every(
       (branch) =>
         getOwn(branch.properties, key) !== undefined ||

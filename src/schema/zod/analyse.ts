@@ -1,4 +1,5 @@
 import { allowsType, getOwn, typeOfValue } from "../json.js";
+import { literalsOf } from "../policy/nodes.js";
 import { resolveRef } from "../refs.js";
 import type { Json, Schema, SchemaObject, TypeName } from "../types.js";
 import type { Context, Keyword, Types } from "./context.js";
@@ -78,7 +79,7 @@ export function typesOf(schema: Schema, context: Context): Types {
     const each = branches?.map((branch) => typesOf(branch, context));
     return each?.every((types) => types !== undefined) ? distinct(each.flat()) : undefined;
   };
-  const values = listedValues(schema);
+  const values = literalsOf(schema);
   const types = [
     values && distinct(values.map(typeOfValue)),
     ...[targetOf(schema, context) ?? true, ...(schema.allOf ?? [])].map((member) => typesOf(member, context)),
@@ -88,16 +89,6 @@ export function typesOf(schema: Schema, context: Context): Types {
   const result = types && schema["x-nullable"] ? distinct([...types, "null"]) : types;
   context.knownTypes.set(schema, result);
   return result;
-}
-
-/** The schemas of the first items and of the others, in either draft's keywords. */
-export function itemsOf(node: SchemaObject): { first: Schema[]; rest: Schema | undefined } {
-  if (Array.isArray(node.items)) return { first: node.items, rest: node.additionalItems };
-  return { first: node.prefixItems ?? [], rest: node.items };
-}
-
-export function listedValues(node: SchemaObject): Json[] | undefined {
-  return node.const === undefined ? node.enum : [node.const];
 }
 
 /** Whether no value can pass two of the branches, going by their types. */
@@ -117,7 +108,7 @@ export function discriminatorOf(branches: Schema[], context: Context): string | 
       keywordsOf(property).every((keyword) => ["type", "enum", "const"].includes(keyword));
     const isString =
       isPlain && typesOf(property, context)?.join() === "string" && !(property.enum && "const" in property);
-    return (isString && listedValues(property)) || [null];
+    return (isString && literalsOf(property)) || [null];
   };
   return nodes[0]?.required?.find((key) => {
     const tags = nodes.flatMap((node) => tagsAt(node, key));

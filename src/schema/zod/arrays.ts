@@ -1,5 +1,6 @@
+import { itemsOf } from "../subschemas.js";
 import type { Schema, SchemaObject } from "../types.js";
-import { acceptsAll, itemsOf, typesOf } from "./analyse.js";
+import { acceptsAll, typesOf } from "./analyse.js";
 import { call, type Check, type Context, isEnforced, type Unchecked } from "./context.js";
 import { slot, viaLibrary } from "./library.js";
 import { list } from "./text.js";

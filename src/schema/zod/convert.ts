@@ -1,5 +1,6 @@
+import { literalsOf } from "../policy/nodes.js";
 import type { Schema, SchemaObject, TypeName } from "../types.js";
-import { constrains, declaredTypes, intersect, isScalar, KEYWORDS_OF, listedValues, typesOf } from "./analyse.js";
+import { constrains, declaredTypes, intersect, isScalar, KEYWORDS_OF, typesOf } from "./analyse.js";
 import { annotate, showKeywords } from "./annotations.js";
 import { convertArray } from "./arrays.js";
 import { demandsOf, plainUnion } from "./composition.js";
@@ -67,7 +68,7 @@ function convertExtensions(node: SchemaObject, use: Use, context: Context): Expr
 function convertKeywords(node: SchemaObject, use: Use, context: Context): Expression {
   const types = intersect(typesOf(node, context), use.within);
   if (types?.length === 0) return { code: `${context.z}.never()` };
-  const values = listedValues(node);
+  const values = literalsOf(node);
   const hasOwnKeywords = (types ?? CONSTRAINABLE).some((type) => constrains(node, type));
   const within = values || hasOwnKeywords ? types : intersect(declaredTypes(node), use.within);
   const demands = demandsOf(node, { name: use.name, within }, context);

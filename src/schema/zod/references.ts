@@ -1,6 +1,8 @@
+import { literalsOf } from "../policy/nodes.js";
 import { refToPointer } from "../refs.js";
+import { itemsOf } from "../subschemas.js";
 import type { Schema, SchemaObject } from "../types.js";
-import { acceptsAll, declaredTypes, itemsOf, listedValues, targetOf } from "./analyse.js";
+import { acceptsAll, declaredTypes, targetOf } from "./analyse.js";
 import type { Context, Expression } from "./context.js";
 import { lateMarkerOf, markerOf } from "./module.js";
 import { literal, pascalCase, propertyKey } from "./text.js";
@@ -64,7 +66,7 @@ function typeText(node: Schema, context: Context): string {
   if (typeof node === "boolean") return node ? "unknown" : "never";
   if (node["x-digits-to-number"]) return "number";
   const anyOf = (texts: string[]): string => (texts.length > 1 ? `(${texts.join(" | ")})` : (texts[0] ?? "never"));
-  const values = listedValues(node);
+  const values = literalsOf(node);
   const own = values?.every((value) => typeof value !== "object" || value === null)
     ? values.map(literal)
     : declaredTypes(node)?.map((type) => {

@@ -1,4 +1,5 @@
 import { isJsonObject } from "../json.js";
+import { tryRegExp } from "../patterns.js";
 import type { Json } from "../types.js";
 
 /** A JavaScript literal. Whatever a user wrote reaches the output through this file only. */
@@ -30,19 +31,11 @@ export function propertyKey(key: string): string {
 export function regexLiteral({ source, flags }: RegExp): string {
   // TypeScript checks a literal against its own grammar and the project's target, so only plain ones are written out.
   const isPlain =
-    /^[ -~]*$/.test(source) && !/\(\?<|\\\d/.test(source) && isValidAsUnicode(source.replaceAll("\\-", "\\x2d"));
+    /^[ -~]*$/.test(source) && !/\(\?<|\\\d/.test(source) && tryRegExp(source.replaceAll("\\-", "\\x2d"), "u");
   const needsUnicode =
     /\\[pPuSWD]|\[\^|[^ -~]/.test(source) || source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, "").includes(".");
   const kept = needsUnicode ? flags : flags.replace("u", "");
   return isPlain ? `/${source}/${kept}` : `new RegExp(${literal(source)}${kept ? `, ${literal(kept)}` : ""})`;
-}
-
-function isValidAsUnicode(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source, "u"));
-  } catch {
-    return false;
-  }
 }
 
 /** The start of an identifier, made of the letters and digits in a user's name. */

@@ -1,6 +1,7 @@
 import { compilePattern } from "../patterns.js";
+import { itemsOf } from "../subschemas.js";
 import type { Schema, SchemaObject } from "../types.js";
-import { acceptsAll, itemsOf, targetOf } from "./analyse.js";
+import { acceptsAll, targetOf } from "./analyse.js";
 import { call, type Check, type Context, countStep, isEnforced } from "./context.js";
 import { list, literal, record, regexLiteral } from "./text.js";
 

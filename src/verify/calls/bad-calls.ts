@@ -1,9 +1,10 @@
 import { isJsonObject } from "../../schema/json.js";
+import { itemsOf } from "../../schema/subschemas.js";
 import type { Json, JsonObject, Schema, SchemaObject } from "../../schema/types.js";
 import type { BadCall } from "../types.js";
 import { faultsOf } from "./faults.js";
 import { sampleShape } from "./samples.js";
-import { itemOf, shapesOf, tupleOf } from "./shapes.js";
+import { itemOf, shapesOf } from "./shapes.js";
 
 /** A value inside the arguments. */
 interface Slot {
@@ -60,7 +61,7 @@ const join = (field: string, key = ""): string => [field, key].filter(Boolean).j
 function slotsIn(slot: Slot, shape: SchemaObject, good: Json): Slot[] {
   const outer = [...slot.outer, slot.schema];
   if (Array.isArray(good)) {
-    return good.slice(0, tupleOf(shape).length + 1).map((known, index) => ({
+    return good.slice(0, itemsOf(shape).first.length + 1).map((known, index) => ({
       schema: itemOf(shape, index),
       field: `${slot.field}[${index}]`,
       name: slot.name,

@@ -1,6 +1,7 @@
 import { harden } from "../../schema/harden/harden.js";
 import { isJsonObject } from "../../schema/json.js";
-import { SchemaLimitError, normaliseSchema } from "../../schema/normalise.js";
+import { SchemaLimitError } from "../../schema/limits.js";
+import { normaliseSchema } from "../../schema/normalise.js";
 import type { HardeningPolicy, Json, JsonObject, Schema } from "../../schema/types.js";
 import type { BadCall, ToolCall } from "../types.js";
 import { deriveBadCalls } from "./bad-calls.js";

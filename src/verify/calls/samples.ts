@@ -1,5 +1,6 @@
+import { itemsOf } from "../../schema/subschemas.js";
 import type { Json, JsonObject, Schema, SchemaObject } from "../../schema/types.js";
-import { itemOf, propertyOf, shapesOf, tupleOf, typeOfShape } from "./shapes.js";
+import { itemOf, propertyOf, shapesOf, typeOfShape } from "./shapes.js";
 import { sampleString } from "./strings.js";
 
 export interface Sampling {
@@ -24,7 +25,7 @@ export function sample(schema: Schema, name: string, sampling: Sampling): Json {
 }
 
 export function sampleShape(shape: SchemaObject, name: string, sampling: Sampling): Json {
-  const { variant, depth = 0 } = sampling;
+  const { variant } = sampling;
   if (shape.const !== undefined) return shape.const;
   if (shape.enum) return shape.enum[variant % shape.enum.length] ?? null;
   switch (typeOfShape(shape)) {
@@ -36,12 +37,7 @@ export function sampleShape(shape: SchemaObject, name: string, sampling: Samplin
     case "number":
       return sampleNumber(shape, variant);
     case "array":
-      return sampleItems(
-        shape,
-        name,
-        Math.max(shape.minItems ?? 0, tupleOf(shape).length, depth < 6 ? 1 : 0),
-        sampling,
-      );
+      return sampleItems(shape, name, sampling);
     case "object":
       return sampleObject(shape, sampling);
     default:
@@ -49,8 +45,9 @@ export function sampleShape(shape: SchemaObject, name: string, sampling: Samplin
   }
 }
 
-export function sampleItems(shape: SchemaObject, name: string, wanted: number, sampling: Sampling): Json[] {
+function sampleItems(shape: SchemaObject, name: string, sampling: Sampling): Json[] {
   const { variant, depth = 0 } = sampling;
+  const wanted = Math.max(shape.minItems ?? 0, itemsOf(shape).first.length, depth < 6 ? 1 : 0);
   const length = Math.min(wanted, shape.maxItems ?? MAX_ITEMS, MAX_ITEMS);
   return Array.from({ length }, (_, index) =>
     sample(itemOf(shape, index), name, { ...sampling, variant: variant + index, depth: depth + 1 }),

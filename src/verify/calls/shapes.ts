@@ -1,5 +1,6 @@
 import { getOwn } from "../../schema/json.js";
 import { resolveRef } from "../../schema/refs.js";
+import { itemsOf } from "../../schema/subschemas.js";
 import type { Schema, SchemaObject, TypeName } from "../../schema/types.js";
 
 const MAX_SHAPES = 40;
@@ -52,9 +53,7 @@ export function propertyOf(shape: SchemaObject, key: string): Schema {
   return getOwn(shape.properties, key) ?? (shape.additionalProperties || true);
 }
 
-export const tupleOf = ({ prefixItems, items }: SchemaObject): Schema[] =>
-  prefixItems ?? (Array.isArray(items) ? items : []);
-
 export function itemOf(shape: SchemaObject, index: number): Schema {
-  return tupleOf(shape)[index] ?? (Array.isArray(shape.items) ? shape.additionalItems : shape.items) ?? true;
+  const { first, rest } = itemsOf(shape);
+  return first[index] ?? rest ?? true;
 }

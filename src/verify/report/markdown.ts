@@ -1,6 +1,6 @@
 import { code, text } from "../../report/markdown.js";
 import { brief } from "../../report/safe-text.js";
-import { count } from "../../report/wording.js";
+import { count, firstRows } from "../../schema/wording.js";
 import type { VerifyReport } from "../types.js";
 import { entriesOf } from "./failures.js";
 import { type NamedList, changeLists, disagreementLists, nextStep, rowsOf, summarySentences } from "./wording.js";
@@ -11,11 +11,10 @@ const LIMITS = { rows: 50, failures: 12, items: 10 };
 export function renderVerifyMarkdown(report: VerifyReport): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`### ${title}`, lines.join("\n")] : [];
-  const list = ([title, items]: NamedList): string[] => [
-    `- ${title}`,
-    ...items.slice(0, LIMITS.items).map((item) => `  - ${code(brief(item, 120))}`),
-    ...(items.length > LIMITS.items ? [`  - … and ${items.length - LIMITS.items} more`] : []),
-  ];
+  const list = ([title, items]: NamedList): string[] => {
+    const rows = items.map((item) => code(brief(item, 120)));
+    return [`- ${title}`, ...firstRows(rows, LIMITS.items).map((row) => `  - ${row}`)];
+  };
   const { entries, more } = entriesOf(report, LIMITS.failures);
   const failures = entries.flatMap(({ tool, title, field, details }) => [
     `- ${code(tool)} ${title}${field ? ` at ${code(field)}` : ""}`,

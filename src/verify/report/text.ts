@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import { brief } from "../../report/safe-text.js";
-import { count } from "../../report/wording.js";
+import { count, firstRows } from "../../schema/wording.js";
 import type { VerifyReport } from "../types.js";
 import { entriesOf } from "./failures.js";
 import { type NamedList, changeLists, disagreementLists, nextStep, rowsOf, summarySentences } from "./wording.js";
@@ -34,8 +34,7 @@ export function renderVerifyText(report: VerifyReport, { color = false, verbose 
 
   const list = ([title, items]: NamedList): string[] => [
     `  ${title}:`,
-    ...items.slice(0, limits.items).map((item) => `    ${brief(item, 200)}`),
-    ...(items.length > limits.items ? [`    … and ${items.length - limits.items} more`] : []),
+    ...firstRows(items, limits.items).map((item) => `    ${brief(item, 200)}`),
   ];
   const changes = report.listChanges && changeLists(report.listChanges);
   const disagreements = disagreementLists(report);

@@ -1,4 +1,4 @@
-import { count } from "../../report/wording.js";
+import { count } from "../../schema/wording.js";
 import type { Disagreement, ListChanges, VerifiedTool, VerifyReport } from "../types.js";
 
 const DISAGREEMENTS: Record<Disagreement["kind"], string> = {

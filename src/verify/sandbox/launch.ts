@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { ownFile } from "../../report/own-package.js";
 import { UsageError } from "../../workspace/usage-error.js";
+import { SIGNALS } from "../../write/signals.js";
 import type { Entry, Settings } from "../preload/protocol.cjs";
 import type { NodeCommand } from "./command.js";
 import { type Scratch, createScratch } from "./scratch.js";
@@ -26,7 +27,6 @@ export interface Sandbox {
   destroy(): Promise<void>;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const JOURNAL_DESCRIPTOR = 3;
 
 /** Starts the server where it can do no harm. */

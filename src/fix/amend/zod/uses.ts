@@ -2,6 +2,7 @@ import type { Node } from "@babel/types";
 import type { Config } from "../../../model/settings.js";
 import type { Survey, Tool } from "../../../model/site.js";
 import type { ZodNode, ZodSource } from "../../../model/zod.js";
+import { addTo } from "../../../schema/collections.js";
 import { pathKey } from "../../../schema/paths.js";
 import { lastName, parentOf } from "../../../syntax/ast.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
@@ -14,10 +15,6 @@ import { publicFilesOf } from "./public-files.js";
 export interface Use {
   source: ZodSource;
   node: ZodNode;
-}
-
-function append<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
 /** Which tools use each Zod expression of a package, so that an edit for one of them is right for all. */
@@ -39,11 +36,11 @@ export class ZodUses {
       this.#entrances.add(source.at.node);
       for (const node of source.nodes.values()) {
         for (const expression of new Set(node.trail.map((at) => at.node)))
-          append(this.#uses, expression, { source, node });
+          addTo(this.#uses, expression, { source, node });
       }
     }
     for (const tool of survey.sites.flatMap(({ tools }) => tools)) {
-      append(this.#tools, tool.name, tool);
+      addTo(this.#tools, tool.name, tool);
       for (const node of tool.usage?.validatorUses ?? []) this.#entrances.add(node);
     }
   }
