@@ -4,11 +4,12 @@ import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
 import { isSamePath, showPath, subjectOf } from "../schema/paths.js";
 import { extraKeysAt, whyNotDeclare } from "../facts/zod/extra-keys.js";
 import { emptyObjectsOf, openPartsOf } from "../facts/zod/open-parts.js";
-import type { Tool } from "../model/site.js";
+import type { Site, Tool } from "../model/site.js";
 import type { ArgumentUse } from "../model/usage.js";
 import type { ArgumentPath, Hardened } from "../schema/types.js";
 import { isCall } from "../syntax/ast.js";
 import { excerpt } from "../syntax/parse.js";
+import { perObject } from "../workspace/cache.js";
 import { amend, hardeningRemedy, stepByHand } from "./remedies.js";
 import type { Rule, RuleContext } from "./rule.js";
 
@@ -29,8 +30,9 @@ function canCloseRoot(tool: Tool, config: RuleContext["config"]): boolean {
 }
 
 /** The tools that one call registers with the others, and that have to stay open. */
-const openSiblingsOf = ({ site, config }: RuleContext): string[] =>
-  (site.rawShapes?.tools ?? []).filter((tool) => !canCloseRoot(tool, config)).map(({ name }) => name);
+const openSiblingsOf = perObject(({ rawShapes }: Site, config: RuleContext["config"]): string[] =>
+  (rawShapes?.tools ?? []).filter((tool) => !canCloseRoot(tool, config)).map(({ name }) => name),
+);
 
 /** Why `additionalProperties: false`, or `.strict()`, would refuse a good call or break the tool here. */
 function obstacleTo(
@@ -92,7 +94,7 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
   const advice = obstacleTo(open, schema, hardening, tool, context);
   if (advice) return { advice };
   const extraKeys = extraKeysAt(hardening, open.path);
-  const leftOpen = open.path.length === 0 && schema.rawShape ? openSiblingsOf(context) : [];
+  const leftOpen = open.path.length === 0 && schema.rawShape ? openSiblingsOf(context.site, context.config) : [];
   const intent = amend(schema, open.pointer, {
     additionalProperties: false,
     ...(extraKeys.length > 0 && { "x-extra-keys": extraKeys }),
