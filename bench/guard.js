@@ -5,7 +5,7 @@ import Ajv from "ajv";
 import { isHelperName } from "../dist/src/generated/helpers/catalogue.js";
 import { updateHelpers } from "../dist/src/generated/helpers/write.js";
 import { parseModule } from "../dist/src/generated/link.js";
-import { writeGuard } from "../dist/src/generated/write.js";
+import { writeSchemaModule } from "../dist/src/generated/write.js";
 import { DEFAULT_CONFIG } from "../dist/src/model/settings.js";
 import { harden } from "../dist/src/schema/harden/harden.js";
 
@@ -40,7 +40,7 @@ const CALLS = {
 
 async function guardOn(zodPackage, zod) {
   const settings = { zod, language: "js", moduleSystem: "cjs", format: async (code) => code };
-  const written = await writeGuard({
+  const written = await writeSchemaModule({
     ...settings,
     entries: [{ key: "add_task", schema }],
     clients: DEFAULT_CONFIG.clients,

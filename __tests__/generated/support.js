@@ -11,7 +11,7 @@ import { helpersIn } from "../../src/generated/helpers/read.js";
 import { updateHelpers } from "../../src/generated/helpers/write.js";
 import { namesIn } from "../../src/syntax/names.js";
 import { readGuard } from "../../src/generated/read.js";
-import { writeGuard } from "../../src/generated/write.js";
+import { writeSchemaModule } from "../../src/generated/write.js";
 import { DEFAULT_CONFIG } from "../../src/model/settings.js";
 import { harden } from "../../src/schema/harden/harden.js";
 
@@ -45,7 +45,7 @@ export async function write(tools, { text, clients, aliases = {}, ...options } =
     format,
     ...options,
   };
-  const written = await writeGuard(settings);
+  const written = await writeSchemaModule(settings);
   return { ...written, text: await withHelpers(written.text, settings) };
 }
 

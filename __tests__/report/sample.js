@@ -9,7 +9,7 @@ export const HOSTILE =
 // oxlint-disable-next-line no-control-regex
 export const RAW_CONTROLS = /[\u0000-\u0009\u000B-\u001F\u007F-\u009F\u202E]/;
 
-export const SOURCE = `server.tool("open_note", schema, (args) => {
+const SOURCE = `server.tool("open_note", schema, (args) => {
   return open(args.id);
 });
 `;

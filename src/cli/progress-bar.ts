@@ -7,7 +7,7 @@ const REDRAW_MS = 80;
 const CELLS = 24;
 const CLEAR_LINE = "\r\u001B[K";
 
-export interface ProgressBar {
+interface ProgressBar {
   update(progress: Progress): void;
   clear(): void;
 }

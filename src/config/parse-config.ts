@@ -16,7 +16,7 @@ import { SEVERITIES, describeUnknownRule, findRule } from "./rule-names.js";
 import { suggest } from "./suggest.js";
 
 /** What one config file says. */
-export type ConfigLayer = Partial<Omit<Config, "clients">> & { clients?: Partial<ClientSwitches> };
+type ConfigLayer = Partial<Omit<Config, "clients">> & { clients?: Partial<ClientSwitches> };
 
 type Path = (string | number)[];
 type Reader<T> = (value: Json, path: Path) => T;

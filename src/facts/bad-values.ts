@@ -2,7 +2,7 @@ import { showPath } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 
 /** Something that a schema says of an argument, with values that break it. Without any, it cannot be tried. */
-export interface Demand {
+interface Demand {
   /** As a sentence names it: "the `maximum` of `limit`". */
   name: string;
   values: Json[];

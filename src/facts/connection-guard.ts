@@ -17,7 +17,7 @@ export const FASTMCP_SESSIONS = "FastMCPSession";
 const HARMLESS_OPTIONS = new Set(["log", "listTimeout"]);
 
 /** The path of the guard's module, where an expression is the `guardTools` that it exports. */
-export function guardModuleOf(project: Project, callee: At): string | undefined {
+function guardModuleOf(project: Project, callee: At): string | undefined {
   const imported = importOf(callee);
   if (imported?.name !== GUARD_FUNCTION) return undefined;
   const { path, language } = callee.file;

@@ -5,6 +5,7 @@ import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, type Input, type Value } from "../interpret/values.js";
+import { addTo } from "../schema/collections.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { argumentAt, inputsOf } from "./usage.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
@@ -72,7 +73,7 @@ function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[
     if (event.logging || !inputsOf(event.subject).includes(input)) continue;
     const ancestors = ancestorsOf(event.at);
     const condition = ancestors[ancestors.findLastIndex(({ type }) => type !== "LogicalExpression") + 1];
-    if (condition) named.set(condition, [...(named.get(condition) ?? []), event.other]);
+    if (condition) addTo(named, condition, event.other);
   }
   return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
 }

@@ -1,12 +1,12 @@
 import type { Tool } from "../model/site.js";
 import type { Argument, Usage } from "../model/usage.js";
-import { isInside } from "../schema/paths.js";
+import { startsWithPath } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 
 /** Whether the schema sees only a string, of which the handler makes an object. */
 export const isParsedFromText = (schema: Schema, { parsedAsJson }: Usage, path: ArgumentPath): boolean =>
-  parsedAsJson.some((text) => isInside(path, text) && typesOf(nodesAt(schema, text)).includes("string"));
+  parsedAsJson.some((text) => startsWithPath(path, text) && typesOf(nodesAt(schema, text)).includes("string"));
 
 /** Whether the value at `parent` cannot have `key`: it is a string, or an object that keeps only its declared keys. */
 function lacks(schema: Schema, parent: ArgumentPath, key: string): boolean {

@@ -10,7 +10,7 @@ import { sinksOf } from "./sinks/index.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { openQuote } from "./text-flow.js";
 import { inputsOf, readsOf, valuesOf } from "./usage.js";
-import { isInside, isSamePath } from "../schema/paths.js";
+import { startsWithPath, isSamePath } from "../schema/paths.js";
 
 const TO_INTEGER = /^(?:(?:Number\.)?parseInt|BigInt)$/;
 const TO_NUMBER = /^(?:(?:Number\.)?parse(?:Int|Float)|Number|BigInt)$/;
@@ -91,7 +91,7 @@ function isOnlyConverted({ events, result }: Trace, path: ArgumentPath): boolean
     inputsIn(value, (step) => !TO_NUMBER.test(calleeNameOf(step))).some((input) => isAt(input, path));
   const converts = (event: Event): boolean => event.kind === "call" && TO_NUMBER.test(nameOf(event.callee));
   const isPassive = (event: Event): boolean => event.logging || /^(?:read|enter|guard)$/.test(event.kind);
-  const escapesWhole = (value: Value): boolean => inputsOf(value).some((input) => isInside(path, input.path));
+  const escapesWhole = (value: Value): boolean => inputsOf(value).some((input) => startsWithPath(path, input.path));
   return (
     events.some((event) => converts(event) && valuesOf(event).some(isSeenIn)) &&
     !isSeenIn(result) &&

@@ -1,10 +1,11 @@
 import type { Node } from "@babel/types";
 import { closure } from "../schema/collections.js";
+import { tryRegExp } from "../schema/patterns.js";
 import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
 import { walk } from "../syntax/walk.js";
 import { isHelperName } from "./helpers/catalogue.js";
 import type { GuardFile } from "./read.js";
-import { textOf } from "./shape.js";
+import { stringValueOf } from "./shape.js";
 import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 import { listOf } from "./table.js";
 
@@ -52,11 +53,8 @@ function refusesNonIds({ name, declaration }: TopLevel): boolean {
   // A pattern of format 1 has no other test beside it.
   const samples = name.includes("_TEXT") ? NOT_IDS : [...NOT_IDS, "../a"];
   const init = declaration.type === "VariableDeclaration" ? declaration.declarations[0]?.init : undefined;
-  try {
-    return init?.type === "RegExpLiteral" && !samples.some((text) => new RegExp(init.pattern, init.flags).test(text));
-  } catch {
-    return false;
-  }
+  const pattern = init?.type === "RegExpLiteral" ? tryRegExp(init.pattern, init.flags) : undefined;
+  return pattern !== undefined && samples.every((text) => text.search(pattern) < 0);
 }
 
 /** Whether a helper, however it was changed, cannot let a call through that it used to stop. */
@@ -72,7 +70,7 @@ function tableEdits({ statements, table }: GuardFile, key: string): Node[] {
   if (!table) return [];
   const rows = listOf(table)?.elements ?? [];
   const keyOf = (row: Node | null): string | undefined =>
-    row?.type === "ArrayExpression" ? textOf(row.elements[0]) : undefined;
+    row?.type === "ArrayExpression" ? stringValueOf(row.elements[0]) : undefined;
   const later = rows.slice(rows.findLastIndex((row) => keyOf(row) === key) + 1);
   const nodes: Node[] = later.filter((row) => row !== null).filter((row) => keyOf(row) === undefined);
   const isTable = (node: Node): boolean => node.type === "Identifier" && node.name === table.name;
@@ -82,7 +80,7 @@ function tableEdits({ statements, table }: GuardFile, key: string): Node[] {
         nodes.push(node);
       if (!isCall(node) || !isMember(node.callee) || !isTable(node.callee.object)) return;
       const changes = /^(?:set|delete|clear)$/.test(lastName(node.callee) ?? "");
-      if (changes && (textOf(node.arguments[0]) ?? key) === key) nodes.push(node);
+      if (changes && (stringValueOf(node.arguments[0]) ?? key) === key) nodes.push(node);
     });
   }
   return nodes;

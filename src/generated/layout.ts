@@ -1,14 +1,13 @@
 import { closure } from "../schema/collections.js";
 import { startOf } from "../syntax/parse.js";
-import type { Format, Piece } from "./pieces.js";
-import { formatAll } from "./pieces.js";
+import { formatAll, type Formatter, type Piece } from "./pieces.js";
 import type { Splice } from "./options.js";
 import type { GuardFile } from "./read.js";
 import { mergeSplices } from "./splices.js";
 import { notesOf, printStamp, wordsOf, type Stamp } from "./stamp.js";
 import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 
-export interface Update {
+interface Update {
   /** All that the rewritten tools need, in an order that runs. Some of it is in the file already. */
   schemas: Piece[];
   table: Piece | undefined;
@@ -23,7 +22,7 @@ export async function layOut(
   file: GuardFile,
   table: TopLevel,
   update: Update,
-  format: Format,
+  format: Formatter,
 ): Promise<Splice[]> {
   const { declared, statements } = file;
   const eol = text.includes("\r\n") ? "\r\n" : "\n";

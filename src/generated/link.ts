@@ -5,7 +5,7 @@ import type { File } from "@babel/types";
 import { closure } from "../schema/collections.js";
 import { babel } from "../syntax/babel.js";
 import { startOf } from "../syntax/parse.js";
-import { statementsOf } from "./statements.js";
+import { topLevelsOf } from "./statements.js";
 
 /** One top-level declaration of the runtime, with the comments above it and without `export`. */
 export interface RuntimePiece {
@@ -40,7 +40,7 @@ export function readRuntime(
   for (const file of files) {
     const text = trim(readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
     let end = 0;
-    for (const statement of statementsOf(parseModule(text))) {
+    for (const statement of topLevelsOf(parseModule(text))) {
       const { node, declaration, preface } = statement;
       // A comment that a blank line follows is about the file.
       const start = startOf(

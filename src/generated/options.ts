@@ -2,7 +2,7 @@ import type { File } from "@babel/types";
 import type { ClientSwitches } from "../model/settings.js";
 import type { Schema } from "../schema/types.js";
 import type { ModuleKind } from "./module-kind.js";
-import type { Format } from "./pieces.js";
+import type { Formatter } from "./pieces.js";
 
 export interface GuardEntry {
   key: string;
@@ -30,7 +30,7 @@ export interface GuardOptions extends ModuleKind {
   jsonText?: boolean | undefined;
   /** Writes a region of the user's file, which must bind `z` to Zod. */
   inline?: { taken: ReadonlySet<string>; z: string } | undefined;
-  format: Format;
+  format: Formatter;
 }
 
 export interface Splice {

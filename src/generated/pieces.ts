@@ -3,7 +3,7 @@ import { babel } from "../syntax/babel.js";
 import { notesOf, printStamp, wordsOf, type Role, type Stamp } from "./stamp.js";
 import { shapeOf } from "./shape.js";
 
-export type Format = (code: string) => Promise<string>;
+export type Formatter = (code: string) => Promise<string>;
 
 /** A declaration that is about to be written. */
 export interface Piece {
@@ -47,7 +47,7 @@ export function textOfPiece({ stamp, code }: Pick<Piece, "stamp" | "code">): str
 }
 
 /** Formats all pieces in one go, and gives the text of each with its stamp. */
-export async function formatAll(pieces: readonly Piece[], format: Format): Promise<Map<Piece, string>> {
+export async function formatAll(pieces: readonly Piece[], format: Formatter): Promise<Map<Piece, string>> {
   if (pieces.length === 0) return new Map();
   const separator = "// toolstrict-separator";
   const parts = (await format(pieces.map((piece) => `${separator}\n${textOfPiece(piece)}`).join("\n\n"))).split(

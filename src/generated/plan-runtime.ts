@@ -16,7 +16,7 @@ import { isHelperName, usualName } from "./helpers/catalogue.js";
 import { exportsOf } from "./module-kind.js";
 import type { GuardOptions } from "./options.js";
 import { stampAll, type Draft, type Piece } from "./pieces.js";
-import { functionOf, type GuardFile } from "./read.js";
+import { guardFunctionOf, type GuardFile } from "./read.js";
 import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
 
 export interface RuntimePlan {
@@ -38,7 +38,7 @@ export function planRuntime(
   dialect: Dialect,
   foreign: ReadonlySet<string>,
 ): RuntimePlan {
-  const functions = file.guards.map(functionOf);
+  const functions = file.guards.map(guardFunctionOf);
   const oldInput = functions.find((each) => each.takes === "value");
   const oldJson = functions.find((each) => each.takes === "json");
   const current = currentRuntime(file);

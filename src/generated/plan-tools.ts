@@ -1,7 +1,7 @@
 import { freeName } from "../schema/wording.js";
 import { fingerprint, isMadeFrom } from "./fingerprint.js";
 import type { GuardEntry, GuardOptions } from "./options.js";
-import { toolOf, type GuardFile } from "./read.js";
+import { entryOf, type GuardFile } from "./read.js";
 import { FORMAT } from "./stamp.js";
 import type { TopLevel } from "./statements.js";
 import { schemaNameFor, type Row } from "./table.js";
@@ -35,9 +35,9 @@ export function planTools(file: GuardFile, options: GuardOptions, taken: Readonl
     const row = rows.get(entry.key);
     const isAliasRow = row?.schema?.stamp?.aliases?.includes(entry.key) === true;
     const old = row ? row.schema : orphanNamed(schemaNameFor(entry.key));
-    const isEdited = row ? !row.isDangling && toolOf(row).isEdited() : old?.isUsers === true;
+    const isEdited = row ? !row.isDangling && entryOf(row).isEdited() : old?.isUsers === true;
     if (isEdited || (old && !isAliasRow)) {
-      const oldSource = row ? toolOf(row).source : old?.stamp?.source;
+      const oldSource = row ? entryOf(row).source : old?.stamp?.source;
       const isCurrent = oldSource === undefined || isMadeFrom(oldSource, entry.schema, options.clients);
       const isOldCode = oldSource !== undefined && !isEdited && file.format < FORMAT;
       const action = isCurrent && !isOldCode ? "keep" : isEdited ? "blocked" : "write";

@@ -8,7 +8,7 @@ import { FORMAT, GUARD_STAMP, formatOf } from "./stamp.js";
 import type { TopLevel } from "./statements.js";
 import { rowsOf, type Row } from "./table.js";
 
-export interface GuardedTool {
+export interface TableEntry {
   /** The fingerprint of the schema that it was generated from. Undefined where the user wrote it. */
   source: string | undefined;
   /** Whether the user wrote or changed its schema or its row in the table. Telling takes a pass over the code. */
@@ -31,7 +31,7 @@ export interface GuardState {
   /** Whether a later toolstrict wrote it. It must not be touched, and `tools` is empty. */
   isNewer: boolean;
   functions: GuardFunction[];
-  tools: Map<string, GuardedTool>;
+  tools: Map<string, TableEntry>;
 }
 
 /** A file with generated code in it, taken apart. */
@@ -83,11 +83,11 @@ export function readGuard(text: string, ast: File): GuardState | undefined {
   const { guards, rows, format } = dissect(text, ast);
   const isNewer = format > FORMAT;
   if (guards.length === 0 && !isNewer) return undefined;
-  const tools = (isNewer ? [] : rows).filter((row) => !row.isDangling).map((row) => [row.key, toolOf(row)] as const);
-  return { format, isNewer, functions: guards.map(functionOf), tools: new Map(tools) };
+  const tools = (isNewer ? [] : rows).filter((row) => !row.isDangling).map((row) => [row.key, entryOf(row)] as const);
+  return { format, isNewer, functions: guards.map(guardFunctionOf), tools: new Map(tools) };
 }
 
-export function toolOf({ schema, isGenerated }: Row): GuardedTool {
+export function entryOf({ schema, isGenerated }: Row): TableEntry {
   const stamp = schema?.stamp?.role === "schema" ? schema.stamp : undefined;
   return {
     source: stamp?.source,
@@ -96,7 +96,7 @@ export function toolOf({ schema, isGenerated }: Row): GuardedTool {
   };
 }
 
-export function functionOf({ name, declaration }: TopLevel): GuardFunction {
+export function guardFunctionOf({ name, declaration }: TopLevel): GuardFunction {
   return {
     name,
     takes: /json/i.test(name) ? "json" : "value",

@@ -37,7 +37,7 @@ export function shapeOf(statement: Node, rename?: (name: string) => string): Sha
     if (node.type === "RegExpLiteral") return hashText(`/${node.pattern}/${[...node.flags].toSorted().join("")}`);
     if (node.type === "LogicalExpression")
       return mix(hashText(node.operator), hashValue(operands(node, node.operator)));
-    const text = textOf(node);
+    const text = stringValueOf(node);
     if (text !== undefined) return hashText(`"${text}`);
 
     // A sum, because parsers differ in the order of a node's fields and in the empty ones that they add.
@@ -55,7 +55,7 @@ export function shapeOf(statement: Node, rename?: (name: string) => string): Sha
 }
 
 /** The value of a string, however it is quoted. */
-export function textOf(node: Node | null | undefined): string | undefined {
+export function stringValueOf(node: Node | null | undefined): string | undefined {
   if (node?.type === "StringLiteral") return node.value;
   const isPlainTemplate = node?.type === "TemplateLiteral" && node.expressions.length === 0;
   return isPlainTemplate ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;

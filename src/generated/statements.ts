@@ -1,7 +1,7 @@
 import type { Comment, File, Node, Statement } from "@babel/types";
 import { boundNames } from "../syntax/ast.js";
 import { isChain } from "../syntax/chains.js";
-import { sourceOf } from "../syntax/imports.js";
+import { importedModuleOf } from "../syntax/imports.js";
 import { endOf, startOf } from "../syntax/parse.js";
 import { shapeOf, type Shape } from "./shape.js";
 import { parseStamp, type Stamp } from "./stamp.js";
@@ -49,7 +49,7 @@ export class TopLevel {
   }
 
   get isImport(): boolean {
-    return sourceOf(this.node) !== undefined;
+    return importedModuleOf(this.node) !== undefined;
   }
 
   /** Whether the user wrote it or changed it. */
@@ -60,7 +60,7 @@ export class TopLevel {
 
 export const COMMONJS_EXPORTS = "module.exports";
 
-export function statementsOf(ast: File): TopLevel[] {
+export function topLevelsOf(ast: File): TopLevel[] {
   const comments = ast.comments ?? [];
   let next = 0;
   return ast.program.body.map((node) => {

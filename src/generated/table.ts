@@ -1,5 +1,5 @@
 import type { ArrayExpression, Node } from "@babel/types";
-import { shapeOf, textOf } from "./shape.js";
+import { shapeOf, stringValueOf } from "./shape.js";
 import type { TopLevel } from "./statements.js";
 
 /** One `[key, schema]` pair of the table of tools. */
@@ -32,7 +32,7 @@ export function rowsOf(table: TopLevel | undefined, declared: ReadonlyMap<string
   const rows = (listOf(table)?.elements ?? []).flatMap((node): Row[] => {
     if (node?.type !== "ArrayExpression") return [];
     const [first, value] = node.elements;
-    const key = textOf(first);
+    const key = stringValueOf(first);
     if (key === undefined || !value) return [];
     const isName = value.type === "Identifier";
     const schema = isName

@@ -25,7 +25,7 @@ const NO_FILE: GuardFile = {
 const TABLE_STAMP: Stamp = { role: "table" };
 
 /** Writes or updates the guard. Throws where `existing` has a later format, or is a module with no guard in it. */
-export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
+export async function writeSchemaModule(options: GuardOptions): Promise<WrittenGuard> {
   const { existing, inline, language } = options;
   const state = existing && readGuard(existing.text, existing.ast);
   if (state?.isNewer) throw new Error(`The guard has format ${state.format}, and this toolstrict knows ${FORMAT}.`);

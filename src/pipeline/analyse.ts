@@ -24,7 +24,7 @@ export interface Analysis extends TracedSurvey {
 }
 
 /** What the prefilter found. It stays the same from one pass of a fix to the next. */
-export interface Prefiltered {
+interface Prefiltered {
   candidates: string[];
   withSuppressions: string[];
 }

@@ -10,7 +10,7 @@ import { once } from "../workspace/cache.js";
 import { SPELLING_KINDS, spellingsOf, textIn, type Spelling } from "./spellings.js";
 
 /** Where a tool is written, as against the code that serves it. */
-export interface Definition {
+interface Definition {
   at: At;
   identity: ToolIdentity;
   /** The loops, wrappers and calls that stand in for parts of this tool and of others. */

@@ -10,7 +10,7 @@ const CODE = /`[^`]*`/g;
 const MOST_SEPARATE = 2;
 
 /** What to check before merging, about one tool or many. */
-export interface NoteRow {
+interface NoteRow {
   /** Where its tool is, unless it is about many. */
   at?: ReviewNote;
   sentence: string;
@@ -41,7 +41,7 @@ export function groupNotes(notes: ReviewNote[], verbose = false): NoteRow[] {
 }
 
 /** One finding, or the same finding of many tools at one place, such as a loop that registers them all. */
-export interface FindingRow {
+interface FindingRow {
   finding: ReportedFinding;
   sentence: string;
   amount: number;

@@ -1,7 +1,7 @@
 import { keysOf, nodesAt, typesOf } from "../facts/schema-paths.js";
 import type { ClientSwitches } from "../model/settings.js";
 import { zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
-import { isInside } from "../schema/paths.js";
+import { startsWithPath } from "../schema/paths.js";
 import { ANY } from "../schema/types.js";
 import type { Rule } from "./rule.js";
 
@@ -15,7 +15,7 @@ function switchesThatMatter(schema: ToolSchema | undefined, { ignoreKeys }: Clie
   if (!schema || !root || root.kind === "unread") return SWITCHES;
   const converted = nodes.filter(({ isConverted }) => isConverted);
   const isMended = ({ path }: (typeof nodes)[number]): boolean =>
-    converted.some((other) => other.path.length === path.length && isInside(path, other.path));
+    converted.some((other) => other.path.length === path.length && startsWithPath(path, other.path));
   const fields = nodes
     .filter((node) => node.path.length > 0 && !isMended(node))
     .map(({ path }) => {

@@ -6,18 +6,18 @@ import { interruptible } from "../write/signals.js";
 import { revertChanges, writeChanges } from "../write/write.js";
 import { about, type ProjectCheck, type Verdict } from "./project-checks.js";
 
-/** With any error, the package is as it was, or an error says what could not be restored. */
-export type Applied = Verdict;
-
-export interface ApplyOptions {
+interface ApplyOptions {
   /** The paths that the user gave. */
   roots: string[];
   force?: boolean;
   checks: ProjectCheck[];
 }
 
-/** Writes a package's changes. Each check runs before and after, and a change that makes one fail is taken back. */
-export async function applyChanges(pkg: Package, changes: FileChange[], options: ApplyOptions): Promise<Applied> {
+/**
+ * Writes a package's changes. Each check runs before and after, and a change that makes one fail is taken back.
+ * With any error, the package is as it was, or an error says what could not be restored.
+ */
+export async function applyChanges(pkg: Package, changes: FileChange[], options: ApplyOptions): Promise<Verdict> {
   const { roots, force, checks } = options;
   const dirty = force ? [] : uncommittedFiles(changes.map(({ file }) => file));
   if (dirty.length > 0) {
@@ -49,7 +49,7 @@ export async function applyChanges(pkg: Package, changes: FileChange[], options:
   });
 }
 
-function takeBack(pkg: Package, changes: FileChange[], reasons: FileError[]): Applied {
+function takeBack(pkg: Package, changes: FileChange[], reasons: FileError[]): Verdict {
   const failures = revertChanges(changes);
   if (failures.length === 0) return { errors: reasons };
   const words = "failed a check after its change, which could not be taken back. Restore its files with git.";

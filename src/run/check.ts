@@ -1,10 +1,10 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { BASELINE_FILE, Baseline } from "../config/baseline.js";
-import { retryWhileLocked } from "../write/locked-files.js";
 import { relativePath } from "../workspace/paths.js";
 import type { Report } from "../report/types.js";
 import { UsageError } from "../workspace/usage-error.js";
+import { replaceFile } from "../write/staging.js";
 import { type Job, outcomeOf } from "./job.js";
 import { performWithinMemory } from "./memory.js";
 import type { CheckOptions } from "./options.js";
@@ -36,12 +36,9 @@ async function recordBaseline(options: CheckOptions): Promise<Report> {
     return { ...outcome, findings: [], baselined: outcome.findings.length };
   });
 
-  const draft = `${file}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, baseline.toText());
-    retryWhileLocked(() => renameSync(draft, file));
+    replaceFile(file, baseline.toText());
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
     throw new UsageError(`Cannot write ${name}: ${(error as Error).message}`);
   }
   return { ...report, updatedBaseline: relativePath(cwd, file) };

@@ -6,7 +6,7 @@ import { groupBy } from "../schema/collections.js";
 /** An item as one package's analysis gave it, before the same tool is recognised elsewhere. */
 type Sighting<T> = T & Pick<ToolReport, "identity">;
 export type SeenTool = Sighting<ReportedTool>;
-export type SeenFinding = Sighting<ReportedFinding>;
+type SeenFinding = Sighting<ReportedFinding>;
 
 interface Seen {
   name: string;

@@ -9,7 +9,7 @@ import { isJsonPath } from "../workspace/extensions.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
 
-export interface ProductCode {
+interface ProductCode {
   /** What has been read on the way, so that it need not be read again. */
   ruledOut: RuledOut | undefined;
   /** Generated files that were left out though they may hold tools. */

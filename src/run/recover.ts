@@ -3,11 +3,10 @@ import { endJournal, errorIfBeingWritten, madeInPart, readJournal } from "../wri
 import { sweep } from "../write/staging.js";
 import { revertChanges } from "../write/write.js";
 import type { Package } from "../workspace/types.js";
-import type { Applied } from "./apply-changes.js";
-import { about } from "./project-checks.js";
+import { about, type Verdict } from "./project-checks.js";
 
 /** Takes back the part of a fix that a killed run had written, so that the package is whole before it is read. */
-export function recover(pkg: Package, roots: string[]): Applied {
+export function recover(pkg: Package, roots: string[]): Verdict {
   const changes = readJournal(pkg.root);
   if (!changes) {
     const busy = errorIfBeingWritten(pkg.root);

@@ -19,7 +19,7 @@ import { workingDirectory } from "./run.js";
 /** Starts a server where it can do no harm, and calls its tools. Rejects with a `ServerError` if it does not start. */
 export async function verify(options: VerifyOptions): Promise<VerifyReport> {
   const { save, against, calls, skipTools = [], onProgress } = options;
-  const cwd = realPath(workingDirectory(options));
+  const cwd = workingDirectory(options);
   const command = readCommand(options.command, cwd);
   const home = ancestors(realPath(command.script)).find((folder) => existsSync(join(folder, "package.json")));
   const root = home ?? dirname(command.script);

@@ -11,7 +11,7 @@ export const isSamePath = (a: ArgumentPath, b: ArgumentPath): boolean =>
   a.length === b.length && a.every((key, index) => key === b[index]);
 
 /** Whether `path` is `outer`, or leads to a part of it. */
-export const isInside = (path: ArgumentPath, outer: ArgumentPath): boolean =>
+export const startsWithPath = (path: ArgumentPath, outer: ArgumentPath): boolean =>
   outer.every((key, index) => key === path[index]);
 
 /** A path as a caller would write it: `filter.tags[]`. */

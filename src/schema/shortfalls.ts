@@ -24,7 +24,7 @@ export interface Shortfall {
   isSure: boolean;
 }
 
-export interface Comparison {
+interface Comparison {
   advertised: Schema;
   enforced: Schema;
   /** What the arguments are checked with, where that is not the root of `enforced`. */

@@ -1,5 +1,5 @@
 import { isMember, keyName, lastName, unwrap } from "./ast.js";
-import { sourceOf, topLevelOf } from "./imports.js";
+import { importedModuleOf, topLevelOf } from "./imports.js";
 import type { At } from "./parse.js";
 import { bindingOf } from "./scope.js";
 import { nodeSpecifier } from "./specifiers.js";
@@ -14,7 +14,7 @@ export function importOf({ file, node: expression }: At): { module: string; name
   const [declaration] = binding?.scope.type === "Program" ? binding.declarations : [];
   const statement = declaration && topLevelOf({ file, node: declaration });
   const isLater = statement?.type === "VariableDeclaration" && statement.declarations[0] !== declaration;
-  const source = statement && !isLater ? sourceOf(statement) : undefined;
+  const source = statement && !isLater ? importedModuleOf(statement) : undefined;
   if (!declaration || source === undefined) return undefined;
 
   const module = nodeSpecifier(source);

@@ -4,7 +4,7 @@ import { contains, isCall, keyName, lastName, unwrap } from "./ast.js";
 import type { At, SourceFile } from "./parse.js";
 
 /** The module that a top-level statement imports or requires. */
-export function sourceOf(node: t.Statement): string | undefined {
+export function importedModuleOf(node: t.Statement): string | undefined {
   if (node.type === "ImportDeclaration") return node.source.value;
   if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference")
     return node.moduleReference.expression.value;
@@ -23,7 +23,7 @@ export function sourceOf(node: t.Statement): string | undefined {
 export function moduleSystemOf({ ast, path, language }: SourceFile): "esm" | "cjs" {
   const { body } = ast.program;
   if (body.some(({ type }) => /^(?:Import|Export)/.test(type))) return "esm";
-  if (body.some(sourceOf)) return "cjs";
+  if (body.some(importedModuleOf)) return "cjs";
   return language === "ts" || moduleTypeOf(path) === "module" ? "esm" : "cjs";
 }
 
@@ -32,7 +32,7 @@ export const topLevelOf = ({ file, node }: At): t.Statement =>
   file.ast.program.body.find((statement) => contains(statement, node)) as t.Statement;
 
 function zodNameIn(node: t.Statement): string | undefined {
-  if (sourceOf(node) !== "zod") return undefined;
+  if (importedModuleOf(node) !== "zod") return undefined;
   if (node.type === "ImportDeclaration") {
     const isZod = (one: t.ImportDeclaration["specifiers"][number]): boolean =>
       one.type !== "ImportSpecifier" || (keyName(one.imported, false) === "z" && one.importKind !== "type");

@@ -7,7 +7,7 @@ import { bindingOf } from "./scope.js";
 import { walk } from "./walk.js";
 
 /** A function's first parameter: a name, or a pattern that can move into the body and leave a name in its place. */
-export interface Parameter {
+interface Parameter {
   /** All of it, with its type and its default. */
   whole: t.Node;
   /** The name or the pattern. */

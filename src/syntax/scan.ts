@@ -1,4 +1,4 @@
-export interface Span {
+interface Span {
   kind: "comment" | "string" | "template" | "regex";
   start: number;
   end: number;

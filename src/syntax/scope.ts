@@ -6,7 +6,7 @@ import { perObject } from "../workspace/cache.js";
 
 // A scope is read when a name is first looked up in it. Building all of a file's scopes costs more than its parse.
 
-export interface Binding {
+interface Binding {
   /** The function (for its parameters), block, loop, `switch`, `catch`, class or program that declares it. */
   scope: t.Node;
   /** Its declarator, parameter, import specifier, function or class. A `var` can have several. */

@@ -1,10 +1,11 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { JsonFileError, parseJson, readJsonFile } from "../config/json-file.js";
 import { isJsonObject, sortedJson } from "../schema/json.js";
 import type { Json } from "../schema/types.js";
 import { causeOf } from "../workspace/paths.js";
 import { UsageError } from "../workspace/usage-error.js";
+import { replaceFile } from "../write/staging.js";
 import { type Secrets, mapStrings } from "./secrets.js";
 import type { ListedTool } from "./server/connection.js";
 import type { CallOutcome, ToolCall } from "./types.js";
@@ -56,15 +57,9 @@ export function writeSavedRun(file: string, name: string, run: SavedRun, secrets
   const { tools, ...rest } = mapText(run, secrets.hide);
   // The list is kept as text. As objects, `fix` would take it for tool definitions of the project and tighten it.
   const data = { format: FORMAT, version: VERSION, ...rest, list: JSON.stringify(tools) };
-  const draft = `${file}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(file), { recursive: true });
-    try {
-      writeFileSync(draft, `${JSON.stringify(data, null, 2)}\n`);
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    replaceFile(file, `${JSON.stringify(data, null, 2)}\n`);
   } catch (error) {
     throw new UsageError(`Cannot write ${name}: ${causeOf(error)}`);
   }

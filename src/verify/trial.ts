@@ -11,7 +11,7 @@ import { ServerError } from "./server/start-error.js";
 import type { BadCall, CallOutcome, ToolCall, VerifyOptions } from "./types.js";
 import { isLost } from "./verdict.js";
 
-export interface TrialPlan extends Pick<VerifyOptions, "onProgress"> {
+interface TrialPlan extends Pick<VerifyOptions, "onProgress"> {
   recorded: RecordedCall[];
   skipTools: string[];
   /** Whether the good calls are made twice, to learn what varies by itself. */

@@ -10,9 +10,9 @@ import { causeOf, realPath } from "./paths.js";
 import { changedPackages, excludedBy, filterPackages } from "./select.js";
 import type { Dependency, FileError, Package } from "./types.js";
 import { UsageError } from "./usage-error.js";
-import { kindOf, walk } from "./walk.js";
+import { kindOf, walkFolders } from "./walk.js";
 
-export interface DiscoverOptions {
+interface DiscoverOptions {
   cwd: string;
   /** Files and folders, relative to `cwd`. None means `cwd` itself. */
   paths: string[];
@@ -22,7 +22,7 @@ export interface DiscoverOptions {
   includeTests?: boolean;
 }
 
-export interface Discovery {
+interface Discovery {
   packages: Package[];
   /** How many files lie in packages that were left out whole, as fixtures. */
   fixtureFiles: number;
@@ -95,7 +95,7 @@ export function packageAt(root: string): Package {
 
 function collect(cwd: string, paths: string[]): { groups: Group[]; named: Set<string>; errors: FileError[] } {
   const named = paths.map((path) => ({ stats: statNamed(cwd, path), path: realPath(resolve(cwd, path)) }));
-  const tree = walk(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));
+  const tree = walkFolders(named.filter(({ stats }) => stats.isDirectory()).map(({ path }) => path));
 
   const groups = new Map<string, Group>();
   const groupOf = (manifest: Manifest | undefined, start: string): Group => {
@@ -173,7 +173,7 @@ function withLookups(facts: Facts, allFiles: Package["allFiles"]): Package {
 
 /** A lone file with no manifest may lie anywhere, such as in a home folder, so only its neighbours count. */
 function sourcesOf({ root, manifest }: Group): string[] {
-  const tree = walk([root], (folder) => manifest !== undefined && folder.owner?.root === root);
+  const tree = walkFolders([root], (folder) => manifest !== undefined && folder.owner?.root === root);
   return withoutBuildOutput(tree, new Set()).flatMap((folder) => folder.sources);
 }
 

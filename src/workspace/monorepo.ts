@@ -5,7 +5,7 @@ import { picomatch, yaml } from "./libraries.js";
 import { keysAt, type Manifest, manifestIn, stringAt, stringsAt, valueAt } from "./manifest.js";
 import { readOptional, relativePosix } from "./paths.js";
 
-export interface Workspace {
+interface Workspace {
   root: string;
   patterns: string[];
   /** The objects that may hold `catalog` and `catalogs`. */

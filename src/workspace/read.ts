@@ -7,13 +7,13 @@ export const MAX_FILE_BYTES = 32 * 2 ** 20;
 /** How much of an oversized file is still read, to tell whether it concerns tools. */
 const MAX_SEARCHED_BYTES = 4 * MAX_FILE_BYTES;
 
-export interface ReadProblem {
+interface ReadProblem {
   /** With `utf-16` the text is exact, so it can be audited, though never written back. */
   kind: "unreadable" | "too-large" | "utf-16" | "not-utf-8";
   message: string;
 }
 
-export interface SourceText {
+interface SourceText {
   /** Keeps its BOM. Where there is a problem it is a best effort, good for prefiltering. */
   text: string;
   problem?: ReadProblem;

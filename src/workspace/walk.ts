@@ -40,7 +40,7 @@ interface Link {
 }
 
 /** Lists the files under `starts`, which are real paths, with one system call a folder and none a file. */
-export function walk(starts: string[], shouldEnter: (folder: Folder) => boolean = () => true): Tree {
+export function walkFolders(starts: string[], shouldEnter: (folder: Folder) => boolean = () => true): Tree {
   const tree: Tree = { folders: new Map(), errors: [] };
   const links: Link[] = [];
 

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { ancestors } from "../workspace/paths.js";
 
-export interface CommandResult {
+interface CommandResult {
   /** `unfinished`: it was not found, could not be started, or was stopped. */
   status: "passed" | "failed" | "unfinished";
   /** How it ended, as a clause that follows its name. */

@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { retryWhileLocked } from "./locked-files.js";
 
 const STAGED_NAME = /^\.toolstrict-(\d+)-\d+\.tmp$/;
 let stagedCount = 0;
@@ -55,6 +56,17 @@ export function publishNew(staged: string, target: string): void {
     renameSync(staged, target);
   }
   discard(staged);
+}
+
+/** Replaces a file of our own, such as a baseline, in one step. */
+export function replaceFile(file: string, text: string): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text);
+    retryWhileLocked(() => renameSync(draft, file));
+  } finally {
+    discard(draft);
+  }
 }
 
 export function discard(staged: string): void {

@@ -9,7 +9,7 @@ import { workspaceOf } from "../workspace/monorepo.js";
 import { isInside } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
 
-export interface TypeProblem {
+interface TypeProblem {
   file: string;
   line: number;
   column: number;
@@ -18,7 +18,7 @@ export interface TypeProblem {
   message: string;
 }
 
-export type TypeCheck =
+type TypeCheck =
   | { status: "checked"; errors: TypeProblem[] }
   | { status: "no-tsconfig" | "no-typescript" | "zod-not-installed" | "failed"; reason: string };
 

@@ -19,7 +19,7 @@ interface Step {
   to: string | null;
 }
 
-export interface WriteOptions {
+interface WriteOptions {
   /** The paths that the user gave. */
   roots: string[];
   /** The package's folder, for the journal. */

@@ -84,7 +84,7 @@ function outcomeOf(schema, value) {
 const perhaps = (schema) => (process.env.STRICT ? schema : undefined);`;
 
 /** Handlers, in which `S` is the Zod, `valid` is Ajv's function, and `work` does the tool's job. */
-export const RIGHT = [
+const RIGHT = [
   "return work(S.parse(args));",
   "const { a, b } = await S.parseAsync(args); return work({ a, b });",
   "return S.parseAsync(args).then((input) => work(input)).catch((error) => fail(error));",
@@ -112,7 +112,7 @@ export const RIGHT = [
   "await validLater(args); return work(args);",
 ];
 
-export const WRONG = [
+const WRONG = [
   "S.safeParse(args); return work(args);",
   "return work(orRaw(S, args));",
   "const r = S.safeParse(args); if (!r.success) fail(r.error); return work(args);",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { check, fix } from "../../../src/index.js";
 import { createProject, ROOT } from "../../support/project.js";
 
-export const FIXTURES = join(ROOT, "__testfixtures__/function-calling");
+const FIXTURES = join(ROOT, "__testfixtures__/function-calling");
 export const AGENTS = readdirSync(FIXTURES).filter((name) => !name.endsWith(".ts"));
 
 const PACKAGES = ["openai", "@anthropic-ai/sdk", "@google/genai", "ai", "zod"];

@@ -1,5 +1,5 @@
 import type { Tool } from "../../model/site.js";
-import { isInside, isSamePath } from "../../schema/paths.js";
+import { startsWithPath, isSamePath } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import type { Hardening } from "../hardening.js";
 
@@ -19,7 +19,7 @@ export function whyNotDeclare({ validation, usage }: Tool, path: ArgumentPath): 
     return "The handler reads keys that the schema lacks.";
   if (validation.schema.limitations.length > 0 || validation.replacesArguments || usage.isCutShort)
     return "The handler reads keys that the schema is not seen to have.";
-  return usage.parsedWholes.some((whole) => isInside(path, whole))
+  return usage.parsedWholes.some((whole) => startsWithPath(path, whole))
     ? "The handler reads keys that the schema lacks, and hands on what Zod has parsed, which would then have them."
     : undefined;
 }

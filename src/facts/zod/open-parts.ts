@@ -1,7 +1,7 @@
 import { zodNodesOf, type ToolSchema } from "../../model/tool-schema.js";
 import type { Usage } from "../../model/usage.js";
 import type { ZodNode } from "../../model/zod.js";
-import { isInside } from "../../schema/paths.js";
+import { startsWithPath } from "../../schema/paths.js";
 
 const isOpen = ({ kind, otherKeys, json }: ZodNode): boolean =>
   kind === "any" || kind === "record" || (kind === "object" && otherKeys === "taken" && !!json.additionalProperties);
@@ -11,7 +11,7 @@ export function openPartsOf(schema: ToolSchema): ZodNode[] {
   const parts: ZodNode[] = [];
   for (const node of zodNodesOf(schema)) {
     const last = parts.at(-1);
-    const isInsideLast = last && isInside(node.pointer, last.pointer);
+    const isInsideLast = last && startsWithPath(node.pointer, last.pointer);
     if (node.path.length > 0 && !node.isGuarded && !isInsideLast && isOpen(node)) parts.push(node);
   }
   return parts;
@@ -22,7 +22,9 @@ export function emptyObjectsOf(schema: ToolSchema, usage: Usage | undefined): { 
   const isEmpty = ({ path, kind, keys, isPartial, otherKeys }: ZodNode): boolean =>
     path.length > 0 && kind === "object" && keys?.length === 0 && !isPartial && !otherKeys;
   const isUsed = (node: ZodNode): boolean =>
-    !usage || usage.isCutShort || [...usage.reads, ...usage.escapes].some(({ path }) => isInside(node.path, path));
+    !usage ||
+    usage.isCutShort ||
+    [...usage.reads, ...usage.escapes].some(({ path }) => startsWithPath(node.path, path));
   return zodNodesOf(schema)
     .filter(isEmpty)
     .map((node) => ({ node, isUsed: isUsed(node) }));

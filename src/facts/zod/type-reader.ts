@@ -20,7 +20,7 @@ import { callOf, memberOf, propertySlot, slotsOf, stepOf, type Slot, type Step }
 import { checkedBy, describedAs, formatOf, helperOf, refinedBy } from "./checks.js";
 import { CUSTOM_FORMAT, UNREAD, withKeywords, wrapped, type Field, type ZodType } from "./zod-type.js";
 
-export type Shape = Required<Pick<ZodType, "fields" | "isPartial">>;
+type Shape = Required<Pick<ZodType, "fields" | "isPartial">>;
 
 const NOTHING: Slot = { value: undefined };
 const PLAIN_TYPES = new Set(["number", "boolean", "null"]);

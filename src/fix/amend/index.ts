@@ -17,7 +17,7 @@ import { admitKeyword } from "./admit-keyword.js";
 import { amendZod } from "./zod/index.js";
 import type { ZodUses } from "./zod/uses.js";
 
-export interface AmendContext {
+interface AmendContext {
   project: Project;
   zodUses(): ZodUses;
 }

@@ -3,7 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
 import type { Server } from "../../model/server.js";
-import { sourceOf } from "../../syntax/imports.js";
+import { addTo } from "../../schema/collections.js";
+import { importedModuleOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf } from "../../workspace/extensions.js";
@@ -18,7 +19,7 @@ function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
   const isFromSrc = (specifier: string): boolean =>
     specifier.startsWith(".") && topFolderOf(project, resolve(dirname(path), specifier)) === "src";
   return ast.program.body.some(
-    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(sourceOf(node) ?? ""),
+    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(importedModuleOf(node) ?? ""),
   );
 }
 
@@ -57,7 +58,7 @@ export function modulesOf(project: Project, servers: Server[]): Map<string, Serv
     const path =
       server.guard?.module ?? pathOfFamily.get(family) ?? freePath(project, files, new Set(pathOfFamily.values()));
     if (!server.guard) pathOfFamily.set(family, path);
-    modules.set(path, [...(modules.get(path) ?? []), server]);
+    addTo(modules, path, server);
   }
   return modules;
 }

@@ -5,7 +5,7 @@ import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcem
 import { dialectOf } from "../support/dialect.js";
 import { fingerprint, isMadeFrom } from "../../generated/fingerprint.js";
 import { type GuardEntry, type GuardOptions, type WrittenGuard } from "../../generated/options.js";
-import { writeGuard as writeModule } from "../../generated/write.js";
+import { writeSchemaModule } from "../../generated/write.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
@@ -148,7 +148,7 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const isInline = existing ? requests.some((request) => request.at.file === existing) : settings.inline === true;
   const path = existing?.path ?? (isInline ? file.path : freeModulePath(session, file));
   const zod = isInline ? importZod(at) : undefined;
-  const written: WrittenGuard = await writeModule({
+  const written: WrittenGuard = await writeSchemaModule({
     existing: existing ?? (isInline ? file : undefined),
     entries: [...entries.values()],
     keep: keysToKeep(session, existing).filter((key) => !entries.has(key)),
@@ -183,7 +183,7 @@ async function restoreModule(
   { path, at, state, takesJson, takesNames }: LostModule,
 ): Promise<void> {
   const { file } = at;
-  const { text } = await writeModule({
+  const { text } = await writeSchemaModule({
     ...targetOf(session, file, path),
     entries: [],
     jsonText: takesJson,

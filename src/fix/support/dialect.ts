@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { HelperDialect } from "../../generated/helpers/catalogue.js";
 import type { ModuleKind } from "../../generated/module-kind.js";
-import type { Format } from "../../generated/pieces.js";
+import type { Formatter } from "../../generated/pieces.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { zodTargetOf } from "../../workspace/zod.js";
@@ -25,7 +25,7 @@ export function dialectOf(
   project: Project,
   like: SourceFile,
   path = like.path,
-): HelperDialect & ModuleKind & { format: Format } {
+): HelperDialect & ModuleKind & { format: Formatter } {
   return {
     ...moduleKindOf(like),
     zod: zodTargetOf(project.pkg).major,

@@ -10,7 +10,7 @@ import { getTsconfig } from "../../workspace/libraries.js";
 import { relativePosix } from "../../workspace/paths.js";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { importedZodName, moduleSystemOf, sourceOf, topLevelOf } from "../../syntax/imports.js";
+import { importedZodName, moduleSystemOf, importedModuleOf, topLevelOf } from "../../syntax/imports.js";
 import { lineEnd, startWithComments } from "../../syntax/lines.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
@@ -22,7 +22,7 @@ import { braced, styleOf } from "./style.js";
 
 type CompilerOptions = TsConfigJson.CompilerOptions;
 
-export interface ImportedName {
+interface ImportedName {
   imported: string;
   local: string;
   isType?: boolean;
@@ -88,7 +88,7 @@ const groupOf = (specifier: string): number => (specifier.startsWith("../") ? 1 
 
 /** The import after which a person would put one of `specifier`: in its group, and in order where that is sorted. */
 function neighbourOf(imports: t.Statement[], specifier: string): t.Statement | undefined {
-  const from = (node: t.Statement): string => sourceOf(node) ?? "";
+  const from = (node: t.Statement): string => importedModuleOf(node) ?? "";
   const compare = (a: string, b: string): number => a.localeCompare(b, "en");
   const kin = imports.filter((node) => groupOf(from(node)) === groupOf(specifier));
   // A blank line starts a group too.
@@ -112,7 +112,7 @@ export function addImport(user: At, names: ImportedName[], specifier: string, ma
   const { body } = file.ast.program;
   const isEarlierImport = (node: t.Statement, index: number): boolean =>
     startOf(node) < startOf(host) &&
-    (isEsm ? node.type === "ImportDeclaration" : !!sourceOf(node) || takesApart(node, body[index - 1])) &&
+    (isEsm ? node.type === "ImportDeclaration" : !!importedModuleOf(node) || takesApart(node, body[index - 1])) &&
     !vendorOf(file, node);
   const earlier = body.filter(isEarlierImport);
   const last = isEsm && !mayHaveEffects ? neighbourOf(earlier, specifier) : earlier.at(-1);
@@ -151,7 +151,7 @@ export function importZod(user: At): { z: string; edits: TextEdit[] } {
 
 /** Deno runs TypeScript as it is, and finds a file by its real name only. */
 function runsOnDeno({ path, ast }: SourceFile): boolean {
-  if (ast.program.body.some((node) => isRegistrySpecifier(sourceOf(node) ?? ""))) return true;
+  if (ast.program.body.some((node) => isRegistrySpecifier(importedModuleOf(node) ?? ""))) return true;
   for (let folder = dirname(path); ; folder = dirname(folder)) {
     const has = (name: string): boolean => existsSync(join(folder, name));
     if (has("tsconfig.json")) return false;
@@ -162,7 +162,7 @@ function runsOnDeno({ path, ast }: SourceFile): boolean {
 
 function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
   const relative = file.ast.program.body
-    .map(sourceOf)
+    .map(importedModuleOf)
     .find((source) => /^\.\.?\/(?!.*\.(?:json|css)$)/.test(source ?? ""));
   if (relative) return isJavaScriptPath(relative) ? "js" : isTypeScriptPath(relative) ? "ts" : "none";
   const options = compilerOptionsOf(dirname(file.path));

@@ -59,7 +59,7 @@ export interface Followed extends Trace {
 }
 
 /** Puts a value in place of some expressions, or returns it ahead of a statement. */
-export interface Substitute {
+interface Substitute {
   value: Value;
   nodes: t.Node[];
   isReturned: boolean;

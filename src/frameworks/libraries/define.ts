@@ -24,7 +24,7 @@ export interface OptionKeys {
 }
 
 /** A library whose tools are made by calls. `tools` is for the other ways to make one, which become findings. */
-export interface LibraryDeclaration extends Partial<Library> {
+interface LibraryDeclaration extends Partial<Library> {
   id: string;
   /** Whether it is also looked for in the sibling packages that a package imports. */
   spansPackages?: boolean;

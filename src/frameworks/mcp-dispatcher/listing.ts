@@ -38,7 +38,7 @@ export interface ListedTool {
   mayBeLeftOut: boolean;
 }
 
-export interface Listing {
+interface Listing {
   tools: ListedTool[];
   limitations: Limitation[];
 }

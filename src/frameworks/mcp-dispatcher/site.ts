@@ -12,7 +12,7 @@ import { takesTasks } from "./tasks.js";
 import { sortUnlisted } from "./unlisted.js";
 
 /** One occasion on which the call handler was set. A shared runtime sets it once for each entry point. */
-export interface Registration extends Dispatcher {
+interface Registration extends Dispatcher {
   lists: Capture[];
 }
 

@@ -5,6 +5,7 @@ import { showHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { At } from "../../syntax/parse.js";
 import { optionsOf } from "../../interpret/values.js";
+import { addTo } from "../../schema/collections.js";
 import { traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { catchAll, reachableMethods, usesUnchecked } from "./open-names.js";
 import { signatureOf, type Routing } from "./routing.js";
@@ -47,7 +48,7 @@ export function sortUnlisted(
       target && call && (alike.includes(target) || (signature !== "" && readsNoMoreThan(call, target.call)));
     const same = isTarget ? target : signature && alike.length === 1 ? alike[0] : undefined;
     const place = at ?? (target && signature ? entry?.at : undefined);
-    if (same) result.aliases.set(same.tool, [...(result.aliases.get(same.tool) ?? []), name]);
+    if (same) addTo(result.aliases, same.tool, name);
     else if (place)
       result.unlisted.push({ name: showHoles(name), at: place, usesArguments: !!call && usesUnchecked(call) });
   }

@@ -9,6 +9,7 @@ import type { Machine } from "../../interpret/machine.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, optionsOf, textsOf, unknown, type Value } from "../../interpret/values.js";
+import { addTo } from "../../schema/collections.js";
 import { walk } from "../../syntax/walk.js";
 import { perObject } from "../../workspace/cache.js";
 import { nameNodeOf, type Registration } from "./registration.js";
@@ -54,8 +55,7 @@ function nearestSpelling({ file, node: near }: At, name: Value): At | undefined 
 const stringsIn = perObject((file: At["file"]) => {
   const strings = new Map<Value, At[]>();
   walk(file.ast.program, (node) => {
-    if (node.type === "StringLiteral" && !strings.get(node.value)?.push({ file, node }))
-      strings.set(node.value, [{ file, node }]);
+    if (node.type === "StringLiteral") addTo(strings, node.value, { file, node });
   });
   return strings;
 });

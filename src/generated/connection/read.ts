@@ -2,14 +2,14 @@ import type { File, Node } from "@babel/types";
 import { isJsonObject, sortedJson } from "../../schema/json.js";
 import type { Json } from "../../schema/types.js";
 import { digest } from "../fingerprint.js";
-import { textOf } from "../shape.js";
+import { stringValueOf } from "../shape.js";
 import { parseStamp } from "../stamp.js";
 import { parseModule } from "../link.js";
 import { unusedParts, type StoredOptions } from "./parts.js";
 import { CONNECTION_FORMAT, formatOfConnectionGuard, takeApart } from "./stamp.js";
 import { currentOutput, type EditedOptions, type GuardKind } from "./write.js";
 
-export interface ConnectionGuardState {
+interface ConnectionGuardState {
   format: number;
   /** Whether a later toolstrict wrote it. It must not be touched. */
   isNewer: boolean;
@@ -74,7 +74,7 @@ function dataOf(node: Node | null | undefined): Json | undefined {
       const entries: [string, Json][] = [];
       for (const property of node.properties) {
         if (property.type !== "ObjectProperty" || property.computed) return undefined;
-        const key = property.key.type === "Identifier" ? property.key.name : textOf(property.key);
+        const key = property.key.type === "Identifier" ? property.key.name : stringValueOf(property.key);
         const value = dataOf(property.value);
         if (key === undefined || value === undefined) return undefined;
         entries.push([key, value]);
@@ -82,6 +82,6 @@ function dataOf(node: Node | null | undefined): Json | undefined {
       return Object.fromEntries(entries);
     }
     default:
-      return textOf(node);
+      return stringValueOf(node);
   }
 }

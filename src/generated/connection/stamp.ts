@@ -1,6 +1,6 @@
 import type { File } from "@babel/types";
 import { digest } from "../fingerprint.js";
-import { statementsOf, type TopLevel } from "../statements.js";
+import { topLevelsOf, type TopLevel } from "../statements.js";
 
 export const CONNECTION_FORMAT = 1;
 export const GUARD_FUNCTION = "guardTools";
@@ -18,7 +18,7 @@ export const formatOfConnectionGuard = (text: string): number | undefined => {
 
 /** The statement that holds the options, and a fingerprint of all others that no formatter changes. */
 export function takeApart(ast: File): { options: TopLevel | undefined; output: string } {
-  const statements = statementsOf(ast);
+  const statements = topLevelsOf(ast);
   const options = statements.find((statement) => statement.name === OPTIONS_NAME);
   const code = statements.filter((statement) => statement !== options);
   return { options, output: digest(code.map((statement) => statement.shape.output).join()) };

@@ -13,7 +13,7 @@ export interface HelperDialect {
 }
 
 /** A declaration of `src/runtime/zod`, as a project gets it. */
-export interface Helper {
+interface Helper {
   /** Without `export`. For a type in JavaScript, a comment or nothing. */
   code: string;
   /** The other helpers that it needs. */

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { keyName, lastName } from "../../syntax/ast.js";
-import { sourceOf } from "../../syntax/imports.js";
+import { importedModuleOf } from "../../syntax/imports.js";
 
 /** The name of a package's support module, less its extension. */
 export const SUPPORT_NAME = "toolstrict-helpers";
@@ -9,7 +9,7 @@ const SUPPORT_SPECIFIER = new RegExp(String.raw`^\.\.?/(?:.*/)?${SUPPORT_NAME}(?
 
 export const isSupportSpecifier = (specifier: string | undefined): boolean => SUPPORT_SPECIFIER.test(specifier ?? "");
 
-export interface HelperImport {
+interface HelperImport {
   /** The statement that lists the names. After `import helpers = require()`, that is the one which takes them out. */
   node: t.Statement;
   /** Each local name, with the name of its helper. */
@@ -30,7 +30,7 @@ function namesOf(node: t.Statement): [string, string][] | undefined {
 
 /** What a file imports by name from the support module. */
 export function importedHelpers({ program: { body } }: t.File): HelperImport | undefined {
-  const index = body.findIndex((node) => isSupportSpecifier(sourceOf(node)));
+  const index = body.findIndex((node) => isSupportSpecifier(importedModuleOf(node)));
   const first = body[index];
   const node = first?.type === "TSImportEqualsDeclaration" ? body[index + 1] : first;
   const names = node && namesOf(node);

@@ -9,7 +9,7 @@ import { parseModule } from "../link.js";
 import { RELEASED_COMMENTS, RELEASED_SHAPES } from "../released.js";
 import { shapeOf } from "../shape.js";
 import { formatOf, notesOf, wordsOf } from "../stamp.js";
-import { byName, statementsOf, type TopLevel } from "../statements.js";
+import { byName, topLevelsOf, type TopLevel } from "../statements.js";
 import { helperFor, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
 import { importedHelpers } from "./imports.js";
 
@@ -76,7 +76,7 @@ export function headerEndOf({ comments, program }: File): number | undefined {
 }
 
 function read(ast: File): HelperFile {
-  const statements = statementsOf(ast);
+  const statements = topLevelsOf(ast);
   const declared = byName(statements);
   const z = importedZodName({ ast }) ?? (declared.get("z")?.isImport ? "z" : undefined);
   const isModule = headerEndOf(ast) !== undefined;

@@ -2,7 +2,7 @@ import type { File } from "@babel/types";
 import { closure } from "../../schema/collections.js";
 import { startOf } from "../../syntax/parse.js";
 import type { Splice } from "../options.js";
-import type { Format } from "../pieces.js";
+import type { Formatter } from "../pieces.js";
 import { parseModule } from "../link.js";
 import { applySplices } from "../splices.js";
 import { COMMONJS_EXPORTS, type TopLevel } from "../statements.js";
@@ -11,14 +11,14 @@ import { shapeOf } from "../shape.js";
 import { helperFor, helperNames, isHelperName, usualName, type HelperDialect } from "./catalogue.js";
 import { hasEditedHelper, headerEndOf, helpersIn, isHelperComment, usualShapeOf, type HelperFile } from "./read.js";
 
-export interface HelperOptions extends HelperDialect, ModuleKind {
+interface HelperOptions extends HelperDialect, ModuleKind {
   /** The local names that the file's own code has come to use, and that nothing declares yet. */
   missing: readonly string[];
   /** Makes it the support module, with these exports. */
   exported?: readonly string[];
   /** Where the first helper of a user's file goes. In a module of ours they go last. */
   offset?: number;
-  format: Format;
+  format: Formatter;
 }
 
 const SEPARATOR = "// toolstrict-helper";

@@ -1,3 +1,4 @@
+import { tryRegExp } from "../../schema/patterns.js";
 import { hasHoles } from "../holes.js";
 import type { At } from "../../syntax/parse.js";
 import { is, isPrimitive, type Primitive, type RegExpValue, type Value } from "../values.js";
@@ -15,11 +16,7 @@ const REPEATED_GROUP = /\)[*+{]/;
 
 function compile({ source, flags }: RegExpValue, subject: string): RegExp | undefined {
   if (subject.length > LONGEST_SUBJECT || REPEATED_GROUP.test(source)) return undefined;
-  try {
-    return new RegExp(source, flags);
-  } catch {
-    return undefined;
-  }
+  return tryRegExp(source, flags);
 }
 
 export function callRegExpMethod(pattern: RegExpValue, method: string, [subject]: Value[]): Answer {

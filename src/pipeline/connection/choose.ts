@@ -14,7 +14,7 @@ export interface Choice {
   reason: string;
 }
 
-export interface Choosing {
+interface Choosing {
   mode: EnforceMode;
   /** Servers that an earlier try at the fix found to need the guard, by `keyOfServer`. */
   settled?: ReadonlyMap<string, Choice>;

@@ -14,7 +14,7 @@ import { convertReference } from "./references.js";
 import { list, literal } from "./text.js";
 
 /** One of the things that a node asks of its whole value. It can be a check on another schema, and some can stand alone. */
-export interface Demand {
+interface Demand {
   asCheck(): Check;
   asSchema?(): Unchecked;
 }

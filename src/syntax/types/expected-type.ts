@@ -7,7 +7,7 @@ import type { Project } from "../project.js";
 import { walk } from "../walk.js";
 
 /** A type annotation, and the way from the value that it describes to the one that was asked about. */
-export interface Expectation {
+interface Expectation {
   type: At;
   path: string[];
 }

@@ -5,7 +5,7 @@ import type { BadCallKind } from "../types.js";
 import { propertyOf, typeOfShape } from "./shapes.js";
 
 /** One way to spoil a value. The first of `values` that the schema refuses is sent. */
-export interface Fault {
+interface Fault {
   kind: BadCallKind;
   values: Json[];
   /** The key that is missing or added. */

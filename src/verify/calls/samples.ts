@@ -3,7 +3,7 @@ import type { Json, JsonObject, Schema, SchemaObject } from "../../schema/types.
 import { itemOf, propertyOf, shapesOf, typeOfShape } from "./shapes.js";
 import { sampleString } from "./strings.js";
 
-export interface Sampling {
+interface Sampling {
   root: Schema;
   /** Picks among branches, enum values, bounds and texts. */
   variant: number;

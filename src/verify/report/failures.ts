@@ -8,7 +8,7 @@ import type {
 } from "../types.js";
 
 /** A failure, for any format. `title` is our words but for `field`, and each detail is a label and the server's text. */
-export interface Entry {
+interface Entry {
   tool: string;
   title: string;
   field?: string;

@@ -30,7 +30,7 @@ export function rowsOf(
   return { head, rows, rest: shown.length < tools.length && rows.length > 0 ? rest : undefined };
 }
 
-export interface Row {
+interface Row {
   cells: [tool: string, bad: string, good: string, verdict: string];
   isSound: boolean;
 }

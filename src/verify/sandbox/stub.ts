@@ -11,7 +11,7 @@ const HTTP_START = /^[A-Z]+(?: |$)/;
 const LEFT_OUT_HEADERS =
   /auth|cookie|key|token|secret|passw|signature|session|user-agent|trace|baggage|^(?:host|connection|date|content-(?:length|type)|transfer-encoding|accept(?:-encoding|-language)?|sec-.*|x-stainless-.*)$/;
 
-export interface Stub {
+interface Stub {
   /** Each HTTP request in words, by the first line of its connection. */
   requests: Map<string, string>;
   close(): void;

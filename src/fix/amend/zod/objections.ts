@@ -3,7 +3,7 @@ import type { ArgumentPath, Pointer } from "../../../schema/types.js";
 import { hardeningOf, readsOtherKeys, type Hardening } from "../../../facts/hardening.js";
 import { keysOf, nodesAt } from "../../../facts/schema-paths.js";
 import { extraKeysAt, whyNotDeclare } from "../../../facts/zod/extra-keys.js";
-import { isInside, isSamePath, pathKey, subjectOf } from "../../../schema/paths.js";
+import { startsWithPath, isSamePath, pathKey, subjectOf } from "../../../schema/paths.js";
 import type { ZodUses, Use } from "./uses.js";
 
 /** Why a change to an expression is wrong for one of the tools that use it. Undefined where it is right. */
@@ -20,14 +20,14 @@ function askEveryTool(uses: ZodUses, { source }: Use, ask: (hardening: Hardening
 
 /** A branch is closed for the sake of its union. */
 const isOrIsBranchOf = (pointer: Pointer, closed: Pointer): boolean =>
-  isInside(pointer, closed) && /^(?:anyOf\/\d+\/?)*$/.test(pointer.slice(closed.length).join("/"));
+  startsWithPath(pointer, closed) && /^(?:anyOf\/\d+\/?)*$/.test(pointer.slice(closed.length).join("/"));
 
 /** Whether callers have reason to send keys that the Zod lacks. */
 function takesOtherKeys(tool: Tool, hardening: Hardening, path: ArgumentPath): boolean {
   const { schema, validation, usage } = tool;
   if (readsOtherKeys(hardening, path) && whyNotDeclare(tool, path)) return true;
   if (!schema || validation.by !== "library" || !validation.schema) return false;
-  const isParsedAgain = usage?.checks.some((one) => !one.isCounted && !one.validated && isInside(path, one.path));
+  const isParsedAgain = usage?.checks.some((one) => !one.isCounted && !one.validated && startsWithPath(path, one.path));
   if (isParsedAgain && !validation.replacesArguments) return true;
   const supplied = (path.length === 0 && validation.inHandler?.suppliedKeys) || [];
   const [advertised, enforced] = [nodesAt(schema.json, path), nodesAt(validation.schema.json, path)];

@@ -5,6 +5,7 @@ import { ancestorsOf, isCall, keyName, unwrap } from "../../../syntax/ast.js";
 import type { Machine } from "../../../interpret/machine.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import { is, type Value } from "../../../interpret/values.js";
+import { addTo } from "../../../schema/collections.js";
 import { walk } from "../../../syntax/walk.js";
 import { perObject } from "../../../workspace/cache.js";
 import { valueIn } from "../assigned-schema.js";
@@ -36,7 +37,7 @@ function partsOf(holder: t.Node): Part[] {
 const holdersIn = perObject((file: SourceFile) => {
   const holders = new Map<Value, t.Node[]>();
   const add = (name: string | undefined, holder: t.Node): void => {
-    if (name !== undefined) holders.set(name, [...(holders.get(name) ?? []), holder]);
+    if (name !== undefined) addTo(holders, name, holder);
   };
   walk(file.ast.program, (holder) => {
     for (const { node, key } of partsOf(holder)) {
