@@ -8,6 +8,7 @@ import { ancestorsOf, isCall, isFunction, keyName, lastName, unwrap, type Call }
 import { importOf } from "../syntax/import-of.js";
 import { excerpt, type At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
+import { withoutExtension } from "../workspace/extensions.js";
 
 export const GUARD_MODULE_NAME = "toolstrict-guard";
 export const FASTMCP_SESSIONS = "FastMCPSession";
@@ -19,14 +20,14 @@ const HARMLESS_OPTIONS = new Set(["log", "listTimeout"]);
 const OUR_CALLEE = new RegExp(`^(?:${GUARD_FUNCTION}|${CLOSING_HELPER})`);
 
 /** The path of the guard's module, where an expression is the `guardTools` that it exports. */
-export function guardModuleOf(project: Project, callee: At): string | undefined {
+function guardModuleOf(project: Project, callee: At): string | undefined {
   const imported = importOf(callee);
   if (imported?.name !== GUARD_FUNCTION) return undefined;
   const { path, language } = callee.file;
   const found = project.resolve(path, imported.module);
   if (!basename(imported.module).startsWith(GUARD_MODULE_NAME))
     return found && isConnectionGuard(project.text(found)) ? found : undefined;
-  const stem = resolve(dirname(path), imported.module).replace(/\.[cm]?[jt]s$/, "");
+  const stem = withoutExtension(resolve(dirname(path), imported.module));
   return found ?? `${stem}.${/\.([cm])[jt]s$/.exec(imported.module)?.[1] ?? ""}${language}`;
 }
 

@@ -2,7 +2,7 @@ import type { File } from "@babel/types";
 import type { ClientSwitches } from "../model/settings.js";
 import type { Schema } from "../schema/types.js";
 import type { ModuleKind } from "./module-kind.js";
-import type { Format } from "./pieces.js";
+import type { Formatter } from "./pieces.js";
 
 export interface GuardEntry {
   key: string;
@@ -30,7 +30,7 @@ export interface GuardOptions extends ModuleKind {
   jsonText?: boolean | undefined;
   /** Writes a region of the user's file, which must bind `z` to Zod. */
   inline?: { taken: ReadonlySet<string>; z: string } | undefined;
-  format: Format;
+  format: Formatter;
 }
 
 export interface Splice {
@@ -47,8 +47,6 @@ export interface WrittenGuard {
   /** The names to call. */
   parseInput: string;
   parseJson: string | undefined;
-  /** Whether they have the parameter for names made at run time. An edited guard cannot be given it. */
-  takesNames: boolean;
   /** The keys that are out of date and could not be updated, because of the user's edits. */
   blocked: string[];
 }

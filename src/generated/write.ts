@@ -12,8 +12,6 @@ import { applySplices, mergeSplices } from "./splices.js";
 import { FORMAT, HEADER, type Stamp } from "./stamp.js";
 import { listOf } from "./table.js";
 
-export type { GuardEntry, GuardOptions, Splice, WrittenGuard } from "./options.js";
-
 const NO_FILE: GuardFile = {
   statements: [],
   declared: new Map(),
@@ -27,7 +25,7 @@ const NO_FILE: GuardFile = {
 const TABLE_STAMP: Stamp = { role: "table" };
 
 /** Writes or updates the guard. Throws where `existing` has a later format, or is a module with no guard in it. */
-export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
+export async function writeSchemaModule(options: GuardOptions): Promise<WrittenGuard> {
   const { existing, inline, language } = options;
   const state = existing && readGuard(existing.text, existing.ast);
   if (state?.isNewer) throw new Error(`The guard has format ${state.format}, and this toolstrict knows ${FORMAT}.`);
@@ -47,9 +45,9 @@ export async function writeGuard(options: GuardOptions): Promise<WrittenGuard> {
     existing && state
       ? await update(existing.text, file, tools, runtime, options, reserved)
       : { text: await create(file, tools, runtime, options, dialect, reserved), edits: [] };
-  const { parseInput, parseJson, takesNames } = runtime;
+  const { parseInput, parseJson } = runtime;
   const blocked = tools.filter((tool) => tool.action === "blocked").map((tool) => tool.entry.key);
-  return { ...written, parseInput, parseJson, takesNames, blocked };
+  return { ...written, parseInput, parseJson, blocked };
 }
 
 async function create(

@@ -10,6 +10,7 @@ import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import type { Project } from "../syntax/project.js";
+import { isJsonPath } from "../workspace/extensions.js";
 import { applyChoices, lowerPartialSearch, omittedFor, reportServers } from "./connection/apply.js";
 import { chooseEnforcement, type Choice } from "./connection/choose.js";
 import { closeAtServers, keepStubbedCalls } from "./connection/raw-shapes.js";
@@ -24,7 +25,7 @@ export interface Analysis extends TracedSurvey {
 }
 
 /** What the prefilter found. It stays the same from one pass of a fix to the next. */
-export interface Prefiltered {
+interface Prefiltered {
   candidates: string[];
   withSuppressions: string[];
 }
@@ -36,9 +37,7 @@ export function prefilter(project: Project): Prefiltered {
   for (const path of [...project.pkg.files, ...project.pkg.jsonFiles]) {
     if (project.isRuledOut(path)) continue;
     const text = project.text(path);
-    const isHit = path.endsWith(".json")
-      ? holdsDefinitions(project, path)
-      : mayHoldTools(text) && !isConnectionGuard(text);
+    const isHit = isJsonPath(path) ? holdsDefinitions(project, path) : mayHoldTools(text) && !isConnectionGuard(text);
     if (isHit || project.problem(path)?.kind === "unreadable") list.candidates.push(path);
     if (!text.includes("toolstrict-ignore")) continue;
     // Finding its comments takes a parse later on, so a large file must first be seen to fit in memory.

@@ -1,14 +1,17 @@
 import { basename, dirname } from "node:path";
+import { addTo } from "../schema/collections.js";
 import { type Manifest, keysAt, manifestIn, stringAt } from "../workspace/manifest.js";
 import { looksLikeTest } from "../workspace/test-files.js";
 import type { Package } from "../workspace/types.js";
 import type { Project } from "./project.js";
 import { perObject } from "../workspace/cache.js";
+import { withoutExtension } from "../workspace/extensions.js";
 
+/** How many imports away from a file with tools, and how many files in all, its importers are worked out. */
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
 
-const stemOf = (path: string): string => basename(path).replace(/\.[cm]?[jt]sx?$/, "");
+const stemOf = (path: string): string => withoutExtension(basename(path));
 
 const importedStem = (specifier: string): string => (/^[./]+$/.test(specifier) ? "index" : stemOf(specifier));
 /** The last parts that an import of the file can have. */
@@ -50,12 +53,7 @@ function indexImports(project: Project): Map<string, { from: string; specifier: 
   const index = new Map<string, { from: string; specifier: string }[]>();
   for (const from of project.pkg.allFiles()) {
     if (isTestFile(project, from)) continue;
-    for (const specifier of project.specifiers(from)) {
-      const stem = importedStem(specifier);
-      const entries = index.get(stem);
-      if (entries) entries.push({ from, specifier });
-      else index.set(stem, [{ from, specifier }]);
-    }
+    for (const specifier of project.specifiers(from)) addTo(index, importedStem(specifier), { from, specifier });
   }
   return index;
 }

@@ -3,13 +3,13 @@ import { dirname, join, resolve } from "node:path";
 import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
 import type { Server } from "../../model/server.js";
-import { sourceOf } from "../../syntax/imports.js";
+import { addTo } from "../../schema/collections.js";
+import { importedModuleOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
+import { moduleExtensionOf } from "../../workspace/extensions.js";
 import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
 import { moduleKindOf } from "../text/imports.js";
-
-const extensionOf = ({ path }: SourceFile): string => /\.[cm]?[jt]s(?=x?$)/.exec(path)?.[0] ?? ".js";
 
 const topFolderOf = ({ pkg }: Project, path: string): string =>
   relativePosix(pkg.root, dirname(path)).split("/")[0] as string;
@@ -19,14 +19,14 @@ function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
   const isFromSrc = (specifier: string): boolean =>
     specifier.startsWith(".") && topFolderOf(project, resolve(dirname(path), specifier)) === "src";
   return ast.program.body.some(
-    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(sourceOf(node) ?? ""),
+    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(importedModuleOf(node) ?? ""),
   );
 }
 
 /** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
 function familyOf(project: Project, file: SourceFile): string {
   const top = importsFromSrc(project, file) ? "src" : topFolderOf(project, file.path);
-  return [top, extensionOf(file), moduleKindOf(file).moduleSystem].join();
+  return [top, moduleExtensionOf(file.path), moduleKindOf(file).moduleSystem].join();
 }
 
 /** A module that is ours and that no server uses is taken over. Any other file of that name is left alone. */
@@ -37,7 +37,7 @@ function freePath(project: Project, family: SourceFile[], taken: Set<string>): s
   const holdsAll = (folder: string): boolean => files.every(({ path }) => isInside(folder, path));
   const folder = ancestors(dirname(first.path)).find(holdsAll) ?? dirname(first.path);
   for (let count = 1; ; count++) {
-    const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}${extensionOf(first)}`);
+    const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}.${moduleExtensionOf(first.path)}`);
     const isFree = !lstatSync(path, { throwIfNoEntry: false }) || isConnectionGuard(project.text(path));
     if (isFree && !taken.has(path)) return path;
   }
@@ -58,7 +58,7 @@ export function modulesOf(project: Project, servers: Server[]): Map<string, Serv
     const path =
       server.guard?.module ?? pathOfFamily.get(family) ?? freePath(project, files, new Set(pathOfFamily.values()));
     if (!server.guard) pathOfFamily.set(family, path);
-    modules.set(path, [...(modules.get(path) ?? []), server]);
+    addTo(modules, path, server);
   }
   return modules;
 }

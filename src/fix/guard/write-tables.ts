@@ -4,12 +4,8 @@ import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../.
 import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcement.js";
 import { dialectOf } from "../support/dialect.js";
 import { fingerprint, isMadeFrom } from "../../generated/fingerprint.js";
-import {
-  writeGuard as writeModule,
-  type GuardEntry,
-  type GuardOptions,
-  type WrittenGuard,
-} from "../../generated/write.js";
+import { type GuardEntry, type GuardOptions, type WrittenGuard } from "../../generated/options.js";
+import { writeSchemaModule } from "../../generated/write.js";
 import type { TextEdit } from "../../model/change.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
@@ -120,12 +116,12 @@ function freeModulePath({ project, newModules }: FixSession, file: SourceFile): 
 }
 
 /** The local names of the guard's functions in a file, with the import of those that it lacks. */
-async function importGuard(
+function importGuard(
   at: At,
   module: string,
   wanted: string[],
   isNew: boolean,
-): Promise<{ locals: Map<string, string>; edits: TextEdit[] }> {
+): { locals: Map<string, string>; edits: TextEdit[] } {
   const taken = namesIn(at.file.ast.program);
   const missing = wanted.filter((name) => isNew || !taken.has(name));
   const names = missing.map((imported) => ({ imported, local: claimName(taken, imported) }));
@@ -133,7 +129,7 @@ async function importGuard(
     ...wanted.map((name) => [name, name] as const),
     ...names.map(({ imported, local }) => [imported, local] as const),
   ]);
-  return { locals, edits: names.length > 0 ? [addImport(at, names, await specifierFor(at.file, module))] : [] };
+  return { locals, edits: names.length > 0 ? [addImport(at, names, specifierFor(at.file, module))] : [] };
 }
 
 /** How the module at `path` is written, so that it goes with the file `like`. */
@@ -152,7 +148,7 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const isInline = existing ? requests.some((request) => request.at.file === existing) : settings.inline === true;
   const path = existing?.path ?? (isInline ? file.path : freeModulePath(session, file));
   const zod = isInline ? importZod(at) : undefined;
-  const written: WrittenGuard = await writeModule({
+  const written: WrittenGuard = await writeSchemaModule({
     existing: existing ?? (isInline ? file : undefined),
     entries: [...entries.values()],
     keep: keysToKeep(session, existing).filter((key) => !entries.has(key)),
@@ -169,7 +165,7 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const callers = requests.filter((request) => !calledGuard(request));
   const functionOf = (request: GuardRequest): string =>
     (tableOf(request).takesText && written.parseJson) || written.parseInput;
-  const imported = isInline ? undefined : await importGuard(at, path, [...new Set(callers.map(functionOf))], !existing);
+  const imported = isInline ? undefined : importGuard(at, path, [...new Set(callers.map(functionOf))], !existing);
   edits.push(...(imported?.edits ?? []));
   for (const request of callers) {
     const { writeGuard } = await import("./write-guard.js");
@@ -187,7 +183,7 @@ async function restoreModule(
   { path, at, state, takesJson, takesNames }: LostModule,
 ): Promise<void> {
   const { file } = at;
-  const { text } = await writeModule({
+  const { text } = await writeSchemaModule({
     ...targetOf(session, file, path),
     entries: [],
     jsonText: takesJson,

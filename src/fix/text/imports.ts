@@ -10,18 +10,19 @@ import { getTsconfig } from "../../workspace/libraries.js";
 import { relativePosix } from "../../workspace/paths.js";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
-import { importedZodName, moduleSystemOf, sourceOf, topLevelOf } from "../../syntax/imports.js";
+import { importedZodName, moduleSystemOf, importedModuleOf, topLevelOf } from "../../syntax/imports.js";
 import { lineEnd, startWithComments } from "../../syntax/lines.js";
 import { endOf, startOf, type At, type SourceFile } from "../../syntax/parse.js";
 import { vendorOf } from "../../syntax/vendored.js";
-import { moduleTypeOf } from "../../workspace/discover.js";
 import { insertAt } from "./edits.js";
 import { claimName, namesIn } from "../../syntax/names.js";
+import { isJavaScriptPath, isTypeScriptPath, withoutExtension } from "../../workspace/extensions.js";
+import { moduleTypeOf } from "../../workspace/manifest.js";
 import { braced, styleOf } from "./style.js";
 
 type CompilerOptions = TsConfigJson.CompilerOptions;
 
-export interface ImportedName {
+interface ImportedName {
   imported: string;
   local: string;
   isType?: boolean;
@@ -69,7 +70,7 @@ export function importList(file: SourceFile, names: ImportedName[]): string {
 /** `import x = require()` has no braces, so the module gets a name, such as `serverSchemas`, and a second line. */
 function typedRequire(file: SourceFile, names: ImportedName[], specifier: string, source: string): string[] {
   if (specifier === "zod") return [`import ${names[0]?.local} = require(${source})`];
-  const stem = basename(specifier).replace(/\.[cm]?[jt]s$/, "");
+  const stem = withoutExtension(basename(specifier));
   const name = claimName(
     namesIn(file.ast.program),
     pascalCase(stem).replace(/^./, (first) => first.toLowerCase()),
@@ -87,7 +88,7 @@ const groupOf = (specifier: string): number => (specifier.startsWith("../") ? 1 
 
 /** The import after which a person would put one of `specifier`: in its group, and in order where that is sorted. */
 function neighbourOf(imports: t.Statement[], specifier: string): t.Statement | undefined {
-  const from = (node: t.Statement): string => sourceOf(node) ?? "";
+  const from = (node: t.Statement): string => importedModuleOf(node) ?? "";
   const compare = (a: string, b: string): number => a.localeCompare(b, "en");
   const kin = imports.filter((node) => groupOf(from(node)) === groupOf(specifier));
   // A blank line starts a group too.
@@ -111,7 +112,7 @@ export function addImport(user: At, names: ImportedName[], specifier: string, ma
   const { body } = file.ast.program;
   const isEarlierImport = (node: t.Statement, index: number): boolean =>
     startOf(node) < startOf(host) &&
-    (isEsm ? node.type === "ImportDeclaration" : !!sourceOf(node) || takesApart(node, body[index - 1])) &&
+    (isEsm ? node.type === "ImportDeclaration" : !!importedModuleOf(node) || takesApart(node, body[index - 1])) &&
     !vendorOf(file, node);
   const earlier = body.filter(isEarlierImport);
   const last = isEsm && !mayHaveEffects ? neighbourOf(earlier, specifier) : earlier.at(-1);
@@ -150,7 +151,7 @@ export function importZod(user: At): { z: string; edits: TextEdit[] } {
 
 /** Deno runs TypeScript as it is, and finds a file by its real name only. */
 function runsOnDeno({ path, ast }: SourceFile): boolean {
-  if (ast.program.body.some((node) => isRegistrySpecifier(sourceOf(node) ?? ""))) return true;
+  if (ast.program.body.some((node) => isRegistrySpecifier(importedModuleOf(node) ?? ""))) return true;
   for (let folder = dirname(path); ; folder = dirname(folder)) {
     const has = (name: string): boolean => existsSync(join(folder, name));
     if (has("tsconfig.json")) return false;
@@ -161,9 +162,9 @@ function runsOnDeno({ path, ast }: SourceFile): boolean {
 
 function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
   const relative = file.ast.program.body
-    .map(sourceOf)
+    .map(importedModuleOf)
     .find((source) => /^\.\.?\/(?!.*\.(?:json|css)$)/.test(source ?? ""));
-  if (relative) return /\.[cm]?jsx?$/.test(relative) ? "js" : /\.[cm]?tsx?$/.test(relative) ? "ts" : "none";
+  if (relative) return isJavaScriptPath(relative) ? "js" : isTypeScriptPath(relative) ? "ts" : "none";
   const options = compilerOptionsOf(dirname(file.path));
   if (options?.allowImportingTsExtensions || runsOnDeno(file)) return "ts";
   const isBundled = options?.moduleResolution?.toLowerCase() === "bundler" && options.noEmit;
@@ -171,7 +172,7 @@ function typeScriptExtension(file: SourceFile): "js" | "ts" | "none" {
 }
 
 /** How `file` would import the module at this path. */
-export async function specifierFor(file: SourceFile, module: string): Promise<string> {
+export function specifierFor(file: SourceFile, module: string): string {
   const path = relativePosix(dirname(file.path), module).replace(/^(?!\.\.\/)/, "./");
   if (file.language !== "ts") return path;
   const extension = typeScriptExtension(file);
