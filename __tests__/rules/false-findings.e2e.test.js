@@ -61,7 +61,7 @@ test("a tool that no bad value can reach is low, and is still fixed", async () =
     cached: "medium, fix",
     byHand: "low, fix",
     undeclared: "critical, fix",
-    forwarding: "critical, fix",
+    forwarding: "medium, fix",
     partly: "high, fix",
     bounded: "medium, fix",
   });
@@ -267,5 +267,48 @@ test("`schema.shape ?? schema` is the shape of a Zod object", async () => {
   const head = "const Input = z.object({ note_id: z.string() });";
   const project = zodServer({ act: ["Input.shape ?? Input", "return say(1);"] }, head);
   expect(Object.keys(await outcomes(project, "loose-id"))).toEqual(["act"]);
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+});
+
+test("a tool that only notes its arguments, or looks at their keys, is not critical", async () => {
+  const project = dispatcher({
+    noted: [{ text: TEXT }, 'addBreadcrumb("call", args); return say(1);'],
+    warning: [{}, 'return say(Object.keys(args).filter((key) => key !== "origin").length);'],
+    spelling: [{}, "for (const key of Object.keys(args)) await run(`/${args[key]}`); return say(1);"],
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    noted: "low, fix",
+    warning: "low, fix",
+    spelling: "critical, fix",
+  });
+});
+
+test("a check holds where its schema is optional, or where each of two routes leads to it", async () => {
+  const head = `${NOTE}
+const shape = process.env.FIXED ? undefined : { to: z.string() };
+const handle = (input) => send(Note.parse(input).to);
+const accounts = new Map();`;
+  const handlers = {
+    optional: "if (shape) return send(z.object(shape).parse(args).to); return send();",
+    optionalAndUsed: "if (shape) return send(z.object(shape).parse(args).to); return send(args.to);",
+    routed: "if (process.env.TEAM) return handle(args); send(accounts.get(args.account).token); return handle(args);",
+    routedAndUsed: "if (process.env.TEAM) return handle(args); send(args.to); return handle(args);",
+  };
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]);
+  expect(await serverProject(zodDispatcher(head, Object.fromEntries(tools))).labels("unvalidated-input")).toEqual([
+    "unvalidated-input optionalAndUsed",
+    "unvalidated-input routedAndUsed",
+  ]);
+});
+
+test("a schema is read through a cache, and a change to a part of a tool does not replace it", async () => {
+  const head = `const cache = new WeakMap();
+function shared(shape) {
+  if (!cache.has(shape)) cache.set(shape, z.strictObject(shape));
+  return cache.get(shape);
+}
+export const configure = (tool, settings) => Object.assign(tool.session.config, settings);`;
+  const project = zodServer({ t: ["shared({ text: z.string() })", "return say(args.text);"] }, head);
+  project.write("server.js", project.read("server.js").replace("server.registerTool", "export const t = $&"));
   expect(await outcomes(project, "unresolved-tool")).toEqual({});
 });

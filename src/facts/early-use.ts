@@ -1,5 +1,6 @@
 import { contains, isCall, isMember, isWithin, lastName, unwrap } from "../syntax/ast.js";
-import { eventsOf, stackOf, type Check, type Event, type EventOf } from "../interpret/events.js";
+import { eventsOf, type Check, type Event, type EventOf } from "../interpret/events.js";
+import type { Frame } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import { inputsIn, rootOf } from "../interpret/provenance.js";
 import { ANY } from "../schema/types.js";
@@ -10,7 +11,7 @@ import { isPlumbing, valuesOf } from "./usage.js";
 /** Built-ins that only compute a value from what they are given. */
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
 const RECORDS =
-  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
+  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
 function isRecordingCall({ node }: At): boolean {
   if (!isCall(node)) return false;
@@ -18,10 +19,17 @@ function isRecordingCall({ node }: At): boolean {
   return [callee, ...(isMember(callee) ? [callee.object] : [])].some((part) => RECORDS.test(lastName(part) ?? ""));
 }
 
+/** An event's own place and the calls that led to it, also the one in an agent's loop, which nothing called. */
+function callsAround(event: Event): At[] {
+  const places = [event.at];
+  for (let frame: Frame | undefined = event.frame; frame?.site; frame = frame.parent) places.push(frame.site);
+  return places;
+}
+
 /** Whether an event serves telemetry or an audit trail. A wrapper of that name around the check as well does not count. */
 export function isRecorded(event: Event, check?: Check): boolean {
-  const aroundCheck = new Set((check ? stackOf(check) : []).map(({ at }) => at.node));
-  return event.logging || stackOf(event).some(({ at }) => !aroundCheck.has(at.node) && isRecordingCall(at));
+  const aroundCheck = new Set((check ? callsAround(check) : []).map(({ node }) => node));
+  return event.logging || callsAround(event).some((at) => !aroundCheck.has(at.node) && isRecordingCall(at));
 }
 
 /** Whether a call is of a built-in that looks at a value or computes another, and sends it nowhere. */
@@ -49,13 +57,16 @@ function isGivenArguments(call: Event, check: Check): boolean {
   return inText.some(({ path }) => path.length > 0 && path[0] !== ANY);
 }
 
+/** Whether a call ahead of a check is given the arguments themselves, and not just what one of them picked. */
+export const isEarlyWork = (call: EventOf<"call">, check: Check): boolean =>
+  !onlyLooks(call, check) && isGivenArguments(call, check) && !isRecorded(call, check);
+
 /** Where an argument was put to work, rather than looked at, recorded or passed along, before the check. */
 export function useBefore(check: Check, earlier: Event[]): Event | undefined {
   const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
   return earlier.find((event) => {
     if (event.logging || isWithin(event.at, check.at)) return false;
-    if (event.kind === "call")
-      return !onlyLooks(event, check) && isGivenArguments(event, check) && !isRecorded(event, check);
+    if (event.kind === "call") return isEarlyWork(event, check);
     if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
     if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;
     return eventsOf(earlier, "enter").some((call) => call.args.includes(event.input) && !isRecorded(call, check));

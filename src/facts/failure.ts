@@ -7,6 +7,7 @@ import { heldIn, rootOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import {
   is,
+  isPrimitive,
   isTainted,
   operandsOf,
   optionsOf,
@@ -15,11 +16,13 @@ import {
   type Opaque,
   type Value,
 } from "../interpret/values.js";
-import { isRecorded, onlyComputes } from "./early-use.js";
+import { isEarlyWork, isRecorded, onlyComputes } from "./early-use.js";
 import { calleeNameOf, methodOf } from "./steps.js";
 import { valuesOf } from "./usage.js";
 
 const MOST_SOURCES = 2000;
+
+export const UNDECIDED = "what follows its failure could not be worked out";
 
 /** What a value holds or was computed from, also by way of an object, as in `JSON.stringify({ id })`. */
 function partsOf(value: Value, through: (step: Opaque) => boolean): Value[] {
@@ -87,32 +90,49 @@ const keepsArguments = (step: Opaque): boolean =>
   (methodOf(step) ?? "") in String.prototype ||
   /^(?:JSON|String|Number)\b/.test(calleeNameOf(step));
 
+/** The shape that a check's validator is made from, where the program may also have none. */
+function optionalSchemasOf(check: Check): Value[] {
+  const origin = check.kind === "validate" && is(check.validator, "opaque") ? check.validator.origin : undefined;
+  const options = optionsOf(origin?.op === "call" ? origin.args[0] : undefined);
+  return options.some(isPrimitive) ? options.filter((one) => !isPrimitive(one)) : [];
+}
+
 /** Why a bad call can get past `checks`, if it can: a path passes none of them, or goes on when they fail. */
-export function lapseOf(trace: Trace, checks: Check[]): string | undefined {
+export function lapseOf(trace: Trace, checks: Check[], schemas: Value[] = []): string | undefined {
   const uses = usesOfResult(trace, checks);
   const watched = new Set(uses.map(({ at }) => at.node));
-  const run = runWithFailing(trace, checks, (node) => watched.has(node));
+  const run = runWithFailing(trace, checks, (node) => watched.has(node), schemas);
   const [first] = run.failed;
-  if (!first || run.cutShort) return "what follows its failure could not be worked out";
+  if (!first || run.cutShort) return UNDECIDED;
 
   const goesOn = (where: string): string => `when it fails or is passed over, ${where}`;
   const actsOnArguments = (event: Event): boolean =>
-    isAction(event, first) && valuesOf(event).some((value) => holdsArguments(value, run));
+    event.at.node !== first.at.node &&
+    isAction(event, first) &&
+    valuesOf(event).some((value) => holdsArguments(value, run));
   // As after `result.success ? result.data : {}`, which goes on without the arguments.
   const repeated = uses.filter((use) => run.reached.some((place) => isSamePlace(place, use)));
-  const action =
-    run.events.slice(run.events.indexOf(first) + 1).find(actsOnArguments) ??
-    repeated.find(({ kind }) => kind === "call");
+  const after = run.events.slice(run.events.indexOf(first) + 1);
+  // Where another branch makes the check too, what leads up to it there is judged as ahead of the first.
+  const leadsUpTo = after.findLastIndex((event) =>
+    run.failed.some((check) => check === event && check.at.node === first.at.node),
+  );
+  const onArguments = after.find(
+    (event, index) =>
+      actsOnArguments(event) && (index > leadsUpTo || (event.kind === "call" && isEarlyWork(event, first))),
+  );
+  const answers = optionsOf(run.result).filter((outcome) => !isRefusal(outcome, run));
+  const showsArguments = answers.some((answer) => holdsArguments(answer, run, keepsArguments));
+  // As in `schema ? run(schema.parse(args)) : run()`: a tool that has no schema is not given the arguments either.
+  const optional = onArguments || showsArguments || schemas.length > 0 ? [] : checks.flatMap(optionalSchemasOf);
+  if (optional.length > 0) return lapseOf(trace, checks, optional);
+  const action = onArguments ?? repeated.find(({ kind }) => kind === "call");
   if (action) return goesOn(`the call still reaches \`${excerpt(action.at)}\``);
 
-  const answers = optionsOf(run.result).filter((outcome) => !isRefusal(outcome, run));
   if (answers.length === 0) return undefined;
   // A use of the result that this run never came to spares a third run.
   const isUnreached = ({ at: { node } }: Event): boolean =>
     (isCall(node) || isMember(node)) && !run.evaluated.has(node);
-  const isAnswered =
-    repeated.length > 0 ||
-    answers.some((answer) => holdsArguments(answer, run, keepsArguments)) ||
-    !(uses.some(isUnreached) || goesFurther(trace, run));
+  const isAnswered = repeated.length > 0 || showsArguments || !(uses.some(isUnreached) || goesFurther(trace, run));
   return isAnswered ? goesOn("the call is answered all the same") : undefined;
 }

@@ -1,14 +1,15 @@
 import type { Usage } from "../model/usage.js";
-import type { ArgumentPath, Schema } from "../schema/types.js";
+import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isPrimitive } from "../interpret/values.js";
+import { is, isPrimitive, type Input } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
+import { isAction } from "./failure.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
-import { escapesOf, inputsOf, readsOf } from "./usage.js";
+import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
@@ -39,19 +40,28 @@ export const formTestedIn = ({ events }: Trace): ArgumentPath[] =>
     })
     .map(({ path }) => path);
 
+/** Whether an event at most asks if there are arguments. Looking at one of them takes a read. */
+const onlyPassesAlong = ({ kind }: Event): boolean => /^(?:enter|fallback|test|compare|operate)$/.test(kind);
+
 export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"] {
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   if (allOf || anyOf || oneOf || $ref) return undefined;
-  const isUnused =
-    trace.events.every(({ kind }) => kind === "enter" || kind === "fallback") && inputsIn(trace.result).length === 0;
-  if (Object.keys(properties).length > 0) return isUnused ? "unused" : undefined;
-
   const events = trace.events.filter((event) => !isRecorded(event));
+  if (Object.keys(properties).length > 0)
+    return events.every(onlyPassesAlong) && inputsIn(trace.result).length === 0 ? "unused" : undefined;
+
   // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
   const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
     other && isPrimitive(other) ? inputsOf(subject) : [],
   );
-  const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input));
-  return readsFlagsOnly && escapesOf({ ...trace, events }).length === 0 ? "no-arguments" : undefined;
+  // Going through the keys, as to warn of unknown ones, matters only where a value is then put to use.
+  const isIdle = (input: Input): boolean =>
+    input.path[0] === ANY &&
+    !comesFrom(trace.result, input) &&
+    !events.some((event) => isAction(event) && valuesOf(event).some((value) => comesFrom(value, input)));
+  const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input) || isIdle(input));
+  if (!readsFlagsOnly) return undefined;
+  if (escapesOf({ ...trace, events }).length === 0) return "no-arguments";
+  return schema.json.additionalProperties ? undefined : "handed-on";
 }

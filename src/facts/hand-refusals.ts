@@ -3,14 +3,16 @@ import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, optionsOf, type Value } from "../interpret/values.js";
+import { is, mayBeMissing, optionsOf, type Value } from "../interpret/values.js";
 import type { HandRefusals } from "../model/usage.js";
+import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { enforcedSchemaOf } from "./hardening.js";
+import { isPassedOn } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
@@ -23,13 +25,18 @@ const MOST_TRIES = 60;
 const MOST_MISSES = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
+const ASKS = /^is[A-Z]/;
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
 function isUse(event: Event): boolean {
-  if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee))) return false;
+  if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee)) || ASKS.test(event.method ?? "")) return false;
   const makesBody = nameOf(event.callee) === "JSON.stringify" && is(event.args[0], "object") && !isRecorded(event);
   return makesBody || isAction(event);
 }
+
+/** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
+const isSureError = (outcome: Value): boolean =>
+  isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
 /** For the places that list the keys of a call, how many tools took an unknown key all the same. */
 export type KeyTests = Map<string, number>;
@@ -54,7 +61,7 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
     const run = runWithProbe(trace, { fields: sent, change }, watched);
     // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
-      isErrorOutcome(outcome) || (watched.size > 0 && !holdsArguments(outcome));
+      isSureError(outcome) || (watched.size > 0 && !holdsArguments(outcome));
     return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
@@ -76,19 +83,23 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
       if (!run || run.cutShort) return false;
       const outputs = [
         ...actionsIn(run).flatMap(valuesOf),
-        ...optionsOf(run.result).filter((one) => !isErrorOutcome(one)),
+        ...optionsOf(run.result).filter((one) => !isSureError(one)),
       ];
       return !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
     },
   };
 }
 
-/** What an event asks the type of, or looks for in a list. */
-function examinedBy(event: Event): Value {
+function typeTestedBy(event: Event): Value {
   if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
-  if (event.kind === "call") return TYPE_TEST.test(nameOf(event.callee)) ? event.args[0] : undefined;
-  if (event.kind === "compare") return typeof event.other === "string" ? event.subject : undefined;
-  return event.kind === "lookup" ? event.key : undefined;
+  return event.kind === "call" && TYPE_TEST.test(nameOf(event.callee)) ? event.args[0] : undefined;
+}
+
+/** What an event asks the type of, compares with a constant, parses or looks for in a list. */
+function examinedBy(event: Event): Value {
+  if (event.kind === "compare") return /^(?:string|boolean)$/.test(typeof event.other) ? event.subject : undefined;
+  if (event.kind === "call" && (is(event.receiver, "regexp") || nameOf(event.callee) === "URL")) return event.args[0];
+  return event.kind === "lookup" ? event.key : typeTestedBy(event);
 }
 
 /** What the handler leaves out, unless it refuses nothing at all. */
@@ -107,13 +118,17 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
   type Field = (typeof typed)[number];
   const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
+  const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type"));
   const unexamined = typed.filter(({ key }) => !isExamined(key));
-  const untyped =
-    unexamined.length > 0
-      ? unexamined
-      : typed.filter((one) => !refusesType(one) && !tries().setsAside(one.key, "type"));
+  const untyped = unexamined.length > 0 ? unexamined : typed.filter((one) => !stopsType(one));
   const checksAll = typed.length > 0 && untyped.length === 0;
-  if (!isClosed && !checksAll && !typed.some(refusesType)) return {};
+  // A test of a type also counts where other arguments are put to use ahead of it.
+  const tested = trace.events.flatMap((event) => (isRecorded(event) ? [] : inputsOf(typeTestedBy(event))));
+  const isChecked = (one: Field): boolean =>
+    tested.some(({ path }) => isSamePath(path, [one.key])) && isPassedOn(trace.events, [one.key])
+      ? stopsType(one)
+      : refusesType(one);
+  if (!isClosed && !checksAll && !typed.some(isChecked)) return {};
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
   const unchecked = [

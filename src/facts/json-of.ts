@@ -17,6 +17,8 @@ import {
   type ObjectValue,
   type Value,
 } from "../interpret/values.js";
+import type { Dialect } from "./builders/dialects.js";
+import { builtSchemaOf, dialectOf } from "./builders/read.js";
 
 const SUBSCHEMA = new Set(
   `items additionalItems contains additionalProperties propertyNames unevaluatedProperties unevaluatedItems
@@ -50,7 +52,7 @@ export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
   const { at, origin } = rootCause(vague);
   const library = OTHER_SCHEMA_LIBRARY.exec(moduleOf(vague) ?? "")?.[0];
   if (library)
-    return { at, cause: `\`${excerpt(at)}\` is written with ${library}, and only JSON Schema and Zod are read` };
+    return { at, cause: `\`${excerpt(at)}\` is written with ${library}, in a way that toolstrict cannot read` };
   const reason = origin.op === "unknown" && origin.reason;
   return {
     at,
@@ -79,6 +81,8 @@ export class SchemaReader {
   readonly limitations: Limitation[] = [];
   /** The object behind each node, by the `pathKey` of its pointer. */
   readonly objects = new Map<string, ObjectValue>();
+  /** The library, other than Zod, that some of it is written with. */
+  dialect: Dialect | undefined;
   /** The objects being read, as one can hold itself. */
   readonly #inside = new Set<Value>();
   #nodes = 0;
@@ -97,8 +101,14 @@ export class SchemaReader {
     });
   }
 
+  #asJson(value: Value): Value {
+    const built = builtSchemaOf(this.m, value);
+    if (built) this.dialect ??= dialectOf(value);
+    return built ?? value;
+  }
+
   schema(value: Value, at: At, pointer: Pointer): Json {
-    const options = realOptions(value);
+    const options = realOptions(value).map((option) => this.#asJson(option));
     const [only] = options;
     if (options.length > 1 && options.every((option) => is(option, "object"))) {
       return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };

@@ -8,6 +8,7 @@ import type { Machine } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
 import { is, optionsOf, present, type Value } from "../interpret/values.js";
 import { SchemaLimitError } from "../schema/limits.js";
+import { builtSchemaOf } from "./builders/read.js";
 import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, SchemaReader } from "./json-of.js";
@@ -68,7 +69,7 @@ function readVariants(m: Machine, source: SchemaSource): ToolSchema | undefined 
 /** Reads a value that is meant as JSON Schema. */
 export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading {
   const { value, at } = source;
-  if (!optionsOf(present(value)).some((option) => is(option, "object"))) {
+  if (!optionsOf(present(value)).some((option) => is(option, "object") || builtSchemaOf(m, option))) {
     const { at: place, cause } = causeOf(value, at);
     return {
       limitation: skipped(
@@ -85,7 +86,11 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
   const written = jsonSourceOf(m, reader, source);
   try {
     const { schema: json, problems } = normaliseSchema(raw);
-    return { schema: { json, language: "json-schema", problems, limitations: reader.limitations, source: written } };
+    const { limitations, dialect } = reader;
+    const builder = dialect && { name: dialect.name, closing: dialect.closing };
+    return {
+      schema: { json, language: "json-schema", problems, limitations, source: written, ...(builder && { builder }) },
+    };
   } catch (error) {
     if (!(error instanceof SchemaLimitError)) throw error;
     return {

@@ -1,9 +1,13 @@
-import { eventsOf } from "../interpret/events.js";
+import { eventsOf, type EventOf } from "../interpret/events.js";
 import type { Machine } from "../interpret/machine.js";
-import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { ArgumentUse } from "../model/usage.js";
 import { isCall, isMember } from "../syntax/ast.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
+import type { Schema } from "../schema/types.js";
+import { textOf } from "../syntax/parse.js";
+import { builtSchemaOf } from "./builders/read.js";
+import { keysOf, nodesAt } from "./schema-paths.js";
 import { readToolSchema } from "./read-tool-schema.js";
 import type { TracedLibraryValidation, TracedSite, TracedTool } from "./traced.js";
 import { compareSchemas, weaknessesOf } from "./weaknesses.js";
@@ -20,6 +24,14 @@ function compiledFrom(validator: Value): Value {
   );
 }
 
+/** Joi's options for one check, which overrule its closed objects. */
+const LETS_KEYS_PASS = /\b(?:strip|allow)Unknown: true/;
+
+const opened = (json: Schema): Schema =>
+  JSON.parse(
+    JSON.stringify(json, (key, part) => (key === "additionalProperties" && !part ? undefined : part)),
+  ) as Schema;
+
 function enforcedBy(
   m: Machine,
   tool: TracedTool,
@@ -31,6 +43,10 @@ function enforcedBy(
     const receiver = isCall(at.node) && isMember(at.node.callee) ? at.node.callee.object : at.node;
     const enforced = readToolSchema(m, { value: validator, at: { file: at.file, node: receiver }, owner }).schema;
     return enforced && schema && site.advertisesStrictness ? { ...enforced, advertisedAs: schema } : enforced;
+  }
+  if (builtSchemaOf(m, validator)) {
+    const built = readToolSchema(m, { value: validator, at, owner }).schema;
+    return built && LETS_KEYS_PASS.test(textOf(at)) ? { ...built, json: opened(built.json) } : built;
   }
   const takesJson = jsonBehind(validator) !== undefined || /^Ajv$|JSON Schema/.test(library);
   const json = takesJson ? compiledFrom(validator) : undefined;
@@ -78,11 +94,33 @@ function keysParsedElsewhere(m: Machine, { trace, validation }: TracedTool): Arg
     );
 }
 
+const ENVELOPE_ONLY = "it checks the request, and none of the arguments in it";
+
+/** Whether a check is of the request around the arguments, and asks no more of them than that they are an object. */
+function checksEnvelopeOnly({ schema, checks = [] }: TracedLibraryValidation): boolean {
+  const isEnvelope = ({ given, input }: EventOf<"validate">): boolean => {
+    const holder = optionsOf(given)
+      .flatMap((one) => (is(one, "object") ? [...one.props] : []))
+      .find(([, value]) => optionsOf(value).includes(input));
+    return !!holder && !!schema && keysOf(nodesAt(schema.json, [holder[0]])).length === 0;
+  };
+  const isRead = schema?.limitations.length === 0 && zodNodesOf(schema).every(({ kind }) => kind !== "unread");
+  return isRead && checks.length > 0 && checks.every(isEnvelope);
+}
+
 /** Says what each validator in a handler enforces, where its schema can be read. */
 export function readValidators(m: Machine, sites: TracedSite[]): void {
   for (const site of sites) {
     for (const tool of site.tools) {
       if (tool.validation.by === "library") tool.validation = strictestOf(m, tool, tool.validation, site);
+      const { validation, schema } = tool;
+      if (
+        validation.by === "library" &&
+        schema &&
+        keysOf(nodesAt(schema.json, [])).length > 0 &&
+        checksEnvelopeOnly(validation)
+      )
+        tool.validation = { by: "nothing", rejected: [{ at: validation.at, reason: ENVELOPE_ONLY }] };
       tool.parsedElsewhere = keysParsedElsewhere(m, tool);
     }
   }

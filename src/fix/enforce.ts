@@ -31,6 +31,7 @@ export function whyNotEnforce({ enforcement }: Site, tool: Tool, project: Projec
     const reason = whyNotOwnZod(enforcement, tool, config);
     return reason && `${reason} ${parseAdvice(tool.schema)}`;
   }
+  if (enforcement.kind === "guard" && enforcement.unplaced?.tools.includes(tool)) return enforcement.unplaced.why;
   if (enforcement.kind !== "none") return zodObstacleOf(project.pkg);
   return enforcement.why ?? zodObstacleOf(project.pkg) ?? "Validate in the handler.";
 }

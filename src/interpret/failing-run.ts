@@ -91,9 +91,16 @@ export function unlessThrown(m: Machine, value: Value, node: t.Node): Value {
   return choice(optionsOf(value).filter((option) => !isThrown(option)));
 }
 
-/** Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict. */
-export const runWithFailing = (trace: Trace, checks: Check[], isWatched: (node: t.Node) => boolean): FailingRun =>
-  runAgain(trace, checks, "fail", isWatched);
+/**
+ * Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict.
+ * Each of `schemas` is taken to be there, where the program may also have none.
+ */
+export const runWithFailing = (
+  trace: Trace,
+  checks: Check[],
+  isWatched: (node: t.Node) => boolean,
+  schemas: Value[] = [],
+): FailingRun => runAgain(trace, checks, "fail", isWatched, schemas);
 
 /** What leads up to the checks is the same whatever they answer. So that may come from summaries, and is not watched. */
 function runAgain(
@@ -101,6 +108,7 @@ function runAgain(
   checks: Check[],
   outcome: "fail" | "pass",
   isWatched: (node: t.Node) => boolean,
+  schemas: Value[] = [],
 ): FailingRun {
   let isPastCheck = false;
   const failed: Check[] = [];
@@ -135,6 +143,8 @@ function runAgain(
     },
     expression(value, node, scope) {
       if (failed.length > 0) value = unlessThrown(m, value, node);
+      if (schemas.length > 0 && is(value, "choice") && value.options.some((one) => schemas.includes(one)))
+        value = choice(value.options.filter((one) => truthOf(one) !== false));
       evaluated.add(node);
       if (isPastCheck && isWatched(node)) reached.push({ at: atOf(scope, node), frame: m.frame });
       return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };

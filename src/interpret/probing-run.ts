@@ -2,11 +2,11 @@ import type * as t from "@babel/types";
 import type { Json } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
-import { Found, unlessFound } from "./exceptions.js";
+import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Machine } from "./machine.js";
 import type { Trace } from "./trace.js";
-import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
+import { childOf, is, mapOptions, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -35,6 +35,9 @@ function valueOf(m: Machine, at: At, json: Json): Value {
 const isDefault = (value: Value): boolean =>
   value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
 
+/** What an operator or a call gave, as opposed to an argument itself. */
+const isTest = (value: Value): boolean => is(value, "opaque");
+
 /** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
@@ -48,26 +51,35 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
 }
 
+const isUrlOf = (value: Value, text: Value): boolean =>
+  is(value, "opaque") && value.name === "URL()" && value.origin.op === "call" && value.origin.args.at(-1) === text;
+
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
   const { fields, change, unlisted } = probe;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
+    /** The expression that was evaluated last, where that gave `true`. */
+    let lastTrue: t.Node | undefined;
     const argumentsAt = (at: At): Value => {
       const entries = new Map<string, Value>([...fields.keys()].map((key) => [key, childOf(input, key)]));
       if (change?.value !== undefined) entries.set(change.key, (spelt = valueOf(m, at, change.value)));
       else if (change) entries.delete(change.key);
       return m.object(at, [...entries]);
     };
+    const isUnlisted = (value: Value): boolean => unlisted !== undefined && value === childOf(input, unlisted);
     return {
       ...hooks,
       mayAbort: true,
+      // The field that is in no list was sent, so a test for its absence fails.
+      truth: (value) => (isUnlisted(value) ? true : hooks.truth?.(value)),
+      equals: (a, b) => (isUnlisted(a) && (b === undefined || b === null) ? false : hooks.equals?.(a, b)),
       call(call) {
         const { callee, receiver, method, args, at } = call;
         const isListTest =
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
-        if (isListTest && unlisted !== undefined && args[0] === childOf(input, unlisted)) return { value: false };
+        if (isListTest && isUnlisted(args[0])) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
         // A known value looks to be no argument, so the helper that checks it could be passed over.
         const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
@@ -75,10 +87,16 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       },
       expression(given, node, scope) {
         if (watched.has(node)) throw new Found();
-        const live = unlessThrown(m, given, node);
+        // The field that is spelt out is never a URL.
+        if (spelt !== undefined && isUrlOf(given, spelt)) throw new Abort(thrownAt(atOf(scope, node)));
+        // As in `!args.id || typeof args.limit !== "number"`, which holds whatever its left side is.
+        const isSettled = node.type === "LogicalExpression" && node.operator === "||" && lastTrue === node.right;
+        const live = isSettled ? mapOptions(given, (one) => isTest(one) || one) : unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
-        if (isPrimitive(value)) return { value };
-        if (!optionsOf(value).includes(input)) return { value: typeAnswer(value, input, probe) };
+        const isField = !optionsOf(value).includes(input);
+        const answer = isField ? typeAnswer(value, input, probe) : value;
+        lastTrue = answer === true ? node : undefined;
+        if (isField) return { value: answer };
         sent ??= argumentsAt(atOf(scope, node));
         return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       },

@@ -114,8 +114,9 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   if (isOfUnknownKind && input.path.length > 0) return undefined;
 
   const method = methodOf(call);
-  const validator =
-    given === args[0] ? (is(callee, "opaque") && callee.origin.op === "call" ? callee : receiver) : args[0];
+  const own = is(callee, "opaque") && callee.origin.op === "call" ? callee : receiver;
+  const isSchemaLast = library === "Joi" && /^(?:assert|attempt)$/.test(method);
+  const validator = given === args[0] ? (isSchemaLast ? args[1] : own) : args[0];
   if (is(validator, "opaque") && TAKES_ANYTHING.test(validator.name ?? "")) return { value: given };
   const answer = (value: Value): { value: Value } => ({ value: isAsync(call, library) ? promised(value) : value });
   const result = newInput(input.path, true);

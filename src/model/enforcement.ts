@@ -9,18 +9,20 @@ import type { Tool } from "./site.js";
 export type Code = string;
 
 /** How a site can be made to hold calls to its tools' schemas. It describes, and `fix/enforce.ts` edits. */
-export type Enforcement = (
-  | { kind: "guard"; slots: GuardSlot[]; existing?: GuardedTools[] }
-  /** The SDK does the checking, once these calls give it Zod in a form that it can use. */
-  | { kind: "register"; conversions: Conversion[] }
-  /** The library does the checking, once the schema is under the key that it reads. */
-  | { kind: "rename-key"; property: At<t.ObjectProperty>; to: string }
-  /** `why` also says what to do instead. */
-  | { kind: "none"; why?: string }
-) & {
-  /** Set for a dispatcher or a loop: why a tool that is in no `own-zod` slot cannot be checked with the Zod that it advertises. */
-  whyNotOwnZod?: string;
-};
+export type Enforcement =
+  /** `unplaced` holds the tools that no slot can cover. Its `why` also says what to do instead. */
+  (
+    | { kind: "guard"; slots: GuardSlot[]; existing?: GuardedTools[]; unplaced?: { tools: Tool[]; why: string } }
+    /** The SDK does the checking, once these calls give it Zod in a form that it can use. */
+    | { kind: "register"; conversions: Conversion[] }
+    /** The library does the checking, once the schema is under the key that it reads. */
+    | { kind: "rename-key"; property: At<t.ObjectProperty>; to: string }
+    /** `why` also says what to do instead. */
+    | { kind: "none"; why?: string }
+  ) & {
+    /** Set for a dispatcher or a loop: why a tool that is in no `own-zod` slot cannot be checked with the Zod that it advertises. */
+    whyNotOwnZod?: string;
+  };
 
 export interface GuardedTool {
   tool: Tool;

@@ -39,6 +39,8 @@ export interface ToolSchema {
   isJoined?: boolean;
   /** Whether it is Gemini's `Schema`, which has few keywords. */
   isOpenApi?: boolean;
+  /** Set where it is written with a library such as Valibot, and so is never edited. `closing` says how to close an object. */
+  builder?: { name: string; closing: string };
   /** Set for a raw shape, which has no place for `.strict()`: how its call closes the root, if it can. */
   rawShape?: { strictForm?: StrictForm };
   /** For a handler's Zod: the schema that tells callers of it, and that can say "closed". */
@@ -74,11 +76,11 @@ export function sourceOf({ source }: ToolSchema, pointer: Pointer = []): At {
 
 /** The object literals behind a node that can be edited, each with how many nodes of all tools it stands for. */
 export function literalsAt(
-  { source, copies, language, isJoined, isOpenApi }: ToolSchema,
+  { source, copies, language, isJoined, isOpenApi, builder }: ToolSchema,
   pointer: Pointer,
 ): { at: At<ObjectExpression>; use: string; uses: number }[] {
   if (copies) return copies.flatMap((copy) => literalsAt(copy, pointer));
-  if (source.kind === "zod" || language === "zod" || isJoined || isOpenApi) return [];
+  if (source.kind === "zod" || language === "zod" || isJoined || isOpenApi || builder) return [];
   const key = pathKey(pointer);
   const literal = source.objects.get(key)?.literal;
   if (!literal || literal.obstacle) return [];

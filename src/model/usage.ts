@@ -157,8 +157,8 @@ export interface Usage {
   checks: (ArgumentUse & { isCounted: boolean })[];
   /** Where that validator is called, or handed to a helper. */
   validatorUses: Node[];
-  /** Why a tool with no validator is still out of reach of a bad value, if it is. */
-  harmless?: "no-arguments" | "unused";
+  /** Why a tool with no validator has no use of its own for a bad value, if it has none. */
+  harmless?: "no-arguments" | "handed-on" | "unused";
   refusedByHand: HandRefusals;
   /** The first read of each argument. */
   reads: ArgumentUse[];

@@ -95,7 +95,9 @@ function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, too
     ...(extraKeys.length > 0 && { "x-extra-keys": extraKeys }),
     ...(leftOpen.length > 0 && { "x-except-tools": leftOpen }),
   });
-  const byHand = stepByHand(schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`");
+  const byHand = stepByHand(
+    schema.builder?.closing ?? (schema.language === "zod" ? "Add `.strict()`" : "Add `additionalProperties: false`"),
+  );
   const wouldAdvertise = extraKeys.length > 0 && tool.schema?.language === "zod";
   const whyPreferred = "a handler reads a key that its Zod lacks, and adding it there could advertise it";
   return {

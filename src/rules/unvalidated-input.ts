@@ -1,3 +1,4 @@
+import { UNDECIDED } from "../facts/failure.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import type { HandRefusals } from "../model/usage.js";
@@ -7,8 +8,11 @@ import type { Rule } from "./rule.js";
 
 const HARMLESS = {
   "no-arguments": "It takes no arguments, and a call that sends some is not refused.",
+  "handed-on": "It declares no arguments, and any that a call sends are handed on unchecked.",
   unused: "Its arguments are not checked against the schema, and the handler makes no use of them yet.",
 };
+
+const CUT_SHORT = "Its handler takes too many steps to follow, and no check of the arguments was seen in them.";
 
 const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
 
@@ -32,7 +36,7 @@ function gapOf({ untyped, unchecked }: HandRefusals): Pick<Issue, "message" | "s
     };
   return {
     severity: "medium",
-    message: `The handler checks each argument's type by hand. It is not seen to check ${firstOf(unchecked)}.`,
+    message: `The handler refuses or ignores a wrong type for each argument that it uses. It is not seen to check ${firstOf(unchecked)}.`,
   };
 }
 
@@ -49,12 +53,20 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless, refusedByHand } = tool.usage;
+    const { harmless, refusedByHand, isCutShort, reads, escapes } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
-      return [{ at: tool.at, message: HARMLESS[harmless], severity: "low", ...REMEDY }];
+      return [
+        { at: tool.at, message: HARMLESS[harmless], severity: harmless === "handed-on" ? "medium" : "low", ...REMEDY },
+      ];
     const [check] = tool.validation.rejected ?? [];
     const gap = check && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
+    if (check?.reason === UNDECIDED) {
+      const message = `\`${excerpt(check.at)}\` checks the arguments, and ${UNDECIDED}.`;
+      return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
+    }
+    if (!check && isCutShort && reads.length + escapes.length === 0)
+      return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";

@@ -1,6 +1,7 @@
+import { perObject } from "../workspace/cache.js";
 import { isMember, keyName, lastName, unwrap } from "./ast.js";
 import { importedModuleOf, topLevelOf } from "./imports.js";
-import type { At } from "./parse.js";
+import type { At, SourceFile } from "./parse.js";
 import { bindingOf } from "./scope.js";
 import { nodeSpecifier } from "./specifiers.js";
 
@@ -26,3 +27,20 @@ export function importOf({ file, node: expression }: At): { module: string; name
   const property = id.properties.find((one) => one.type === "ObjectProperty" && lastName(one.value) === variable.name);
   return { module, name: property?.type === "ObjectProperty" ? keyName(property.key, property.computed) : undefined };
 }
+
+/** The names that a file's imports and `require`s rename, as `make` in `import { createTool as make }`. */
+const renamedIn = perObject(({ ast }: SourceFile) => {
+  const names = new Map<string | undefined, string | undefined>();
+  for (const statement of ast.program.body) {
+    for (const one of statement.type === "ImportDeclaration" ? statement.specifiers : [])
+      if (one.type === "ImportSpecifier") names.set(one.local.name, keyName(one.imported, false));
+    const id = statement.type === "VariableDeclaration" && importedModuleOf(statement) && statement.declarations[0]?.id;
+    for (const one of id && id.type === "ObjectPattern" ? id.properties : [])
+      if (one.type === "ObjectProperty") names.set(lastName(one.value), keyName(one.key, one.computed));
+  }
+  return names;
+});
+
+/** The last name in an expression, as its module exports it. Quicker than `importOf`, as it does not mind shadowing. */
+export const exportedName = ({ file, node }: At): string =>
+  (node.type === "Identifier" && renamedIn(file).get(node.name)) || (lastName(node) ?? "");

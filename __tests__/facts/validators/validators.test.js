@@ -150,9 +150,9 @@ test("a refusal may log, record and quote the arguments", async () => {
 });
 
 test("a validator whose schema was not read is not called enforced", async () => {
-  const handlers = { joi: "return send(Joi.attempt(args, joi));", imported: "return send(send.schema.parse(args));" };
+  const handlers = { ark: "return send(Ark.assert(args));", imported: "return send(send.schema.parse(args));" };
   expect(await verdictsOf(PRELUDE, handledBy(handlers))).toEqual({
-    joi: ["unresolved", "The schema that Joi is given was not read."],
+    ark: ["unresolved", "The schema that ArkType is given was not read."],
     imported: ["unresolved", "The schema that the validator is given was not read."],
   });
 });

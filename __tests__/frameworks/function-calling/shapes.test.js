@@ -282,3 +282,30 @@ export function handle(content, run, results = []) {
   expect(answer({ city: "Oslo" }).content).toBe("me");
   expect(answer({ city: "Oslo", owner: "you" }).is_error).toBe(true);
 });
+
+const loop = (body) => `${TOOLS}
+export async function run(ask, messages, { lookUp, addBreadcrumb }) {
+  const reply = await ask({ tools, messages });
+  for (const call of reply.tool_calls) {
+    const args = JSON.parse(call.function.arguments);
+    if (call.function.name === "weather") {
+      ${body}
+      messages.push({ role: "tool", tool_call_id: call.id, content });
+    }
+  }
+}`;
+
+test("arguments that a loop only notes down are no critical finding", async () => {
+  expect((await audit(loop('addBreadcrumb("call", args); const content = "sunny";'))).rules).toEqual([]);
+});
+
+test("a helper that words a call for display is no second handler", async () => {
+  const source = `import { z } from "zod";
+${loop("const content = await lookUp(z.strictObject({ city: z.string() }).parse(args).city);")}
+const shorten = (text) => text.slice(0, 20);
+export function labelOf(reply) {
+  const [call] = reply.tool_calls;
+  if (call.function.name === "weather") return shorten(JSON.parse(call.function.arguments).city);
+}`;
+  expect(await audit(source)).toEqual({ tools: ["weather openai enforced"], rules: [] });
+});

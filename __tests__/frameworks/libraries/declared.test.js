@@ -129,8 +129,19 @@ test("a loop over the calls of LangChain's `bindTools` answers a bad call, and r
 test("a schema of another library is said to be that", async () => {
   const { root } = projectWith("tmcp", "1.20.0", {
     "app.js": `${HEAD}import { McpServer } from "tmcp";\nimport * as v from "valibot";
-new McpServer({}).tool({ name: "ping", schema: v.object({ host: v.string() }) }, ${RUN});`,
+new McpServer({}).tool({ name: "ping", schema: v.lazy(() => v.object({ host: v.string() })) }, ${RUN});`,
   });
   const report = await check({ cwd: root });
   expect(report.findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("written with valibot"));
+});
+
+test.each([
+  ["@mastra/core", 'import { createTool as make } from "@mastra/core/tools";', "id"],
+  ["@mastra/core", 'const { createTool: make } = require("@mastra/core/tools");', "id"],
+  ["ai", 'import { tool as make } from "ai";', "title"],
+])("a factory of %s is known under another name: %s", async (library, head, key) => {
+  const { root } = projectWith(library, "5.0.0", {
+    "app.js": `${HEAD}${head}\nexport const ping = make({ ${key}: "ping", inputSchema: ${ZOD}, execute: ${RUN} });`,
+  });
+  expect(statuses(await check({ cwd: root }))).toEqual(["ping enforced"]);
 });

@@ -66,6 +66,7 @@ export function setKeys(context: AmendContext, schema: ToolSchema, change: Schem
   if (foreign) return { reason: `Gemini's schemas do not take \`${foreign}\` in this form` };
   if (copies) return joinAmendments(copies.map((copy) => setKeys(context, copy, change)));
   if (schema.isJoined) return { reason: "the tool is listed with one of several schemas" };
+  if (schema.builder) return { reason: `it is written with ${schema.builder.name}` };
   if (source.kind === "json") return amendLiteral(context.project, source, change);
   const amended = amendZod(context.zodUses(), source, change.pointer, change.keywords);
   return amended.edits ? { edits: [...amended.edits, ...advertiseClosed(context, schema, change)] } : amended;

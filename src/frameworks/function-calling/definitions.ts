@@ -6,6 +6,7 @@ import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { programOf, type Program } from "../../interpret/program.js";
+import { exportedName } from "../../syntax/import-of.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn } from "../../interpret/provenance.js";
 import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
@@ -47,8 +48,8 @@ export const mayDefine = (node: Node): boolean =>
 
 export const listsTools = (node: Node): boolean => isCall(node) && METHODS.includes(lastName(node.callee) ?? "");
 
-export const callsZodHelper = (node: Node): boolean =>
-  isCall(node) && ZOD_HELPER_NAMES.includes(lastName(node.callee) ?? "");
+export const callsZodHelper = ({ file, node }: At): boolean =>
+  isCall(node) && ZOD_HELPER_NAMES.includes(exportedName({ file, node: node.callee }));
 
 const textsOf = (value: Value): string[] => optionsOf(value).filter((one) => typeof one === "string");
 

@@ -56,6 +56,8 @@ export interface Followed extends Trace {
   results: (Moment & { payload: Value; form: RefusalForm })[];
   /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
   readsText: boolean;
+  /** Whether the call's name is read. If not, every tool's call goes the same way. */
+  readsName: boolean;
 }
 
 /** Puts a value in place of some expressions, or returns it ahead of a statement. */
@@ -92,6 +94,7 @@ export function follow(
     results: [],
   };
   const originals = new Set<t.Node>();
+  let readsName = false;
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
   const now = (at: At): Moment => ({ at, frame: m.frame, order: m.request?.events.length ?? 0 });
@@ -141,6 +144,7 @@ export function follow(
         if (property !== "name" && property !== key) return undefined;
         if (pathOf(object) !== holders[property === key ? "args" : "name"]) return undefined;
         originals.add(at.node);
+        readsName ||= property === "name";
         return { value: property === "name" ? name : isText ? text : input };
       },
       statement(node, scope) {
@@ -204,7 +208,7 @@ export function follow(
     parses: [...seen.parses],
     results: [...seen.results],
   };
-  return { ...result, ...kept, events, name, readsText: text.children.size > 0 };
+  return { ...result, ...kept, events, name, readsName, readsText: text.children.size > 0 };
 }
 
 /** Where each active function stood at a moment, the innermost first. */

@@ -30,7 +30,7 @@ export const functionCalling: Framework = {
   prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES],
   watches: (node, file) =>
     file.language !== "json" &&
-    (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper(node) || listsTools(node)),
+    (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper({ file, node }) || listsTools(node)),
   sites(captures, m, earlier) {
     const { definitions, offers, limitations } = readDefinitions(m, captures);
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];

@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { isAction } from "../../facts/failure.js";
 import { isPlumbing, isWork } from "../../facts/usage.js";
 import { isWithin } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
@@ -43,8 +44,9 @@ function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): P
     const probe = follow(m, dispatch, NO_TOOL, isText);
     const calls = new Map<string, Followed>();
     const handled = definitions.map((definition): Handled => {
-      const call = calls.get(definition.name) ?? follow(m, dispatch, definition.name, isText);
-      calls.set(definition.name, call);
+      const { name } = definition;
+      const call = calls.get(name) ?? (probe.readsName ? follow(m, dispatch, name, isText) : { ...probe, name });
+      calls.set(name, call);
       return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
     });
     return { dispatch, isText, probe, handled };
@@ -89,23 +91,30 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   const forced = new Set(offers.filter(({ isForced }) => isForced).flatMap((offer) => offer.definitions));
   const nearby = new Map(dispatches.map((dispatch) => [dispatch, nearTo(dispatch, definitions, offers)]));
   const homeless = definitions.filter((one) => ![...nearby.values()].some((near) => near.includes(one)));
-  const tried = dispatches.map((dispatch) => {
+  const tried: Pairing[] = [];
+  for (const dispatch of dispatches) {
     const near = nearby.get(dispatch) ?? [];
+    // A function is a loop once for each caller, and the first that routes a tool stands for the others.
+    const known = tried
+      .filter(({ dispatch: { loop, at } }) => loop.at.node === dispatch.loop.at.node && at.node === dispatch.at.node)
+      .flatMap(({ handled }) => handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])));
     const isNative = (definition: Definition): boolean => isFor(dispatch, definition);
     const others = (near.length > 0 ? homeless : definitions).toSorted(
       (a, b) => Number(isNative(b)) - Number(isNative(a)),
     );
-    const pairing = followAll(m, dispatch, [
-      ...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))),
-      ...others,
-    ]);
+    const candidates = [...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))), ...others];
+    const pairing = followAll(
+      m,
+      dispatch,
+      candidates.filter((one) => !known.includes(one)),
+    );
     const handled = pairing.handled.filter(
       (one) =>
         !isForwarded(one.call) &&
         (one.call.results.length > 0 || (!forced.has(one.definition) && hasEffect(one, dispatch))),
     );
-    return { ...pairing, handled };
-  });
+    tried.push({ ...pairing, handled });
+  }
 
   // A loop that does not tell a tool by its name handles it only if the tool is offered there and goes nowhere else.
   const routed = new Set(
@@ -127,7 +136,18 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const isFirst = (one: Handled): boolean => kept.find(({ call }) => call === one.call) === one;
     return { ...pairing, handled: kept.filter(isFirst) };
   });
-  return withoutRepeats(pairings);
+  return withoutRepeats(withoutDisplays(pairings));
+}
+
+/** Where a tool's calls are put to work in one place, another that only computes from them makes a label or a summary. */
+function withoutDisplays(pairings: Pairing[]): Pairing[] {
+  const works = ({ call }: Handled): boolean =>
+    call.results.length > 0 || call.events.some((event) => event.kind === "guard" || isAction(event));
+  const working = new Set(pairings.flatMap(({ handled }) => handled.filter(works)).map((one) => one.definition));
+  return pairings.map((pairing) => ({
+    ...pairing,
+    handled: pairing.handled.filter((one) => works(one) || !working.has(one.definition)),
+  }));
 }
 
 /** One read is reached from its own function and from that one's callers. The nearest that sees the result counts. */

@@ -15,6 +15,8 @@ import { placeGuards, type Placement } from "./placement.js";
 const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
 
+const NO_PLACE =
+  "No statement has both this tool's name and its arguments before they are used. Put them in variables ahead of the handler, or validate in the handler.";
 const NO_PLACE_FOR_ZOD = "No place was found where a check sees all of its calls.";
 
 /** Finds out whether another spelling of a name reaches its tool, after the guard has let it pass as unknown. */
@@ -59,15 +61,6 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const isGuarded = ({ call }: Handled): boolean => eventsOf(call.events, "guard").length > 0;
   const open = handled.filter((one) => !isGuarded(one) && toolFor(one).validation.by === "nothing");
   const { placements, unplaced } = placeGuards(m, pairing, open);
-  for (const one of unplaced) {
-    toolFor(one).limitations.push(
-      skipped(
-        dispatch.at,
-        "No statement has both this tool's name and its arguments before they are used.",
-        "Put the name and the parsed arguments in variables ahead of the handler, or validate in the handler.",
-      ),
-    );
-  }
 
   for (const one of handled) {
     const guards = eventsOf(one.call.events, "guard");
@@ -92,6 +85,12 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
     ...emptySite(dispatch.provider.id, dispatch.at),
     tools: [...tools.values()],
     advertisesStrictness: handled.some(({ definition }) => !definition.isOpenApi),
-    enforcement: { kind: "guard", slots, existing, whyNotOwnZod: NO_PLACE_FOR_ZOD },
+    enforcement: {
+      kind: "guard",
+      slots,
+      existing,
+      unplaced: { tools: unplaced.map(toolFor), why: NO_PLACE },
+      whyNotOwnZod: NO_PLACE_FOR_ZOD,
+    },
   };
 }

@@ -2,7 +2,8 @@ import { placeOf } from "../../facts/json-of.js";
 import type { Capture, Invocation } from "../../interpret/machine.js";
 import type { Program } from "../../interpret/program.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
-import { isCall, lastName } from "../../syntax/ast.js";
+import { isCall } from "../../syntax/ast.js";
+import { exportedName } from "../../syntax/import-of.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import { perObject } from "../../workspace/cache.js";
 import { specifierOf, type Framework, type Library, type Prefilter } from "../framework.js";
@@ -96,8 +97,8 @@ export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
     const path = importPathOf(call.callee);
     return origin.test(path) ? callees.get(path.slice(path.lastIndexOf(".") + 1)) : undefined;
   };
-  const watches: Framework["watches"] = (node) =>
-    (isCall(node) || node.type === "NewExpression") && callees.has(lastName(node.callee) ?? "");
+  const watches: Framework["watches"] = (node, file) =>
+    (isCall(node) || node.type === "NewExpression") && callees.has(exportedName({ file, node: node.callee }));
   return {
     id,
     prefilter: packages ? [specifierOf(packages), ...prefilter] : prefilter,

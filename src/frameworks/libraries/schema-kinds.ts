@@ -9,7 +9,8 @@ import type { DeclaredTool } from "./define.js";
 const STANDARD_LIBRARY =
   /^(?:npm:)?(?:valibot|@valibot\/[\w-]+|@ai-sdk\/valibot|arktype|yup|joi|effect|sury)(?:[/@]|$)/;
 /** These give JSON Schema, which checks nothing by itself. */
-const CONVERTS_TO_JSON = /\.(?:toJsonSchema|toJSONSchema|JSONSchema\.make)\(\)$/;
+const CONVERTS_TO_JSON =
+  /\.(?:toJsonSchema|toJSONSchema|JSONSchema\.make)\(\)$|^(?:@sinclair\/)?typebox\b.*\.Object\(\)$/;
 
 export const isStandardSchema = (value: Value): boolean =>
   ownValue(value, "~standard") !== undefined ||

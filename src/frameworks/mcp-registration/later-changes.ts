@@ -26,6 +26,7 @@ const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler)\b/g;
 const NAMES_TOOL = /tool|registered/i;
 /** As in `Object.assign(this.tools, added)`, which changes no tool. */
 const NAMES_COLLECTION = /(?:tools|registry|map|byName)$/i;
+const NAMES_PART = /(?<!(?:tools|registry|map|byName))\.\w+$/i;
 const REGISTRY = /\b_registeredTools\b/;
 
 function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefined {
@@ -105,7 +106,9 @@ function mayReach({ at, target, isAmbiguous }: Change, registration: Registratio
   const code = textOf({ file: at.file, node: target });
   const key = isMember(target) && target.property.type === "StringLiteral" ? target.property.value : undefined;
   if (REGISTRY.test(code)) return key === undefined || key === registration.name;
-  const namesTool = NAMES_TOOL.test(code) && !NAMES_COLLECTION.test(code);
+  // A part of a tool, such as `tool.session.config`, is not the tool.
+  const name = (isMember(target) && !target.computed && NAMES_PART.test(code) && lastName(target)) || code;
+  const namesTool = NAMES_TOOL.test(name) && !NAMES_COLLECTION.test(name);
   return (!isAmbiguous || namesTool) && (escapes || readsRegistry(at.file));
 }
 

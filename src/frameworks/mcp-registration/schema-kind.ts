@@ -18,7 +18,8 @@ export type SchemaKind =
   | "validator"
   | "unknown";
 
-const CONVERTS_TO_JSON = /^zod-to-json-schema\b[^(]*\(\)$|\.toJSONSchema\(\)$/;
+const CONVERTS_TO_JSON =
+  /^zod-to-json-schema\b[^(]*\(\)$|\.toJSONSchema\(\)$|^(?:@sinclair\/)?typebox\b.*\.Object\(\)$/;
 const COMPOSITIONS = ["allOf", "anyOf", "oneOf"];
 const ANNOTATION = /^title$|Hint$/;
 

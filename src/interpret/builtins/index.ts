@@ -78,8 +78,8 @@ export function callBuiltin(m: Machine, callee: Opaque, call: Invocation): Answe
 
 export function constructBuiltin(m: Machine, { name }: Opaque, { args, at }: Invocation): Answer {
   const [first, second] = args;
-  if (name === "Map" || name === "Set")
-    return { value: createCollection(m, at, name === "Map" ? "map" : "set", first) };
+  if (name === "Map" || name === "WeakMap" || name === "Set")
+    return { value: createCollection(m, at, name === "Set" ? "set" : "map", first) };
   if (name === "RegExp" && typeof first === "string") {
     return { value: { kind: "regexp", source: first, flags: typeof second === "string" ? second : "" } };
   }

@@ -1,6 +1,7 @@
 import type { Program } from "../../../interpret/program.js";
 import type { ObjectValue, Value } from "../../../interpret/values.js";
-import { isCall, lastName, propertyNamed } from "../../../syntax/ast.js";
+import { isCall, propertyNamed } from "../../../syntax/ast.js";
+import { exportedName } from "../../../syntax/import-of.js";
 import type { Framework } from "../../framework.js";
 import type { Declared } from "../../own-handler/site.js";
 import { readOptions } from "../define.js";
@@ -36,7 +37,7 @@ export const vercelAi: Framework = {
   watches: (node, file) =>
     file.language !== "json" &&
     (isCall(node)
-      ? node.arguments.length === 1 && /tool$/i.test(lastName(node.callee) ?? "")
+      ? node.arguments.length === 1 && /tool$/i.test(exportedName({ file, node: node.callee }))
       : node.type === "ObjectExpression" && propertyNamed(node, "tools") !== undefined),
   sites: sitesOfTools((captures, program) => {
     const given = givenToSdk(captures);

@@ -1,0 +1,61 @@
+import type { Machine } from "../../interpret/machine.js";
+import { moduleOf } from "../../interpret/provenance.js";
+import { is, isPrimitive, type ObjectValue, type Value } from "../../interpret/values.js";
+import { calleeNameOf, methodOf, receiverOf } from "../steps.js";
+import { DIALECTS, type Built, type Dialect, type Keywords } from "./dialects.js";
+
+// Schemas of Valibot, TypeBox, Joi and Yup are read as the JSON Schema that they stand for, and are never edited.
+
+const CONVERTS = /^(?:@valibot\/to-json-schema\.toJsonSchema|@ai-sdk\/valibot\.valibotSchema)$/;
+const LONGEST_CHAIN = 100;
+
+function unconverted(value: Value): Value {
+  const isConverted = is(value, "opaque") && CONVERTS.test(calleeNameOf(value));
+  return isConverted && value.origin.op === "call" ? value.origin.args[0] : value;
+}
+
+export function dialectOf(value: Value): Dialect | undefined {
+  const module = moduleOf(unconverted(value));
+  return module === undefined ? undefined : DIALECTS.find((dialect) => dialect.module.test(module));
+}
+
+const isBuilt = (result: Keywords | Built): result is Built => "keywords" in result;
+
+/** `piped` is the schema that the value is applied to, where it is an action in Valibot's `pipe`. */
+function build(value: Value, depth = 0, piped?: Built): Built | undefined {
+  const dialect = dialectOf(value);
+  if (!dialect || !is(value, "opaque") || value.origin.op !== "call" || depth > LONGEST_CHAIN) return undefined;
+  const { args } = value.origin;
+  const [name, receiver] = [methodOf(value) ?? "", receiverOf(value)];
+  const inner = (one: Value, before?: Built): Built | undefined => build(one, depth + 1, before);
+  if (!dialect.isChained) {
+    if (name === "pipe") return args.slice(1).reduce((before, one) => before && inner(one, before), inner(args[0]));
+    const wrapped = /^(?:optional|exactOptional|Optional)$/.test(name) ? inner(args[0]) : undefined;
+    if (wrapped) return { ...wrapped, isOptional: true };
+  }
+  const isMethod = is(receiver, "opaque") && receiver.origin.op === "call";
+  const before = isMethod ? inner(receiver) : (piped ?? { keywords: {}, isOptional: dialect.isChained });
+  const result = before && Object.hasOwn(dialect.steps, name) ? dialect.steps[name]?.(args, before) : undefined;
+  if (!before || !result) return undefined;
+  if (isBuilt(result)) return result;
+  const options = dialect.optionsIn?.(name, args);
+  if (!isPrimitive(options) && (!is(options, "object") || options.spreads.length > 0)) return undefined;
+  const added = is(options, "object") ? Object.fromEntries(options.props) : {};
+  return { ...before, keywords: { ...before.keywords, ...result, ...added } };
+}
+
+/** The JSON Schema that a library's schema stands for, one level deep. Undefined where that cannot be said. */
+export function builtSchemaOf(m: Machine, given: Value): ObjectValue | undefined {
+  const value = unconverted(given);
+  const keywords = build(value)?.keywords;
+  if (!keywords || !is(value, "opaque")) return undefined;
+  const { properties } = keywords;
+  const fields = !Array.isArray(properties) && is(properties, "object") ? [...properties.props] : [];
+  // A field that cannot be read may be optional.
+  const required = fields.flatMap(([key, field]) => (build(field)?.isOptional === false ? [key] : []));
+  const entries = Object.entries(required.length > 0 ? { ...keywords, required } : keywords);
+  return m.object(
+    value.at,
+    entries.map(([key, part]) => [key, Array.isArray(part) ? m.array(value.at, part) : part]),
+  );
+}
