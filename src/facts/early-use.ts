@@ -9,6 +9,8 @@ import { isPlumbing, valuesOf } from "./usage.js";
 
 /** Built-ins that only compute a value from what they are given. */
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
+/** Methods of any list or text, such as one that an API answered with. */
+const SEARCHES = /^(?:includes|indexOf|lastIndexOf|startsWith|endsWith)$/;
 const RECORDS =
   /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
@@ -26,11 +28,13 @@ export function isRecorded(event: Event, check?: Check): boolean {
 
 /** Whether a call is of a built-in that looks at a value or computes another, and sends it nowhere. */
 export function onlyComputes(call: EventOf<"call">): boolean {
-  const { callee, receiver } = call;
+  const { callee, receiver, method = "" } = call;
   const isOfText = optionsOf(receiver).every(
     (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
   );
-  return !is(callee, "function") && (isOfText || isPlumbing(call) || COMPUTES.test(nameOf(callee)));
+  return (
+    !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || COMPUTES.test(nameOf(callee)))
+  );
 }
 
 /** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */

@@ -1,6 +1,17 @@
 import type * as t from "@babel/types";
 import { isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
-import { choice, is, MISSING, opaque, optionsOf, present, settled, unknown, type Value } from "./values.js";
+import {
+  choice,
+  is,
+  mayBeMissing,
+  MISSING,
+  opaque,
+  optionsOf,
+  present,
+  settled,
+  unknown,
+  type Value,
+} from "./values.js";
 import { requestSchemaName } from "../syntax/vendored.js";
 import { COMPILER_HELPERS } from "./builtins/compiler-helpers.js";
 import { invoke, invokeAny } from "./calls.js";
@@ -33,7 +44,7 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
   const options = optionsOf(object);
   const mayLackReceiver = options.some(isAbsent);
   const targets: Target[] = [];
-  for (const receiver of unlikeReceivers(options, method)) {
+  for (const receiver of unlikeReceivers(m, options, method)) {
     if (isAbsent(receiver)) continue;
     // A method of an argument is not one of its fields.
     const callee = is(receiver, "input") ? memberOf(at, receiver, key) : getMember(m, at, receiver, key);
@@ -42,38 +53,50 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
   return targets;
 }
 
+function evaluateArguments(m: Machine, scope: Scope, node: Call | t.NewExpression): Value[] {
+  const args = evaluateList(m, scope, node.arguments);
+  return args.some(mayBeMissing) ? args.map(present) : args;
+}
+
+/** A bundler numbers the copies of a helper, as in `__assign$2`. */
+const unnumbered = (name = ""): string => ((name.at(-1) ?? "") <= "9" ? name.replace(/\$?\d+$/, "") : name);
+
+function run(m: Machine, node: t.Node, calls: Invocation[]): Value {
+  if (node.type === "NewExpression") return choice(calls.map((call) => construct(m, call)));
+  return calls.length === 1 ? invoke(m, calls[0] as Invocation) : invokeAny(m, calls);
+}
+
+const mayBeSkipped = (target: Target): boolean => target.mayLackReceiver || optionsOf(target.callee).some(isAbsent);
+
 export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpression): Value {
   const at = atOf(scope, node);
-  const evaluateArguments = (): Value[] => evaluateList(m, scope, node.arguments).map(present);
-  if (node.callee.type === "Super") return callSuper(m, scope, at, evaluateArguments());
-  if (node.callee.type === "Import") {
-    const [specifier] = evaluateArguments();
-    return { kind: "promise", value: importAtRunTime(m, at, specifier) };
+  const { callee: written } = node;
+  if (written.type === "Super") return callSuper(m, scope, at, evaluateArguments(m, scope, node));
+  if (written.type === "Import") {
+    return { kind: "promise", value: importAtRunTime(m, at, evaluateArguments(m, scope, node)[0]) };
   }
   const schemaName = requestSchemaName(node);
   if (schemaName) return opaque(at, { op: "global" }, schemaName);
-  const helper = COMPILER_HELPERS.get(lastName(node.callee)?.replace(/\$?\d+$/, "") ?? "");
-  if (helper) return helper(m, at, evaluateArguments());
+  const helper = COMPILER_HELPERS.get(unnumbered(lastName(written)));
+  if (helper) return helper(m, at, evaluateArguments(m, scope, node));
 
-  const targets = targetsOf(m, scope, node.callee);
-  if (targets.length === 0 && node.type === "OptionalCallExpression") return undefined;
-  if (targets.length === 0) targets.push({ callee: unknown(at), receiver: undefined, method: lastName(node.callee) });
-  const args = evaluateArguments();
-  const calls = targets.map(({ callee, receiver, method }): Invocation => ({ callee, receiver, method, args, at }));
-  const run = (): Value => {
-    if (node.type === "NewExpression") return choice(calls.map((call) => construct(m, call)));
-    return calls.length === 1 ? invoke(m, calls[0] as Invocation) : invokeAny(m, calls);
-  };
+  const isOptional = node.type === "OptionalCallExpression";
+  const targets = targetsOf(m, scope, written);
+  if (targets.length === 0 && isOptional) return undefined;
+  if (targets.length === 0) targets.push({ callee: unknown(at), receiver: undefined, method: lastName(written) });
+  const args = evaluateArguments(m, scope, node);
+  const calls: Invocation[] = [];
+  for (const { callee, receiver, method } of targets) calls.push({ callee, receiver, args, method, at });
   if (!m.watched.has(node)) {
-    const value = run();
+    const value = run(m, node, calls);
     // `schema?.parse(args)` throws only if there is a schema.
-    const mayBeSkipped = (target: Target): boolean => target.mayLackReceiver || optionsOf(target.callee).some(isAbsent);
-    const isSpared = node.type === "OptionalCallExpression" && isThrown(settled(value)) && targets.some(mayBeSkipped);
-    return isSpared ? choice([value, undefined]) : value;
+    return isOptional && isThrown(settled(value)) && targets.some(mayBeSkipped) ? choice([value, undefined]) : value;
   }
 
   const call = calls.find(({ receiver }) => is(receiver, "object")) ?? (calls[0] as Invocation);
-  const value = m.watched.get(node)?.(call) ? opaque(at, { op: "call", callee: call.callee, args }) : run();
+  const value = m.watched.get(node)?.(call)
+    ? opaque(at, { op: "call", callee: call.callee, args })
+    : run(m, node, calls);
   if (!m.request) m.capture({ at, scope, value, call });
   return value;
 }

@@ -116,11 +116,23 @@ function evaluateConditional(m: Machine, scope: Scope, node: t.ConditionalExpres
   return choice([node.consequent, node.alternate].map((branch) => m.perhaps(() => evaluate(m, scope, branch))));
 }
 
+const FETCH = /fetch\(\)$/;
+
+function evaluateAwait(m: Machine, scope: Scope, argument: t.Node): Value {
+  const value = settled(evaluate(m, scope, argument));
+  for (const one of optionsOf(value)) {
+    // A function of the user's that was too long to follow may give its arguments back.
+    if (!is(one, "opaque") || one.origin.op !== "call" || !is(one.origin.callee, "opaque")) continue;
+    if (one.at.node === unwrap(argument) || FETCH.test(one.name ?? "")) one.origin.isAwaited = true;
+  }
+  return value;
+}
+
 function evaluateYield(m: Machine, scope: Scope, node: t.YieldExpression): Value {
-  const value = node.argument ? settled(evaluate(m, scope, node.argument)) : undefined;
   const { yielded } = m.frame;
   // Compilers and coroutine libraries use `yield` as `await`.
-  if (!yielded) return value;
+  if (!yielded) return node.argument ? evaluateAwait(m, scope, node.argument) : undefined;
+  const value = node.argument ? settled(evaluate(m, scope, node.argument)) : undefined;
   append(m, yielded, node.delegate ? itemsOf(m, atOf(scope, node), value) : [value]);
   return node.delegate && is(value, "array") ? unknown(atOf(scope, node)) : value;
 }
@@ -201,7 +213,7 @@ function evaluateNode(m: Machine, scope: Scope, node: t.Node): Value {
     case "SequenceExpression":
       return evaluateList(m, scope, node.expressions).at(-1);
     case "AwaitExpression":
-      return settled(evaluate(m, scope, node.argument));
+      return evaluateAwait(m, scope, node.argument);
     case "YieldExpression":
       return evaluateYield(m, scope, node);
     case "MetaProperty":

@@ -1,5 +1,7 @@
 import type { Machine } from "./machine.js";
-import { is, isPrimitive, mayBeMissing, operandsOf, type Value } from "./values.js";
+import { followsHandler } from "./members.js";
+import { validationLibraryOf } from "./validators.js";
+import { is, isPrimitive, mayBeMissing, MISSING, operandsOf, type Value } from "./values.js";
 
 // An item that may be absent often stands for any number of unknown ones. A loop over ten of those that adds one for
 // each to another list, inside a second such loop, makes a hundred that say no more than the first.
@@ -13,50 +15,65 @@ const CALLS_BACK = /^(?:then|catch|finally|map|flatMap|forEach|filter|find|findL
 /** The pairs that are being compared, or have proved alike. */
 const pairs = new Map<Value, Value>();
 
-function areAllAlike(these: readonly Value[], those: readonly Value[]): boolean {
-  return these.length === those.length && these.every((one, index) => areAlike(one, those[index]));
+/** Whether nothing is known of a value but that it is not the caller's, as of a field of an API's answer. */
+function isBlank(value: Value): boolean {
+  if (is(value, "opaque")) return !value.tainted && validationLibraryOf(value) === undefined;
+  if (!is(value, "choice")) return false;
+  return (
+    value.options.some(isBlank) && value.options.every((one) => isPrimitive(one) || one === MISSING || isBlank(one))
+  );
+}
+
+function areAllAlike(m: Machine, these: readonly Value[], those: readonly Value[]): boolean {
+  return these.length === those.length && these.every((one, index) => areAlike(m, one, those[index]));
 }
 
 /** Whether the same code made two values in the same way from the same parts. */
-function areAlike(a: Value, b: Value): boolean {
+function areAlike(m: Machine, a: Value, b: Value): boolean {
   if (a === b) return true;
-  if (isPrimitive(a) || isPrimitive(b) || a.kind !== b.kind) return false;
+  if (isPrimitive(a) || isPrimitive(b)) return false;
+  // Where a blank comes from can name a tool, but has no bearing on what a handler does with its arguments.
+  if (followsHandler(m) && isBlank(a) && isBlank(b)) return true;
+  if (a.kind !== b.kind) return false;
   if (pairs.get(a) === b) return true;
   if (pairs.has(a) || pairs.set(a, b).size > MOST_COMPARISONS) return false;
-  if (is(a, "choice") && is(b, "choice")) return areAllAlike(a.options, b.options);
-  if (is(a, "promise") && is(b, "promise")) return areAlike(a.value, b.value);
+  if (is(a, "choice") && is(b, "choice")) return areAllAlike(m, a.options, b.options);
+  if (is(a, "promise") && is(b, "promise")) return areAlike(m, a.value, b.value);
   if (!("at" in a && "at" in b) || a.at.node !== b.at.node) return false;
-  if (is(a, "array") && is(b, "array")) return areAllAlike(a.items, b.items);
+  if (is(a, "array") && is(b, "array")) return areAllAlike(m, a.items, b.items);
   if (is(a, "opaque") && is(b, "opaque")) {
     const [one, other] = [a.origin, b.origin];
     if (one.op === "key") return other.op === "key" && one.of === other.of;
-    return one.op === other.op && a.name === b.name && areAllAlike(operandsOf(one), operandsOf(other));
+    return one.op === other.op && a.name === b.name && areAllAlike(m, operandsOf(one), operandsOf(other));
   }
   if (!is(a, "object") || !is(b, "object") || a.props.size !== b.props.size) return false;
-  for (const [key, part] of a.props) if (!b.props.has(key) || !areAlike(part, b.props.get(key))) return false;
+  for (const [key, part] of a.props) if (!b.props.has(key) || !areAlike(m, part, b.props.get(key))) return false;
   const [these, those] = [a, b].map(({ spreads }) => spreads.map(({ source }) => source)) as [Value[], Value[]];
-  return areAlike(a.proto, b.proto) && areAllAlike(these, those);
+  return areAlike(m, a.proto, b.proto) && areAllAlike(m, these, those);
 }
 
-function withoutRepeats(values: Value[], mayGo: (value: Value) => boolean): Value[] {
+function repeats(m: Machine, value: Value, kept: Value[]): boolean {
+  for (let index = Math.max(kept.length - NEIGHBOURS, 0); index < kept.length; index++) {
+    const isAlike = areAlike(m, value, kept[index]);
+    if (pairs.size > 0) pairs.clear();
+    if (isAlike) return true;
+  }
+  return false;
+}
+
+function withoutRepeats(m: Machine, values: Value[], mayGo: (value: Value) => boolean): Value[] {
   const kept: Value[] = [];
-  const repeats = (value: Value): boolean =>
-    kept.slice(-NEIGHBOURS).some((other) => {
-      const isAlike = areAlike(value, other);
-      pairs.clear();
-      return isAlike;
-    });
-  for (const value of values) if (!mayGo(value) || !repeats(value)) kept.push(value);
+  for (const value of values) if (!mayGo(value) || !repeats(m, value, kept)) kept.push(value);
   return kept;
 }
 
 /** The items that a loop need be given. */
 export function unlikeItems(m: Machine, items: Value[]): Value[] {
-  const kept = withoutRepeats(items, mayBeMissing);
+  const kept = withoutRepeats(m, items, mayBeMissing);
   m.stepOver(items.length - kept.length);
   return kept;
 }
 
 /** Of the values that a method may be called on, those that it need be called on. */
-export const unlikeReceivers = (options: Value[], method = ""): Value[] =>
-  options.length > 1 && CALLS_BACK.test(method) ? withoutRepeats(options, () => true) : options;
+export const unlikeReceivers = (m: Machine, options: Value[], method = ""): Value[] =>
+  options.length > 1 && CALLS_BACK.test(method) ? withoutRepeats(m, options, () => true) : options;

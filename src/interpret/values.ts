@@ -70,7 +70,8 @@ export type Origin =
   | { op: "import"; module: string }
   | { op: "global" }
   | { op: "member"; object: Value; key: Value }
-  | { op: "call"; callee: Value; args: Value[] }
+  /** `isAwaited` marks the answer of something outside the program, such as an API. */
+  | { op: "call"; callee: Value; args: Value[]; isAwaited?: boolean }
   /** `parts` are those that were `written`, with any such text among them taken apart. */
   | { op: "text"; parts: Value[]; written: Value[] }
   | { op: "operator"; operator: string; operands: Value[] }
@@ -211,9 +212,29 @@ export const nextSerial = (): number => serial++;
 const holdsTaint = (operand: Value): boolean =>
   isTainted(operand) || (is(operand, "array") && operand.items.length < 50 && operand.items.some(isTainted));
 
+/** What is in an answer is not the caller's. The answer itself may be, as the text that `realpath` gives is. */
+const isInAnswer = (object: Value, key: Value): boolean =>
+  is(object, "opaque") &&
+  object.origin.op === "call" &&
+  object.origin.isAwaited === true &&
+  !(typeof key === "string" && key in String.prototype);
+
+function hasCallersSay(origin: Origin): boolean {
+  switch (origin.op) {
+    case "key":
+    case "tool-name":
+      return true;
+    case "member":
+      return holdsTaint(origin.key) || (holdsTaint(origin.object) && !isInAnswer(origin.object, origin.key));
+    case "call":
+      return holdsTaint(origin.callee) || origin.args.some(holdsTaint);
+    default:
+      return operandsOf(origin).some(holdsTaint);
+  }
+}
+
 export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
-  const tainted = origin.op === "key" || origin.op === "tool-name" || operandsOf(origin).some(holdsTaint);
-  return { kind: "opaque", at, origin, name, tainted, serial: nextSerial() };
+  return { kind: "opaque", at, origin, name, tainted: hasCallersSay(origin), serial: nextSerial() };
 }
 
 /** The reason for an unknown that a limit left. */

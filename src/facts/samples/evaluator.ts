@@ -1,5 +1,14 @@
 import { fillHoles, hasHoles } from "../../interpret/holes.js";
-import { hasProps, is, isPrimitive, isTainted, optionsOf, type Opaque, type Value } from "../../interpret/values.js";
+import {
+  hasProps,
+  is,
+  isPrimitive,
+  isTainted,
+  isVague,
+  optionsOf,
+  type Opaque,
+  type Value,
+} from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { calleeNameOf, methodOf, nameOf, receiverOf } from "../steps.js";
 import { isCallersText } from "../text-flow.js";
@@ -79,6 +88,9 @@ export class Evaluator {
     const isUnmatched =
       method.startsWith("replace") && applyMethod(this.result(receiver), "search", [operands[0]]) === -1;
     if (isUnmatched && operands[0] instanceof RegExp) return this.result(receiver);
+    // As in `path.replace("~", homedir())`.
+    if (method === "replace" && this.sample.isFilePath && isVague(args[1]) && !isTainted(args[1]))
+      operands[1] = this.guess(args[1]);
     if (method === "startsWith" && operands[0] === UNKNOWN) operands[0] = this.guess(args[0]);
     return applyMethod(this.operand(receiver), method, operands);
   }

@@ -48,10 +48,11 @@ function itemsOf(evaluator: Evaluator, list: Value, at: At): Value[] | undefined
 function visit(m: Machine, evaluator: Evaluator, { receiver, method = "", args, at }: Invocation): Answer {
   const items = VISITS_ITEMS.test(method) ? itemsOf(evaluator, receiver, at) : undefined;
   if (items) return callArrayMethod(m, at, m.array(at, items), method, args);
-  const isSearch = SEARCHES.has(method) && is(args[0], "function") && is(receiver, "opaque");
+  const isSearch = (SEARCHES.has(method) || method === "filter") && is(args[0], "function") && is(receiver, "opaque");
   if (!isSearch || isCallersText(receiver)) return undefined;
   const verdict = m.perhaps(() => callValue(m, at, args[0], [memberOf(at, receiver, 0)]));
-  return optionsOf(verdict).every((one) => one === false) ? { value: SEARCHES.get(method) } : undefined;
+  if (optionsOf(verdict).some((one) => one !== false)) return undefined;
+  return { value: method === "filter" ? m.array(at, []) : SEARCHES.get(method) };
 }
 
 function answerCall(m: Machine, evaluator: Evaluator, call: Invocation): Answer {

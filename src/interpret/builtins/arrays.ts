@@ -69,7 +69,8 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
   const earlier = array.items.length >= LONG_LIST ? earlierResults(m, given) : undefined;
   const visits: Visit[] = [];
   let isPositionKnown = true;
-  const items = m.request?.isExhaustive ? array.items.flatMap(oneByOne) : unlikeItems(m, array.items);
+  const listed = m.request?.isExhaustive ? array.items : unlikeItems(m, array.items);
+  const items = m.request?.isExhaustive || (m.request && stop) ? listed.flatMap(oneByOne) : listed;
   let misses: ((item: Value) => boolean) | undefined;
   for (const [index, stored] of items.entries()) {
     if (misses?.(stored)) continue;

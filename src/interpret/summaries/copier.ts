@@ -139,7 +139,7 @@ export class Copier {
 
   #origin(origin: Origin): Origin {
     if (origin.op === "member") return { op: "member", object: this.value(origin.object), key: this.value(origin.key) };
-    if (origin.op === "call") return { op: "call", callee: this.value(origin.callee), args: this.#list(origin.args) };
+    if (origin.op === "call") return { ...origin, callee: this.value(origin.callee), args: this.#list(origin.args) };
     if (origin.op === "operator") return { ...origin, operands: this.#list(origin.operands) };
     return origin.op === "key" ? { op: "key", of: this.value(origin.of) } : origin;
   }

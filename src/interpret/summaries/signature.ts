@@ -113,7 +113,10 @@ class Describer {
     // Text that is made from it quotes its code.
     if (!value.tainted) this.identity(value.at.node);
     if (value.origin.op !== "call") return;
-    this.list("W", READ_BACK.test(value.name ?? "") ? value.origin.args : wrappedFunctions(value));
+    this.list(
+      value.origin.isAwaited ? "A" : "W",
+      READ_BACK.test(value.name ?? "") ? value.origin.args : wrappedFunctions(value),
+    );
   }
 
   private heap(value: Heap): void {
