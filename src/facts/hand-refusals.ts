@@ -131,9 +131,11 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
 /** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */
 function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: KeyTests): boolean {
   const listings = eventsOf(events, "enumerate").filter(({ input }) => input.path.length === 0);
-  const places = [...new Set(listings.map(({ at: { file, node } }) => `${file.path}:${node.start}`))].join();
+  // A copy alone refuses nothing, and many handlers make one of their own.
+  const loops = listings.filter(({ at: { node } }) => node.type !== "RestElement" && node.type !== "SpreadElement");
+  const places = [...new Set(loops.map(({ at: { file, node } }) => `${file.path}:${node.start}`))].join();
   const misses = keyTests.get(places) ?? 0;
-  if (listings.length === 0 || misses === MOST_MISSES) return false;
+  if (loops.length === 0 || misses === MOST_MISSES) return false;
   const testsKey = (event: Event): boolean =>
     event.kind !== "enter" && valuesOf(event).some((value) => keyOwner(value)?.path.length === 0);
   if (!listings.some(({ at }) => at.node.type === "RestElement") && !events.some(testsKey)) return false;

@@ -85,7 +85,7 @@ export function validationOf(trace: Trace): TracedValidation {
       (placed, check) => (holds(check, misplacementOf(check, events, placed)) ? [...placed, check] : placed),
       [],
     );
-  const [guards, validators] = [eventsOf(candidates, "guard"), eventsOf(candidates, "validate")];
+  const [guards, validators] = [eventsOf(candidates, "guard"), [...eventsOf(candidates, "validate")]];
   const byGuards = (): TracedValidation | undefined => {
     const stamped = guards.filter(byGuard);
     return stamped[0] && holds(stamped[0], lapseOf(trace, stamped)) ? byGuard(stamped[0]) : undefined;

@@ -13,7 +13,7 @@ import { Machine } from "../interpret/machine.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { Project } from "../syntax/project.js";
 import { hasDependents, siblingCodeOf, type SiblingCode } from "../syntax/siblings.js";
-import { walkOwn } from "../syntax/vendored.js";
+import { ownNodesOf } from "../syntax/vendored.js";
 import { perObject, perRun } from "../workspace/cache.js";
 import { packageAt } from "../workspace/discover.js";
 import { isSiblingsOwn, keysOf, ownShare, withoutCallersLimitations, type ReportedIn } from "./own-share.js";
@@ -26,12 +26,11 @@ import { isJsonPath } from "../workspace/extensions.js";
 
 /** A file's watched nodes. They are kept, since a fix meets the file again in each pass, and a sibling's in each package. */
 const watchedIn = perObject((file: SourceFile): Map<Framework, At[]> => {
-  const watched = frameworksIn(file.text).map((framework) => ({ framework, places: [] as At[] }));
-  if (watched.length === 0) return new Map();
-  walkOwn(file, (node) => {
-    for (const { framework, places } of watched) if (framework.watches(node, file)) places.push({ file, node });
-  });
-  return new Map(watched.map(({ framework, places }) => [framework, places]));
+  const placesOf = (framework: Framework): At[] =>
+    ownNodesOf(file)
+      .filter((node) => framework.watches(node, file))
+      .map((node) => ({ file, node }));
+  return new Map(frameworksIn(file.text).map((framework) => [framework, placesOf(framework)]));
 });
 
 function watchedNodes(project: Project, own: string[], ofSiblings: string[]): Map<Framework, At[]> {

@@ -1,6 +1,8 @@
 import type { Frame } from "./machine.js";
+import { groupBy } from "../schema/collections.js";
 import type { At } from "../syntax/parse.js";
 import type { FunctionValue, Input, Value } from "./values.js";
+import { perObject } from "../workspace/cache.js";
 
 /** What a handler can do with something that the caller has a say in. */
 export type Action =
@@ -50,8 +52,11 @@ export function isSamePlace(a: Place, b: Place): boolean {
   return stackOf(a).every(({ at }, index) => at.node === other[index]?.at.node);
 }
 
-export const eventsOf = <K extends Event["kind"]>(events: readonly Event[], kind: K): EventOf<K>[] =>
-  events.filter((event): event is EventOf<K> => event.kind === kind);
+const byKind = perObject((events: readonly Event[]) => groupBy(events, ({ kind }) => kind));
+
+/** The events of one kind, from a list that is complete. */
+export const eventsOf = <K extends Event["kind"]>(events: readonly Event[], kind: K): readonly EventOf<K>[] =>
+  (byKind(events).get(kind) ?? []) as EventOf<K>[];
 
 /** The frames that were active, outermost first, each with where it stood. */
 export function stackOf(event: Place): { frame: Frame; at: At }[] {

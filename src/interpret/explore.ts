@@ -11,7 +11,8 @@ import type { At, SourceFile } from "../syntax/parse.js";
 import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
 import { is, unknown, type FunctionValue, type Value } from "./values.js";
-import { walkOwn } from "../syntax/vendored.js";
+import { addTo } from "../schema/collections.js";
+import { ownCallsOf } from "../syntax/vendored.js";
 import { cached, perObject } from "../workspace/cache.js";
 
 const MOST_CALLBACKS = 20_000;
@@ -71,10 +72,10 @@ function nameOf(at: At): string | undefined {
 /** A file's calls, by the last name of what they call. */
 const callsIn = perObject((file: SourceFile): Map<string, At[]> => {
   const calls = new Map<string, At[]>();
-  walkOwn(file, (node) => {
-    const name = isCall(node) || node.type === "NewExpression" ? lastName(node.callee) : undefined;
-    if (name !== undefined && !calls.get(name)?.push({ file, node })) calls.set(name, [{ file, node }]);
-  });
+  for (const node of ownCallsOf(file)) {
+    const name = lastName(node.callee);
+    if (name !== undefined) addTo(calls, name, { file, node });
+  }
   return calls;
 });
 

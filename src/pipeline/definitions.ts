@@ -109,8 +109,8 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
   const namesAt = countNames(served.map(({ tool, standIns }) => [tool.name, standIns]));
   const files = once(() => {
     const reached = served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file));
-    const names = [...new Set(served.map(({ tool }) => tool.name))];
-    const mentions = (path: string): boolean => names.some((name) => project.text(path).includes(name));
+    const anyName = new RegExp(served.map(({ tool }) => tool.name.replace(/\W/g, "\\$&")).join("|"));
+    const mentions = (path: string): boolean => anyName.test(project.text(path));
     return [
       ...new Set([...reached, ...project.pkg.files.filter(mentions).flatMap((path) => project.peek(path) ?? [])]),
     ];

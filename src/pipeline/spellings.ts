@@ -66,5 +66,5 @@ function indexOf(file: SourceFile): Map<string, Spelling[]> {
 
 /** The places in a file where something is given this name. A comparison with it, or a list of names, is none. */
 export function spellingsOf(name: string, file: SourceFile): Spelling[] {
-  return (file.text.includes(name) && indexed(file).get(name)) || [];
+  return indexed(file).get(name) ?? [];
 }

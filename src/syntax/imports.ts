@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { moduleTypeOf } from "../workspace/manifest.js";
-import { contains, isCall, keyName, lastName, unwrap } from "./ast.js";
+import { ancestorsOf, isCall, keyName, lastName, unwrap } from "./ast.js";
 import type { At, SourceFile } from "./parse.js";
 
 /** The module that a top-level statement imports or requires. */
@@ -28,8 +28,7 @@ export function moduleSystemOf({ ast, path, language }: SourceFile): "esm" | "cj
 }
 
 /** The statement of the program that holds a node. */
-export const topLevelOf = ({ file, node }: At): t.Statement =>
-  file.ast.program.body.find((statement) => contains(statement, node)) as t.Statement;
+export const topLevelOf = (at: At): t.Statement => (ancestorsOf(at)[1] ?? at.node) as t.Statement;
 
 function zodNameIn(node: t.Statement): string | undefined {
   if (importedModuleOf(node) !== "zod") return undefined;

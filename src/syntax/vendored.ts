@@ -1,4 +1,4 @@
-import type { Node, Statement } from "@babel/types";
+import type { NewExpression, Node, Statement } from "@babel/types";
 import { isCall, keyName, type Call } from "./ast.js";
 import type { SourceFile } from "./parse.js";
 import { walk } from "./walk.js";
@@ -33,6 +33,18 @@ export const ownStatementsOf = (file: SourceFile): Statement[] =>
 export function walkOwn(file: SourceFile, visit: (node: Node) => boolean | void): void {
   for (const statement of ownStatementsOf(file)) walk(statement, visit);
 }
+
+/** The nodes of those statements, in source order. Several searches share the list, as a walk costs a third of a parse. */
+export const ownNodesOf = perObject((file: SourceFile): readonly Node[] => {
+  const nodes: Node[] = [];
+  walkOwn(file, (node) => void nodes.push(node));
+  return nodes;
+});
+
+/** Those that are calls, with or without `new`. */
+export const ownCallsOf = perObject((file: SourceFile): readonly (Call | NewExpression)[] =>
+  ownNodesOf(file).filter((node) => isCall(node) || node.type === "NewExpression"),
+);
 
 /** A file's text, less the packages that a bundler copied into it. It takes no parse. */
 export function ownPartsOf(text: string): string[] {

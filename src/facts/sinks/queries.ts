@@ -64,19 +64,22 @@ function isRequestBody(at: At): boolean {
   return name !== undefined && /(?:body|payload|postData)$/i.test(lastName(name) ?? "");
 }
 
-function isSending(call: Call): boolean {
+function maySend(call: Call): boolean {
   const { callee, receiver, method = "" } = call;
-  if (nameOf(callee) === "JSON.stringify") return isRequestBody(call.at);
+  if (nameOf(callee) === "JSON.stringify") return true;
   const isLocal =
     is(receiver, "array") ||
     is(receiver, "map") ||
     /^(?:fs|crypto)\b/.test(moduleOf(callee)?.replace("node:", "") ?? "");
-  return is(callee, "opaque") && !isLocal && !KEEPS.test(method) && !onlyComputes(call) && !isRecorded(call);
+  return is(callee, "opaque") && !isLocal && !KEEPS.test(method) && !onlyComputes(call);
 }
+
+const isSending = (call: Call): boolean =>
+  nameOf(call.callee) === "JSON.stringify" ? isRequestBody(call.at) : !isRecorded(call);
 
 export function querySinks(call: Call): Sink[] {
   const texts = textsGivenToDriver(call);
   if (texts.length > 0) return [sinkOf("sql", call, texts)];
-  const statements = call.args.flatMap(statementsIn);
+  const statements = maySend(call) ? call.args.flatMap(statementsIn) : [];
   return statements.length > 0 && isSending(call) ? [sinkOf("sql", call, statements)] : [];
 }

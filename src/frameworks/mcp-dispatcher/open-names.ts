@@ -97,7 +97,9 @@ const givesNothing = (node: Node): boolean =>
 function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
   const place = stackKeyOf(last);
   const isSame = (event: Event | undefined): boolean => event?.at.node === last.at.node && stackKeyOf(event) === place;
-  const sharers = served.filter((one) => one.call.events.some((event) => isSame(event) && isRealWork(event)));
+  const sharers = served.filter((one) =>
+    eventsOf(one.call.events, last.kind).some((event) => isSame(event) && isRealWork(event)),
+  );
   if (sharers.length === 0) return true;
   if (!sharers.some((one) => isSame(lastWorkOf(one.call)))) return false;
   const isShared = (node: Node): boolean => givesNothing(node) || served.some((one) => one.call.reached.has(node));
@@ -115,6 +117,8 @@ export function catchAll(m: Machine, served: Served[], probe: CallTrace): Unlist
     const last = usesUnchecked(call) ? lastWorkOf(call) : undefined;
     if (last && isOfHandler(last, call, served))
       return [{ name: undefined, at: stackOf(last)[0]?.at ?? last.at, usesArguments: true }];
+    // The others would run out of steps in the same place.
+    if (call.cutShort) break;
   }
   return [];
 }

@@ -7,11 +7,11 @@ import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
 import type { Server } from "../../model/server.js";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
 import { firstOfEach } from "../../schema/collections.js";
-import { ancestorsOf, isCall, lastName, propertyNamed } from "../../syntax/ast.js";
+import { ancestorsOf, lastName, propertyNamed } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
-import { ownPartsOf, walkOwn } from "../../syntax/vendored.js";
+import { ownCallsOf, ownPartsOf } from "../../syntax/vendored.js";
 import { relativePosix } from "../../workspace/paths.js";
 import { APP_FUNCTION } from "../mcp-registration/aliases.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
@@ -58,12 +58,12 @@ function serversIn(m: Machine, files: SourceFile[], classNames: Set<string>): Fo
   const transports: Found[] = [];
   for (const file of files) {
     const mayServe = MAY_SERVE.test(file.text) && /@modelcontextprotocol\/|mcp-handler|mcp-adapter/.test(file.text);
-    walkOwn(file, (node) => {
+    for (const node of ownCallsOf(file)) {
       if (node.type === "NewExpression") {
         servers.push(...constructedAt(m, { file, node }, classNames));
         if (mayServe && isTransport({ file, node })) transports.push(found({ file, node }, { isOfDependency: true }));
-      } else if (mayServe && isCall(node)) servers.push(...servedAt(m, { file, node }));
-    });
+      } else if (mayServe) servers.push(...servedAt(m, { file, node }));
+    }
   }
   // A server that is out of sight, as when a dependency is handed the transport, can be guarded there.
   return firstOfEach(servers.length > 0 ? servers : transports, ({ server }) => server.at.node);
