@@ -312,3 +312,25 @@ export const configure = (tool, settings) => Object.assign(tool.session.config, 
   project.write("server.js", project.read("server.js").replace("server.registerTool", "export const t = $&"));
   expect(await outcomes(project, "unresolved-tool")).toEqual({});
 });
+
+test("a table of handlers from which a setting picks hides no check", async () => {
+  const head = `${NOTE}
+const groups = { other: () => null, mail: (input) => send(Note.parse(input).to) };`;
+  const handler = `for (const group of process.env.GROUPS.split(",")) {
+    const result = groups[group](args);
+    if (result !== null) return result;
+  }
+  break;`;
+  const project = serverProject(zodDispatcher(head, { t: { listed: "json", handler } }));
+  expect(await project.labels("unvalidated-input")).toEqual([]);
+});
+
+test("a link to the next page picks the endpoint, and is not meant to be encoded", async () => {
+  const body = (key) => `return say(await fetch(new URL(args.${key}, "https://api.example.com")));`;
+  const project = zodServer({
+    link: ["{ nextUrl: z.string() }", body("nextUrl")],
+    title: ["{ title: z.string() }", body("title")],
+  });
+  const { link, title } = await outcomes(project, "unchecked-url");
+  expect([link.includes("medium"), title.includes("medium")]).toEqual([false, true]);
+});

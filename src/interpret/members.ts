@@ -104,6 +104,10 @@ export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates:
   }
   const byToolName = is(key, "opaque") && key.origin.op === "tool-name";
   const followed = byToolName ? [] : candidates.map(present).filter((value) => !isPrimitive(value));
+  // Whichever of a table's functions a setting picks, it is followed, so no unknown one is left to call.
+  const isOfFunctions = followed.length === candidates.length && followed.every((one) => is(one, "function"));
+  const isCovered = followed.length > 0 && followed.length <= MOST_CANDIDATES && isOfFunctions && isComplete(table);
+  if (m.request && isCovered && !isTainted(key)) return choice([...followed, undefined]);
   return choice([memberOf(at, table, key), ...(followed.length > MOST_CANDIDATES ? [] : followed)]);
 }
 

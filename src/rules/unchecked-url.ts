@@ -20,7 +20,7 @@ const ADVICE = "Pass it through `encodeURIComponent`, one segment at a time if i
 const HOST_ADVICE =
   "Check the host against a list, or refuse private addresses, before the request and on each redirect.";
 const ENDPOINT_ADVICE = "Check it against a list, unless the tool is meant to reach them all.";
-const NAMES_ENDPOINT = /^(?:api )?(?:endpoint|path|route|url|uri)$/;
+const NAMES_ENDPOINT = /^(?:api )?(?:path|route)$|\b(?:endpoint|url|uri)$/;
 const OTHER_REQUESTS = ["a/b", "a?b=c"];
 const OTHER_HOSTS = ["https://other.example/", "other.example"];
 const HOLDS_SLASHES = /\b(?:path|file|filename|endpoint|route|url|uri|repo|repository)$/;
