@@ -334,3 +334,25 @@ test("a link to the next page picks the endpoint, and is not meant to be encoded
   const { link, title } = await outcomes(project, "unchecked-url");
   expect([link.includes("medium"), title.includes("medium")]).toEqual([false, true]);
 });
+
+test("a helper that only converts an argument for the check is no use of it", async () => {
+  const head = `${NOTE}
+const unquoted = (text) => (text.startsWith('"') ? JSON.parse(text) : text);
+const seen = new Set();
+const remember = (text) => seen.add(text);
+const notify = (text) => send(text.trim());`;
+  const tools = ["unquoted", "remember", "notify"].map((name) => [
+    name,
+    { listed: "json", handler: `args.to = ${name}(args.to); return send(Note.parse(args).to);` },
+  ]);
+  expect(await serverProject(zodDispatcher(head, Object.fromEntries(tools))).labels("unvalidated-input")).toEqual([
+    "unvalidated-input notify",
+    "unvalidated-input remember",
+  ]);
+});
+
+test("a Zod shape in the place of JSON Schema is said to be that", async () => {
+  const tool = { listed: '{ type: "object", properties: Note.shape }', handler: "return send(Note.parse(args));" };
+  const findings = await serverProject(zodDispatcher(NOTE, { t: tool })).findings({ only: ["unresolved-tool"] });
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("`Note.shape` holds Zod schemas")]);
+});

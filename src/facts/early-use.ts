@@ -12,6 +12,7 @@ import { isPlumbing, valuesOf } from "./usage.js";
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
 /** Methods of any list or text, such as one that an API answered with. */
 const SEARCHES = /^(?:includes|indexOf|lastIndexOf|startsWith|endsWith)$/;
+const KEEPS = /^(?:push|unshift|splice|set|add|delete|assign)$/;
 const RECORDS =
   /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
@@ -65,6 +66,15 @@ function isGivenArguments(call: Event, check: Check): boolean {
 export const isEarlyWork = (call: EventOf<"call">, check: Check): boolean =>
   !onlyLooks(call, check) && isGivenArguments(call, check) && !isRecorded(call, check);
 
+/** Whether one of the user's functions does more than compute a value, as one that parses JSON text for the check does. */
+function hasEffect({ at, frame }: EventOf<"enter">, events: Event[]): boolean {
+  const acts = (event: Event): boolean =>
+    event.kind === "call" ? !onlyComputes(event) || KEEPS.test(event.method ?? "") : event.kind === "write";
+  return events.some(
+    (event) => acts(event) && event.frame !== frame && callsAround(event).some(({ node }) => node === at.node),
+  );
+}
+
 /** Where an argument was put to work, rather than looked at, recorded or passed along, before the check. */
 export function useBefore(check: Check, earlier: Event[]): Event | undefined {
   const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
@@ -73,6 +83,8 @@ export function useBefore(check: Check, earlier: Event[]): Event | undefined {
     if (event.kind === "call") return isEarlyWork(event, check);
     if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
     if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;
-    return eventsOf(earlier, "enter").some((call) => call.args.includes(event.input) && !isRecorded(call, check));
+    return eventsOf(earlier, "enter").some(
+      (call) => call.args.includes(event.input) && !isRecorded(call, check) && hasEffect(call, earlier),
+    );
   });
 }

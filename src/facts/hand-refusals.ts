@@ -12,7 +12,7 @@ import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { enforcedSchemaOf } from "./hardening.js";
-import { isPassedOn } from "./own-checks.js";
+import { comesFrom, isPassedOn } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
@@ -124,10 +124,11 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   const checksAll = typed.length > 0 && untyped.length === 0;
   // A test of a type also counts where other arguments are put to use ahead of it.
   const tested = trace.events.flatMap((event) => (isRecorded(event) ? [] : inputsOf(typeTestedBy(event))));
+  const isWorkedWith = (key: string): boolean =>
+    isPassedOn(trace.events, [key]) ||
+    eventsOf(trace.events, "call").some(({ receiver }) => comesFrom(receiver, { path: [key] }));
   const isChecked = (one: Field): boolean =>
-    tested.some(({ path }) => isSamePath(path, [one.key])) && isPassedOn(trace.events, [one.key])
-      ? stopsType(one)
-      : refusesType(one);
+    tested.some(({ path }) => isSamePath(path, [one.key])) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
   if (!isClosed && !checksAll && !typed.some(isChecked)) return {};
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));

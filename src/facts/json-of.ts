@@ -19,6 +19,7 @@ import {
 } from "../interpret/values.js";
 import type { Dialect } from "./builders/dialects.js";
 import { builtSchemaOf, dialectOf } from "./builders/read.js";
+import { isZodShape } from "./zod/calls.js";
 
 const SUBSCHEMA = new Set(
   `items additionalItems contains additionalProperties propertyNames unevaluatedProperties unevaluatedItems
@@ -53,6 +54,7 @@ export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
   const library = OTHER_SCHEMA_LIBRARY.exec(moduleOf(vague) ?? "")?.[0];
   if (library)
     return { at, cause: `\`${excerpt(at)}\` is written with ${library}, in a way that toolstrict cannot read` };
+  if (isZodShape(vague)) return { at, cause: `\`${excerpt(at)}\` holds Zod schemas, where JSON Schema belongs` };
   const reason = origin.op === "unknown" && origin.reason;
   return {
     at,
