@@ -27,7 +27,7 @@ const EACH_PART = Object.fromEntries([
   ofTool("aliases", [{ path: ["note_id"], alias: "noteId" }]),
   ofTool("extraTypes", [{ path: ["n"], type: "string" }]),
   ofTool("without", ["open-object"]),
-  ...["extraKeys", "filePaths", "interpolated", "optional"].map((key) => ofTool(key, [["note_id"]])),
+  ...["emptyObjects", "extraKeys", "filePaths", "interpolated", "optional"].map((key) => ofTool(key, [["note_id"]])),
 ]);
 const format = (text, filepath, style) => prettier.format(text, { filepath, ...style });
 

@@ -189,3 +189,12 @@ describe("client switches", () => {
     refuses(schema, { must: 1, ...bad }, /./, { clients });
   });
 });
+
+test("a description that speaks of the fields beside its own does not open the object", () => {
+  const withColumns = (description) =>
+    object({ view: string, columns: list(object({ title: string }), { description }) });
+  const args = { columns: [{ title: "a", view: "b" }] };
+  refuses(withColumns("If the `view` field is set, the `columns` field must be too"), args, /columns.0.view: unknown/);
+  passes(withColumns("Each may have a `view` field"), args);
+  passes(withColumns("Each item of the `columns` field may have a `width` field"), args);
+});

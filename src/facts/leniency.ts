@@ -88,7 +88,7 @@ const textsIn = (value: Value): Input[] =>
   optionsOf(value).flatMap((one) => inputsOf(is(one, "opaque") && methodOf(one) === "trim" ? receiverOf(one) : one));
 
 /** Objects and arrays that the handler also takes as text, which it parses or splits. */
-function textForms(schema: Schema, events: Event[]): Leniency["extraTypes"] {
+function textForms(schema: Schema, advertised: Schema, events: Event[]): Leniency["extraTypes"] {
   const isConversion = (event: Event): boolean =>
     event.kind === "call" && (event.method === "split" || isJsonParse(event.callee));
   if (!events.some(isConversion)) return [];
@@ -109,7 +109,10 @@ function textForms(schema: Schema, events: Event[]): Leniency["extraTypes"] {
       return keys.length > 0 ? keys.map((key) => [...path.slice(0, -1), key]) : [path];
     })
     .filter((path) => {
-      const types = typesOf(nodesAt(schema, path));
+      // A `z.unknown()` leaves the type to what is advertised.
+      const [types = []] = [schema, advertised]
+        .map((one) => typesOf(nodesAt(one, path)))
+        .filter(({ length }) => length);
       return path.length > 0 && !types.includes("string") && (types.includes("object") || types.includes("array"));
     })
     .map((path) => ({ path, type: "string" }));
@@ -127,7 +130,12 @@ function undeclaredKeys(uses: Use[], trace: Trace): UndeclaredKey[] {
   }));
 }
 
-export function leniencyOf(schema: Schema, trace: Trace, parsedElsewhere: ArgumentUse[] = []): Leniency {
+export function leniencyOf(
+  schema: Schema,
+  trace: Trace,
+  parsedElsewhere: ArgumentUse[] = [],
+  advertised = schema,
+): Leniency {
   const events = trace.events.filter((event) => !event.logging);
   const renamers = events.filter(({ kind }) => kind === "fallback" || kind === "write" || kind === "lookup");
   const aliases = distinct(renamers.flatMap((event) => aliasesIn(schema, event)));
@@ -157,6 +165,6 @@ export function leniencyOf(schema: Schema, trace: Trace, parsedElsewhere: Argume
   return {
     undeclared: firstOfEach([...read, ...parsed], ({ path }) => pathKey(path)),
     aliases: distinct([...aliases, ...renamings]),
-    extraTypes: distinct(textForms(schema, events)),
+    extraTypes: distinct(textForms(schema, advertised, events)),
   };
 }

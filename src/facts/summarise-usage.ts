@@ -88,7 +88,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),
     unused: unusedFields(tool.schema?.json ?? true, trace),
-    leniency: leniencyOf(schema, trace, tool.parsedElsewhere),
+    leniency: leniencyOf(schema, trace, tool.parsedElsewhere, tool.schema?.json),
     formTested: formTestedIn(trace),
     parsedAsJson: calls
       .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))

@@ -1,8 +1,8 @@
 import { getOwn, isJsonObject } from "../schema/json.js";
 import { compilePattern } from "../schema/patterns.js";
 import { isFilePathAt, isInterpolatedAt, policyAt } from "../schema/policy/allowances.js";
-import { FILE_PATH_RULE, type StringRule } from "../schema/policy/id-forms.js";
-import { idRuleFor, isIdName } from "../schema/policy/ids.js";
+import { FILE_PATH, isOfForm, type Form } from "../schema/policy/id-forms.js";
+import { idFormFor, isIdName } from "../schema/policy/ids.js";
 import { hasForm, keysNamedBy, literalsOf, type SchemaNode } from "../schema/policy/nodes.js";
 import { keysByKind, signOfUndeclaredKeys } from "../schema/policy/undeclared-keys.js";
 import type { Json, JsonObject } from "../schema/types.js";
@@ -46,7 +46,7 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 /** The keys that an object may not have. An object that lists its keys is closed, unless something says otherwise. */
 export function unknownKeys(
   value: JsonObject,
-  { path, lists }: Place,
+  { path, lists, property }: Place,
   nodes: SchemaNode[],
   listsKeys: boolean,
   { policy }: ListedSchema,
@@ -58,13 +58,16 @@ export function unknownKeys(
   const undeclared = Object.keys(value).filter(isUndeclared);
   if (undeclared.length === 0) return none;
 
-  const { open, isEmpty, extraKeys } = policyAt(policy, path);
+  const local = { open: policy.without?.includes("open-object"), isEmpty: false, extraKeys: [] as string[] };
+  // @option open extraKeys emptyObjects
+  Object.assign(local, policyAt(policy, path));
+  const { open, isEmpty, extraKeys } = local;
   const saysOpen = (node: SchemaNode) => node.additionalProperties || node.unevaluatedProperties || literalsOf(node);
   if (open || nodes.some(saysOpen) || !(listsKeys || isEmpty || path.length === 0)) return none;
   if (!nodes.some((node) => node.additionalProperties === false)) {
     if (declared.size === 0 && nodes.some((node) => node.propertyNames ?? node.minProperties)) return none;
-    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, descriptionOf([...lists, ...nodes]), path.at(-1)))
-      return none;
+    const description = descriptionOf([...lists, ...nodes]);
+    if (path.length > 0 && signOfUndeclaredKeys(nodes, declared, { path, description, property })) return none;
     if (path.length > 0) extraKeys.push(...keysByKind(nodes, declared));
   }
   return { unknown: undeclared.filter((key) => !extraKeys.includes(key)), allowed: [...declared] };
@@ -89,9 +92,12 @@ export function stringProblem(
   if (strings.length > 0 && strings.every(failsPattern))
     return { keys, kind: "pattern", message: "does not match its pattern" };
 
+  // A declared limit, which the validator applies, takes the place of the form's own.
+  const hasLimit = nodes.some((node) => node.maxLength !== undefined);
+  const fits = (form: Form) => isOfForm(form, text, hasLimit ? Infinity : undefined);
   // @option filePaths
-  if (isFilePathAt(policy, place.path) && !nodes.some(literalsOf) && !obeys(text, FILE_PATH_RULE, nodes)) {
-    return { keys, kind: "path", message: FILE_PATH_RULE.pattern.message };
+  if (isFilePathAt(policy, place.path) && !nodes.some(literalsOf) && text !== "" && !fits(FILE_PATH)) {
+    return { keys, kind: "path", message: FILE_PATH.message };
   }
   if (!property || strings.length === 0 || policy.without?.includes("loose-id")) return undefined;
   // @option ids
@@ -103,22 +109,15 @@ export function stringProblem(
   }
   if (!isIdName(property.name) || nodes.some(hasForm)) return undefined;
   const all = [...place.lists, ...nodes];
-  const examples: Json[] = [];
-  for (const node of all) examples.push(...(node.examples ?? []), node.default ?? null);
-  const rule = idRuleFor({
-    name: property.name,
-    optional: property.optional,
+  const id = idFormFor({
+    ...property,
     // @option interpolated
     isInterpolated: isInterpolatedAt(policy, place.path),
     description: descriptionOf(all),
-    examples,
+    examples: all.flatMap((node) => [...(node.examples ?? []), node.default ?? null]),
   });
-  return !rule || obeys(text, rule, nodes) ? undefined : { keys, kind: "id", message: rule.pattern.message };
-}
-
-function obeys(text: string, { pattern, maxLength }: StringRule, nodes: SchemaNode[]): boolean {
-  const isShort = text.length <= maxLength || nodes.some((node) => node.maxLength !== undefined);
-  return isShort && new RegExp(pattern.source, pattern.flags).test(text);
+  if (!id || (text === "" ? id.allowsEmpty : fits(id.form))) return undefined;
+  return { keys, kind: "id", message: id.form.message };
 }
 
 function descriptionOf(nodes: SchemaNode[]): string {

@@ -1,5 +1,5 @@
 import { getOwn, isJsonObject } from "../schema/json.js";
-import { literalsOf, type SchemaNode, type Subschema } from "../schema/policy/nodes.js";
+import { literalsOf, type Property, type SchemaNode, type Subschema } from "../schema/policy/nodes.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
 import type { ToolPolicy } from "./options.js";
 
@@ -26,8 +26,7 @@ export interface Place {
   keys: string[];
   /** The same, with `*` for an index or an undeclared key. */
   path: ArgumentPath;
-  /** The property that holds the value or a list of such values. */
-  property?: { name: string; path: ArgumentPath; optional: boolean } | undefined;
+  property?: Property | undefined;
   /** The nodes of the lists that hold the value. What they say of their items counts too. */
   lists: SchemaNode[];
 }
@@ -113,7 +112,7 @@ export function placeOfKey(place: Place, nodes: SchemaNode[], key: string): Plac
   }
   const path = [...place.path, owners.length > 0 ? key : ANY];
   const optional = owners.some((node) => !node.required?.includes(key));
-  const property = owners.length > 0 ? { name: key, path, optional } : undefined;
+  const property = owners[0] && { name: key, path, optional, siblings: owners[0].properties };
   return { schemas, keys: [...place.keys, key], path, property, lists: [] };
 }
 

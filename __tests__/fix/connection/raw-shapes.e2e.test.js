@@ -83,7 +83,7 @@ test.each([
 });
 
 test("on an old SDK, many calls are closed at their server and not one by one", async () => {
-  const tools = Array.from({ length: 6 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
+  const tools = Array.from({ length: 2 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
   const dependencies = STACKS["SDK 1.17, Zod 3.25"];
   const project = createProject({ "server.js": serverWith(GET_NOTE + tools) }, { dependencies });
   expect(project.report("fix").exitCode).toBe(0);

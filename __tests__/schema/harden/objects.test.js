@@ -81,3 +81,10 @@ describe("a nested object that hints at undeclared keys", () => {
     object({ a: string }, { description: "The `a` field is shown first. Takes no other keys." }),
   ])("is strict: %j", (block) => expect(leftOpen(block)).toEqual([]));
 });
+
+test("a description that names its own field and one beside it hints at no undeclared key", () => {
+  const description = "If the `view` field is set, the `block` field must be too";
+  const block = { type: "array", items: object({ a: string }), description };
+  expect(harden(object({ view: string, block }), {}).leftOpen).toEqual([]);
+  expect(harden(object({ block }), {}).leftOpen).toHaveLength(1);
+});

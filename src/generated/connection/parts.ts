@@ -4,7 +4,8 @@ import type { GuardOptions } from "../../runtime/options.js";
 export type StoredOptions = Omit<GuardOptions, "log" | "hasValidator">;
 
 /** The options whose code a project gets only where it uses them. */
-const PARTS = "aliases clients extraKeys extraTypes filePaths ids interpolated open optional without".split(" ");
+const PARTS =
+  "aliases clients emptyObjects extraKeys extraTypes filePaths ids interpolated open optional without".split(" ");
 
 /** `// @option a b` in the runtime, and the statement or member below it, which ends where its indentation does. */
 const MARKED = /^( +)\/\/ @option (.+)\n((?:\1\/[/*].*\n)*\1\S.*\n(?:\1[ })\]].*\n)*)/gm;

@@ -12,7 +12,7 @@ import type { Project } from "../../syntax/project.js";
 import { isWantedIn, type Result, type Settings } from "../results.js";
 
 /** More calls than this, each with a schema assigned to it, make a longer diff than the helper does. */
-const MOST_ASSIGNMENTS = 5;
+const MOST_ASSIGNMENTS = 2;
 
 const isOpenShape = ({ site, tool, finding }: Result): boolean =>
   finding.rule === "open-object" && !finding.field && !!tool && !!site.rawShapes?.tools.includes(tool);

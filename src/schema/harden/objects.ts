@@ -4,7 +4,7 @@ import { keysNamedBy } from "../policy/nodes.js";
 import type { Composition } from "./composition.js";
 import { matches, type Place } from "./place.js";
 import type { LocalPolicy } from "../policy/allowances.js";
-import { keysByKind, signOfUndeclaredKeys } from "../policy/undeclared-keys.js";
+import { keysByKind, signOfUndeclaredKeys, type Sign } from "../policy/undeclared-keys.js";
 
 export interface Closing {
   /** Keys and patterns that other nodes declare, which must be listed beside `additionalProperties: false`. */
@@ -42,13 +42,21 @@ export function planClosing(
     for (const pattern in other.patternProperties) patterns.add(pattern);
   }
   if (declared.size === 0 && (node.propertyNames !== undefined || node.minProperties)) return undefined;
-  return (
-    (isRoot ? undefined : signOfUndeclaredKeys(group, declared, place.description, place.path.at(-1))) ?? {
-      keys: [...declared].filter((key) => getOwn(node.properties, key) === undefined),
-      patterns: [...patterns].filter((pattern) => getOwn(node.patternProperties, pattern) === undefined),
-      implied: isRoot ? [] : keysByKind(group, declared),
-    }
-  );
+  const sign = isRoot ? undefined : signOfUndeclaredKeys(group, declared, place);
+  if (sign) return describeSign(sign);
+  return {
+    keys: [...declared].filter((key) => getOwn(node.properties, key) === undefined),
+    patterns: [...patterns].filter((pattern) => getOwn(node.patternProperties, pattern) === undefined),
+    implied: isRoot ? [] : keysByKind(group, declared),
+  };
+}
+
+const SAYS = { type: "its `type` values name", examples: "its examples have", description: "its description names" };
+
+function describeSign({ source, keys }: Sign): string {
+  if (keys.length === 0) return "its description allows keys that it does not declare";
+  const more = keys.length > 5 ? ` and ${keys.length - 5} more` : "";
+  return `${SAYS[source]} keys that it does not declare: ${keys.slice(0, 5).join(", ")}${more}`;
 }
 
 export function close(node: SchemaObject, { keys, patterns }: Closing): SchemaObject {

@@ -1,3 +1,4 @@
+import type { Property } from "../policy/nodes.js";
 import { getOwn } from "../json.js";
 import { compilePattern } from "../patterns.js";
 import { ANY, type ArgumentPath, type Json, type Pointer, type Schema, type SchemaObject } from "../types.js";
@@ -16,7 +17,7 @@ export interface Place {
   /** Whether an enclosing value already refuses prototype keys. */
   isGuarded: boolean;
   /** The property that holds the value or a list of such values, unless its strings have been dealt with. */
-  property?: { name: string; path: ArgumentPath; optional: boolean } | undefined;
+  property?: Property | undefined;
   description: string;
   examples: readonly Json[];
 }
@@ -80,7 +81,10 @@ export function placeOfChild(
     const named = Object.entries(other.properties ?? {}).filter(([each]) => key === undefined || matches(key, each));
     return [...named, ...patterned].map(([, schema]) => schema).concat(isOwn ? [] : other.additionalProperties || []);
   });
-  const property = name === undefined ? undefined : { name, path, optional: !node.required?.includes(name) };
+  const property =
+    name === undefined
+      ? undefined
+      : { name, path, optional: !node.required?.includes(name), siblings: node.properties };
   const described = peers.filter((peer) => typeof peer === "object");
   const { inBranch, isGuarded } = place;
   return {

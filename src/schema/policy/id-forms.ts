@@ -57,10 +57,15 @@ export const STRICT_BROAD_ID: Form = {
   message: STRICT_BROAD_ID_MESSAGE,
 };
 
+export const FILE_PATH: Form = { ...ID_OR_NAME, name: "FILE_PATH", maxLength: 4096, message: FILE_PATH_MESSAGE };
+
 export const FILE_PATH_RULE: StringRule = {
-  pattern: { ...ruleOf(ID_OR_NAME, true).pattern, name: "FILE_PATH", message: FILE_PATH_MESSAGE },
-  maxLength: 4096,
+  pattern: { ...ruleOf(FILE_PATH, true).pattern, name: FILE_PATH.name },
+  maxLength: FILE_PATH.maxLength,
 };
+
+export const isOfForm = (form: Form, text: string, maxLength = form.maxLength): boolean =>
+  text.length <= maxLength && form.text.test(text) && !form.without.some((part) => part.test(text));
 
 export function ruleOf({ name, text, without, maxLength, message }: Form, allowsEmpty: boolean): StringRule {
   const guards = without.map(({ source }) => `(?!.*${source})`).join("");

@@ -7,6 +7,7 @@ import {
   STRICT_BROAD_ID,
   STRICT_ID,
   UUID,
+  isOfForm,
   ruleOf,
   type Form,
   type StringRule,
@@ -19,6 +20,7 @@ export interface IdEvidence {
   /** Examples and the default. Lists are looked into. */
   examples?: readonly Json[] | undefined;
   optional: boolean;
+  // @option interpolated
   /** Whether it reaches SQL or a shell. */
   isInterpolated?: boolean;
 }
@@ -49,32 +51,35 @@ export function isIdName(name: string): boolean {
   return ID_NAME.test(name) || CAMEL_ID_NAME.test(name);
 }
 
-/** The pattern and length limit of an ID. Undefined for other names, and where no pattern fits the evidence. */
-export function idRuleFor(evidence: IdEvidence): StringRule | undefined {
-  const { name } = evidence;
+/** The form of an ID. Undefined for other names, and where no form fits the evidence. */
+export function idFormFor(evidence: IdEvidence): { form: Form; allowsEmpty: boolean } | undefined {
   const description = (evidence.description ?? "").slice(0, LONGEST_DESCRIPTION);
-  if (!isIdName(name) || TAKES_LINES.test(description)) return undefined;
+  if (!isIdName(evidence.name) || TAKES_LINES.test(description)) return undefined;
 
   const given = (evidence.examples ?? []).flat().filter((example) => typeof example === "string");
   const allowsEmpty = evidence.optional || given.includes("") || TAKES_EMPTY.test(description);
   const examples = [...given.filter(Boolean), ...examplesIn(description)];
-  for (const form of candidateForms(evidence, description, examples)) {
-    const rule = ruleOf(form, allowsEmpty);
-    if (examples.every((example) => fits(rule, example))) return rule;
-  }
-  return undefined;
+  const fits = (form: Form): boolean => examples.every((example) => isOfForm(form, example));
+  const form = candidateForms(evidence, description, examples).find(fits);
+  return form && { form, allowsEmpty };
+}
+
+/** The same as a pattern and a length limit. */
+export function idRuleFor(evidence: IdEvidence): StringRule | undefined {
+  const id = idFormFor(evidence);
+  return id && ruleOf(id.form, id.allowsEmpty);
 }
 
 /** The forms that the words allow, narrowest first. */
-function candidateForms({ name, isInterpolated }: IdEvidence, description: string, examples: string[]): Form[] {
-  const [id, broadId] = isInterpolated ? [STRICT_ID, STRICT_BROAD_ID] : [ID, BROAD_ID];
-  if (TAKES_TEXT.test(description) || TAKES_OTHER_LIST.test(description) || /(?:name|url|path)_?or/i.test(name)) {
+function candidateForms(evidence: IdEvidence, description: string, examples: string[]): Form[] {
+  const { name } = evidence;
+  const forms = [ID, BROAD_ID, ID_OR_NAME];
+  // @option interpolated
+  if (evidence.isInterpolated) forms.splice(0, 2, STRICT_ID, STRICT_BROAD_ID);
+  if (TAKES_TEXT.test(description) || TAKES_OTHER_LIST.test(description) || /(?:name|url|path)_?or/i.test(name))
     return [ID_OR_NAME];
-  }
-  if (TAKES_LIST.test(description) || TAKES_LABEL.test(description) || BROAD_NAME.test(name)) {
-    return [broadId, ID_OR_NAME];
-  }
-  return [...narrowForms(name, description, examples), id, broadId, ID_OR_NAME];
+  if (TAKES_LIST.test(description) || TAKES_LABEL.test(description) || BROAD_NAME.test(name)) return forms.slice(1);
+  return [...narrowForms(name, description, examples), ...forms];
 }
 
 /** Services call all sorts of tokens a "uuid", so the word counts only with an example or a statement of form. */
@@ -94,8 +99,4 @@ function examplesIn(description: string): string[] {
     const values = quoted.length > 0 ? quoted : [/^[^\s,()"'`]*[^\s,()"'`.;:?]/.exec(rest)?.[0] ?? ""];
     return values.map((value) => value.replace(/<[\w -]+>/g, "1")).filter(Boolean);
   });
-}
-
-function fits({ pattern, maxLength }: StringRule, value: string): boolean {
-  return value.length <= maxLength && new RegExp(pattern.source, pattern.flags).test(value);
 }

@@ -1,4 +1,4 @@
-import type { Json, TypeName } from "../types.js";
+import type { ArgumentPath, Json, TypeName } from "../types.js";
 
 /** No more of a description than this is searched for clues. */
 export const LONGEST_DESCRIPTION = 4000;
@@ -36,6 +36,14 @@ export interface SchemaNode {
   if?: Subschema;
   then?: Subschema;
   else?: Subschema;
+}
+
+/** The property that holds a value, or a list of such values. */
+export interface Property {
+  name: string;
+  path: ArgumentPath;
+  optional: boolean;
+  siblings: Record<string, unknown> | undefined;
 }
 
 export function literalsOf(node: SchemaNode): Json[] | undefined {

@@ -1,6 +1,6 @@
 import { getOwn } from "../json.js";
-import type { Json } from "../types.js";
-import { LONGEST_DESCRIPTION, literalsOf, type SchemaNode, type Subschema } from "./nodes.js";
+import type { ArgumentPath, Json } from "../types.js";
+import { LONGEST_DESCRIPTION, literalsOf, type Property, type SchemaNode, type Subschema } from "./nodes.js";
 
 const MORE_KEYS =
   /(?<!\b(?:no|not|without) (?:\w+ )?)\b(?:(?:any|plus|and|accepts?|allows?|supports?) (?:other|additional|extra|further|custom)|arbitrary|type[- ]specific) (?:\w+ )?(?:keys|fields|properties)\b|\b(?:other|additional|extra) (?:keys|fields|properties) (?:are (?:allowed|accepted|passed|forwarded)|may|can|depend)/i;
@@ -11,34 +11,39 @@ const NAMED_KEY =
 const KEY_LIST = /\b(?:keys|fields|properties)(?: are| include)?: ?((?:["'`]?\w+["'`]?, ?)+(?:and |or )?["'`]?\w+)/gi;
 const QUOTED_WORD = /["'`](\w+)["'`]/g;
 
-/** Why an object seems to take keys that it does not declare, if it does. `group` is all that describes it, and `name` its key. */
+/** What suggests that an object takes keys that it does not declare, with the keys that it names. */
+export interface Sign {
+  source: "type" | "examples" | "description";
+  keys: string[];
+}
+
+/** Whether an object seems to take keys that it does not declare. `group` is all that describes it. */
 export function signOfUndeclaredKeys(
   group: readonly SchemaNode[],
   declared: ReadonlySet<string>,
-  description: string,
-  name = "",
-): string | undefined {
+  place: { path: ArgumentPath; description: string; property?: Property | undefined },
+): Sign | undefined {
   const undeclared = (keys: string[]): string[] => [...new Set(keys)].filter((key) => !declared.has(key));
 
   const kinds = group.flatMap(kindsOf);
-  const missingKinds = undeclared(kinds);
+  const missing = undeclared(kinds);
   const namesKeys = kinds.some((kind) => kind !== "type" && declared.has(kind));
-  if (missingKinds.length > 0 && namesKeys && keysByKind(group, declared).length === 0) {
-    return `its \`type\` values name keys that it does not declare: ${firstFew(missingKinds)}`;
-  }
+  if (missing.length > 0 && namesKeys && keysByKind(group, declared).length === 0)
+    return { source: "type", keys: missing };
 
   const shown = undeclared(group.flatMap((node) => [node.default, ...(node.examples ?? [])]).flatMap(keysOfValue));
-  if (shown.length > 0) return `its examples have keys that it does not declare: ${firstFew(shown)}`;
+  if (shown.length > 0) return { source: "examples", keys: shown };
 
-  const text = description.slice(0, LONGEST_DESCRIPTION);
-  const isKeyedByType = declared.has("type") && KEYED_BY_TYPE.test(text) && (kinds.length === 0 || missingKinds[0]);
-  if (MORE_KEYS.test(text) || isKeyedByType) return "its description allows keys that it does not declare";
+  const text = place.description.slice(0, LONGEST_DESCRIPTION);
+  const isKeyedByType = declared.has("type") && KEYED_BY_TYPE.test(text) && (kinds.length === 0 || missing[0]);
+  if (MORE_KEYS.test(text) || isKeyedByType) return { source: "description", keys: [] };
 
-  const mentioned = undeclared(keysIn(ownPartOf(text, name)));
-  // A description may speak of the keys or values of something nested.
+  const mentioned = undeclared(keysIn(ownPartOf(text, place.path.at(-1) ?? "")));
+  // A description may speak of something nested or, where it names its own field as well, of the fields beside that.
+  const siblings = place.property && mentioned.includes(place.property.name) ? place.property.siblings : undefined;
   const nested = mentioned.length > 0 ? JSON.stringify(group.map((node) => node.properties)) : "";
-  const unknown = mentioned.filter((key) => !nested.includes(`"${key}"`));
-  return unknown.length > 0 ? `its description names keys that it does not declare: ${firstFew(unknown)}` : undefined;
+  const keys = mentioned.filter((key) => !nested.includes(`"${key}"`) && !getOwn(siblings, key));
+  return keys.length > 0 ? { source: "description", keys } : undefined;
 }
 
 /**
@@ -85,8 +90,4 @@ function keysIn(text: string): string[] {
 
 function keysOfValue(value: Json | undefined): string[] {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
-}
-
-function firstFew(keys: string[]): string {
-  return keys.slice(0, 5).join(", ") + (keys.length > 5 ? ` and ${keys.length - 5} more` : "");
 }
