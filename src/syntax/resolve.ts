@@ -1,8 +1,11 @@
-import { statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import type * as Oxc from "oxc-resolver";
 import { isTypeScriptPath } from "../workspace/extensions.js";
+import { isBehindLink } from "../workspace/links.js";
+import { ownerOf } from "../workspace/manifest.js";
+import { relativePosix } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
 import { entryPathsOf } from "./package-entry.js";
 import { packageNameOf } from "./specifiers.js";
@@ -40,7 +43,10 @@ export class ImportResolver {
   ) {}
 
   resolve(from: string, specifier: string): string | undefined {
-    if (specifier.startsWith(".")) return this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
+    if (specifier.startsWith(".")) {
+      const found = this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
+      return (found && this.#behindLink(found)) ?? found;
+    }
     if (isBuiltin(specifier) || /^(?:zod|@modelcontextprotocol\/(?:sdk|server))(?:\/|$)/.test(specifier))
       return undefined;
     const key = `${dirname(from)}\0${specifier}`;
@@ -57,6 +63,15 @@ export class ImportResolver {
       return spelling;
     }
     return undefined;
+  }
+
+  /** The source of a file that a linked folder, such as one to a sibling's build, brings into the package. */
+  #behindLink(path: string): string | undefined {
+    if (this.planned.has(path) || !isBehindLink(this.pkg.root, path)) return undefined;
+    const real = realpathSync(path);
+    const root = ownerOf(dirname(real))?.root;
+    if (!root || root === realpathSync(this.pkg.root) || real.includes(`${sep}node_modules${sep}`)) return undefined;
+    return this.#inPackage(root, relativePosix(root, real));
   }
 
   #factory(): Oxc.ResolverFactory {
@@ -77,7 +92,11 @@ export class ImportResolver {
   #inSibling(specifier: string): string | undefined {
     const name = packageNameOf(specifier);
     const root = this.pkg.sibling(name);
-    for (const path of root ? entryPathsOf(root, specifier.slice(name.length + 1)) : []) {
+    return root && this.#inPackage(root, specifier.slice(name.length + 1));
+  }
+
+  #inPackage(root: string, subpath: string): string | undefined {
+    for (const path of entryPathsOf(root, subpath)) {
       const found = this.#find(path, true);
       if (found) return found;
     }

@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
 import { once, perRun } from "../workspace/cache.js";
+import { isBehindLink } from "../workspace/links.js";
 import { manifestIn, ownerOf, specOf } from "../workspace/manifest.js";
 import { membersAround } from "../workspace/monorepo.js";
 import { isInside } from "../workspace/paths.js";
@@ -49,8 +50,10 @@ export const hasDependents = ({ root, name }: Package): boolean =>
 /** Tells most imports from those of a sibling without resolving them, which would take long in a large package. */
 function mayLeavePackage(project: Project, from: string, specifier: string, prefilter: Prefilter): boolean {
   const { pkg } = project;
-  if (specifier.startsWith("."))
-    return specifier.startsWith("..") && !isInside(pkg.root, resolve(dirname(from), specifier));
+  if (specifier.startsWith(".")) {
+    const path = resolve(dirname(from), specifier);
+    return !isInside(pkg.root, path) || isBehindLink(pkg.root, path);
+  }
   if (isBuiltin(specifier)) return false;
   const name = packageNameOf(specifier);
   if (pkg.sibling(name) !== undefined) return true;

@@ -1,3 +1,5 @@
+import { cpSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject } from "../../support/project.js";
 import {
@@ -215,4 +217,22 @@ test("a server that a missing file makes gets a finding that says so, and the gu
     `${IMPORTS}export function create() { const server = ${NEW_MCP_SERVER}; server.${ADD_TOOL}; return { server }; }`,
   );
   await expectProtected(project);
+});
+
+test("a package that starts a sibling's server through a link to its build is left alone", async () => {
+  const create = `${IMPORTS}export function create() { const server = ${NEW_MCP_SERVER}; server.${ADD_TOOL}; return server; }`;
+  const project = createProject({ ".gitignore": "build" }, { manifest: { workspaces: ["local", "shared"] } });
+  const manifest = { ...JSON.parse(project.read("package.json")), workspaces: undefined };
+  for (const name of ["local", "shared"]) project.write(`${name}/package.json`, JSON.stringify({ ...manifest, name }));
+  for (const folder of ["src", "build"]) project.write(`shared/${folder}/index.js`, create);
+  project.write(
+    "local/main.js",
+    `${IMPORTS}import { create } from "./shared/index.js";\nconst server = create();\n${CONNECT}`,
+  );
+  symlinkSync("../shared/build", join(project.root, "local/shared"));
+  const { exitCode, changes } = project.report("fix");
+  expect(exitCode).toBe(0);
+  expect(changes.map(({ file }) => file).sort()).toEqual(["shared/src/index.js", "shared/src/toolstrict-helpers.js"]);
+  cpSync(join(project.root, "shared/src"), join(project.root, "shared/build"), { recursive: true });
+  await expectProtected(project, "local/main.js");
 });
