@@ -221,10 +221,13 @@ test("a server that a missing file makes gets a finding that says so, and the gu
 
 test("a package that starts a sibling's server through a link to its build is left alone", async () => {
   const create = `${IMPORTS}export function create() { const server = ${NEW_MCP_SERVER}; server.${ADD_TOOL}; return server; }`;
-  const project = createProject({ ".gitignore": "build" }, { manifest: { workspaces: ["local", "shared"] } });
+  const project = createProject(
+    { "shared/build/index.js": "// A stale build." },
+    { manifest: { workspaces: ["local", "shared"] } },
+  );
   const manifest = { ...JSON.parse(project.read("package.json")), workspaces: undefined };
   for (const name of ["local", "shared"]) project.write(`${name}/package.json`, JSON.stringify({ ...manifest, name }));
-  for (const folder of ["src", "build"]) project.write(`shared/${folder}/index.js`, create);
+  project.write("shared/src/index.js", create);
   project.write(
     "local/main.js",
     `${IMPORTS}import { create } from "./shared/index.js";\nconst server = create();\n${CONNECT}`,

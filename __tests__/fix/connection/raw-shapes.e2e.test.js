@@ -158,3 +158,16 @@ test("an address that the handler also takes as trimmed JSON text is kept", asyn
   expect((await call("get_note", { to: '{"email":"a"}' })).text).toBe('"a"');
   expect((await call("get_note", { to: 1 })).failed).toBe(true);
 });
+
+test("a script that runs code from src takes its helpers from there", async () => {
+  const start = (from) => `import { addTools } from "${from}/tools.js";\n${serverWith("addTools(server);\n")}`;
+  const project = createProject({
+    "src/tools.js": `${IMPORTS}export function addTools(server) {\n${GET_NOTE}}`,
+    "src/server.js": start("."),
+    "scripts/dev.js": start("../src"),
+    ...STUB,
+  });
+  const files = project.report("fix").changes.map(({ file }) => file);
+  expect(files.filter((file) => file.includes("toolstrict"))).toEqual(["src/toolstrict-helpers.js"]);
+  await expectProtected(project, "scripts/dev.js");
+});

@@ -1,27 +1,15 @@
 import { lstatSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { GUARD_MODULE_NAME } from "../../facts/connection-guard.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
 import type { Server } from "../../model/server.js";
 import { addTo } from "../../schema/collections.js";
-import { importedModuleOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf } from "../../workspace/extensions.js";
-import { ancestors, isInside, relativePosix } from "../../workspace/paths.js";
+import { ancestors, isInside } from "../../workspace/paths.js";
+import { importsFromSrc, topFolderOf } from "../support/place.js";
 import { moduleKindOf } from "../text/imports.js";
-
-const topFolderOf = ({ pkg }: Project, path: string): string =>
-  relativePosix(pkg.root, dirname(path)).split("/")[0] as string;
-
-/** Whether a file outside `src`, such as a script, runs code from there, and so can take the guard from there too. */
-function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
-  const isFromSrc = (specifier: string): boolean =>
-    specifier.startsWith(".") && topFolderOf(project, resolve(dirname(path), specifier)) === "src";
-  return ast.program.body.some(
-    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(importedModuleOf(node) ?? ""),
-  );
-}
 
 /** Files share a module where they are of one kind and under one top folder, since `src` may be all that is built. */
 function familyOf(project: Project, file: SourceFile): string {

@@ -1,15 +1,31 @@
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { SUPPORT_NAME } from "../../generated/helpers/imports.js";
+import { importedModuleOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf, withoutExtension } from "../../workspace/extensions.js";
-import { isInside } from "../../workspace/paths.js";
+import { isInside, relativePosix } from "../../workspace/paths.js";
 import { compilerOptionsOf, moduleKindOf } from "../text/imports.js";
 
+export const topFolderOf = ({ pkg }: Project, path: string): string =>
+  relativePosix(pkg.root, dirname(path)).split("/")[0] as string;
+
+/** Whether a file outside `src`, such as a script, runs code from there, and so can take our modules from there too. */
+export function importsFromSrc(project: Project, { path, ast }: SourceFile): boolean {
+  const isFromSrc = (specifier: string): boolean =>
+    specifier.startsWith(".") && topFolderOf(project, resolve(dirname(path), specifier)) === "src";
+  return ast.program.body.some(
+    (node) => !("importKind" in node && node.importKind === "type") && isFromSrc(importedModuleOf(node) ?? ""),
+  );
+}
+
 /** Files with one key can import the same module: they are of one kind, and are built together. */
-export function groupOf({ pkg }: Project, file: SourceFile): string {
+export function groupOf(project: Project, file: SourceFile): string {
+  const src = join(project.pkg.root, "src");
   const rootDir = file.language === "ts" ? compilerOptionsOf(dirname(file.path))?.rootDir : undefined;
-  const root = [rootDir, join(pkg.root, "src")].find((folder) => folder && isInside(folder, file.path));
+  const root =
+    [rootDir, src].find((folder) => folder && isInside(folder, file.path)) ??
+    (importsFromSrc(project, file) ? src : "");
   return [moduleExtensionOf(file.path), moduleKindOf(file).moduleSystem, root].join();
 }
 
@@ -18,8 +34,11 @@ export const sourcesOf = ({ pkg, changed }: Project): string[] => [...new Set([.
 
 export const isSupportModule = (path: string): boolean => withoutExtension(basename(path)) === SUPPORT_NAME;
 
-/** A new support module goes in the deepest folder that holds all of its users. */
-export function newSupportPath([first, ...others]: [SourceFile, ...SourceFile[]]): string {
+/** A new support module goes in the deepest folder that holds all of its users, or all of those in `src`. */
+export function newSupportPath(project: Project, users: SourceFile[]): string {
+  const inSrc = users.filter(({ path }) => topFolderOf(project, path) === "src");
+  const isShared = inSrc.length > 0 && users.every((file) => inSrc.includes(file) || importsFromSrc(project, file));
+  const [first, ...others] = (isShared ? inSrc : users) as [SourceFile, ...SourceFile[]];
   let folder = dirname(first.path);
   for (const { path } of others) while (relative(folder, path).startsWith(`..${sep}`)) folder = dirname(folder);
   return join(folder, `${SUPPORT_NAME}.${moduleExtensionOf(first.path)}`);

@@ -123,7 +123,7 @@ async function supplyGroup(session: FixSession, group: string, users: User[]): P
     .filter((user) => !keepsHelpers(session, user));
   const all = [...users, ...modules] as [User, ...User[]];
   const files = all.map(({ file }) => file) as [SourceFile, ...SourceFile[]];
-  const path = existing ?? newSupportPath(files);
+  const path = existing ?? newSupportPath(project, files);
   // A file of that name which is not ours, or is in a later format, is never touched.
   const isTaken = existsSync(path) && project.text(path).trim() !== "" && (!isOurs(path) || !project.peek(path));
   if (isTaken || (!existing && all.length === 1 && helpersIn(files[0].ast).isModule)) {
