@@ -23,7 +23,7 @@ export interface Server {
   /** Whether a file of the project's own makes it, and that file is not there, as before a build. */
   isOfMissingFile?: boolean;
   guard?: ConnectionGuard;
-  /** For the SDK's own McpServer: whether it is handed to `CLOSING_HELPER` as soon as it is made. */
+  /** For the SDK's own McpServer, made here or by mcp-handler: whether it is handed to `CLOSING_HELPER` as soon as it is made. */
   rawShapes?: "open" | "closed" | undefined;
 }
 

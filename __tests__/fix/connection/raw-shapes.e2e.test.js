@@ -171,3 +171,16 @@ test("a script that runs code from src takes its helpers from there", async () =
   expect(files.filter((file) => file.includes("toolstrict"))).toEqual(["src/toolstrict-helpers.js"]);
   await expectProtected(project, "scripts/dev.js");
 });
+
+test("a server that mcp-handler hands over is closed at the head of the callback", async () => {
+  const project = createProject({
+    "node_modules/mcp-handler/package.json": '{ "name": "mcp-handler", "type": "module", "main": "index.js" }',
+    "node_modules/mcp-handler/index.js": `${IMPORTS}export async function createMcpHandler(initialise) {
+      const server = ${NEW_MCP_SERVER};\ninitialise(server);\n${CONNECT}}`,
+    "server.js": `${IMPORTS}import { createMcpHandler } from "mcp-handler";\ncreateMcpHandler((server) => {\n  ${GET_NOTE}});\n`,
+    ...STUB,
+  });
+  expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
+  expect(project.read("server.js")).toContain("=> {\n  refuseUnknownKeys(server);\n  server.tool(");
+  await expectProtected(project);
+});

@@ -1,5 +1,5 @@
 import type { TextEdit } from "../../model/change.js";
-import { parentOf, statementOf } from "../../syntax/ast.js";
+import { isFunction, lastName, parentOf, statementOf } from "../../syntax/ast.js";
 import { lineEnd, startsLine } from "../../syntax/lines.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { indentAt } from "../../syntax/style.js";
@@ -28,4 +28,15 @@ export function callAround(at: At, callee: string): TextEdit[] {
   // A minifier leaves no space in `return(a,b)` or `return[…]`.
   const gap = /[\w$]/.test(at.file.text[startOf(whole.node) - 1] ?? "") ? " " : "";
   return wrap(whole, `${gap}${callee}(`, ")");
+}
+
+/** Puts `callee(server);` at the head of `(server) => { … }`. Undefined for any other form. */
+export function callAtHead({ file, node }: At, callee: string): TextEdit[] | undefined {
+  if (!isFunction(node) || node.body.type !== "BlockStatement" || !node.params[0]) return undefined;
+  const [first = node.body] = node.body.body;
+  const { eol, semicolons } = styleOf(file);
+  const isOwnLine = startsLine({ file, node: first }) && first !== node.body;
+  const lead = isOwnLine ? eol + indentAt(file.text, startOf(first)) : " ";
+  const call = `${callee}(${lastName(node.params[0])})${semicolons || !isOwnLine ? ";" : ""}`;
+  return [insertAt(file, startOf(node.body) + 1, lead + call)];
 }

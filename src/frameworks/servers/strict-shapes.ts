@@ -4,6 +4,7 @@ import type { Machine } from "../../interpret/machine.js";
 import { CLOSING_HELPER, type Server } from "../../model/server.js";
 import type { Site } from "../../model/site.js";
 import { zodNodeAt } from "../../model/tool-schema.js";
+import { isFunction } from "../../syntax/ast.js";
 import { importOf } from "../../syntax/import-of.js";
 import { V1 } from "../mcp-registration/sdk.js";
 import { valuesOf } from "./found.js";
@@ -12,7 +13,8 @@ import { valuesOf } from "./found.js";
 export function rawShapesOf(m: Machine, server: Server): Server["rawShapes"] {
   const { file, node } = server.at;
   const made = node.type === "NewExpression" ? importOf({ file, node: node.callee }) : undefined;
-  if (made?.name !== "McpServer" || !made.module.startsWith(V1)) return undefined;
+  const isHandedOver = server.target === "parameter" && isFunction(node) && node.body.type === "BlockStatement";
+  if (!isHandedOver && (made?.name !== "McpServer" || !made.module.startsWith(V1))) return undefined;
   const calls = file.text.includes(CLOSING_HELPER) ? callsWith(server) : [];
   const callees = calls.flatMap(({ callee }) => valuesOf(m, { file, node: callee }));
   return callees.some((callee) => helperOf(callee)?.name === CLOSING_HELPER) ? "closed" : "open";

@@ -1,7 +1,7 @@
 import { canCloseRoot } from "../../facts/hardening.js";
 import { stubBrokenBy } from "../../facts/stubs.js";
 import { zodMajorAt } from "../../facts/zod/calls.js";
-import { callAround, callBelow } from "../../fix/connection/hand-over.js";
+import { callAround, callAtHead, callBelow } from "../../fix/connection/hand-over.js";
 import { seesWholePackage } from "../../fix/connection/obstacle.js";
 import { helperNamerOf } from "../../generated/helpers/read.js";
 import type { StrictForm } from "../../model/register-call.js";
@@ -57,7 +57,7 @@ export function closeAtServers(project: Project, sites: Site[], results: Result[
   if (!isBetter || !open.every((result) => isWantedIn(project, settings, result))) return results;
   const edits = serversToClose(project, sites, settings)?.flatMap(({ at }) => {
     const helper = helperNamerOf(at.file)(CLOSING_HELPER);
-    return callBelow(at, helper) ?? callAround(at, helper);
+    return callAtHead(at, helper) ?? callBelow(at, helper) ?? callAround(at, helper);
   });
   if (!edits?.length) return results;
   return results.map((result) => {
