@@ -6,7 +6,7 @@ import { sourceOf } from "../model/tool-schema.js";
 import { ancestorsOf, isCall, isFunction, unwrap } from "../syntax/ast.js";
 import { startOf, type At, type SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import { once } from "../workspace/cache.js";
+import { cached, once } from "../workspace/cache.js";
 import { SPELLING_KINDS, spellingsOf, textIn, type Spelling } from "./spellings.js";
 
 /** Where a tool is written, as against the code that serves it. */
@@ -16,6 +16,8 @@ interface Definition {
   /** The loops, wrappers and calls that stand in for parts of this tool and of others. */
   sharedPlaces: Set<At["node"]>;
 }
+
+const BEGINNING_LENGTH = 8;
 
 const keyOf = ({ file, node }: At): string => `${file.path}:${startOf(node)}`;
 const digest = (text: string): string => createHash("sha1").update(text).digest("base64");
@@ -107,14 +109,19 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
     standIns.push(...[...fields.values()].filter((at) => namesWithField(at) > 1 && isInFunction(at)));
   }
   const namesAt = countNames(served.map(({ tool, standIns }) => [tool.name, standIns]));
-  const files = once(() => {
-    const reached = served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file));
-    const names = [...new Set(served.map(({ tool }) => tool.name))];
-    const mentions = (path: string): boolean => names.some((name) => project.text(path).includes(name));
-    return [
-      ...new Set([...reached, ...project.pkg.files.filter(mentions).flatMap((path) => project.peek(path) ?? [])]),
-    ];
-  });
+  const reached = once(
+    () => new Set(served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file))),
+  );
+  const holding = (paths: string[], text: string): string[] =>
+    paths.filter((path) => project.text(path).includes(text));
+  // Thousands of names have few beginnings, so this spares most of them a search of the whole package.
+  const byBeginning = new Map<string, string[]>();
+  const filesWith = (name: string): SourceFile[] => {
+    const beginning = name.slice(0, BEGINNING_LENGTH);
+    const likely = cached(byBeginning, beginning, () => holding(project.pkg.files, beginning));
+    const own = holding(likely, name).flatMap((path) => project.peek(path) ?? []);
+    return [...new Set([...reached(), ...own])];
+  };
   const namesakes = new Map<string, number>();
   for (const { tool } of served) namesakes.set(tool.name, (namesakes.get(tool.name) ?? 0) + 1);
 
@@ -129,7 +136,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
         atHand ??
         spellingNear(name, parts) ??
         spellingNear(name, [tool.at, ...handlersOf(tool)]) ??
-        (namesAt(tool.at) > 1 ? onlySpelling(name, files()) : undefined);
+        (namesAt(tool.at) > 1 ? onlySpelling(name, filesWith(name)) : undefined);
       // `name: GET_NOTE` beside the schema is a better place than that constant.
       const isOwn = namesAt(tool.at) < 2 && (!spelling || spelling.kind === "constant");
       const at = atHand || isOwn ? tool.at : (spelling?.at ?? parts[0] ?? tool.at);

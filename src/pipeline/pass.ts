@@ -47,7 +47,7 @@ function takeEdits(results: Result[], session: FixSession): Result[] {
  */
 export async function planPass(analysis: Analysis, session: FixSession, owed: Set<string>): Promise<void> {
   const { settings, project } = session;
-  const { results } = analysis;
+  const { results, choices } = analysis;
   if (settings.observe) return planGuards(analysis, session);
   const isWanted = (result: Result): boolean => isWantedIn(project, settings, result);
   const isOwed = (result: Result): boolean =>
@@ -66,7 +66,15 @@ export async function planPass(analysis: Analysis, session: FixSession, owed: Se
     note(result);
     if (result.fix?.enforce) owed.add(toolKey(result));
   }
-  if (session.texts().size > 0) return;
+  // A guard's options follow from its own sites' source, so it waits until that has stopped changing. It need not wait
+  // for other sites: where their edits do outdate it, that is drift, which the next pass mends.
+  const changesGuarded = ({ site, fix }: Result): boolean =>
+    !!(fix?.edits?.length || fix?.enforce) && !!site.servers?.some((one) => choices.get(one)?.enforce === "connection");
+  const planDueGuards = async (): Promise<void> => {
+    const isDue = session.texts().size === 0 || (migrates && !fixable.some(changesGuarded));
+    if (isDue && !settings.inline) await planGuards(analysis, session);
+  };
+  if (session.texts().size > 0) return planDueGuards();
 
   // Where the finding that asks for a guard is suppressed, the tool gets none for the sake of one that it covers.
   const declined = results.filter((result) => ruleOf(result.finding.rule).enforcesBy === "guard" && !isWanted(result));
@@ -91,6 +99,5 @@ export async function planPass(analysis: Analysis, session: FixSession, owed: Se
   await writeTables(session);
   advertiseStrictness(session);
   for (const tools of toolsBySite.values()) for (const tool of tools) noteRefusals(tool, session);
-  // The guard's options follow from the source, so it comes once that has stopped changing.
-  if (session.texts().size === 0 && !settings.inline) await planGuards(analysis, session);
+  await planDueGuards();
 }

@@ -32,6 +32,17 @@ test("auto chooses for each server, and says why", async () => {
   for (const entry of Object.keys(files)) await expectProtected(project, entry);
 });
 
+test("one file's servers get the edits and the guard that each needs, and a second run has nothing to do", async () => {
+  const other = `const other = ${NEW_MCP_SERVER};\nother.${ADD_TOOL};\n`;
+  const connect = "await (process.env.TOOLS ? server : other).connect(new StdioServerTransport());\n";
+  const project = createProject({ "server.js": dispatcher(FROM_ENVIRONMENT).replace(CONNECT, other + connect) });
+  const { servers } = project.report("fix");
+  expect(servers.map(({ enforce }) => enforce)).toEqual(["connection", "source"]);
+  expect(project.report("fix").changes).toEqual([]);
+  await expectProtected(project);
+  await expectProtected(project, "server.js", {});
+});
+
 test("the flag goes before the config, and a guarded server gets no other edit", () => {
   const project = createProject({ "server.js": ZOD_SERVER, ...config({ enforce: "connection" }) });
   expect(choices(project.report("fix", "--dry-run", "--enforce", "source"))).toEqual({ "server.js": "source" });

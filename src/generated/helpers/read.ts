@@ -112,9 +112,10 @@ function read(ast: File): HelperFile {
 export const helpersIn = perObject(read);
 
 /** The `nameOf` of a file, which takes no look at its tree where its text lacks the name. */
-export const helperNamerOf =
-  ({ text, ast }: SourceFile) =>
-  (helper: string): string =>
-    text.includes(helper) ? helpersIn(ast).nameOf(helper) : helper;
+export const helperNamerOf = perObject(({ text, ast }: SourceFile) => {
+  const names = new Map<string, string>();
+  return (helper: string): string =>
+    cached(names, helper, () => (text.includes(helper) ? helpersIn(ast).nameOf(helper) : helper));
+});
 
 export const hasEditedHelper = ({ helpers }: HelperFile): boolean => [...helpers.values()].includes("edited");
