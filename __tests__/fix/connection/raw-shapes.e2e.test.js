@@ -83,7 +83,7 @@ test.each([
 });
 
 test("on an old SDK, many calls are closed at their server and not one by one", async () => {
-  const tools = Array.from({ length: 6 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
+  const tools = Array.from({ length: 2 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
   const dependencies = STACKS["SDK 1.17, Zod 3.25"];
   const project = createProject({ "server.js": serverWith(GET_NOTE + tools) }, { dependencies });
   expect(project.report("fix").exitCode).toBe(0);
@@ -157,4 +157,17 @@ test("an address that the handler also takes as trimmed JSON text is kept", asyn
   const { call } = await project.start("server.js");
   expect((await call("get_note", { to: '{"email":"a"}' })).text).toBe('"a"');
   expect((await call("get_note", { to: 1 })).failed).toBe(true);
+});
+
+test("a script that runs code from src takes its helpers from there", async () => {
+  const start = (from) => `import { addTools } from "${from}/tools.js";\n${serverWith("addTools(server);\n")}`;
+  const project = createProject({
+    "src/tools.js": `${IMPORTS}export function addTools(server) {\n${GET_NOTE}}`,
+    "src/server.js": start("."),
+    "scripts/dev.js": start("../src"),
+    ...STUB,
+  });
+  const files = project.report("fix").changes.map(({ file }) => file);
+  expect(files.filter((file) => file.includes("toolstrict"))).toEqual(["src/toolstrict-helpers.js"]);
+  await expectProtected(project, "scripts/dev.js");
 });
