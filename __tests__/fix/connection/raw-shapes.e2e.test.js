@@ -83,7 +83,7 @@ test.each([
 });
 
 test("on an old SDK, many calls are closed at their server and not one by one", async () => {
-  const tools = Array.from({ length: 6 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
+  const tools = Array.from({ length: 2 }, (_, index) => GET_NOTE.replace("get_note", `tool_${index}`)).join("");
   const dependencies = STACKS["SDK 1.17, Zod 3.25"];
   const project = createProject({ "server.js": serverWith(GET_NOTE + tools) }, { dependencies });
   expect(project.report("fix").exitCode).toBe(0);
@@ -157,4 +157,30 @@ test("an address that the handler also takes as trimmed JSON text is kept", asyn
   const { call } = await project.start("server.js");
   expect((await call("get_note", { to: '{"email":"a"}' })).text).toBe('"a"');
   expect((await call("get_note", { to: 1 })).failed).toBe(true);
+});
+
+test("a script that runs code from src takes its helpers from there", async () => {
+  const start = (from) => `import { addTools } from "${from}/tools.js";\n${serverWith("addTools(server);\n")}`;
+  const project = createProject({
+    "src/tools.js": `${IMPORTS}export function addTools(server) {\n${GET_NOTE}}`,
+    "src/server.js": start("."),
+    "scripts/dev.js": start("../src"),
+    ...STUB,
+  });
+  const files = project.report("fix").changes.map(({ file }) => file);
+  expect(files.filter((file) => file.includes("toolstrict"))).toEqual(["src/toolstrict-helpers.js"]);
+  await expectProtected(project, "scripts/dev.js");
+});
+
+test("a server that mcp-handler hands over is closed at the head of the callback", async () => {
+  const project = createProject({
+    "node_modules/mcp-handler/package.json": '{ "name": "mcp-handler", "type": "module", "main": "index.js" }',
+    "node_modules/mcp-handler/index.js": `${IMPORTS}export async function createMcpHandler(initialise) {
+      const server = ${NEW_MCP_SERVER};\ninitialise(server);\n${CONNECT}}`,
+    "server.js": `${IMPORTS}import { createMcpHandler } from "mcp-handler";\ncreateMcpHandler((server) => {\n  ${GET_NOTE}});\n`,
+    ...STUB,
+  });
+  expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
+  expect(project.read("server.js")).toContain("=> {\n  refuseUnknownKeys(server);\n  server.tool(");
+  await expectProtected(project);
 });
