@@ -356,3 +356,21 @@ test("a Zod shape in the place of JSON Schema is said to be that", async () => {
   const findings = await serverProject(zodDispatcher(NOTE, { t: tool })).findings({ only: ["unresolved-tool"] });
   expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("`Note.shape` holds Zod schemas")]);
 });
+
+test("Zod is known behind either of two forms of its JSON Schema", async () => {
+  const head = `${NOTE}
+const whole = z.toJSONSchema(Note);
+const named = whole.definitions?.note ?? whole;`;
+  const listed = '{ type: "object", properties: named.properties || {}, required: named.required || [] }';
+  const project = serverProject(zodDispatcher(head, { t: { listed, handler: "return send(Note.parse(args));" } }));
+  expect(await project.labels("unresolved-tool", "open-object")).toEqual(["open-object t"]);
+});
+
+test("a first validator that may be out of sight is no use ahead of a second", async () => {
+  const head = `${NOTE}
+import Ajv from "ajv";
+const isValid = process.env.PLUGIN ? send.validator : new Ajv().compile(json);`;
+  const handler = "if (!isValid(args)) console.error(1); return send(Note.parse(args).to);";
+  const project = serverProject(zodDispatcher(head, { t: { listed: "json", handler } }));
+  expect(await project.labels("unvalidated-input")).toEqual([]);
+});

@@ -78,8 +78,10 @@ function hasEffect({ at, frame }: EventOf<"enter">, events: Event[]): boolean {
 /** Where an argument was put to work, rather than looked at, recorded or passed along, before the check. */
 export function useBefore(check: Check, earlier: Event[]): Event | undefined {
   const conditions = eventsOf(earlier, "test").map(({ at }) => ("test" in at.node && at.node.test) || at.node);
+  // Where a validator may also be one that is out of sight, the call of that one is no use either.
+  const validating = new Set(eventsOf(earlier, "validate").map(({ at }) => at.node));
   return earlier.find((event) => {
-    if (event.logging || isWithin(event.at, check.at)) return false;
+    if (event.logging || isWithin(event.at, check.at) || validating.has(event.at.node)) return false;
     if (event.kind === "call") return isEarlyWork(event, check);
     if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
     if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;

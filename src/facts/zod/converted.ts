@@ -40,9 +40,11 @@ function behindOption(value: Value): Slot | undefined {
   const properties = optionsOf(ownValue(value, "properties")).filter((one) => one !== undefined);
   if (properties.length === 0) return value.spreads.length === 1 ? zodBehind(value.spreads[0]?.source) : undefined;
   // As in `{ type: "object", properties: json.properties ?? {} }`.
-  const [only, ...others] = properties.filter((one) => !is(one, "object") || one.props.size > 0);
-  const [source, key] = memberOf(only);
-  return key === "properties" && others.length === 0 ? zodBehind(source) : undefined;
+  const sources = properties
+    .filter((one) => !is(one, "object") || one.props.size > 0)
+    .map(memberOf)
+    .map(([source, key]) => (key === "properties" ? zodBehind(source) : undefined));
+  return sources.every((slot) => slot && slot.value === sources[0]?.value) ? sources[0] : undefined;
 }
 
 /** The Zod schema that a JSON Schema was made from. */
