@@ -374,3 +374,20 @@ const isValid = process.env.PLUGIN ? send.validator : new Ajv().compile(json);`;
   const project = serverProject(zodDispatcher(head, { t: { listed: "json", handler } }));
   expect(await project.labels("unvalidated-input")).toEqual([]);
 });
+
+test("a dependency's check is not said to be absent, unless it is the tool's work or comes late", async () => {
+  const tool = (body) => [{ text: TEXT }, body];
+  const project = dispatcher(
+    {
+      first: tool("validateToolArgs(request.params.name, args); return say(await api.send(args.text));"),
+      late: tool("await api.send(args.text); validateToolArgs(request.params.name, args); return say(args.text);"),
+      work: tool("return say(await api.validate(args));"),
+    },
+    { head: 'import { api, validateToolArgs } from "toolkit";' },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    first: "medium, fix",
+    late: "critical, fix",
+    work: "critical, fix",
+  });
+});

@@ -1,17 +1,20 @@
 import type { RejectedCheck } from "../model/site.js";
 import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../interpret/events.js";
 import { excerpt } from "../syntax/parse.js";
-import { heldIn, rootOf } from "../interpret/provenance.js";
+import { heldIn, inputsIn, rootOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { choice, is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { useBefore } from "./early-use.js";
-import { lapseOf } from "./failure.js";
+import { isAction, lapseOf } from "./failure.js";
 import { stampOf } from "./guard-state.js";
 import type { TracedLibraryValidation, TracedTool, TracedValidation } from "./traced.js";
-import { valuesOf } from "./usage.js";
+import { isWork, valuesOf } from "./usage.js";
 
 /** Each check costs a run of the handler, and few handlers have more than two. */
 const MOST_CHECKS = 12;
+const NAMES_CHECK = /validate(?:\w*(?:args|arguments|input|params|schema))?$/i;
+
+export const OUT_OF_SIGHT = "what it does is out of sight";
 
 const touches = (event: Event, root: Input): boolean =>
   valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && rootOf(part) === root));
@@ -69,6 +72,18 @@ function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): TracedValid
   return first ? { ...first, later } : all;
 }
 
+/** A call that is named like a check of the arguments and cannot be followed, where it comes ahead of their use. */
+function unseenCheckIn(events: Event[]): RejectedCheck[] {
+  const first = events.find((event) => isAction(event) && valuesOf(event).some((value) => inputsIn(value).length > 0));
+  if (first?.kind !== "call" || !NAMES_CHECK.test(first.method ?? "")) return [];
+  const isWhole = (value: Value): boolean =>
+    (is(value, "input") && value.path.length === 0) || (is(value, "object") && value.spreads.length > 0);
+  const isUsedLater = events
+    .slice(events.indexOf(first) + 1)
+    .some((event) => event.at.node !== first.at.node && isWork(event));
+  return isUsedLater && first.args.flatMap(optionsOf).some(isWhole) ? [{ at: first.at, reason: OUT_OF_SIGHT }] : [];
+}
+
 /** What checks the whole of the arguments on every path before the handler uses them, and stops a call that fails. */
 export function validationOf(trace: Trace): TracedValidation {
   const { events } = trace;
@@ -94,7 +109,10 @@ export function validationOf(trace: Trace): TracedValidation {
     validators[0] && holds(validators[0], lapseOf(trace, validators)) ? bindingChecks(trace, validators) : undefined;
   const isGuardFirst = candidates[0]?.kind === "guard";
   return (
-    (isGuardFirst ? (byGuards() ?? byValidators()) : (byValidators() ?? byGuards())) ?? { by: "nothing", rejected }
+    (isGuardFirst ? (byGuards() ?? byValidators()) : (byValidators() ?? byGuards())) ?? {
+      by: "nothing",
+      rejected: [...unseenCheckIn(events), ...rejected],
+    }
   );
 }
 

@@ -1,4 +1,5 @@
 import { UNDECIDED } from "../facts/failure.js";
+import { OUT_OF_SIGHT } from "../facts/validation.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import type { HandRefusals } from "../model/usage.js";
@@ -61,8 +62,8 @@ export const unvalidatedInput: Rule = {
     const [check] = tool.validation.rejected ?? [];
     const gap = check && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
-    if (check?.reason === UNDECIDED) {
-      const message = `\`${excerpt(check.at)}\` checks the arguments, and ${UNDECIDED}.`;
+    if (check?.reason === UNDECIDED || check?.reason === OUT_OF_SIGHT) {
+      const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
     if (!check && isCutShort && reads.length + escapes.length === 0)
