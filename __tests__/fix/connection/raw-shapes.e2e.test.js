@@ -177,10 +177,20 @@ test("a server that mcp-handler hands over is closed at the head of the callback
     "node_modules/mcp-handler/package.json": '{ "name": "mcp-handler", "type": "module", "main": "index.js" }',
     "node_modules/mcp-handler/index.js": `${IMPORTS}export async function createMcpHandler(initialise) {
       const server = ${NEW_MCP_SERVER};\ninitialise(server);\n${CONNECT}}`,
-    "server.js": `${IMPORTS}import { createMcpHandler } from "mcp-handler";\ncreateMcpHandler((server) => {\n  ${GET_NOTE}});\n`,
+    "server.js": `${IMPORTS}import { createMcpHandler } from "mcp-handler";\nconst handler = createMcpHandler((server) => {\n  ${GET_NOTE}});
+if (process.env.URL) handler(new Request(process.env.URL));`,
     ...STUB,
   });
   expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
   expect(project.read("server.js")).toContain("=> {\n  refuseUnknownKeys(server);\n  server.tool(");
   await expectProtected(project);
+});
+
+test("a field of a raw shape may be named outputSchema", async () => {
+  const tools = 'server.tool("ask", { outputSchema: z.object({ type: z.string() }) }, async (args) => say(args));\n';
+  const project = createProject({ "server.js": serverWith(tools) });
+  expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
+  const { call } = await project.start("server.js");
+  expect((await call("ask", { outputSchema: { type: "a" } })).failed).toBe(false);
+  expect((await call("ask", { outputSchema: { type: "a", sudo: 1 } })).text).toContain("sudo");
 });

@@ -94,7 +94,9 @@ function unrecognised(m: Machine, value: Value): Found[] {
     info?.type === "ObjectExpression" &&
     !propertyNamed(info, "name") &&
     info.properties.every(({ type }) => type !== "SpreadElement");
-  const isOfOther = lacksName || moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
+  // Such as the `new Request()` that a framework's handler is called with.
+  const isBuiltIn = (value.name ?? "").replace("()", "") in globalThis;
+  const isOfOther = lacksName || isBuiltIn || moduleOf(value)?.startsWith("@modelcontextprotocol/") === false;
   return !isOfOther && !isInOtherPackage(m.project.pkg, value.at.file.path) ? [found(value.at)] : [];
 }
 

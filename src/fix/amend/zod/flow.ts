@@ -156,6 +156,9 @@ export class Flow {
   }
 
   #isInShape(property: At): boolean {
+    const value = property.node.type === "ObjectProperty" && property.node.value;
+    // A raw shape has no `z.object` around it.
+    if (value && this.uses.usesOf(value).some(({ node }) => node.path.length > 0)) return true;
     const { node } = parentOf(parentOf(property));
     return isCall(node) && BUILDS_SCHEMA.test(lastName(node.callee) ?? "");
   }
