@@ -38,7 +38,7 @@ test.each([
   ["the call is gone", "server.js", "refuseUnknownKeys(server);", ""],
   ["the call has a condition", "server.js", "refuseUnknownKeys(server);", "if (process.env.STRICT) $&"],
   ["the call comes too late", "server.js", /(refuseUnknownKeys\(server\);\n)(.*\n)/, "$2$1"],
-  ["the helper was edited", "toolstrict-helpers.js", ".strict()", ""],
+  ["the helper was edited", "toolstrict-helpers.js", "z.strictObject", "z.object"],
 ])("check fails again where %s", (_what, file, from, to) => {
   const project = createProject({ "server.js": serverWith(GET_NOTE), ...STUB });
   project.report("fix");

@@ -12,7 +12,7 @@ export function refuseUnknownKeys<T extends object>(server: T): T {
         // A tool that was given a whole Zod object keeps that very object.
         const given = args[1] as { inputSchema?: unknown } | undefined;
         if (added?.inputSchema && added.inputSchema !== given?.inputSchema) {
-          Reflect.set(added, "inputSchema", z.object(added.inputSchema.shape).strict());
+          Reflect.set(added, "inputSchema", z.strictObject(added.inputSchema.shape));
         }
         return added;
       },
