@@ -312,3 +312,47 @@ export const configure = (tool, settings) => Object.assign(tool.session.config, 
   project.write("server.js", project.read("server.js").replace("server.registerTool", "export const t = $&"));
   expect(await outcomes(project, "unresolved-tool")).toEqual({});
 });
+
+test("a table of handlers from which a setting picks hides no check", async () => {
+  const head = `${NOTE}
+const groups = { other: () => null, mail: (input) => send(Note.parse(input).to) };`;
+  const handler = `for (const group of process.env.GROUPS.split(",")) {
+    const result = groups[group](args);
+    if (result !== null) return result;
+  }
+  break;`;
+  const project = serverProject(zodDispatcher(head, { t: { listed: "json", handler } }));
+  expect(await project.labels("unvalidated-input")).toEqual([]);
+});
+
+test("a link to the next page picks the endpoint, and is not meant to be encoded", async () => {
+  const body = (key) => `return say(await fetch(new URL(args.${key}, "https://api.example.com")));`;
+  const project = zodServer({
+    link: ["{ nextUrl: z.string() }", body("nextUrl")],
+    title: ["{ title: z.string() }", body("title")],
+  });
+  const { link, title } = await outcomes(project, "unchecked-url");
+  expect([link.includes("medium"), title.includes("medium")]).toEqual([false, true]);
+});
+
+test("a helper that only converts an argument for the check is no use of it", async () => {
+  const head = `${NOTE}
+const unquoted = (text) => (text.startsWith('"') ? JSON.parse(text) : text);
+const seen = new Set();
+const remember = (text) => seen.add(text);
+const notify = (text) => send(text.trim());`;
+  const tools = ["unquoted", "remember", "notify"].map((name) => [
+    name,
+    { listed: "json", handler: `args.to = ${name}(args.to); return send(Note.parse(args).to);` },
+  ]);
+  expect(await serverProject(zodDispatcher(head, Object.fromEntries(tools))).labels("unvalidated-input")).toEqual([
+    "unvalidated-input notify",
+    "unvalidated-input remember",
+  ]);
+});
+
+test("a Zod shape in the place of JSON Schema is said to be that", async () => {
+  const tool = { listed: '{ type: "object", properties: Note.shape }', handler: "return send(Note.parse(args));" };
+  const findings = await serverProject(zodDispatcher(NOTE, { t: tool })).findings({ only: ["unresolved-tool"] });
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("`Note.shape` holds Zod schemas")]);
+});
