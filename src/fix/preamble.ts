@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { SourceFile } from "../syntax/parse.js";
 import { perRun } from "../workspace/cache.js";
 import { lockedCopies } from "../workspace/lockfile.js";
-import { ancestors, namesInFolder, readOptional } from "../workspace/paths.js";
+import { namesInFolder, readOptional } from "../workspace/paths.js";
 import { styleOf } from "./text/style.js";
 
 const ESLINT_CONFIG = /^(?:eslint\.config\.[cm]?[jt]s|\.eslintrc(?:\.\w+)?)$/;
@@ -13,13 +13,24 @@ const COVERAGE_FLOOR = /coverageThreshold|\bthresholds["']?\s*:|check-?coverage/
 const TOP_COMMENT = /^\uFEFF?(?:#!.*\s*)?((?:\/\/.*\r?\n)+|\/\*[^]*?\*\/)/;
 const LICENCE_START = /^[\s/*!-]*(?:copyright\b|\(c\)|©|SPDX-|@license|@copyright|licensed\b)/i;
 
-const filesAbove = perRun((folder) =>
-  ancestors(folder).flatMap((one) => namesInFolder(one).map((name) => ({ name, path: join(one, name) }))),
+/** Tells whether a folder, or one above it, has such a file. */
+function finderOf(isWanted: (name: string, folder: string) => boolean): (folder: string) => boolean {
+  const isFound = perRun(
+    (folder): boolean =>
+      namesInFolder(folder).some((name) => isWanted(name, folder)) ||
+      (dirname(folder) !== folder && isFound(dirname(folder))),
+  );
+  return isFound;
+}
+
+const hasEslint = finderOf((name) => ESLINT_CONFIG.test(name));
+const hasCoverageFloor = finderOf(
+  (name, folder) => TEST_CONFIG.test(name) && COVERAGE_FLOOR.test(readOptional(join(folder, name)) ?? ""),
 );
 
 /** House styles contradict one another, as in `type` against `interface`, so no generated code can meet them all. */
 function lintLines(folder: string): string[] {
-  if (!filesAbove(folder).some(({ name }) => ESLINT_CONFIG.test(name))) return [];
+  if (!hasEslint(folder)) return [];
   // A shared config often brings this plugin, which reports a directive that names no rule.
   const excuse =
     lockedCopies(folder, "eslint-plugin-unicorn").length > 0
@@ -30,10 +41,7 @@ function lintLines(folder: string): string[] {
 
 /** The project's tests do not cover our code, which could take it under its threshold. */
 function coverageLines(folder: string): string[] {
-  const hasFloor = filesAbove(folder).some(
-    ({ name, path }) => TEST_CONFIG.test(name) && COVERAGE_FLOOR.test(readOptional(path) ?? ""),
-  );
-  return hasFloor ? ["/* istanbul ignore file -- @preserve */", "/* v8 ignore start */"] : [];
+  return hasCoverageFloor(folder) ? ["/* istanbul ignore file -- @preserve */", "/* v8 ignore start */"] : [];
 }
 
 /** What a new module needs above its header to pass the project's checks. `importer` is a file of the user's. */
