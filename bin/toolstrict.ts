@@ -4,6 +4,8 @@ import { main } from "../src/cli/main.js";
 
 // A run is over in seconds and spread thinly over much code, so inlining costs V8's compiler more than it gives back.
 setFlagsFromString("--no-turbo-inlining");
+// For the same reason, code has to run longer before it is compiled. Later releases lack this flag.
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
 
 // A failed write is handled where it is made. Without a listener it would also crash the process.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

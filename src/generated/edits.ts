@@ -3,6 +3,7 @@ import { closure } from "../schema/collections.js";
 import { tryRegExp } from "../schema/patterns.js";
 import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
 import { walk } from "../syntax/walk.js";
+import { perObject } from "../workspace/cache.js";
 import { isHelperName } from "./helpers/catalogue.js";
 import type { GuardFile } from "./read.js";
 import { stringValueOf } from "./shape.js";
@@ -25,15 +26,21 @@ const NOT_IDS = ["a b", 'a"b', "a'b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"]
 
 const usualName = ({ name }: TopLevel): string => name.replace(/\d+$/, "");
 
-/** The declarations that a statement refers to. In a user's file, a local variable may have the name of another. */
-function usedBy({ declared, table }: GuardFile, statement: TopLevel): TopLevel[] {
+const localsOf = perObject(({ declaration }: TopLevel): Set<string> => {
   const locals = new Set<string>();
-  walk(statement.declaration, (node) => {
+  walk(declaration, (node) => {
     const patterns = isFunction(node) ? node.params : node.type === "VariableDeclarator" ? [node.id] : [];
     for (const name of patterns.flatMap(boundNames)) locals.add(name);
   });
-  const used = [...statement.shape.uses].flatMap((name) => (locals.has(name) ? [] : (declared.get(name) ?? [])));
-  return used.filter((one) => one !== table);
+  return locals;
+});
+
+/** The declarations that a statement refers to. In a user's file, a local variable may have the name of another. */
+function usedBy({ declared, table }: GuardFile, statement: TopLevel): TopLevel[] {
+  return [...statement.shape.uses].flatMap((name) => {
+    const other = declared.get(name);
+    return other && other !== statement && other !== table && !localsOf(statement).has(name) ? other : [];
+  });
 }
 
 function alwaysRefuses({ declaration }: TopLevel): boolean {

@@ -3,6 +3,7 @@ import type { ClientSwitches } from "../model/settings.js";
 import { mapSubschemas } from "../schema/harden/document.js";
 import { sortedJson } from "../schema/json.js";
 import type { NamedPattern, Schema, SchemaObject } from "../schema/types.js";
+import { cached, perObject } from "../workspace/cache.js";
 import { releasedPattern } from "./released.js";
 
 const ANNOTATIONS = new Set([
@@ -22,7 +23,14 @@ const ANNOTATIONS = new Set([
 type PatternKey = Pick<NamedPattern, "source" | "flags">;
 
 /** A short digest of what a hardened schema enforces. Annotations and the order of keys do not count. */
-export function fingerprint(
+export const fingerprint = (hardened: Schema, clients: ClientSwitches): string =>
+  typeof hardened === "boolean"
+    ? digestOf(hardened, clients)
+    : cached(fingerprintsOf(hardened), clients, () => digestOf(hardened, clients));
+
+const fingerprintsOf = perObject((_hardened: SchemaObject) => new Map<ClientSwitches, string>());
+
+function digestOf(
   hardened: Schema,
   clients: ClientSwitches,
   keyOf = (pattern: NamedPattern): PatternKey => pattern,
@@ -34,7 +42,7 @@ export function fingerprint(
 /** Whether the code under a stamp enforces this schema. Format 1 had other patterns, which took no more than today's. */
 export function isMadeFrom(source: string, hardened: Schema, clients: ClientSwitches): boolean {
   const asReleased = (pattern: NamedPattern): PatternKey => releasedPattern(pattern.name) ?? pattern;
-  return source === fingerprint(hardened, clients) || source === fingerprint(hardened, clients, asReleased);
+  return source === fingerprint(hardened, clients) || source === digestOf(hardened, clients, asReleased);
 }
 
 export function digest(text: string): string {

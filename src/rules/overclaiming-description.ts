@@ -46,6 +46,9 @@ const CLAIM = new RegExp(
   ].join("|"),
   "gi",
 );
+/** Every claim has one of these. `CLAIM` takes long to compile, and many servers never need it. */
+const SWEEPING =
+  /\b(?:any|whatever|arbitrary|unrestricted|unlimited|(?:all|every) (?:file|director)|full |complete |root )/i;
 const DENIAL = /\b(?:not|never|no|cannot|without|avoids?|prevents?|instead of|rather than|before|after|if)\b|n't\b/i;
 const BOUNDS =
   /\b(?:within|inside|under|(?<!-)only|allowed|(?:allow|white)-?list\w*|sandbox\w*|matching|(?<!or )relative to)\b/i;
@@ -57,7 +60,7 @@ const LOCATION = new RegExp(
 const IS_CODE = new RegExp(`^(?:${RUN}|arbitrary) .*${PROGRAM}$`, "i");
 
 function claimIn(sentence: string): string | undefined {
-  if (BOUNDS.test(sentence)) return undefined;
+  if (!SWEEPING.test(sentence) || BOUNDS.test(sentence)) return undefined;
   return [...sentence.matchAll(CLAIM)].find(({ 0: claim, index }) => {
     const end = index + claim.length;
     const isLocated = LOCATION.test(sentence.slice(end).split(/[,(:]| and /)[0] ?? "") && !IS_CODE.test(claim);

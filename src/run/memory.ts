@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { deserialize, getHeapStatistics, serialize } from "node:v8";
 import type { Config } from "../model/settings.js";
 import type { RuleId } from "../model/rule-ids.js";
+import { once } from "../workspace/cache.js";
 import { type PackageData, dataOf } from "../workspace/discover.js";
 import type { Job } from "./job.js";
 import { type ResultOf, type Task, perform } from "./task.js";
@@ -43,12 +44,14 @@ const MOST_SET_ASIDE = 8;
 
 const SCRIPT = fileURLToPath(new URL("./analyser.js", import.meta.url));
 
+const memoryLimit = once(() => process.constrainedMemory() || Infinity);
+
 class NeedsOwnProcess extends Error {}
 
 export async function performWithinMemory<T extends Task>(task: T, job: Job): Promise<ResultOf<T>> {
   const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
   // The heap's limit can be more than the machine has free.
-  const free = Math.max(Math.min(freemem(), process.constrainedMemory() || Infinity) / 2, SURELY_FREE);
+  const free = Math.max(Math.min(freemem(), memoryLimit()) / 2, SURELY_FREE);
   let room = Math.min(Math.max(limit - YOUNG_HEAP - used, limit / 8), free);
   const beforeParse = (_path: string, characters: number): void => {
     // A bundler may have left the script behind.

@@ -42,7 +42,6 @@ export class Project {
   readonly #registrySpecifiers = new Set<string>();
   readonly #resolver: ImportResolver;
   #selected: Set<string> | undefined;
-  #hasDependents: boolean | undefined;
   #cached = 0;
 
   constructor(
@@ -140,10 +139,11 @@ export class Project {
   /** Whether other packages of the run may parse the same text. */
   #isShared(path: string): boolean {
     if (!isInside(this.pkg.root, path) || isInOtherPackage(this.pkg, path)) return true;
-    return !this.changed.has(path) && (this.#hasDependents ??= hasDependents(this.pkg));
+    return !this.changed.has(path) && hasDependents(this.pkg);
   }
 
   change(path: string, text: string): void {
+    if (this.changed.get(path) === text) return;
     this.#texts.set(path, this.#read(path));
     this.changed.set(path, text);
     this.#parsed.delete(path);

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { once, perRun } from "../workspace/cache.js";
 import { isBehindLink } from "../workspace/links.js";
 import { manifestIn, ownerOf, specOf } from "../workspace/manifest.js";
-import { membersAround } from "../workspace/monorepo.js";
+import { dependentsAround } from "../workspace/monorepo.js";
 import { isInside } from "../workspace/paths.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
@@ -45,7 +45,7 @@ export function isInOtherPackage({ root, manifest }: Package, path: string): boo
 
 /** Whether another package of the workspace depends on this one. */
 export const hasDependents = ({ root, name }: Package): boolean =>
-  [...membersAround(root).values()].some((member) => member.root !== root && specOf(member, name) !== undefined);
+  dependentsAround(root, name).some((dependent) => dependent !== root);
 
 /** Tells most imports from those of a sibling without resolving them, which would take long in a large package. */
 function mayLeavePackage(project: Project, from: string, specifier: string, prefilter: Prefilter): boolean {

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { addTo } from "../schema/collections.js";
 import { perRun } from "./cache.js";
 import { picomatch, yaml } from "./libraries.js";
-import { keysAt, type Manifest, manifestIn, stringAt, stringsAt, valueAt } from "./manifest.js";
+import { DEPENDENCY_FIELDS, keysAt, type Manifest, manifestIn, stringAt, stringsAt, valueAt } from "./manifest.js";
 import { readOptional, relativePosix } from "./paths.js";
 
 interface Workspace {
@@ -58,6 +59,21 @@ export function membersAround(folder: string): Map<string, Manifest> {
   const workspace = workspaceOf(folder);
   return workspace ? membersOf(workspace.root) : new Map();
 }
+
+/** The folders of the packages that depend on `name`, in the workspace that `folder` lies in. */
+export function dependentsAround(folder: string, name: string): string[] {
+  const workspace = workspaceOf(folder);
+  return (workspace && dependentsIn(workspace.root).get(name)) ?? [];
+}
+
+const dependentsIn = perRun((root): Map<string, string[]> => {
+  const dependents = new Map<string, string[]>();
+  for (const member of membersOf(root).values()) {
+    for (const name of DEPENDENCY_FIELDS.flatMap((field) => keysAt(member.data, field)))
+      addTo(dependents, name, member.root);
+  }
+  return dependents;
+});
 
 const membersOf = perRun((root): Map<string, Manifest> => {
   const patterns = (workspaceOf(root)?.patterns ?? []).map((pattern) => pattern.replace(/^(!?)\.\/|\/+$/g, "$1"));

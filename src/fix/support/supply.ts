@@ -32,9 +32,9 @@ const isSchemaModule = (path: string): boolean => /\.schemas\d*\.[cm]?[jt]s$/.te
 function userOf(file: SourceFile, before: SourceFile | undefined): User {
   const { declared, isModule } = helpersIn(file.ast);
   // A name that a user's file had before is the user's, unless its declaration has just been taken out.
-  const known = before && !isModule ? namesIn(before.ast.program) : new Set<string>();
-  for (const name of before ? helpersIn(before.ast).declared.keys() : []) known.delete(name);
-  const isMissing = (name: string): boolean => isHelperName(name) && !declared.has(name) && !known.has(name);
+  const isUsers = (name: string): boolean =>
+    !!before && !isModule && namesIn(before.ast.program).has(name) && !helpersIn(before.ast).declared.has(name);
+  const isMissing = (name: string): boolean => isHelperName(name) && !declared.has(name) && !isUsers(name);
   return { file, missing: [...namesIn(file.ast.program)].filter(isMissing) };
 }
 

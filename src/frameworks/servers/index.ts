@@ -23,7 +23,8 @@ import { closeShapes, rawShapesOf } from "./strict-shapes.js";
 
 /** The frameworks whose calls come through the `connect` of one of the SDK's servers. */
 const CONNECTED = new Set(["mcp-dispatcher", "mcp-registration", "fastmcp", UNTRACED_MCP]);
-const MAY_CONSTRUCT = /new [\w$.]*(?:Server|MCP|Mcp)|["']fastmcp["']|@modelcontextprotocol\//;
+/** V8 finds these faster one by one than in one pattern. */
+const MAY_CONSTRUCT = [/new [\w$.]*(?:Server|MCP|Mcp)/, /["']fastmcp["']/, /@modelcontextprotocol\//];
 const MAY_SERVE = /ServerTransport|serveStdio|createMcpHandler/;
 
 /** The values that a site's tools were seen to be added to. */
@@ -72,7 +73,7 @@ function serversIn(m: Machine, files: SourceFile[], classNames: Set<string>): Fo
 function filesToSearch({ project }: Machine, sites: Site[], classNames: Set<string>): SourceFile[] {
   const withSites = new Set(sites.map(({ at }) => at.file.path));
   const mayHoldServer = (text: string): boolean =>
-    (MAY_CONSTRUCT.test(text) ||
+    (MAY_CONSTRUCT.some((pattern) => pattern.test(text)) ||
       MAY_SERVE.test(text) ||
       [...classNames].some((name) => text.includes(`new ${name}`))) &&
     !isConnectionGuard(text);

@@ -29,41 +29,50 @@ export interface HelperFile {
   nameOf(helper: string): string;
 }
 
-const DIALECTS: HelperDialect[] = ([3, 4] as const).flatMap((zod) => [
+const DIALECTS: HelperDialect[] = ([4, 3] as const).flatMap((zod) => [
   { language: "ts", zod },
   { language: "js", zod },
   { language: "js", zod, checkJs: true },
 ]);
 
-const versions = new Map<string, { shapes: Set<string>; comments: Set<string> }>();
+interface Version {
+  shape: string | undefined;
+  comments: string[];
+}
+
+const versions = new Map<string, Version>();
 
 const digestOf = (comment: Comment): string => digest(wordsOf(comment).replaceAll('import("zod").', "z."));
 
-/** What a helper looks like in any language and on any Zod. */
-function versionsOf(name: string): { shapes: Set<string>; comments: Set<string> } {
-  return cached(versions, name, () => {
-    const parsed = [...new Set(DIALECTS.map((dialect) => helperFor(name, dialect).code))].map(parseModule);
-    return {
-      shapes: new Set(parsed.flatMap(({ program }) => program.body.map((node) => shapeOf(node).output))),
-      comments: new Set(parsed.flatMap(({ comments }) => (comments ?? []).map(digestOf))),
-    };
-  });
+function versionOf(code: string): Version {
+  const { program, comments } = parseModule(code);
+  return { shape: program.body[0] && shapeOf(program.body[0]).output, comments: (comments ?? []).map(digestOf) };
 }
 
+/** Whether a helper fits in some language and on some Zod. Each takes long to work out, so the first to fit is the last. */
+const hasVersion = ({ name }: TopLevel, fits: (version: Version) => boolean): boolean =>
+  DIALECTS.some((dialect) => {
+    const { code } = helperFor(usualName(name), dialect);
+    return fits(cached(versions, code, () => versionOf(code)));
+  });
+
 /** A helper's shape as it would be with the usual names, and without `export`. */
-export const usualShapeOf = ({ declaration }: TopLevel, z: string | undefined): string =>
-  shapeOf(declaration, (name) => (name === z ? "z" : usualName(name))).output;
+export function usualShapeOf(helper: TopLevel, z: string | undefined): string {
+  const rename = (name: string): string => (name === z ? "z" : usualName(name));
+  const isUsual = helper.node === helper.declaration && [...helper.shape.uses].every((name) => rename(name) === name);
+  return (isUsual ? helper.shape : shapeOf(helper.declaration, rename)).output;
+}
 
 export function isHelperComment(helper: TopLevel, comment: Comment): boolean {
   const key = digestOf(comment);
-  return RELEASED_COMMENTS.has(key) || versionsOf(usualName(helper.name)).comments.has(key);
+  return RELEASED_COMMENTS.has(key) || hasVersion(helper, ({ comments }) => comments.includes(key));
 }
 
 function standingOf(helper: TopLevel, z: string | undefined): Standing {
   const { stamp, comments } = helper;
   if (stamp) return helper.isUsers ? "edited" : notesOf(comments) === stamp.notes ? "untouched" : "annotated";
   const shape = usualShapeOf(helper, z);
-  if (!RELEASED_SHAPES.has(shape) && !versionsOf(usualName(helper.name)).shapes.has(shape)) return "edited";
+  if (!RELEASED_SHAPES.has(shape) && !hasVersion(helper, (version) => version.shape === shape)) return "edited";
   return comments.every((comment) => isHelperComment(helper, comment)) ? "untouched" : "annotated";
 }
 
