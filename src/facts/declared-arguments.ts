@@ -1,5 +1,5 @@
 import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
-import { keysOf, nodesAt, typesOf, type SchemaNode } from "./schema-paths.js";
+import { keysOf, nodesAt, nodesUnder, typesOf, type SchemaNode } from "./schema-paths.js";
 
 export interface DeclaredArgument {
   path: ArgumentPath;
@@ -12,9 +12,9 @@ const DEEPEST = 8;
 export function declaredArguments(root: Schema): DeclaredArgument[] {
   const found: DeclaredArgument[] = [];
   const opened = new Set<Schema>();
-  const paths: ArgumentPath[] = [[]];
-  for (const path of paths) {
-    const [first, ...others] = nodesAt(root, path);
+  const places = [{ path: [] as ArgumentPath, nodes: nodesAt(root, []) }];
+  for (const { path, nodes } of places) {
+    const [first, ...others] = nodes;
     if (!first) continue;
     if (path.length > 0) found.push({ path, nodes: [first, ...others] });
     if (others.length === 0 && !first.node.properties && !first.node.items) continue;
@@ -22,7 +22,7 @@ export function declaredArguments(root: Schema): DeclaredArgument[] {
     for (const { node } of fresh) opened.add(node);
     if (path.length >= DEEPEST) continue;
     const keys = [...keysOf(fresh), ...(fresh.some(({ node }) => node.items) ? [ANY] : [])];
-    for (const key of new Set(keys)) paths.push([...path, key]);
+    for (const key of new Set(keys)) places.push({ path: [...path, key], nodes: nodesUnder(root, nodes, key) });
   }
   return found;
 }

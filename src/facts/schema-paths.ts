@@ -1,3 +1,4 @@
+import { firstOfEach } from "../schema/collections.js";
 import { getOwn } from "../schema/json.js";
 import { refToPointer, resolveRef } from "../schema/refs.js";
 import {
@@ -15,20 +16,21 @@ export interface SchemaNode {
 }
 
 /** A node and those that describe the same value through `$ref` and composition. */
-function withBranches(root: Schema, schema: Schema | undefined, pointer: Pointer, outer?: Set<Schema>): SchemaNode[] {
-  if (typeof schema !== "object" || outer?.has(schema)) return [];
-  if (!(schema.$ref || schema.allOf || schema.anyOf || schema.oneOf || schema.then || schema.else))
-    return [{ node: schema, pointer }];
-  const seen = (outer ?? new Set()).add(schema);
-  const inner = (child: Schema | undefined, place: Pointer): SchemaNode[] => withBranches(root, child, place, seen);
-  return [
-    { node: schema, pointer },
-    ...(schema.$ref ? inner(resolveRef(root, schema.$ref), refToPointer(schema.$ref) ?? []) : []),
-    ...(["allOf", "anyOf", "oneOf"] as const).flatMap((key) =>
-      (schema[key] ?? []).flatMap((branch, index) => inner(branch, [...pointer, key, `${index}`])),
-    ),
-    ...(["then", "else"] as const).flatMap((key) => inner(schema[key], [...pointer, key])),
-  ];
+function withBranches(root: Schema, start: Schema | undefined, place: Pointer): SchemaNode[] {
+  const nodes: SchemaNode[] = [];
+  let seen: Set<Schema> | undefined;
+  const add = (node: Schema | undefined, pointer: Pointer): void => {
+    if (typeof node !== "object" || seen?.has(node)) return;
+    nodes.push({ node, pointer });
+    if (!(node.$ref || node.allOf || node.anyOf || node.oneOf || node.then || node.else)) return;
+    (seen ??= new Set()).add(node);
+    if (node.$ref) add(resolveRef(root, node.$ref), refToPointer(node.$ref) ?? []);
+    for (const key of ["allOf", "anyOf", "oneOf"] as const)
+      node[key]?.forEach((branch, index) => add(branch, [...pointer, key, `${index}`]));
+    for (const key of ["then", "else"] as const) if (node[key]) add(node[key], [...pointer, key]);
+  };
+  add(start, place);
+  return nodes;
 }
 
 function childNodes(root: Schema, { node, pointer }: SchemaNode, key: string): SchemaNode[] {
@@ -40,12 +42,16 @@ function childNodes(root: Schema, { node, pointer }: SchemaNode, key: string): S
   return withBranches(root, node.additionalProperties, [...pointer, "additionalProperties"]);
 }
 
-/** The nodes that describe an argument. None where the schema does not declare it. */
-export function nodesAt(root: Schema, path: ArgumentPath): SchemaNode[] {
-  let nodes = withBranches(root, root, []);
-  for (const key of path) nodes = gather(nodes, (parent) => childNodes(root, parent, key));
-  return nodes;
+/** The nodes that describe what is under `key` in a value that `nodes` describe. */
+export function nodesUnder(root: Schema, nodes: SchemaNode[], key: string): SchemaNode[] {
+  const children = gather(nodes, (parent) => childNodes(root, parent, key));
+  // Branches that lead to one definition would otherwise multiply at each level.
+  return nodes.length > 1 ? firstOfEach(children, ({ node }) => node) : children;
 }
+
+/** The nodes that describe an argument. None where the schema does not declare it. */
+export const nodesAt = (root: Schema, path: ArgumentPath): SchemaNode[] =>
+  path.reduce((nodes, key) => nodesUnder(root, nodes, key), withBranches(root, root, []));
 
 /** The distinct items of each node. Nearly always there is one node, and `flatMap` is slow. */
 function gather<T>(nodes: SchemaNode[], itemsOf: (node: SchemaNode) => T[]): T[] {

@@ -136,7 +136,9 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
 
   if (frame.yielded) return frame.yielded;
   const value = frame.returns.length > 0 ? choice(frame.returns) : thrownAt(site);
-  return node.async ? { kind: "promise", value } : value;
+  const result: Value = node.async ? { kind: "promise", value } : value;
+  if (!m.request && args.length === 0) m.results.set(node, result);
+  return result;
 }
 
 /** The user's functions that were handed to the unknown wrapper that made `value`, as in `withRetry(handler)`. */

@@ -119,6 +119,8 @@ function runAgain(
     isValidator(value) || isParseMethod(value) || isOfValidator(value, /^shape$/) || isMessage(value, failed);
   const vary = (hooks: Hooks, m: Machine): Hooks => ({
     ...hooks,
+    trial: "failing",
+    overlooks: (call) => !isPastCheck && !!hooks.overlooks?.(call),
     mayAbort: true,
     truth: (value) => isPresent(value) || undefined,
     call(call) {
@@ -130,7 +132,6 @@ function runAgain(
       if (made?.kind !== "validate" && made?.kind !== "guard") return answer;
       if (!checks.some((check) => isSamePlace(check, made))) return answer;
       isPastCheck = true;
-      if (m.request) m.request.usesSummaries = false;
       if (outcome === "pass") return answer;
       failed.push(made);
       const value = failureOf(m, call, made);
@@ -150,7 +151,7 @@ function runAgain(
       return hooks.expression?.(value, node, scope) ?? decide(value, failures, isPresent) ?? { value };
     },
   });
-  return { ...trace.again(vary, true), failed, reached, evaluated };
+  return { ...trace.again(vary), failed, reached, evaluated };
 }
 
 /** Whether a call whose checks pass does anything that it did not do in a failing run. */

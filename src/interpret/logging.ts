@@ -1,14 +1,20 @@
 import type * as t from "@babel/types";
 import { ANY } from "../schema/types.js";
-import { isCall, isMember, lastName, unwrap } from "../syntax/ast.js";
+import { isCall, isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
 import type { Event } from "./events.js";
 import { isTainted, is, optionsOf, type Value } from "./values.js";
-import { evaluate } from "./expressions.js";
+import { isThrown } from "./exceptions.js";
+import { evaluate, evaluateList } from "./expressions.js";
 import type { Machine } from "./machine.js";
+import { followsHandler } from "./members.js";
+import { CHEAP_STEPS } from "./search-calls.js";
 import type { Scope } from "./scope.js";
 
 // Writing the arguments to a log is no use of them. A name only suggests that a call does no more than that, so the
 // call is followed like any other, and what it does decides.
+
+/** A logger that masks and formats can be most of a handler's steps. After so many runs, only its arguments are read. */
+const MOST_IDLE_RUNS = 2;
 
 const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
 const LOG_FUNCTION =
@@ -17,7 +23,7 @@ const OUTPUT_METHOD =
   /log|debug|trace|info|warn|error|fatal|verbose|write|append|notif|capture|breadcrumb|child|stringify|format|redact|mask|inspect/i;
 const FORMATTER = /^(?:[A-Z]\w*|console|process|util|structuredClone|chalk|picocolors|lodash|debug|pino|winston)\b/;
 
-export function looksLikeLogging(node: t.Node): boolean {
+export function looksLikeLogging(node: t.Node): node is Call {
   // What is awaited is work, though its result is only printed.
   if (!isCall(node) || node.arguments.some(({ type }) => type === "AwaitExpression")) return false;
   const callee = unwrap(node.callee);
@@ -33,13 +39,16 @@ function putsToWork(event: Event): boolean {
 }
 
 /** Evaluates a call that looks like logging, and marks as such the events that prove to be no more. */
-export function evaluateLogging(m: Machine, scope: Scope, node: t.Expression): void {
-  const { request, logging } = m;
+export function evaluateLogging(m: Machine, scope: Scope, node: Call): void {
+  const { request, logging, steps } = m;
   const [first, changes, start] = [request?.events.length, request?.undo.length, ++m.clock];
+  const idleRuns = m.idleLogs.get(node) ?? 0;
+  const isKnown = idleRuns >= MOST_IDLE_RUNS && followsHandler(m);
   m.logging = true;
-  evaluate(m, scope, node);
+  const value = isKnown ? void evaluateList(m, scope, node.arguments) : evaluate(m, scope, node);
   m.logging = logging;
-  if (!request || logging) return;
+  m.risks += Number(isKnown);
+  if (!request || logging || isKnown) return;
 
   const inside = request.events.slice(first).filter(({ frame }) => frame !== m.frame);
   const isOlder = (value: Value): boolean =>
@@ -51,6 +60,8 @@ export function evaluateLogging(m: Machine, scope: Scope, node: t.Expression): v
   const isWork = inside.some(putsToWork);
   // What it keeps can show in an answer, so the keys that it reads count.
   const isKept = request.undo.length !== changes || inside.some(keeps);
+  if (isWork || isKept || isThrown(value)) m.idleLogs.set(node, -Infinity);
+  else if (m.steps - steps > CHEAP_STEPS) m.idleLogs.set(node, idleRuns + 1);
   for (const event of inside) {
     if (isWork || (isKept && event.kind === "read" && !event.input.path.includes(ANY))) event.logging = false;
   }

@@ -66,8 +66,10 @@ export interface Hooks {
   expression?(value: Value, node: t.Node, scope: Scope): { value: Value } | undefined;
   /** Sees each property that is read from an unknown value, by destructuring too, and may give its value. */
   member?(object: Opaque, key: string, at: At): { value: Value } | undefined;
-  /** Whether `statement` can do without the statements of a call that another request has followed. */
-  skipsRepeats?: boolean;
+  /** Whether they can do without seeing a call, which may then be copied from a summary. */
+  overlooks?(call: Invocation): boolean;
+  /** Set where a call is tried again to see how far it gets. Trials of one kind share their summaries. */
+  trial?: "failing" | "probing" | "sampling";
   /** Whether `expression` aborts what is sure to throw, so that a `catch` can be known to run. */
   mayAbort?: boolean;
   /** Gives the truth of an unknown value that is tested. */
@@ -100,8 +102,6 @@ export interface Request {
   isExhaustive?: boolean;
   /** Whether its hooks stand in for expressions, so that none may be passed over. */
   seesExpressions: boolean;
-  /** Whether its hooks can do without seeing the calls that are copied from summaries. */
-  usesSummaries: boolean;
   /** The innermost running call that may become a summary. */
   recording: Recording | undefined;
   /** The calls that have been followed, by the kind of their arguments. */
@@ -118,6 +118,7 @@ export interface Request {
 const LONGEST_LIST = 100_000;
 const FREE_ITEMS = 100;
 const MOST_EVENTS_PER_NODE = 50;
+const KEPT_IN_TRIALS = new Set<Action["kind"]>(["call", "write", "validate", "guard"]);
 
 export class StepLimit extends Error {}
 
@@ -161,6 +162,8 @@ export class Machine {
   /** The earlier closures of a function that has never run, as when a factory is called twice. */
   readonly unrunClosures = new Map<t.Node, FunctionValue[]>();
   readonly activations = new Map<t.Node, Scope>();
+  /** What each function gave when it was last called with no arguments, as a factory of a server is. */
+  readonly results = new Map<t.Node, Value>();
   readonly instances = new Map<FunctionValue, ObjectValue>();
   /** Code that runs and was not worked out, by the node that runs it. */
   readonly unseenCode = new Map<t.Node, UnseenCode>();
@@ -170,6 +173,8 @@ export class Machine {
   readonly copied = new Set<t.Node>();
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
+  /** How often a long statement that looks like logging has proved to be no more. */
+  readonly idleLogs = new Map<t.Node, number>();
   /** What each function has cost so far, and whether any call of it had to do with tools. */
   readonly costs = new Map<t.Node, { entries: number; calls: number; steps: number; isFruitful: boolean }>();
 
@@ -267,7 +272,7 @@ export class Machine {
 
   /** Counts an event, and tells whether it is kept. */
   admits({ node }: At, { kind }: Action): boolean {
-    if (!this.request) return false;
+    if (!this.request || (this.request.hooks.trial && !KEPT_IN_TRIALS.has(kind))) return false;
     // A switch gives one event for each case, and a loop over a table one read for each key.
     if (kind === "read" || node.type === "SwitchStatement") return true;
     const { counts } = this.request;

@@ -5,6 +5,7 @@ import { enter } from "./calls.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Machine } from "./machine.js";
+import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { childOf, is, mapOptions, optionsOf, type Input, type Value } from "./values.js";
 
@@ -71,6 +72,8 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
     const isUnlisted = (value: Value): boolean => unlisted !== undefined && value === childOf(input, unlisted);
     return {
       ...hooks,
+      trial: "probing",
+      overlooks: (call) => !!hooks.overlooks?.(call) && isAside(m, call),
       mayAbort: true,
       // The field that is in no list was sent, so a test for its absence fails.
       truth: (value) => (isUnlisted(value) ? true : hooks.truth?.(value)),

@@ -45,6 +45,14 @@ export function carriesInput(m: Machine, value: Value, depth = 4, seen?: Map<Val
   return false;
 }
 
+/** Whether a call is given nothing that `matters`, and no closure of the request's, whose variables might. */
+export const isAside = (
+  m: Machine,
+  { callee, receiver, args }: Invocation,
+  matters = (value: Value): boolean => carriesInput(m, value),
+): boolean =>
+  [callee, receiver, ...args].every((value) => (is(value, "function") ? m.predatesRequest(value) : !matters(value)));
+
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";

@@ -15,8 +15,8 @@ export interface Trace {
   result: Value;
   /** Where a limit stopped the trace, so that there may be more than `events` says. */
   cutShort?: At;
-  /** Follows the same request again, with hooks that are made from the first run's. Summaries hide code from them. */
-  again(vary: (hooks: Hooks, m: Machine, input: Input) => Hooks, usesSummaries?: boolean): Trace;
+  /** Follows the same request again, with hooks that are made from the first run's. */
+  again(vary: (hooks: Hooks, m: Machine, input: Input) => Hooks): Trace;
 }
 
 export interface TraceOptions {
@@ -36,11 +36,12 @@ export function trace(m: Machine, options: TraceOptions, run: (input: Input) => 
   const call = (call: Invocation): ReturnType<typeof recogniseValidator> =>
     hooks.call?.(call) ?? recogniseValidator(m, call);
   const seesExpressions = !!hooks.expression || !!hooks.member;
-  const usesSummaries = options.name !== undefined && !seesExpressions && (!hooks.statement || !!hooks.skipsRepeats);
-  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call }), seesExpressions, usesSummaries }, run);
+  const usesSummaries = options.name !== undefined && !seesExpressions;
+  const overlooks = usesSummaries ? (hooks.overlooks ?? (() => !hooks.statement)) : undefined;
+  return follow(m, { ...options, hooks: Object.assign({}, hooks, { call, overlooks }), seesExpressions }, run);
 }
 
-type Following = TraceOptions & Pick<Request, "hooks" | "seesExpressions" | "usesSummaries">;
+type Following = TraceOptions & Pick<Request, "hooks" | "seesExpressions">;
 
 function follow(m: Machine, options: Following, run: (input: Input) => Value, input = newInput()): Trace {
   const { at, name, hooks, steps, seesExpressions } = options;
@@ -54,7 +55,6 @@ function follow(m: Machine, options: Following, run: (input: Input) => Value, in
     counts: new Map(),
     followed: new Map(),
     seesExpressions,
-    usesSummaries: options.usesSummaries,
     recording: undefined,
     isExhaustive: steps !== undefined,
     name,
@@ -75,10 +75,9 @@ function follow(m: Machine, options: Following, run: (input: Input) => Value, in
     events: request.events,
     result: outcome ? settled(outcome.value) : unknown(at, TOO_LONG),
     cutShort: outcome ? request.cutShort : at,
-    again(vary, usesSummaries = false) {
+    again(vary) {
       const next = newInput();
-      const varied = { hooks: vary(hooks, m, next), usesSummaries: options.usesSummaries && usesSummaries };
-      return follow(m, { ...options, ...varied }, run, next);
+      return follow(m, { ...options, hooks: vary(hooks, m, next) }, run, next);
     },
   };
 }

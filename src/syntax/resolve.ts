@@ -7,6 +7,7 @@ import { isBehindLink } from "../workspace/links.js";
 import { ownerOf } from "../workspace/manifest.js";
 import { relativePosix } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
+import { cached } from "../workspace/cache.js";
 import { entryPathsOf } from "./package-entry.js";
 import { packageNameOf } from "./specifiers.js";
 
@@ -35,7 +36,8 @@ function* spellingsOf(path: string, fromTypeScript: boolean): Generator<string> 
 export class ImportResolver {
   #oxc: Oxc.ResolverFactory | undefined;
   readonly #onDisk = new Set<string>();
-  readonly #bare = new Map<string, string | undefined>();
+  /** By the file that imports, and for a bare specifier by its folder too. */
+  readonly #known = new Map<string, string | undefined>();
 
   constructor(
     private readonly pkg: Package,
@@ -43,6 +45,10 @@ export class ImportResolver {
   ) {}
 
   resolve(from: string, specifier: string): string | undefined {
+    return cached(this.#known, `${from}\0${specifier}`, () => this.#lookUp(from, specifier));
+  }
+
+  #lookUp(from: string, specifier: string): string | undefined {
     if (specifier.startsWith(".")) {
       const found = this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
       return (found && this.#behindLink(found)) ?? found;
@@ -50,8 +56,7 @@ export class ImportResolver {
     if (isBuiltin(specifier) || /^(?:zod|@modelcontextprotocol\/(?:sdk|server))(?:\/|$)/.test(specifier))
       return undefined;
     const key = `${dirname(from)}\0${specifier}`;
-    if (!this.#bare.has(key)) this.#bare.set(key, this.#inSibling(specifier) ?? this.#byConfig(from, specifier));
-    return this.#bare.get(key);
+    return cached(this.#known, key, () => this.#inSibling(specifier) ?? this.#byConfig(from, specifier));
   }
 
   #find(path: string, fromTypeScript: boolean): string | undefined {

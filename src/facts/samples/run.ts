@@ -5,9 +5,10 @@ import { Abort, thrownAt } from "../../interpret/exceptions.js";
 import { chain, throwOf, unlessThrown } from "../../interpret/failing-run.js";
 import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
 import { memberOf } from "../../interpret/members.js";
-import { carriesInput } from "../../interpret/pruning.js";
+import { inputsIn } from "../../interpret/provenance.js";
+import { carriesInput, isAside } from "../../interpret/pruning.js";
 import type { Trace } from "../../interpret/trace.js";
-import { childOf, is, optionsOf, type Value } from "../../interpret/values.js";
+import { childOf, is, optionsOf, type Input, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { ANY } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
@@ -75,17 +76,18 @@ function unlessOptedOut(value: Value): boolean | undefined {
 
 const isLoopedOver = new WeakSet<object>();
 
-const isAside = (m: Machine, { callee, receiver, args }: Invocation): boolean =>
-  [callee, receiver, ...args].every((value) =>
-    is(value, "function") ? m.predatesRequest(value) : !carriesInput(m, value),
-  );
-
 function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
   const holdsSample = (value: Value): boolean =>
     is(value, "input") && isSamePath(value.path, evaluator.sample.path.slice(0, value.path.length));
-  let usesSummaries: boolean | undefined;
+  const { path } = evaluator.sample;
+  const meetsSample = (input: Input): boolean =>
+    input.path.slice(0, path.length).every((key, index) => key === path[index] || key === ANY);
+  const mayHoldSample = (value: Value): boolean =>
+    carriesInput(m, value) && ((is(value, "object") && value.proto !== undefined) || inputsIn(value).some(meetsSample));
   return {
     ...hooks,
+    trial: "sampling",
+    overlooks: (call) => !!hooks.overlooks?.(call) && isAside(m, call, mayHoldSample),
     mayAbort: true,
     equals: (a, b) => (holdsSample(a) && !b ? false : evaluator.equals(a, b)),
     truth(value) {
@@ -93,9 +95,6 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
       return result === UNKNOWN ? unlessOptedOut(value) : Boolean(result);
     },
     call(call) {
-      // A summary knows nothing of the sample, so it serves only for a call that has no part in the request.
-      usesSummaries ??= m.request?.usesSummaries;
-      if (m.request) m.request.usesSummaries = usesSummaries === true && isAside(m, call);
       // Two calls that the first run took for the same differ now, if one is given the sample.
       if (is(call.callee, "function") && call.args.some((arg) => evaluator.result(arg) !== UNKNOWN)) {
         m.request?.followed.clear();
@@ -153,7 +152,7 @@ export function runWithSample(
     return { ...hooks, expression };
   };
   try {
-    return trace.again(vary, true);
+    return trace.again(vary);
   } catch (error) {
     if (error instanceof Arrived) return undefined;
     throw error;

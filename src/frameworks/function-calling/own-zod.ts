@@ -23,6 +23,7 @@ function expressionsFor({ call, definition }: Handled, { at, name }: Placement):
   let codes: Code[] | undefined;
   call.again((hooks) => ({
     ...hooks,
+    overlooks: undefined,
     statement(node, scope) {
       if (node !== at.node) return hooks.statement?.(node, scope);
       codes ??= valuesInSight(scope).flatMap(({ code, value }) => {

@@ -1,6 +1,7 @@
 import type { Node } from "@babel/types";
 import { callValue } from "../../interpret/calls.js";
 import type { Hooks, Machine } from "../../interpret/machine.js";
+import { isAside } from "../../interpret/pruning.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, opaque, unknown, type Input, type ObjectValue, type Value } from "../../interpret/values.js";
@@ -36,7 +37,7 @@ export function traceCall(
   const reached = new Set<Node>();
   let params = m.object(at);
   const hooks: Hooks = {
-    skipsRepeats: !statement,
+    overlooks: (call) => !statement || isAside(m, call),
     statement(node, scope) {
       if (m.frame.depth <= DEEPEST_HOST) reached.add(node);
       return statement?.(params)?.(node, scope);

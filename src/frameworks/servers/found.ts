@@ -1,10 +1,10 @@
 import type { Node } from "@babel/types";
 import { evaluate } from "../../interpret/expressions.js";
-import type { Machine } from "../../interpret/machine.js";
+import type { Hooks, Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
 import { loadModule, STATEMENT_STEPS } from "../../interpret/modules.js";
 import { trace } from "../../interpret/trace.js";
-import { optionsOf, settled, type Value } from "../../interpret/values.js";
+import { is, optionsOf, settled, type Value } from "../../interpret/values.js";
 import type { Server } from "../../model/server.js";
 import { ancestorsOf, isFunction, keyName, lastName, unwrap } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
@@ -53,5 +53,12 @@ export function valuesOf(m: Machine, at: At, use = (value: Value): Value => valu
     if (part) return valuesOf(m, part.whole, (whole) => use(getMember(m, at, settled(whole), part.key)));
     if (bindingOf({ file, node: body }, node.name)) return [];
   }
-  return optionsOf(settled(trace(m, { at, steps: STATEMENT_STEPS }, () => use(evaluate(m, scope, node))).result));
+  // Running a factory again would register all its tools again.
+  const call: Hooks["call"] = ({ callee, args }) =>
+    is(callee, "function") && args.length === 0 && m.results.has(callee.at.node)
+      ? { value: m.results.get(callee.at.node) }
+      : undefined;
+  return optionsOf(
+    settled(trace(m, { at, steps: STATEMENT_STEPS, hooks: { call } }, () => use(evaluate(m, scope, node))).result),
+  );
 }

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { DEEPEST_STACK, enter } from "../calls.js";
 import { stateOf, willChange, type State, type Target } from "../changes.js";
 import type { Event } from "../events.js";
+import { isThrown } from "../exceptions.js";
 import type { Invocation, Machine, Request } from "../machine.js";
 import type { FunctionValue, Value } from "../values.js";
 import { Copier, type Boundary } from "./copier.js";
@@ -114,6 +115,7 @@ function record(
   noteState(known, changedBefore, reads);
   const isReusable =
     known.state.size === described &&
+    !isThrown(value) &&
     m.steps - steps >= LEAST_STEPS &&
     limitedSince >= start &&
     m.modules.size === modules &&
@@ -133,7 +135,7 @@ function record(
 /** Follows a call in a request, or copies what an earlier one like it did. */
 export function enterOrReplay(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   const run = (): Value => enter(m, callee, call.receiver, call.args, call.at);
-  if (!request.usesSummaries || m.frame.depth === 0 || m.frame.depth >= DEEPEST_STACK) return run();
+  if (m.frame.depth === 0 || m.frame.depth >= DEEPEST_STACK || !request.hooks.overlooks?.(call)) return run();
   const known = summariesOf(m, callee.at.node);
   const { steps } = m;
   const isWorthwhile = known.chances > 0 && (known.steps ?? LEAST_STEPS) >= LEAST_STEPS;

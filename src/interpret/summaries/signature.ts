@@ -159,7 +159,7 @@ export function signatureOf(
   state: Target[],
 ): Signature | undefined {
   const describer = new Describer(m, request);
-  describer.key = `${request.hooks.mayAbort}${m.logging}${m.since === 0}${m.branchSince === 0}`;
+  describer.key = `${request.hooks.trial}${m.logging}${m.since === 0}${m.branchSince === 0}`;
   describer.parts.push(m.frame, call.at);
   for (const value of [callee, call.receiver, ...call.args]) describer.value(value);
   for (const target of state) describer.state(target);
