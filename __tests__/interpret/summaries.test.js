@@ -113,3 +113,14 @@ test("tools do the same with summaries as when every call is followed", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
 });
+
+test("a long logger is followed a few times, and one that puts the arguments to work every time", () => {
+  const logger = (last) => `function log(value) { for (let round = 0; round < 200; round++); ${last}; }
+const handle = (args) => { log(args.id); };`;
+  const tools = eachTool(6, "handle(args);");
+  const idle = follow(logger("console.error(value)"), tools, AFRESH);
+  const working = follow(logger("fetch(value)"), tools, AFRESH);
+  expect(idle.steps).toBeLessThan(working.steps / 2);
+  expect(idle.doings.at(-1).filter((doing) => doing.startsWith("read"))).toHaveLength(1);
+  expect(working.doings.at(-1).filter((doing) => doing.startsWith("call fetch"))).toHaveLength(1);
+});

@@ -145,6 +145,7 @@ export class Project {
   change(path: string, text: string): void {
     if (this.changed.get(path) === text) return;
     this.#texts.set(path, this.#read(path));
+    if (!this.changed.has(path)) this.#resolver.forget();
     this.changed.set(path, text);
     this.#parsed.delete(path);
     this.#specifiers.delete(path);

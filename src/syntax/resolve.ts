@@ -48,6 +48,11 @@ export class ImportResolver {
     return cached(this.#known, `${from}\0${specifier}`, () => this.#lookUp(from, specifier));
   }
 
+  /** Call when a file is planned, as an import may now lead to it. */
+  forget(): void {
+    this.#known.clear();
+  }
+
   #lookUp(from: string, specifier: string): string | undefined {
     if (specifier.startsWith(".")) {
       const found = this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
