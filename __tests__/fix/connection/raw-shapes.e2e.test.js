@@ -145,6 +145,7 @@ test.each(WITH_MCP_SERVER)("%s: z.coerce.string() still converts a number, and n
   expect(await listed()).toEqual(before);
   const { call } = await project.start("server.js");
   expect((await call("find", { tag: 12 })).text).toContain('"tag":"12"');
+  expect((await call("find", { tag: null })).text).toContain('"tag":"null"');
   expect(await call("find", { env: {} })).toEqual({ failed: true, text: expect.stringContaining("env") });
 });
 

@@ -6,7 +6,7 @@ export function digitsToNumber<T>(value: T): Exclude<T, string> | number {
 
 /** For `z.preprocess`, ahead of a conversion that would turn an object into the text "[object Object]". */
 export function withoutObjects(value: unknown, ctx: IssueSink): unknown {
-  if (typeof value === "object") addProblem(ctx, "Expected text");
+  if (typeof value === "object" && value !== null) addProblem(ctx, "Expected text");
   return value;
 }
 
