@@ -61,7 +61,7 @@ export function evaluateLogging(m: Machine, scope: Scope, node: Call): void {
   // What it keeps can show in an answer, so the keys that it reads count.
   const isKept = request.undo.length !== changes || inside.some(keeps);
   if (isWork || isKept || isThrown(value)) m.idleLogs.set(node, -Infinity);
-  else if (m.steps - steps > CHEAP_STEPS) m.idleLogs.set(node, idleRuns + 1);
+  else if (inside.length > 0 && m.steps - steps > CHEAP_STEPS) m.idleLogs.set(node, idleRuns + 1);
   for (const event of inside) {
     if (isWork || (isKept && event.kind === "read" && !event.input.path.includes(ANY))) event.logging = false;
   }
