@@ -32,6 +32,8 @@ export interface LossyConversion {
   admits?: TypeName;
   /** Whether the connection guard lets that value through too, as one that a validator may convert. */
   passesGuard?: boolean;
+  /** What is left of the effect behind the guard, where that refuses most such values and not all. */
+  effectBehindGuard?: string;
   /** Whether it is that of `z.coerce.string()`, which a check ahead of it mends. */
   isCoercion?: boolean;
 }

@@ -54,16 +54,19 @@ function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[]
     const types = typesOf(nodesAt(advertised.json, path));
     if ((types.length === 0 && advertised.language !== "zod") || types.some((type) => type === loss.admits)) return [];
     const message = `${subjectOf(path)} ${loss.effect}.`;
-    const guard = types.length > 0 && !loss.passesGuard ? ({ role: "replaces" } as const) : undefined;
+    const { advice, effectBehindGuard: rest } = loss;
+    const leaves = rest ? ({ message: `${subjectOf(path)} ${rest}.`, severity: "medium", advice } as const) : undefined;
+    const guard =
+      leaves || (types.length > 0 && !loss.passesGuard) ? ({ role: "replaces", leaves } as const) : undefined;
     return {
       at: sourceOf(enforced, pointer),
       ...fieldOf(path),
       severity: "medium",
       message,
-      advice: loss.advice,
+      advice,
       guard,
       ...(loss.isCoercion && {
-        fix: { intent: amend(enforced, pointer, { "x-no-objects": true }), otherwise: { advice: loss.advice } },
+        fix: { intent: amend(enforced, pointer, { "x-no-objects": true }), otherwise: { advice } },
       }),
     };
   });

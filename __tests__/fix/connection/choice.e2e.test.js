@@ -250,3 +250,19 @@ test("a package that starts a sibling's server through a link to its build is le
   cpSync(join(project.root, "shared/src"), join(project.root, "shared/build"), { recursive: true });
   await expectProtected(project, "local/main.js");
 });
+
+test(".catch() calls for the guard and stays a finding, unless it is suppressed", async () => {
+  const code = ZOD_SERVER.replace("z.string() }", "z.string(),\npage: z.number().catch(1) }");
+  const project = createProject({ "server.js": code });
+  expect(project.report("fix")).toMatchObject({
+    servers: [{ guard: "refusing" }],
+    findings: [{ rule: "schema-drift", fixable: false, message: expect.stringContaining("still swaps") }],
+  });
+  const { call } = await project.start("server.js");
+  expect((await call("get_note", { note_id: "n1", page: "many" })).failed).toBe(true);
+  expect((await call("get_note", { note_id: "n1", page: "2" })).text).toBe('{"note_id":"n1","page":1}');
+  const meant = createProject({
+    "server.js": code.replace("page:", "// toolstrict-ignore schema-drift: meant\npage:"),
+  });
+  expect(meant.report("fix")).toMatchObject({ exitCode: 0, servers: [{ enforce: "source" }] });
+});

@@ -39,6 +39,7 @@ const TEXT_AS_NUMBER: LossyConversion = {
 };
 const CAUGHT: LossyConversion = {
   effect: "takes any value, as `.catch()` puts another in the place of a bad one",
+  effectBehindGuard: "is checked by the guard, and `.catch()` still swaps a bad value that looks convertible",
   advice: "Use `.default()`, which fills in a missing value and refuses a bad one.",
 };
 
