@@ -194,6 +194,15 @@ test("a registered server that only starts a dependency's command is not passed 
   expect(project.report("check").findings).toMatchObject([{ rule: "unresolved-tool", file: "cli.js" }]);
 });
 
+test("nor is one whose entry point is not built yet", () => {
+  const manifest = { mcpName: "io.example/notes", bin: { notes: "dist/cli.js" } };
+  const project = createProject(
+    { "src/cli.ts": 'import { run } from "notes-core";\nrun(process.argv);' },
+    { manifest },
+  );
+  expect(project.report("check").findings).toMatchObject([{ rule: "unresolved-tool", file: "src/cli.ts" }]);
+});
+
 test("an API client that a tool is handed is not taken for a server", () => {
   const code = `${IMPORTS}const server = ${NEW_MCP_SERVER};
 const client = new globalThis.Api({ key: process.env.KEY });

@@ -33,6 +33,8 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["mcp-framework"], tools: ["MCPTool"], servers: ["MCPServer"] },
   { packages: ["mcp-use"], tools: ["tool"], servers: ["MCPServer", "createMCPServer"] },
   { packages: ["xmcp"], types: ["ToolMetadata", "ToolExtraArguments"] },
+  { packages: ["@cyanheads/mcp-ts-core"], tools: ["tool", "appTool"] },
+  { packages: ["@salesforce/mcp-provider-api"], tools: ["McpTool"] },
   { packages: ["easy-mcp"], tools: ["tool", "Tool"] },
   { packages: ["@rekog/mcp-nest", "@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
   { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
