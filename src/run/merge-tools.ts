@@ -95,6 +95,7 @@ const contentKey = ({ rule, tool, field, message }: Finding): string => JSON.str
 
 /** One sighting's findings of one kind stand for those of the others, whose places are kept. */
 function joinFindings(twins: SeenFinding[], into: Map<SeenFinding, ReportedFinding>): void {
+  if (twins.length === 1) return void into.set(twins[0] as SeenFinding, withoutIdentity(twins[0] as SeenFinding));
   // `fix` closes it only if it closes it wherever calls are served.
   const lead =
     twins.find(({ fixable, identity }) => !fixable && identity?.language !== "json") ?? (twins[0] as SeenFinding);
