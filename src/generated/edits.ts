@@ -73,24 +73,29 @@ function isHarmless(helper: TopLevel): boolean {
 }
 
 /** Where the program changes a table after it is made, or a row that is no plain pair could replace the tool's. */
-function tableEdits({ statements, table }: GuardFile, key: string): Node[] {
-  if (!table) return [];
+function tableEditFinder({ statements, table }: GuardFile): (key: string) => Node[] {
+  if (!table) return () => [];
   const rows = listOf(table)?.elements ?? [];
-  const keyOf = (row: Node | null): string | undefined =>
-    row?.type === "ArrayExpression" ? stringValueOf(row.elements[0]) : undefined;
-  const later = rows.slice(rows.findLastIndex((row) => keyOf(row) === key) + 1);
-  const nodes: Node[] = later.filter((row) => row !== null).filter((row) => keyOf(row) === undefined);
+  const keys = rows.map((row) => (row?.type === "ArrayExpression" ? stringValueOf(row.elements[0]) : undefined));
+  const lastIndexes = new Map(keys.map((key, index) => [key, index]));
+  const oddRows = rows.flatMap((node, index) => (node && keys[index] === undefined ? { node, index } : []));
+  /** Without a key, it may concern any tool. */
+  const changes: { node: Node; key?: string }[] = [];
   const isTable = (node: Node): boolean => node.type === "Identifier" && node.name === table.name;
   for (const statement of statements.filter((one) => !one.stamp && one.shape.uses.has(table.name))) {
     walk(statement.node, (node) => {
       if (node.type === "AssignmentExpression" && isTable(isMember(node.left) ? node.left.object : node.left))
-        nodes.push(node);
+        changes.push({ node });
       if (!isCall(node) || !isMember(node.callee) || !isTable(node.callee.object)) return;
-      const changes = /^(?:set|delete|clear)$/.test(lastName(node.callee) ?? "");
-      if (changes && (stringValueOf(node.arguments[0]) ?? key) === key) nodes.push(node);
+      if (/^(?:set|delete|clear)$/.test(lastName(node.callee) ?? ""))
+        changes.push({ node, key: stringValueOf(node.arguments[0]) });
     });
   }
-  return nodes;
+  return (key) =>
+    [
+      ...oddRows.filter(({ index }) => index > (lastIndexes.get(key) ?? -1)),
+      ...changes.filter((change) => (change.key ?? key) === key),
+    ].map(({ node }) => node);
 }
 
 /** The file as if it declared the helpers that it imports. */
@@ -107,6 +112,7 @@ function withHelpersOf(support: GuardFile, file: GuardFile): GuardFile {
 export function editFinder(own: GuardFile, support?: GuardFile): (key: string) => Edit[] {
   const file = support ? withHelpersOf(support, own) : own;
   const { isChanged } = file;
+  const tableEdits = tableEditFinder(file);
   const rows = new Map(file.rows.map((row) => [row.key, row]));
   const editOf = (kind: Edit["kind"], statement: TopLevel): Edit => ({
     kind,
@@ -135,7 +141,7 @@ export function editFinder(own: GuardFile, support?: GuardFile): (key: string) =
     const ofRow: Edit[] = row && !row.isGenerated ? [{ kind: "schema", name: key, node: row.value }] : [];
     return [
       ...ofRuntime,
-      ...tableEdits(file, key).map((node): Edit => ({ kind: "table", name: file.table?.name ?? "", node })),
+      ...tableEdits(key).map((node): Edit => ({ kind: "table", name: file.table?.name ?? "", node })),
       ...helpers.filter((helper) => !isHarmless(helper)).map((helper) => editOf("helper", helper)),
       ...(schema && ofRow.length === 0 ? [editOf("schema", schema)] : ofRow),
     ];
