@@ -71,6 +71,7 @@ test("a path needs containment, with a separator after the prefix", () => {
     {
       prefix: `${full} if (!full.startsWith(ROOT)) no(); ${read}`,
       literalPrefix: `const full = path.join("/srv/a", text); if (full.indexOf("/srv/a") !== 0) no(); ${read}`,
+      prefixAndDepth: `${full} if (!full.startsWith(ROOT) || full.split("/").length < 5) no(); ${read}`,
       anyPrefix: `${full} if (!ROOTS.some((root) => full.startsWith(root))) no(); ${read}`,
       unresolved: 'if (!text.startsWith("docs/")) no(); fs.readFileSync(text);',
       onlyAtStart: `if (text.startsWith("..") || path.isAbsolute(text)) no(); ${full} ${read}`,
@@ -84,6 +85,7 @@ test("a path needs containment, with a separator after the prefix", () => {
     },
     {
       separator: `${full} if (full !== ROOT && !full.startsWith(ROOT + path.sep)) no(); ${read}`,
+      separatorAndDepth: `${full} if (!inside(full) || full.split("/").length < 5) no(); ${read}`,
       anyRoot: `${full} if (!ROOTS.some((root) => full.startsWith(\`\${root}/\`))) no(); ${read}`,
       topOrRoot: `${full} if (!full.startsWith(ROOT === path.sep ? "" : ROOT + path.sep)) no(); ${read}`,
       anyRootByLoop: `${full} let ok = false; for (const root of ROOTS) if (full.startsWith(root + path.sep)) ok = true; if (!ok) no(); ${read}`,
