@@ -42,5 +42,9 @@ export function detach(m: Machine, sites: TracedSite[]): TracedSurvey {
     delete tool.trace;
     delete tool.parsedElsewhere;
   }
-  return { sites, traced, zod: { sources: zodSourcesOf(m), runAtStart: new Set(m.activations.keys()) } };
+  return {
+    sites,
+    traced,
+    zod: { sources: zodSourcesOf(m), runAtStart: new Set(m.activations.keys()), identityCalls: m.identityCalls },
+  };
 }

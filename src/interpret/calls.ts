@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { boundNames } from "../syntax/ast.js";
+import { boundNames, unwrap } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { heldIn } from "./provenance.js";
 import {
@@ -99,6 +99,11 @@ function bindParameters(m: Machine, scope: Scope, node: t.Function, args: Value[
   }
 }
 
+function onlyReturnsVariable({ body }: t.Function): boolean {
+  const [first] = body.type === "BlockStatement" ? body.body : [];
+  return unwrap((first?.type === "ReturnStatement" && first.argument) || body).type === "Identifier";
+}
+
 /** Runs the body of one of the user's functions. */
 export function enter(m: Machine, callee: FunctionValue, self: Value, args: Value[], site: At): Value {
   const { node, file } = callee.at;
@@ -138,6 +143,7 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
   const value = frame.returns.length > 0 ? choice(frame.returns) : thrownAt(site);
   const result: Value = node.async ? { kind: "promise", value } : value;
   if (!m.request && args.length === 0) m.results.set(node, result);
+  if (result === args[0] && !isPrimitive(result) && onlyReturnsVariable(node)) m.identityCalls.add(site.node);
   return result;
 }
 

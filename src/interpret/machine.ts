@@ -164,6 +164,10 @@ export class Machine {
   readonly activations = new Map<t.Node, Scope>();
   /** What each function gave when it was last called with no arguments, as a factory of a server is. */
   readonly results = new Map<t.Node, Value>();
+  /** The methods that the program has added to a package's objects, as in `server.addOnce = (…) => …`. */
+  readonly addedMethods = new Map<Opaque, Map<string, FunctionValue>>();
+  /** Calls of a function that only gives its argument back, as one that is there for its types does. */
+  readonly identityCalls = new Set<t.Node>();
   readonly instances = new Map<FunctionValue, ObjectValue>();
   /** Code that runs and was not worked out, by the node that runs it. */
   readonly unseenCode = new Map<t.Node, UnseenCode>();

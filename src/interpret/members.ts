@@ -1,5 +1,6 @@
 import { ANY } from "../schema/types.js";
 import { isCall, lastName } from "../syntax/ast.js";
+import { cached } from "../workspace/cache.js";
 import { hasHoles } from "./holes.js";
 import type { At } from "../syntax/parse.js";
 import { keyOwner, moduleOf } from "./provenance.js";
@@ -38,6 +39,8 @@ type Holder = ObjectValue | FunctionValue;
 const NO_KEYS: ReadonlySet<string> = new Set();
 const INHERITED = new Set(["hasOwnProperty", "toString", "call", "apply", "bind", "name"]);
 const AI_TOOL = /^(?:ai|@ai-sdk\/provider-utils)\.(?:tool|dynamicTool)\(\)$/;
+/** The frameworks look for these calls, and report a server on which one is replaced. */
+const SERVER_METHOD = /^(?:tool|registerTool|addTool|setRequestHandler|connect)$/;
 const DEEPEST_INPUT = 12;
 const MOST_CANDIDATES = 24;
 const CONSTANTS = new Map<string | undefined, Value>([
@@ -170,6 +173,8 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   if (typeof object === "string" && name === "length" && !hasHoles(object)) return object.length;
   if (typeof object === "string" && typeof key === "number" && !hasHoles(object)) return object[key];
   if (is(object, "regexp") && (name === "source" || name === "flags")) return object[name];
+  const added = is(object, "opaque") && m.addedMethods.size > 0 && m.addedMethods.get(object)?.get(name);
+  if (added) return added;
   const standIn = is(object, "opaque") ? m.request?.hooks.member?.(object, name, at) : undefined;
   if (standIn) return standIn.value;
   const options = aiToolOptions(object);
@@ -257,6 +262,9 @@ export function setMember(m: Machine, at: At, target: Value, key: Value, value: 
   // A package calls what is assigned to a listener such as `server.oninitialized`.
   if (!m.request && is(target, "opaque") && is(value, "function") && /^on[a-zA-Z]/.test(String(key))) {
     callUnknown(m, { callee: target, receiver: undefined, args: [value], method: undefined, at });
+  } else if (!m.request && is(target, "opaque") && is(value, "function") && typeof key === "string") {
+    const isNew = target.at.node.type === "NewExpression" && !SERVER_METHOD.test(key);
+    if (isNew) cached(m.addedMethods, target, () => new Map()).set(key, value);
   }
   const targets = optionsOf(target).filter((option) => !isPrimitive(option));
   for (const one of targets) {

@@ -30,8 +30,8 @@ function mayConcernTools(value: Value): boolean {
   if (is(value, "choice")) return value.options.some(mayConcernTools);
   if (is(value, "promise")) return mayConcernTools(value.value);
   if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
-  // As from `z.toJSONSchema(schema)`.
-  if (is(value, "opaque")) return value.origin.op === "call" && /toJsonSchema\(\)$/i.test(value.name ?? "");
+  // As from `z.object(…)` or `toJsonSchema(schema)`.
+  if (is(value, "opaque")) return value.origin.op === "call" && /^zod\b|toJsonSchema\(\)$/i.test(value.name ?? "");
   return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");
 }
 

@@ -96,4 +96,6 @@ export interface PackageZod {
   sources: ZodSource[];
   /** The functions and programs that run as the server starts. */
   runAtStart: ReadonlySet<Node>;
+  /** The calls that only give their argument back. */
+  identityCalls: ReadonlySet<Node>;
 }

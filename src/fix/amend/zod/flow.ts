@@ -113,6 +113,8 @@ export class Flow {
     const { node } = call;
     if (BUILDS_SCHEMA.test(lastName(node.callee) ?? "")) return this.#endsInInputs(call, [], this.#depth + 1);
     if (this.uses.isEntrance(argument.node)) return true;
+    if (this.uses.givesArgumentBack(node) && !this.#isRegistration(call, argument))
+      return this.#endsInInputs(call, keys);
     const listing = /^Object\.(keys|values|entries)$/.exec(textOf({ file: call.file, node: node.callee }))?.[1];
     if (listing && keys.length > 0) return listing === "keys" || this.#throughListing(call, listing, keys.slice(1));
     if (this.uses.usesOf(node).length > 0 || this.#isInputProperty(parentOf(call))) return this.#endsInInputs(call);

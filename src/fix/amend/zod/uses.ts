@@ -49,6 +49,7 @@ export class ZodUses {
   toolsNamed = (name: string): Tool[] => this.#tools.get(name) ?? [];
   /** Whether an expression is where a tool's schema is registered, or is applied to the tool's arguments. */
   isEntrance = (node: Node): boolean => this.#entrances.has(node);
+  givesArgumentBack = (call: Node): boolean => this.survey.zod.identityCalls.has(call);
   runsAtStart = (node: Node): boolean => this.survey.zod.runAtStart.has(node);
 
   /** Whether the whole schema of some tool is kept under this name. */
