@@ -22,11 +22,13 @@ export function holdToAccount(tools: VerifiedTool[], claims: Claim[]): Disagreem
   });
 }
 
-/** `check` writes `*` for a part of a name that is made at run time. Of several claims, the most modest counts. */
+/** `check` writes `${…}` or `*` for a part of a name that is made at run time. Of several claims, the most modest counts. */
 function claimAbout(name: string, claims: Claim[]): Claim | undefined {
   const exact = claims.filter((claim) => claim.name === name);
-  const fits = ({ name: pattern }: Claim): boolean =>
-    pattern !== "*" && pattern.includes("*") && picomatch.isMatch(name, pattern, { bash: true });
+  const fits = (claim: Claim): boolean => {
+    const pattern = claim.name.replace(/\$\{.*?\}/g, "*");
+    return /[^*]/.test(pattern) && pattern.includes("*") && picomatch.isMatch(name, pattern, { bash: true });
+  };
   const rank = ({ status, strict }: Claim): number => Number(status === "enforced") + Number(strict);
   return (exact.length > 0 ? exact : claims.filter(fits)).toSorted((a, b) => rank(a) - rank(b))[0];
 }
