@@ -19,6 +19,7 @@ const TESTS = [
   "e2e/server.js",
   "src/a.spec.mjs",
   "src/a.spec.unit.js",
+  "src/a.spec-d.ts",
   "src/a.vitest.js",
   "src/a.test.ts",
   "src/fixtures/server.js",
@@ -38,8 +39,8 @@ test("tests are left out, counted and never changed, until --include-tests", () 
   expect(report.errors).toEqual([]);
   expect(filesWithTools(report)).toEqual(["server.js"]);
   expect(report.changes.map(({ file }) => file).sort()).toEqual(["server.js", "server.schemas.js"]);
-  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 13, generatedLeftOut: 0 });
-  expect(project.toolstrict("check").stdout).toContain("Left out: 13 test files (see `--include-tests`).");
+  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 14, generatedLeftOut: 0 });
+  expect(project.toolstrict("check").stdout).toContain("Left out: 14 test files (see `--include-tests`).");
 
   project.write("test/apps/shop/package.json", manifest("shop"));
   const all = project.report("check", "--include-tests");

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { ancestorsOf, isCall, isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import { loadModule } from "../../interpret/modules.js";
+import { importOf } from "../../syntax/import-of.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { nodeSpecifier, packageNameOf } from "../../syntax/specifiers.js";
@@ -52,6 +53,10 @@ function renamedIn({ ast }: SourceFile): Map<string | undefined, string | undefi
 
 /** The modules that an expression may come from. */
 function modulesOf(m: Machine, at: At): (string | undefined)[] {
+  // In its own monorepo, a library that we cannot read is a sibling, and its values name no package.
+  const imported = importOf(at)?.module;
+  const library = libraryOf(imported);
+  if (library && !library.id) return [imported];
   loadModule(m, at.file.path);
   const scope = ancestorsOf(at)
     .map((node) => m.activations.get(node))

@@ -1,0 +1,18 @@
+import { expect, test } from "vitest";
+import { check } from "../../src/index.js";
+import { createProject } from "../support/project.js";
+
+test("the tools of a library that cannot be read are reported in its own monorepo too", async () => {
+  const { root } = createProject(
+    {
+      "packages/core/package.json": JSON.stringify({ name: "@voltagent/core", type: "module", main: "index.js" }),
+      "packages/core/index.js": "export const createTool = (options) => new Map(Object.entries(options));",
+      "packages/app/package.json": JSON.stringify({ name: "app", dependencies: { "@voltagent/core": "*" } }),
+      "packages/app/weather.js": `import { createTool } from "@voltagent/core";
+export const weather = createTool({ name: "weather", parameters: globalThis.Place, execute: (place) => place });`,
+    },
+    { manifest: { workspaces: ["packages/*"] } },
+  );
+  const { findings } = await check({ cwd: root });
+  expect(findings).toMatchObject([{ rule: "unresolved-tool", file: "packages/app/weather.js" }]);
+});
