@@ -53,6 +53,20 @@ test("where such a search finds no tool, the report names the definitions that i
   ]);
 });
 
+test("where it finds some, one finding names the others that the program loads", async () => {
+  const define = (name) => `export const ${name} = { name: "${name}", inputSchema: { type: "object" } };`;
+  const head = `import "./more.js";\n${DOUBLING}\nstart0({ name: "app" });`;
+  const { root } = createProject({
+    "server.js": serverWith({ head, schema: { properties: strings("id") } }),
+    "more.js": ["act", "read", "write"].map(define).join("\n"),
+    "dead.js": define("old"),
+  });
+  const { findings } = await check({ cwd: root });
+  expect(findings.filter(({ message }) => message.includes("were not checked"))).toMatchObject([
+    { file: "more.js", message: expect.stringMatching(/: `read`(?:,| and) `write`\.$/) },
+  ]);
+});
+
 test("a partial search does not fail a package whose servers are all guarded at the connection", async () => {
   const head = `${DOUBLING}\nstart0({ name: "app" });`;
   const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });

@@ -1,4 +1,5 @@
 import { detach, type TracedSurvey } from "../facts/detach.js";
+import { withoutBareCopies } from "./bare-copies.js";
 import type { Framework } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
@@ -80,7 +81,7 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
   const { project } = m;
 
   const code = candidates.filter((path) => !isJsonPath(path));
-  const served = sitesInCode(m, code, siblings, reported);
+  const served = withoutBareCopies(sitesInCode(m, code, siblings, reported));
   readValidators(m, served);
   noteModuleLimitations(m, served);
   const found = [...served, ...strayDefinitions(project, code, served)];

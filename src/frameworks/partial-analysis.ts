@@ -1,6 +1,7 @@
 import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
 import { someOf } from "../schema/wording.js";
+import { isTestFile } from "../syntax/importers.js";
 import { matchesOwn } from "../syntax/vendored.js";
 import { definitionsIn } from "./stray-definitions.js";
 
@@ -8,20 +9,38 @@ const ADVICE = "See that no tool is missing from the report. Naming the files th
 
 const MOST_NAMED = 5;
 
-/** Where a search that was cut short found no tool, the definitions in the text show what it has missed. */
-export function missedDefinitions({ budget, project }: Machine, found: Site[]): Site[] {
-  const isPartial = budget.isExhausted || budget.abandoned.size > 0;
-  if (!isPartial || found.some(({ tools }) => tools.length > 0)) return [];
+/** One finding names them all, as they have one cause. */
+const MOST_MISSED = 50;
+
+const namesOf = (definitions: { name: string }[]): string[] => [
+  ...new Set(definitions.map(({ name }) => `\`${name}\``)),
+];
+
+/** Where a search was cut short, the definitions in the text show what it has missed. */
+export function missedDefinitions({ budget, project, modules }: Machine, found: Site[]): Site[] {
+  if (!budget.isExhausted && budget.abandoned.size === 0) return [];
+  const writtenIn = (path: string): ReturnType<typeof definitionsIn> => {
+    const mayDefine = !project.isRuledOut(path) && matchesOwn(project.text(path), /input_?schema\b/i);
+    const file = mayDefine ? project.peek(path) : undefined;
+    return file ? definitionsIn(file, ["inputSchema", "input_schema"]) : [];
+  };
+  const advice = "See that their arguments are validated where they are run, and suppress this finding.";
+  const known = found.flatMap(({ tools }) => tools.map(({ name }) => name));
+  if (known.length > 0) {
+    // A definition that the program does not load is more often dead code, and one that it does may be given a prefix.
+    const missed = project.pkg.files
+      .filter((path) => modules.has(path) && !isTestFile(project, path))
+      .flatMap(writtenIn)
+      .filter(({ name }) => !known.some((one) => one.endsWith(name)));
+    if (!missed[0]) return [];
+    const message = `The search for tools was cut short, and these are defined but were not checked: ${someOf(namesOf(missed), MOST_MISSED)}.`;
+    return [skippedSite(skipped(missed[0].at, message, advice))];
+  }
   const reported = new Set(found.map(({ at }) => at.file.path));
   return project.pkg.files.flatMap((path) => {
-    const mayDefine =
-      !reported.has(path) && !project.isRuledOut(path) && matchesOwn(project.text(path), /input_?schema\b/i);
-    const file = mayDefine ? project.peek(path) : undefined;
-    const definitions = file ? definitionsIn(file, ["inputSchema", "input_schema"]) : [];
+    const definitions = reported.has(path) ? [] : writtenIn(path);
     if (!definitions[0]) return [];
-    const names = [...new Set(definitions.map(({ name }) => `\`${name}\``))];
-    const message = `This file defines ${someOf(names, MOST_NAMED)}, and no code that serves its tools was found.`;
-    const advice = "See that their arguments are validated where they are run, and suppress this finding.";
+    const message = `This file defines ${someOf(namesOf(definitions), MOST_NAMED)}, and no code that serves its tools was found.`;
     return [skippedSite(skipped(definitions[0].at, message, advice))];
   });
 }

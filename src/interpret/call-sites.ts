@@ -20,7 +20,7 @@ import { isThrown } from "./exceptions.js";
 import { evaluate, evaluateList } from "./expressions.js";
 import { unlikeReceivers } from "./likeness.js";
 import { atOf, type Invocation, type Machine } from "./machine.js";
-import { getMember, memberOf } from "./members.js";
+import { followsHandler, getMember, memberOf } from "./members.js";
 import { importAtRunTime } from "./modules.js";
 import { keyOf } from "./patterns.js";
 import type { Scope } from "./scope.js";
@@ -68,6 +68,12 @@ function run(m: Machine, node: t.Node, calls: Invocation[]): Value {
 
 const mayBeSkipped = (target: Target): boolean => target.mayLackReceiver || optionsOf(target.callee).some(isAbsent);
 
+/** `tool.getSchema?.()` is undefined where there is no such method. */
+function orSkipped(value: Value, targets: Target[]): Value {
+  if (targets.every(({ callee }) => optionsOf(callee).every(isAbsent))) return undefined;
+  return targets.some(mayBeSkipped) ? choice([value, undefined]) : value;
+}
+
 export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpression): Value {
   const at = atOf(scope, node);
   const { callee: written } = node;
@@ -89,6 +95,7 @@ export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpress
   for (const { callee, receiver, method } of targets) calls.push({ callee, receiver, args, method, at });
   if (!m.watched.has(node)) {
     const value = run(m, node, calls);
+    if (isOptional && node.optional && !followsHandler(m)) return orSkipped(value, targets);
     // `schema?.parse(args)` throws only if there is a schema.
     return isOptional && isThrown(settled(value)) && targets.some(mayBeSkipped) ? choice([value, undefined]) : value;
   }

@@ -119,6 +119,8 @@ function schemaIssues(tool: Tool, schema: ToolSchema, quirks: Quirk[]): Issue[] 
 function nameIssues({ name, at }: Tool): Issue[] {
   // A part that is made at run time is written as in a template.
   if (name.includes("${") || /^[\w-]*$/.test(name)) return [];
+  // The names that a setting picks between are shown as `a|b`.
+  if (/^[\w-]+(?:\|[\w-]+)+$/.test(name) && !at.file.text.includes(name)) return [];
   const message = "The tool's name has a character that Claude Desktop and the APIs of OpenAI and Anthropic refuse.";
   return [{ at, message, advice: "Use only letters, digits, `_` and `-`." }];
 }

@@ -9,9 +9,11 @@ export const unusedParameter: Rule = {
   id: "unused-parameter",
   severity: "low",
   why: "Callers are offered a field that has no effect.",
-  checkTool(tool, { config }) {
+  checkTool(tool, { config, site }) {
     const { schema, usage, limitations, validation } = tool;
     if (!schema || !usage?.unused.length || limitations.length > 0) return [];
+    // The AI SDK also gives a call's arguments to the page, which draws those of a tool that only acknowledges them.
+    if (site.framework === "vercel-ai" && usage.reads.length === 0) return [];
     // A field that must have one value, such as `confirm: true`, does its work in the schema.
     const isMeant = (key: string): boolean =>
       nodesAt(schema.json, [key]).some(

@@ -1,6 +1,8 @@
 import type { Node } from "@babel/types";
 import { causeOf, placeOf } from "../../facts/json-of.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
+import { isZodValue } from "../../facts/zod/calls.js";
+import { jsonBehind, zodBehind } from "../../facts/zod/converted.js";
 import type { Limitation, Tool } from "../../model/site.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
@@ -25,6 +27,10 @@ export interface Definition {
   schemaAt: At;
   /** Gemini's `parameters` is a subset of OpenAPI, in which `additionalProperties` is an error. */
   isOpenApi: boolean;
+  /** The written definition of which this is a provider's converted copy. */
+  original?: Definition;
+  /** Where it is converted for a provider, into a schema that was not worked out. */
+  unreadCopy?: At;
 }
 
 /** A request that offers tools to a model. */
@@ -74,10 +80,43 @@ function schemaSlotOf(object: ObjectValue): [ObjectValue, string] {
   return [object, "parameters"];
 }
 
+function spellsName(object: ObjectValue): boolean {
+  const { node } = placeOf(object, "name");
+  return node.type === "ObjectProperty" && node.value.type.endsWith("Literal");
+}
+
+/** A converter hands on a written tool's name and description, and makes a new schema. */
+function originalOf(copy: Definition, namesakes: Definition[]): Definition | undefined {
+  if (copy.objects.some(spellsName)) return undefined;
+  const descriptionsOf = ({ objects }: Definition): string[] =>
+    objects.flatMap((object) => textsOf(ownValue(object, "description")));
+  const descriptions = new Set(descriptionsOf(copy));
+  const written = namesakes.filter(
+    (one) => one.objects.some(spellsName) && descriptionsOf(one).some((text) => descriptions.has(text)),
+  );
+  return written.length === 1 ? written[0] : undefined;
+}
+
+const isUnread = ({ schema }: Definition): boolean =>
+  optionsOf(schema).every((one) => is(one, "opaque") && !isZodValue(one) && !zodBehind(one) && !jsonBehind(one));
+
+/** Links each copy to its original, which stands for those whose schema was not read. */
+function withoutUnreadCopies(namesakes: Definition[], byObject: Map<Value, Definition>): Definition[] {
+  for (const one of namesakes) one.original = originalOf(one, namesakes);
+  return namesakes.filter((copy) => {
+    const { original } = copy;
+    if (!original || copy.isOpenApi || !isUnread(copy)) return true;
+    original.unreadCopy ??= copy.schemaAt;
+    for (const provider of copy.providers) original.providers.add(provider);
+    for (const object of copy.objects) if (byObject.get(object) === copy) byObject.set(object, original);
+    return false;
+  });
+}
+
 /** A definition that is mapped from a table is shown where its own part is written. */
 function declarationOf(object: ObjectValue, schema: Value): At {
   const own = placeOf(object, "name");
-  if (own.node.type === "ObjectProperty" && own.node.value.type.endsWith("Literal")) return own;
+  if (spellsName(object)) return own;
   const isElsewhere = ({ at }: ObjectValue): boolean => at.file !== own.file || !contains(object.at.node, at.node);
   return heldIn(schema).flatMap(objectsOf).find(isElsewhere)?.at ?? own;
 }
@@ -144,6 +183,7 @@ export function readDefinitions(
       byObject.set(object, definition);
     }
   }
+  const definitions = [...byName.values()].flatMap((namesakes) => withoutUnreadCopies(namesakes, byObject));
   const offers = objects
     .filter((object) => has(object, ...LISTS))
     .map((object): Offer => {
@@ -154,7 +194,7 @@ export function readDefinitions(
         isForced: isForced(object),
       };
     });
-  return { definitions: [...byName.values()].flat(), offers, limitations: [...limitations.values()] };
+  return { definitions, offers, limitations: [...limitations.values()] };
 }
 
 function offeredIn(program: Program, at: At, list: Value): ObjectValue[] {

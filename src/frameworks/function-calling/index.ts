@@ -1,5 +1,6 @@
 import { emptySite, skippedSite, type Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
+import { isBareCopy } from "../bare-copies.js";
 import type { Framework } from "../framework.js";
 import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
 import { PROVIDERS } from "../providers/index.js";
@@ -37,13 +38,15 @@ export const functionCalling: Framework = {
     const pairings = pair(m, dispatches, definitions, offers);
     allowLaterSchemas(m, definitions);
     const handled = new Set(pairings.flatMap((pairing) => pairing.handled.map(({ definition }) => definition)));
-    const reported = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
+    const reported = new Set(earlier.flatMap((site) => (isBareCopy(site) ? [] : site.tools.map(({ name }) => name))));
+    // Beside a handled original a copy stays, since its calls may take another way.
+    const isRepeat = ({ original }: Definition): boolean => original !== undefined && !handled.has(original);
     const isForced = (one: Definition): boolean =>
       offers.some((offer) => offer.isForced && offer.definitions.includes(one));
     return [
       ...pairings.map((pairing) => loopSite(m, pairing)),
       ...definitions
-        .filter((one) => !handled.has(one) && !reported.has(one.name))
+        .filter((one) => !handled.has(one) && !reported.has(one.name) && !isRepeat(one))
         .map((one) => unhandledSite(m, one, isForced(one))),
       ...limitations.map((limitation) => skippedSite(limitation, "function-calling")),
     ];

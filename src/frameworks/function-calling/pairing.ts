@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { isAction } from "../../facts/failure.js";
 import { isPlumbing, isWork } from "../../facts/usage.js";
-import { isWithin } from "../../syntax/ast.js";
+import { ancestorsOf, isWithin, keyName } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { textOf } from "../../syntax/parse.js";
@@ -68,6 +68,15 @@ const isStringified = (event: Event): boolean => event.kind === "call" && event.
 const isForwarded = (call: Followed): boolean =>
   !readsField(call) && eventsOf(call.events, "call").some(({ method }) => method === "callTool");
 
+/** Whether the arguments are only written as another provider's call, as when a conversation is converted. */
+function isRestated({ at }: Dispatch, call: Followed): boolean {
+  const isKept = (event: Event): boolean => isStringified(event) || (event.kind === "call" && event.method === "push");
+  const keys = ancestorsOf(at).flatMap((node) =>
+    node.type === "ObjectProperty" ? keyName(node.key, node.computed) : [],
+  );
+  return keys.slice(-2).join(".") === "function.arguments" && call.events.every(isKept);
+}
+
 /** The path to a call in one of a list of messages. */
 const IN_HISTORY = /\.0\.(?:parts|tool_calls|content)\.0\b/;
 
@@ -111,6 +120,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const handled = pairing.handled.filter(
       (one) =>
         !isForwarded(one.call) &&
+        !isRestated(dispatch, one.call) &&
         (one.call.results.length > 0 || (!forced.has(one.definition) && hasEffect(one, dispatch))),
     );
     tried.push({ ...pairing, handled });

@@ -5,6 +5,7 @@ import { emptySite, skipped, type Limitation, type Site } from "../../model/site
 import { eventsOf } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Chain } from "../../syntax/chains.js";
+import { excerpt, type At } from "../../syntax/parse.js";
 import { isUnparsedZod } from "../advertised-zod/index.js";
 import { toolOf } from "./definitions.js";
 import { follow } from "./follow.js";
@@ -14,6 +15,9 @@ import { placeGuards, type Placement } from "./placement.js";
 
 const THROWS_NOTE =
   "No place was found to give the model this tool's result, so a refused call throws before the handler runs. Catch the error and send its message back.";
+
+const unreadCopyNote = (at: At): string =>
+  `The guard goes by the schema as written. See that \`${excerpt(at)}\` lets the model send nothing more, such as null for an optional field.`;
 
 const NO_PLACE =
   "No statement has both this tool's name and its arguments before they are used. Put them in variables ahead of the handler, or validate in the handler.";
@@ -44,7 +48,9 @@ function slotAt({ at, name, args, isText, parses, answer, handled }: Placement, 
   const aborts = answer.how === "abort";
   return {
     before: at,
-    tools: aborts ? tools.map((one) => ({ ...one, review: THROWS_NOTE })) : tools,
+    tools: aborts
+      ? tools.map((one) => ({ ...one, review: [one.review, THROWS_NOTE].filter(Boolean).join(" ") }))
+      : tools,
     name: name ?? { literal: handled[0]?.definition.name ?? "" },
     args: (/^[\w$.]+$/.test(args) ? args.split(".") : [args]) as readonly string[] as Chain,
     checker: { kind: "table", takesText: isText, parses },
@@ -72,7 +78,11 @@ export function loopSite(m: Machine, pairing: Pairing): Site {
   const bypass = bypassBySpelling(m, pairing);
   if (bypass) for (const one of handled.filter(isGuarded)) toolFor(one).limitations.push(bypass);
 
-  const guarded = (one: Handled): GuardedTool => ({ tool: toolFor(one), key: toolFor(one).name });
+  const guarded = (one: Handled): GuardedTool => {
+    const { name, unreadCopy } = one.definition;
+    const review = unreadCopy && !isGuarded(one) ? unreadCopyNote(unreadCopy) : undefined;
+    return { tool: toolFor(one), key: name, review };
+  };
   const slots = placements.map((placement) => slotAt(placement, placement.handled.map(guarded)));
   const withZod = new Map([...tools].filter(([, tool]) => isUnparsedZod(tool)));
   for (const { placement, checker } of placeOwnZod(m, pairing, withZod))

@@ -1,6 +1,8 @@
 import type { At } from "../../syntax/parse.js";
 import {
   choice,
+  is,
+  isPrimitive,
   isTainted,
   isVague,
   mapOptions,
@@ -46,6 +48,9 @@ export function createCollection(m: Machine, at: At, kind: "map" | "set", source
 function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value {
   const { entries } = collection;
   if (entries.has(key) && !isTainted(key)) return entries.get(key);
+  // A setting picks one of a few keys.
+  if (!m.request && is(key, "choice") && key.options.every(isPrimitive))
+    return mapOptions(key, (one) => get(m, at, collection, one));
   if (isVague(key)) return lookUp(m, at, collection, key, [...entries.values()]);
   if (entries.size === 0 && m.predatesRequest(collection)) return memberOf(at, collection, key);
   const underVagueKeys = withVagueKeys.has(collection) ? [...entries].filter(([other]) => isVague(other)) : [];

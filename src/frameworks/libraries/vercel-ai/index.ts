@@ -1,11 +1,11 @@
-import type { Program } from "../../../interpret/program.js";
+import { programOf, type Program } from "../../../interpret/program.js";
 import type { ObjectValue, Value } from "../../../interpret/values.js";
+import { skipped, skippedSite } from "../../../model/site.js";
 import { isCall, propertyNamed } from "../../../syntax/ast.js";
 import { exportedName } from "../../../syntax/import-of.js";
 import type { Framework } from "../../framework.js";
-import type { Declared } from "../../own-handler/site.js";
+import { handlerSites, type Declared } from "../../own-handler/site.js";
 import { readOptions } from "../define.js";
-import { sitesOfTools } from "../sites.js";
 import { checksOf, misplaced, SCHEMA_KEYS, schemaKeyOf } from "./schemas.js";
 import { givenToSdk, namesOf } from "./tools.js";
 
@@ -14,6 +14,9 @@ export const VERCEL_LIBRARY = {
   packages: ["ai", "@ai-sdk/provider-utils"],
   tools: ["tool", "dynamicTool"],
 };
+
+const ADAPTED = "The tools that are made here have names and schemas that are only known at run time.";
+const ADAPTED_ADVICE = "See that their arguments are validated where they are run, and suppress this finding.";
 
 function read(program: Program, options: ObjectValue, name: Value, isGivenToSdk: boolean): Declared {
   const wanted = isGivenToSdk ? schemaKeyOf(program, options) : undefined;
@@ -39,8 +42,16 @@ export const vercelAi: Framework = {
     (isCall(node)
       ? node.arguments.length === 1 && /tool$/i.test(exportedName({ file, node: node.callee }))
       : node.type === "ObjectExpression" && propertyNamed(node, "tools") !== undefined),
-  sites: sitesOfTools((captures, program) => {
-    const given = givenToSdk(captures);
-    return [...namesOf(captures)].map(([options, name]) => read(program, options, name, given.has(options)));
-  }),
+  sites(captures, m) {
+    const [given, tools] = [givenToSdk(captures), [...namesOf(captures)]];
+    const named = tools.filter(([, name]) => name !== undefined);
+    const adapters = new Map(tools.flatMap(([{ at }, name]) => (name === undefined ? [[at.node, at] as const] : [])));
+    return [
+      ...handlerSites(
+        m,
+        named.map(([options, name]) => read(programOf(m), options, name, given.has(options))),
+      ),
+      ...[...adapters.values()].map((at) => skippedSite(skipped(at, ADAPTED, ADAPTED_ADVICE), VERCEL_LIBRARY.id)),
+    ];
+  },
 };

@@ -11,6 +11,8 @@ const WRAPPER = /^(?:ai|@ai-sdk\/[\w-]+)\.(jsonSchema|zodSchema|asSchema)\(\)$/;
 
 const wrapperOf = (value: Value): string | undefined =>
   is(value, "opaque") ? WRAPPER.exec(value.name ?? "")?.[1] : undefined;
+export const unwrapped = (value: Value): Value =>
+  wrapperOf(value) && is(value, "opaque") && value.origin.op === "call" ? value.origin.args[0] : value;
 export const isSchema = (value: Value): boolean => wrapperOf(value) !== undefined || isZodValue(value);
 
 /** The key under which the project's AI SDK looks for a schema. Version 5 renamed it. */

@@ -1,10 +1,13 @@
 import type { Node } from "@babel/types";
+import { isZodValue } from "../../../facts/zod/calls.js";
+import { hasHoles } from "../../../interpret/holes.js";
 import type { Capture } from "../../../interpret/machine.js";
 import { is, optionsOf, ownValue, present, type ObjectValue, type Value } from "../../../interpret/values.js";
-import { ancestorsOf, isCall, keyName, lastName } from "../../../syntax/ast.js";
+import { ancestorsOf, isCall, isFunction, keyName, lastName } from "../../../syntax/ast.js";
 import type { At } from "../../../syntax/parse.js";
 import { importPathOf } from "../define.js";
-import { isSchema, SCHEMA_KEYS } from "./schemas.js";
+import { isStandardSchema } from "../schema-kinds.js";
+import { isSchema, SCHEMA_KEYS, unwrapped } from "./schemas.js";
 
 const TOOL = /^(?:ai|@ai-sdk\/provider-utils)\.(?:tool|dynamicTool)$/;
 const REQUEST = /^(?:generateText|streamText|ToolLoopAgent)$/;
@@ -40,7 +43,21 @@ export function givenToSdk(captures: Capture[]): Set<ObjectValue | undefined> {
   return new Set(tools.map(optionsIn));
 }
 
-/** The options of every tool, each with its name. */
+/** Whether a function makes tools out of what it is given, so that no name in its text is a tool's. */
+function isAdapter(options: ObjectValue): boolean {
+  const isGiven = (value: Value): boolean =>
+    value !== undefined &&
+    optionsOf(value).every((one) => !is(one, "object") && !isZodValue(one) && !isStandardSchema(one));
+  const description = ownValue(options, "description");
+  return (
+    ancestorsOf(options.at).some(isFunction) &&
+    ancestorsOf(options.at).at(-2)?.type !== "ObjectProperty" &&
+    (typeof description !== "string" || hasHoles(description)) &&
+    SCHEMA_KEYS.some((key) => isGiven(unwrapped(ownValue(options, key))))
+  );
+}
+
+/** The options of every tool, each with its name. An adapter's tool has none. */
 export function namesOf(captures: Capture[]): Map<ObjectValue, Value> {
   const names = new Map<ObjectValue, Value>();
   for (const set of captures.flatMap(({ value }) => optionsOf(ownValue(value, "tools")))) {
@@ -51,7 +68,8 @@ export function namesOf(captures: Capture[]): Map<ObjectValue, Value> {
   const named = new Set([...names.keys()].map(({ at }) => at.node));
   for (const { value, at, call } of captures) {
     const options = call && optionsIn(value);
-    if (options && !named.has(options.at.node)) names.set(options, writtenName(at) ?? "default");
+    if (options && !named.has(options.at.node))
+      names.set(options, isAdapter(options) ? undefined : (writtenName(at) ?? "default"));
   }
   return names;
 }

@@ -1,0 +1,18 @@
+import type { Site, Tool } from "../model/site.js";
+import type { TracedSite } from "../facts/traced.js";
+
+/** Whether a site only hands the AI SDK tools that are named in another file, with nothing to run or check them. */
+export const isBareCopy = ({ framework, tools }: TracedSite): boolean =>
+  framework === "vercel-ai" &&
+  tools.length > 0 &&
+  tools.every(({ name, at, trace, validation }) => !trace && validation.by === "nothing" && !isNamedIn(name, at));
+
+const isNamedIn = (name: string, { file }: Tool["at"]): boolean => file.text.split(/[^\w-]+/).includes(name);
+
+/** Leaves out the copies of tools that are reported as unchecked. Beside a checked tool, a copy's calls may take another way. */
+export function withoutBareCopies(sites: Site[]): Site[] {
+  const copies = new Set(sites.filter(isBareCopy));
+  const originals = sites.flatMap((site) => (copies.has(site) ? [] : site.tools));
+  const unchecked = new Set(originals.filter(({ validation }) => validation.by === "nothing").map(({ name }) => name));
+  return sites.filter((site) => !copies.has(site) || !site.tools.every(({ name }) => unchecked.has(name)));
+}
