@@ -15,6 +15,17 @@ test("what an API answers is not the caller's, and the real path of an argument 
   expect(await reported("unchecked-path", bodies, head)).toEqual(["own", "real"]);
 });
 
+test("an argument that has to be a key in an answer is checked", async () => {
+  const fetched = "const book = await api.find(list[0]); const name = text || book.firstPage;";
+  const bodies = {
+    required: `${fetched} if (book.pages?.[name]) fs.readFileSync(name);`,
+    refused: `${fetched} const page = book.pages[text]; if (!page) throw new Error("no"); fs.readFileSync(text);`,
+    cached: `${fetched} if (book.pages[name]) return say("known"); fs.readFileSync(name);`,
+    unasked: `${fetched} if (book.pages) fs.readFileSync(name);`,
+  };
+  expect(await reported("unchecked-path", bodies, head)).toEqual(["cached", "unasked"]);
+});
+
 test("looking for an ID in an answer is no use of it, and calling a client that came as one is", async () => {
   const tool = (use) => [
     "{ note_id: z.string() }",

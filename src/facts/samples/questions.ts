@@ -1,6 +1,6 @@
 import type { Invocation } from "../../interpret/machine.js";
 import type { Event, EventOf } from "../../interpret/events.js";
-import { is, isPrimitive, optionsOf, present, type Value } from "../../interpret/values.js";
+import { is, isPrimitive, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { comesFrom, typeOfOperands } from "../own-checks.js";
 import { nameOf } from "../steps.js";
@@ -70,6 +70,12 @@ export function answerOf(evaluator: Evaluator, call: Question): unknown {
 export const validatesSample = ({ sample }: Evaluator, { input, validator }: EventOf<"validate">): boolean =>
   isSamePath(input.path, sample.path) && !ANY_STRING.test(nameOf(validator));
 
+/** Whether the subject of a condition, negated or not, is missing for the sample. */
+function testsMissing(evaluator: Evaluator, value: Value): boolean {
+  const isNegation = is(value, "opaque") && value.origin.op === "operator" && /^!+$/.test(value.origin.operator);
+  return isNegation ? testsMissing(evaluator, operandsOf(value.origin)[0]) : evaluator.result(value) === undefined;
+}
+
 /** The answer that an event gets, where it asks more than whether the argument is there. */
 function verdictAt(evaluator: Evaluator, event: Event): unknown {
   switch (event.kind) {
@@ -84,6 +90,9 @@ function verdictAt(evaluator: Evaluator, event: Event): unknown {
     }
     case "lookup":
       return optionsOf(event.key).some((key) => evaluator.result(key) !== UNKNOWN) ? false : UNKNOWN;
+    case "test":
+      // As of `answer.pages[name]`: a table whose contents are unknown has no "lookup".
+      return testsMissing(evaluator, event.value) ? false : UNKNOWN;
     case "validate":
       return validatesSample(evaluator, event) ? REFUSED : UNKNOWN;
     default:
