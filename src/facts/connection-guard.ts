@@ -38,6 +38,13 @@ const callsAmong = (statements: t.Node[]): Call[] =>
 const isGiven = (call: Call, name: string | undefined): boolean =>
   name !== undefined && call.arguments[0] !== undefined && lastName(call.arguments[0]) === name;
 
+/** The call at `index` that is given `name`, and the next one where the first is ours. */
+function callsFrom(statements: t.Node[], index: number, name: string | undefined): Call[] {
+  const [call] = callsAmong(statements.slice(index, index + 1));
+  if (!call || !isGiven(call, name)) return [];
+  return [call, ...(OUR_CALLEE.test(lastName(call.callee) ?? "") ? callsFrom(statements, index + 1, name) : [])];
+}
+
 /** The calls that are sure to be given the server. One under a condition is not among them. */
 export function callsWith({ at, target }: Pick<Server, "at" | "target">): Call[] {
   const { file, node } = at;
@@ -49,9 +56,9 @@ export function callsWith({ at, target }: Pick<Server, "at" | "target">): Call[]
   if (target === "parameter" && isFunction(node)) {
     const { body, params } = node;
     // `(server) => addTools(guardTools(server))`, or the first statement of a block.
-    const inner = isCall(body) ? body.arguments.filter(isCall) : [];
-    const calls = body.type === "BlockStatement" ? callsAmong(body.body.slice(0, 1)) : inner;
-    return calls.filter((call) => isGiven(call, params[0] && lastName(params[0])));
+    const name = params[0] && lastName(params[0]);
+    if (body.type === "BlockStatement") return callsFrom(body.body, 0, name);
+    return (isCall(body) ? body.arguments.filter(isCall) : []).filter((call) => isGiven(call, name));
   }
   const around = ancestorsOf(at).filter((one) => unwrap(one) === one && one.type !== "AwaitExpression");
   const [parent, declaration, ...outer] = around.reverse();
@@ -65,13 +72,7 @@ export function callsWith({ at, target }: Pick<Server, "at" | "target">): Call[]
   const [statement, block] = outer[0]?.type === "ExportNamedDeclaration" ? outer : [declaration, ...outer];
   if (parent?.type !== "VariableDeclarator" || (block?.type !== "BlockStatement" && block?.type !== "Program"))
     return [];
-  const next = block.body.indexOf(statement as t.Statement) + 1;
-  const callAt = (index: number): Call[] =>
-    callsAmong(block.body.slice(index, index + 1)).filter((call) => isGiven(call, lastName(parent.id)));
-  return callAt(next).flatMap((call) => [
-    call,
-    ...(OUR_CALLEE.test(lastName(call.callee) ?? "") ? callAt(next + 1) : []),
-  ]);
+  return callsFrom(block.body, block.body.indexOf(statement as t.Statement) + 1, lastName(parent.id));
 }
 
 function isAround(outer: t.Node, node: t.Node): boolean {

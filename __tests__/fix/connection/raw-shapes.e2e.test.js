@@ -38,6 +38,7 @@ test.each([
   ["the call is gone", "server.js", "refuseUnknownKeys(server);", ""],
   ["the call has a condition", "server.js", "refuseUnknownKeys(server);", "if (process.env.STRICT) $&"],
   ["the call comes too late", "server.js", /(refuseUnknownKeys\(server\);\n)(.*\n)/, "$2$1"],
+  ["a tool gets round it", "server.js", "server.tool(", "McpServer.prototype.tool.call(server, "],
   ["the helper was edited", "toolstrict-helpers.js", "z.strictObject", "z.object"],
 ])("check fails again where %s", (_what, file, from, to) => {
   const project = createProject({ "server.js": serverWith(GET_NOTE), ...STUB });
@@ -80,6 +81,33 @@ test.each([
   });
   expect(project.report("fix").servers).toMatchObject([{ enforce: "connection" }]);
   await expectProtected(project);
+});
+
+test.each([
+  ["SDK 1.32, Zod 4", "zod/v3", []],
+  ["SDK 1.32, Zod 3.25", "zod/v4", ["open-object"]],
+])("%s: a later shape of %s still works, and check says whether it is closed", async (stack, module, rules) => {
+  const project = createProject({ "server.js": serverWith(GET_NOTE), ...STUB }, { dependencies: STACKS[stack] });
+  project.report("fix");
+  const added = `import { z as other } from "${module}";
+server.tool("echo", { text: other.string() }, async (args) => say(args));\n`;
+  edit(project, "server.js", CONNECT, added + CONNECT);
+  expect(failingRules(project.report("check"))).toEqual(rules);
+  const { call, list } = await project.start("server.js");
+  expect(await list()).toHaveLength(2);
+  expect(await call("echo", { text: "a" })).toEqual({ failed: false, text: '{"text":"a"}' });
+  expect((await call("echo", { text: "a", sudo: 1 })).failed).toBe(rules.length === 0);
+});
+
+test("an empty shape is closed with the Zod of an old SDK, which cannot list the package's", async () => {
+  const project = createProject(
+    { "server.js": serverWith('server.tool("echo", {}, async (args) => say(args));\n'), ...STUB },
+    { dependencies: { ...STACKS["SDK 1.17, Zod 3.25"], zod: "zod" } },
+  );
+  project.report("fix");
+  const { call, list } = await project.start("server.js");
+  expect(await list()).toMatchObject([{ inputSchema: { type: "object" } }]);
+  expect((await call("echo", { sudo: 1 })).failed).toBe(true);
 });
 
 test("on an old SDK, many calls are closed at their server and not one by one", async () => {
@@ -185,6 +213,7 @@ if (process.env.URL) handler(new Request(process.env.URL));`,
   expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
   expect(project.read("server.js")).toContain("=> {\n  refuseUnknownKeys(server);\n  server.tool(");
   await expectProtected(project);
+  expect(failingRules(project.report("fix", "--observe"))).not.toContain("open-object");
 });
 
 test("a field of a raw shape may be named outputSchema", async () => {

@@ -1,3 +1,4 @@
+import { zodNodesOf, type ToolSchema } from "../../model/tool-schema.js";
 import { hasHoles } from "../../interpret/holes.js";
 import type { ZodCall, ZodExpression } from "../../model/zod.js";
 import { isCall, isMember, propertyNamed, unwrap } from "../../syntax/ast.js";
@@ -124,3 +125,7 @@ export function propertySlot({ at: { file, node } }: ObjectValue, key: string, v
     ? { value, at: { file, node: property.value }, isShorthand: property.shorthand }
     : { value };
 }
+
+/** The version of Zod behind each call in a schema. */
+export const zodMajorsOf = (pkg: Package, schema: ToolSchema): ReturnType<typeof zodMajorAt>[] =>
+  zodNodesOf(schema).flatMap(({ own }) => own.map(({ module }) => zodMajorAt(pkg, module)));

@@ -1,3 +1,4 @@
+import { nameOf } from "../../facts/steps.js";
 import type { Conversion, StrictForm } from "../../model/register-call.js";
 import { emptySite, type Limitation, type Site, type Tool } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
@@ -48,7 +49,10 @@ const siteOf = (at: At, tools: Tool[], enforcement: Site["enforcement"]): Site =
 
 /** Whether a call goes through the server's own `tool` or `registerTool`, on an SDK that lets a schema be assigned. */
 const passesServerMethod = (m: Machine, capture: Capture): boolean =>
-  sdkOf(capture, m.project.pkg).canAssign && capture.call?.method !== "registerToolTask" && !isMethodReplaced(m);
+  sdkOf(capture, m.project.pkg).canAssign &&
+  capture.call?.method !== "registerToolTask" &&
+  !nameOf(capture.call?.callee).includes(".prototype.") &&
+  !isMethodReplaced(m);
 
 type Call = [Registration, ...Registration[]];
 

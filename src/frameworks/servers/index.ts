@@ -149,7 +149,7 @@ export function linkServers(m: Machine, allSites: Site[]): Site[] {
     const isUnknown = known.length === 0 || known.some((servers) => servers.length === 0);
     const servers = isUnknown ? all : [...known.flat(), ...unseen.filter(isOwn)];
     if (!given.some(isForeign)) site.servers = lessExamples(m, site, [...new Set(servers.map(({ server }) => server))]);
-    closeShapes(site);
+    closeShapes(m, site);
   }
   const linked = new Set(sites.flatMap(({ servers = [] }) => servers));
   const strays = unseen.filter(({ server }) => !linked.has(server) && m.project.isSelected(server.at.file.path));

@@ -1,4 +1,5 @@
 import { callsWith } from "../../facts/connection-guard.js";
+import { zodMajorAt, zodMajorsOf } from "../../facts/zod/calls.js";
 import { helperOf } from "../../facts/zod/checks.js";
 import type { Machine } from "../../interpret/machine.js";
 import { CLOSING_HELPER, type Server } from "../../model/server.js";
@@ -21,11 +22,13 @@ export function rawShapesOf(m: Machine, server: Server): Server["rawShapes"] {
 }
 
 /** Makes a site's raw shapes say what its servers make of them. */
-export function closeShapes({ rawShapes, servers = [] }: Site): void {
+export function closeShapes({ project }: Machine, { rawShapes, servers = [] }: Site): void {
   if (!rawShapes?.suitsServer || servers.length === 0 || servers.some((one) => one.rawShapes !== "closed")) return;
   for (const { schema } of rawShapes.tools) {
     // A shape that was read only in part says that it takes any key, and an empty one has no Zod.
     if (typeof schema?.json !== "object" || schema.json.additionalProperties) continue;
+    // The helper has no way to close a shape of a later Zod than its own.
+    if (zodMajorsOf(project.pkg, schema).includes(4) && zodMajorAt(project.pkg, "zod") !== 4) continue;
     schema.json.additionalProperties = false;
     const root = zodNodeAt(schema, []);
     if (root) root.otherKeys = "refused";

@@ -1,13 +1,12 @@
 import { canCloseRoot } from "../../facts/hardening.js";
 import { stubBrokenBy } from "../../facts/stubs.js";
-import { zodMajorAt } from "../../facts/zod/calls.js";
+import { zodMajorAt, zodMajorsOf } from "../../facts/zod/calls.js";
 import { callAround, callAtHead, callBelow } from "../../fix/connection/hand-over.js";
 import { seesWholePackage } from "../../fix/connection/obstacle.js";
 import { helperNamerOf } from "../../generated/helpers/read.js";
 import type { StrictForm } from "../../model/register-call.js";
 import { CLOSING_HELPER, type Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
-import { zodNodesOf } from "../../model/tool-schema.js";
 import type { Project } from "../../syntax/project.js";
 import { isWantedIn, type Result, type Settings } from "../results.js";
 
@@ -27,8 +26,7 @@ const isClosed = ({ schema }: Tool): boolean =>
 /** The helper makes its objects with the package's `zod`, and the SDK refuses a mix of versions. */
 function usesPlainZod({ pkg }: Project, { schema }: Tool): boolean {
   const major = pkg.dependency("zod")?.declared ? zodMajorAt(pkg, "zod") : undefined;
-  const modules = (schema ? zodNodesOf(schema) : []).flatMap(({ own }) => own.map(({ module }) => module));
-  return major !== undefined && modules.every((module) => zodMajorAt(pkg, module) === major);
+  return major !== undefined && (!schema || zodMajorsOf(pkg, schema).every((one) => one === major));
 }
 
 /** The servers to hand to the helper. It closes every raw shape, so all of them must be known and fit to close. */

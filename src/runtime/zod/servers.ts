@@ -8,12 +8,14 @@ export function refuseUnknownKeys<T extends object>(server: T): T {
     // A proxy, so that a test's mock is still a mock.
     const closing = new Proxy(original, {
       apply(register, self, args) {
-        const added = Reflect.apply(register, self, args) as { inputSchema?: { shape: z.ZodRawShape } } | undefined;
+        const added = Reflect.apply(register, self, args) as { inputSchema?: object } | undefined;
+        const open = added?.inputSchema as { shape: z.ZodRawShape; strict?(): object } | undefined;
         // A tool that was given a whole Zod object keeps that very object.
-        const given = args[1] as { inputSchema?: unknown } | undefined;
-        if (added?.inputSchema && added.inputSchema !== given?.inputSchema) {
-          Reflect.set(added, "inputSchema", z.strictObject(added.inputSchema.shape));
-        }
+        if (!added || !open || open === (args[1] as typeof added | undefined)?.inputSchema) return added;
+        // An object of one version of Zod cannot hold the fields of another.
+        const fits = (field: object) => "_zod" in field === "_zod" in z.never();
+        if (open.strict) added.inputSchema = open.strict();
+        else if (Object.values(open.shape).every(fits)) added.inputSchema = z.strictObject(open.shape);
         return added;
       },
     });
