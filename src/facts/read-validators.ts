@@ -5,7 +5,7 @@ import type { ArgumentUse } from "../model/usage.js";
 import { isCall, isMember } from "../syntax/ast.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
 import type { Schema } from "../schema/types.js";
-import { textOf } from "../syntax/parse.js";
+import { mannerOf } from "./builders/check.js";
 import { builtSchemaOf } from "./builders/read.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { readToolSchema } from "./read-tool-schema.js";
@@ -24,9 +24,6 @@ function compiledFrom(validator: Value): Value {
   );
 }
 
-/** Joi's options for one check, which overrule its closed objects. */
-const LETS_KEYS_PASS = /\b(?:strip|allow)Unknown: true/;
-
 const opened = (json: Schema): Schema =>
   JSON.parse(
     JSON.stringify(json, (key, part) => (key === "additionalProperties" && !part ? undefined : part)),
@@ -35,7 +32,7 @@ const opened = (json: Schema): Schema =>
 function enforcedBy(
   m: Machine,
   tool: TracedTool,
-  { validator, library, at }: TracedLibraryValidation,
+  { validator, library, at, checks = [] }: TracedLibraryValidation,
   site: TracedSite,
 ): ToolSchema | undefined {
   const { schema, name: owner } = tool;
@@ -45,8 +42,9 @@ function enforcedBy(
     return enforced && schema && site.advertisesStrictness ? { ...enforced, advertisedAs: schema } : enforced;
   }
   if (builtSchemaOf(m, validator)) {
-    const built = readToolSchema(m, { value: validator, at, owner }).schema;
-    return built && LETS_KEYS_PASS.test(textOf(at)) ? { ...built, json: opened(built.json) } : built;
+    const manners = checks.map(mannerOf);
+    const built = manners.includes("unread") ? undefined : readToolSchema(m, { value: validator, at, owner }).schema;
+    return built && manners.includes("open") ? { ...built, json: opened(built.json) } : built;
   }
   const takesJson = jsonBehind(validator) !== undefined || /^Ajv$|JSON Schema/.test(library);
   const json = takesJson ? compiledFrom(validator) : undefined;

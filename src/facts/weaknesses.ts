@@ -8,6 +8,7 @@ import { isCall, lastName } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import { is, optionsOf, type ObjectValue, type Value } from "../interpret/values.js";
+import { gapsOf } from "./builders/check.js";
 import { isTested } from "./hand-checks.js";
 import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
@@ -33,6 +34,7 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     advertised: advertised.json,
     enforced: enforced.json,
     start,
+    comparesOpenness: enforced.language !== "zod",
     mayCheckMore(json) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
       return node ? mayCheckMore(node) : enforced.limitations.length > 0 && enforced.language !== "zod";
@@ -114,9 +116,15 @@ function findWeaknesses(
   });
 }
 
-const weaknessesIn = perObject((validation: TracedLibraryValidation, tool: TracedTool) =>
-  findWeaknesses(tool, validation),
-);
+function gapsIn({ trace }: TracedTool, { schema, checks = [] }: TracedLibraryValidation): Weakness[] {
+  const json = schema?.builder && schema.json;
+  return trace && typeof json === "object" ? checks.flatMap((one) => gapsOf(one, json, trace.events)).slice(0, 1) : [];
+}
+
+const weaknessesIn = perObject((validation: TracedLibraryValidation, tool: TracedTool) => [
+  ...findWeaknesses(tool, validation),
+  ...gapsIn(tool, validation),
+]);
 
 /** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */
 export function weaknessesOf(tool: TracedTool, validation = tool.validation): Weakness[] {

@@ -26,7 +26,17 @@ export type Action =
   /** A call of the user's own function, which is followed. */
   | { kind: "enter"; callee: FunctionValue; args: Value[] }
   /** A validator was `given` `input`, or a copy of it. Where it answers with a verdict, `verdict` is the value that carries it. */
-  | { kind: "validate"; input: Input; given: Value; library: string; validator: Value; result: Value; verdict?: Value }
+  | {
+      kind: "validate";
+      input: Input;
+      given: Value;
+      library: string;
+      validator: Value;
+      result: Value;
+      verdict?: Value;
+      /** The argument that follows the value and the schema. */
+      options?: Value;
+    }
   /** Our generated guard was called. */
   | { kind: "guard"; input: Input; guard: FunctionValue; key: Value; verdict: Value };
 

@@ -120,14 +120,15 @@ export function recogniseValidator(m: Machine, call: Invocation): { value: Value
   if (is(validator, "opaque") && TAKES_ANYTHING.test(validator.name ?? "")) return { value: given };
   const answer = (value: Value): { value: Value } => ({ value: isAsync(call, library) ? promised(value) : value });
   const result = newInput(input.path, true);
+  const options = [given, validator].includes(args.at(-1)) ? undefined : args.at(-1);
   m.risks++;
   if (THROWS.test(method) || (library === "Yup" && method === "validate")) {
     const isAssertion = /^assert$/i.test(method) || library === "Yup";
-    m.emit(at, { kind: "validate", input, given, library, validator, result: isAssertion ? input : result });
+    m.emit(at, { kind: "validate", input, given, library, validator, options, result: isAssertion ? input : result });
     return answer(result);
   }
   const verdict = opaque(at, { op: "call", callee, args: isTainted(given) ? args : [input] });
-  m.emit(at, { kind: "validate", input, given, library, validator, result, verdict });
+  m.emit(at, { kind: "validate", input, given, library, validator, options, result, verdict });
   if (library === "Ajv" || GIVES_VERDICT.test(method)) return answer(verdict);
   if (library === "ArkType") return { value: choice([verdict, result]) };
   const parts = ["data", "value", "output"].map((key): [string, Value] => [key, result]);

@@ -29,6 +29,8 @@ interface Comparison {
   enforced: Schema;
   /** What the arguments are checked with, where that is not the root of `enforced`. */
   start?: Schema;
+  /** Whether an object that takes any key on purpose falls short of a closed one. */
+  comparesOpenness?: boolean;
   /** Whether an enforced node was not read, or runs code that may check more than its keywords say. */
   mayCheckMore(node: SchemaObject): boolean;
   /** Whether two nodes were read from one and the same validator. */
@@ -110,11 +112,12 @@ function isSpelling(type: TypeName, shown: TypeName[], held: SchemaObject): bool
   return held.pattern !== undefined || held.format !== undefined || literalsOf(held) !== undefined;
 }
 
-/** What `advertised` promises and `enforced` does not check, at any depth. Unknown keys are left to other rules. */
+/** What `advertised` promises and `enforced` does not check, at any depth. An object that is just not closed is left to other rules. */
 export function shortfallsOf({
   advertised,
   enforced,
   start = enforced,
+  comparesOpenness,
   mayCheckMore,
   isShared,
 }: Comparison): Shortfall[] {
@@ -253,7 +256,9 @@ export function shortfallsOf({
     const rest = { path: [...path, ANY], pointer: [...pointer, "additionalProperties"], isSure };
     // An object with fields of its own drops or refuses other keys, unless it says what they hold.
     const isOfFields = held.properties !== undefined && held.additionalProperties === undefined;
+    const isOpened = comparesOpenness && shown.additionalProperties === false && held.additionalProperties === true;
     return [
+      ...(isOpened ? [promised({ path, pointer, isSure }, keyword("additionalProperties", false))] : []),
       ...[...new Set([...Object.keys(properties), ...required])].flatMap((key) => {
         const isOptional = !required.includes(key);
         const place = { path: [...path, key], pointer: [...pointer, "properties", key], isSure, isOptional };

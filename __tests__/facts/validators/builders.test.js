@@ -36,7 +36,7 @@ const WAYS = {
     unread: "Type.Unsafe(send())",
   },
   Joi: {
-    check: (fields) => `return send(await Joi.object({ ${fields} }).validateAsync(args));`,
+    check: (fields) => `return send(await Joi.object({ ${fields} }).required().validateAsync(args));`,
     title: ["Joi.string().required()", "Joi.string()"],
     limit: ["Joi.number().integer().max(50)", "Joi.number().integer().max(51)"],
     unread: "Joi.number().custom(send)",
@@ -65,11 +65,47 @@ describe.each(Object.entries(WAYS))("a schema of %s", (_, { check, title, limit,
   });
 });
 
-test("Joi's options open its objects", async () => {
-  const schema = `Joi.object({ title: ${WAYS.Joi.title[0]}, limit: ${WAYS.Joi.limit[0]} })`;
-  expect(await labelsOf(`return send(await ${schema}.validateAsync(args, { allowUnknown: true }));`)).toEqual([
-    "open-object t",
-  ]);
+describe("how a check is made", () => {
+  const fieldsOf = ({ title, limit }) => `{ title: ${title[0]}, limit: ${limit[0]} }`;
+  const joi = `Joi.object(${fieldsOf(WAYS.Joi)})`;
+  const yup = `yup.object(${fieldsOf(WAYS.Yup)}).exact()`;
+  const typeBox = `Type.Object(${fieldsOf(WAYS.TypeBox)}, { additionalProperties: false })`;
+  const joiWith = (options) => `return send(await ${joi}.required().validateAsync(args, ${options}));`;
+
+  test.each([
+    [joiWith("{ abortEarly: false, allowUnknown: false }"), []],
+    [joiWith("{allowUnknown:true}"), ["open-object t"]],
+    [`const options = { stripUnknown: true }; ${joiWith("options")}`, ["open-object t"]],
+    [joiWith("{ stripUnknown: { objects: true } }"), ["unresolved-tool t"]],
+    [joiWith("send()"), ["unresolved-tool t"]],
+    [`return send(await ${yup}.validate(args, { recursive: false }));`, ["unresolved-tool t"]],
+    [`return send(Value.Parse(${typeBox}, args));`, ["unresolved-tool t"]],
+  ])("its options count: %s", async (handler, labels) => {
+    expect(await labelsOf(handler)).toEqual(labels);
+  });
+
+  test.each([
+    [`Joi.assert(args, ${joi}.required());`, ["schema-drift t"]],
+    [`Joi.assert(args, ${joi}.required(), { convert: false });`, []],
+    [`await ${yup}.validate(args);`, ["schema-drift t"]],
+    [`await ${yup}.validate(args, { strict: true });`, []],
+    [`await ${yup}.strict().validate(args);`, []],
+  ])("what was sent is of the right type only where nothing is converted: %s", async (check, labels) => {
+    expect(await labelsOf(`${check} return send(args.limit);`)).toEqual(labels);
+  });
+
+  test.each([
+    [`return send(Joi.attempt(args, ${joi}));`, ["unresolved-tool t"]],
+    [`return send(Joi.attempt(args ?? {}, ${joi}));`, []],
+    [`return send(Joi.attempt(args, ${joi}).title);`, []],
+  ])("Joi takes a call with no arguments: %s", async (handler, labels) => {
+    expect(await labelsOf(handler)).toEqual(labels);
+  });
+
+  test("an object that takes any key has drifted from a closed one", async () => {
+    const handler = `return send(v.parse(v.looseObject(${fieldsOf(WAYS.Valibot)}), args));`;
+    expect(await labelsOf(handler, "{ ...json, additionalProperties: false }")).toEqual(["schema-drift t"]);
+  });
 });
 
 test("an advertised schema is read, and its source is left alone", async () => {

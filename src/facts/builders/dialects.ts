@@ -141,7 +141,7 @@ const joi: Dialect = {
     ),
     uri: set({ format: "uri" }),
     valid: (values) => ({ enum: values, minLength: undefined }),
-    unknown: ([isAllowed]) => ({ additionalProperties: isAllowed !== false }),
+    unknown: ([isAllowed = true]) => (typeof isAllowed === "boolean" ? { additionalProperties: isAllowed } : undefined),
     array: set({ type: "array" }),
     items: (items) => (items.length === 1 ? { items: items[0] } : undefined),
   },

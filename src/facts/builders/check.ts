@@ -1,0 +1,66 @@
+import type { Event, EventOf } from "../../interpret/events.js";
+import { inputsIn } from "../../interpret/provenance.js";
+import { is, isPrimitive, optionsOf, ownValue } from "../../interpret/values.js";
+import type { Weakness } from "../../model/site.js";
+import type { SchemaObject } from "../../schema/types.js";
+import { isCall, lastName } from "../../syntax/ast.js";
+import { isRecorded } from "../early-use.js";
+import { methodOf, receiverOf } from "../steps.js";
+import { valuesOf } from "../usage.js";
+
+// What Joi, Yup and TypeBox accept depends on how they are called, as well as on the schema.
+
+type Check = EventOf<"validate">;
+
+const LETS_KEYS_PASS = new Set(["allowUnknown", "stripUnknown"]);
+const KEEPS_SCHEMA = /^(?:abortEarly|abortPipeEarly|convert|strict|context|errors|lang|messages?|disableStackTrace)$/;
+
+/** How a check applies its schema: as it is written, with its objects open, or in a way that is not read. */
+export function mannerOf({ at, library, options }: Check): "as-written" | "open" | "unread" {
+  // It drops keys and converts values first, and so makes 1 of "1.5".
+  if (library === "TypeBox" && isCall(at.node) && lastName(at.node.callee) === "Parse") return "unread";
+  if (isPrimitive(options)) return "as-written";
+  if (!is(options, "object") || options.spreads.length > 0) return "unread";
+  const changes = [...options.props].filter(
+    ([key, value]) => !KEEPS_SCHEMA.test(key) && !(LETS_KEYS_PASS.has(key) && value === false),
+  );
+  if (changes.length === 0) return "as-written";
+  return changes.every(([key, value]) => LETS_KEYS_PASS.has(key) && value === true) ? "open" : "unread";
+}
+
+function isCalled(method: string, schema: Check["validator"]): boolean {
+  return is(schema, "opaque") && (methodOf(schema) === method || isCalled(method, receiverOf(schema)));
+}
+
+/** Joi turns text into a number or a boolean, and Yup those into text as well. */
+function converts({ library, options, validator }: Check, schema: SchemaObject): boolean {
+  if (isCalled("strict", validator)) return false;
+  if (library === "Yup") return ownValue(options, "strict") !== true;
+  const hasConvertible = /"type":"(?:number|integer|boolean)"/.test(JSON.stringify(schema));
+  return library === "Joi" && hasConvertible && ownValue(options, "convert") !== false;
+}
+
+/** Whether it takes `undefined` for an object, and may be given that. Yup puts `{}` in its place, unless it is strict. */
+function takesNothing(check: Check, schema: SchemaObject): boolean {
+  const isOptional = check.library === "Joi" || (check.library === "Yup" && !converts(check, schema));
+  return (
+    isOptional && !isCalled("required", check.validator) && optionsOf(check.given).every((one) => is(one, "input"))
+  );
+}
+
+/** What gets past a check, though its schema says otherwise. */
+export function gapsOf(check: Check, schema: SchemaObject, events: readonly Event[]): Weakness[] {
+  const { at, library } = check;
+  const later = events.slice(events.indexOf(check) + 1).filter((event) => !isRecorded(event, check));
+  const usesSent = (event: Event): boolean =>
+    (event.kind === "read" || event.kind === "call") &&
+    valuesOf(event).some((value) => inputsIn(value, () => false).some(({ validated }) => !validated));
+  if (converts(check, schema) && later.some(usesSent)) {
+    const message = `${library} converts a value of another type before it checks it, and the handler goes on with the value that was sent.`;
+    return [{ at, field: "", message, isSure: true }];
+  }
+  // A handler that reads a field of nothing throws.
+  if (!schema.required?.length || !takesNothing(check, schema) || later.some(({ kind }) => kind === "read")) return [];
+  const message = `A call with no \`arguments\` passes, as ${library} takes that for an object that is not \`.required()\`.`;
+  return [{ at, field: "", message, isSure: false }];
+}
