@@ -139,3 +139,13 @@ server.registerTool("get|put", {}, run);`);
   const { findings } = await check({ cwd: root });
   expect(findings.filter(({ rule }) => rule === "unportable-schema").map(({ tool }) => tool)).toEqual(["get|put"]);
 });
+
+test("two agents' tools of one name each have their own Zod closed", async () => {
+  const agentWith = (key) => `import { generateText, tool } from "ai";
+import { z } from "zod";
+const report = tool({ inputSchema: z.object({ ${key}: z.object({ line: z.number() }) }), execute: (all) => all });
+export const ask = (model) => generateText({ model, tools: { report } });`;
+  const app = createApp({ "one.js": agentWith("found"), "two.js": agentWith("missed") });
+  expect((await app.fix()).findings).toEqual([]);
+  for (const file of ["one.js", "two.js"]) expect(app.read(file).match(/\.strict\(\)/g)).toHaveLength(2);
+});

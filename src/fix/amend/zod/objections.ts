@@ -10,7 +10,11 @@ import type { ZodUses, Use } from "./uses.js";
 export type Objection = (use: Use) => string | undefined;
 
 function askEveryTool(uses: ZodUses, { source }: Use, ask: (hardening: Hardening, tool: Tool) => boolean): boolean {
-  const tools = uses.toolsNamed(source.owner);
+  const namesakes = uses.toolsNamed(source.owner);
+  // A namesake with Zod of its own is asked about that, and not about this.
+  const hasOtherZod = ({ schema }: Tool): boolean => schema?.source.kind === "zod" && schema.source !== source;
+  const isOwned = namesakes.some(({ schema }) => schema?.source === source);
+  const tools = isOwned ? namesakes.filter((tool) => !hasOtherZod(tool)) : namesakes;
   const agrees = (tool: Tool): boolean => {
     const hardening = hardeningOf(tool, uses.config);
     return hardening !== undefined && ask(hardening, tool);
