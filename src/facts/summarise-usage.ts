@@ -1,11 +1,13 @@
 import type { Node } from "@babel/types";
-import { eventsOf, type Event } from "../interpret/events.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, type Value } from "../interpret/values.js";
+import { is, isPrimitive, optionsOf, type Value } from "../interpret/values.js";
+import { zodNodesOf } from "../model/tool-schema.js";
 import type { ArgumentUse, Usage } from "../model/usage.js";
 import type { ArgumentPath } from "../schema/types.js";
-import { isCall } from "../syntax/ast.js";
+import { isCall, lastName } from "../syntax/ast.js";
+import type { At } from "../syntax/parse.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
 import { encodedArguments } from "./encoded.js";
@@ -37,14 +39,29 @@ function isShapeOf(object: Value, shape: Value): boolean {
   return key === "shape" ? owner === object : step?.name === "object" && step.args[0]?.value === shape;
 }
 
-function validatorUsesIn(events: Event[], validator: Value): Node[] {
+/** Whether a check is given the parsed arguments with nothing added to their parts, by the handler or by the schema. */
+function isGivenSameParts(tool: TracedTool, check: EventOf<"validate">, events: Event[]): boolean {
+  const isPlain = (value: Value): boolean => optionsOf(value).every((one) => isPrimitive(one) || is(one, "input"));
+  const isSame = (one: Value): boolean => isPlain(one) || (is(one, "object") && [...one.props.values()].every(isPlain));
+  const isAddedTo = (event: Event): boolean =>
+    event.kind === "write" && optionsOf(event.target).some((one) => is(one, "input") && one.path.length > 0);
+  const transforms = ({ node }: At): boolean => isCall(node) && lastName(node.callee) === "transform";
+  const schema = enforcedSchemaOf(tool);
+  return (
+    optionsOf(check.given).every(isSame) &&
+    !events.slice(0, events.indexOf(check)).some(isAddedTo) &&
+    !(schema && zodNodesOf(schema).some(({ trail }) => trail.some(transforms)))
+  );
+}
+
+function validatorUsesIn(tool: TracedTool, events: Event[], validator: Value): Node[] {
   if (!is(validator, "opaque") && !is(validator, "object")) return [];
   return events.flatMap((event): Node | Node[] => {
     const { node } = event.at;
     if (event.kind === "validate") {
       // A tool that registers a shape often parses its arguments once more, with the object of that shape.
       const isSecondParse = event.input.path.length === 0 && isShapeOf(event.validator, validator);
-      return event.validator === validator || isSecondParse ? node : [];
+      return event.validator === validator || (isSecondParse && isGivenSameParts(tool, event, events)) ? node : [];
     }
     const isPassed = event.kind === "enter" && is(validator, "opaque") && isCall(node);
     return (isPassed && node.arguments[event.args.indexOf(validator)]) || [];
@@ -76,7 +93,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
       ...argumentAt(check.at, check.input),
       isCounted: check.validator === validator,
     })),
-    validatorUses: validatorUsesIn(events, validator),
+    validatorUses: validatorUsesIn(tool, events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
     reads: readsOf(trace).map(plain),

@@ -1,7 +1,8 @@
 import type * as t from "@babel/types";
 import { ANY } from "../schema/types.js";
 import { isCall, isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
-import type { Event } from "./events.js";
+import { textOf } from "../syntax/parse.js";
+import { stackOf, type Event } from "./events.js";
 import { isTainted, is, optionsOf, type Value } from "./values.js";
 import { isThrown } from "./exceptions.js";
 import { evaluate, evaluateList } from "./expressions.js";
@@ -38,12 +39,22 @@ function putsToWork(event: Event): boolean {
   return !isOfKnownValue && !OUTPUT_METHOD.test(event.method ?? "") && !FORMATTER.test(event.callee.name ?? "");
 }
 
+/** The text of the functions that events took place in, below the running one. */
+function codeBehind(m: Machine, events: Event[]): string {
+  const frames = events.flatMap(stackOf).filter(({ frame }) => frame.depth > m.frame.depth);
+  return [...new Set(frames.flatMap(({ frame }) => frame.callee?.at ?? []))].map(textOf).join("\n");
+}
+
+const quotes = (code: string, name: unknown): boolean =>
+  typeof name === "string" && ["'", '"', "`"].some((mark) => code.includes(mark + name + mark));
+
 /** Evaluates a call that looks like logging, and marks as such the events that prove to be no more. */
 export function evaluateLogging(m: Machine, scope: Scope, node: Call): void {
   const { request, logging, steps } = m;
   const [first, changes, start] = [request?.events.length, request?.undo.length, ++m.clock];
-  const idleRuns = m.idleLogs.get(node) ?? 0;
-  const isKnown = idleRuns >= MOST_IDLE_RUNS && followsHandler(m);
+  const { runs = 0, code = "" } = m.idleLogs.get(node) ?? {};
+  // A logger that names a tool may do more for that one.
+  const isKnown = runs >= MOST_IDLE_RUNS && followsHandler(m) && !quotes(code, request?.name);
   m.logging = true;
   const value = isKnown ? void evaluateList(m, scope, node.arguments) : evaluate(m, scope, node);
   m.logging = logging;
@@ -60,8 +71,9 @@ export function evaluateLogging(m: Machine, scope: Scope, node: Call): void {
   const isWork = inside.some(putsToWork);
   // What it keeps can show in an answer, so the keys that it reads count.
   const isKept = request.undo.length !== changes || inside.some(keeps);
-  if (isWork || isKept || isThrown(value)) m.idleLogs.set(node, -Infinity);
-  else if (inside.length > 0 && m.steps - steps > CHEAP_STEPS) m.idleLogs.set(node, idleRuns + 1);
+  if (isWork || isKept || isThrown(value)) m.idleLogs.set(node, { runs: -Infinity, code });
+  else if (inside.length > 0 && m.steps - steps > CHEAP_STEPS && runs >= 0)
+    m.idleLogs.set(node, { runs: runs + 1, code: code + codeBehind(m, inside) });
   for (const event of inside) {
     if (isWork || (isKept && event.kind === "read" && !event.input.path.includes(ANY))) event.logging = false;
   }

@@ -177,8 +177,8 @@ export class Machine {
   readonly copied = new Set<t.Node>();
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
-  /** How often a long statement that looks like logging has proved to be no more. */
-  readonly idleLogs = new Map<t.Node, number>();
+  /** How often a long statement that looks like logging has proved to be no more, and the code that it ran then. */
+  readonly idleLogs = new Map<t.Node, { runs: number; code: string }>();
   /** What each function has cost so far, and whether any call of it had to do with tools. */
   readonly costs = new Map<t.Node, { entries: number; calls: number; steps: number; isFruitful: boolean }>();
 

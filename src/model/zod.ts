@@ -36,6 +36,8 @@ export interface LossyConversion {
   effectBehindGuard?: string;
   /** Whether it is that of `z.coerce.string()`, which a check ahead of it mends. */
   isCoercion?: boolean;
+  /** Whether it takes a missing value, which an item of a list cannot be. */
+  isOfAbsence?: boolean;
 }
 
 /** What is known of one Zod schema, apart from the schemas that it holds. */

@@ -9,6 +9,7 @@ import type { LibraryValidation, Site, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { Usage } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
+import { ANY } from "../schema/types.js";
 import { amend, ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
@@ -50,7 +51,7 @@ function driftFromZod(tool: Tool, { schema: enforced, inHandler }: LibraryValida
 /** The fields where the Zod converts what the advertised schema refuses. */
 function lossyConversions(advertised: ToolSchema, enforced: ToolSchema): Issue[] {
   return zodNodesOf(enforced).flatMap(({ pointer, path, loss }): Issue | [] => {
-    if (!loss) return [];
+    if (!loss || (loss.isOfAbsence && path.at(-1) === ANY)) return [];
     const types = typesOf(nodesAt(advertised.json, path));
     if ((types.length === 0 && advertised.language !== "zod") || types.some((type) => type === loss.admits)) return [];
     const message = `${subjectOf(path)} ${loss.effect}.`;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createProject, STACKS } from "../../support/project.js";
-import { CONNECT, dispatcher, edit, expectProtected, failingRules, IMPORTS, NEW_MCP_SERVER } from "./support.js";
+import { CONNECT, dispatcher, edit, expectProtected, failingRules, IMPORTS, LIST, NEW_MCP_SERVER } from "./support.js";
 
 const GET_NOTE = 'server.tool("get_note", { note_id: z.string() }, async (args) => say(args));\n';
 const STUB = { "server.test.js": "const server = { tool: vi.fn() };" };
@@ -175,6 +175,60 @@ test.each(WITH_MCP_SERVER)("%s: z.coerce.string() still converts a number, and n
   expect((await call("find", { tag: 12 })).text).toContain('"tag":"12"');
   expect((await call("find", { tag: null })).text).toContain('"tag":"null"');
   expect(await call("find", { env: {} })).toEqual({ failed: true, text: expect.stringContaining("env") });
+});
+
+test.each(["", ".nullable()"])("on Zod 4, a required z.coerce.string()%s stays required", async (more) => {
+  const tools = `server.tool("find", { tag: z.coerce.string()${more} }, async (args) => say(args));\n`;
+  const project = createProject({ "server.js": serverWith(tools) });
+  expect(project.report("fix").findings).toEqual([]);
+  const { call, list } = await project.start("server.js");
+  expect((await list())[0].inputSchema.required).toEqual(["tag"]);
+  expect((await call("find", { tag: "a" })).failed).toBe(false);
+  expect((await call("find", {})).failed).toBe(true);
+  expect((await call("find", { tag: {} })).failed).toBe(true);
+});
+
+test.each(["SDK 1.32, Zod 3.25", "SDK 1.32, Zod 4"])("%s: only a required key can become 'undefined'", (stack) => {
+  const fields = "{ tags: z.array(z.coerce.string()), tag: z.coerce.string().optional() }";
+  const code = serverWith(`server.tool("find", ${fields}, async (args) => say(args));\n`);
+  const project = createProject({ "server.js": code }, { dependencies: STACKS[stack] });
+  expect(project.report("fix")).toMatchObject({ findings: [], servers: [{ enforce: "source" }] });
+  edit(project, "server.js", ".optional()", "");
+  expect(project.report("check").findings).toMatchObject([{ rule: "schema-drift", field: "tag" }]);
+});
+
+test.each([
+  ["the handler's copy", "", "Input.parse({ at: { ...args.at, y: 2 } })"],
+  ["the handler", "", "((args.at.y = 2), Input.parse(args))"],
+  ["a transform", ".transform((at) => ({ ...at, y: 2 }))", "Input.parse(args)"],
+])("a second parse still takes a key that %s adds", async (_who, more, parsed) => {
+  const tools = `const shape = { at: z.object({ x: z.number() })${more} };
+const Input = z.object(shape);
+server.registerTool("mark", { inputSchema: shape }, async (args) => say(${parsed}));\n`;
+  const project = createProject({ "server.js": serverWith(tools) });
+  project.report("fix");
+  const { call } = await project.start("server.js");
+  expect((await call("mark", { at: { x: 1 } })).failed).toBe(false);
+  expect((await call("mark", { at: { x: 1, sudo: 1 } })).failed).toBe(true);
+});
+
+test("a key that a long logger keeps for one tool alone stays allowed", async () => {
+  const { inputSchema } = JSON.parse(LIST)[0];
+  const tools = JSON.stringify(["a", "b", "c", "get_note"].map((name) => ({ name, inputSchema })));
+  const logger = `const traces = [];
+function log(name, args) {
+  for (let round = 0; round < 200; round++);
+  console.error(args);
+  if (name === "get_note") traces.push(args.trace);
+}\n`;
+  const code = dispatcher(tools, "log(name, args);\nreturn say([args.note_id, traces]);").replace(
+    /.*Unknown tool.*/,
+    "",
+  );
+  const project = createProject({ "server.js": code + logger });
+  project.report("fix");
+  const { call } = await project.start("server.js");
+  expect((await call("get_note", { note_id: "n1", trace: "t" })).text).toBe('["n1",["t"]]');
 });
 
 test("an address that the handler also takes as trimmed JSON text is kept", async () => {

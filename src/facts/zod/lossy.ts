@@ -18,6 +18,7 @@ const OBJECT_AS_TEXT: LossyConversion = {
 const NOTHING_AS_TEXT: LossyConversion = {
   effect: 'may be left out, and is then "undefined"',
   advice: OBJECT_AS_TEXT.advice,
+  isOfAbsence: true,
   passesGuard: true,
 };
 const BOOLEAN_ADVICE = 'Use `z.boolean()`, or convert "true" and "false" alone and leave other values as they are.';
@@ -68,9 +69,9 @@ function coercionOf(types: TypeReader, type: ZodType): LossyConversion | undefin
   if (type.json.type === "boolean") return FALSE_AS_TRUE;
   if (type.kind !== "string") return undefined;
   if (!type.refusesObjects && passes(types, type, "[object Object]")) return { ...OBJECT_AS_TEXT, isCoercion: true };
-  // From 4.4 an object refuses a missing key before the key's own schema sees it.
+  // From 4.4 an object refuses a missing key before the key's own schema sees it, unless that is behind `z.preprocess`.
   const version = types.m.project.pkg.dependency("zod")?.version ?? "";
-  const mayBeAbsent = !type.isOptional && /^(?:3|4\.[0-3])\./.test(version);
+  const mayBeAbsent = !type.isOptional && (type.refusesObjects || /^(?:3|4\.[0-3])\./.test(version));
   return mayBeAbsent && passes(types, type, "undefined") ? NOTHING_AS_TEXT : undefined;
 }
 

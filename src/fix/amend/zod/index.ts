@@ -13,7 +13,7 @@ import { braced, styleOf } from "../../text/style.js";
 import { helperNamerOf } from "../../../generated/helpers/read.js";
 import { isPortable } from "../../../schema/portable.js";
 import { testCode, testOf } from "../../../schema/zod/string-tests.js";
-import type { Json, JsonObject, NamedPattern, Pointer } from "../../../schema/types.js";
+import { ANY, type Json, type JsonObject, type NamedPattern, type Pointer } from "../../../schema/types.js";
 import { isCall, isMember, lastName, parentOf } from "../../../syntax/ast.js";
 import { endOf, excerpt, textOf, type At } from "../../../syntax/parse.js";
 import { showPlace } from "../../../facts/editable.js";
@@ -249,6 +249,14 @@ function refusePrototypeKeys(uses: ZodUses, use: Use): Amendment {
   return { edits: chainCalls(place, [`superRefine(${nameOf("refuseUnsafeKeys")})`]) };
 }
 
+/** Zod 4 refuses a missing key only while no `z.preprocess` stands before the conversion. */
+function whyNotAheadOfKey({ source, node: { pointer, path } }: Use): string | undefined {
+  if (path.at(-1) === ANY) return undefined;
+  const owner = pointer.at(-2) === "properties" ? source.nodes.get(pathKey(pointer.slice(0, -2))) : undefined;
+  const isOptional = owner && !owner.json.required?.includes(pointer.at(-1) as string);
+  return isOptional ? undefined : "Zod 4 would no longer refuse a call that leaves it out";
+}
+
 /** Keeps objects from a `z.coerce.string()`. No tool that shares it has a use for "[object Object]". */
 function refuseObjects(uses: ZodUses, { node }: Use): Amendment {
   const [factory] = node.own;
@@ -261,7 +269,8 @@ function refuseObjects(uses: ZodUses, { node }: Use): Amendment {
     if (at.file !== factory.at.file) return "it is defined in another file";
     const { stringUse, passesAnnotation } = uses.flowOf(at);
     const needsString = stringUse || (passesAnnotation && /\bZod\w*String\b/.test(at.file.text));
-    return whyNotChange(uses, at, () => undefined) ?? (needsString ? "it has to stay a real string" : undefined);
+    const objection = isZod3(uses, factory) ? () => undefined : whyNotAheadOfKey;
+    return whyNotChange(uses, at, objection) ?? (needsString ? "it has to stay a real string" : undefined);
   };
   const place = firstPlace(node, against);
   if (typeof place === "string") return { reason: place };
