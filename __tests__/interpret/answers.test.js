@@ -26,6 +26,17 @@ test("an argument that has to be a key in an answer is checked", async () => {
   expect(await reported("unchecked-path", bodies, head)).toEqual(["cached", "unasked"]);
 });
 
+test("a library's function in a list is not taken for the item before it", async () => {
+  const body = (first, second) => `const answer = await api.get(); const steps = [];
+if (answer.a) steps.push(${first}); if (answer.b) steps.push(${second}); for (const step of steps) step(text);`;
+  const bodies = {
+    after_answer: body("answer.step", "fs.readFileSync"),
+    after_other: body("console.error", "fs.readFileSync"),
+    none: body("answer.step", "answer.other"),
+  };
+  expect(await reported("unchecked-path", bodies, head)).toEqual(["after_answer", "after_other"]);
+});
+
 test("looking for an ID in an answer is no use of it, and calling a client that came as one is", async () => {
   const tool = (use) => [
     "{ note_id: z.string() }",

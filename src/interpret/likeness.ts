@@ -15,9 +15,17 @@ const CALLS_BACK = /^(?:then|catch|finally|map|flatMap|forEach|filter|find|findL
 /** The pairs that are being compared, or have proved alike. */
 const pairs = new Map<Value, Value>();
 
+/** Whether a value is a library's or the platform's, such as `execSync` or a client, so that calling it has a known effect. */
+function isProvided(value: Value): boolean {
+  if (!is(value, "opaque")) return false;
+  const { origin } = value;
+  if (origin.op === "member") return isProvided(origin.object);
+  return origin.op === "call" ? !origin.isAwaited && isProvided(origin.callee) : /^(?:import|global)$/.test(origin.op);
+}
+
 /** Whether nothing is known of a value but that it is not the caller's, as of a field of an API's answer. */
 function isBlank(value: Value): boolean {
-  if (is(value, "opaque")) return !value.tainted && validationLibraryOf(value) === undefined;
+  if (is(value, "opaque")) return !value.tainted && !isProvided(value) && validationLibraryOf(value) === undefined;
   if (!is(value, "choice")) return false;
   return (
     value.options.some(isBlank) && value.options.every((one) => isPrimitive(one) || one === MISSING || isBlank(one))
