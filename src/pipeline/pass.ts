@@ -71,7 +71,12 @@ export async function planPass(analysis: Analysis, session: FixSession, owed: Se
   const changesGuarded = ({ site, fix }: Result): boolean =>
     !!(fix?.edits?.length || fix?.enforce) && !!site.servers?.some((one) => choices.get(one)?.enforce === "connection");
   const planDueGuards = async (): Promise<void> => {
-    const isDue = session.texts().size === 0 || (migrates && !fixable.some(changesGuarded));
+    const edited = session.texts();
+    // Two edits at one place could be put in the wrong order.
+    const sharesFile = [...choices].some(
+      ([{ at }, { enforce }]) => enforce === "connection" && edited.has(at.file.path),
+    );
+    const isDue = edited.size === 0 || (migrates && !sharesFile && !fixable.some(changesGuarded));
     if (isDue && !settings.inline) await planGuards(analysis, session);
   };
   if (session.texts().size > 0) return planDueGuards();

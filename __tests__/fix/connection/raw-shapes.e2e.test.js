@@ -38,6 +38,7 @@ test.each([
   ["the call is gone", "server.js", "refuseUnknownKeys(server);", ""],
   ["the call has a condition", "server.js", "refuseUnknownKeys(server);", "if (process.env.STRICT) $&"],
   ["the call comes too late", "server.js", /(refuseUnknownKeys\(server\);\n)(.*\n)/, "$2$1"],
+  ["the call is given the inner server", "server.js", "Keys(server)", "Keys(server.server)"],
   ["a tool gets round it", "server.js", "server.tool(", "McpServer.prototype.tool.call(server, "],
   ["the helper was edited", "toolstrict-helpers.js", "z.strictObject", "z.object"],
 ])("check fails again where %s", (_what, file, from, to) => {
@@ -55,6 +56,23 @@ test("a server that a function returns is wrapped, and a guard can join it", asy
   await expectProtected(project);
   expect(project.report("fix", "--enforce", "connection").servers).toMatchObject([{ guard: "refusing" }]);
   await expectProtected(project);
+});
+
+test("of two servers in one file, the one that needs the guard gets no helper", async () => {
+  const other = `export const make = () => { const other = ${NEW_MCP_SERVER}; other.tool("count", { top: z.number().catch(1) }, say); return other; };\n`;
+  const project = createProject({ "server.js": serverWith(GET_NOTE + other), ...STUB });
+  expect(project.report("fix").servers).toMatchObject([{ enforce: "source" }, { guard: "refusing" }]);
+  expect(project.read("server.js").match(/refuseUnknownKeys\(/g)).toHaveLength(1);
+  expect(project.report("fix").changes).toEqual([]);
+  await expectProtected(project);
+});
+
+test("servers that share some of their tools are each closed once", () => {
+  const tools = `const add = (server) => ${GET_NOTE}const other = ${NEW_MCP_SERVER};
+other.tool("echo", { text: z.string() }, say);\nadd(server);\nadd(other);\n`;
+  const project = createProject({ "server.js": serverWith(tools), ...STUB });
+  expect(project.report("fix").findings).toEqual([]);
+  expect(project.read("server.js").match(/refuseUnknownKeys\(/g)).toHaveLength(2);
 });
 
 test("a mock of the server's method keeps its record of calls", () => {

@@ -5,7 +5,7 @@ import type { Machine } from "../../interpret/machine.js";
 import { CLOSING_HELPER, type Server } from "../../model/server.js";
 import type { Site } from "../../model/site.js";
 import { zodNodeAt } from "../../model/tool-schema.js";
-import { isFunction } from "../../syntax/ast.js";
+import { isFunction, isMember, unwrap } from "../../syntax/ast.js";
 import { importOf } from "../../syntax/import-of.js";
 import { V1 } from "../mcp-registration/sdk.js";
 import { valuesOf } from "./found.js";
@@ -17,7 +17,9 @@ export function rawShapesOf(m: Machine, server: Server): Server["rawShapes"] {
   const isHandedOver = server.target === "parameter" && isFunction(node) && node.body.type === "BlockStatement";
   if (!isHandedOver && (made?.name !== "McpServer" || !made.module.startsWith(V1))) return undefined;
   const calls = file.text.includes(CLOSING_HELPER) ? callsWith(server) : [];
-  const callees = calls.flatMap(({ callee }) => valuesOf(m, { file, node: callee }));
+  // Unlike the guard, the helper has no effect on `server.server`.
+  const direct = calls.filter(({ arguments: [given] }) => !!given && !isMember(unwrap(given)));
+  const callees = direct.flatMap(({ callee }) => valuesOf(m, { file, node: callee }));
   return callees.some((callee) => helperOf(callee)?.name === CLOSING_HELPER) ? "closed" : "open";
 }
 

@@ -4,6 +4,7 @@ import { zodMajorAt, zodMajorsOf } from "../../facts/zod/calls.js";
 import { callAround, callAtHead, callBelow } from "../../fix/connection/hand-over.js";
 import { seesWholePackage } from "../../fix/connection/obstacle.js";
 import { helperNamerOf } from "../../generated/helpers/read.js";
+import type { TextEdit } from "../../model/change.js";
 import type { StrictForm } from "../../model/register-call.js";
 import { CLOSING_HELPER, type Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
@@ -46,6 +47,11 @@ function serversToClose(project: Project, sites: Site[], { config, inline }: Set
   return [...new Set(shaped.flatMap(({ servers = [] }) => servers))].filter(({ rawShapes }) => rawShapes === "open");
 }
 
+function handOver({ at }: Server): TextEdit[] {
+  const helper = helperNamerOf(at.file)(CLOSING_HELPER);
+  return callAtHead(at, helper) ?? callBelow(at, helper) ?? callAround(at, helper);
+}
+
 /** Closes raw shapes where their server is made, if their calls cannot be rewritten, or only at length. */
 export function closeAtServers(project: Project, sites: Site[], results: Result[], settings: Settings): Result[] {
   const open = results.filter(isOpenShape);
@@ -53,13 +59,11 @@ export function closeAtServers(project: Project, sites: Site[], results: Result[
   const assignments = new Set(forms.filter((form) => form?.change.how !== "wrap"));
   const isBetter = forms.some((form) => !form || stubBrokenBy(project, form)) || assignments.size > MOST_ASSIGNMENTS;
   if (!isBetter || !open.every((result) => isWantedIn(project, settings, result))) return results;
-  const edits = serversToClose(project, sites, settings)?.flatMap(({ at }) => {
-    const helper = helperNamerOf(at.file)(CLOSING_HELPER);
-    return callAtHead(at, helper) ?? callBelow(at, helper) ?? callAround(at, helper);
-  });
-  if (!edits?.length) return results;
+  const editsAt = new Map(serversToClose(project, sites, settings)?.map((server) => [server, handOver(server)]));
   return results.map((result) => {
-    if (!isOpenShape(result)) return result;
+    // A server of another site may get the guard, and then has no need of the helper.
+    const edits = isOpenShape(result) ? result.site.servers?.flatMap((one) => editsAt.get(one) ?? []) : undefined;
+    if (!edits?.length) return result;
     const { advice: _advice, ...finding } = result.finding;
     const fix = { edits, review: result.fix?.review ?? result.guard?.review, isAtServer: true };
     return { ...result, finding: { ...finding, fixable: true }, fix };
