@@ -14,7 +14,7 @@ const unresolved = ({ findings }) =>
   findings.filter(({ rule }) => rule === "unresolved-tool").map(({ message }) => message);
 
 test.each([
-  ["@mastra/core", 'import { createTool as make } from "@mastra/core/tools";\nexport default make({ id: "a" });'],
+  ["@mastra/core", 'import { createTool as make } from "@mastra/core/tools";\nexport default make(globalThis.a);'],
   [
     "@mastra/core",
     'const tools_1 = require("@mastra/core/tools");\nexports.a = (0, tools_1.createTool)(require("elsewhere"));',
@@ -108,12 +108,14 @@ test("a server that a tracer wraps keeps its tools, and its `tool` calls keep th
 const traced = wrapServer(server);
 traced.registerTool("a", { inputSchema: { n: z.number() } }, ({ n }) => n);
 traced.tool("b", { n: z.number() }, ({ n }) => n);`;
-  const { tools, findings } = await checked({ "main.ts": source, "toolstrict.config.json": '{ "enforce": "source" }' });
-  expect(tools.map(({ name }) => name)).toEqual(["a", "b"]);
-  expect(findings.filter(({ rule }) => rule === "open-object")).toMatchObject([
-    { tool: "a", fixable: true },
-    { tool: "b", fixable: false },
+  const project = projectOf(source);
+  const { tools } = await fix({ cwd: project.root, enforce: "source" });
+  expect(tools).toMatchObject([
+    { name: "a", strict: true },
+    { name: "b", strict: true },
   ]);
+  expect(project.read("main.ts")).toContain('traced.tool("b", { n: z.number() }');
+  expect(project.read("main.ts")).toContain("refuseUnknownKeys(server)");
 });
 
 test("a `server` that nothing declares is taken for the SDK's where the package depends on it", async () => {
