@@ -16,8 +16,12 @@ function takesContext(handler: Value): boolean {
 const checks: Checks = (tool, program) => {
   const version = versionOf(program, "@mastra/core");
   // Before 1.0 a handler is given `{ context: args }`. Many manifests say only "latest".
-  if (version === undefined ? takesContext(tool.handler) : isOlder(version, "1.0.0"))
-    return { ...takesNoJsonSchema("Mastra")(tool), argumentsKey: "context" };
+  const isOld = version === undefined ? takesContext(tool.handler) : isOlder(version, "1.0.0");
+  const argumentsKey = isOld ? "context" : undefined;
+  // With no schema, it hands on whatever was sent.
+  const takesArguments = isOld ? takesContext(tool.handler) : !!functionOf(tool.handler)?.node.params.length;
+  if (tool.schema === undefined && takesArguments) return { argumentsKey };
+  if (isOld) return { ...takesNoJsonSchema("Mastra")(tool), argumentsKey };
   return isPlainJsonSchema(tool.schema) && isOlder(version, CHECKS_JSON_SCHEMA) ? {} : parsedBy("Mastra");
 };
 
