@@ -136,3 +136,8 @@ describe("a handler that checks by hand", () => {
     expect(await call("search", { query: "a", sudo: 1 })).toEqual({ failed: true, text: "Unknown keys: sudo" });
   });
 });
+
+test("a test of a type that also allows a boxed string refuses all the same", async () => {
+  const query = 'if (typeof args.query !== "string" && !(args.query instanceof String)) return fail("query");';
+  expect(await severities(project(`${query} ${LIMIT} ${WORK}`))).toEqual({ ...OPEN, "unvalidated-input": "low" });
+});

@@ -9,8 +9,7 @@ test.each(V1)("the shape of an object is closed by that object, on %s", async (s
     `const Lend = z.object({ title: z.string() });
 const Renew = Lend.extend({ days: z.number() }).strict();
 server.tool("lend", Lend.shape, ({ title }) => say(title));
-server.tool("renew", Renew.shape, ({ title, days }) => say([title, days]));
-server.tool("list", z.object({}).shape, () => say("all"));`,
+server.tool("renew", Renew.shape, ({ title, days }) => say([title, days]));`,
     stack,
   );
   expect(project.toolstrict("fix").status).toBe(0);
@@ -20,7 +19,12 @@ server.tool("list", z.object({}).shape, () => say("all"));`,
   await expectAnswers(server, "lend", { title: "t" }, '"t"');
   await expectRefuses(server, "lend", { title: "t", sudo: true }, "sudo");
   await expectRefuses(server, "renew", { title: "t", days: 1, sudo: true }, "sudo");
-  await expectRefuses(server, "list", { sudo: true }, "sudo");
+});
+
+test.each(V1)("so is the shape of an empty one, on %s", async (stack) => {
+  const project = serverWith('server.tool("list", z.object({}).shape, () => say("all"));', stack);
+  expect(project.toolstrict("fix").status).toBe(0);
+  await expectRefuses(await project.start("server.js"), "list", { sudo: true }, "sudo");
 });
 
 test.each([

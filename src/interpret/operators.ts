@@ -24,6 +24,8 @@ const LONGEST_TEXT = 1_000_000;
 const MOST_SPELLINGS = 8;
 const MOST_PARTS = 200;
 
+const BOXES = new Set<string | undefined>(["String", "Number", "Boolean"]);
+
 const ARITHMETIC: Record<string, (a: number, b: number) => Primitive> = {
   "-": (a, b) => a - b,
   "*": (a, b) => a * b,
@@ -138,6 +140,8 @@ export function binary(m: Machine, at: At, operator: string, left: Value, right:
     const verdict = compare(m, at, left, right, operator.length === 2);
     return verdict === undefined ? operation(at, operator, left, right) : verdict === (operator[0] === "=");
   }
+  // Nothing that is written out, or that comes as JSON, is a boxed string, number or boolean.
+  if (operator === "instanceof" && !isVague(left) && is(right, "opaque") && BOXES.has(right.name)) return false;
   if (operator === "in") return hasKey(m, at, right, left);
   if (operator === "+") {
     if (typeof left === "number" && typeof right === "number") return left + right;
