@@ -1,13 +1,17 @@
-import type { Site, Tool } from "../model/site.js";
+import type { Site } from "../model/site.js";
 import type { TracedSite } from "../facts/traced.js";
+import type { SourceFile } from "../syntax/parse.js";
+import { perObject } from "../workspace/cache.js";
 
 /** Whether a site only hands the AI SDK tools that are named in another file, with nothing to run or check them. */
 export const isBareCopy = ({ framework, tools }: TracedSite): boolean =>
   framework === "vercel-ai" &&
   tools.length > 0 &&
-  tools.every(({ name, at, trace, validation }) => !trace && validation.by === "nothing" && !isNamedIn(name, at));
+  tools.every(
+    ({ name, at, trace, validation }) => !trace && validation.by === "nothing" && !wordsIn(at.file).has(name),
+  );
 
-const isNamedIn = (name: string, { file }: Tool["at"]): boolean => file.text.split(/[^\w-]+/).includes(name);
+const wordsIn = perObject(({ text }: SourceFile) => new Set(text.split(/[^\w-]+/)));
 
 /** Leaves out the copies of tools that are reported as unchecked. Beside a checked tool, a copy's calls may take another way. */
 export function withoutBareCopies(sites: Site[]): Site[] {

@@ -1,17 +1,6 @@
 import type * as t from "@babel/types";
 import { isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
-import {
-  choice,
-  is,
-  mayBeMissing,
-  MISSING,
-  opaque,
-  optionsOf,
-  present,
-  settled,
-  unknown,
-  type Value,
-} from "./values.js";
+import { choice, is, MISSING, opaque, optionsOf, present, settled, unknown, type Value } from "./values.js";
 import { requestSchemaName } from "../syntax/vendored.js";
 import { COMPILER_HELPERS } from "./builtins/compiler-helpers.js";
 import { invoke, invokeAny } from "./calls.js";
@@ -53,13 +42,11 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
   return targets;
 }
 
-function evaluateArguments(m: Machine, scope: Scope, node: Call | t.NewExpression): Value[] {
-  const args = evaluateList(m, scope, node.arguments);
-  return args.some(mayBeMissing) ? args.map(present) : args;
-}
+const evaluateArguments = (m: Machine, scope: Scope, node: Call | t.NewExpression): Value[] =>
+  evaluateList(m, scope, node.arguments).map(present);
 
 /** A bundler numbers the copies of a helper, as in `__assign$2`. */
-const unnumbered = (name = ""): string => ((name.at(-1) ?? "") <= "9" ? name.replace(/\$?\d+$/, "") : name);
+const unnumbered = (name = ""): string => name.replace(/\$?\d+$/, "");
 
 function run(m: Machine, node: t.Node, calls: Invocation[]): Value {
   if (node.type === "NewExpression") return choice(calls.map((call) => construct(m, call)));

@@ -67,8 +67,10 @@ function findExport(m: Machine, module: Module, name: string, seen = new Set<Mod
   for (const star of module.stars) {
     const source = moduleAt(m, star, star.node.value);
     const found = isModule(source) ? findExport(m, source, name, seen) : undefined;
+    if (!found) continue;
     // A barrel is searched once for each name.
-    if (found) return module.exports.set(name, found).get(name);
+    module.exports.set(name, found);
+    return found;
   }
   return undefined;
 }

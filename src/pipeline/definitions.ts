@@ -4,6 +4,7 @@ import type { ToolIdentity } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { sourceOf } from "../model/tool-schema.js";
 import { ancestorsOf, isCall, isFunction, unwrap } from "../syntax/ast.js";
+import { escapeRegExp } from "../syntax/escape-regexp.js";
 import { startOf, type At, type SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
@@ -109,7 +110,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
   const namesAt = countNames(served.map(({ tool, standIns }) => [tool.name, standIns]));
   const files = once(() => {
     const reached = served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file));
-    const anyName = new RegExp(served.map(({ tool }) => tool.name.replace(/\W/g, "\\$&")).join("|"));
+    const anyName = new RegExp(served.map(({ tool }) => escapeRegExp(tool.name)).join("|"));
     const mentions = (path: string): boolean => anyName.test(project.text(path));
     return [
       ...new Set([...reached, ...project.pkg.files.filter(mentions).flatMap((path) => project.peek(path) ?? [])]),

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../syntax/escape-regexp.js";
 import { UsageError } from "../workspace/usage-error.js";
 
 /** Shorter values, such as `1`, are in every text by chance. */
@@ -27,7 +28,7 @@ export class Secrets {
       for (const [form, encode] of Object.entries(ENCODINGS)) this.hideAs(`{{env:${name}:${form}}}`, encode(value));
     }
     const texts = [...this.placeholders.keys()].toSorted((a, b) => b.length - a.length);
-    const sources = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const sources = texts.map(escapeRegExp);
     if (sources.length > 0) this.pattern = new RegExp(sources.join("|"), "g");
   }
 
