@@ -81,6 +81,6 @@ test("thousands of changes stay minimal", () => {
 test("files outside the working folder are relative to their package", () => {
   const tree = createTree({ "app/package.json": { name: "app" }, "app/src/a.js": "a\n", "elsewhere/b.js": "" });
   const changes = [{ file: tree.at("app/src/a.js"), before: "a\n", after: "b\n" }];
-  expect(patchRoot(changes, tree.at("elsewhere"))).toBe(tree.at("app"));
+  expect(patchRoot([tree.at("app/src")], tree.at("elsewhere"))).toBe(tree.at("app"));
   expect(renderPatch(changes, tree.at("elsewhere"))).toContain("--- a/src/a.js\n");
 });

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Finding } from "../model/audit.js";
 import { relativePath } from "../workspace/paths.js";
 import type { RuleId } from "../model/rule-ids.js";
+import { cached } from "../workspace/cache.js";
 import { JsonFileError, readJsonFile } from "./json-file.js";
 
 export const BASELINE_FILE = "toolstrict.baseline.json";
@@ -109,10 +110,9 @@ export class Baseline {
   }
 
   #add(entry: Entry): void {
-    const entries = this.#entries.get(entry.file) ?? new Map<string, Entry>();
+    const entries = cached(this.#entries, entry.file, () => new Map<string, Entry>());
     const key = keyOf(entry);
     entries.set(key, { ...entry, count: entry.count + (entries.get(key)?.count ?? 0) });
-    this.#entries.set(entry.file, entries);
   }
 }
 

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Config, DEFAULT_CONFIG } from "../model/settings.js";
+import { cached } from "../workspace/cache.js";
+import { parentInProject } from "../workspace/monorepo.js";
 import { realPath, relativePath } from "../workspace/paths.js";
 import { excludedBy } from "../workspace/select.js";
 import { readJsonText } from "./json-file.js";
@@ -26,17 +28,14 @@ export function createConfigLoader(cwd: string, named?: string): (folder: string
     return () => only;
   }
   const cache = new Map<string, LoadedConfig>();
-  return function load(folder: string): LoadedConfig {
-    let loaded = cache.get(folder);
-    if (!loaded) {
-      const parent = dirname(folder);
-      const outer = parent === folder || existsSync(join(folder, ".git")) ? DEFAULTS : load(parent);
+  const load = (folder: string): LoadedConfig =>
+    cached(cache, folder, () => {
+      const parent = parentInProject(folder);
+      const outer = parent === undefined ? DEFAULTS : load(parent);
       const file = join(folder, CONFIG_FILE);
-      loaded = existsSync(file) ? addLayer(outer, file, cwd) : outer;
-      cache.set(folder, loaded);
-    }
-    return loaded;
-  };
+      return existsSync(file) ? addLayer(outer, file, cwd) : outer;
+    });
+  return load;
 }
 
 function addLayer({ config, isExcluded }: LoadedConfig, file: string, cwd: string): LoadedConfig {

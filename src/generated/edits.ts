@@ -4,7 +4,7 @@ import { tryRegExp } from "../schema/patterns.js";
 import { boundNames, isCall, isFunction, isMember, lastName, propertyNamed, unwrap } from "../syntax/ast.js";
 import { walk } from "../syntax/walk.js";
 import { perObject } from "../workspace/cache.js";
-import { isHelperName } from "./helpers/catalogue.js";
+import { isHelperName, usualName } from "./helpers/catalogue.js";
 import type { GuardFile } from "./read.js";
 import { stringValueOf } from "./shape.js";
 import { COMMONJS_EXPORTS, type TopLevel } from "./statements.js";
@@ -23,8 +23,6 @@ export interface Edit {
 const WORDING = /^(?:describeIssue|keysAt|\w+_MESSAGE|describeIssues|describeProblem|flattenIssues|shapesAt|clipText)$/;
 const ID_PATTERN = /^(?:OPTIONAL_)?(?:ID|NUMERIC_ID|UUID|BROAD_ID|ID_OR_NAME)(?:_TEXT)?$/;
 const NOT_IDS = ["a b", 'a"b', "a'b", "a?b", "a#b", "a&b", "a<b", "a(b", "a\nb"];
-
-const usualName = ({ name }: TopLevel): string => name.replace(/\d+$/, "");
 
 const localsOf = perObject(({ declaration }: TopLevel): Set<string> => {
   const locals = new Set<string>();
@@ -66,7 +64,7 @@ function refusesNonIds({ name, declaration }: TopLevel): boolean {
 
 /** Whether a helper, however it was changed, cannot let a call through that it used to stop. */
 function isHarmless(helper: TopLevel): boolean {
-  const name = usualName(helper);
+  const name = usualName(helper.name);
   if (name === "refuseCall") return alwaysRefuses(helper);
   if (ID_PATTERN.test(name)) return refusesNonIds(helper);
   return WORDING.test(name) || helper.declaration.type.startsWith("TS");

@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { keysOf, nodesAt } from "../facts/schema-paths.js";
+import { stringValueOf } from "../generated/shape.js";
 import type { ToolIdentity } from "../model/audit.js";
 import type { Site, Tool } from "../model/site.js";
 import { sourceOf } from "../model/tool-schema.js";
+import { groupBy } from "../schema/collections.js";
 import { ancestorsOf, isCall, isFunction, unwrap } from "../syntax/ast.js";
 import { escapeRegExp } from "../syntax/escape-regexp.js";
 import { startOf, type At, type SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { once } from "../workspace/cache.js";
-import { SPELLING_KINDS, spellingsOf, textIn, type Spelling } from "./spellings.js";
+import { SPELLING_KINDS, spellingsOf, type Spelling } from "./spellings.js";
 
 /** Where a tool is written, as against the code that serves it. */
 interface Definition {
@@ -25,7 +27,7 @@ const digest = (text: string): string => createHash("sha1").update(text).digest(
 function spellingAtHand({ name, at }: Tool, site: Site): Spelling | undefined {
   const { file, node } = at;
   const value = node.type === "ObjectProperty" ? unwrap(node.value) : node;
-  if (textIn(value) !== name) return undefined;
+  if (stringValueOf(value) !== name) return undefined;
   if (value !== node) return { at: { file, node: value }, kind: "property" };
   if (isCall(site.at.node) && site.at.node.arguments[0] === node) return { at, kind: "argument" };
   return spellingsOf(name, file).find((spelling) => spelling.at.node === node);
@@ -116,8 +118,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
       ...new Set([...reached, ...project.pkg.files.filter(mentions).flatMap((path) => project.peek(path) ?? [])]),
     ];
   });
-  const namesakes = new Map<string, number>();
-  for (const { tool } of served) namesakes.set(tool.name, (namesakes.get(tool.name) ?? 0) + 1);
+  const namesakes = groupBy(served, ({ tool }) => tool.name);
 
   return new Map(
     served.map(({ site, tool, fields, standIns }): [Tool, Definition] => {
@@ -135,7 +136,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
       const isOwn = namesAt(tool.at) < 2 && (!spelling || spelling.kind === "constant");
       const at = atHand || isOwn ? tool.at : (spelling?.at ?? parts[0] ?? tool.at);
       const shared = standIns.filter((place) => namesAt(place) > 1 || (at !== tool.at && place.node === tool.at.node));
-      const identity = identityOf(tool, spelling, fields, namesakes.get(name) !== 1);
+      const identity = identityOf(tool, spelling, fields, namesakes.get(name)?.length !== 1);
       return [tool, { at, identity, sharedPlaces: new Set(shared.map(({ node }) => node)) }];
     }),
   );

@@ -44,19 +44,15 @@ function fixedFindings(before: Audit, after: Audit): Finding[] {
 function planManifest(project: Project, sessions: FixSession[]): string | undefined {
   const { pkg } = project;
   const read = (file: string): string => project.text(file);
-  const plans = [
-    sessions.some(({ needsZod }) => needsZod) && (() => planZodDependency(pkg, read)),
-    sessions.some(({ needsValidator }) => needsValidator) && (() => planDependency(pkg, read, GUARD_DEPENDENCY)),
-  ].filter((plan) => plan !== false);
   const commands = new Set<string>();
-  for (const plan of plans) {
-    const { changes, install } = plan();
+  const take = ({ changes, install }: ReturnType<typeof planDependency>): void => {
     for (const { file, after } of changes) project.change(file, after);
     if (install) commands.add(install);
-  }
+  };
+  if (sessions.some(({ needsZod }) => needsZod)) take(planZodDependency(pkg, read));
+  if (sessions.some(({ needsValidator }) => needsValidator)) take(planDependency(pkg, read, GUARD_DEPENDENCY));
   for (const [module, importer] of sessions.flatMap((session) => [...session.newModules])) {
-    if (pkg.manifest)
-      project.change(pkg.manifest, planPublishedFile(pkg, project.text(pkg.manifest), importer, module));
+    if (pkg.manifest) project.change(pkg.manifest, planPublishedFile(pkg, read(pkg.manifest), importer, module));
   }
   return [...commands].join(" && ") || undefined;
 }

@@ -1,4 +1,5 @@
 import type { Node } from "@babel/types";
+import { stringValueOf } from "../generated/shape.js";
 import { addTo } from "../schema/collections.js";
 import { isCall, keyName, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
@@ -17,11 +18,6 @@ const NAME_KEY = /^(?:id|key|method|tool|.*name)$/i;
 /** Calls that take a name to look it up or to show it. */
 const ONLY_MENTIONS = /^(?:has|get|includes|startsWith|endsWith|delete|log|info|debug|warn|error|require|describe)$/;
 
-export function textIn(node: Node): string | undefined {
-  if (node.type === "StringLiteral") return node.value;
-  return node.type === "TemplateLiteral" && node.expressions.length === 0 ? node.quasis[0]?.value.raw : undefined;
-}
-
 function spellingsAt(node: Node, add: (literal: Node | null | undefined, kind: Spelling["kind"]) => void): void {
   const kindUnder = (key = ""): Spelling["kind"] => (NAME_KEY.test(key) ? "property" : "constant");
   switch (node.type) {
@@ -38,7 +34,7 @@ function spellingsAt(node: Node, add: (literal: Node | null | undefined, kind: S
       return add(node.argument, "constant");
     case "ArrayExpression":
       // A row of a table, as in `["get_note", schema, handler]`.
-      if (node.elements.some((item) => item && textIn(item) === undefined)) add(node.elements[0], "argument");
+      if (node.elements.some((item) => item && stringValueOf(item) === undefined)) add(node.elements[0], "argument");
       return;
     default: {
       if (!isCall(node) && node.type !== "NewExpression") return;
@@ -57,7 +53,7 @@ function indexOf(file: SourceFile): Map<string, Spelling[]> {
     if (name !== undefined) addTo(index, name, { at: { file, node }, kind });
   };
   walk(file.ast.program, (node) => {
-    spellingsAt(node, (value, kind) => value && add(textIn(unwrap(value)), unwrap(value), kind));
+    spellingsAt(node, (value, kind) => value && add(stringValueOf(unwrap(value)), unwrap(value), kind));
     if (node.type !== "ObjectProperty" || node.value.type.endsWith("Literal")) return;
     add(keyName(node.key, node.computed), node.key, "key");
   });

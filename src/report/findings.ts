@@ -37,6 +37,9 @@ export function fixedByRule(fixed: ReportedFinding[]): [RuleGroup["rule"], Repor
   return [...groupBy(sorted, ({ rule }) => rule)];
 }
 
+export const byPackage = <T extends { package: string }>(items: T[]): Map<string, T[]> =>
+  groupBy(items, (item) => item.package);
+
 /** How many findings of one rule the short text report gives a code frame. */
 export const FRAMED_PER_RULE = 2;
 

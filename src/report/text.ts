@@ -1,14 +1,22 @@
 import picocolors from "picocolors";
 import { isAtLeast } from "../config/rule-names.js";
 import { RULES } from "../rules/index.js";
-import type { Severity } from "../model/audit.js";
+import { type Location, type Severity } from "../model/audit.js";
 import { groupBy } from "../schema/collections.js";
 import { count, someOf } from "../schema/wording.js";
-import { FRAMED_PER_RULE, type RuleGroup, fixedByRule, groupByRule, nextStep, withoutCovered } from "./findings.js";
+import {
+  fixedByRule,
+  FRAMED_PER_RULE,
+  groupByRule,
+  nextStep,
+  placeKey,
+  type RuleGroup,
+  withoutCovered,
+} from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
 import { brief, visible } from "./safe-text.js";
 import { STANDINGS } from "./standing.js";
-import type { Excerpt, PackageSummary, Report, ReportedFinding } from "./types.js";
+import type { Excerpt, PackageSummary, Report } from "./types.js";
 import { nextCommand, summarySentences, traceHint } from "./wording.js";
 
 export interface TextOptions {
@@ -164,9 +172,7 @@ function more(hidden: number, colors: Colors): string[] {
   return hidden > 0 ? [colors.dim(`  … and ${hidden} more; --verbose lists them all`)] : [];
 }
 
-function place({ file, line, column }: Pick<ReportedFinding, "file" | "line" | "column">): string {
-  return `${visible(file)}:${line}:${column}`;
-}
+const place = (location: Location): string => visible(placeKey(location));
 
 function paint(severity: Severity, colors: Colors): (text: string) => string {
   return { critical: colors.red, high: colors.red, medium: colors.yellow, low: colors.blue }[severity];

@@ -1,8 +1,9 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { FileChange } from "../model/change.js";
 import type { PackagePlan } from "../pipeline/plan.js";
 import type { Report } from "../report/types.js";
 import { once } from "../workspace/cache.js";
+import { realPath } from "../workspace/paths.js";
 import { UsageError } from "../workspace/usage-error.js";
 import { type Job, type Work, outcomeOf, readText, unfinished } from "./job.js";
 import { performWithinMemory } from "./memory.js";
@@ -40,8 +41,7 @@ export async function loadFixer(options: FixOptions): Promise<Work> {
   const cwd = workingDirectory(options);
   const roots = pathsOf(options).map((path) => resolve(cwd, path));
   // The packages' patches make one patch only if they all start from the same folder.
-  const spanned = roots.map((root) => ({ file: join(root, "package.json"), before: null, after: "" }));
-  const patchFolder = once(() => patchRoot(spanned, cwd));
+  const patchFolder = once(() => patchRoot(roots.map(realPath), cwd));
 
   const fixPackage: Work = async (job) => {
     const { pkg, selection } = job;

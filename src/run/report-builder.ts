@@ -2,12 +2,11 @@ import { isAtLeast } from "../config/rule-names.js";
 import type { FileError, Finding, Location, ReviewNote, ServerReport, ToolReport } from "../model/audit.js";
 import { Memo } from "../model/memo.js";
 import { excerptAt, splitLines } from "../report/excerpt.js";
-import { FRAMED_PER_RULE, placeKey, withoutCovered } from "../report/findings.js";
+import { byPackage, FRAMED_PER_RULE, placeKey, withoutCovered } from "../report/findings.js";
 import { relativePath } from "../workspace/paths.js";
 import type { Counts, FailOn, Mode, PackageSummary, Report, ReportedChange, ReportedFinding } from "../report/types.js";
 import { RULES } from "../rules/index.js";
 import type { RuleId } from "../model/rule-ids.js";
-import { groupBy } from "../schema/collections.js";
 import type { Package } from "../workspace/types.js";
 import { mergeTools } from "./merge-tools.js";
 import type { ReadText, Selected } from "./selection.js";
@@ -41,7 +40,8 @@ export interface Part {
 }
 
 export class ReportBuilder {
-  readonly #parts: Lists[] = [];
+  /** Those that belong to no package. */
+  readonly #errors: FileError[] = [];
   readonly #packages: NonNullable<Part["listed"]>[] = [];
   readonly #paths = new Memo<string>(100);
   readonly #framed = new Map<string, number>();
@@ -62,17 +62,7 @@ export class ReportBuilder {
   ) {}
 
   addErrors(errors: FileError[]): void {
-    const empty = {
-      tools: [],
-      servers: [],
-      findings: [],
-      fixed: [],
-      changes: [],
-      review: [],
-      install: [],
-      warnings: [],
-    };
-    this.#parts.push({ ...empty, errors: errors.map((error) => this.#relative(error)) });
+    for (const error of errors) this.#errors.push(this.#relative(error));
   }
 
   addFixtureFiles(count: number): void {
@@ -86,9 +76,7 @@ export class ReportBuilder {
   add({ totals, listed }: Part): void {
     this.#totals.packages++;
     for (const key of Object.keys(totals) as (keyof Part["totals"])[]) this.#totals[key] += totals[key];
-    if (!listed) return;
-    this.#parts.push(listed.lists);
-    this.#packages.push(listed);
+    if (listed) this.#packages.push(listed);
   }
 
   partOf(pkg: Package, outcome: Outcome): Part {
@@ -139,7 +127,7 @@ export class ReportBuilder {
 
   build(mode: Mode, failOn: FailOn): Report {
     const all = <Key extends keyof Lists>(key: Key): Lists[Key] =>
-      this.#parts.flatMap((part): unknown[] => part[key]) as Lists[Key];
+      this.#packages.flatMap(({ lists }): unknown[] => lists[key]) as Lists[Key];
     const usedComments = new Set(this.#packages.flatMap(({ usedInSiblings }) => usedInSiblings));
     const findings = all("findings").filter(
       (one) => one.rule !== "unused-suppression" || !usedComments.has(placeKey(one)),
@@ -151,7 +139,7 @@ export class ReportBuilder {
       changes: all("changes"),
       review: all("review"),
       install: all("install"),
-      errors: all("errors"),
+      errors: [...this.#errors, ...all("errors")],
       warnings: all("warnings"),
     };
     const failing = lists.findings.filter(({ severity }) => isAtLeast(severity, failOn)).length;
@@ -169,9 +157,7 @@ export class ReportBuilder {
 
   /** A tool that several packages serve is counted in one of them. */
   #summarisePackages(merged: Lists): PackageSummary[] {
-    const split = <T extends { package: string }>(items: T[]): Map<string, T[]> =>
-      groupBy(items, (item) => item.package);
-    const [tools, findings, fixed] = [split(merged.tools), split(merged.findings), split(merged.fixed)];
+    const [tools, findings, fixed] = [byPackage(merged.tools), byPackage(merged.findings), byPackage(merged.fixed)];
     return this.#packages.flatMap(({ lists, entry }) => {
       const { name, path } = entry;
       const own = {

@@ -10,7 +10,7 @@ import { packageOfFile } from "../workspace/discover.js";
 import { isJsonPath } from "../workspace/extensions.js";
 import { readSource } from "../workspace/read.js";
 import type { Package } from "../workspace/types.js";
-import { zodTargetOf } from "../workspace/zod.js";
+import { zodInstallCommand } from "../workspace/zod.js";
 import type { Job, Transformed } from "./types.js";
 import { MAY_DECLARE, unreachedIn } from "./unreached.js";
 
@@ -31,8 +31,7 @@ function describe({ tool, rule, message, advice, unsafeFix }: Finding): string {
 
 function zodReport(pkg: Package, before: string, after: string): string[] {
   if (IMPORTS_ZOD.test(before) || !IMPORTS_ZOD.test(after) || pkg.dependency("zod")?.declared) return [];
-  const command = `${pkg.manager} ${pkg.manager === "npm" ? "install" : "add"} zod@${zodTargetOf(pkg).major}`;
-  return [`now imports zod, which must be installed: ${command}`];
+  return [`now imports zod, which must be installed: ${zodInstallCommand(pkg)}`];
 }
 
 /** Applies the safe fixes of some rules to one file's text. Other files are read and never changed. */

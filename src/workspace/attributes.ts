@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { perRun } from "./cache.js";
 import { picomatch } from "./libraries.js";
+import { parentInProject } from "./monorepo.js";
 import { readOptional, relativePosix } from "./paths.js";
 
 /** A line of a `.gitattributes` file that sets or unsets `linguist-generated`. */
@@ -27,8 +27,8 @@ function marksIn(folder: string): Mark[] {
 
 /** From the repository's root down to `folder`. */
 const marksFor = perRun((folder): Mark[] => {
-  const isTop = dirname(folder) === folder || existsSync(join(folder, ".git"));
-  return [...(isTop ? [] : marksFor(dirname(folder))), ...marksIn(folder)];
+  const parent = parentInProject(folder);
+  return [...(parent === undefined ? [] : marksFor(parent)), ...marksIn(folder)];
 });
 
 /** Whether `.gitattributes` marks the file `linguist-generated`. As in git, the last line that matches decides. */

@@ -4,10 +4,7 @@ const caches: Map<string, unknown>[] = [];
 export function perRun<T>(compute: (path: string) => T): (path: string) => T {
   const cache = new Map<string, T>();
   caches.push(cache);
-  return (path) => {
-    if (!cache.has(path)) cache.set(path, compute(path));
-    return cache.get(path) as T;
-  };
+  return (path) => cached(cache, path, () => compute(path));
 }
 
 export function beginRun(): void {

@@ -14,7 +14,7 @@ export function denoConfigOf({ manifest, root }: Package): DenoConfig | undefine
   for (const name of manifest === undefined ? ["deno.json", "deno.jsonc"] : []) {
     const file = join(root, name);
     const errors: never[] = [];
-    const text = readOptional(file)?.replace(/^\uFEFF/, "");
+    const text = readOptional(file);
     const data = text && (jsonc().parse(text, errors, { allowTrailingComma: true }) as Record<string, unknown>);
     // Deno would pass over a separate import map once `imports` is there.
     const isUsable = data && errors.length === 0 && typeof data === "object" && !Array.isArray(data) && !data.importMap;

@@ -1,7 +1,7 @@
 import { type Stats, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { withoutBuildOutput } from "./build-output.js";
-import { beginRun, once } from "./cache.js";
+import { beginRun, cached, once } from "./cache.js";
 import { dependencyOf, siblingOf } from "./dependency.js";
 import { leaveOutByName } from "./left-out.js";
 import { managerOf } from "./lockfile.js";
@@ -163,10 +163,7 @@ function withLookups(facts: Facts, allFiles: Package["allFiles"]): Package {
       return managerOf(root);
     },
     allFiles,
-    dependency(name) {
-      if (!dependencies.has(name)) dependencies.set(name, dependencyOf(root, name));
-      return dependencies.get(name);
-    },
+    dependency: (name) => cached(dependencies, name, () => dependencyOf(root, name)),
     sibling: (name) => siblingOf(root, name),
   };
 }

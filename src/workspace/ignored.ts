@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Ignore } from "ignore";
-import { perRun } from "./cache.js";
+import { cached, perRun } from "./cache.js";
 import { ignoredPaths, repositoryOf } from "./git.js";
 import { ignore } from "./libraries.js";
 import { ancestors, isInside, readOptional, relativePosix } from "./paths.js";
@@ -42,15 +42,11 @@ function matchIgnoreFiles(repository: string): IsIgnored {
     const text = readOptional(join(base, name));
     return text === undefined ? [] : [{ base, rules: ignore()().add(text) }];
   };
-  const nearestFirst = (folder: string): IgnoreFile[] => {
-    const files = byFolder.get(folder) ?? [
+  const nearestFirst = (folder: string): IgnoreFile[] =>
+    cached(byFolder, folder, () => [
       ...load(folder, ".gitignore"),
       ...(folder === repository ? load(folder, ".git/info/exclude") : nearestFirst(dirname(folder))),
-    ];
-    byFolder.set(folder, files);
-    return files;
-  };
-
+    ]);
   return (path, isFolder) => {
     for (const { base, rules } of nearestFirst(dirname(path))) {
       const { ignored, unignored } = rules.test(relativePosix(base, path) + (isFolder ? "/" : ""));

@@ -66,14 +66,15 @@ export function dependentsAround(folder: string, name: string): string[] {
   return (workspace && dependentsIn(workspace.root).get(name)) ?? [];
 }
 
-const dependentsIn = perRun((root): Map<string, string[]> => {
+/** For each name, the folders of those of these packages that depend on it. */
+export function dependentsAmong(manifests: Iterable<Manifest>): Map<string, string[]> {
   const dependents = new Map<string, string[]>();
-  for (const member of membersOf(root).values()) {
-    for (const name of DEPENDENCY_FIELDS.flatMap((field) => keysAt(member.data, field)))
-      addTo(dependents, name, member.root);
-  }
+  for (const { data, root } of manifests)
+    for (const name of DEPENDENCY_FIELDS.flatMap((field) => keysAt(data, field))) addTo(dependents, name, root);
   return dependents;
-});
+}
+
+const dependentsIn = perRun((root) => dependentsAmong(membersOf(root).values()));
 
 const membersOf = perRun((root): Map<string, Manifest> => {
   const patterns = (workspaceOf(root)?.patterns ?? []).map((pattern) => pattern.replace(/^(!?)\.\/|\/+$/g, "$1"));

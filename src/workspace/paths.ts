@@ -15,6 +15,11 @@ export function ancestors(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 
+/** The deepest folder that holds all of these, of which there is at least one. */
+export function commonFolder([first = "", ...others]: string[]): string {
+  return ancestors(first).find((folder) => others.every((other) => isInside(folder, other))) ?? first;
+}
+
 export function relativePosix(from: string, to: string): string {
   return relative(from, to).split(sep).join("/");
 }

@@ -1,9 +1,10 @@
 import { dirname, isAbsolute, sep } from "node:path";
+import { closure } from "../schema/collections.js";
 import { someOf } from "../schema/wording.js";
 import { filesChangedSince, repositoryOf } from "./git.js";
 import { picomatch } from "./libraries.js";
-import { DEPENDENCY_FIELDS, keysAt, type Manifest, manifestIn, ownerOf, stringAt } from "./manifest.js";
-import { membersAround } from "./monorepo.js";
+import { manifestIn, ownerOf, stringAt } from "./manifest.js";
+import { dependentsAmong, membersAround } from "./monorepo.js";
 import { ancestors, isInside, relativePosix } from "./paths.js";
 import type { Package } from "./types.js";
 import { UsageError } from "./usage-error.js";
@@ -80,26 +81,9 @@ export function changedPackages(packages: Package[], ref: string): Package[] {
     if (repositories.has(file)) for (const pkg of packages) if (isInside(file, pkg.root)) roots.add(pkg.root);
   }
 
-  // A set's iterator also visits what is added on the way, which makes this transitive.
-  const dependents = dependentsByName(packages);
-  for (const root of roots) {
-    for (const dependent of dependents.get(stringAt(manifestIn(root)?.data, "name") ?? "") ?? []) roots.add(dependent);
-  }
-  return packages.filter((pkg) => roots.has(pkg.root));
-}
-
-/** Takes in the whole workspace, because the way to a changed package may lead through one that was not asked about. */
-function dependentsByName(packages: Package[]): Map<string, Set<string>> {
-  const workspaces = new Set(packages.map((pkg) => membersAround(pkg.root)));
-  const manifests = new Set<Manifest | undefined>(packages.map((pkg) => manifestIn(pkg.root)));
-  for (const members of workspaces) for (const member of members.values()) manifests.add(member);
-
-  const dependents = new Map<string, Set<string>>();
-  for (const manifest of manifests) {
-    if (!manifest) continue;
-    for (const name of DEPENDENCY_FIELDS.flatMap((field) => keysAt(manifest.data, field))) {
-      dependents.set(name, (dependents.get(name) ?? new Set<string>()).add(manifest.root));
-    }
-  }
-  return dependents;
+  // The way to a changed package may lead through one that was not asked about, so the whole workspace counts.
+  const members = [...new Set(packages.map(({ root }) => membersAround(root)))].flatMap((one) => [...one.values()]);
+  const dependents = dependentsAmong([...packages.flatMap(({ root }) => manifestIn(root) ?? []), ...members]);
+  const affected = closure(roots, (root) => dependents.get(stringAt(manifestIn(root)?.data, "name") ?? "") ?? []);
+  return packages.filter((pkg) => affected.has(pkg.root));
 }

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { installCommand } from "./add-dependency.js";
+import { perObject } from "./cache.js";
 import { denoConfigOf, planImport } from "./deno.js";
 import { installedCopy } from "./dependency.js";
 import { addDependency, appendToList, removeDependency } from "./json-edit.js";
@@ -30,8 +32,6 @@ const ACCEPTED: Record<string, [string, string][]> = {
   ],
   "@anthropic-ai/sdk": [["0.0.0", "^3.25.0 || ^4.0.0"]],
 };
-
-const chosen = new WeakMap<Package, Choice>();
 
 export function zodTargetOf(pkg: Package): ZodTarget {
   const version = declaredZod(pkg) ?? chooseZod(pkg).version;
@@ -67,6 +67,8 @@ const mapsZod = (root: string): boolean =>
   specOf(manifestIn(root), "zod") !== undefined ||
   ["deno.json", "deno.jsonc"].some((name) => /"zod"\s*:/.test(readOptional(join(root, name)) ?? ""));
 
+export const zodInstallCommand = (pkg: Package): string => installCommand(pkg, `zod@${zodTargetOf(pkg).major}`);
+
 /** Makes `zod` a runtime dependency. `read` gives a file's current text. */
 export function planZodDependency(
   pkg: Package,
@@ -74,12 +76,7 @@ export function planZodDependency(
 ): { changes: FileChange[]; install?: string } {
   const deno = denoConfigOf(pkg);
   if (deno) return planImport(deno, read, "zod", chooseZod(pkg).spec);
-  if (pkg.manifest === undefined) {
-    return {
-      changes: [],
-      install: `${pkg.manager} ${pkg.manager === "npm" ? "install" : "add"} zod@${zodTargetOf(pkg).major}`,
-    };
-  }
+  if (pkg.manifest === undefined) return { changes: [], install: zodInstallCommand(pkg) };
   if (manifestIn(pkg.root)?.error) return { changes: [] };
   const before = read(pkg.manifest);
   const after = withZod(pkg, before);
@@ -111,9 +108,7 @@ interface Choice {
 }
 
 /** The Zod for a package that declares none: a catalog's, else a copy that is there already, else a fresh one. */
-function chooseZod(pkg: Package): Choice {
-  const known = chosen.get(pkg);
-  if (known) return known;
+const chooseZod = perObject((pkg: Package): Choice => {
   const sdks = sdksOf(pkg);
   const present = [
     // Sharing the SDK's copy matters most: TypeScript takes the schemas of two copies for different types.
@@ -136,9 +131,8 @@ function chooseZod(pkg: Package): Choice {
     const fitting = choices.filter(({ version }) => semver().satisfies(version, range));
     if (fitting.length > 0) choices = fitting;
   }
-  chosen.set(pkg, choices[0] as Choice);
   return choices[0] as Choice;
-}
+});
 
 /** The libraries that have a say. Hoisted ones, which may be another package's, count only where none is declared. */
 function sdksOf(pkg: Package): { name: string; range: string }[] {

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { FileChange } from "../model/change.js";
 import { repositoryOf } from "../workspace/git.js";
 import { ownerOf } from "../workspace/manifest.js";
-import { ancestors, isInside, realPath, relativePosix } from "../workspace/paths.js";
+import { commonFolder, isInside, realPath, relativePosix } from "../workspace/paths.js";
 import { changedRegions, type Region } from "./line-diff.js";
 
 const CONTEXT = 3;
@@ -25,33 +25,23 @@ export interface Hunk {
 
 /** A patch for `git apply`, with paths relative to `patchRoot`. */
 export function renderPatch(changes: FileChange[], cwd: string): string {
-  const paths = changes.map((change) => realPath(change.file));
-  const root = rootOf(paths, cwd);
+  const folders = changes.map(({ file }) => dirname(realPath(file)));
+  const root = patchRoot(folders, cwd);
   return changes
-    .map((change, index) =>
-      change.before === change.after ? "" : renderFile(change, relativePosix(root, paths[index] as string)),
-    )
+    .filter(({ before, after }) => before !== after)
+    .map((change) => renderFile(change, relativePosix(root, realPath(change.file))))
     .join("");
 }
 
 /**
  * The folder to apply the patch in: the top of the repository, from which git reads a patch's paths wherever it runs,
- * else `cwd`. For files outside these, their own repository or package.
+ * else `cwd`. Where the changed `folders`, which are real paths, lie outside these, their own repository or package.
  */
-export function patchRoot(changes: FileChange[], cwd: string): string {
-  return rootOf(
-    changes.map((change) => realPath(change.file)),
-    cwd,
-  );
-}
-
-function rootOf(realFiles: string[], cwd: string): string {
-  const folders = realFiles.map((file) => dirname(file));
-  const holdsAll = (root: string): boolean => folders.every((folder) => isInside(root, folder));
+export function patchRoot(folders: string[], cwd: string): string {
   const realCwd = realPath(cwd);
   const here = repositoryOf(realCwd) ?? realCwd;
-  if (holdsAll(here)) return here;
-  const common = ancestors(folders[0] ?? here).find(holdsAll) ?? here;
+  if (folders.every((folder) => isInside(here, folder))) return here;
+  const common = commonFolder(folders);
   return repositoryOf(common) ?? ownerOf(common)?.root ?? common;
 }
 

@@ -7,6 +7,7 @@ import { expectedTypesOf } from "../../syntax/types/expected-type.js";
 import { memberNamed, membersOf, shapesAt, type Shape } from "../../syntax/types/resolve-type.js";
 import { insertAt } from "../text/edits.js";
 import { lineEnd } from "../../syntax/lines.js";
+import { cached, perObject } from "../../workspace/cache.js";
 import { styleOf } from "../text/style.js";
 
 type Written = Exclude<Shape, "foreign">;
@@ -20,14 +21,12 @@ function addMember(shape: Written, member: string): TextEdit {
   return insertAt(file, end, styleOf(file).eol + indentAt(file.text, startOf(last)) + member + separator);
 }
 
-const shapesByPlace = new WeakMap<Node, Map<string, Shape[]>>();
+const shapesByPath = perObject((_type: Node) => new Map<string, Shape[]>());
 
 /** The project's own object types that a literal is checked against and that would not take the keyword. */
 function typesLacking(project: Project, literal: At, keyword: string): Written[] {
   return expectedTypesOf(project, literal).flatMap(({ type, path }) => {
-    const known = shapesByPlace.get(type.node) ?? new Map<string, Shape[]>();
-    const shapes = known.get(path.join()) ?? shapesAt(project, type, path);
-    shapesByPlace.set(type.node, known.set(path.join(), shapes));
+    const shapes = cached(shapesByPath(type.node), path.join(), () => shapesAt(project, type, path));
     const written = shapes.filter((shape): shape is Written => shape !== "foreign" && membersOf(shape).length > 0);
     if (written.length < shapes.length || written.some((shape) => memberNamed(shape, keyword))) return [];
     return written

@@ -7,9 +7,8 @@ import { writeConnectionGuard } from "../../generated/connection/write.js";
 import type { Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
 import type { ToolOptions } from "../../runtime/options.js";
-import { firstOfEach } from "../../schema/collections.js";
+import { firstOfEach, groupBy } from "../../schema/collections.js";
 import { sortedJson } from "../../schema/json.js";
-import type { SourceFile } from "../../syntax/parse.js";
 import { noteRefusals } from "../note-refusals.js";
 import type { FixSession } from "../session.js";
 import { dialectOf } from "../support/dialect.js";
@@ -93,10 +92,8 @@ async function writeModule(session: FixSession, path: string, servers: Server[],
 /** Gives each of these servers the connection guard, and writes its module or brings that up to date. */
 export async function guardConnections(session: FixSession, servers: Server[], chosen: GuardChoices): Promise<void> {
   for (const [path, served] of modulesOf(session.project, servers)) {
-    const byFile = new Map<SourceFile, Server[]>();
-    for (const server of served.filter(({ guard }) => !guard))
-      byFile.set(server.at.file, [...(byFile.get(server.at.file) ?? []), server]);
-    for (const inFile of byFile.values()) {
+    const unguarded = served.filter(({ guard }) => !guard);
+    for (const inFile of groupBy(unguarded, ({ at }) => at.file).values()) {
       session.edit(await guardServers(inFile as [Server], path));
       session.needsValidator = true;
     }

@@ -7,7 +7,7 @@ import { addTo } from "../../schema/collections.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf } from "../../workspace/extensions.js";
-import { ancestors, isInside } from "../../workspace/paths.js";
+import { commonFolder } from "../../workspace/paths.js";
 import { importsFromSrc, topFolderOf } from "../support/place.js";
 import { moduleKindOf } from "../text/imports.js";
 
@@ -22,8 +22,7 @@ function freePath(project: Project, family: SourceFile[], taken: Set<string>): s
   const inSrc = family.filter(({ path }) => topFolderOf(project, path) === "src");
   const files = inSrc.length > 0 ? inSrc : family;
   const first = files[0] as SourceFile;
-  const holdsAll = (folder: string): boolean => files.every(({ path }) => isInside(folder, path));
-  const folder = ancestors(dirname(first.path)).find(holdsAll) ?? dirname(first.path);
+  const folder = commonFolder(files.map(({ path }) => dirname(path)));
   for (let count = 1; ; count++) {
     const path = join(folder, `${GUARD_MODULE_NAME}${count > 1 ? count : ""}.${moduleExtensionOf(first.path)}`);
     const isFree = !lstatSync(path, { throwIfNoEntry: false }) || isConnectionGuard(project.text(path));

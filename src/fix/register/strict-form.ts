@@ -76,19 +76,15 @@ function changeCall(form: StrictForm, except: string[]): TextEdit[] {
 }
 
 /** Every tool of a call must ask for the very same edits, and a hoisted shape claims its name once. */
-const planned = new WeakMap<StrictForm, TextEdit[]>();
-
-function editsOf(form: StrictForm, except: string[]): TextEdit[] {
+const editsOf = perObject((form: StrictForm, except: string[]): TextEdit[] => {
   const { name: local, import: needed, typeImport } = form.zod;
   const usesZod = !form.object || (form.change.how === "assign" && except.length > 0);
-  const edits = planned.get(form) ?? [
+  return [
     ...(needed && usesZod ? [addImport(needed.before, [{ imported: "z", local }], needed.from)] : []),
     ...(typeImport && usesZod ? [replace(typeImport, textOf(typeImport).replace(/\btype\s*/, ""))] : []),
     ...changeCall(form, except),
   ];
-  planned.set(form, edits);
-  return edits;
-}
+});
 
 /** Closes the root of a raw shape by changing its call. Undefined for any other amendment. */
 export function closeRawShape({ rawShape }: ToolSchema, pointer: Pointer, keywords: JsonObject): Amendment | undefined {

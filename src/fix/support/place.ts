@@ -1,10 +1,10 @@
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { SUPPORT_NAME } from "../../generated/helpers/imports.js";
 import { importedModuleOf } from "../../syntax/imports.js";
 import type { SourceFile } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { moduleExtensionOf, withoutExtension } from "../../workspace/extensions.js";
-import { isInside, relativePosix } from "../../workspace/paths.js";
+import { commonFolder, isInside, relativePosix } from "../../workspace/paths.js";
 import { compilerOptionsOf, moduleKindOf } from "../text/imports.js";
 
 export const topFolderOf = ({ pkg }: Project, path: string): string =>
@@ -38,8 +38,6 @@ export const isSupportModule = (path: string): boolean => withoutExtension(basen
 export function newSupportPath(project: Project, users: SourceFile[]): string {
   const inSrc = users.filter(({ path }) => topFolderOf(project, path) === "src");
   const isShared = inSrc.length > 0 && users.every((file) => inSrc.includes(file) || importsFromSrc(project, file));
-  const [first, ...others] = (isShared ? inSrc : users) as [SourceFile, ...SourceFile[]];
-  let folder = dirname(first.path);
-  for (const { path } of others) while (relative(folder, path).startsWith(`..${sep}`)) folder = dirname(folder);
-  return join(folder, `${SUPPORT_NAME}.${moduleExtensionOf(first.path)}`);
+  const paths = (isShared ? inSrc : users).map(({ path }) => path);
+  return join(commonFolder(paths.map(dirname)), `${SUPPORT_NAME}.${moduleExtensionOf(paths[0] ?? "")}`);
 }

@@ -2,6 +2,7 @@ import type * as t from "@babel/types";
 import { quoted } from "../../syntax/style.js";
 import type { TextEdit } from "../../model/change.js";
 import type { NamedPattern } from "../../schema/types.js";
+import { freeName } from "../../schema/wording.js";
 import { regexLiteral } from "../../schema/zod/text.js";
 import { boundNames } from "../../syntax/ast.js";
 import { startOf, textOf, type At, type SourceFile } from "../../syntax/parse.js";
@@ -23,11 +24,8 @@ function nameFor(
   wanted: string,
   isOurs: (name: string) => boolean,
 ): { name: string; isNew: boolean } {
-  for (let count = 1; ; count++) {
-    const name = count === 1 ? wanted : wanted + count;
-    if (!takenIn(file).has(name)) return { name, isNew: true };
-    if (isOurs(name)) return { name, isNew: false };
-  }
+  const name = freeName(wanted, (one) => takenIn(file).has(one) && !isOurs(one));
+  return { name, isNew: !takenIn(file).has(name) };
 }
 
 const declarationOf = (file: SourceFile, name: string): t.Statement | undefined =>

@@ -1,4 +1,4 @@
-import type { File, Node } from "@babel/types";
+import type { Node } from "@babel/types";
 import { isJsonObject, sortedJson } from "../../schema/json.js";
 import type { Json } from "../../schema/types.js";
 import { digest } from "../fingerprint.js";
@@ -10,7 +10,6 @@ import { CONNECTION_FORMAT, formatOfConnectionGuard, takeApart } from "./stamp.j
 import { currentOutput, type EditedOptions, type GuardKind } from "./write.js";
 
 interface ConnectionGuardState {
-  format: number;
   /** Whether a later toolstrict wrote it. It must not be touched. */
   isNewer: boolean;
   /** Whether its code, options aside, has been changed, so that it may no longer check anything. */
@@ -30,10 +29,10 @@ interface ConnectionGuardState {
 /** A quick test of whether `text` is the module of a connection guard. */
 export const isConnectionGuard = (text: string): boolean => formatOfConnectionGuard(text) !== undefined;
 
-/** Undefined for a file that is not the guard's module. Without `ast`, it throws where `text` does not parse. */
-export function readConnectionGuard(text: string, ast?: File): ConnectionGuardState | undefined {
+/** Undefined for a file that is not the guard's module. It throws where `text` does not parse. */
+export function readConnectionGuard(text: string): ConnectionGuardState | undefined {
   if (!isConnectionGuard(text)) return undefined;
-  const file = ast ?? parseModule(text);
+  const file = parseModule(text);
   const comments = file.comments ?? [];
   const format = comments.map((comment) => formatOfConnectionGuard(`//${comment.value}`)).find(Boolean);
   if (format === undefined) return undefined;
@@ -47,7 +46,6 @@ export function readConnectionGuard(text: string, ast?: File): ConnectionGuardSt
   const isAsWritten = options && stamp?.source === digest(sortedJson(options));
   const unused = unusedParts(options ?? {});
   return {
-    format,
     isNewer: format > CONNECTION_FORMAT,
     isEdited: stamp?.output !== output,
     options,

@@ -1,5 +1,6 @@
 import type { Comment, File } from "@babel/types";
 import { closure } from "../../schema/collections.js";
+import { freeName } from "../../schema/wording.js";
 import { importedZodName } from "../../syntax/imports.js";
 import { namesIn } from "../../syntax/names.js";
 import type { SourceFile } from "../../syntax/parse.js";
@@ -107,14 +108,11 @@ function read(ast: File): HelperFile {
   const ours = isModule ? new Set(named) : closure(statements.filter(isSurelyOurs), usedBy);
   const helpers = new Map([...standings].filter(([one]) => ours.has(one)));
 
-  const nameOf = (helper: string): string => {
-    for (let count = 1; ; count++) {
-      const name = count === 1 ? helper : helper + count;
-      const statement = declared.get(name);
-      const isOurs = imported?.names.get(name) === helper || (statement !== undefined && helpers.has(statement));
-      if (isOurs || isModule || !namesIn(ast.program).has(name)) return name;
-    }
-  };
+  const nameOf = (helper: string): string =>
+    freeName(helper, (name) => {
+      const isOurs = imported?.names.get(name) === helper || helpers.has(declared.get(name) as TopLevel);
+      return !isOurs && !isModule && namesIn(ast.program).has(name);
+    });
   return { statements, declared, helpers, isModule, z, nameOf };
 }
 

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { SEVERITIES } from "../../config/rule-names.js";
-import { groupBy } from "../../schema/collections.js";
 import { count } from "../../schema/wording.js";
-import { describe } from "../findings.js";
+import { byPackage, describe } from "../findings.js";
 import { STANDINGS, describeStanding, describeStandings } from "../standing.js";
 import type { Counts, PackageSummary, Report } from "../types.js";
 import { describeError, nextCommand, summarySentences } from "../wording.js";
@@ -105,9 +104,8 @@ function filters({ packages, findings, tools }: Report): Markup {
 }
 
 function packageSections(report: Report): Markup[] {
-  const split = <T extends { package: string }>(items: T[]): Map<string, T[]> => groupBy(items, (item) => item.package);
-  const [tools, findings, fixed] = [split(report.tools), split(report.findings), split(report.fixed)];
-  const [changes, install] = [split(report.changes), split(report.install)];
+  const [tools, findings, fixed] = [byPackage(report.tools), byPackage(report.findings), byPackage(report.fixed)];
+  const [changes, install] = [byPackage(report.changes), byPackage(report.install)];
   return report.packages.map((summary, index) =>
     packageSection(summary, index, {
       mode: report.mode,

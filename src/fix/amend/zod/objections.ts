@@ -4,6 +4,7 @@ import { hardeningOf, readsOtherKeys, type Hardening } from "../../../facts/hard
 import { keysOf, nodesAt } from "../../../facts/schema-paths.js";
 import { extraKeysAt, whyNotDeclare } from "../../../facts/zod/extra-keys.js";
 import { startsWithPath, isSamePath, pathKey, subjectOf } from "../../../schema/paths.js";
+import { cached, perObject } from "../../../workspace/cache.js";
 import type { ZodUses, Use } from "./uses.js";
 
 /** Why a change to an expression is wrong for one of the tools that use it. Undefined where it is right. */
@@ -45,14 +46,11 @@ function takesOtherKeys(tool: Tool, hardening: Hardening, path: ArgumentPath): b
   );
 }
 
-const answers = new WeakMap<Tool, Map<string, boolean>>();
+const answersFor = perObject((_tool: Tool) => new Map<string, boolean>());
 
 /** Each branch of a union asks about the same path, and the answer takes a look at them all. */
-function takesOtherKeysOnce(tool: Tool, hardening: Hardening, path: ArgumentPath): boolean {
-  const [known, key] = [answers.get(tool) ?? new Map<string, boolean>(), pathKey(path)];
-  if (!known.has(key)) answers.set(tool, known.set(key, takesOtherKeys(tool, hardening, path)));
-  return known.get(key) as boolean;
-}
+const takesOtherKeysOnce = (tool: Tool, hardening: Hardening, path: ArgumentPath): boolean =>
+  cached(answersFor(tool), pathKey(path), () => takesOtherKeys(tool, hardening, path));
 
 /** A use as a message gives it: "`owner` of `add_note`". */
 export const showUse = ({ source, node }: Use): string => `${subjectOf(node.path, "the input")} of \`${source.owner}\``;

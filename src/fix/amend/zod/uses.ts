@@ -7,6 +7,7 @@ import { pathKey } from "../../../schema/paths.js";
 import { lastName, parentOf } from "../../../syntax/ast.js";
 import type { At, SourceFile } from "../../../syntax/parse.js";
 import type { Project } from "../../../syntax/project.js";
+import { cached } from "../../../workspace/cache.js";
 import { Flow } from "./flow.js";
 import { importsOf } from "./importers.js";
 import { publicFilesOf } from "./public-files.js";
@@ -70,13 +71,8 @@ export class ZodUses {
   readersOf(file: SourceFile, name: string): At[] | undefined {
     this.#publicFiles ??= publicFilesOf(this.project);
     if (this.#publicFiles.has(file.path)) return undefined;
-    const key = `${name} ${file.path}`;
-    if (!this.#readers.has(key)) this.#readers.set(key, importsOf(this.project, file, name));
-    return this.#readers.get(key);
+    return cached(this.#readers, `${name} ${file.path}`, () => importsOf(this.project, file, name));
   }
 
-  flowOf(at: At): Flow {
-    if (!this.#flows.has(at.node)) this.#flows.set(at.node, new Flow(this, at));
-    return this.#flows.get(at.node) as Flow;
-  }
+  flowOf = (at: At): Flow => cached(this.#flows, at.node, () => new Flow(this, at));
 }
