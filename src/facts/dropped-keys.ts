@@ -9,7 +9,7 @@ export const isParsedFromText = (schema: Schema, { parsedAsJson }: Usage, path: 
   parsedAsJson.some((text) => startsWithPath(path, text) && typesOf(nodesAt(schema, text)).includes("string"));
 
 /** Whether the value at `parent` cannot have `key`: it is a string, or an object that keeps only its declared keys. */
-function lacks(schema: Schema, parent: ArgumentPath, key: string): boolean {
+function cannotHaveKey(schema: Schema, parent: ArgumentPath, key: string): boolean {
   const nodes = nodesAt(schema, parent);
   if (nodes.length === 0 || nodesAt(schema, [...parent, key]).length > 0) return false;
   return nodes.every(({ node }) =>
@@ -24,5 +24,5 @@ export function isDropped(tool: Tool, { path, validated }: Argument): boolean {
   if (validation.by !== "library" || schema?.language !== "zod" || schema.limitations.length > 0 || !usage)
     return false;
   if ((!validated && !validation.replacesArguments) || isParsedFromText(schema.json, usage, path)) return false;
-  return path.some((key, depth) => lacks(schema.json, path.slice(0, depth), key));
+  return path.some((key, depth) => cannotHaveKey(schema.json, path.slice(0, depth), key));
 }

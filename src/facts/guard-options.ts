@@ -121,20 +121,17 @@ export function optionsFor(sites: Site[], config: Config): Options {
 
 export const saysAnything = (entry: ToolOptions): boolean => Object.keys(entry).length > 1;
 
+export type Clause = { option: string; tool?: string; text: string };
+
 /** Each thing that some options say, as text. What a run chooses, and not the source or the config, is left out. */
-export function clausesOf({
-  clients = {},
-  ids = [],
-  open = [],
-  tools = [],
-}: Options): { tool?: string; text: string }[] {
+export function clausesOf({ clients = {}, ids = [], open = [], tools = [] }: Options): Clause[] {
   const ofTools = tools.flatMap(({ name, filePaths: _filePaths, without, ...allowances }) =>
     Object.entries({ ...allowances, without: name === "*" && without }).flatMap(([key, value]) =>
-      [value || []].flat().map((item) => ({ tool: name, text: `${key} ${sortedJson([name, item])}` })),
+      [value || []].flat().map((item) => ({ option: key, tool: name, text: `${key} ${sortedJson([name, item])}` })),
     ),
   );
   const ofConfig = Object.entries({ clients: Object.entries(withoutDefaults(clients)), ids, open }).flatMap(
-    ([key, items]) => items.map((item: unknown) => ({ text: `${key} ${sortedJson(item)}` })),
+    ([key, items]) => items.map((item: unknown) => ({ option: key, text: `${key} ${sortedJson(item)}` })),
   );
   return [...ofConfig, ...ofTools];
 }

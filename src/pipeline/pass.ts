@@ -1,6 +1,6 @@
 import { OPTIONAL_HARDENING } from "../facts/hardening.js";
 import { enforce } from "../fix/enforce.js";
-import type { Finding } from "../model/audit.js";
+import type { FixSettings } from "../model/settings.js";
 import type { Site, Tool } from "../model/site.js";
 import { advertiseStrictness } from "../fix/advertise-strictness.js";
 import { dropImports } from "../fix/text/drop-import.js";
@@ -8,21 +8,16 @@ import { noteRefusals } from "../fix/note-refusals.js";
 import type { FixSession } from "../fix/session.js";
 import { hasOldGuard, migrateHelpers } from "../fix/support/migrate.js";
 import { writeTables } from "../fix/guard/write-tables.js";
-import { ruleOf } from "../rules/index.js";
+import { ALL_RULES, ruleOf } from "../rules/index.js";
 import type { Analysis } from "./analyse.js";
 import { isWantedIn, type Result } from "./results.js";
 import { planGuards } from "./connection/plan.js";
 
-const ANY_DRIFT: Finding = {
-  rule: "schema-drift",
-  severity: "high",
-  tool: null,
-  message: "",
-  file: "",
-  line: 1,
-  column: 1,
-  fixable: true,
-};
+/** Old code has no finding of its own, so the user's choice of rules is tried on a blank one. */
+function wantsMigration({ isWanted }: FixSettings): boolean {
+  const blank = { tool: null, message: "", file: "", line: 1, column: 1, fixable: true };
+  return ALL_RULES.some(({ id, severity, migrates }) => migrates && isWanted({ ...blank, rule: id, severity }, ""));
+}
 
 const toolKey = ({ site, tool }: Result): string => `${site.at.file.path}:${tool?.name}`;
 
@@ -59,8 +54,7 @@ export async function planPass(analysis: Analysis, session: FixSession, owed: Se
     if (tool && fix?.review) session.note(tool, fix.review);
   };
 
-  // Code of an earlier version is brought up to date along with code that has drifted.
-  const migrates = session.sites.length > 0 && settings.isWanted(ANY_DRIFT, "");
+  const migrates = session.sites.length > 0 && wantsMigration(settings);
   if (migrates) migrateHelpers(session);
   for (const result of takeEdits(fixable, session)) {
     note(result);

@@ -41,6 +41,7 @@ export const looseId: Rule = {
   why: "An ID that takes any string can carry a path, a header or a query.",
   fix: { does: "Adds a pattern and a length limit", safety: "safe" },
   leavesTool: "not-strict-unless-low",
+  sharesFixes: true,
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
     const remedy = hardeningRemedy("loose-id", tool, config);

@@ -135,6 +135,7 @@ export const openObject: Rule = {
   why: "A misspelt or hostile key is accepted, or dropped, in silence.",
   fix: { does: "Makes the object strict", safety: "safe" },
   leavesTool: "not-strict",
+  closesObjects: true,
   checkTool(tool, context) {
     const schema = knownSchemaOf(tool);
     const hardening = schema && hardeningOf(tool, context.config);

@@ -30,6 +30,12 @@ export interface Rule extends RuleInfo {
   enforcesBy?: "guard" | "registration";
   /** Why `--enforce auto` guards a server's connection for a finding that its source cannot be rid of, as a clause. */
   callsForGuard?: string;
+  /** Whether its fix closes objects. For a raw shape that takes a change to the call, or to the server. */
+  closesObjects?: boolean;
+  /** Whether the fix for one tool also closes the findings of others at the same place. */
+  sharesFixes?: boolean;
+  /** Whether code of an earlier version is brought up to date wherever this rule is fixed. */
+  migrates?: boolean;
   /** For a guard at a server's connection. */
   checkGuard?(standing: GuardStanding): Issue[];
   /** For a file that is past the limits of the analysis. */

@@ -90,6 +90,7 @@ export const schemaDrift: Rule = {
   why: "Callers are told one schema and held to another.",
   fix: { does: "Generates the Zod again, or keeps objects from `z.coerce.string()`", safety: "safe" },
   leavesTool: "unenforced",
+  migrates: true,
   checkGuard({ guard: { at, module, keeper, lacksCode }, isOutOfDate }) {
     if (lacksCode && keeper !== "later-release") {
       const message = `${basename(module)} lacks the code for an option that was added to it.`;

@@ -1,4 +1,6 @@
+import { helperNamerOf } from "../../generated/helpers/read.js";
 import type { TextEdit } from "../../model/change.js";
+import { CLOSING_HELPER, type Server } from "../../model/server.js";
 import { isFunction, lastName, parentOf, statementOf } from "../../syntax/ast.js";
 import { lineEnd, startsLine } from "../../syntax/lines.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
@@ -31,7 +33,7 @@ export function callAround(at: At, callee: string): TextEdit[] {
 }
 
 /** Puts `callee(server);` at the head of `(server) => { … }`. Undefined for any other form. */
-export function callAtHead({ file, node }: At, callee: string): TextEdit[] | undefined {
+function callAtHead({ file, node }: At, callee: string): TextEdit[] | undefined {
   if (!isFunction(node) || node.body.type !== "BlockStatement" || !node.params[0]) return undefined;
   const [first = node.body] = node.body.body;
   const { eol, semicolons } = styleOf(file);
@@ -39,4 +41,10 @@ export function callAtHead({ file, node }: At, callee: string): TextEdit[] | und
   const lead = isOwnLine ? eol + indentAt(file.text, startOf(first)) : " ";
   const call = `${callee}(${lastName(node.params[0])})${semicolons || !isOwnLine ? ";" : ""}`;
   return [insertAt(file, startOf(node.body) + 1, lead + call)];
+}
+
+/** Gives a server to the helper that closes its raw shapes. */
+export function handOver({ at }: Server): TextEdit[] {
+  const helper = helperNamerOf(at.file)(CLOSING_HELPER);
+  return callAtHead(at, helper) ?? callBelow(at, helper) ?? callAround(at, helper);
 }

@@ -4,6 +4,7 @@ import { validationOf } from "../../facts/validation.js";
 import type { UnlistedName } from "../../model/site.js";
 import { ancestorsOf } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
+import { isThrown } from "../../interpret/exceptions.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
 import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../interpret/values.js";
@@ -29,9 +30,7 @@ const isRealWork = (event: Event): boolean => isWork(event) && !isIdle(event);
 
 const lastWorkOf = perObject(({ events }: CallTrace) => events.findLast(isRealWork));
 
-const isRefusal = (answer: Value): boolean =>
-  ownValue(answer, "isError") === true ||
-  (is(answer, "opaque") && answer.origin.op === "unknown" && answer.origin.reason === "it always throws");
+const isRefusal = (answer: Value): boolean => ownValue(answer, "isError") === true || isThrown(answer);
 
 /** Whether a call is answered after work on arguments that nothing has checked. */
 export const usesUnchecked = (call: CallTrace): boolean =>

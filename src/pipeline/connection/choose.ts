@@ -40,7 +40,7 @@ const sharedIdOf = ({ finding: { rule, file, line, column } }: Result): string =
 function whyNotSource(project: Project, results: Result[]): string | undefined {
   const mended = new Set(results.filter(({ fix }) => fix && !fix.unsafe).map(sharedIdOf));
   const isMendedForAnother = (result: Result): boolean =>
-    result.finding.rule === "loose-id" && mended.has(sharedIdOf(result));
+    !!ruleOf(result.finding.rule).sharesFixes && mended.has(sharedIdOf(result));
   const left = results.filter((result) => (!result.fix || result.fix.unsafe) && !isMendedForAnother(result));
   const reason = left.map(({ finding }) => ruleOf(finding.rule).callsForGuard).find(Boolean);
   if (reason) return reason;

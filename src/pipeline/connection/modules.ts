@@ -1,4 +1,4 @@
-import { clausesOf, namesOf, optionsFor } from "../../facts/guard-options.js";
+import { type Clause, clausesOf, namesOf, optionsFor } from "../../facts/guard-options.js";
 import type { ConnectionGuard, GuardStanding } from "../../model/server.js";
 import type { Config } from "../../model/settings.js";
 import type { Site } from "../../model/site.js";
@@ -8,17 +8,17 @@ import type { Project } from "../../syntax/project.js";
 import { serversOf } from "./choose.js";
 
 /** What a user may add to the options without that being a finding: keys and types that the analysis missed. */
-const ALLOWANCE = /^(?:extraKeys|aliases|extraTypes|optional|emptyObjects|validates|fillsDefaults) /;
+const ALLOWANCES = ["extraKeys", "aliases", "extraTypes", "optional", "emptyObjects", "validates", "fillsDefaults"];
 
 function isStale({ options, keeper }: ConnectionGuard, sites: Site[], config: Config, isWhole: boolean): boolean {
   if (keeper === "later-release") return false;
   const [stored, needed] = [clausesOf(options), clausesOf(optionsFor(sites, config))];
   const [has, needs] = [new Set(stored.map(({ text }) => text)), new Set(needed.map(({ text }) => text))];
   const seen = new Set(sites.flatMap(({ tools }) => tools.flatMap(namesOf)));
-  const isSpare = ({ tool, text }: (typeof stored)[number]): boolean =>
-    !needs.has(text) && (isWhole || tool === undefined || seen.has(tool)) && !(keeper && ALLOWANCE.test(text));
-  const isMissing = ({ tool, text }: (typeof stored)[number]): boolean =>
-    !has.has(text) && !(!isWhole && tool !== undefined && text.startsWith("validates "));
+  const isSpare = ({ option, tool, text }: Clause): boolean =>
+    !needs.has(text) && (isWhole || tool === undefined || seen.has(tool)) && !(keeper && ALLOWANCES.includes(option));
+  const isMissing = ({ option, tool, text }: Clause): boolean =>
+    !has.has(text) && !(!isWhole && tool !== undefined && option === "validates");
   return needed.some(isMissing) || stored.some(isSpare);
 }
 

@@ -1,13 +1,12 @@
 import { canCloseRoot } from "../../facts/hardening.js";
 import { stubBrokenBy } from "../../facts/stubs.js";
 import { zodMajorAt, zodMajorsOf } from "../../facts/zod/calls.js";
-import { callAround, callAtHead, callBelow } from "../../fix/connection/hand-over.js";
+import { handOver } from "../../fix/connection/hand-over.js";
 import { seesWholePackage } from "../../fix/connection/obstacle.js";
-import { helperNamerOf } from "../../generated/helpers/read.js";
-import type { TextEdit } from "../../model/change.js";
 import type { StrictForm } from "../../model/register-call.js";
-import { CLOSING_HELPER, type Server } from "../../model/server.js";
+import type { Server } from "../../model/server.js";
 import type { Site, Tool } from "../../model/site.js";
+import { ruleOf } from "../../rules/index.js";
 import type { Project } from "../../syntax/project.js";
 import { isWantedIn, type Result, type Settings } from "../results.js";
 
@@ -15,7 +14,7 @@ import { isWantedIn, type Result, type Settings } from "../results.js";
 const MOST_ASSIGNMENTS = 2;
 
 const isOpenShape = ({ site, tool, finding }: Result): boolean =>
-  finding.rule === "open-object" && !finding.field && !!tool && !!site.rawShapes?.tools.includes(tool);
+  !!ruleOf(finding.rule).closesObjects && !finding.field && !!tool && !!site.rawShapes?.tools.includes(tool);
 
 /** How a fix rewrites the call that registers a raw shape, if it does. */
 export const rewrittenCall = ({ tool, fix, finding }: Result): StrictForm | undefined =>
@@ -47,11 +46,6 @@ function serversToClose(project: Project, sites: Site[], { config, inline }: Set
   return [...new Set(shaped.flatMap(({ servers = [] }) => servers))].filter(({ rawShapes }) => rawShapes === "open");
 }
 
-function handOver({ at }: Server): TextEdit[] {
-  const helper = helperNamerOf(at.file)(CLOSING_HELPER);
-  return callAtHead(at, helper) ?? callBelow(at, helper) ?? callAround(at, helper);
-}
-
 /** Closes raw shapes where their server is made, if their calls cannot be rewritten, or only at length. */
 export function closeAtServers(project: Project, sites: Site[], results: Result[], settings: Settings): Result[] {
   const open = results.filter(isOpenShape);
@@ -75,7 +69,7 @@ export function keepStubbedCalls(project: Project, results: Result[]): Result[] 
   const advice =
     "Tests stub `server.tool`, and that call drops unknown keys. Guard the connection, or move the call and its stub to `registerTool`.";
   return results.map((result) => {
-    const form = result.finding.rule === "open-object" ? rewrittenCall(result) : undefined;
+    const form = ruleOf(result.finding.rule).closesObjects ? rewrittenCall(result) : undefined;
     if (!form || stubBrokenBy(project, form) !== "tool") return result;
     return { ...result, fix: undefined, finding: { ...result.finding, fixable: false, advice } };
   });

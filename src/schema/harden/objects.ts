@@ -5,6 +5,7 @@ import type { Composition } from "./composition.js";
 import { matches, type Place } from "./place.js";
 import type { LocalPolicy } from "../policy/allowances.js";
 import { keysByKind, signOfUndeclaredKeys, type Sign } from "../policy/undeclared-keys.js";
+import { someOf } from "../wording.js";
 
 export interface Closing {
   /** Keys and patterns that other nodes declare, which must be listed beside `additionalProperties: false`. */
@@ -55,8 +56,7 @@ const SAYS = { type: "its `type` values name", examples: "its examples have", de
 
 function describeSign({ source, keys }: Sign): string {
   if (keys.length === 0) return "its description allows keys that it does not declare";
-  const more = keys.length > 5 ? ` and ${keys.length - 5} more` : "";
-  return `${SAYS[source]} keys that it does not declare: ${keys.slice(0, 5).join(", ")}${more}`;
+  return `${SAYS[source]} keys that it does not declare: ${someOf(keys, 5)}`;
 }
 
 export function close(node: SchemaObject, { keys, patterns }: Closing): SchemaObject {
