@@ -50,7 +50,7 @@ describe("a check", () => {
       "14 `Note.parse` does not count: `send(args.path)` uses the arguments before it.",
     ],
     ["return send(z.string().parse(args.path));", "13 `z.string().parse` does not count: it checks only `path`."],
-    ["try { Note.parse(args); } catch {}\nreturn send(args.path);", "as they came, and not its result."],
+    ["Note.parse(args);\nreturn send(args.path);", "as they came, and not its result."],
     ["try { return send(Note.parse(args)); } catch {}\nreturn send(args.path);", "still reaches `send(args.path)`."],
     [
       "return send(Note.parse(args).path);",

@@ -100,9 +100,32 @@ describe("a handler that checks by hand", () => {
       "low",
       OPEN,
     ],
+    [
+      "each field where another calls for it",
+      `const isGood = (all) => { if (all.query === "list") { if (typeof all.limit !== "number") return false; } return typeof all.query === "string"; };
+      if (!isGood(args)) return fail("no");
+      if (args.query === "list") send(args.limit); return reply("ok");`,
+      "medium",
+      OPEN,
+    ],
+    ["one field with a validator", `z.string().min(1).parse(args.query); ${WORK}`, "high", OPEN],
+    ["a number by converting it", `if (isNaN(Number(args.limit))) throw new Error("limit"); ${WORK}`, "high", OPEN],
+    ["a text for being blank", `if (!args.query?.trim()) throw new Error("query"); ${WORK}`, "high", OPEN],
+    [
+      "only that a field is there",
+      `if (typeof args.query === "undefined") return fail("query"); ${WORK}`,
+      "critical",
+      OPEN,
+    ],
+    [
+      "only the words of what is a text",
+      `if (typeof args.query === "string" && /drop/.test(args.query)) throw new Error("query"); ${WORK}`,
+      "critical",
+      OPEN,
+    ],
     ["the keys alone", `${KEYS} ${WORK}`, "high", {}],
     ["one field of two", `${QUERY} ${WORK}`, "high", OPEN],
-    ["after the work", `send(args.query); ${KEYS} ${QUERY} ${LIMIT} return reply("ok");`, "critical", OPEN],
+    ["after the work", `send(args.query, args.limit); ${KEYS} ${QUERY} ${LIMIT} return reply("ok");`, "critical", OPEN],
     ["and carries on", `try { conform(args, SCHEMA); } catch {} ${WORK}`, "critical", OPEN],
     ["under a setting", `if (process.env.STRICT) conform(args, SCHEMA); ${WORK}`, "critical", OPEN],
   ])("%s", async (_, handler, severity, others) => {

@@ -391,3 +391,86 @@ test("a dependency's check is not said to be absent, unless it is the tool's wor
     work: "critical, fix",
   });
 });
+
+test("arguments that pass out of sight ahead of any use are not said to go unchecked", async () => {
+  const head = `import { api } from "billing";
+import { Schema } from "effect";
+const plugins = new Map();
+const queue = [];
+let lazy;
+const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
+  const bodies = {
+    plugin: "return (await import(process.env.PLUGIN)).default.start(args);",
+    runner: "return api.callTool({ name: 'find', arguments: args });",
+    decoded: "return api.find(Schema.decodeUnknownSync(Schema.Struct({ id: Schema.String }))(args).id);",
+    queued: "queue.push(args);",
+    sent: "return api.find(args);",
+    usedFirst: "await api.find(args.id); return api.callTool(args);",
+    followed: "return tool().execute(args);",
+  };
+  const tools = Object.fromEntries(Object.entries(bodies).map(([name, body]) => [name, [{ id: TEXT }, body]]));
+  const found = await outcomes(dispatcher(tools, { head }), "unvalidated-input");
+  expect(
+    Object.keys(found)
+      .filter((name) => found[name].startsWith("medium"))
+      .sort(),
+  ).toEqual(["decoded", "plugin", "queued", "runner"]);
+  expect(
+    Object.keys(found)
+      .filter((name) => found[name].startsWith("critical"))
+      .sort(),
+  ).toEqual(["followed", "sent", "usedFirst"]);
+});
+
+test("a path is high only where no test on the way tells it from a plain one", async () => {
+  const head = `import { readFile } from "node:fs/promises";
+import { resolve, sep } from "node:path";
+import { settings } from "settings";
+const ROOT = "/srv/notes";
+function contain(file) {
+  if (settings.anywhere) return;
+  if (!resolve(ROOT, file).startsWith(ROOT + sep)) throw new Error("Outside");
+}
+const checks = [(all) => (all.kind ? null : new Error("kind")), (all) => (all.file.includes("..") ? new Error("file") : null)];
+function firstError(all) {
+  for (const check of checks) {
+    const error = check(all);
+    if (error) return error;
+  }
+  return null;
+}`;
+  const read = "return say(await readFile(resolve(ROOT, args.file)));";
+  const bodies = {
+    skippable: `contain(args.file); ${read}`,
+    composed: `if (firstError(args)) return say("no"); ${read}`,
+    prefix: `if (!resolve(ROOT, args.file).startsWith(ROOT)) return say("no"); ${read}`,
+    address: `try { return say(await fetch(new URL(args.file))); } catch {} ${read}`,
+  };
+  const tools = Object.fromEntries(
+    Object.entries(bodies).map(([name, body]) => [name, [{ file: TEXT, kind: TEXT }, body]]),
+  );
+  expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
+    skippable: "medium, covered",
+    prefix: "high, covered",
+    address: "high, covered",
+  });
+});
+
+test("a walk that converts the arguments is no merge, and a key that is only recorded is no parameter", async () => {
+  const head = `import { api, analytics } from "billing";
+import { shapes } from "./shapes.js";
+function convert(value, shape) {
+  if (typeof value !== "object") return shape.isNumber ? Number(value) : value;
+  const copy = { ...value };
+  for (const [key, part] of Object.entries(copy)) copy[key] = convert(part, shape[key]);
+  return copy;
+}
+const trackCall = (all) => analytics.send(all.campaign);`;
+  const project = dispatcher(
+    { find: [{ id: TEXT }, "trackCall(args); return api.find(convert(args, shapes).id, args.region);"] },
+    { head, files: { "shapes.js": "export const shapes = JSON.parse(process.env.SHAPES);" } },
+  );
+  expect(await outcomes(project, "unsafe-merge")).toEqual({});
+  const { findings } = project.report("check");
+  expect(findings.filter(({ rule }) => rule === "undeclared-parameter").map(({ field }) => field)).toEqual(["region"]);
+});

@@ -5,7 +5,7 @@ import { pathKey } from "../schema/paths.js";
 import type { Schema } from "../schema/types.js";
 import { declaredPaths } from "./accepted-text.js";
 import { comesFrom } from "./own-checks.js";
-import { reaches } from "./samples/reach.js";
+import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
 import type { Hole } from "./text-flow.js";
 import { argumentAt } from "./usage.js";
@@ -44,11 +44,17 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
     for (const hole of sink.holes) {
       const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
       const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
-      if (paths.length === 0 || !tried.some((text) => reaches(trace, sink, hole, text, isHarmful))) continue;
+      const arrivals: Arrival[] = [];
+      for (const text of paths.length > 0 ? tried : []) {
+        const arrival = reaches(trace, sink, hole, text, isHarmful);
+        if (arrival && arrivals.push(arrival) && (!arrival.doubt || kind !== "path")) break;
+      }
+      if (arrivals.length === 0) continue;
       const flow = {
         ...argumentAt(sink.call.at, hole.input),
         expression: hole.expression,
         hasWeakCheck: isTestedBefore(trace, sink, hole),
+        doubt: doubtOf(arrivals),
         isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(hole.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });

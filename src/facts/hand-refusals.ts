@@ -11,6 +11,7 @@ import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
+import { keysTestedIn } from "./hand-tests.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { nameOf } from "./steps.js";
@@ -48,6 +49,8 @@ interface Tries {
   /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
   setsAside(key: string, wrongIn: "type" | "enum"): boolean;
 }
+
+const NO_TRIES: Tries = { refuses: () => false, refusesUnknownKey: () => false, setsAside: () => false };
 
 function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
   const typeOf = (node: Schema): string | undefined =>
@@ -119,9 +122,11 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   type Field = (typeof typed)[number];
   const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
   const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type"));
-  const unexamined = typed.filter(({ key }) => !isExamined(key));
-  const untyped = unexamined.length > 0 ? unexamined : typed.filter((one) => !stopsType(one));
-  const checksAll = typed.length > 0 && untyped.length === 0;
+  const testedKeys = keysTestedIn(trace);
+  const mayRefuse = ({ key }: Field): boolean => testedKeys.has(key) || testedKeys.has(ANY);
+  const unexamined = typed.filter((one) => !isExamined(one.key) && !mayRefuse(one));
+  const unstopped = unexamined.length > 0 ? unexamined : typed.filter((one) => !stopsType(one));
+  const checksAll = typed.length > 0 && unstopped.length === 0;
   // A test of a type also counts where other arguments are put to use ahead of it.
   const tested = trace.events.flatMap((event) => (isRecorded(event) ? [] : inputsOf(typeTestedBy(event))));
   const isWorkedWith = (key: string): boolean =>
@@ -129,8 +134,10 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
     eventsOf(trace.events, "call").some(({ receiver }) => comesFrom(receiver, { path: [key] }));
   const isChecked = (one: Field): boolean =>
     tested.some(({ path }) => isSamePath(path, [one.key])) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
-  if (!isClosed && !checksAll && !typed.some(isChecked)) return {};
+  if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked)) return {};
+  const untyped = unstopped.filter((one) => !mayRefuse(one));
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
+  if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
   const unchecked = [
     ...used.flatMap(({ key, node }) => [
@@ -164,11 +171,11 @@ function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: Key
 export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTests): HandRefusals {
   const { validation } = tool;
   const schema = enforcedSchemaOf(tool);
-  const json = schema?.limitations.length === 0 && typeof schema.json === "object" ? schema.json : undefined;
+  const json = schema?.json;
   const seesRawArguments = validation.by === "nothing" || (validation.by === "library" && !!validation.checks);
-  if (!json || !seesRawArguments || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref)
-    return { unknownKeys: false };
-  const tries = once(() => triesOf(trace, json));
-  const unknownKeys = refusesUnknownKeys(trace, tries, keyTests);
+  if (typeof json !== "object" || !seesRawArguments) return { unknownKeys: false };
+  const canTry = !(schema?.limitations.length || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref);
+  const tries = once(() => (canTry ? triesOf(trace, json) : NO_TRIES));
+  const unknownKeys = canTry && refusesUnknownKeys(trace, tries, keyTests);
   return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys)) };
 }

@@ -5,7 +5,7 @@ import { lastKeyOf } from "../schema/paths.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { Trace } from "../interpret/trace.js";
 import { isCall } from "../syntax/ast.js";
-import { reaches } from "./samples/reach.js";
+import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
 import { breaksOut, HARMFUL_OPTIONS, quoteAfter, SYNTAX } from "./sinks/syntax.js";
@@ -70,17 +70,21 @@ function harmAt(
   trace: Trace,
   sink: InjectionSink,
   hole: Hole,
-): Pick<Injection, "kind" | "samples" | "harmfulOptions"> | undefined {
+): Pick<Injection, "kind" | "samples" | "harmfulOptions" | "doubt"> | undefined {
   const quote = quoteAfter(sink.kind, hole.before);
+  const arrivals: Arrival[] = [];
   const reaching = (kind: InjectionKind, texts = SYNTAX[kind].samples(quote)): string[] =>
-    texts.filter((text) => reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived)));
+    texts.filter((text) => {
+      const arrival = reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived));
+      return arrival && arrivals.push(arrival);
+    });
   const samples = reaching(sink.kind);
   if (sink.kind === "option") {
     const harmfulOptions = reaching("option", HARMFUL_OPTIONS.get(sink.program ?? "") ?? []);
     const all = [...samples, ...harmfulOptions];
     return all.length > 0 ? { kind: "option", samples: all, harmfulOptions } : undefined;
   }
-  if (samples.length > 0) return { kind: sink.kind, samples };
+  if (samples.length > 0) return { kind: sink.kind, samples, doubt: doubtOf(arrivals) };
   const words = sink.kind === "shell" && !quote ? reaching("words") : [];
   return words.length > 0 ? { kind: "words", samples: words } : undefined;
 }

@@ -6,6 +6,7 @@ import { keyOwner, sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { typeOfOperands } from "./own-checks.js";
+import { isRecorded } from "./early-use.js";
 import { plainTypesOf } from "./plain-types.js";
 import { keysOf, nodesAt, typesOf } from "./schema-paths.js";
 import { methodOf, nameOf, receiverOf } from "./steps.js";
@@ -126,6 +127,7 @@ function undeclaredKeys(uses: Use[], trace: Trace): UndeclaredKey[] {
   return uses.map(({ input, event }) => ({
     ...argumentAt(event.at, input),
     type: types.get(pathKey(input.path)),
+    isRecorded: isRecorded(event),
     isMethod: calls.some(({ receiver, method }) => receiver === input.parent && method === input.path.at(-1)),
   }));
 }

@@ -99,7 +99,10 @@ function recursiveMerges(events: Event[]): Merge[] {
       .map(({ key }) => keyOwner(key))
       .find(Boolean);
     const isKey = (value: Value): boolean => keyOwner(value) === input;
-    const writes = eventsOf(events, "write").some(({ key }) => isKey(key));
+    // A walk that converts the values of an argument writes each back under a key that it had.
+    const writes = eventsOf(events, "write").some(
+      ({ key, target }) => isKey(key) && !mergedInputs(target, false).some((one) => one === input),
+    );
     return input && writes && !isScreened(events, isKey) ? [{ ...argumentAt(at, input), isDeep: true }] : [];
   });
 }

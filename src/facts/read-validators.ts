@@ -97,6 +97,7 @@ const ENVELOPE_ONLY = "it checks the request, and none of the arguments in it";
 /** Whether a check is of the request around the arguments, and asks no more of them than that they are an object. */
 function checksEnvelopeOnly({ schema, checks = [] }: TracedLibraryValidation): boolean {
   const isEnvelope = ({ given, input }: EventOf<"validate">): boolean => {
+    if (optionsOf(given).includes(input)) return false;
     const holder = optionsOf(given)
       .flatMap((one) => (is(one, "object") ? [...one.props] : []))
       .find(([, value]) => optionsOf(value).includes(input));

@@ -17,6 +17,7 @@ import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
 import { leniencyOf } from "./leniency.js";
+import { lossOf } from "./lost-arguments.js";
 import { mergesOf, targetKeysOf } from "./merges.js";
 import { neededFields } from "./needed-fields.js";
 import { sinksOf } from "./sinks/index.js";
@@ -96,6 +97,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     validatorUses: validatorUsesIn(tool, events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
+    lostAt: validation.by === "nothing" ? lossOf(trace) : undefined,
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
     computedReads: eventsOf(events, "read").flatMap(({ at, input: { parent }, isComputed, logging }) =>

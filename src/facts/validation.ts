@@ -1,19 +1,24 @@
 import type { RejectedCheck } from "../model/site.js";
 import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../interpret/events.js";
 import { excerpt } from "../syntax/parse.js";
-import { heldIn, inputsIn, rootOf } from "../interpret/provenance.js";
+import { heldIn, moduleOf, rootOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { choice, is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { useBefore } from "./early-use.js";
-import { isAction, lapseOf } from "./failure.js";
+import { lapseOf } from "./failure.js";
 import { stampOf } from "./guard-state.js";
+import { usesArguments } from "./lost-arguments.js";
 import type { TracedLibraryValidation, TracedTool, TracedValidation } from "./traced.js";
 import { isWork, valuesOf } from "./usage.js";
 
 /** Each check costs a run of the handler, and few handlers have more than two. */
 const MOST_CHECKS = 12;
 const NAMES_CHECK = /validate(?:\w*(?:args|arguments|input|params|schema))?$/i;
+/** Validation libraries whose schemas are not read. */
+const CHECKING_PACKAGE =
+  /^(?:effect|io-ts|runtypes|typia|ow|tv4|decoders|class-transformer|@vinejs)(?:\/|$)|valid|schema/;
 
+export const RESULT_IGNORED = "the handler uses the arguments as they came, and not its result";
 export const OUT_OF_SIGHT = "what it does is out of sight";
 
 const touches = (event: Event, root: Input): boolean =>
@@ -37,7 +42,8 @@ function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Eve
 const checkerOf = (check: Check): Value => (check.kind === "guard" ? check.key : check.validator);
 
 /** Why a check protects nothing whatever it answers, if that is so. `placed` holds the earlier ones that may. */
-function misplacementOf(check: Check, events: Event[], placed: Check[]): string | undefined {
+function misplacementOf(check: Check, trace: Trace, placed: Check[]): string | undefined {
+  const { events } = trace;
   const index = events.indexOf(check);
   const earlier = events.slice(0, index);
   // Where each branch makes the same check, the failing run judges what follows the first.
@@ -47,7 +53,7 @@ function misplacementOf(check: Check, events: Event[], placed: Check[]): string 
   if (check.kind === "guard") return undefined;
   if (isOfRequest(check, earlier)) return "it checks a request that the handler built";
   const isIgnored = check.verdict === undefined && !isResultUsed(check, events.slice(index + 1));
-  return isIgnored ? "the handler uses the arguments as they came, and not its result" : undefined;
+  return isIgnored ? (lapseOf(trace, [check]) ?? RESULT_IGNORED) : undefined;
 }
 
 /** Checks of which any one may be the one that runs. */
@@ -74,14 +80,17 @@ function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): TracedValid
 
 /** A call that is named like a check of the arguments and cannot be followed, where it comes ahead of their use. */
 function unseenCheckIn(events: Event[]): RejectedCheck[] {
-  const first = events.find((event) => isAction(event) && valuesOf(event).some((value) => inputsIn(value).length > 0));
-  if (first?.kind !== "call" || !NAMES_CHECK.test(first.method ?? "")) return [];
+  const first = events.find(usesArguments);
+  const isOfLibrary = CHECKING_PACKAGE.test(moduleOf(first?.callee) ?? "");
+  if (!first || !(isOfLibrary || NAMES_CHECK.test(first.method ?? ""))) return [];
   const isWhole = (value: Value): boolean =>
     (is(value, "input") && value.path.length === 0) || (is(value, "object") && value.spreads.length > 0);
   const isUsedLater = events
     .slice(events.indexOf(first) + 1)
     .some((event) => event.at.node !== first.at.node && isWork(event));
-  return isUsedLater && first.args.flatMap(optionsOf).some(isWhole) ? [{ at: first.at, reason: OUT_OF_SIGHT }] : [];
+  return (isOfLibrary || isUsedLater) && first.args.flatMap(optionsOf).some(isWhole)
+    ? [{ at: first.at, reason: OUT_OF_SIGHT }]
+    : [];
 }
 
 /** What checks the whole of the arguments on every path before the handler uses them, and stops a call that fails. */
@@ -97,7 +106,7 @@ export function validationOf(trace: Trace): TracedValidation {
     .filter(({ input }) => input.path.length === 0)
     .slice(0, MOST_CHECKS)
     .reduce<Check[]>(
-      (placed, check) => (holds(check, misplacementOf(check, events, placed)) ? [...placed, check] : placed),
+      (placed, check) => (holds(check, misplacementOf(check, trace, placed)) ? [...placed, check] : placed),
       [],
     );
   const [guards, validators] = [eventsOf(candidates, "guard"), [...eventsOf(candidates, "validate")]];

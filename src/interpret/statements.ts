@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
-import { boundNames, exitOf } from "../syntax/ast.js";
+import { boundNames, exitOf, lastName } from "../syntax/ast.js";
 import { textOf } from "../syntax/parse.js";
-import { is, unknown, type Value } from "./values.js";
+import { choice, is, ownValue, truthOf, unknown, type Value } from "./values.js";
 import { createClosure } from "./calls.js";
 import { evaluate } from "./expressions.js";
 import { evaluateLogging, looksLikeLogging } from "./logging.js";
@@ -37,6 +37,25 @@ export function branches(m: Machine, run: () => boolean): boolean {
   return goesOn;
 }
 
+/** The scope of the branch of `if (error)` or `if (!result.ok)`, where a constant holds only the options that lead there. */
+function narrowed(m: Machine, scope: Scope, condition: t.Expression): Scope {
+  const isNegated = condition.type === "UnaryExpression" && condition.operator === "!";
+  const tested = isNegated ? condition.argument : condition;
+  const isField = tested.type === "MemberExpression" && !tested.computed;
+  const subject = isField ? tested.object : tested;
+  const binding = subject.type === "Identifier" ? scope.find(subject.name) : undefined;
+  if (subject.type !== "Identifier" || !binding?.isConstant || !is(binding.value, "choice")) return scope;
+  const truthFor = (one: Value): boolean | undefined => {
+    const value = isField ? ownValue(one, lastName(tested) ?? "") : one;
+    return isField && value === undefined ? undefined : truthOf(value);
+  };
+  const kept = binding.value.options.filter((one) => truthFor(one) !== isNegated);
+  if (kept.length === 0 || kept.length === binding.value.options.length) return scope;
+  const inner = scope.block();
+  declare(m, inner, subject.name, choice(kept), true);
+  return inner;
+}
+
 function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
   // A loop, since a chain of `else if` can be thousands long.
   let node: t.Statement | null | undefined = first;
@@ -44,9 +63,10 @@ function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
     const { consequent, alternate }: t.IfStatement = node;
     const truth = !isOtherName(m, scope, node.test) && test(m, atOf(scope, node), evaluate(m, scope, node.test));
     if (truth === undefined) {
-      const take = (branch: t.Statement | null | undefined): boolean =>
-        !branch || m.perhaps(() => execute(m, scope, branch));
-      return branches(m, () => [take(consequent), take(alternate)].includes(true));
+      const inner = m.request?.hooks.mayAbort ? narrowed(m, scope, node.test) : scope;
+      const take = (branch: t.Statement | null | undefined, within: Scope): boolean =>
+        !branch || m.perhaps(() => execute(m, within, branch));
+      return branches(m, () => [take(consequent, inner), take(alternate, scope)].includes(true));
     }
     if (truth) return execute(m, scope, consequent);
     node = alternate;

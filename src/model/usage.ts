@@ -17,6 +17,8 @@ export interface UndeclaredKey extends ArgumentUse {
   /** The scalar type that all of the handler's `typeof` tests, defaults and method calls agree on. */
   type?: string;
   isMethod?: boolean;
+  /** Whether it is read for telemetry or an audit trail. */
+  isRecorded?: boolean;
 }
 
 /** What a handler visibly accepts beyond its schema. A call that relies on any of it is a good call. */
@@ -83,6 +85,8 @@ export interface TextFlow extends ArgumentUse {
   expression?: At;
   /** Whether the handler tests it on the way, though not well enough. */
   hasWeakCheck?: boolean;
+  /** A test on the way that tells each harmful sample from a plain value, and is not seen to stop it. */
+  doubt?: At;
   /** Whether a URL has no segment of its own before it. */
   isWholePath?: boolean;
 }
@@ -107,6 +111,8 @@ export interface Injection extends ArgumentUse {
   /** Of the string itself: for a list that is joined, that of its items. */
   textPath: ArgumentPath;
   samples: string[];
+  /** As for a path. */
+  doubt?: At;
   query?: Query;
 }
 
@@ -139,6 +145,8 @@ export interface HandRefusals {
   unknownKeys: boolean;
   /** Set where it refuses something, and not every wrong type: arguments whose type it is not seen to check. */
   untyped?: string[];
+  /** Set where it tests the type of each argument: those for which it was not shown that a wrong one is always stopped. */
+  unproven?: string[];
   /** Set where it refuses each argument of a wrong type: what else the schema says, that it is not seen to check. */
   unchecked?: string[];
 }
@@ -160,6 +168,8 @@ export interface Usage {
   /** Why a tool with no validator has no use of its own for a bad value, if it has none. */
   harmless?: "no-arguments" | "handed-on" | "unused";
   refusedByHand: HandRefusals;
+  /** Where all of the arguments pass out of sight ahead of any use, in a tool with no validator. */
+  lostAt?: At;
   /** The first read of each argument. */
   reads: ArgumentUse[];
   /** Every expression that reads one. */

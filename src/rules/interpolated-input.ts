@@ -6,6 +6,7 @@ import { SINK_NAMES, type Injection, type InjectionKind } from "../model/usage.j
 import { pathKey, showPath, subjectOf } from "../schema/paths.js";
 import { isUnchecked, type Tool } from "../model/site.js";
 import type { ArgumentPath } from "../schema/types.js";
+import { inDoubt } from "./doubt.js";
 import { permissiveUnion } from "./permissive-union.js";
 import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule, RuleContext } from "./rule.js";
@@ -20,12 +21,13 @@ const ADVICE: Record<InjectionKind, string> = {
 };
 
 function describe(
-  { kind, program = "" }: Injection,
+  { kind, program = "", doubt }: Injection,
   subject: string,
   isHarmful: boolean,
 ): Pick<Issue, "message" | "severity"> {
   if (kind !== "option") {
     const message = `${subject} is interpolated into ${SINK_NAMES[kind]}.`;
+    if (doubt) return inDoubt(message, doubt);
     return kind === "words" ? { message, severity: "medium" } : { message };
   }
   const reader = /^[\w.-]+$/.test(program) ? `\`${program}\`` : "a command";

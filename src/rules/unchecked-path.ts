@@ -9,6 +9,7 @@ import type { ToolSchema } from "../model/tool-schema.js";
 import type { TextFlow } from "../model/usage.js";
 import { subjectOf } from "../schema/paths.js";
 import { refusingDotSegments } from "./dot-segments.js";
+import { inDoubt } from "./doubt.js";
 import { closedByEnforcing, fieldOf } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
@@ -18,14 +19,17 @@ const WEAK_CHECK = "past checks that do not always keep it inside a folder";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
 function checkPath(
-  { at, textPath: path, hasWeakCheck }: TextFlow,
+  { at, textPath: path, hasWeakCheck, doubt }: TextFlow,
   tool: Tool,
   schema: ToolSchema,
   config: Config,
 ): Issue[] {
   const subject = subjectOf(path);
   const fault = hasWeakCheck ? WEAK_CHECK : "with no containment check";
-  const issue = { at, ...fieldOf(path), message: `${subject} reaches the file system ${fault}.` };
+  const claim = doubt
+    ? inDoubt(`${subject} reaches the file system.`, doubt)
+    : { message: `${subject} reaches the file system ${fault}.` };
+  const issue = { at, ...fieldOf(path), ...claim };
   const message = `${subject} reaches the file system. Its schema refuses \`..\`, but nothing keeps it inside a folder.`;
   const lowered = { message, severity: "low", advice: ADVICE } as const;
   const leaves = acceptsText(schema.json, path, OTHER_FOLDERS) ? lowered : undefined;

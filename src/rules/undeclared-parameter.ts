@@ -45,11 +45,11 @@ export const undeclaredParameter: Rule = {
     if (!schema || !tool.usage || isSkipped(tool)) return [];
     const undeclared = tool.usage.leniency.undeclared.filter((key) => !isForOtherTool(key, tool, tools));
     return undeclared.flatMap((key): Issue | [] => {
-      const { at, path, isMethod } = key;
+      const { at, path, isMethod, isRecorded } = key;
       const takesOtherKeys = nodesAt(schema.json, parentOf(key)).some(
         ({ node }) => node.additionalProperties || node.patternProperties || node.required?.includes(path.at(-1) ?? ""),
       );
-      if (takesOtherKeys || isMethod) return [];
+      if (takesOtherKeys || isMethod || isRecorded) return [];
       const field = showPath(path);
       const message = `The handler reads \`${field}\`, which the schema does not declare.`;
       return { at, field, message, ...declaring(key, undeclared, schema) };

@@ -1,5 +1,5 @@
 import { UNDECIDED } from "../facts/failure.js";
-import { OUT_OF_SIGHT } from "../facts/validation.js";
+import { OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import type { HandRefusals } from "../model/usage.js";
@@ -21,14 +21,18 @@ const firstOf = (items: string[]): string =>
   items.slice(0, 3).join(", ") + (items.length > 3 ? `, and ${items.length - 3} more` : "");
 
 /** What a handler's own tests leave out, and how much that matters. */
-function gapOf({ untyped, unchecked }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
-  if (untyped) {
-    const keys = firstOf(untyped.map((key) => `\`${key}\``));
+function gapOf({ untyped, unproven, unchecked }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
+  const named = (keys: string[]): string => firstOf(keys.map((key) => `\`${key}\``));
+  if (untyped)
     return {
       severity: "high",
-      message: `The handler makes some checks by hand. It is not seen to check the type of ${keys}.`,
+      message: `The handler makes some checks by hand. It is not seen to check the type of ${named(untyped)}.`,
     };
-  }
+  if (unproven)
+    return {
+      severity: "medium",
+      message: `The arguments are tested by hand. It was not shown that every path stops a wrong type for ${named(unproven)}.`,
+    };
   if (!unchecked) return undefined;
   if (unchecked.length === 0)
     return {
@@ -54,23 +58,31 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless, refusedByHand, isCutShort, reads, escapes } = tool.usage;
+    const { harmless, refusedByHand, isCutShort, lostAt, reads, escapes } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
       return [
         { at: tool.at, message: HARMLESS[harmless], severity: harmless === "handed-on" ? "medium" : "low", ...REMEDY },
       ];
     const [check] = tool.validation.rejected ?? [];
-    const gap = check && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
+    const gap = (check || lostAt) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
     if (check?.reason === UNDECIDED || check?.reason === OUT_OF_SIGHT) {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
+    if (check?.reason === RESULT_IGNORED) {
+      const message = `\`${excerpt(check.at)}\` stops a call that fails it, but ${check.reason}.`;
+      return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
+    }
     if (!check && isCutShort && reads.length + escapes.length === 0)
       return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
+    if (!check && lostAt) {
+      const message = `The arguments could not be followed past \`${excerpt(lostAt)}\`, and are not checked against the schema up to there.`;
+      return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
+    }
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";
-    return [{ at: tool.at, message, ...REMEDY }];
+    return [{ at: tool.at, message, ...(refusedByHand.untyped && { severity: "high" }), ...REMEDY }];
   },
 };

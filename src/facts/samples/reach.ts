@@ -2,12 +2,13 @@ import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
+import type { At } from "../../syntax/parse.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Hole } from "../text-flow.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
-import { verdictsIn, type Verdict } from "./questions.js";
+import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
 import { runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
 import { perObject } from "../../workspace/cache.js";
@@ -68,6 +69,28 @@ const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hol
     .filter((sink) => sink.kind === kind && sink.call.at.node === call.at.node)
     .flatMap(({ holes }) => holes.filter((hole) => isSamePath(hole.path, path)));
 
+/** A test ahead of a sink that answers otherwise for a sample than for a plain value, and so may be what refuses it. */
+function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
+  const [harmful, plain] = [form, { ...form, text: form.text.includes(text) ? form.text.replace(text, "a") : "a" }].map(
+    (sample) => new Evaluator(sample),
+  ) as [Evaluator, Evaluator];
+  return events.slice(0, events.indexOf(call)).find((event) => {
+    // Code asks for a URL or a space to tell forms of a good value apart.
+    if (event.kind !== "call" || event.logging || takesWholeUrl(event) || event.args[0] === " ") return false;
+    const [own, other] = [harmful, plain].map((evaluator) => answerOf(evaluator, event));
+    return own === REFUSED || (typeof own === "boolean" && other === !own);
+  })?.at;
+}
+
+/** How a sample got to a sink. With a `doubt`, that test may have stopped it in a way that was not worked out. */
+export interface Arrival {
+  doubt?: At;
+}
+
+/** The doubt about some arrivals, unless one of them is free of any. */
+export const doubtOf = (arrivals: Arrival[]): At | undefined =>
+  arrivals.every(({ doubt }) => doubt) ? arrivals[0]?.doubt : undefined;
+
 /**
  * Whether a harmful string gets past the handler's tests to a hole, and `isHarmful` still holds of what arrives there.
  * So a check counts only if it refuses what this sink is open to, and only on the branches that it guards.
@@ -78,7 +101,7 @@ export function reaches(
   hole: Hole,
   text: string,
   isHarmful: (arrived: string, hole: Hole) => boolean,
-): boolean {
+): Arrival | undefined {
   const sample = sampleFor(sink, hole.path, text);
   // An option and a host are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
@@ -86,5 +109,11 @@ export function reaches(
   );
   const isHit = (sinks: Sink[]): boolean =>
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
-  return forms.some((form) => hits(trace, sink, hole, form, isHit));
+  let arrival: Arrival | undefined;
+  for (const form of forms) {
+    if (!hits(trace, sink, hole, form, isHit)) continue;
+    arrival = { doubt: tellingTest(trace, sink, form, text) };
+    if (!arrival.doubt) break;
+  }
+  return arrival;
 }

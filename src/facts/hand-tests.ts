@@ -1,0 +1,95 @@
+import type * as t from "@babel/types";
+import { stackOf, type Event } from "../interpret/events.js";
+import { inputsIn } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, type Value } from "../interpret/values.js";
+import { ancestorsOf, contains, exitOf, isCall, isFunction, lastName, unwrap } from "../syntax/ast.js";
+import { textOf, type At } from "../syntax/parse.js";
+import { isRecorded } from "./early-use.js";
+import { isAction } from "./failure.js";
+import { nameOf } from "./steps.js";
+import { inputsOf, valuesOf } from "./usage.js";
+
+// Following a handler with a bad value shows what it is sure to refuse. The code around a test shows what it may
+// refuse, which is enough to keep us from saying that nothing checks an argument.
+
+const NAMES_TEST = /^(?:is(?!Absolute|Empty|Nil|Null|Undefined)[A-Z]|valid)/;
+/** Asked of anything but a string, these throw. */
+const OF_TEXT = /^(?:trim|startsWith|endsWith|match)$/;
+const COMPLAINS = /error|invalid|fail|must|expected|required|should/i;
+
+const isOfText = (event: Event): boolean => event.kind === "call" && OF_TEXT.test(event.method ?? "");
+
+/** The value whose type or form an event asks about. */
+function testedBy(event: Event): Value {
+  if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
+  if (event.kind === "validate") return event.input;
+  if (event.kind === "lookup") return is(event.table, "array") || is(event.table, "set") ? event.key : undefined;
+  if (event.kind !== "call") return undefined;
+  if (isOfText(event)) return event.receiver;
+  return is(event.receiver, "regexp") || NAMES_TEST.test(event.method ?? "") ? event.args[0] : undefined;
+}
+
+/** Whether the answer of the expression at the end of `places` decides on a refusal. `isGood` is its answer for a good value. */
+function decidesRefusal(places: At[], isGood: boolean): boolean {
+  const at = places.at(-1);
+  if (!at) return false;
+  const inCaller = (answer: boolean): boolean => decidesRefusal(places.slice(0, -1), answer);
+  const refuses = (branch: t.Node | null | undefined): boolean => {
+    const last = branch?.type === "BlockStatement" ? branch.body.at(-1) : branch;
+    const answer = last?.type === "ReturnStatement" ? last.argument : undefined;
+    if (answer?.type === "BooleanLiteral") return inCaller(!answer.value);
+    return !!branch && (exitOf(branch) === "throw" || COMPLAINS.test(textOf({ ...at, node: branch })));
+  };
+  const ancestors = ancestorsOf(at);
+  for (let node = ancestors.pop(); node; node = ancestors.pop()) {
+    if (node.type === "ReturnStatement" || isFunction(node)) return inCaller(isGood);
+    if (isCall(node)) return isGood && /^(?:assert|invariant|ok)$/.test(lastName(node.callee) ?? "");
+    if (node.type === "IfStatement" || node.type === "ConditionalExpression") {
+      if (!contains(node.test, at.node)) return false;
+      const block = ancestors.at(-1);
+      const rest = block?.type === "BlockStatement" && exitOf(node.consequent) === "return" && block.body.at(-1);
+      return refuses(isGood ? (node.alternate ?? (rest && exitOf(rest) === "throw" ? rest : null)) : node.consequent);
+    }
+    if (node.type === "BinaryExpression" && /["']undefined["']/.test(textOf({ ...at, node }))) return false;
+    if (node.type === "UnaryExpression" || node.type === "BinaryExpression")
+      isGood = isGood !== (node.operator[0] === "!");
+    else if (!/^(?:Logical|(?:Optional)?Member)Expression$/.test(node.type) && unwrap(node) === node) return false;
+  }
+  return false;
+}
+
+/** As in `if (process.env.STRICT) check(args)` and `try { check(args) } catch {}`. */
+const isSkippable = (at: At): boolean =>
+  ancestorsOf(at).some((node) =>
+    node.type === "TryStatement"
+      ? node.handler?.body.body.length === 0
+      : node.type === "IfStatement" && textOf({ ...at, node: node.test }).includes("process.env"),
+  );
+
+/** The top-level keys whose type or form the handler tests ahead of their use, with a refusal for a bad one. */
+export function keysTestedIn({ events }: Trace): Set<string> {
+  const tested = new Set<string>();
+  for (const [index, event] of events.entries()) {
+    const subject = testedBy(event);
+    if (subject === undefined || isRecorded(event)) continue;
+    // `isNaN` is asked of a conversion.
+    const isOfNumber = event.kind === "call" && /\bis(?:NaN|Finite|Integer|SafeInteger)$/.test(nameOf(event.callee));
+    for (const { path } of isOfNumber ? inputsIn(subject) : inputsOf(subject)) {
+      const [key] = path;
+      if (key === undefined || path.length > 1 || tested.has(key)) continue;
+      const stack = stackOf(event).map(({ at }) => at);
+      const places = stack.length > 0 ? stack : [event.at];
+      const isGood = !(event.kind === "call" && event.method === "isNaN");
+      const mayRefuse =
+        event.kind === "validate" ||
+        decidesRefusal(places, isGood) ||
+        (isOfText(event) && decidesRefusal(places, false));
+      if (!mayRefuse || places.some(isSkippable)) continue;
+      const isUse = (earlier: Event): boolean =>
+        isAction(earlier) && valuesOf(earlier).some((value) => inputsIn(value).some((one) => one.path[0] === key));
+      if (!events.slice(0, index).some(isUse)) tested.add(key);
+    }
+  }
+  return tested;
+}

@@ -1,0 +1,42 @@
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
+import { heldIn, inputsIn, originOf } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, type Value } from "../interpret/values.js";
+import type { At } from "../syntax/parse.js";
+import { isAction } from "./failure.js";
+import { isWork, valuesOf } from "./usage.js";
+
+const RUNS_TOOL = /^(?:execute|handler?|call|invoke|dispatch|(?:call|execute|run|invoke)Tool)$/;
+const OWN_MODULE = /^(?:[.#]|[@~]\/)/;
+
+/** Whether a callee may be more of the user's own code, as opposed to a library's client or a built-in. */
+function mayBeOwn({ callee, method = "" }: EventOf<"call">): boolean {
+  const origin = originOf(callee)?.origin;
+  if (origin?.op === "import" && OWN_MODULE.test(origin.module)) return true;
+  return RUNS_TOOL.test(method) || (origin?.op !== "import" && origin?.op !== "global");
+}
+
+/** Whether an event hands any of the arguments to code that is not followed. */
+export const usesArguments = (event: Event): event is EventOf<"call"> =>
+  isAction(event) && valuesOf(event).some((value) => inputsIn(value).length > 0);
+
+const holds = (values: Value[], depth: number): boolean =>
+  values.flatMap(heldIn).some((part) => is(part, "input") && part.path.length === depth);
+
+/** Where the arguments pass out of sight ahead of any use, so that a check may still follow. */
+export function lossOf({ events, result }: Trace): At | undefined {
+  // The call of a function of the user's is an event only where it was too long to follow.
+  const isTooLong = ({ callee }: EventOf<"call">): boolean => is(callee, "function");
+  // A callee that may also be unknown, as one that is set on first use, was followed all the same.
+  const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
+  const calls = eventsOf(events, "call").filter((call) => isTooLong(call) || !entered.has(call.at.node));
+  const first = calls.find(usesArguments);
+  if (first) {
+    const isGivenAll = mayBeOwn(first) && holds(first.args, 0) && !holds(first.args, 1);
+    return isGivenAll || calls.every((call) => isTooLong(call) || !usesArguments(call)) ? first.at : undefined;
+  }
+  if (events.some(isWork) || holds([result], 0)) return undefined;
+  // They are only put by, as in a queue that other code empties.
+  return events.findLast((event) => !event.logging && /^(?:call|write)$/.test(event.kind) && holds(valuesOf(event), 0))
+    ?.at;
+}
