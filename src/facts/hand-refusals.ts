@@ -139,16 +139,20 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
+  // A key that is missing finds no entry either.
+  const isLookedUp = (key: string): boolean =>
+    eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
   const unchecked = [
     ...used.flatMap(({ key, node }) => [
-      ...(required.includes(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
+      ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
       ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
-        refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
+        values.length === 0 || refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
       ),
     ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
-  return { unchecked };
+  const untried = used.filter(({ key, node }) => demandsOf(node, [key]).some(({ values }) => values.length === 0));
+  return { unchecked, untried: untried.map(({ key }) => key) };
 }
 
 /** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */

@@ -149,6 +149,8 @@ export interface HandRefusals {
   unproven?: string[];
   /** Set where it refuses each argument of a wrong type: what else the schema says, that it is not seen to check. */
   unchecked?: string[];
+  /** With that, the arguments of which the schema says more than was tried, such as the fields of an object. */
+  untried?: string[];
 }
 
 /** How a handler uses a tool's arguments. */

@@ -21,7 +21,7 @@ const firstOf = (items: string[]): string =>
   items.slice(0, 3).join(", ") + (items.length > 3 ? `, and ${items.length - 3} more` : "");
 
 /** What a handler's own tests leave out, and how much that matters. */
-function gapOf({ untyped, unproven, unchecked }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
+function gapOf({ untyped, unproven, unchecked, untried = [] }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
   const named = (keys: string[]): string => firstOf(keys.map((key) => `\`${key}\``));
   if (untyped)
     return {
@@ -34,14 +34,18 @@ function gapOf({ untyped, unproven, unchecked }: HandRefusals): Pick<Issue, "mes
       message: `The arguments are tested by hand. It was not shown that every path stops a wrong type for ${named(unproven)}.`,
     };
   if (!unchecked) return undefined;
-  if (unchecked.length === 0)
+  if (unchecked.length + untried.length === 0)
     return {
       severity: "low",
       message: "The arguments are checked by hand, and nothing keeps those checks in line with the schema.",
     };
+  const rest =
+    unchecked.length > 0
+      ? `It is not seen to check ${firstOf(unchecked)}.`
+      : `Whether it checks all else that the schema says of ${named(untried)} was not tried.`;
   return {
     severity: "medium",
-    message: `The handler refuses or ignores a wrong type for each argument that it uses. It is not seen to check ${firstOf(unchecked)}.`,
+    message: `The handler refuses or ignores a wrong type for each argument that it uses. ${rest}`,
   };
 }
 

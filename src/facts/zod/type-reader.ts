@@ -18,10 +18,12 @@ import {
 import { dataOf } from "../json-of.js";
 import { callOf, memberOf, propertySlot, slotsOf, stepOf, type Slot, type Step } from "./calls.js";
 import { checkedBy, describedAs, formatOf, helperOf, refinedBy } from "./checks.js";
+import { textOf } from "../../syntax/parse.js";
 import { CUSTOM_FORMAT, UNREAD, withKeywords, wrapped, type Field, type ZodType } from "./zod-type.js";
 
 type Shape = Required<Pick<ZodType, "fields" | "isPartial">>;
 
+const TO_NUMBER = /\b(?:Number|parseInt|parseFloat)\b/;
 const NOTHING: Slot = { value: undefined };
 const PLAIN_TYPES = new Set(["number", "boolean", "null"]);
 const BEYOND_JSON = /^(?:custom|instanceof|date|bigint|u?int64|float\d+|stringbool|file|nan|map|set|codec)$/;
@@ -263,11 +265,14 @@ export class TypeReader {
       case "refine":
       case "superRefine":
       case "transform":
-      case "pipe":
+      case "pipe": {
+        // No text is left of `z.union([z.string(), z.number()]).transform(Number)`.
+        const isNumeric = type.anyOf && step.name === "transform" && first.at && TO_NUMBER.test(textOf(first.at));
         return {
-          ...refinedBy(inner, first.value),
+          ...(isNumeric ? withKeywords(inner, { format: CUSTOM_FORMAT }) : refinedBy(inner, first.value)),
           userCode: [...(type.userCode ?? []), { method: step.name, given: first.value }],
         };
+      }
       case "array":
         return { ...UNREAD, kind: "other", json: { type: "array" }, items: receiver };
       case "rest":
