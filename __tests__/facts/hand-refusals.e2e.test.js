@@ -110,6 +110,12 @@ describe("a handler that checks by hand", () => {
     ],
     ["one field with a validator", `z.string().min(1).parse(args.query); ${WORK}`, "high", OPEN],
     ["a number by converting it", `if (isNaN(Number(args.limit))) throw new Error("limit"); ${WORK}`, "high", OPEN],
+    [
+      "a text against a list, in any case",
+      `if (!["A"].includes(args.query.toUpperCase())) throw new Error("query"); ${WORK}`,
+      "high",
+      OPEN,
+    ],
     ["a text for being blank", `if (!args.query?.trim()) throw new Error("query"); ${WORK}`, "high", OPEN],
     [
       "only that a field is there",

@@ -474,3 +474,43 @@ const trackCall = (all) => analytics.send(all.campaign);`;
   const { findings } = project.report("check");
   expect(findings.filter(({ rule }) => rule === "undeclared-parameter").map(({ field }) => field)).toEqual(["region"]);
 });
+
+test("an error ahead of a parse, and a parse on another branch, are no use of the arguments", async () => {
+  const handlers = {
+    refused: "if (process.env.OFF) throw new McpError(-1, `Not for ${args.to}`); return send(Note.parse(args).to);",
+    branched: `const post = (to) => send(to);
+      if (process.env.FAR) { const far = Note.extend({}).parse(args); return post(far.to); }
+      return post(Note.parse(args).to);`,
+  };
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]);
+  const prelude = `import { McpError } from "@modelcontextprotocol/sdk/types.js";\n${NOTE}`;
+  expect(await outcomes(serverProject(zodDispatcher(prelude, Object.fromEntries(tools))), "unvalidated-input")).toEqual(
+    {},
+  );
+});
+
+test("text that Zod turns into a number is no path", async () => {
+  const body = "return say(await readFile(`/srv/page-${args.page}.txt`));";
+  const either = (convert) => [`{ page: z.union([z.string(), z.number()]).transform(${convert}) }`, body];
+  const project = zodServer(
+    { number: either("Number"), text: either("String") },
+    'import { readFile } from "node:fs/promises";',
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["text"]);
+});
+
+test("a helper that throws for an unknown action refuses it", async () => {
+  const head = 'import { api } from "billing";\nfunction throwUnknownAction() { throw new Error("No"); }';
+  const body =
+    'switch (args.action) { case "a": return api.a(); case "b": return api.b(); default: throwUnknownAction(); }';
+  const project = dispatcher({ act: [{ action: { type: "string", enum: ["a", "b"] } }, body] }, { head });
+  expect(await outcomes(project, "unchecked-discriminant")).toEqual({ act: "low, covered" });
+});
+
+test("a key that is looked up in a map needs no test that it was sent", async () => {
+  const head = 'import { connect } from "billing";\nconst clients = new Map([["eu", connect(1)], ["us", connect(2)]]);';
+  const body =
+    'const client = clients.get(args.region); if (!client) throw new Error("No"); return say(await client.list());';
+  const project = dispatcher({ list: [{ region: TEXT }, body, ["region"]] }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ list: "low, fix" });
+});

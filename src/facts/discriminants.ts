@@ -10,7 +10,8 @@ import { comesFrom, isPassedOn } from "./own-checks.js";
 import { argumentAt, inputsOf } from "./usage.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
 
-const REFUSAL = /isError:\s*(?:true|!0)|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b/i;
+const REFUSAL =
+  /isError:\s*(?:true|!0)|(?:success|ok):\s*false|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b|(?:throw|fail|refuse|reject|unknown|unsupported|invalid|never|unreachable|exhaustive)\w*\(/i;
 
 function isRefusal(at: At, statements: t.Node[]): boolean {
   const text = statements.map((node) => textOf({ file: at.file, node })).join("\n");

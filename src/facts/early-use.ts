@@ -35,6 +35,9 @@ export function isRecorded(event: Event, check?: Check): boolean {
   return event.logging || callsAround(event).some((at) => !aroundCheck.has(at.node) && isRecordingCall(at));
 }
 
+export const makesError = ({ at: { node } }: Event): boolean =>
+  node.type === "NewExpression" && /(?:Error|Exception)$/.test(lastName(node.callee) ?? "");
+
 /** Whether a call is of a built-in that looks at a value or computes another, and sends it nowhere. */
 export function onlyComputes(call: EventOf<"call">): boolean {
   const { callee, receiver, method = "" } = call;
@@ -64,12 +67,14 @@ function isGivenArguments(call: Event, check: Check): boolean {
 
 /** Whether a call ahead of a check is given the arguments themselves, and not just what one of them picked. */
 export const isEarlyWork = (call: EventOf<"call">, check: Check): boolean =>
-  !onlyLooks(call, check) && isGivenArguments(call, check) && !isRecorded(call, check);
+  !onlyLooks(call, check) && !makesError(call) && isGivenArguments(call, check) && !isRecorded(call, check);
 
 /** Whether one of the user's functions does more than compute a value, as one that parses JSON text for the check does. */
 function hasEffect({ at, frame }: EventOf<"enter">, events: Event[]): boolean {
   const acts = (event: Event): boolean =>
-    event.kind === "call" ? !onlyComputes(event) || KEEPS.test(event.method ?? "") : event.kind === "write";
+    event.kind === "call"
+      ? !(onlyComputes(event) || makesError(event)) || KEEPS.test(event.method ?? "")
+      : event.kind === "write";
   return events.some(
     (event) => acts(event) && event.frame !== frame && callsAround(event).some(({ node }) => node === at.node),
   );
@@ -84,6 +89,8 @@ export function useBefore(check: Check, earlier: Event[]): Event | undefined {
     if (event.logging || isWithin(event.at, check.at) || validating.has(event.at.node)) return false;
     if (event.kind === "call") return isEarlyWork(event, check);
     if (check.kind === "guard" || event.kind !== "read" || event.input.path.includes(ANY)) return false;
+    // A field of what another check gave, on another branch, has been checked.
+    if (event.input.validated && rootOf(event.input) !== check.input) return false;
     if (event.frame !== check.frame || conditions.some((condition) => contains(condition, event.at.node))) return false;
     return eventsOf(earlier, "enter").some(
       (call) => call.args.includes(event.input) && !isRecorded(call, check) && hasEffect(call, earlier),

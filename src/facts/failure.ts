@@ -1,4 +1,4 @@
-import { isCall, isMember, lastName } from "../syntax/ast.js";
+import { isCall, isMember } from "../syntax/ast.js";
 import { isSamePlace, type Check, type Event } from "../interpret/events.js";
 import { goesFurther, runWithFailing, type FailingRun } from "../interpret/failing-run.js";
 import { isThrown } from "../interpret/exceptions.js";
@@ -16,7 +16,7 @@ import {
   type Opaque,
   type Value,
 } from "../interpret/values.js";
-import { isEarlyWork, isRecorded, onlyComputes } from "./early-use.js";
+import { isEarlyWork, isRecorded, makesError, onlyComputes } from "./early-use.js";
 import { calleeNameOf, methodOf } from "./steps.js";
 import { valuesOf } from "./usage.js";
 
@@ -38,9 +38,6 @@ function partsOf(value: Value, through: (step: Opaque) => boolean): Value[] {
   }
   return [...parts];
 }
-
-const makesError = ({ at: { node } }: Event): boolean =>
-  node.type === "NewExpression" && /(?:Error|Exception)$/.test(lastName(node.callee) ?? "");
 
 /** Whether an event hands something to code outside the program, for more than a log or an error message. */
 export const isAction = (event: Event, check?: Check): boolean =>

@@ -144,7 +144,9 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
   const unchecked = [
     ...used.flatMap(({ key, node }) => [
-      ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined) ? [`that \`${key}\` is sent`] : []),
+      ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined)
+        ? [`that \`${key}\` is sent`]
+        : []),
       ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
         values.length === 0 || refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
       ),

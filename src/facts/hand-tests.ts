@@ -7,18 +7,18 @@ import { ancestorsOf, contains, exitOf, isCall, isFunction, lastName, unwrap } f
 import { textOf, type At } from "../syntax/parse.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
-import { nameOf } from "./steps.js";
 import { inputsOf, valuesOf } from "./usage.js";
 
 // Following a handler with a bad value shows what it is sure to refuse. The code around a test shows what it may
 // refuse, which is enough to keep us from saying that nothing checks an argument.
 
-const NAMES_TEST = /^(?:is(?!Absolute|Empty|Nil|Null|Undefined)[A-Z]|valid)/;
-/** Asked of anything but a string, these throw. */
-const OF_TEXT = /^(?:trim|startsWith|endsWith|match)$/;
+const NAMES_TEST = /^(?:is(?!Empty|Nil|Null|Undefined)[A-Z]|valid)/;
+/** Asked of a number or an object, these throw. */
+const OF_TEXT = /^(?:trim|startsWith|endsWith|match|includes)$/;
 const COMPLAINS = /error|invalid|fail|must|expected|required|should/i;
 
-const isOfText = (event: Event): boolean => event.kind === "call" && OF_TEXT.test(event.method ?? "");
+const isOfText = (event: Event): boolean =>
+  event.kind === "call" && OF_TEXT.test(event.method ?? "") && inputsOf(event.receiver).length > 0;
 
 /** The value whose type or form an event asks about. */
 function testedBy(event: Event): Value {
@@ -73,9 +73,9 @@ export function keysTestedIn({ events }: Trace): Set<string> {
   for (const [index, event] of events.entries()) {
     const subject = testedBy(event);
     if (subject === undefined || isRecorded(event)) continue;
-    // `isNaN` is asked of a conversion.
-    const isOfNumber = event.kind === "call" && /\bis(?:NaN|Finite|Integer|SafeInteger)$/.test(nameOf(event.callee));
-    for (const { path } of isOfNumber ? inputsIn(subject) : inputsOf(subject)) {
+    // A list, a pattern or `isNaN` is often asked of a conversion.
+    const isOfType = event.kind === "operate" || (event.kind === "call" && event.method === "isArray");
+    for (const { path } of isOfType ? inputsOf(subject) : inputsIn(subject)) {
       const [key] = path;
       if (key === undefined || path.length > 1 || tested.has(key)) continue;
       const stack = stackOf(event).map(({ at }) => at);

@@ -13,7 +13,7 @@ const HARMLESS = {
   unused: "Its arguments are not checked against the schema, and the handler makes no use of them yet.",
 };
 
-const CUT_SHORT = "Its handler takes too many steps to follow, and no check of the arguments was seen in them.";
+const CUT_SHORT = "Its handler takes too many steps to follow, and no check against the schema was seen in them.";
 
 const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
 
@@ -21,7 +21,12 @@ const firstOf = (items: string[]): string =>
   items.slice(0, 3).join(", ") + (items.length > 3 ? `, and ${items.length - 3} more` : "");
 
 /** What a handler's own tests leave out, and how much that matters. */
-function gapOf({ untyped, unproven, unchecked, untried = [] }: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
+function gapOf({
+  untyped,
+  unproven,
+  unchecked,
+  untried = [],
+}: HandRefusals): Pick<Issue, "message" | "severity"> | undefined {
   const named = (keys: string[]): string => firstOf(keys.map((key) => `\`${key}\``));
   if (untyped)
     return {
@@ -62,13 +67,13 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless, refusedByHand, isCutShort, lostAt, reads, escapes } = tool.usage;
+    const { harmless, refusedByHand, isCutShort, lostAt } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
       return [
         { at: tool.at, message: HARMLESS[harmless], severity: harmless === "handed-on" ? "medium" : "low", ...REMEDY },
       ];
     const [check] = tool.validation.rejected ?? [];
-    const gap = (check || lostAt) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
+    const gap = (check || lostAt || isCutShort) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
     if (check?.reason === UNDECIDED || check?.reason === OUT_OF_SIGHT) {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
@@ -78,8 +83,7 @@ export const unvalidatedInput: Rule = {
       const message = `\`${excerpt(check.at)}\` stops a call that fails it, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
-    if (!check && isCutShort && reads.length + escapes.length === 0)
-      return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
+    if (!check && isCutShort) return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
     if (!check && lostAt) {
       const message = `The arguments could not be followed past \`${excerpt(lostAt)}\`, and are not checked against the schema up to there.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];

@@ -114,6 +114,15 @@ test.each([
   expect(rules).not.toContain("unvalidated-input");
 });
 
+test("a tool of runTools is enforced by a `parse` of its own", async () => {
+  const { tools } = await audit(`import OpenAI from "openai"; import { z } from "zod"; import { look } from "sky";
+  const parameters = { type: "object", properties: { city: { type: "string" } }, required: ["city"] };
+  const parse = (text) => z.object({ city: z.string() }).parse(JSON.parse(text));
+  const weather = { name: "weather", parameters, parse, function: (args) => look(args.city) };
+  new OpenAI().chat.completions.runTools({ tools: [{ type: "function", function: weather }] });`);
+  expect(tools).toEqual(["weather openai enforced"]);
+});
+
 test("with no place for a result, a refusal throws before the handler, and the report says so", async () => {
   const { report, handle } = await fixed(`${TOOLS}
 export function handle(reply, show) {

@@ -13,8 +13,9 @@ import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import { headOf, parameterName, parameterOf } from "../../syntax/parameter.js";
 import { excerpt, type At } from "../../syntax/parse.js";
+import { isThrown } from "../../interpret/exceptions.js";
 import { trace } from "../../interpret/trace.js";
-import { is, ownValue, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
+import { is, ownValue, settled, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
 import { formsOfType } from "../function-calling/refusal-form.js";
 import { idleRefinementsOf } from "./refinements.js";
 
@@ -63,6 +64,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
   const call = isFollowable(handler)
     ? trace(m, { at, name }, (input) => {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
+        if (isThrown(settled(args))) return args;
         const first = argumentsKey ? m.object(at, [[argumentsKey, args]]) : args;
         return callValue(m, at, handler, [first, unknown(at)], declared.self);
       })
