@@ -117,7 +117,8 @@ export class Baseline {
 }
 
 function keyOf({ rule, tool, field, message }: Entry): string {
-  return JSON.stringify([rule, tool, field, message]);
+  // What is unknown comes before the colon. The reason after it is worded as exactly as each version can.
+  return JSON.stringify([rule, tool, field, rule === "unresolved-tool" ? message?.split(": ")[0] : message]);
 }
 
 function isEntry(value: unknown): value is Entry {

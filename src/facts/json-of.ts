@@ -46,20 +46,26 @@ const put = (object: JsonObject, key: string, value: Json): unknown =>
 /** Where an object's property is written. */
 export const placeOf = (object: ObjectValue, key: string): At => placeOfKey(object.at, key);
 
+/** What the environment, a file or a request gives. Of any other unknown, it is not shown that the source lacks it. */
+const OF_RUN_TIME = /^(?:process|Deno|Bun|fs|fetch)\b|\.listTools\(/;
+
 /** Says what kept a value from being worked out, and where. */
 export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
   const vague = optionsOf(value).find((option) => is(option, "opaque"));
-  if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` is only known at run time` };
-  const { at, origin } = rootCause(vague);
-  const library = OTHER_SCHEMA_LIBRARY.exec(moduleOf(vague) ?? "")?.[0];
-  if (library)
-    return { at, cause: `\`${excerpt(at)}\` is written with ${library}, in a way that toolstrict cannot read` };
-  if (isZodShape(vague)) return { at, cause: `\`${excerpt(at)}\` holds Zod schemas, where JSON Schema belongs` };
-  const reason = origin.op === "unknown" && origin.reason;
-  return {
-    at,
-    cause: `\`${excerpt(at)}\` ${reason ? `cannot be worked out, as ${reason}` : "is only known at run time"}`,
-  };
+  if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` could not be worked out` };
+  const root = rootCause(vague);
+  const { at, origin, name = "" } = root;
+  const said = (clause: string): { at: At; cause: string } => ({ at, cause: `\`${excerpt(at)}\` ${clause}` });
+  const module = moduleOf(root);
+  const library = OTHER_SCHEMA_LIBRARY.exec(module ?? "")?.[0];
+  if (library) return said(`is written with ${library}, in a way that toolstrict cannot read`);
+  if (isZodShape(vague)) return said("holds Zod schemas, where JSON Schema belongs");
+  if (OF_RUN_TIME.test(name)) return said("is only known at run time");
+  if (module && name && !name.includes("("))
+    return { at, cause: `it comes from \`${module}\`, whose source is not in sight` };
+  return said(
+    origin.op === "unknown" && origin.reason ? `cannot be worked out, as ${origin.reason}` : "could not be worked out",
+  );
 }
 
 /** Plain data, or undefined where any part of it is unknown. */
@@ -99,6 +105,7 @@ export class SchemaReader {
       message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
       advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
       effect: "part-open",
+      cause: `${at.file.path}:${at.node.start} ${cause}`,
       pointer,
     });
   }

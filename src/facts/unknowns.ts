@@ -1,4 +1,4 @@
-import type { Remark, Tool } from "../model/site.js";
+import { isSkipped, type Remark, type Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import { showPath, subjectOf } from "../schema/paths.js";
 
@@ -34,7 +34,8 @@ function unknownsOfCheck({ schema, validation }: Tool): Remark[] {
 /** What stands between a tool and `enforced`, apart from a check that is missing or too weak. */
 export function unknownsOf(tool: Tool): Remark[] {
   const { limitations, schema, validation } = tool;
-  const unknowns: Remark[] = [...limitations, ...(schema?.limitations ?? [])];
+  // Of a tool that is left alone, no part is enforced.
+  const unknowns: Remark[] = [...limitations, ...(isSkipped(tool) ? [] : (schema?.limitations ?? []))];
   for (const { kind, pointer, keyword, reason } of schema?.problems ?? []) {
     // A library that is given the advertised schema is not held to what our converter supports.
     if (kind !== "unsupported" || (validation.by === "library" && validation.schema === schema)) continue;

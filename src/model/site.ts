@@ -13,6 +13,8 @@ export interface Remark {
   advice?: string;
   /** The argument concerned, such as `filter.owner_id`. */
   field?: string;
+  /** The same for remarks that one thing gives rise to, whatever their places and words. */
+  cause?: string;
   /** Set where a guard at the connection does not make up for it, as for a damaged module. */
   isBeyondGuard?: boolean;
 }
@@ -35,6 +37,16 @@ export const skipped = (at: At, message: string, advice: string): Limitation => 
   message,
   advice,
   effect: "skipped",
+});
+
+/** For a tool whose calls may well be handled, by code that the analysis did not get to. */
+export const lostTrail = (at: At): Limitation => ({
+  at,
+  message: "Calls could not be followed to a handler, so it is not known whether their arguments are checked.",
+  advice:
+    "See that the arguments are validated where they are used (`toolstrict convert` writes the Zod), and suppress this finding.",
+  effect: "skipped",
+  cause: "lost trail",
 });
 
 export const emptySite = (framework: string, at: At): Site<never> => ({
