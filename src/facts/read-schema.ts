@@ -24,6 +24,8 @@ export interface SchemaSource {
   owner: string;
   /** Whether it is a bare map of properties. */
   isMap?: boolean;
+  /** Whether a plain Zod object refuses other keys, as where it is its JSON Schema that is enforced. */
+  closesObjects?: boolean;
 }
 
 const literalsOf = perObject((_m: Machine) => new Map<Node, Literal>());

@@ -3,7 +3,6 @@ import { specifierOf, type Framework, type Prefilter } from "./framework.js";
 import { FRAMEWORKS } from "./index.js";
 import { READ_LIBRARIES } from "./libraries/index.js";
 import { KNOWN_LIBRARIES } from "./libraries/known.js";
-import { SERVES_BY_HAND } from "./stray-definitions.js";
 
 // The prefilter tells from a file's text whether it is worth parsing. All of it follows from the declarations.
 
@@ -42,7 +41,7 @@ const KEYWORD = anyOf([
 export const hasKeyword = (text: string): boolean => KEYWORD.test(text);
 
 const PATTERNS = new Map(FRAMEWORKS.map((framework) => [framework, compile(framework.prefilter)]));
-const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter), SERVES_BY_HAND, USES_LIBRARY]);
+const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter), USES_LIBRARY]);
 
 export const mayHoldTools = (text: string): boolean => hasKeyword(text) && matchesOwn(text, ANY_PATTERN);
 

@@ -1,12 +1,10 @@
 import type { Node } from "@babel/types";
-import { emptySite, type Site, type Tool } from "../model/site.js";
+import { emptySite, lostTrail, skipped, skippedSite, type Site, type Tool } from "../model/site.js";
 import { propertyNamed, unwrap } from "../syntax/ast.js";
-import type { SourceFile } from "../syntax/parse.js";
+import { startOf, type SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import { matchesOwn, walkOwn } from "../syntax/vendored.js";
-
-/** What a server that speaks the protocol by hand must compare a request's method with. */
-export const SERVES_BY_HAND = /(?:case|==) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
+import { matchesOwn, ownNodesOf, walkOwn } from "../syntax/vendored.js";
+import { SERVES_BY_HAND } from "./mcp-by-hand.js";
 
 /** The object literals of a file that have a name and one of these keys for a schema. */
 export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): Pick<Tool, "name" | "at">[] {
@@ -37,18 +35,26 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
     .flatMap((path) => project.load(path) ?? [])
     .flatMap((file) => definitionsIn(file))
     .filter(({ name }) => !claimed.has(name))
-    .map(({ name, at }): Tool => {
-      const message = "This tool is not served through the SDK's `tools/call`, so its handler was not found.";
-      const advice =
-        "Check its arguments where `tools/call` is handled. `toolstrict convert` writes the Zod for a schema.";
-      return {
-        name,
-        at,
-        schema: undefined,
-        validation: { by: "unknown" },
-        limitations: [{ at, message, advice, effect: "skipped" }],
-      };
-    });
+    .map(({ name, at }): Tool => ({
+      name,
+      at,
+      schema: undefined,
+      validation: { by: "unknown" },
+      limitations: [lostTrail(at)],
+    }));
   const [first] = tools;
-  return first ? [{ ...emptySite("mcp-by-hand", first.at), tools }] : [];
+  if (first) return [{ ...emptySite("mcp-by-hand", first.at), tools }];
+  // A proxy or a logger compares methods too, but only a server answers `initialize` with its name.
+  const isServer = (path: string): boolean =>
+    [SERVES_BY_HAND, /\bserverInfo\b/].every((sign) => matchesOwn(project.text(path), sign)) &&
+    !project.text(path).includes("setRequestHandler");
+  const path = hasSites ? undefined : candidates.find(isServer);
+  const file = path && project.load(path);
+  if (!file) return [];
+  const start = file.text.search(SERVES_BY_HAND);
+  const node =
+    ownNodesOf(file).find((one) => one.type === "StringLiteral" && startOf(one) >= start) ?? file.ast.program;
+  const message = "An MCP server is written by hand here, and no tool was traced to it.";
+  const advice = "See that it validates each call, and suppress this finding.";
+  return [skippedSite(skipped({ file, node }, message, advice))];
 }

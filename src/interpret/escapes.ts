@@ -11,7 +11,7 @@ import { hasSchemaKey } from "./search-calls.js";
 
 /** Packages that are known to leave tools and schemas as they are: SDKs, validators, loggers and serialisers. */
 const READING_PACKAGE =
-  /^(?:@(?:modelcontextprotocol|anthropic-ai|google|ai-sdk|langchain|openai|mistralai|aws-sdk|azure|opentelemetry|sentry|sinclair|cfworker|exodus|hapi)\/|(?:zod|ajv|json-schema-to|pino|winston|yargs)\b|(?:ai|openai|ollama|groq-sdk|langchain|fastmcp|agents|joi|yup|valibot|arktype|typebox|superstruct|jsonschema|debug|consola|commander|yaml|js-yaml|json5|axios|node-fetch)(?:\/|$))/;
+  /^(?:@(?:modelcontextprotocol|anthropic-ai|google|ai-sdk|langchain|openai|mistralai|aws-sdk|azure|opentelemetry|sentry|sinclair|cfworker|exodus|hapi)\/|(?:zod|ajv|json-schema-to|pino|winston|yargs)\b|(?:ai|openai|ollama|groq-sdk|langchain|fastmcp|agents|joi|yup|valibot|arktype|typebox|superstruct|jsonschema|debug|consola|commander|yaml|js-yaml|json5|axios|node-fetch|react)(?:\/|$))/;
 const CHANGING_GLOBAL =
   /^(?:Object\.(?:assign|definePropert|setPrototypeOf)|Reflect\.(?:set|defineProperty|deleteProperty|apply)|Array\.prototype\.(?:push|unshift|splice))/;
 /** Functions that change their first argument, by the convention of lodash and its like. */

@@ -16,8 +16,11 @@ export const holeFor = (value: Value): string => OPEN + describe(value).replace(
 
 export const hasHoles = (text: string): boolean => text.includes(OPEN);
 
+/** Of a chain of calls, such as `yargs().option().parse().prefix`, the two ends say enough. */
+const shortened = (code: string): string => code.replace(/\(\)\..*\(\)/, "()…");
+
 /** The text with each hole written as a template would have it. */
-export const showHoles = (text: string): string => (hasHoles(text) ? text.replace(HOLE, "${$1}") : text);
+export const showHoles = (text: string): string => fillHoles(text, (code) => `\${${shortened(code)}}`);
 
 export const fillHoles = (text: string, fill: (code: string) => string): string =>
   hasHoles(text) ? text.replace(HOLE, (_, code: string) => fill(code)) : text;

@@ -258,7 +258,7 @@ export function childOf(parent: Input, key: string): Input {
 
 /** Wrappers ask whether they were given a schema, as in `config.schema ? wrap(config.schema) : NO_ARGUMENTS`. */
 const ZOD_OBJECT =
-  /^zod[\w/.]*[oO]bject\(\)(?:\.(?:strict|passthrough|extend|merge|pick|omit|partial|describe)\(\))*(?:\.shape|(?:\.(?:refine|superRefine|describe)\(\))*)$/;
+  /^zod[\w/.]*(?:[oO]bject|[uU]nion|intersection|record)\(\)(?:\.(?:strict|passthrough|extend|merge|pick|omit|partial|describe)\(\))*(?:\.shape|(?:\.(?:refine|superRefine|describe)\(\))*)$/;
 
 /** True or false where every option agrees. */
 export function truthOf(value: Value): boolean | undefined {

@@ -113,7 +113,7 @@ export function definitionsOf(sites: Site[], project: Project): Map<Tool, Defini
   const files = once(() => {
     const reached = served.flatMap(({ tool, standIns }) => [...standIns, ...handlersOf(tool)].map(({ file }) => file));
     const anyName = new RegExp(served.map(({ tool }) => escapeRegExp(tool.name)).join("|"));
-    const mentions = (path: string): boolean => anyName.test(project.text(path));
+    const mentions = (path: string): boolean => !path.endsWith(".min.js") && anyName.test(project.text(path));
     return [
       ...new Set([...reached, ...project.pkg.files.filter(mentions).flatMap((path) => project.peek(path) ?? [])]),
     ];

@@ -152,9 +152,10 @@ describe("what cannot be shown", () => {
   });
 
   test("a server that speaks the protocol by hand is reported", async () => {
-    const { result } = await fixed(`const tools = [{ name: "echo", inputSchema: { type: "object" } }];
-export const answer = ({ method, params }) => (method === "tools/call" ? params.arguments : { tools });`);
-    expect([result.exitCode, statuses(result)]).toEqual([1, { echo: "unresolved" }]);
+    const { result } =
+      await fixed(`const tools = [{ name: "echo", inputSchema: { type: "object", properties: { text: {} } } }];
+export const answer = ({ method, params }) => (method === "tools/call" ? params.arguments.text : { tools });`);
+    expect([result.exitCode, statuses(result)]).toEqual([1, { echo: "unenforced" }]);
   });
 
   test("a tool that validates gets no second validator", async () => {

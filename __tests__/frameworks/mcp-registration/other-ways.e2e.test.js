@@ -91,8 +91,8 @@ test.each([
   [LIST, "no handler"],
   [`${LIST}server.fallbackRequestHandler = (request) => run(request.params);`, "fallbackRequestHandler"],
   [
-    'server.fallbackRequestHandler = ({ method, params }) => (method === "tools/call" ? run(params) : { tools });',
-    "handler was not found",
+    'server.fallbackRequestHandler = ({ method, params }) => (method === "tools/call" ? run() : { tools });',
+    "could not be followed",
   ],
 ])("a listed tool with no dispatcher is unresolved (%#)", async (code, message) => {
   const report = await checked(createProject({ "server.js": LOW_LEVEL + code }));

@@ -1,4 +1,5 @@
 import { isCall } from "../../syntax/ast.js";
+import { heldIn } from "../../interpret/provenance.js";
 import { is, optionsOf, ownValue, present, type Opaque, type Value } from "../../interpret/values.js";
 import { nameOf } from "../steps.js";
 import { isZodValue, memberOf, stepOf, type Slot } from "./calls.js";
@@ -56,3 +57,13 @@ export function zodBehind(value: Value): Slot | undefined {
 
 /** The JSON Schema that a validator was made from. */
 export const jsonBehind = (value: Value): Slot | undefined => firstArgumentOf(value, FROM_JSON_SCHEMA);
+
+/** Whether a conversion to JSON Schema says `additionalProperties: false` of a plain object. Both do so by default. */
+export const closesObjects = (converted: Value): boolean =>
+  heldIn(converted).some(
+    (one) =>
+      is(one, "opaque") &&
+      one.origin.op === "call" &&
+      zodBehind(one) &&
+      one.origin.args.every((arg) => ownValue(arg, "io") !== "input" && !ownValue(arg, "removeAdditionalStrategy")),
+  );

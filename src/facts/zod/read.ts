@@ -19,12 +19,16 @@ export const zodKeysOf = (m: Machine, slot: Slot): string[] => [
 ];
 
 /** Reads a Zod schema or, with `isMap`, a raw shape. */
-export function readZodSchema(m: Machine, slot: Slot, { at, owner, isMap }: Omit<SchemaSource, "value">): ToolSchema {
+export function readZodSchema(
+  m: Machine,
+  slot: Slot,
+  { at, owner, isMap, closesObjects }: Omit<SchemaSource, "value">,
+): ToolSchema {
   const { types, sources } = readerOf(m);
   const root: ZodType = isMap
     ? { ...UNREAD, kind: "object", json: { type: "object" }, ...types.shapeOf(present(slot.value)) }
     : types.typeAt(slot);
-  const writer = new JsonWriter(types);
+  const writer = new JsonWriter(types, closesObjects);
   const json = writer.write(slot, [], false, root);
   if (root.kind === "unread") json.additionalProperties = true;
   const version = m.project.pkg.dependency("zod")?.version;

@@ -31,9 +31,13 @@ export class JsonWriter {
   readonly nodes = new Map<string, ZodNode>();
   readonly #open = new Map<unknown, Pointer>();
 
-  constructor(private readonly types: TypeReader) {}
+  constructor(
+    private readonly types: TypeReader,
+    private readonly closesObjects = false,
+  ) {}
 
   write(slot: Field, pointer: Pointer, isGuarded = false, type = this.types.typeAt(slot)): SchemaObject {
+    if (this.closesObjects && type.fields && type.rest === undefined) type = { ...type, rest: false };
     const identity = type.fields ?? type.anyOf ?? type.allOf ?? type.prefixItems ?? type.items ?? type.rest;
     const outer = this.#open.get(identity);
     if (outer) return { $ref: referenceTo(outer) };

@@ -285,6 +285,7 @@ export class TypeReader {
         return type.fields && !type.isPartial
           ? { ...UNREAD, kind: "other", json: listOf([...type.fields.keys()]) }
           : UNREAD;
+      case "removeDefault":
       case "unwrap":
         return type.wrappedAt && !type.json["x-nullable"] ? this.typeAt(type.wrappedAt) : UNREAD;
       default:

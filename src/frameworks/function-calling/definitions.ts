@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { causeOf, placeOf } from "../../facts/json-of.js";
+import { placeOf } from "../../facts/json-of.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isZodValue } from "../../facts/zod/calls.js";
 import { jsonBehind, zodBehind } from "../../facts/zod/converted.js";
@@ -159,10 +159,11 @@ export function readDefinitions(
   for (const [object, provider] of [...declarations, ...unchecked]) {
     const [holder, key] = schemaSlotOf(object);
     const [name, schema] = [ownValue(object, "name"), ownValue(holder, key)];
-    const names = textsOf(name).filter((text) => !hasHoles(text));
+    const names = textsOf(name).filter((text) => text !== "" && !hasHoles(text));
     if (names.length === 0 && !isFromMcp(name) && !heldIn(schema).some((part) => isFromMcp(part))) {
-      const message = `A tool's name is unknown: ${causeOf(name, placeOf(object, "name")).cause}.`;
-      const advice = "Where this only passes on other people's tools, suppress this finding.";
+      const message =
+        "A tool's name is unknown: the definition is built here from values that could not be worked out.";
+      const advice = "Where this only converts tools that the report lists, or other people's, suppress this finding.";
       limitations.set(object.at.node, { at: object.at, message, advice, effect: "skipped" });
     }
     for (const text of names) {

@@ -1,4 +1,4 @@
-import { emptySite, skippedSite, type Site } from "../../model/site.js";
+import { emptySite, lostTrail, skippedSite, type Site } from "../../model/site.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isBareCopy } from "../bare-copies.js";
 import type { Framework } from "../framework.js";
@@ -10,18 +10,13 @@ import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
 import { loopSite } from "./site.js";
 
+const FORCED =
+  "The model is made to call this tool, and no handler was found: its arguments seem to be used as structured output.";
+
 function unhandledSite(m: Machine, definition: Definition, isForced: boolean): Site {
   const { at, providers, isOpenApi } = definition;
   const tool = toolOf(m, definition);
-  tool.limitations.push({
-    at,
-    message: isForced
-      ? "The model is made to call this tool, and no handler was found: its arguments seem to be used as structured output."
-      : "No code that handles this tool's calls was found.",
-    advice:
-      "Validate the arguments where they are used (`toolstrict convert` writes the Zod), and suppress this finding.",
-    effect: "skipped",
-  });
+  tool.limitations.push({ ...lostTrail(at), ...(isForced && { message: FORCED, cause: FORCED }) });
   const [framework = "openai"] = providers;
   return { ...emptySite(framework, at), tools: [tool], advertisesStrictness: !isOpenApi };
 }

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName } from "../../syntax/ast.js";
+import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, parentOf } from "../../syntax/ast.js";
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { evaluate } from "../../interpret/expressions.js";
 import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
@@ -45,8 +45,9 @@ const isCallType = (node: t.Node | null | undefined): boolean =>
 export function marksLoop(at: At): boolean {
   const { node } = at;
   if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
+  if (isCallType(node)) return parentOf(at).node.type === "SwitchCase";
   if (isMember(node) && CALL_MEMBERS.has(keyName(node.property, node.computed) ?? "")) return true;
-  return payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(node));
+  return payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(at));
 }
 
 /** The function around a mark and, where that is a list's callback, the function that has the list. */

@@ -4,6 +4,7 @@ import { isPlumbing, isWork } from "../../facts/usage.js";
 import { ancestorsOf, isWithin, keyName } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
+import { is, ownValue } from "../../interpret/values.js";
 import { textOf } from "../../syntax/parse.js";
 import type { Definition, Offer } from "./definitions.js";
 import { follow, type Followed, type Step } from "./follow.js";
@@ -95,6 +96,13 @@ function hasEffect({ call, branch }: Handled, { loop, holders }: Dispatch): bool
     );
 }
 
+function takesNothing({ schema }: Definition): boolean {
+  const properties = ownValue(schema, "properties");
+  return properties === undefined
+    ? schema === undefined || is(schema, "object")
+    : is(properties, "object") && properties.props.size === 0;
+}
+
 /** Pairs each place that reads the model's calls with the tools that it handles. */
 export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition[], offers: Offer[]): Pairing[] {
   const forced = new Set(offers.filter(({ isForced }) => isForced).flatMap((offer) => offer.definitions));
@@ -117,11 +125,18 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
       dispatch,
       candidates.filter((one) => !known.includes(one)),
     );
+    // What a tool without arguments does leaves no event, so its branch beside those of working tools is its handler.
+    const acts = (one: Handled): boolean =>
+      hasEffect(one, dispatch) ||
+      (!!one.branch &&
+        !one.call.cutShort &&
+        definitions.every((other) => other.name !== one.definition.name || takesNothing(other)) &&
+        pairing.handled.some((other) => hasEffect(other, dispatch)));
     const handled = pairing.handled.filter(
       (one) =>
         !isForwarded(one.call) &&
         !isRestated(dispatch, one.call) &&
-        (one.call.results.length > 0 || (!forced.has(one.definition) && hasEffect(one, dispatch))),
+        (one.call.results.length > 0 || (!forced.has(one.definition) && acts(one))),
     );
     tried.push({ ...pairing, handled });
   }

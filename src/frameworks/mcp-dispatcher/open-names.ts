@@ -5,6 +5,7 @@ import type { UnlistedName } from "../../model/site.js";
 import { ancestorsOf } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import { isThrown } from "../../interpret/exceptions.js";
+import { withoutHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
 import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../interpret/values.js";
@@ -100,6 +101,10 @@ function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
     eventsOf(one.call.events, last.kind).some((event) => isSame(event) && isRealWork(event)),
   );
   if (sharers.length === 0) return true;
+  // Any name may be that of a tool whose name is unknown, so reaching its handler shows nothing.
+  const couldBeAny = ({ listed: { nameValue } }: Served): boolean =>
+    typeof nameValue !== "string" || withoutHoles(nameValue) === "";
+  if (sharers.some(couldBeAny)) return false;
   if (!sharers.some((one) => isSame(lastWorkOf(one.call)))) return false;
   const isShared = (node: Node): boolean => givesNothing(node) || served.some((one) => one.call.reached.has(node));
   return sharers.length < served.length || [...call.reached].every(isShared);

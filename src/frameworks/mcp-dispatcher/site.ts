@@ -3,6 +3,7 @@ import { isSameValue } from "../../facts/same-value.js";
 import { isConnectionGuard } from "../../generated/connection/read.js";
 import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
+import { textOf } from "../../syntax/parse.js";
 import { anyName, traceCall, type CallTrace, type Dispatcher } from "./calls.js";
 import { enforcementOf, evidenceOf } from "./guarding.js";
 import { listTools, type ListedTool } from "./listing.js";
@@ -75,11 +76,18 @@ export function dispatcherSite(m: Machine, registrations: Registration[]): Site 
   const tools = served.map(({ tool }) => tool);
   const site: Site = { ...emptySite("mcp-dispatcher", at), tools, limitations, advertisesStrictness: true };
   if (registrations.every(({ lists }) => lists.length === 0)) {
-    const message = "No handler that lists this dispatcher's tools was found.";
+    // `mcp.server` is the low-level server inside an McpServer, which lists its registered tools itself.
+    const isOverride = /\.server\.setRequestHandler\b/.test(textOf(at)) && /\bMcpServer\b/.test(at.file.text);
+    const [message, advice] = isOverride
+      ? [
+          "This handler takes the place of McpServer's own, so calls of registered tools may not pass the SDK's check.",
+          "See that it validates each call, or hands it to the SDK's handler, and suppress this finding.",
+        ]
+      : ["No handler that lists this dispatcher's tools was found.", "Include the file that lists them in the run."];
     const isBeyondGuard = !m.project.pkg
       .allFiles()
       .some((path) => MAY_LIST.test(m.project.text(path)) && !isConnectionGuard(m.project.text(path)));
-    limitations.push({ ...skipped(at, message, "Include the file that lists them in the run."), isBeyondGuard });
+    limitations.push({ ...skipped(at, message, advice), isBeyondGuard });
   } else if (served.length === 0 && limitations.length === 0) {
     const advice = "If tools are added at run time, validate in their handlers and suppress this finding.";
     limitations.push(skipped(at, "No tool was found in this dispatcher's list.", advice));

@@ -1,6 +1,6 @@
 import type { Node } from "@babel/types";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
-import { isCall, lastName } from "../../syntax/ast.js";
+import { ancestorsOf, isCall, lastName } from "../../syntax/ast.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { getMember } from "../../interpret/members.js";
 import { locate, textOf, type At, type SourceFile } from "../../syntax/parse.js";
@@ -25,6 +25,13 @@ const isOnServer = ({ node }: At): boolean => isCall(node) && isMethod(node.call
 /** An unknown object whose method is taken may keep anything under `tool`, so only its name can show it to be a server. */
 const looksLikeServer = (at: At): boolean =>
   aliasesIn(at.file).lost.get(at.node) !== "tool" || /server|mcp/i.test(textOf(at));
+
+/** A Proxy's trap that passes its arguments on, as in `(...args) => target.tool(...args)`. The tools are found at the proxy. */
+function isInForwardingTrap({ at }: Capture): boolean {
+  if (!at.file.text.includes("new Proxy")) return false;
+  const trap = ancestorsOf(at).find((node) => node.type === "ObjectMethod" && lastName(node.key) === "get");
+  return !!trap && /[(,] ?\.\.\.\w+[^()]*\) ?(?:=>|\{)/.test(textOf({ ...at, node: trap }));
+}
 
 /** A method that is handed on is not followed. A patch keeps one too, and its tools still pass the server's own. */
 function lostSites(m: Machine, captures: Capture[]): Site[] {
@@ -86,13 +93,11 @@ export const mcpRegistration: Framework = {
     const read = ownedBy("sdk", "unknown").map((capture) => ({ capture, registration: readSdkCall(m, capture) }));
     const ofSdk = read.flatMap(({ registration }) => (registration && !isBlank(registration) ? [registration] : []));
     const unread = read.filter(({ registration }) => !registration || isBlank(registration));
+    const mayHideTools = (capture: Capture): boolean => !isInForwardingTrap(capture);
     const sites = [
       ...sdkSites(m, byCall(ofSdk)),
-      ...lostSites(m, all),
-      ...unreadSites(
-        m,
-        unread.map(({ capture }) => capture),
-      ),
+      ...lostSites(m, all.filter(mayHideTools)),
+      ...unreadSites(m, unread.map(({ capture }) => capture).filter(mayHideTools)),
     ];
 
     // A wrapper that ends in the SDK's own call, or in a dispatcher, has its tools reported there.

@@ -103,11 +103,10 @@ export function readSdkCall(m: Machine, capture: Capture): Registration | undefi
   }
   if (!call || call.args.length < 2 || is(call.args[0], "object")) return undefined;
   // The SDK ignores what follows the handler, as it does a description that is given there.
-  const hasExtra =
-    call.method === "tool" && writtenArguments((capture.at as At<Call>).node).at(-1)?.type === "ObjectExpression";
+  const last = call.args.at(-1);
+  const hasExtra = call.method === "tool" && optionsOf(last).every((one) => one === undefined || is(one, "object"));
   if (hasExtra && is(call.args.at(-2), "function"))
     return readPositional(capture, { ...call, args: call.args.slice(0, -1) });
-  const last = call.args.at(-1);
   if (isPrimitive(last) || is(last, "object") || is(last, "array")) return undefined;
   if (call.method === "tool") return readPositional(capture, call);
   return call.args.length === 3 ? readConfig(m, capture, call, 1, "inputSchema") : undefined;

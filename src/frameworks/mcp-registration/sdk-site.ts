@@ -3,13 +3,14 @@ import type { Conversion, StrictForm } from "../../model/register-call.js";
 import { emptySite, type Limitation, type Site, type Tool } from "../../model/site.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
+import { idleRefinementsOf } from "../own-handler/refinements.js";
 import { withAssignedSchema } from "./assigned-schema.js";
 import { planConversion } from "./conversion/plan.js";
 import { laterChangesOf } from "./later-changes.js";
 import { fatalMisuseOf, unadvertisedRootOf } from "./misuse.js";
 import { openPartsOf } from "./open-parts.js";
 import type { Registration } from "./registration.js";
-import { isJsonKind } from "./schema-kind.js";
+import { compiledJsonSchema, isJsonKind } from "./schema-kind.js";
 import { isMethodReplaced, ownerOf, sdkOf, takesObjects } from "./sdk.js";
 import { strictFormOf } from "./strict-form.js";
 import { readTool, type Registered } from "./tool.js";
@@ -33,9 +34,19 @@ function register(m: Machine, registration: Registration, strictForm: StrictForm
   const fatal = fatalMisuseOf(m.project.pkg, registration);
   const isUnusable = fatal !== undefined || isIgnored(m, registration);
   tool.misuse = isUnusable ? fatal : unadvertisedRootOf(m.project.pkg, registration);
+  const ignoresRefinements = tool.schema?.language === "zod" && compiledJsonSchema(validator) !== undefined;
+  if (ignoresRefinements) tool.limitations.push(...idleRefinementsOf(tool.schema, "the SDK"));
   tool.validation = isUnusable
     ? { by: "ignored-schema", at }
-    : { by: "library", at, library: "the SDK", replacesArguments: true, validator, schema: tool.schema };
+    : {
+        by: "library",
+        at,
+        library: "the SDK",
+        replacesArguments: !ignoresRefinements,
+        ignoresRefinements,
+        validator,
+        schema: tool.schema,
+      };
   tool.limitations.push(...openPartsOf(registration));
   return { tool, registration };
 }

@@ -2,6 +2,7 @@ import { isFollowable } from "../../facts/followable.js";
 import { readJsonSchema, type SchemaReading } from "../../facts/read-schema.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import type { TracedTool } from "../../facts/traced.js";
+import { closesObjects } from "../../facts/zod/converted.js";
 import { isCall } from "../../syntax/ast.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
@@ -73,7 +74,7 @@ function readSchema(m: Machine, registration: Registration): SchemaReading | und
   if (kind === "none" || kind === "mixed") return undefined;
   if (isJsonKind(kind)) return readJsonSchema(m, { ...source, isMap: kind === "property-map" });
   const compiled = compiledJsonSchema(schema);
-  if (compiled) return readJsonSchema(m, { ...source, value: compiled });
+  if (compiled) return readToolSchema(m, { ...source, value: compiled, closesObjects: closesObjects(compiled) });
   return readToolSchema(m, { ...source, isMap: kind === "shape" || (kind === "unknown" && style === "positional") });
 }
 

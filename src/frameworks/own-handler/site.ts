@@ -6,7 +6,7 @@ import type { TracedTool, TracedValidation } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import { variablesInSight } from "../../interpret/in-sight.js";
 import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
-import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
+import { emptySite, lostTrail, skipped, type Limitation, type Site } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
@@ -71,10 +71,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
     : undefined;
   const limitations = [...(limitation ? [limitation] : []), ...(declared.limitations ?? [])];
   if (library && ignoresRefinements) limitations.push(...idleRefinementsOf(known, library));
-  if (!call && !library && !declared.ignored) {
-    const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
-    limitations.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "skipped" });
-  }
+  if (!call && !library && !declared.ignored) limitations.push(lostTrail(at));
   const validation = (): TracedValidation => {
     if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
     if (!library) return call ? validationOf(call) : { by: "nothing" };

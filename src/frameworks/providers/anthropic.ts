@@ -1,4 +1,11 @@
+import { ownValue, textsOf, type ObjectValue } from "../../interpret/values.js";
 import { has, hasKeys, type Provider } from "./provider.js";
+
+const API_KEYS = /^(?:name|description|type|strict|cache_control|defer_loading|allowed_callers|(?:eager_)?input_\w+)$/;
+
+/** Data about a tool of no known name, such as a parsed catalogue's. The API would refuse it as it is. */
+const isRecord = (object: ObjectValue): boolean =>
+  !textsOf(ownValue(object, "name")).some(Boolean) && [...object.props.keys()].some((key) => !API_KEYS.test(key));
 
 /** The Messages API. */
 export const anthropic: Provider = {
@@ -7,7 +14,8 @@ export const anthropic: Provider = {
   request: { lists: [], wrappers: [], choices: ["tool_choice"] },
   definition: {
     mayBe: (node) => hasKeys(node, "input_schema"),
-    find: ({ entries }) => entries.filter((one) => has(one, "input_schema")),
+    find: ({ object, entries }) =>
+      entries.filter((one) => has(one, "input_schema") && !(one === object && isRecord(one))),
     schemaPaths: ["input_schema"],
   },
   call: {

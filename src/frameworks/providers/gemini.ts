@@ -30,7 +30,7 @@ export const gemini: Provider = {
   call: {
     members: ["functionCall", "functionCalls"],
     types: [],
-    isRead: (node) => isCall(node) && lastName(node.callee) === "functionCalls",
+    isRead: ({ node }) => isCall(node) && lastName(node.callee) === "functionCalls",
     path: /\.(?:functionCall|functionCalls(?:\(\))?\.0)$/,
     argumentsKey: /^args$/,
   },

@@ -1,5 +1,6 @@
 import { ownValue, type ObjectValue } from "../../interpret/values.js";
-import { isMember, keyName, lastName, unwrap } from "../../syntax/ast.js";
+import { isMember, keyName, lastName, parentOf, unwrap } from "../../syntax/ast.js";
+import { textOf, type At } from "../../syntax/parse.js";
 import { has, hasKeys, literalOf, objectsOf, type Provider } from "./provider.js";
 
 /** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
@@ -12,10 +13,35 @@ function definitionsIn(wrapper: ObjectValue): ObjectValue[] {
   return objects.filter((one) => has(one, "parameters", "description") && !has(one, ...NOT_OF_A_TOOL));
 }
 
+const readsArguments = ({ node }: At): boolean =>
+  isMember(node) &&
+  keyName(node.property, node.computed) === "arguments" &&
+  lastName(unwrap(node.object)) === "function";
+
+/** The `toolCall` of `const { name, arguments: text } = toolCall`, which may have come through state or a queue. */
+function isTakenApart(at: At): boolean {
+  if (!/(?:tool|function)Call$/i.test(lastName(at.node) ?? "")) return false;
+  const { node } = parentOf(at);
+  return (
+    node.type === "VariableDeclarator" &&
+    node.init === at.node &&
+    /\barguments\b/.test(textOf({ ...at, node: node.id }))
+  );
+}
+
 /** Chat Completions, with its older `functions`, and Responses. */
 export const openai: Provider = {
   id: "openai",
-  prefilter: ["tool_calls", "tool_call_id", "function_call", "function_call_output", /\btype["']?: ?["']function["']/],
+  prefilter: [
+    "tool_calls",
+    "tool_call_id",
+    "function_call",
+    "function_call_arguments",
+    "function_call_output",
+    "function.arguments",
+    /\barguments\b[^{}]{0,40}\} = [\w.]*(?:[tT]ool|[fF]unction)Call\b/,
+    /\btype["']?: ?["']function["']/,
+  ],
   request: { lists: ["functions"], wrappers: ["function"], choices: ["tool_choice", "function_call"] },
   definition: {
     mayBe: (node) =>
@@ -31,10 +57,7 @@ export const openai: Provider = {
   call: {
     members: ["tool_calls", "function_call"],
     types: ["function_call", "response.function_call_arguments.done"],
-    isRead: (node) =>
-      isMember(node) &&
-      keyName(node.property, node.computed) === "arguments" &&
-      lastName(unwrap(node.object)) === "function",
+    isRead: (at) => readsArguments(at) || isTakenApart(at),
     path: /\.(?:function|function_call|output\.0)$/,
     argumentsKey: /^(?:arguments|parsed_?arguments|parsedArgs)$/i,
     isText: (_path, key) => key === "arguments",

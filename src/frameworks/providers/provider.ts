@@ -48,7 +48,7 @@ export interface Provider {
     members: string[];
     types: string[];
     /** Any other expression that reads a call. */
-    isRead?(node: t.Node): boolean;
+    isRead?(at: At): boolean;
     /** How the path from a response to a call ends. Every index is written as 0. */
     path: RegExp;
     argumentsKey: RegExp;

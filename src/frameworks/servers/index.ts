@@ -102,7 +102,7 @@ function unrecognised(m: Machine, value: Value): Found[] {
 }
 
 function dependencySite(server: Server): Site {
-  const message = "A dependency builds this server, so its tools are not checked.";
+  const message = "This server comes through a dependency, and no tool was traced to it.";
   const limitation = skipped(server.at, message, "Run toolstrict on that code too, and suppress this finding.");
   return { ...skippedSite(limitation, UNTRACED_MCP), servers: [server] };
 }

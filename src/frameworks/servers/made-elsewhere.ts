@@ -4,7 +4,7 @@ import { moduleOf } from "../../interpret/provenance.js";
 import { is, type Value } from "../../interpret/values.js";
 import { isCall, isFunction, isMember, lastName, unwrap, type Call } from "../../syntax/ast.js";
 import { importOf } from "../../syntax/import-of.js";
-import type { At } from "../../syntax/parse.js";
+import { textOf, type At } from "../../syntax/parse.js";
 import { isInOtherPackage } from "../../syntax/siblings.js";
 import { isWrappedServer } from "../mcp-registration/servers.js";
 import { definitionOf, found, valuesOf, type Found } from "./found.js";
@@ -21,9 +21,20 @@ export function isTransport({ file, node }: At): boolean {
 
 const isOwn = (m: Machine, { file }: At): boolean => !isInOtherPackage(m.project.pkg, file.path);
 
+/** Whether a value is taken from something that was given the code that builds a server, as a service container is. */
+function isHandedBack(value: Value, isTakenFrom = false): boolean {
+  if (!is(value, "opaque")) return false;
+  const { origin, at } = value;
+  if (origin.op === "member") return isHandedBack(origin.object, true);
+  if (origin.op !== "call") return false;
+  const builds = /(?:=>|\bfunction\b)[^]*\bnew (?:Mcp)?Server\(/;
+  return (isTakenFrom && builds.test(textOf(at))) || isHandedBack(origin.callee, isTakenFrom);
+}
+
 function isOfDependency(value: Value): boolean {
   const module = moduleOf(value);
-  return module !== undefined && !module.startsWith(".") && !module.startsWith(SDK_SCOPE) && !isWrappedServer(value);
+  if (module === undefined || module.startsWith(".") || module.startsWith(SDK_SCOPE)) return false;
+  return !isWrappedServer(value) && !isHandedBack(value);
 }
 
 /** What a dependency's factory returns, where this package calls it. */

@@ -15,7 +15,7 @@ export const VERCEL_LIBRARY = {
   tools: ["tool", "dynamicTool"],
 };
 
-const ADAPTED = "The tools that are made here have names and schemas that are only known at run time.";
+const ADAPTED = "The tools that are made here have names and schemas that could not be worked out.";
 const ADAPTED_ADVICE = "See that their arguments are validated where they are run, and suppress this finding.";
 
 function read(program: Program, options: ObjectValue, name: Value, isGivenToSdk: boolean): Declared {

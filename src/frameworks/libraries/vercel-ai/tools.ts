@@ -43,17 +43,28 @@ export function givenToSdk(captures: Capture[]): Set<ObjectValue | undefined> {
   return new Set(tools.map(optionsIn));
 }
 
+const hasUnknownKeys = (value: Value): boolean =>
+  is(value, "opaque") || (is(value, "object") && (value.spreads.length > 0 || [...value.props.keys()].some(hasHoles)));
+
 /** Whether a function makes tools out of what it is given, so that no name in its text is a tool's. */
 function isAdapter(options: ObjectValue): boolean {
   const isGiven = (value: Value): boolean =>
     value !== undefined &&
     optionsOf(value).every((one) => !is(one, "object") && !isZodValue(one) && !isStandardSchema(one));
   const description = ownValue(options, "description");
+  // A schema that is built from what is given, as in `jsonSchema(normalise(row.schema))`.
+  const isWorkedOver = (schema: Value): boolean =>
+    optionsOf(description).some((one) => is(one, "opaque") || (typeof one === "string" && hasHoles(one))) &&
+    unwrapped(schema) !== schema &&
+    !isZodValue(unwrapped(schema)) &&
+    optionsOf(unwrapped(schema)).some(
+      (one) => hasUnknownKeys(one) || optionsOf(ownValue(one, "properties")).some(hasUnknownKeys),
+    );
   return (
     ancestorsOf(options.at).some(isFunction) &&
     ancestorsOf(options.at).at(-2)?.type !== "ObjectProperty" &&
     (typeof description !== "string" || hasHoles(description)) &&
-    SCHEMA_KEYS.some((key) => isGiven(unwrapped(ownValue(options, key))))
+    SCHEMA_KEYS.some((key) => isGiven(unwrapped(ownValue(options, key))) || isWorkedOver(ownValue(options, key)))
   );
 }
 

@@ -1,0 +1,98 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { check, fix } from "../../src/index.js";
+import { BIN, createProject } from "../support/project.js";
+
+const serverWith = (router) =>
+  createProject({
+    "server.js": `import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { app, send, store } from "wire";
+const schemaOf = (key, type) => ({ type: "object", properties: { [key]: { type } }, required: [key] });
+const list = () => ({ tools: [
+  { name: "read", inputSchema: schemaOf("path", "string") },
+  { name: "count", inputSchema: schemaOf("limit", "number") },
+] });
+function run(name, args) {
+  if (name === "read") return readFile(args.path);
+  if (name === "count") return store.count(z.strictObject({ limit: z.number() }).parse(args).limit);
+  throw new Error("No such tool");
+}
+${router}`,
+  });
+
+const statuses = ({ tools }) => tools.map(({ name, status }) => `${name} ${status}`);
+const rulesOf = ({ findings }, name) => findings.filter(({ tool }) => tool === name).map(({ rule }) => rule);
+
+const SWITCH = `app.on("line", async (line) => {
+  const message = JSON.parse(line);
+  switch (message.method) {
+    case "tools/list": send(list()); break;
+    case "tools/call": send(await run(message.params.name, message.params.arguments)); break;
+  }
+});`;
+
+test.each([
+  ["a switch", SWITCH],
+  [
+    "parts that are taken first",
+    `app.post("/", async (req) => {
+  const { method, params = {} } = req.body;
+  const { name, arguments: args } = params;
+  if (method === "tools/list") return list();
+  if (method !== "tools/call") return undefined;
+  return run(name, args ?? {});
+});`,
+  ],
+  [
+    "a message inside a request",
+    `app.post("/", (req) => (req.body.method === "tools/call" ? run(req.body.params.name, req.body.params.arguments) : list()));`,
+  ],
+  [
+    "parameters",
+    `export function handle(method, params) {
+  if (method === "tools/list") return list();
+  else if (method === "tools/call") return run(params.name, params.arguments);
+}`,
+  ],
+  ["a table", `app.serve({ "tools/list": list, "tools/call": (params) => run(params.name, params.arguments) });`],
+  [
+    "a logger before it",
+    `app.on("seen", (one) => { if (one.method === "tools/call") console.error("call"); });\n${SWITCH}`,
+  ],
+])("a server that routes by %s has its calls followed", async (_, router) => {
+  const report = await check({ cwd: serverWith(router).root });
+  expect(statuses(report)).toEqual(["read unenforced", "count enforced"]);
+  expect(rulesOf(report, "read")).toEqual(expect.arrayContaining(["unvalidated-input", "unchecked-path"]));
+  expect(report.findings.map(({ rule }) => rule)).not.toContain("unresolved-tool");
+});
+
+test("fix writes no guard there, and the command goes on failing", async () => {
+  const project = serverWith(SWITCH);
+  const report = await fix({ cwd: project.root });
+  expect(report.errors).toEqual([]);
+  expect(statuses(report)).toContain("read unenforced");
+  expect(project.read("server.js")).toContain(SWITCH);
+  const { status, stdout } = spawnSync(process.execPath, [BIN, "check", "."], { cwd: project.root, encoding: "utf8" });
+  expect([status, stdout]).toEqual([1, expect.stringContaining("Validate where `tools/call` is handled")]);
+});
+
+test("arguments that are lost on the way leave the tools unresolved", async () => {
+  const router = `app.on("message", (message) => { if (message.method === "tools/call") store.next(); else send(list()); });`;
+  const report = await check({ cwd: serverWith(router).root });
+  expect(statuses(report)).toEqual(["read unresolved", "count unresolved"]);
+  expect(report.exitCode).toBe(1);
+});
+
+test("one whose list comes from elsewhere is a finding, and a proxy is none", async () => {
+  const findingsOf = async (greeting) => {
+    const code = `import { app, remote } from "wire";
+app.on("message", (message) => {
+  if (message.method === "initialize") return ${greeting};
+  if (message.method === "tools/call") return remote.call(message.params);
+});`;
+    return (await check({ cwd: createProject({ "server.js": code }).root })).findings;
+  };
+  expect(await findingsOf('{ serverInfo: { name: "notes" } }')).toMatchObject([{ rule: "unresolved-tool", line: 4 }]);
+  expect(await findingsOf("remote.greet()")).toEqual([]);
+});
