@@ -116,6 +116,18 @@ describe("a handler that checks by hand", () => {
       "high",
       OPEN,
     ],
+    [
+      "a field by a switch, once it is in use",
+      `const text = JSON.stringify({ query: args.query }); switch (args.query) { case "a": break; default: throw new Error(text); } ${WORK}`,
+      "high",
+      OPEN,
+    ],
+    [
+      "nothing, and takes a list or one",
+      `if (Array.isArray(args.query)) send(...args.query); else try { send(args.query); } catch (error) { return fail(error); } ${WORK}`,
+      "critical",
+      OPEN,
+    ],
     ["a text for being blank", `if (!args.query?.trim()) throw new Error("query"); ${WORK}`, "high", OPEN],
     [
       "only that a field is there",

@@ -514,3 +514,23 @@ test("a key that is looked up in a map needs no test that it was sent", async ()
   const project = dispatcher({ list: [{ region: TEXT }, body, ["region"]] }, { head });
   expect(await outcomes(project, "unvalidated-input")).toEqual({ list: "low, fix" });
 });
+
+test("a tool with a schema for each action is not held to one of them", async () => {
+  const prelude = `import { api } from "billing";
+const json = { type: "object", properties: { action: { type: "string" }, id: { type: "string" }, title: { type: "string" } } };
+const Open = z.object({ action: z.string().optional() }).loose();
+const [Read, Make] = [z.object({ id: z.string() }), z.object({ title: z.string() })];`;
+  const handler = `const all = Open.parse(args);
+    return all.action === "read" ? api.read(Read.parse(all).id) : api.make(Make.parse(all).title);`;
+  const project = serverProject(zodDispatcher(prelude, { notes: { listed: "json", handler } }));
+  expect(await outcomes(project, "schema-drift")).toEqual({ notes: expect.stringMatching(/^low, [\w ]+$/) });
+  expect(project.report("check").tools).toMatchObject([{ status: "unenforced" }]);
+});
+
+test("what a dispatcher does for every tool does not make one without arguments critical", async () => {
+  const body = `args.account ??= "main"; if (args.deep === "true") args.deep = true; else if (args.deep === "false") args.deep = false;
+    return say(await api.ping());`;
+  const project = dispatcher({ ping: [{}, body] }, { head: 'import { api } from "billing";' });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ ping: "medium, fix" });
+  expect(await outcomes(project, "unchecked-discriminant")).toEqual({});
+});

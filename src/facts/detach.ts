@@ -17,10 +17,17 @@ export interface TracedSurvey extends Survey {
 
 function plainValidation(tool: TracedTool, traced: TracedLibraryValidation, validatorId: number): LibraryValidation {
   const { validator, checks, later: _later, ...validation } = traced;
-  const isOfOwnObject = eventsOf(tool.trace?.events ?? [], "validate").some(
-    (check) => check.validator === validator && is(check.given, "object") && check.given.spreads.length === 0,
-  );
-  const inHandler = checks && { weaknesses: weaknessesOf(tool), suppliedKeys: suppliedKeysOf(tool), isOfOwnObject };
+  const all = eventsOf(tool.trace?.events ?? [], "validate");
+  const isBuilt = (given: Value): boolean => is(given, "object") && given.spreads.length === 0;
+  const isOfOwnObject = all.some((check) => check.validator === validator && isBuilt(check.given));
+  const wholes = all.filter(({ input, given }) => input.path.length === 0 && !isBuilt(given));
+  const isOneOfSeveral = new Set(wholes.map((check) => check.validator)).size > 1;
+  const inHandler = checks && {
+    weaknesses: weaknessesOf(tool),
+    suppliedKeys: suppliedKeysOf(tool),
+    isOfOwnObject,
+    isOneOfSeveral,
+  };
   return { ...validation, validatorId, inHandler };
 }
 

@@ -12,6 +12,8 @@ import { isSamePath, pathKey } from "../schema/paths.js";
 
 const REFUSAL =
   /isError:\s*(?:true|!0)|(?:success|ok):\s*false|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b|(?:throw|fail|refuse|reject|unknown|unsupported|invalid|never|unreachable|exhaustive)\w*\(/i;
+/** Text that is compared with only these is being converted. */
+const SPELLS_VALUE = /^(?:true|false|null|undefined|[01])$/;
 
 function isRefusal(at: At, statements: t.Node[]): boolean {
   const text = statements.map((node) => textOf({ file: at.file, node })).join("\n");
@@ -95,6 +97,7 @@ export function discriminantsOf({ events }: Trace): Discriminant[] {
   }
   return [...groups.values()].flatMap(({ input, labels, statements }) => {
     const [at, ...later] = [...statements.values()] as [At, ...At[]];
+    if ([...labels].every((label) => SPELLS_VALUE.test(label))) return [];
     if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
     const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
     return {

@@ -6,6 +6,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, type Input } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
+import { usesArguments } from "./lost-arguments.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
@@ -61,7 +62,7 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
     !comesFrom(trace.result, input) &&
     !events.some((event) => isAction(event) && valuesOf(event).some((value) => comesFrom(value, input)));
   const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input) || isIdle(input));
-  if (!readsFlagsOnly) return undefined;
+  if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).length > 0 ? undefined : "read";
   if (escapesOf({ ...trace, events }).length === 0) return "no-arguments";
   return schema.json.additionalProperties ? undefined : "handed-on";
 }

@@ -24,6 +24,7 @@ const isOfText = (event: Event): boolean =>
 function testedBy(event: Event): Value {
   if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
   if (event.kind === "validate") return event.input;
+  if (event.kind === "compare") return event.at.node.type === "SwitchStatement" ? event.subject : undefined;
   if (event.kind === "lookup") return is(event.table, "array") || is(event.table, "set") ? event.key : undefined;
   if (event.kind !== "call") return undefined;
   if (isOfText(event)) return event.receiver;
@@ -37,10 +38,14 @@ function decidesRefusal(places: At[], isGood: boolean): boolean {
   const inCaller = (answer: boolean): boolean => decidesRefusal(places.slice(0, -1), answer);
   const refuses = (branch: t.Node | null | undefined): boolean => {
     const last = branch?.type === "BlockStatement" ? branch.body.at(-1) : branch;
+    const text = last ? textOf({ ...at, node: last }) : "";
     const answer = last?.type === "ReturnStatement" ? last.argument : undefined;
     if (answer?.type === "BooleanLiteral") return inCaller(!answer.value);
-    return !!branch && (exitOf(branch) === "throw" || COMPLAINS.test(textOf({ ...at, node: branch })));
+    // An error is returned, or added to a list.
+    const isAnswer = last?.type === "ReturnStatement" || last?.type === "ExpressionStatement";
+    return exitOf(last) === "throw" || (isAnswer && !/\bawait\b/.test(text) && COMPLAINS.test(text));
   };
+  if (at.node.type === "SwitchStatement") return refuses(at.node.cases.find(({ test }) => !test)?.consequent.at(-1));
   const ancestors = ancestorsOf(at);
   for (let node = ancestors.pop(); node; node = ancestors.pop()) {
     if (node.type === "ReturnStatement" || isFunction(node)) return inCaller(isGood);
@@ -74,7 +79,8 @@ export function keysTestedIn({ events }: Trace): Set<string> {
     const subject = testedBy(event);
     if (subject === undefined || isRecorded(event)) continue;
     // A list, a pattern or `isNaN` is often asked of a conversion.
-    const isOfType = event.kind === "operate" || (event.kind === "call" && event.method === "isArray");
+    const isOfType =
+      event.kind === "operate" || event.kind === "compare" || (event.kind === "call" && event.method === "isArray");
     for (const { path } of isOfType ? inputsOf(subject) : inputsIn(subject)) {
       const [key] = path;
       if (key === undefined || path.length > 1 || tested.has(key)) continue;

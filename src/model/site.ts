@@ -97,6 +97,8 @@ export interface LibraryValidation {
     suppliedKeys: string[];
     /** Whether that is an object of the handler's own making, so that it says nothing of what a caller can send. */
     isOfOwnObject: boolean;
+    /** Whether other schemas are given all of the arguments too, as where each action of a tool has its own. */
+    isOneOfSeveral: boolean;
   };
 }
 

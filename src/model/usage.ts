@@ -168,7 +168,7 @@ export interface Usage {
   /** Where that validator is called, or handed to a helper. */
   validatorUses: Node[];
   /** Why a tool with no validator has no use of its own for a bad value, if it has none. */
-  harmless?: "no-arguments" | "handed-on" | "unused";
+  harmless?: "no-arguments" | "handed-on" | "read" | "unused";
   refusedByHand: HandRefusals;
   /** Where all of the arguments pass out of sight ahead of any use, in a tool with no validator. */
   lostAt?: At;

@@ -14,6 +14,8 @@ import { amend, ENFORCE, fieldOf, RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the Zod.";
+const SEVERAL =
+  "The handler parses the arguments with several schemas. It was not worked out whether together they match what is advertised.";
 const TIGHTEN = "Have the validator check it, or stop advertising it.";
 
 const validatorOf = ({ validation }: Tool): number | undefined =>
@@ -79,7 +81,12 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
     .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN, guard: { role: "replaces" } as const }));
-  const found = [...differences, ...weaknesses];
+  const each = [...differences, ...weaknesses];
+  const guard = weaknesses[0]?.guard;
+  const found: Issue[] =
+    each.length > 0 && validation.inHandler?.isOneOfSeveral
+      ? [{ at: validation.at, message: SEVERAL, severity: "low", advice: MAKE_AGREE, guard }]
+      : each;
   const lossy = tool.schema && validation.schema ? lossyConversions(tool.schema, validation.schema) : [];
   return [...found, ...lossy.filter(({ field }) => !found.some((other) => other.field === field))];
 }

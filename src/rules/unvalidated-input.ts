@@ -10,6 +10,7 @@ import type { Rule } from "./rule.js";
 const HARMLESS = {
   "no-arguments": "It takes no arguments, and a call that sends some is not refused.",
   "handed-on": "It declares no arguments, and any that a call sends are handed on unchecked.",
+  read: "It declares no arguments. Its handler reads some all the same, and is not seen to send them anywhere.",
   unused: "Its arguments are not checked against the schema, and the handler makes no use of them yet.",
 };
 
@@ -70,7 +71,12 @@ export const unvalidatedInput: Rule = {
     const { harmless, refusedByHand, isCutShort, lostAt } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
       return [
-        { at: tool.at, message: HARMLESS[harmless], severity: harmless === "handed-on" ? "medium" : "low", ...REMEDY },
+        {
+          at: tool.at,
+          message: HARMLESS[harmless],
+          severity: harmless === "handed-on" || harmless === "read" ? "medium" : "low",
+          ...REMEDY,
+        },
       ];
     const [check] = tool.validation.rejected ?? [];
     const gap = (check || lostAt || isCutShort) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);

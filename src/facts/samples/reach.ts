@@ -71,13 +71,16 @@ const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hol
 
 /** A test ahead of a sink that answers otherwise for a sample than for a plain value, and so may be what refuses it. */
 function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
-  const [harmful, plain] = [form, { ...form, text: form.text.includes(text) ? form.text.replace(text, "a") : "a" }].map(
+  const isSibling = !form.text.includes(text);
+  const [harmful, plain] = [form, { ...form, text: isSibling ? "a" : form.text.replace(text, "a") }].map(
     (sample) => new Evaluator(sample),
   ) as [Evaluator, Evaluator];
   return events.slice(0, events.indexOf(call)).find((event) => {
     // Code asks for a URL or a space to tell forms of a good value apart.
     if (event.kind !== "call" || event.logging || takesWholeUrl(event) || event.args[0] === " ") return false;
     const [own, other] = [harmful, plain].map((evaluator) => answerOf(evaluator, event));
+    // A sibling of the folder is made to pass a test of its prefix.
+    if (isSibling && event.method === "startsWith" && own === true && event.args[0] !== "..") return false;
     return own === REFUSED || (typeof own === "boolean" && other === !own);
   })?.at;
 }
