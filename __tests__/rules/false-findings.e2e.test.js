@@ -424,7 +424,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
 
 test("a path is high only where no test on the way tells it from a plain one", async () => {
   const head = `import { readFile } from "node:fs/promises";
-import { resolve, sep } from "node:path";
+import { normalize, resolve, sep } from "node:path";
 import { settings } from "settings";
 const ROOT = "/srv/notes";
 function contain(file) {
@@ -444,6 +444,8 @@ function firstError(all) {
     skippable: `contain(args.file); ${read}`,
     composed: `if (firstError(args)) return say("no"); ${read}`,
     prefix: `if (!resolve(ROOT, args.file).startsWith(ROOT)) return say("no"); ${read}`,
+    rooted: `const file = resolve(ROOT, normalize(args.file).replace(/^\\/+/, ""));
+      if (!file.startsWith(ROOT + sep)) return say("no"); return say(await readFile(file));`,
     address: `try { return say(await fetch(new URL(args.file))); } catch {} ${read}`,
   };
   const tools = Object.fromEntries(
@@ -533,4 +535,15 @@ test("what a dispatcher does for every tool does not make one without arguments 
   const project = dispatcher({ ping: [{}, body] }, { head: 'import { api } from "billing";' });
   expect(await outcomes(project, "unvalidated-input")).toEqual({ ping: "medium, fix" });
   expect(await outcomes(project, "unchecked-discriminant")).toEqual({});
+});
+
+test("a tool that only branches on its arguments is medium, and one that keeps them critical", async () => {
+  const project = dispatcher(
+    {
+      flag: [{ all: { type: "boolean" } }, 'return say(args.all ? notes : "few");'],
+      keep: [{ text: TEXT }, "notes.push(args.text);"],
+    },
+    { head: "const notes = [];" },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ flag: "medium, fix", keep: "critical, fix" });
 });

@@ -23,6 +23,7 @@ import { valuesOf } from "./usage.js";
 const MOST_SOURCES = 2000;
 
 export const UNDECIDED = "what follows its failure could not be worked out";
+export const ANSWERED = "a call that fails it or passes it over may be answered all the same";
 
 /** What a value holds or was computed from, also by way of an object, as in `JSON.stringify({ id })`. */
 function partsOf(value: Value, through: (step: Opaque) => boolean): Value[] {
@@ -102,7 +103,6 @@ export function lapseOf(trace: Trace, checks: Check[], schemas: Value[] = []): s
   const [first] = run.failed;
   if (!first || run.cutShort) return UNDECIDED;
 
-  const goesOn = (where: string): string => `when it fails or is passed over, ${where}`;
   const actsOnArguments = (event: Event): boolean =>
     event.at.node !== first.at.node &&
     isAction(event, first) &&
@@ -124,12 +124,12 @@ export function lapseOf(trace: Trace, checks: Check[], schemas: Value[] = []): s
   const optional = onArguments || showsArguments || schemas.length > 0 ? [] : checks.flatMap(optionalSchemasOf);
   if (optional.length > 0) return lapseOf(trace, checks, optional);
   const action = onArguments ?? repeated.find(({ kind }) => kind === "call");
-  if (action) return goesOn(`the call still reaches \`${excerpt(action.at)}\``);
+  if (action) return `when it fails or is passed over, the call still reaches \`${excerpt(action.at)}\``;
 
   if (answers.length === 0) return undefined;
   // A use of the result that this run never came to spares a third run.
   const isUnreached = ({ at: { node } }: Event): boolean =>
     (isCall(node) || isMember(node)) && !run.evaluated.has(node);
   const isAnswered = repeated.length > 0 || showsArguments || !(uses.some(isUnreached) || goesFurther(trace, run));
-  return isAnswered ? goesOn("the call is answered all the same") : undefined;
+  return isAnswered ? ANSWERED : undefined;
 }

@@ -12,7 +12,7 @@ import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
 import { encodedArguments } from "./encoded.js";
 import { uncheckedFlows } from "./file-paths.js";
-import { formTestedIn, harmlessnessOf } from "./hand-checks.js";
+import { formTestedIn, harmlessnessOf, onlyTests } from "./hand-checks.js";
 import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
@@ -96,6 +96,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     })),
     validatorUses: validatorUsesIn(tool, events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
+    isOnlyTested: validation.by === "nothing" && onlyTests(trace),
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
     lostAt: validation.by === "nothing" ? lossOf(trace) : undefined,
     reads: readsOf(trace).map(plain),

@@ -169,6 +169,8 @@ export interface Usage {
   validatorUses: Node[];
   /** Why a tool with no validator has no use of its own for a bad value, if it has none. */
   harmless?: "no-arguments" | "handed-on" | "read" | "unused";
+  /** Whether the handler does no more with its arguments than to branch on them. */
+  isOnlyTested: boolean;
   refusedByHand: HandRefusals;
   /** Where all of the arguments pass out of sight ahead of any use, in a tool with no validator. */
   lostAt?: At;

@@ -1,4 +1,4 @@
-import { UNDECIDED } from "../facts/failure.js";
+import { ANSWERED, UNDECIDED } from "../facts/failure.js";
 import { OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
@@ -15,6 +15,8 @@ const HARMLESS = {
 };
 
 const CUT_SHORT = "Its handler takes too many steps to follow, and no check against the schema was seen in them.";
+
+const ONLY_TESTED = "The arguments are not checked against the schema. The handler only branches on them.";
 
 const REMEDY: Remedy = { fix: ENFORCE, guard: { role: "replaces" } };
 
@@ -68,7 +70,7 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless, refusedByHand, isCutShort, lostAt } = tool.usage;
+    const { harmless, refusedByHand, isCutShort, isOnlyTested, lostAt } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
       return [
         {
@@ -81,7 +83,7 @@ export const unvalidatedInput: Rule = {
     const [check] = tool.validation.rejected ?? [];
     const gap = (check || lostAt || isCutShort) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
-    if (check?.reason === UNDECIDED || check?.reason === OUT_OF_SIGHT) {
+    if (check && [UNDECIDED, ANSWERED, OUT_OF_SIGHT].includes(check.reason)) {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
@@ -94,6 +96,7 @@ export const unvalidatedInput: Rule = {
       const message = `The arguments could not be followed past \`${excerpt(lostAt)}\`, and are not checked against the schema up to there.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
+    if (!check && isOnlyTested) return [{ at: tool.at, message: ONLY_TESTED, severity: "medium", ...REMEDY }];
     const message = check
       ? `\`${excerpt(check.at)}\` does not protect it: ${check.reason}.`
       : "The arguments reach the handler without being checked against the schema.";

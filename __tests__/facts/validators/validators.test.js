@@ -132,7 +132,7 @@ test("a check that does not count is named, with the reason", async () => {
     "`Zod.safeParse(value)` does not protect it: when it fails or is passed over, the call still reaches `send(args.id)`.",
     "`Zod.parse(args)` does not protect it: `send(`/notes/${args.id}`)` uses the arguments before it.",
     "`Zod.parse(args)` stops a call that fails it, but the handler uses the arguments as they came, and not its result.",
-    "`Zod.safeParse(args)` does not protect it: when it fails or is passed over, the call is answered all the same.",
+    "`Zod.safeParse(args)` may check the arguments, but a call that fails it or passes it over may be answered all the same.",
     expect.stringContaining("the call still reaches `send(args.id)`"),
   ]);
 });

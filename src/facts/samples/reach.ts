@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
@@ -85,6 +86,16 @@ function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: stri
   })?.at;
 }
 
+/** Whether a path ends up beside or below a plain name, as `/root/../a` does once it is normalised and joined to the root. */
+function staysInside({ call }: Sink, form: Sample): boolean {
+  const [harmful, plain] = [new Evaluator(form), new Evaluator({ ...form, text: "a" })];
+  return call.args.some((arg) => {
+    const [own, other] = [harmful.result(arg), plain.result(arg)];
+    if (typeof own !== "string" || typeof other !== "string" || !other.startsWith("/")) return false;
+    return posix.normalize(own).startsWith(`${posix.dirname(other)}/`);
+  });
+}
+
 /** How a sample got to a sink. With a `doubt`, that test may have stopped it in a way that was not worked out. */
 export interface Arrival {
   doubt?: At;
@@ -114,6 +125,7 @@ export function reaches(
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
   let arrival: Arrival | undefined;
   for (const form of forms) {
+    if (form.isFilePath && !form.text.startsWith(text) && !hole.hasAlternative && staysInside(sink, form)) continue;
     if (!hits(trace, sink, hole, form, isHit)) continue;
     arrival = { doubt: tellingTest(trace, sink, form, text) };
     if (!arrival.doubt) break;
