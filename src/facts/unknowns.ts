@@ -1,10 +1,11 @@
 import type { Remark, Tool } from "../model/site.js";
 import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import { showPath, subjectOf } from "../schema/paths.js";
+import { perObject } from "../workspace/cache.js";
 
 const CHECK_BY_EYE = "Check that it refuses all that the advertised schema does, and suppress this finding.";
 
-function unreadZodOf(schema: ToolSchema): (Remark & { isRoot: boolean })[] {
+const unreadZodOf = perObject((schema: ToolSchema): (Remark & { isRoot: boolean })[] => {
   return zodNodesOf(schema)
     .filter(({ kind, isCustom, isPartial, path }) => (kind === "unread" && !(isCustom && path.length > 0)) || isPartial)
     .map(({ pointer, path, isPartial, keys }) => ({
@@ -14,7 +15,7 @@ function unreadZodOf(schema: ToolSchema): (Remark & { isRoot: boolean })[] {
       field: showPath(path) || undefined,
       isRoot: pointer.length === 0 && !keys?.length,
     }));
-}
+});
 
 /** What is not known of the check that a library makes. */
 function unknownsOfCheck({ schema, validation }: Tool): Remark[] {

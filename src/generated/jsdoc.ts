@@ -1,13 +1,13 @@
 import type { Comment, FunctionDeclaration, Node, TSInterfaceDeclaration, TSTypeAliasDeclaration } from "@babel/types";
-import MagicString from "magic-string";
 import { endOf, startOf } from "../syntax/parse.js";
 import { childrenOf } from "../syntax/walk.js";
+import { magicString } from "../workspace/libraries.js";
 import { parseModule } from "./link.js";
 
 /** The runtime's TypeScript as JavaScript. With `keepsTypes`, they go into JSDoc so that it passes `checkJs`. */
 export function toJavaScript(text: string, keepsTypes = true): string {
   const ast = parseModule(text);
-  const output = new MagicString(text);
+  const output = new (magicString())(text);
   const source = (node: Node): string => text.slice(startOf(node), endOf(node));
   const oneLine = (node: Node): string => source(node).replace(/\s+/g, " ");
   const typeOf = (annotation: Node): string => oneLine(annotation).replace(/^: /, "");

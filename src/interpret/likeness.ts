@@ -1,7 +1,7 @@
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 import { validationLibraryOf } from "./validators.js";
-import { is, isPrimitive, mayBeMissing, MISSING, operandsOf, type Value } from "./values.js";
+import { is, isPrimitive, mayBeMissing, maybe, MISSING, operandsOf, optionsOf, present, type Value } from "./values.js";
 
 // An item that may be absent often stands for any number of unknown ones. A loop over ten of those that adds one for
 // each to another list, inside a second such loop, makes a hundred that say no more than the first.
@@ -85,3 +85,11 @@ export function unlikeItems(m: Machine, items: Value[]): Value[] {
 /** Of the values that a method may be called on, those that it need be called on. */
 export const unlikeReceivers = (m: Machine, options: Value[], method = ""): Value[] =>
   options.length > 1 && CALLS_BACK.test(method) ? withoutRepeats(m, options, () => true) : options;
+
+/** Where items may each be any of several objects, each object once. A loop that changes them would pile up the changes. */
+export function eachOnce(items: Value[]): Value[] {
+  const isAnyOfSeveral = (item: Value): boolean =>
+    mayBeMissing(item) && optionsOf(item).filter((one) => is(one, "object")).length > 1;
+  const objects = new Set(items.filter(isAnyOfSeveral).flatMap((item) => optionsOf(present(item))));
+  return [...items.filter((item) => !isAnyOfSeveral(item)), ...[...objects].map(maybe)];
+}

@@ -13,7 +13,7 @@ import {
 } from "./values.js";
 import { walk } from "../syntax/walk.js";
 import { evaluate } from "./expressions.js";
-import { unlikeItems } from "./likeness.js";
+import { eachOnce, unlikeItems } from "./likeness.js";
 import { atOf, type JumpTarget, type Machine } from "./machine.js";
 import { entriesOf, followsHandler, getMember, itemsOf } from "./members.js";
 import { compare, test } from "./operators.js";
@@ -75,7 +75,7 @@ function iterate(m: Machine, scope: Scope, node: t.ForXStatement, target: JumpTa
     else for (const { id } of left.declarations) bind(m, inner, id, value, left.kind === "var" ? "var" : "let");
     return runRound(m, inner, node.body, target);
   };
-  for (const item of unlikeItems(m, items)) {
+  for (const item of m.request?.isExhaustive ? eachOnce(unlikeItems(m, items)) : unlikeItems(m, items)) {
     if (mayBeMissing(item)) m.perhaps(() => run(present(item)));
     else if (!run(item)) return false;
   }

@@ -11,7 +11,7 @@ import {
   type SchemaObject,
   type TypeName,
 } from "./types.js";
-import { isCheckedFormat } from "./zod/scalars.js";
+import { isCheckedFormat } from "./zod/formats.js";
 
 /** Something that one schema promises and another does not check. */
 export interface Shortfall {

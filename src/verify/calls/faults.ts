@@ -1,6 +1,6 @@
 import { isJsonObject } from "../../schema/json.js";
 import type { Json, JsonObject, SchemaObject } from "../../schema/types.js";
-import { isCheckedFormat } from "../../schema/zod/scalars.js";
+import { isCheckedFormat } from "../../schema/zod/formats.js";
 import type { BadCallKind } from "../types.js";
 import { propertyOf, typeOfShape } from "./shapes.js";
 
