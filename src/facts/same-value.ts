@@ -3,7 +3,8 @@ import { is, operandsOf, type Value } from "../interpret/values.js";
 const DEEPEST = 24;
 
 function partsOf(value: Value): Value[] {
-  if (is(value, "object")) return [...value.props.keys(), ...value.props.values(), ...value.spreads.map(({ source }) => source)];
+  if (is(value, "object"))
+    return [...value.props.keys(), ...value.props.values(), ...value.spreads.map(({ source }) => source)];
   if (is(value, "array")) return value.items;
   if (is(value, "choice")) return value.options;
   if (is(value, "regexp")) return [value.source, value.flags];

@@ -175,6 +175,8 @@ export class Machine {
   readonly asyncBodies = new Set<t.Node>();
   /** Object literals whose properties are copied into other objects. */
   readonly copied = new Set<t.Node>();
+  /** The lists, sets and maps that start-up has added to. */
+  readonly filled = new WeakSet<object>();
   /** Functions that proved long and had nothing to do with the arguments. */
   readonly tooCostly = new Set<t.Node>();
   /** How often a long statement that looks like logging has proved to be no more, and the code that it ran then. */

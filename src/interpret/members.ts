@@ -31,7 +31,7 @@ import { callUnknown, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
 import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
-import { mayBeAssigned, mayHaveChanged } from "./mutability.js";
+import { isState, mayBeState } from "./mutability.js";
 import { hasSchemaKey } from "./search-calls.js";
 
 type Holder = ObjectValue | FunctionValue;
@@ -162,12 +162,9 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   if (name === "name" && is(object, "object") && hasSchemaKey(object)) m.noteWorkOnTool();
   if (hasProps(object)) {
     const value = readProperty(m, at, object, name, object);
-    if (!isPrimitive(value) || !m.predatesRequest(object)) return value;
+    if (!m.predatesRequest(object) || !mayBeState(m, value)) return value;
     // State such as `this.ready = false` may be anything by the time that a request comes.
-    const isSettledText = typeof value === "string" && object.proto === undefined;
-    const isState =
-      !isSettledText && mayBeAssigned(object.at, name) && mayHaveChanged(m, object.at.file, `.${name}`, value, 0);
-    return isState ? choice([value, memberOf(at, object, name)]) : value;
+    return isState(m, at, object, name, value) ? choice([value, memberOf(at, object, name)]) : value;
   }
   if (is(object, "array")) return readItem(m, at, object, name);
   if (typeof object === "string" && name === "length" && !hasHoles(object)) return object.length;
@@ -254,6 +251,7 @@ export function mayShrink(m: Machine, target: ArrayValue): void {
 
 export function append(m: Machine, target: ArrayValue, items: Value[]): void {
   willChange(m, target);
+  if (!m.request) m.filled.add(target);
   for (const item of items) target.items.push(isCertain(m, target) ? item : maybe(item));
 }
 

@@ -22,7 +22,7 @@ import { getMember, memberOf } from "./members.js";
 import { Scope } from "./scope.js";
 import { execute, hoistFunctions } from "./statements.js";
 import { loadUnseen } from "./unseen-code.js";
-import { declare } from "./variables.js";
+import { declare, readBinding } from "./variables.js";
 
 /** The steps that one top-level statement may take. */
 export const STATEMENT_STEPS = 5_000_000;
@@ -154,8 +154,7 @@ function link(m: Machine, module: Module, node: t.Statement): void {
   const nameOf = (id: t.Node): string => keyName(id, false) as string;
   const local = (name: string) => (): Value => {
     const binding = scope.find(name);
-    if (!binding?.isConstant) m.noteRead(binding);
-    return binding?.read ? binding.read() : binding ? binding.value : unknown(atOf(scope, node));
+    return binding ? readBinding(m, atOf(scope, node), name, binding) : unknown(atOf(scope, node));
   };
   if (node.type === "ImportDeclaration") {
     for (const specifier of node.specifiers) {

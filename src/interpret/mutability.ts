@@ -1,23 +1,34 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isFunction, lastName, parentOf, unwrap } from "../syntax/ast.js";
+import { addTo } from "../schema/collections.js";
+import { ancestorsOf, boundNames, contains, isFunction, lastName, parentOf, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
-import type { Primitive } from "./values.js";
+import { isAssignedByName } from "./foreign-changes.js";
+import { followsHandler } from "./members.js";
+import { hasSchemaKey } from "./search-calls.js";
+import { is, type FunctionValue, type ObjectValue, isPrimitive, type Value } from "./values.js";
 import { bindingOf } from "../syntax/scope.js";
 import { walkOwn } from "../syntax/vendored.js";
 import { walk } from "../syntax/walk.js";
 import type { Machine } from "./machine.js";
 import { perObject } from "../workspace/cache.js";
 
+function keysOf(target: t.Node): string[] {
+  if (target.type === "ObjectPattern" || target.type === "ArrayPattern") return boundNames(target);
+  const name = target.type === "MemberExpression" && target.computed ? undefined : lastName(target);
+  return name === undefined ? [] : [unwrap(target).type === "Identifier" ? name : `.${name}`];
+}
+
+function keysSetBy(node: t.Node): string[] {
+  if (node.type === "AssignmentExpression") return keysOf(node.left);
+  const isChange = node.type === "UpdateExpression" || (node.type === "UnaryExpression" && node.operator === "delete");
+  return isChange ? keysOf(node.argument) : [];
+}
+
 /** The places inside functions that assign to each variable (`name`) or property (`.name`), constructors aside. */
 function findAssignments(file: SourceFile): Map<string, t.Node[]> {
   const assignments = new Map<string, t.Node[]>();
   const note = (node: t.Node): void => {
-    const target =
-      node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" ? node.argument : undefined;
-    const name = target && lastName(target);
-    if (!target || !name || (target.type === "MemberExpression" && target.computed)) return;
-    const key = target.type === "Identifier" ? name : `.${name}`;
-    if (!assignments.get(key)?.push(node)) assignments.set(key, [node]);
+    for (const key of keysSetBy(node)) addTo(assignments, key, node);
   };
   walkOwn(file, (node) => {
     if (node.type === "ClassMethod" && node.kind === "constructor") return true;
@@ -51,15 +62,37 @@ function findTargetLiteral({ file, node }: At): t.Node | undefined {
 const targetLiteralOf = perObject((node: t.Node, file: SourceFile) => findTargetLiteral({ file, node }));
 
 /** Whether an object's file has an assignment to this property that may be to this object. */
-export function mayBeAssigned({ file, node: origin }: At, name: string): boolean {
+function mayBeAssigned({ file, node: origin }: At, name: string): boolean {
   return (assignmentsIn(file).get(`.${name}`) ?? []).some((node) => (targetLiteralOf(node, file) ?? origin) === origin);
 }
 
 /** Whether a variable or property may hold something else by the time that a request comes. `seen` assignments have run. */
-export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Primitive, seen: number): boolean {
+export function mayHaveChanged(m: Machine, file: SourceFile, name: string, value: Value, seen: number): boolean {
   const places = assignmentsIn(file).get(name);
   if (!places || places.length <= seen) return false;
   // A cache that only its reader fills will hold what the reader is about to work out.
   const reader = m.request?.isExhaustive && (value ?? null) === null ? m.frame.callee?.at : undefined;
   return reader?.file !== file || !places.every((node) => isReset(node) || contains(reader.node, node));
+}
+
+/** A primitive, or for a handler also plain settings. A client or a table of handlers is taken to stay what it is. */
+export function mayBeState(m: Machine, value: Value): boolean {
+  if (isPrimitive(value)) return true;
+  if (value.kind !== "object" || value.proto !== undefined || !followsHandler(m) || !m.predatesRequest(value))
+    return false;
+  return !hasSchemaKey(value) && [...value.props.values()].some((part) => typeof part === "boolean");
+}
+
+/** A tool is told by these, whatever start-up did to make them. */
+const IDENTIFIES = /^(?:name|id|type|kind|description)$/;
+
+/** Whether a property of an older object may hold something else by the time that a request comes. */
+export function isState(m: Machine, read: At, object: ObjectValue | FunctionValue, key: string, value: Value): boolean {
+  const isAssignedIn = (at: At): boolean => mayBeAssigned(at, key) && mayHaveChanged(m, at.file, `.${key}`, value, 0);
+  if ((typeof value !== "string" || object.proto !== undefined) && isAssignedIn(object.at)) return true;
+  if (!followsHandler(m) || IDENTIFIES.test(key)) return false;
+  for (let base = object.proto; is(base, "object"); base = base.proto) {
+    if (base.at.file !== object.at.file && isAssignedIn(base.at)) return true;
+  }
+  return isAssignedByName(m.project, read, object, key, value);
 }

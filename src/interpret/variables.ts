@@ -1,10 +1,11 @@
 import type * as t from "@babel/types";
-import { choice, isPrimitive, opaque, unknown, type Value } from "./values.js";
+import { choice, opaque, unknown, type Value } from "./values.js";
 import { willChange } from "./changes.js";
 import { join } from "./join.js";
 import { atOf, type Machine } from "./machine.js";
-import { mayHaveChanged } from "./mutability.js";
-import type { Scope } from "./scope.js";
+import { mayBeState, mayHaveChanged } from "./mutability.js";
+import type { At } from "../syntax/parse.js";
+import type { Binding, Scope } from "./scope.js";
 
 const GLOBAL_CONSTANTS = new Map<string, Value>([
   ["undefined", undefined],
@@ -23,13 +24,17 @@ export function readVariable(m: Machine, scope: Scope, node: t.Identifier): Valu
     if (name === "arguments") return m.array(atOf(scope, node), [...scope.activation.args]);
     return GLOBAL_CONSTANTS.has(name) ? GLOBAL_CONSTANTS.get(name) : opaque(atOf(scope, node), { op: "global" }, name);
   }
+  return binding.isConstant ? binding.value : readBinding(m, atOf(scope, node), name, binding);
+}
+
+export function readBinding(m: Machine, at: At, name: string, binding: Binding): Value {
   if (binding.read) return binding.read();
   const { value } = binding;
-  if (!binding.isConstant) m.noteRead(binding);
-  if (binding.isConstant || !isPrimitive(value) || !m.predatesRequest(binding)) return value;
+  if (binding.isConstant) return value;
+  m.noteRead(binding);
+  if (!m.predatesRequest(binding) || !mayBeState(m, value)) return value;
   // State such as `let connected = false` may be anything by the time that a request comes.
-  const isState = mayHaveChanged(m, scope.file, name, value, binding.wasAssigned ? 1 : 0);
-  return isState ? choice([value, unknown(atOf(scope, node))]) : value;
+  return mayHaveChanged(m, at.file, name, value, binding.wasAssigned ? 1 : 0) ? choice([value, unknown(at)]) : value;
 }
 
 export function writeVariable(m: Machine, scope: Scope, name: string, value: Value): void {

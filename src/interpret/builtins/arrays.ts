@@ -18,6 +18,7 @@ import {
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
 import { Abort, isThrown } from "../exceptions.js";
+import { mayBeEdited } from "../foreign-changes.js";
 import { unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
@@ -120,6 +121,7 @@ const anyOf = (at: At, candidates: Value[]): Value =>
 function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
   if (isTainted(wanted)) m.emit(at, { kind: "lookup", table: array, key: wanted });
   const verdicts = array.items.map((item) => equals(item, wanted));
+  if (typeof wanted === "string" && mayBeEdited(m, array)) return operation(at, "includes", wanted);
   if (verdicts.includes(true)) return true;
   return (mayBeFilledLater(m, array) || verdicts.includes(undefined)) && operation(at, "includes", wanted);
 }

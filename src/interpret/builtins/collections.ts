@@ -15,6 +15,7 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
+import { mayBeEdited } from "../foreign-changes.js";
 import { join } from "../join.js";
 import type { Machine } from "../machine.js";
 import { getMember, isCertain, itemsOf, lookUp, memberOf } from "../members.js";
@@ -47,6 +48,8 @@ export function createCollection(m: Machine, at: At, kind: "map" | "set", source
 
 function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value {
   const { entries } = collection;
+  if (typeof key === "string" && mayBeEdited(m, collection) && [...entries.values()].every(isPrimitive))
+    return memberOf(at, collection, key);
   if (entries.has(key) && !isTainted(key)) return entries.get(key);
   // A setting picks one of a few keys.
   if (!m.request && is(key, "choice") && key.options.every(isPrimitive))
@@ -75,6 +78,7 @@ export function callCollectionMethod(
   switch (method) {
     case "set":
     case "add":
+      if (!m.request) m.filled.add(collection);
       put(m, collection, first, method === "set" ? second : first);
       return { value: collection };
     case "delete":
