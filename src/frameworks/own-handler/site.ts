@@ -6,15 +6,16 @@ import type { TracedTool, TracedValidation } from "../../facts/traced.js";
 import { validationOf } from "../../facts/validation.js";
 import { variablesInSight } from "../../interpret/in-sight.js";
 import type { Enforcement, GuardSlot } from "../../model/enforcement.js";
-import { emptySite, skipped, type Limitation, type Site } from "../../model/site.js";
+import { emptySite, lostTrail, skipped, type Limitation, type Site } from "../../model/site.js";
 import { eventsOf } from "../../interpret/events.js";
 import { holeFor, showHoles, withoutHoles } from "../../interpret/holes.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Machine } from "../../interpret/machine.js";
 import { headOf, parameterName, parameterOf } from "../../syntax/parameter.js";
 import { excerpt, type At } from "../../syntax/parse.js";
+import { isThrown } from "../../interpret/exceptions.js";
 import { trace } from "../../interpret/trace.js";
-import { is, ownValue, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
+import { is, ownValue, settled, unknown, type FunctionValue, type Value } from "../../interpret/values.js";
 import { formsOfType } from "../function-calling/refusal-form.js";
 import { idleRefinementsOf } from "./refinements.js";
 
@@ -63,16 +64,14 @@ function readTool(m: Machine, declared: Declared): TracedTool {
   const call = isFollowable(handler)
     ? trace(m, { at, name }, (input) => {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
+        if (isThrown(settled(args))) return args;
         const first = argumentsKey ? m.object(at, [[argumentsKey, args]]) : args;
         return callValue(m, at, handler, [first, unknown(at)], declared.self);
       })
     : undefined;
   const limitations = [...(limitation ? [limitation] : []), ...(declared.limitations ?? [])];
   if (library && ignoresRefinements) limitations.push(...idleRefinementsOf(known, library));
-  if (!call && !library && !declared.ignored) {
-    const advice = "Validate the arguments where the calls are handled, and suppress this finding.";
-    limitations.push({ at, message: "No code that handles this tool's calls was found.", advice, effect: "skipped" });
-  }
+  if (!call && !library && !declared.ignored) limitations.push(lostTrail(at));
   const validation = (): TracedValidation => {
     if (declared.ignored) return { by: "ignored-schema", at: schemaAt };
     if (!library) return call ? validationOf(call) : { by: "nothing" };
