@@ -61,7 +61,7 @@ function isGivenArguments(call: Event, check: Check): boolean {
   // Further out, as in middleware, text of all the arguments is for a log or a cache key.
   const countsJson = check.kind === "validate" && call.frame === check.frame;
   if (partsThrough((step) => countsJson && calleeNameOf(step) === "JSON.stringify").length > 0) return true;
-  const inText = partsThrough((step) => step.origin.op === "text" || calleeNameOf(step).startsWith("encodeURI"));
+  const inText = partsThrough((step) => step.origin.op === "text" || /^(?:encodeURI|String$)/.test(calleeNameOf(step)));
   return inText.some(({ path }) => path.length > 0 && path[0] !== ANY);
 }
 

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { isMember, lastName, unwrap, type Call } from "../syntax/ast.js";
-import { choice, is, MISSING, opaque, optionsOf, present, settled, unknown, type Value } from "./values.js";
+import { choice, is, isTainted, MISSING, opaque, optionsOf, present, settled, unknown, type Value } from "./values.js";
 import { requestSchemaName } from "../syntax/vendored.js";
 import { COMPILER_HELPERS } from "./builtins/compiler-helpers.js";
 import { invoke, invokeAny } from "./calls.js";
@@ -66,7 +66,10 @@ export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpress
   const { callee: written } = node;
   if (written.type === "Super") return callSuper(m, scope, at, evaluateArguments(m, scope, node));
   if (written.type === "Import") {
-    return { kind: "promise", value: importAtRunTime(m, at, evaluateArguments(m, scope, node)[0]) };
+    const args = evaluateArguments(m, scope, node);
+    if (isTainted(args[0]))
+      m.emit(at, { kind: "call", callee: unknown(at), method: "import", receiver: undefined, args });
+    return { kind: "promise", value: importAtRunTime(m, at, args[0]) };
   }
   const schemaName = requestSchemaName(node);
   if (schemaName) return opaque(at, { op: "global" }, schemaName);

@@ -17,7 +17,7 @@ import { applyDecorators, initialisersOf } from "./decorators.js";
 import { carriesInput } from "./pruning.js";
 import { evaluate } from "./expressions.js";
 import type { Invocation, Machine } from "./machine.js";
-import { getMember, setProperty } from "./members.js";
+import { getMember, setProperty, setterKey } from "./members.js";
 import { keyOf } from "./patterns.js";
 import { Scope } from "./scope.js";
 import { enterWithPatience } from "./search-calls.js";
@@ -50,8 +50,9 @@ export function defineClass(m: Machine, outer: Scope, node: t.Class): Value {
     prototype.proto = getMember(m, owner.at, owner.proto, "prototype");
   }
   for (const member of node.body.body) {
-    if ((member.type !== "ClassMethod" && member.type !== "ClassPrivateMethod") || member.kind === "set") continue;
-    const key = member.kind === "constructor" ? CONSTRUCTOR : keyOf(m, scope, member.key, member.computed);
+    if (member.type !== "ClassMethod" && member.type !== "ClassPrivateMethod") continue;
+    const name = member.kind === "constructor" ? CONSTRUCTOR : keyOf(m, scope, member.key, member.computed);
+    const key = member.kind === "set" && isPrimitive(name) ? setterKey(name) : name;
     const holder = member.static || key === CONSTRUCTOR ? owner : prototype;
     if (isPrimitive(key)) holder.props.set(String(key), Object.assign(createClosure(m, scope, member), { owner }));
   }

@@ -27,7 +27,7 @@ import {
   type ObjectValue,
   type Value,
 } from "./values.js";
-import { callUnknown, invoke } from "./calls.js";
+import { callUnknown, callValue, invoke } from "./calls.js";
 import { willChange } from "./changes.js";
 import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
@@ -255,6 +255,15 @@ export function append(m: Machine, target: ArrayValue, items: Value[]): void {
   for (const item of items) target.items.push(isCertain(m, target) ? item : maybe(item));
 }
 
+/** A class keeps its setters apart from its other members, under keys that no code can name. */
+export const setterKey = (key: Value): string => `#set ${String(key)}`;
+
+function setterOf(object: Value, key: Value): Value {
+  return hasProps(object) && isPrimitive(key)
+    ? (object.props.get(setterKey(key)) ?? setterOf(object.proto, key))
+    : undefined;
+}
+
 export function setMember(m: Machine, at: At, target: Value, key: Value, value: Value): void {
   if (isTainted(target) || isTainted(key) || isTainted(value)) m.emit(at, { kind: "write", target, key, value });
   // A package calls what is assigned to a listener such as `server.oninitialized`.
@@ -280,6 +289,7 @@ export function setMember(m: Machine, at: At, target: Value, key: Value, value: 
     } else if (!hasProps(one)) continue;
     else if (isVague(key)) setUnknownKey(m, at, one, key, value);
     else if (!isPrimitive(key)) continue;
+    else if (one.proto && setterOf(one, key)) callValue(m, at, setterOf(one, key), [value], one);
     else if (targets.length > 1) m.perhaps(() => setProperty(m, one, String(key), value));
     else setProperty(m, one, String(key), value);
   }

@@ -17,6 +17,7 @@ import {
   type Value,
 } from "./values.js";
 
+const JSON_SCHEMA_VALIDATOR = "a JSON Schema validator";
 const LIBRARIES: [RegExp, string][] = [
   [/^zod(?:\/|$)/, "Zod"],
   [/^(?:@hapi\/)?joi$/, "Joi"],
@@ -26,7 +27,7 @@ const LIBRARIES: [RegExp, string][] = [
   [/^arktype$/, "ArkType"],
   [/^(?:@sinclair\/)?typebox(?:\/|$)/, "TypeBox"],
   [/^superstruct$/, "Superstruct"],
-  [/^(?:jsonschema|@cfworker\/json-schema|@exodus\/schemasafe)$/, "a JSON Schema validator"],
+  [/^(?:jsonschema|@cfworker\/json-schema|@exodus\/schemasafe)$/, JSON_SCHEMA_VALIDATOR],
 ];
 const ZOD_METHOD = /^(?:safeParse|parse)(?:Async)?$/;
 const THROWS = /^(?:parse|parseAsync|assert|attempt|validateSync|validateAsync|create|decode)$/i;
@@ -156,11 +157,13 @@ function refusalOf(m: Machine, call: Invocation, check: Check): Value {
   const method = methodOf(call);
   if (library === "Ajv") return isAsyncAjv(validator) ? promised(thrownAt(at)) : false;
   if (/^errors$/i.test(method)) return m.array(at, [error]);
-  if (GIVES_VERDICT.test(method) || (library.includes("JSON Schema") && validator === callee)) return false;
+  if (GIVES_VERDICT.test(method) || (library === JSON_SCHEMA_VALIDATOR && validator === callee)) return false;
   if (library === "ArkType") return error;
   if (library === "Superstruct") return m.array(at, [error, undefined]);
   const issues = m.array(at, [error]);
   const reasons = { issues, errors: issues, details: issues };
+  if (library === "Zod" && /^safeParse/.test(method))
+    return answer({ success: false, error: answer(reasons), data: undefined });
   // Joi and Valibot hand the value back with the error.
   const values = { data: undefined, value: given, output: given };
   return answer({ success: false, valid: false, error: answer(reasons), ...reasons, ...values });

@@ -73,6 +73,10 @@ describe("does not count", () => {
   test.each([
     "return send(args.id);",
     "Zod.safeParse(args); return send(args.id);",
+    "if (Zod.safeParse(args).errors) throw new Error(); return send(args.id);",
+    "await import(args.id); return send(Zod.parse(args));",
+    "await send(String(args.id)); return send(Zod.parse(args));",
+    "class Mail { set to(id) { send(id); } } new Mail().to = args.id; return send(Zod.parse(args));",
     "if (process.env.A) { assertValid(args); send(args.id); } else { send(`${args.id}!`); assertValid(args); }",
     "Zod.parse(args); return send(args.id);",
     "await send(args.id); return reply(Zod.parse(args));",

@@ -138,7 +138,7 @@ export function enterOrReplay(m: Machine, request: Request, callee: FunctionValu
   if (m.frame.depth === 0 || m.frame.depth >= DEEPEST_STACK || !request.hooks.overlooks?.(call)) return run();
   const known = summariesOf(m, callee.at.node);
   const { steps } = m;
-  const isWorthwhile = known.chances > 0 && (known.steps ?? 0) >= LEAST_STEPS;
+  const isWorthwhile = known.chances > 0 && (known.steps ?? LEAST_STEPS) >= LEAST_STEPS;
   const state = isWorthwhile ? [...known.state].filter((target) => request.changed.has(target)) : [];
   const signature = isWorthwhile ? signatureOf(m, request, callee, call, state) : undefined;
   const summary = signature && known.bySignature.get(signature.key);
