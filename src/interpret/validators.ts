@@ -162,7 +162,7 @@ function refusalOf(m: Machine, call: Invocation, check: Check): Value {
   if (library === "Superstruct") return m.array(at, [error, undefined]);
   const issues = m.array(at, [error]);
   const reasons = { issues, errors: issues, details: issues };
-  if (library === "Zod" && /^safeParse/.test(method))
+  if (library === "Zod" && method.startsWith("safeParse"))
     return answer({ success: false, error: answer(reasons), data: undefined });
   // Joi and Valibot hand the value back with the error.
   const values = { data: undefined, value: given, output: given };
