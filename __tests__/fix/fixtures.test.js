@@ -14,10 +14,7 @@ const FIXTURES = join(ROOT, "__testfixtures__/enforcement");
 function summaryOf({ tools, findings }) {
   const lines = [
     ...tools.map(({ name, status }) => `${name}: ${status}`),
-    ...findings.map(
-      ({ tool, alsoFor = [], rule, message, advice }) =>
-        `${[String(tool), ...alsoFor].join(", ")}: ${rule}\n  ${message}\n  ${advice}`,
-    ),
+    ...findings.map(({ tool, rule, message, advice }) => `${tool}: ${rule}\n  ${message}\n  ${advice}`),
   ];
   return `${lines.join("\n")}\n`;
 }

@@ -26,41 +26,23 @@ export function take(item) {
   if (item.type === "function_call") queue.add(item);
 }`;
 
-  test("is one finding that names each tool and place, and claims no more than was shown", async () => {
+  test("is a finding of each tool and one row of the text, and claims no more than was shown", async () => {
     const app = createApp({ "tools.js": TOOLS, "agent.js": QUEUED });
     const report = await app.check();
     expect(statuses(report)).toEqual(["paint unresolved", "erase unresolved", "fill unresolved"]);
-    expect(unresolved(report)).toMatchObject([
-      { severity: "medium", tool: "paint", alsoFor: ["erase", "fill"], alsoAt: [{ line: 3 }, { line: 4 }] },
-    ]);
+    expect(unresolved(report)).toMatchObject(["paint", "erase", "fill"].map((tool) => ({ severity: "medium", tool })));
     const { status, stdout } = run(app);
-    expect([status, stdout]).toEqual([1, expect.stringContaining("paint, erase, fill: Calls could not be followed")]);
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringContaining("paint, erase and 1 more: Calls could not be followed"),
+    ]);
   });
 
   test("stays a finding for the tools that no comment covers", async () => {
     const tools = TOOLS.replace("[\n", "[\n// toolstrict-ignore unresolved-tool: the queue checks it\n");
     const report = await createApp({ "tools.js": tools, "agent.js": QUEUED }).check();
-    expect(unresolved(report)).toMatchObject([{ tool: "erase", alsoFor: ["fill"] }]);
+    expect(unresolved(report)).toMatchObject([{ tool: "erase" }, { tool: "fill" }]);
   });
-
-  test("at one place is shown there, where one comment covers it", async () => {
-    const code = (comment) => `import { base } from "shared-schemas";
-for (const name of ["one", "two"]) {
-  ${comment}
-  server.registerTool(name, { inputSchema: z.strictObject({ ...base() }) }, say);
-}`;
-    expect(unresolved(await checked(serverWith(code(""))))).toMatchObject([{ line: 11, alsoFor: ["two"] }]);
-    expect(unresolved(await checked(serverWith(code("// toolstrict-ignore unresolved-tool: strict"))))).toEqual([]);
-  });
-});
-
-test("parts of a schema that one expression hides are one finding", async () => {
-  const properties = 'Object.fromEntries(["a", "b", "c"].map((key) => [key, kit.schemaOf(key)]))';
-  const report = await checked(
-    lowLevel(`{ name: "note", inputSchema: { type: "object", properties: ${properties} } }`),
-  );
-  expect(unresolved(report).map(({ message }) => message)).toEqual([expect.stringMatching(/^`a` .* 2 other parts\.$/)]);
-  expect(JSON.stringify(report)).not.toContain('"cause"');
 });
 
 test.each([

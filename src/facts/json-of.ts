@@ -105,7 +105,6 @@ export class SchemaReader {
       message: `${part ? `\`${part}\`` : "Part of the schema"} is not enforced: ${cause}.`,
       advice: "Write this part of the schema as a constant, or check it in the handler and suppress this finding.",
       effect: "part-open",
-      cause: `${at.file.path}:${at.node.start} ${cause}`,
       pointer,
     });
   }

@@ -25,24 +25,10 @@ import { noteModuleLimitations } from "../facts/module-limitations.js";
 import { readValidators } from "../facts/read-validators.js";
 import { isJsonPath } from "../workspace/extensions.js";
 
-/** Half of a tree is statements, properties and literals, which have no value to work out. */
-const WATCHABLE = new Set([
-  "Identifier",
-  "ThisExpression",
-  "CallExpression",
-  "OptionalCallExpression",
-  "NewExpression",
-  "MemberExpression",
-  "OptionalMemberExpression",
-  "ObjectExpression",
-  "BinaryExpression",
-]);
-
 /** A file's watched nodes. They are kept, since a fix meets the file again in each pass, and a sibling's in each package. */
 const watchedIn = perObject((file: SourceFile): Map<Framework, At[]> => {
   const watchers = frameworksIn(file.text).map((framework) => ({ framework, places: [] as At[] }));
   for (const node of watchers.length > 0 ? ownNodesOf(file) : []) {
-    if (!WATCHABLE.has(node.type)) continue;
     for (const { framework, places } of watchers) if (framework.watches(node, file)) places.push({ file, node });
   }
   return new Map(watchers.map(({ framework, places }) => [framework, places]));

@@ -44,8 +44,6 @@ export interface Finding extends Placed {
   coveredBy?: RuleId;
   /** The argument concerned, such as `filter.owner_id`. */
   field?: string;
-  /** Findings with one cause are joined. It is left out of a report. */
-  cause?: string;
 }
 
 /** The finding at each place where a comment suppresses it. */

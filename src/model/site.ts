@@ -13,8 +13,6 @@ export interface Remark {
   advice?: string;
   /** The argument concerned, such as `filter.owner_id`. */
   field?: string;
-  /** The same for remarks that one thing gives rise to, whatever their places and words. */
-  cause?: string;
   /** Set where a guard at the connection does not make up for it, as for a damaged module. */
   isBeyondGuard?: boolean;
 }
@@ -46,7 +44,6 @@ export const lostTrail = (at: At): Limitation => ({
   advice:
     "See that the arguments are validated where they are used (`toolstrict convert` writes the Zod), and suppress this finding.",
   effect: "skipped",
-  cause: "lost trail",
 });
 
 export const emptySite = (framework: string, at: At): Site<never> => ({

@@ -52,7 +52,6 @@ const resultMaker =
     if (fix?.unsafe) finding.unsafeFix = true;
     if (advice) finding.advice = advice;
     if (field) finding.field = field;
-    if (issue.cause) finding.cause = issue.cause;
     if (coveredBy) finding.coveredBy = coveredBy;
     const guard = site.servers?.length && (!tool || isListedInFull(tool)) ? issue.guard : undefined;
     return { finding, site, tool, fix, guard };

@@ -2,7 +2,6 @@ import { SEVERITIES } from "../config/rule-names.js";
 import type { Finding, Location, Severity } from "../model/audit.js";
 import { RULE_IDS, type RuleId } from "../model/rule-ids.js";
 import { groupBy } from "../schema/collections.js";
-import { someOf } from "../schema/wording.js";
 import type { ReportedFinding } from "./types.js";
 
 export interface RuleGroup {
@@ -51,16 +50,8 @@ const rank = ({ severity }: { severity: Severity }): number => SEVERITIES.indexO
 export const worstFirst = <T extends { severity: Severity }>(items: T[]): T[] =>
   items.toSorted((a, b) => rank(a) - rank(b));
 
-type Said = Pick<ReportedFinding, "tool" | "alsoFor" | "message">;
-
-export const toolsOf = ({ tool, alsoFor = [] }: Said): string[] => (tool === null ? [] : [tool, ...alsoFor]);
-
-const MOST_NAMED = 3;
-
 /** The message, led by the tool's name unless it already holds it. */
-export function describe(said: Said): string {
-  const { tool, message } = said;
-  if (said.alsoFor) return `${someOf(toolsOf(said), MOST_NAMED)}: ${message}`;
+export function describe({ tool, message }: Pick<Finding, "tool" | "message">): string {
   const isNamed = tool === null || ['"', "`", "'"].some((quote) => message.includes(quote + tool + quote));
   return isNamed ? message : `${tool}: ${message}`;
 }

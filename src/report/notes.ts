@@ -50,8 +50,10 @@ interface FindingRow {
 export function joinRepeats(findings: ReportedFinding[], verbose = false): FindingRow[] {
   const separate = (finding: ReportedFinding): FindingRow => ({ finding, sentence: describe(finding), amount: 1 });
   if (verbose) return findings.map(separate);
+  // What stops the analysis of many tools is one thing, wherever they are written.
+  const placeOf = (one: ReportedFinding): string => (one.rule === "unresolved-tool" ? one.file : placeKey(one));
   const keyOf = (one: ReportedFinding): unknown =>
-    one.tool === null || one.alsoAt ? one : [placeKey(one), one.message, nextStep(one)].join("\0");
+    one.tool === null || one.alsoAt ? one : [placeOf(one), one.message, nextStep(one)].join("\0");
   return [...groupBy(findings, keyOf).values()].flatMap((alike) => {
     if (alike.length <= MOST_SEPARATE) return alike.map(separate);
     const finding = alike[0] as ReportedFinding;

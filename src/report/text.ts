@@ -11,7 +11,6 @@ import {
   nextStep,
   placeKey,
   type RuleGroup,
-  toolsOf,
   withoutCovered,
 } from "./findings.js";
 import { groupNotes, joinRepeats } from "./notes.js";
@@ -105,7 +104,7 @@ function changeSections({ mode, fixed, changes }: Report): Section[] {
     [
       done ? "Fixed" : "Would fix",
       fixedByRule(fixed).map(([rule, findings]) => {
-        const tools = [...new Set(findings.flatMap(toolsOf))];
+        const tools = [...new Set(findings.flatMap(({ tool }) => tool ?? []))];
         return `${rule} (${findings.length})${tools.length > 0 ? `: ${briefList(tools, 4)}` : ""}`;
       }),
     ],

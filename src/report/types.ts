@@ -22,10 +22,8 @@ export interface ReportedTool extends Omit<ToolReport, "identity">, InPackage {
   alsoAt?: (Location & Pick<ToolReport, "framework" | "status">)[];
 }
 
-export interface ReportedFinding extends Omit<Finding, "identity" | "cause">, InPackage {
-  /** The other tools that the same cause leaves unresolved. */
-  alsoFor?: string[];
-  /** Where those, or other copies of its tool, have the same finding. */
+export interface ReportedFinding extends Omit<Finding, "identity">, InPackage {
+  /** Where other copies of its tool have the same finding. */
   alsoAt?: Location[];
   /** The rule's SkillAudit code, where it has one. */
   code?: string;

@@ -8,7 +8,6 @@ import type { Counts, FailOn, Mode, PackageSummary, Report, ReportedChange, Repo
 import { RULES } from "../rules/index.js";
 import type { RuleId } from "../model/rule-ids.js";
 import type { Package } from "../workspace/types.js";
-import { joinCauses } from "./join-causes.js";
 import { mergeTools } from "./merge-tools.js";
 import type { ReadText, Selected } from "./selection.js";
 
@@ -133,11 +132,9 @@ export class ReportBuilder {
     const findings = all("findings").filter(
       (one) => one.rule !== "unused-suppression" || !usedComments.has(placeKey(one)),
     );
-    const merged = mergeTools(all("tools"), findings);
     const lists: Lists = {
-      tools: merged.tools,
-      findings: joinCauses(merged.findings),
-      fixed: joinCauses(mergeTools([], all("fixed")).findings),
+      ...mergeTools(all("tools"), findings),
+      fixed: mergeTools([], all("fixed")).findings,
       servers: all("servers"),
       changes: all("changes"),
       review: all("review"),

@@ -16,7 +16,7 @@ const FORCED =
 function unhandledSite(m: Machine, definition: Definition, isForced: boolean): Site {
   const { at, providers, isOpenApi } = definition;
   const tool = toolOf(m, definition);
-  tool.limitations.push({ ...lostTrail(at), ...(isForced && { message: FORCED, cause: FORCED }) });
+  tool.limitations.push({ ...lostTrail(at), ...(isForced && { message: FORCED }) });
   const [framework = "openai"] = providers;
   return { ...emptySite(framework, at), tools: [tool], advertisesStrictness: !isOpenApi };
 }

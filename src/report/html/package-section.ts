@@ -40,11 +40,7 @@ export function packageSection({ name, path }: PackageSummary, index: number, re
 /** Where a package has several tools of one name, a finding goes to the one in its own file. */
 function byTool(tools: ReportedTool[], findings: ReportedFinding[]): Map<ReportedTool | undefined, ReportedFinding[]> {
   const byName = groupBy(tools, ({ name }) => name);
-  const ofEachTool = findings.flatMap(({ alsoFor = [], ...one }) => [
-    one,
-    ...alsoFor.map((tool) => ({ ...one, tool })),
-  ]);
-  return groupBy(worstFirst(ofEachTool), ({ tool, file }) => {
+  return groupBy(worstFirst(findings), ({ tool, file }) => {
     const named = tool === null ? undefined : byName.get(tool);
     return named?.find((one) => one.file === file) ?? named?.[0];
   });
