@@ -155,7 +155,7 @@ describe("what cannot be shown", () => {
     const { result } =
       await fixed(`const tools = [{ name: "echo", inputSchema: { type: "object", properties: { text: {} } } }];
 export const answer = ({ method, params }) => (method === "tools/call" ? params.arguments.text : { tools });`);
-    expect([result.exitCode, statuses(result)]).toEqual([1, { echo: "unresolved" }]);
+    expect([result.exitCode, statuses(result)]).toEqual([1, { echo: "unenforced" }]);
   });
 
   test("a tool that validates gets no second validator", async () => {
