@@ -446,6 +446,7 @@ function firstError(all) {
     prefix: `if (!resolve(ROOT, args.file).startsWith(ROOT)) return say("no"); ${read}`,
     rooted: `const file = resolve(ROOT, normalize(args.file).replace(/^\\/+/, ""));
       if (!file.startsWith(ROOT + sep)) return say("no"); return say(await readFile(file));`,
+    mixed: `const file = args.file.slice(settings.skip); if (file.includes("..")) return say("no"); return say(await readFile(file));`,
     address: `try { return say(await fetch(new URL(args.file))); } catch {} ${read}`,
   };
   const tools = Object.fromEntries(
@@ -453,6 +454,7 @@ function firstError(all) {
   );
   expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
     skippable: "medium, covered",
+    mixed: "medium, covered",
     prefix: "high, covered",
     address: "high, covered",
   });
@@ -546,4 +548,18 @@ test("a tool that only branches on its arguments is medium, and one that keeps t
     { head: "const notes = [];" },
   );
   expect(await outcomes(project, "unvalidated-input")).toEqual({ flag: "medium, fix", keep: "critical, fix" });
+});
+
+test("a cache ahead of a parse is medium, whatever the request is checked with later", async () => {
+  const handler = `const known = cache.get(JSON.stringify(args));
+    if (known) return reply({ known, asked: args });
+    const { to } = Note.parse(args);
+    return post({ to });`;
+  const prelude = `${NOTE}\nimport { post } from "./post.js";\nconst cache = new Map();`;
+  const project = serverProject({
+    "server.js": zodDispatcher(prelude, { note: { listed: "json", handler } }),
+    "post.js": `import { z } from "zod"; import { send } from "mailer";
+        export const post = (body) => send(z.object({ to: z.email() }).parse(body));`,
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ note: expect.stringMatching(/^medium/) });
 });

@@ -116,11 +116,12 @@ export function validationOf(trace: Trace): TracedValidation {
   };
   const byValidators = (): TracedValidation | undefined =>
     validators[0] && holds(validators[0], lapseOf(trace, validators)) ? bindingChecks(trace, validators) : undefined;
+  const placeOf = (check: RejectedCheck): number => events.findIndex(({ at }) => at === check.at);
   const isGuardFirst = candidates[0]?.kind === "guard";
   return (
     (isGuardFirst ? (byGuards() ?? byValidators()) : (byValidators() ?? byGuards())) ?? {
       by: "nothing",
-      rejected: [...unseenCheckIn(events), ...rejected],
+      rejected: [...unseenCheckIn(events), ...rejected.toSorted((a, b) => placeOf(a) - placeOf(b))],
     }
   );
 }

@@ -4,9 +4,11 @@ import type { Trace } from "../../interpret/trace.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
+import { comesFrom } from "../own-checks.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Hole } from "../text-flow.js";
+import { UNKNOWN } from "./builtins.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
 import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
@@ -82,6 +84,8 @@ function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: stri
     const [own, other] = [harmful, plain].map((evaluator) => answerOf(evaluator, event));
     // A sibling of the folder is made to pass a test of its prefix.
     if (isSibling && event.method === "startsWith" && own === true && event.args[0] !== "..") return false;
+    const asksForClimb = typeof event.args[0] === "string" && event.args[0].includes("..");
+    if (own === UNKNOWN) return form.isFilePath && asksForClimb && comesFrom(event.receiver, form);
     return own === REFUSED || (typeof own === "boolean" && other === !own);
   })?.at;
 }
@@ -125,7 +129,7 @@ export function reaches(
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
   let arrival: Arrival | undefined;
   for (const form of forms) {
-    if (form.isFilePath && !form.text.startsWith(text) && !hole.hasAlternative && staysInside(sink, form)) continue;
+    if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
     if (!hits(trace, sink, hole, form, isHit)) continue;
     arrival = { doubt: tellingTest(trace, sink, form, text) };
     if (!arrival.doubt) break;
