@@ -128,6 +128,12 @@ describe("a handler that checks by hand", () => {
       "critical",
       OPEN,
     ],
+    [
+      "a text by what is made of it",
+      `if (![1].some(() => args.query.toLowerCase().startsWith("a"))) throw new Error("query"); ${WORK}`,
+      "high",
+      OPEN,
+    ],
     ["a text for being blank", `if (!args.query?.trim()) throw new Error("query"); ${WORK}`, "high", OPEN],
     [
       "only that a field is there",

@@ -393,7 +393,7 @@ test("a dependency's check is not said to be absent, unless it is the tool's wor
 });
 
 test("arguments that pass out of sight ahead of any use are not said to go unchecked", async () => {
-  const head = `import { api } from "billing";
+  const head = `import { api, dispatchTool } from "billing";
 import { Schema } from "effect";
 const plugins = new Map();
 const queue = [];
@@ -403,6 +403,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
     plugin: "return (await import(process.env.PLUGIN)).default.start(args);",
     runner: "return api.callTool({ name: 'find', arguments: args });",
     decoded: "return api.find(Schema.decodeUnknownSync(Schema.Struct({ id: Schema.String }))(args).id);",
+    dispatched: "await api.find(args.account); return dispatchTool(args);",
     queued: "queue.push(args);",
     sent: "return api.find(args);",
     usedFirst: "await api.find(args.id); return api.callTool(args);",
@@ -414,7 +415,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
     Object.keys(found)
       .filter((name) => found[name].startsWith("medium"))
       .sort(),
-  ).toEqual(["decoded", "plugin", "queued", "runner"]);
+  ).toEqual(["decoded", "dispatched", "plugin", "queued", "runner"]);
   expect(
     Object.keys(found)
       .filter((name) => found[name].startsWith("critical"))
@@ -562,4 +563,20 @@ test("a cache ahead of a parse is medium, whatever the request is checked with l
         export const post = (body) => send(z.object({ to: z.email() }).parse(body));`,
   });
   expect(await outcomes(project, "unvalidated-input")).toEqual({ note: expect.stringMatching(/^medium/) });
+});
+
+test("arguments that are only copied, or given to Zod inside a request, are put to no use", async () => {
+  const head = `import { z } from "zod"; import { api } from "billing";
+const start = (all) => api.start();`;
+  const tools = {
+    copied: [{ id: TEXT }, "return say(await start({ ...args }));"],
+    wrapped: [
+      { id: TEXT },
+      "return say(await api.find(z.object({ id: z.string() }).parse({ params: { arguments: args } }).id));",
+    ],
+  };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    copied: "low, fix",
+    wrapped: "medium, fix",
+  });
 });

@@ -41,8 +41,8 @@ export const formTestedIn = ({ events }: Trace): ArgumentPath[] =>
     })
     .map(({ path }) => path);
 
-/** Whether an event at most asks if there are arguments. Looking at one of them takes a read. */
-const onlyPassesAlong = ({ kind }: Event): boolean => /^(?:enter|fallback|test|compare|operate)$/.test(kind);
+/** Whether an event at most asks if there are arguments, or copies them. Looking at one of them takes a read. */
+const onlyPassesAlong = ({ kind }: Event): boolean => /^(?:enter|enumerate|fallback|test|compare|operate)$/.test(kind);
 
 export const onlyTests = ({ events, result }: Trace): boolean =>
   events.some(({ kind }) => kind === "read") &&

@@ -2,11 +2,12 @@ import type * as t from "@babel/types";
 import { stackOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, type Value } from "../interpret/values.js";
+import { is, type Opaque, type Value } from "../interpret/values.js";
 import { ancestorsOf, contains, exitOf, isCall, isFunction, lastName, unwrap } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
+import { calleeNameOf } from "./steps.js";
 import { inputsOf, valuesOf } from "./usage.js";
 
 // Following a handler with a bad value shows what it is sure to refuse. The code around a test shows what it may
@@ -17,8 +18,11 @@ const NAMES_TEST = /^(?:is(?!Empty|Nil|Null|Undefined)[A-Z]|valid)/;
 const OF_TEXT = /^(?:trim|startsWith|endsWith|match|includes)$/;
 const COMPLAINS = /error|invalid|fail|must|expected|required|should/i;
 
+const needsText = (step: Opaque): boolean =>
+  step.origin.op !== "text" && !/^(?:String|JSON)\b/.test(calleeNameOf(step));
+
 const isOfText = (event: Event): boolean =>
-  event.kind === "call" && OF_TEXT.test(event.method ?? "") && inputsOf(event.receiver).length > 0;
+  event.kind === "call" && OF_TEXT.test(event.method ?? "") && inputsIn(event.receiver, needsText).length > 0;
 
 /** The value whose type or form an event asks about. */
 function testedBy(event: Event): Value {

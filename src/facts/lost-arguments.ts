@@ -4,16 +4,20 @@ import type { Trace } from "../interpret/trace.js";
 import { is, type Value } from "../interpret/values.js";
 import type { At } from "../syntax/parse.js";
 import { isAction } from "./failure.js";
+import { nameOf } from "./steps.js";
 import { isWork, valuesOf } from "./usage.js";
 
-const RUNS_TOOL = /^(?:execute|handler?|call|invoke|dispatch|(?:call|execute|run|invoke)Tool)$/;
+const RUNS_TOOL = /^(?:execute|handler?|call|invoke|dispatch\w*|(?:call|execute|run|invoke)Tool)$/i;
 const OWN_MODULE = /^(?:[.#]|[@~]\/)/;
 
 /** Whether a callee may be more of the user's own code, as opposed to a library's client or a built-in. */
 function mayBeOwn({ callee, method = "" }: EventOf<"call">): boolean {
   const origin = originOf(callee)?.origin;
   if (origin?.op === "import" && OWN_MODULE.test(origin.module)) return true;
-  return RUNS_TOOL.test(method) || (origin?.op !== "import" && origin?.op !== "global");
+  return (
+    RUNS_TOOL.test(method || (nameOf(callee).split(".").at(-1) ?? "")) ||
+    (origin?.op !== "import" && origin?.op !== "global")
+  );
 }
 
 /** Whether an event hands any of the arguments to code that is not followed. */
@@ -23,18 +27,20 @@ export const usesArguments = (event: Event): event is EventOf<"call"> =>
 const holds = (values: Value[], depth: number): boolean =>
   values.flatMap(heldIn).some((part) => is(part, "input") && part.path.length === depth);
 
-/** Where the arguments pass out of sight ahead of any use, so that a check may still follow. */
-export function lossOf({ events, result }: Trace): At | undefined {
+/** Where the arguments pass out of sight ahead of any use of those `declared`, so that a check may still follow. */
+export function lossOf({ events, result }: Trace, declared: string[]): At | undefined {
   // The call of a function of the user's is an event only where it was too long to follow.
   const isTooLong = ({ callee }: EventOf<"call">): boolean => is(callee, "function");
   // A callee that may also be unknown, as one that is set on first use, was followed all the same.
   const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
   const calls = eventsOf(events, "call").filter((call) => isTooLong(call) || !entered.has(call.at.node));
-  const first = calls.find(usesArguments);
-  if (first) {
-    const isGivenAll = mayBeOwn(first) && holds(first.args, 0) && !holds(first.args, 1);
-    return isGivenAll || calls.every((call) => isTooLong(call) || !usesArguments(call)) ? first.at : undefined;
-  }
+  const uses = calls.filter(usesArguments);
+  const isGivenAll = (call: EventOf<"call">): boolean => mayBeOwn(call) && holds(call.args, 0) && !holds(call.args, 1);
+  const isOfField = (call: Event): boolean =>
+    valuesOf(call).some((value) => inputsIn(value).some(({ path: [key = ""] }) => declared.includes(key)));
+  const first = uses.find((call) => isGivenAll(call) || isOfField(call));
+  if (first && isGivenAll(first)) return first.at;
+  if (uses.length > 0) return uses.every(isTooLong) ? uses[0]?.at : undefined;
   if (events.some(isWork) || holds([result], 0)) return undefined;
   // They are only put by, as in a queue that other code empties.
   return events.findLast((event) => !event.logging && /^(?:call|write)$/.test(event.kind) && holds(valuesOf(event), 0))

@@ -20,6 +20,7 @@ import { leniencyOf } from "./leniency.js";
 import { lossOf } from "./lost-arguments.js";
 import { mergesOf, targetKeysOf } from "./merges.js";
 import { neededFields } from "./needed-fields.js";
+import { keysOf, nodesAt } from "./schema-paths.js";
 import { sinksOf } from "./sinks/index.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
@@ -98,7 +99,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     isOnlyTested: validation.by === "nothing" && onlyTests(trace),
     refusedByHand: handRefusalsOf(tool, trace, keyTests),
-    lostAt: validation.by === "nothing" ? lossOf(trace) : undefined,
+    lostAt: validation.by === "nothing" ? lossOf(trace, keysOf(nodesAt(schema, []))) : undefined,
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
     computedReads: eventsOf(events, "read").flatMap(({ at, input: { parent }, isComputed, logging }) =>

@@ -3,6 +3,7 @@ import { eventsOf, isSamePlace, type Check, type Event, type EventOf } from "../
 import { excerpt } from "../syntax/parse.js";
 import { heldIn, moduleOf, rootOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
+import { validationLibraryOf } from "../interpret/validators.js";
 import { choice, is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { useBefore } from "./early-use.js";
 import { lapseOf } from "./failure.js";
@@ -81,14 +82,14 @@ function bindingChecks(trace: Trace, checks: EventOf<"validate">[]): TracedValid
 /** A call that is named like a check of the arguments and cannot be followed, where it comes ahead of their use. */
 function unseenCheckIn(events: Event[]): RejectedCheck[] {
   const first = events.find(usesArguments);
-  const isOfLibrary = CHECKING_PACKAGE.test(moduleOf(first?.callee) ?? "");
+  const isOfLibrary = !!validationLibraryOf(first?.callee) || CHECKING_PACKAGE.test(moduleOf(first?.callee) ?? "");
   if (!first || !(isOfLibrary || NAMES_CHECK.test(first.method ?? ""))) return [];
   const isWhole = (value: Value): boolean =>
     (is(value, "input") && value.path.length === 0) || (is(value, "object") && value.spreads.length > 0);
   const isUsedLater = events
     .slice(events.indexOf(first) + 1)
     .some((event) => event.at.node !== first.at.node && isWork(event));
-  return (isOfLibrary || isUsedLater) && first.args.flatMap(optionsOf).some(isWhole)
+  return (isOfLibrary || isUsedLater) && first.args.flatMap(isOfLibrary ? heldIn : optionsOf).some(isWhole)
     ? [{ at: first.at, reason: OUT_OF_SIGHT }]
     : [];
 }
