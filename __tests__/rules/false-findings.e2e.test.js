@@ -451,6 +451,7 @@ function firstError(all) {
   );
   expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
     skippable: "medium, covered",
+    composed: "low, no fix",
     prefix: "high, covered",
     address: "high, covered",
   });

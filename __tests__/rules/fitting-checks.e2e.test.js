@@ -91,7 +91,7 @@ test("a path needs containment, with a separator after the prefix", () => {
       anyRootByLoop: `${full} let ok = false; for (const root of ROOTS) if (full.startsWith(root + path.sep)) ok = true; if (!ok) no(); ${read}`,
       relative: `${full} const rest = path.relative(ROOT, full); if (rest.startsWith("..") || path.isAbsolute(rest)) no(); ${read}`,
       real: `const full = await fs.promises.realpath(path.join(ROOT, text)); if (!full.startsWith(ROOT + path.sep)) no(); ${read}`,
-      segments: `if (text.split(/[\\\\/]/).includes("..")) no(); ${full} ${read}`,
+      segments: `if (text.split(/[\\\\/]/).includes("..") || path.isAbsolute(text)) no(); ${full} ${read}`,
       someSegment: `if (text.split("/").some((part) => part === "..")) no(); ${full} ${read}`,
       isBaseName: `if (path.basename(text) !== text) no(); ${full} ${read}`,
       library: `${full} if (!isPathInside(full, ROOT)) no(); ${read}`,

@@ -122,3 +122,62 @@ test("flags may hold options, but no second command", async () => {
   );
   expect(await outcomes(project, "interpolated-input")).toEqual({ shell: "high, no fix; high, no fix" });
 });
+
+test("a piece of an argument, or text that is put together by a method", () =>
+  expectOnly(
+    {
+      piece: 'execSync(`ls ${text.split(":")[0]}`);',
+      lastPiece: 'execSync(`ls ${text.split("/").pop()}`);',
+      pieces: 'execSync(`ls ${text.split(",").map((one) => one.trim()).join(" ")}`);',
+      padded: "execSync(`ls ${text.substr(1).padEnd(3)}`);",
+      concatenated: 'execSync("ls ".concat(text));',
+      formatted: 'const { format } = await import("node:util"); execSync(format("ls %s", text));',
+      startsAsNumber: "if (isNaN(parseInt(text))) no(); execSync(`kill ${text}`);",
+    },
+    {
+      numbers: 'execSync(`kill ${text.split(",").map((one) => Number(one)).join(" ")}`);',
+      checkedPieces:
+        'const all = text.split(",").map((one) => one.trim()); for (const one of all) if (!/^\\w+$/.test(one)) no(); execSync(`ls ${all.join(" ")}`);',
+      isNumber: "if (isNaN(Number(text))) no(); execSync(`kill ${text}`);",
+      fieldOfAnswer: "const rows = await axios.post('/find', { text }); execSync(`ls ${rows[0]}`);",
+    },
+  ));
+
+test("a script for Bun's or Deno's child process, and a raw clause of a query builder", () =>
+  expectOnly(
+    {
+      bun: 'Bun.spawn(["sh", "-ec", `ls ${text}`]);',
+      deno: 'new Deno.Command("deno", { args: ["eval", `show(${text})`] });',
+      clause: "await globalThis.db.whereRaw(`name = '${text}'`);",
+    },
+    { bound: 'await globalThis.db.whereRaw("name = ?", [text]);', afterDashes: 'Bun.spawn(["ls", "--", text]);' },
+  ));
+
+test("a path for Deno, Bun or a screenshot, and one that may be absolute", async () => {
+  const refusing = 'if (text.includes("..")) no();';
+  const bodies = {
+    deno: "await Deno.readTextFile(text);",
+    bun: "await Bun.file(text).text();",
+    screenshot: "await (await chromium.launch()).page.screenshot({ path: text });",
+    absolute: `${refusing} fs.readFileSync(path.resolve("/notes", text));`,
+    joined: `${refusing} fs.readFileSync(path.join("/notes", text));`,
+    relative: `${refusing} if (path.isAbsolute(text)) no(); fs.readFileSync(path.resolve("/notes", text));`,
+    contained:
+      'const file = path.resolve("/notes", text); if (!file.startsWith("/notes/")) no(); fs.readFileSync(file);',
+  };
+  const tools = Object.entries(bodies).map(([name, body]) => [
+    name,
+    ["{ text: z.string() }", `const { text } = args; ${body}`],
+  ]);
+  expect(await outcomes(zodServer(Object.fromEntries(tools), head), "unchecked-path")).toEqual({
+    deno: "high, fix",
+    bun: "high, fix",
+    screenshot: "high, fix",
+    absolute: "low, no fix",
+  });
+});
+
+test("a URL in a Request", async () => {
+  const bodies = { wrapped: "await fetch(new Request(`https://a.example/notes/${text}`));" };
+  expect(await reported("unchecked-url", bodies, head)).toEqual(["wrapped"]);
+});

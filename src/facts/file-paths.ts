@@ -36,25 +36,37 @@ function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Hole): boo
   );
 }
 
+const ABSOLUTE = "/etc/a";
+
+/** Whether an absolute path gets past tests that stop one which climbs. */
+function replacesRoot(trace: Trace, sink: Sink, hole: Hole): boolean {
+  const arrival = hole.mayReplaceRoot && reaches(trace, sink, hole, ABSOLUTE, (arrived) => arrived === ABSOLUTE);
+  return !!arrival && !arrival.doubt;
+}
+
 /** The declared arguments that can lead a file's path or a request elsewhere, each at its first such call. */
 export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace: Trace): TextFlow[] {
   const { samples, isHarmful } = HARMFUL[kind];
   const found = new Map<string, TextFlow>();
   for (const sink of sinksOf(trace).filter((one) => one.kind === kind)) {
     for (const hole of sink.holes) {
-      const paths = declaredPaths(schema, hole.path).filter((path) => path.length > 0 && !found.has(pathKey(path)));
+      const paths = declaredPaths(schema, hole.path).filter(
+        (path) => path.length > 0 && found.get(pathKey(path))?.isAbsoluteOnly !== false,
+      );
       const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
       const arrivals: Arrival[] = [];
       for (const text of paths.length > 0 ? tried : []) {
         const arrival = reaches(trace, sink, hole, text, isHarmful);
         if (arrival && arrivals.push(arrival) && (!arrival.doubt || kind !== "path")) break;
       }
-      if (arrivals.length === 0) continue;
+      const isAbsoluteOnly = arrivals.length === 0;
+      if (isAbsoluteOnly && !(kind === "path" && paths.length > 0 && replacesRoot(trace, sink, hole))) continue;
       const flow = {
         ...argumentAt(sink.call.at, hole.input),
         expression: hole.expression,
         hasWeakCheck: isTestedBefore(trace, sink, hole),
         doubt: doubtOf(arrivals),
+        isAbsoluteOnly,
         isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(hole.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });

@@ -78,7 +78,7 @@ export function hardeningOf(tool: Tool, config: Config, omitted: readonly string
       extraTypes: leniency.extraTypes,
       ...configuredPolicy(config, tool.name),
       emptyObjects: emptyObjectsOf(schema, usage).flatMap(({ node, isUsed }) => (isUsed ? [] : [node.path])),
-      filePaths: paths.map(({ textPath }) => textPath),
+      filePaths: paths.flatMap(({ textPath, isAbsoluteOnly }) => (isAbsoluteOnly ? [] : [textPath])),
       interpolated: usage?.sinks.flatMap(({ kind, path }) => (INTERPOLATES.has(kind) ? [path] : [])),
       without: without.filter((rule) => rule === "open-object" || rule === "loose-id"),
     };

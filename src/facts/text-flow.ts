@@ -20,6 +20,8 @@ export interface Hole {
   expression?: At;
   /** Whether the text may as well hold something else of the caller's there, such as an escaped form. */
   hasAlternative?: boolean;
+  /** Whether an absolute path would take the place of the folder before it, as in `resolve(root, file)`. */
+  mayReplaceRoot?: boolean;
 }
 
 export const UNKNOWN_PART = "\u0001";
@@ -27,10 +29,11 @@ const LONGEST_CONTEXT = 4000;
 const DEEPEST_STEP = 400;
 
 const KEEPS_ARGUMENTS =
-  /^(?:String|encodeURI|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|normalize|dirname))$/;
+  /^(?:String|Request|encodeURI|decodeURI(?:Component)?|path(?:[./](?:posix|win32))?\.(?:join|normalize|dirname))$/;
 const RESOLVE = /^path\b.*\.resolve$/;
 const BASE_NAME = /^path\b.*\.basename$/;
-const KEEPS_RECEIVER = /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substring|join|filter)$/;
+const KEEPS_RECEIVER =
+  /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|toString|slice|substr(?:ing)?|pad(?:Start|End)|normalize|join|filter|pop|shift|at)$/;
 /** Tags of a template that change nothing but its indentation. */
 export const PLAIN_TAG =
   /^(?:String\.raw|(?:ts-)?dedent(?:\.dedent)?|outdent(?:\.outdent)?|common-tags\.(?:stripIndents?|oneLine))$/;
@@ -81,19 +84,30 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     const changed = (value: Value): string => visit(value, { before, steps: [...steps, step] }, depth);
     if (origin.op === "text") return inTurn(origin.written);
     if (origin.op === "member")
-      return typeof origin.key === "number" || origin.key === "href" ? inTurn([origin.object]) : UNKNOWN_PART;
+      return isPrimitive(origin.key) && /^(?:\d+|href)$/.test(String(origin.key))
+        ? inTurn([origin.object])
+        : UNKNOWN_PART;
     if (origin.op !== "call") return UNKNOWN_PART;
 
     const [name, method, receiver] = [calleeNameOf(step), methodOf(step) ?? "", receiverOf(step)];
     const [first, second] = origin.args;
     if (KEEPS_ARGUMENTS.test(name)) return inTurn(origin.args);
     // An absolute path does not start with the argument, whatever that is.
-    if (RESOLVE.test(name)) return inTurn([UNKNOWN_PART, ...origin.args]);
+    if (RESOLVE.test(name)) {
+      const start = holes.length;
+      const text = inTurn([UNKNOWN_PART, ...origin.args]);
+      const parts = origin.args.slice(1).flatMap(optionsOf);
+      for (const hole of holes.slice(start)) hole.mayReplaceRoot ||= parts.includes(hole.input);
+      return text;
+    }
     if (REAL_PATH.test(name)) return inTurn([UNKNOWN_PART, first]);
     if (PLAIN_TAG.test(name))
       return inTurn(
         is(first, "array") ? first.items.flatMap((text, index) => [text, origin.args[index + 1]]) : [first],
       );
+    if (name === "util.format" && typeof first === "string")
+      return inTurn(first.split("%s").flatMap((text, index) => [text, origin.args[index + 1]]));
+    if (method === "concat") return inTurn([receiver, ...origin.args]);
     if (BASE_NAME.test(name)) return changed(first);
     if (URL_CLASS.test(name)) return inTurn(second === undefined ? [first] : [second, "/", first]);
     if (name === "JSON.stringify") heldIn(first).filter(isTainted).forEach(changed);

@@ -9,6 +9,7 @@ import {
   isPrimitive,
   isTainted,
   isVague,
+  maybe,
   opaque,
   optionsOf,
   unknown,
@@ -159,6 +160,11 @@ export function wrappedFunctions(value: Opaque): FunctionValue[] {
 const listenersIn = (options: Value): Value[] =>
   is(options, "object") ? [...options.props].flatMap(([key, value]) => (/^on[A-Z]/.test(key) ? [value] : [])) : [];
 
+function isSplitText(value: Value): boolean {
+  const callee = is(value, "opaque") && value.tainted && value.origin.op === "call" ? value.origin.callee : undefined;
+  return is(callee, "opaque") && callee.origin.op === "member" && callee.origin.key === "split";
+}
+
 export function callUnknown(m: Machine, call: Invocation): Value {
   const { callee, receiver, args, at } = call;
   m.risks++;
@@ -172,6 +178,7 @@ export function callUnknown(m: Machine, call: Invocation): Value {
       index === 0 && item ? item : unknown(atOf(callback.at, node)),
     );
     const run = (): Value => m.perhaps(() => callValue(m, at, callback, parameters));
+    if (m.request && call.method === "map" && isSplitText(receiver)) return m.array(at, [maybe(run())]);
     if (m.request) run();
     else {
       // Under the frame that handed it over, recursion through such a callback is seen, and ends.

@@ -85,6 +85,8 @@ export interface TextFlow extends ArgumentUse {
   expression?: At;
   /** Whether the handler tests it on the way, though not well enough. */
   hasWeakCheck?: boolean;
+  /** Set where the handler stops a path that climbs, and not an absolute one. */
+  isAbsoluteOnly?: boolean;
   /** A test on the way that tells each harmful sample from a plain value, and is not seen to stop it. */
   doubt?: At;
   /** Whether a URL has no segment of its own before it. */

@@ -19,12 +19,17 @@ const WEAK_CHECK = "past checks that do not always keep it inside a folder";
 const OTHER_FOLDERS = TRAVERSALS.map((sample) => sample.replace("../..", "/etc"));
 
 function checkPath(
-  { at, textPath: path, hasWeakCheck, doubt }: TextFlow,
+  { at, textPath: path, hasWeakCheck, doubt, isAbsoluteOnly }: TextFlow,
   tool: Tool,
   schema: ToolSchema,
   config: Config,
 ): Issue[] {
   const subject = subjectOf(path);
+  if (isAbsoluteOnly) {
+    const message = `${subject} reaches the file system. The handler refuses \`..\`, but not an absolute path.`;
+    const isOpen = acceptsText(schema.json, path, OTHER_FOLDERS);
+    return isOpen ? [{ at, ...fieldOf(path), message, severity: "low", advice: ADVICE }] : [];
+  }
   const fault = hasWeakCheck ? WEAK_CHECK : "with no containment check";
   const claim = doubt
     ? inDoubt(`${subject} reaches the file system.`, doubt)

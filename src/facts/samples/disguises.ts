@@ -27,6 +27,8 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
     const [first] = args;
     if (!isOwn(receiver) && !isOwn(first)) continue;
     if (takesWholeUrl({ callee, args })) starts.push("https://a.example/");
+    // These read as far as the number goes.
+    if (method === "parseInt" || method === "parseFloat") starts.push("1");
     if (method === "startsWith" || method === "indexOf" || method === "includes") {
       if (isOwn(receiver) && !comesFrom(first, evaluator.sample)) starts.push(evaluator.guess(first));
     } else if (method === "endsWith") endings.push(...textsOf(first));

@@ -106,9 +106,9 @@ export function reaches(
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): Arrival | undefined {
   const sample = sampleFor(sink, hole.path, text);
-  // An option and a host are harmful by how they start.
+  // An option, a host and an absolute path are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
-    (form) => (sink.kind !== "option" && sink.kind !== "host") || form.text.startsWith(text),
+    (form) => (sink.kind !== "option" && sink.kind !== "host" && !text.startsWith("/")) || form.text.startsWith(text),
   );
   const isHit = (sinks: Sink[]): boolean =>
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));

@@ -16,8 +16,8 @@ const SSH_CLIENT = /^(?:ssh2|node-ssh)$/;
 
 /** Programs that run the text after one of their options. */
 const INTERPRETERS: [program: RegExp, option: RegExp, SinkKind][] = [
-  [/^(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)$/, /^(?:-l?c|\/c|-command)$/i, "shell"],
-  [/^(?:python[\d.]*|node|bun|ruby|perl|php|osascript|rscript|lua)$/, /^(?:-[cer]|--eval)$/, "code"],
+  [/^(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)$/, /^(?:-[elux]*c|\/c|-command)$/i, "shell"],
+  [/^(?:python[\d.]*|node|bun|deno|ruby|perl|php|osascript|rscript|lua)$/, /^(?:-[cer]|(?:--)?eval)$/, "code"],
   [/^(?:psql|mysql|mariadb|duckdb|sqlcmd)$/, /^(?:-[ceQ]|--command|--execute)$/, "sql"],
 ];
 const QUOTED_SCRIPT = /^(?:osascript|python[\d.]*|node) [^']*-[ce] '(.*)$/s;
@@ -129,5 +129,8 @@ export function commandSinks(call: Call): Sink[] {
   if (SPLITS_LINE.test(name)) return [sinkOf(ownValue(lists, "shell") ? "shell" : "words", call, [command])];
   if (/^exec(?:Command)?$/.test(method) && SSH_CLIENT.test(moduleOf(callee) ?? ""))
     return [sinkOf("remote-shell", call, [command])];
+  if (/^Bun\.spawn(?:Sync)?$/.test(name) && is(command, "array"))
+    return listSinks(call, command.items[0], { ...command, items: command.items.slice(1) });
+  if (name === "Deno.Command") return listSinks(call, command, ownValue(lists, "args"));
   return TAKES_LIST.test(name) ? optionsOf(lists).flatMap((list) => listSinks(call, command, list)) : [];
 }

@@ -9,6 +9,8 @@ import { sinkOf, type Call, type Sink } from "./sink.js";
 
 const QUERY_METHOD =
   /^(?:query|execute|exec|run|all|get|each|prepare|raw|unsafe|batch|any|one|many|none|\$\w+RawUnsafe)$/;
+/** A query builder's way to take part of a statement as it is. */
+const RAW_CLAUSE = /^(?:(?:and|or)?(?:where|having)|orderBy|groupBy|join)Raw$/i;
 const DRIVER = /^(?:pg|postgres|mysql2?|mariadb|mssql|oracledb|(?:node:|better-)?sqlite3?|duckdb)(?:\/|$)/;
 const STATEMENT =
   /^[\s(]*(?:select\s|insert\s+(?:or|into|ignore)\s|update\s.*\sset\s|delete\s+from\s|with\s.*\sas\s*\(|(?:create|alter|drop|truncate|grant|revoke|show|describe|explain|pragma|use|analyze|vacuum|reindex|comment|call|set)\s)/is;
@@ -48,6 +50,7 @@ function statementsIn(value: Value): Value[] {
 }
 
 function textsGivenToDriver({ callee, method = "", args: [first] }: Call): Value[] {
+  if (RAW_CLAUSE.test(method)) return [first];
   if (!QUERY_METHOD.test(method)) return [];
   const texts = optionsOf(first).map((one) =>
     is(one, "object") ? (ownValue(one, "text") ?? ownValue(one, "sql")) : one,
