@@ -424,7 +424,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
 
 test("a path is high only where no test on the way tells it from a plain one", async () => {
   const head = `import { readFile } from "node:fs/promises";
-import { resolve, sep } from "node:path";
+import { normalize, resolve, sep } from "node:path";
 import { settings } from "settings";
 const ROOT = "/srv/notes";
 function contain(file) {
@@ -444,6 +444,9 @@ function firstError(all) {
     skippable: `contain(args.file); ${read}`,
     composed: `if (firstError(args)) return say("no"); ${read}`,
     prefix: `if (!resolve(ROOT, args.file).startsWith(ROOT)) return say("no"); ${read}`,
+    rooted: `const file = resolve(ROOT, normalize(args.file).replace(/^\\/+/, ""));
+      if (!file.startsWith(ROOT + sep)) return say("no"); return say(await readFile(file));`,
+    mixed: `const file = args.file.slice(settings.skip); if (file.includes("..")) return say("no"); return say(await readFile(file));`,
     address: `try { return say(await fetch(new URL(args.file))); } catch {} ${read}`,
   };
   const tools = Object.fromEntries(
@@ -452,6 +455,7 @@ function firstError(all) {
   expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
     skippable: "medium, covered",
     composed: "low, no fix",
+    mixed: "medium, covered",
     prefix: "high, covered",
     address: "high, covered",
   });
@@ -534,4 +538,29 @@ test("what a dispatcher does for every tool does not make one without arguments 
   const project = dispatcher({ ping: [{}, body] }, { head: 'import { api } from "billing";' });
   expect(await outcomes(project, "unvalidated-input")).toEqual({ ping: "medium, fix" });
   expect(await outcomes(project, "unchecked-discriminant")).toEqual({});
+});
+
+test("a tool that only branches on its arguments is medium, and one that keeps them critical", async () => {
+  const project = dispatcher(
+    {
+      flag: [{ all: { type: "boolean" } }, 'return say(args.all ? notes : "few");'],
+      keep: [{ text: TEXT }, "notes.push(args.text);"],
+    },
+    { head: "const notes = [];" },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ flag: "medium, fix", keep: "critical, fix" });
+});
+
+test("a cache ahead of a parse is medium, whatever the request is checked with later", async () => {
+  const handler = `const known = cache.get(JSON.stringify(args));
+    if (known) return reply({ known, asked: args });
+    const { to } = Note.parse(args);
+    return post({ to });`;
+  const prelude = `${NOTE}\nimport { post } from "./post.js";\nconst cache = new Map();`;
+  const project = serverProject({
+    "server.js": zodDispatcher(prelude, { note: { listed: "json", handler } }),
+    "post.js": `import { z } from "zod"; import { send } from "mailer";
+        export const post = (body) => send(z.object({ to: z.email() }).parse(body));`,
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ note: expect.stringMatching(/^medium/) });
 });
