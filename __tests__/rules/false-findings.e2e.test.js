@@ -455,6 +455,7 @@ function firstError(all) {
   );
   expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
     skippable: "medium, covered",
+    composed: "low, no fix",
     mixed: "medium, covered",
     prefix: "high, covered",
     address: "high, covered",
