@@ -581,3 +581,15 @@ const start = (all) => api.start();`;
     wrapped: "medium, fix",
   });
 });
+
+test("a key that the handler replaces is no drift, and a branch out of sight no early use", async () => {
+  const handlers = {
+    replaced: "return send(Note.parse({ ...args, to: process.env.OWNER }).to);",
+    beside: "if (name === legacy.name) return legacy.start(args); return send(Note.parse(args).to);",
+  };
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]);
+  const prelude = `${NOTE}\nconst legacy = await import(process.env.LEGACY);`;
+  const project = serverProject(zodDispatcher(prelude, Object.fromEntries(tools)));
+  expect(await outcomes(project, "schema-drift")).toEqual({});
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ beside: expect.stringMatching(/^medium/) });
+});

@@ -10,22 +10,22 @@ import { isWork, valuesOf } from "./usage.js";
 const RUNS_TOOL = /^(?:execute|handler?|call|invoke|dispatch\w*|(?:call|execute|run|invoke)Tool)$/i;
 const OWN_MODULE = /^(?:[.#]|[@~]\/)/;
 
-/** Whether a callee may be more of the user's own code, as opposed to a library's client or a built-in. */
-function mayBeOwn({ callee, method = "" }: EventOf<"call">): boolean {
-  const origin = originOf(callee)?.origin;
-  if (origin?.op === "import" && OWN_MODULE.test(origin.module)) return true;
-  return (
-    RUNS_TOOL.test(method || (nameOf(callee).split(".").at(-1) ?? "")) ||
-    (origin?.op !== "import" && origin?.op !== "global")
-  );
-}
-
 /** Whether an event hands any of the arguments to code that is not followed. */
 export const usesArguments = (event: Event): event is EventOf<"call"> =>
   isAction(event) && valuesOf(event).some((value) => inputsIn(value).length > 0);
 
 const holds = (values: Value[], depth: number): boolean =>
   values.flatMap(heldIn).some((part) => is(part, "input") && part.path.length === depth);
+
+/** Whether all of the arguments go to what may be more of the tool, as opposed to a library's client or a built-in. */
+function isGivenAll({ callee, method = "", args }: EventOf<"call">): boolean {
+  if (!holds(args, 0)) return false;
+  if (RUNS_TOOL.test(nameOf(callee).split(".").at(-1) || method)) return true;
+  const origin = originOf(callee)?.origin;
+  const mayBeOwn = origin?.op === "import" ? OWN_MODULE.test(origin.module) : origin?.op !== "global";
+  // In `client.update(id, rest)`, a field has been picked for use.
+  return mayBeOwn && !holds(args, 1);
+}
 
 /** Where the arguments pass out of sight ahead of any use of those `declared`, so that a check may still follow. */
 export function lossOf({ events, result }: Trace, declared: string[]): At | undefined {
@@ -35,7 +35,6 @@ export function lossOf({ events, result }: Trace, declared: string[]): At | unde
   const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
   const calls = eventsOf(events, "call").filter((call) => isTooLong(call) || !entered.has(call.at.node));
   const uses = calls.filter(usesArguments);
-  const isGivenAll = (call: EventOf<"call">): boolean => mayBeOwn(call) && holds(call.args, 0) && !holds(call.args, 1);
   const isOfField = (call: Event): boolean =>
     valuesOf(call).some((value) => inputsIn(value).some(({ path: [key = ""] }) => declared.includes(key)));
   const first = uses.find((call) => isGivenAll(call) || isOfField(call));

@@ -100,9 +100,14 @@ function findWeaknesses(
     if (promise === AS_REQUIRED) return needed.includes(key);
     return nodesAt(schema.json, [key]).every(({ node }) => isTested(key, node, events));
   };
+  // As in `{ ...args, token: process.env.TOKEN }`, where nothing reads what the caller sent.
+  const isReplaced = ({ path: [key = ""] }: Shortfall): boolean =>
+    checks.every(
+      ({ given }) => is(given, "object") && given.props.has(key) && inputsIn(given.props.get(key)).length === 0,
+    ) && !eventsOf(events, "read").some(({ input }) => !input.validated && input.path[0] === key);
   const validator = library === "Zod" ? "the Zod" : "the validator";
   const byField = new Map<string, Shortfall[]>();
-  for (const one of shortfalls.filter((shortfall) => !isCheckedByHand(shortfall)))
+  for (const one of shortfalls.filter((shortfall) => !isCheckedByHand(shortfall) && !isReplaced(shortfall)))
     byField.set(showPath(one.path), [...(byField.get(showPath(one.path)) ?? []), one]);
   return [...byField].map(([field, all]) => {
     const isSure = all.some((one) => one.isSure);

@@ -92,7 +92,7 @@ export const unvalidatedInput: Rule = {
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
     if (!check && isCutShort) return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
-    if (!check && lostAt) {
+    if (lostAt) {
       const message = `The arguments could not be followed past \`${excerpt(lostAt)}\`, and are not checked against the schema up to there.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
