@@ -38,6 +38,8 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["easy-mcp"], tools: ["tool", "Tool"] },
   { packages: ["@rekog/mcp-nest", "@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
   { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
+  { packages: ["@assistant-ui/react"], tools: ["makeAssistantTool", "useAssistantTool", "tool"] },
+  { packages: ["@cloudflare/ai-utils"], tools: ["runWithTools", "tool"] },
   { packages: ["@effect/ai"], tools: ["Tool", "AiTool"] },
   { packages: ["llamaindex", "@llamaindex/"], tools: ["tool", "FunctionTool"] },
   { packages: ["@google/adk"], tools: ["FunctionTool", "LongRunningFunctionTool", "BaseTool"] },
