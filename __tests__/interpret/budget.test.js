@@ -31,14 +31,26 @@ test("start-up code that shows no sign of a tool is given up, and what follows i
   expect(valueOf("after")).toBe(2);
 });
 
-test("the tools after such code are found, and the report says that the search was partial", async () => {
-  const head = `${DOUBLING}\nstart0({ name: "app" });`;
-  const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });
+const GAVE_UP = { tool: null, file: "server.js", message: expect.stringContaining("The search for tools gave up") };
+
+test.each([
+  ["no more is said where none is missing", DOUBLING, {}, []],
+  ["the report says so where that code speaks of tools", DOUBLING.replaceAll("app", "tools"), {}, [GAVE_UP]],
+  [
+    "the report says so where another is written down",
+    DOUBLING,
+    { "late.js": 'export class Late { name = "late"; description = "Comes last."; schema = {}; }' },
+    [GAVE_UP],
+  ],
+])("the tools after such code are found, and %s", async (_title, start, files, expected) => {
+  const head = `${start}\nstart0({ name: "app" });`;
+  const { root } = createProject({
+    ...files,
+    "server.js": serverWith({ head, schema: { properties: strings("id") } }),
+  });
   const { tools, findings } = await check({ cwd: root });
   expect(tools.map(({ name }) => name)).toEqual(["act"]);
-  expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([
-    { tool: null, file: "server.js", message: expect.stringContaining("The search for tools gave up this function") },
-  ]);
+  expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject(expected);
 });
 
 test("where such a search finds no tool, the report names the definitions that it has missed", async () => {
@@ -68,7 +80,7 @@ test("where it finds some, one finding names the others that the program loads",
 });
 
 test("a partial search does not fail a package whose servers are all guarded at the connection", async () => {
-  const head = `${DOUBLING}\nstart0({ name: "app" });`;
+  const head = `${DOUBLING.replaceAll("app", "tools")}\nstart0({ name: "app" });`;
   const { root } = createProject({ "server.js": serverWith({ head, schema: { properties: strings("id") } }) });
   const { exitCode, findings } = await fix({ cwd: root, enforce: "connection" });
   expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([{ severity: "low" }]);

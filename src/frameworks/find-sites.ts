@@ -90,7 +90,7 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
     ...jsonDefinitions(m, candidates.filter(isJsonPath), served),
     ...untracedTools(m, code, found),
   ];
-  return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m)]);
+  return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m, all)]);
 }
 
 /** What each package reports, by its root. It comes from the package's own analysis where that came first. */

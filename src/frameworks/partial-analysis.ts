@@ -2,8 +2,10 @@ import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
 import { someOf } from "../schema/wording.js";
 import { isTestFile } from "../syntax/importers.js";
+import { textOf } from "../syntax/parse.js";
 import { matchesOwn } from "../syntax/vendored.js";
 import { definitionsIn } from "./stray-definitions.js";
+import { areAllWritten } from "./written-names.js";
 
 const ADVICE = "See that no tool is missing from the report. Naming the files that hold the tools narrows the search.";
 
@@ -46,7 +48,7 @@ export function missedDefinitions({ budget, project, modules }: Machine, found: 
 }
 
 /** Says so where the package's budget of steps cut its analysis short. */
-export function partialAnalysis({ budget, project, modules }: Machine): Site[] {
+export function partialAnalysis({ budget, project, modules }: Machine, found: Site[]): Site[] {
   const first = [...modules.values()].find(({ file }) => project.isSelected(file.path))?.file;
   if (!first) return [];
   const start = { file: first, node: first.ast.program };
@@ -60,6 +62,9 @@ export function partialAnalysis({ budget, project, modules }: Machine): Site[] {
     return cutShort(message);
   }
   if (abandoned.length === 0) return [];
+  // Start-up code that is long is no loss, where it says nothing of tools and none that is written down is missing.
+  const tools = found.flatMap((site) => site.tools);
+  if (!abandoned.some((at) => /tool/i.test(textOf(at))) && areAllWritten(project, tools)) return [];
   const others = abandoned.length > 1 ? `, and ${abandoned.length - 1} more` : "";
   const subject = own ? "this function" : "a function that this file leads to";
   const message = `The search for tools gave up ${subject}${others}, after too many steps. Any tools made there may be missing.`;

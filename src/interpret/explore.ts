@@ -49,14 +49,18 @@ function instanceOf(m: Machine, owner: FunctionValue): Value {
   return m.instances.get(owner) ?? construct(m, call);
 }
 
+/** What `this` is for an outside caller. */
+export const selfOf = (m: Machine, { owner, at }: FunctionValue): Value =>
+  !owner ? unknown(at) : "static" in at.node && at.node.static ? owner : instanceOf(m, owner);
+
 /** Calls a function that nothing was seen to call, as an outside caller would. */
 function force(m: Machine, callee: FunctionValue): void {
-  const { owner, at } = callee;
-  const self = !owner ? unknown(at) : "static" in at.node && at.node.static ? owner : instanceOf(m, owner);
+  const { at } = callee;
+  const self = selfOf(m, callee);
   if (!m.activations.has(at.node)) callValue(m, at, callee, unknownArguments(callee), self);
 }
 
-function nameOf(at: At): string | undefined {
+export function nameOf(at: At): string | undefined {
   const { node } = at;
   const ancestors = ancestorsOf(at);
   const parent = ancestors.at(-1);
@@ -73,7 +77,9 @@ function nameOf(at: At): string | undefined {
 const callsIn = perObject((file: SourceFile): Map<string, At[]> => {
   const calls = new Map<string, At[]>();
   for (const node of ownCallsOf(file)) {
-    const name = lastName(node.callee);
+    const { callee } = node;
+    // A method that is bound is about to be handed to its caller.
+    const name = lastName(isMember(callee) && lastName(callee) === "bind" ? callee.object : callee);
     if (name !== undefined) addTo(calls, name, { file, node });
   }
   return calls;

@@ -37,7 +37,7 @@ export function installedCopy(folder: string, name: string, read = manifestIn): 
 }
 
 export function siblingOf(root: string, name: string): string | undefined {
-  const path = specOf(manifestIn(root), name)?.match(/^(?:file:|link:|portal:|workspace:(?=\.))(.+)/)?.[1];
+  const path = specOf(manifestIn(root), name)?.match(/^(?:file:|link:|portal:|(?:workspace:)?(?=\.))(.+)/)?.[1];
   if (path !== undefined && manifestIn(resolve(root, path))) return realPath(resolve(root, path));
   return membersAround(root).get(name)?.root;
 }

@@ -3,18 +3,19 @@ import { placeOf } from "../../facts/json-of.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isZodValue } from "../../facts/zod/calls.js";
 import { jsonBehind, zodBehind } from "../../facts/zod/converted.js";
-import type { Limitation, Tool } from "../../model/site.js";
+import { skipped, type Limitation, type Tool } from "../../model/site.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { programOf, type Program } from "../../interpret/program.js";
 import { exportedName } from "../../syntax/import-of.js";
 import type { At } from "../../syntax/parse.js";
-import { heldIn } from "../../interpret/provenance.js";
+import { awaitsCaller, heldIn } from "../../interpret/provenance.js";
 import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { isCheckedByLibrary, ZOD_HELPER_NAMES, zodHelperCallOf } from "../libraries/zod-helpers.js";
 import { PROVIDERS, type Provider } from "../providers/index.js";
 import { has, hasKeys, objectsOf } from "../providers/provider.js";
+import { areAllWritten } from "../written-names.js";
 
 /** A tool as the model is told of it. */
 export interface Definition {
@@ -148,6 +149,8 @@ export function readDefinitions(
   const byName = new Map<string, Definition[]>();
   const byObject = new Map<Value, Definition>();
   const limitations = new Map<Node, Limitation>();
+  /** The definitions whose unknown name has a source, and is not just a parameter that nothing was seen to fill. */
+  const fed = new Set<Node>();
   const declarations = objects
     .flatMap((one) => declarationsIn(program, one))
     // One with a handler of its own is run by the provider's library.
@@ -164,7 +167,8 @@ export function readDefinitions(
       const message =
         "A tool's name is unknown: the definition is built here from values that could not be worked out.";
       const advice = "Where this only converts tools that the report lists, or other people's, suppress this finding.";
-      limitations.set(object.at.node, { at: object.at, message, advice, effect: "skipped" });
+      limitations.set(object.at.node, skipped(object.at, message, advice));
+      if (!awaitsCaller(name)) fed.add(object.at.node);
     }
     for (const text of names) {
       const at = declarationOf(object, schema);
@@ -195,6 +199,12 @@ export function readDefinitions(
         isForced: isForced(object),
       };
     });
+  // An adapter's methods all convert the same tools, so one that was worked out stands for those that nothing calls.
+  const adapters = new Set(
+    [...byObject.keys()].flatMap(objectsOf).flatMap((one) => (spellsName(one) ? [] : one.at.file)),
+  );
+  const idle = [...limitations.values()].filter(({ at }) => !fed.has(at.node) && adapters.has(at.file));
+  if (idle.length > 0 && areAllWritten(m.project, definitions)) for (const { at } of idle) limitations.delete(at.node);
   return { definitions, offers, limitations: [...limitations.values()] };
 }
 

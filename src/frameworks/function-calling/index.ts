@@ -8,6 +8,7 @@ import { callsZodHelper, listsTools, mayDefine, readDefinitions, toolOf, type De
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
+import { routerSites } from "./routers.js";
 import { loopSite } from "./site.js";
 
 const FORCED =
@@ -38,11 +39,12 @@ export const functionCalling: Framework = {
     const isRepeat = ({ original }: Definition): boolean => original !== undefined && !handled.has(original);
     const isForced = (one: Definition): boolean =>
       offers.some((offer) => offer.isForced && offer.definitions.includes(one));
+    const left = definitions.filter((one) => !handled.has(one) && !reported.has(one.name) && !isRepeat(one));
+    const { sites, routed } = routerSites(m, left);
     return [
       ...pairings.map((pairing) => loopSite(m, pairing)),
-      ...definitions
-        .filter((one) => !handled.has(one) && !reported.has(one.name) && !isRepeat(one))
-        .map((one) => unhandledSite(m, one, isForced(one))),
+      ...sites,
+      ...left.filter((one) => !routed.has(one)).map((one) => unhandledSite(m, one, isForced(one))),
       ...limitations.map((limitation) => skippedSite(limitation, "function-calling")),
     ];
   },

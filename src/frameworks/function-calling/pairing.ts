@@ -26,7 +26,7 @@ export interface Pairing {
   handled: Handled[];
 }
 
-const NO_TOOL = "\u0000no such tool";
+export const NO_TOOL = "\u0000no such tool";
 
 const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
   providers.has(id) || providers.has(takesDefinitionsOf);

@@ -48,6 +48,7 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["@xsai/tool", "xsai"], tools: ["tool", "rawTool"] },
   { packages: ["@tanstack/ai"], tools: ["toolDefinition"] },
   { packages: ["@github/copilot-sdk", "@copilotkit/runtime"], tools: ["defineTool"] },
+  { packages: ["@copilotkit/react-core"], tools: ["useCopilotAction", "useFrontendTool", "useHumanInTheLoop"] },
   { packages: ["beeai-framework", "bee-agent-framework"], tools: ["Tool", "DynamicTool"] },
 ];
 

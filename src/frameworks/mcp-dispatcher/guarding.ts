@@ -2,7 +2,7 @@ import { stampOf } from "../../facts/guard-state.js";
 import type { Checker, Enforcement, GuardedTool, GuardSlot, MadeName, Refusal } from "../../model/enforcement.js";
 import { skipped, type Limitation, type Tool } from "../../model/site.js";
 import { eventsOf, type EventOf } from "../../interpret/events.js";
-import { wildcardOf } from "../../interpret/holes.js";
+import { hasHoles, wildcardOf } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
 import { excerpt, type At } from "../../syntax/parse.js";
 import { is, optionsOf, type Value } from "../../interpret/values.js";
@@ -10,7 +10,7 @@ import { isUnparsedZod, ownZodChecker } from "../advertised-zod/index.js";
 import type { CallTrace } from "./calls.js";
 import { findMadeNames, isMadeName } from "./made-names.js";
 import { placeGuard, type Evidence, type Placement } from "./placement.js";
-import { isOnlyAliased, redispatchIn, type Route } from "./routing.js";
+import { isFieldOfEntry, isPiece, mayRewriteTo, isOnlyAliased, redispatchIn, type Route } from "./routing.js";
 import type { Served } from "./served.js";
 
 const NO_PLACE =
@@ -18,11 +18,13 @@ const NO_PLACE =
 
 const guardIn = ({ call }: Served): EventOf<"guard"> | undefined => eventsOf(call.events, "guard")[0];
 
+const plain = (name: string): string => name.toLowerCase().replaceAll("-", "_");
+
 export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes: Route[]): Evidence {
-  // Code that only formats the name, as for an error message, compares it too, and picks no tool.
-  const picking = routes.filter(
-    ({ subject, names }) => isOnlyAliased(subject) || names.some((name) => /\w\w/.test(name)),
-  );
+  // Code that formats the name or a tool's answer compares what was made from the name too, and picks no tool.
+  const isPartOfName = (key: string): boolean =>
+    /\w\w/.test(key) && served.some(({ listed }) => plain(listed.name).includes(plain(key)));
+  const picking = routes.filter(({ subject, names }) => isOnlyAliased(subject) || names.some(isPartOfName));
   const routePlaces = new Set(picking.map(({ event }) => event.at.node));
   return {
     served,
@@ -35,17 +37,22 @@ export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes:
 
 /** The route that picks a tool by a rewritten name, so that other spellings reach it too. */
 function rewriteIn({ rewritten, served }: Evidence): Route | undefined {
-  const names = served.map(({ listed }) => listed.name.toLowerCase().replaceAll("-", "_"));
-  const picksTool = (key: string): boolean =>
-    names.some((name) => name.endsWith(key.toLowerCase().replaceAll("-", "_")));
-  return rewritten.find((route) => !isOnlyAliased(route.subject) && route.names.some(picksTool));
+  const names = served.map(({ listed }) => plain(listed.name));
+  const picksTool = ({ subject, names: keys }: Route): boolean =>
+    keys.map(plain).some((key) => names.some((name) => (isPiece(subject) ? name === key : name.endsWith(key))));
+  return rewritten.find((route) => !isOnlyAliased(route.subject) && !isFieldOfEntry(route.subject) && picksTool(route));
 }
 
-function waysRound(evidence: Evidence, placement: Placement | undefined): Limitation[] {
-  const { redispatch, probe } = evidence;
+function waysRound(evidence: Evidence, placement: Placement | undefined, only?: Served): Limitation[] {
+  const { redispatch, probe, rewritten } = evidence;
   const [guard] = eventsOf(probe.events, "guard");
   const isKeyedByRewritten = guard ? guard.key !== probe.name : placement?.keys !== undefined;
-  const rewrite = isKeyedByRewritten ? undefined : rewriteIn(evidence);
+  const name = only?.listed.nameValue;
+  const isOutOfReach =
+    typeof name === "string" &&
+    !hasHoles(name) &&
+    !rewritten.some(({ subject }) => !isFieldOfEntry(subject) && mayRewriteTo(subject, name));
+  const rewrite = isKeyedByRewritten || isOutOfReach ? undefined : rewriteIn(evidence);
   const advice = "Move the guard to where the tool is finally chosen, and give it the name that is used there.";
   const limitation = (at: At, message: string): Limitation[] => [
     { at, message, advice, effect: "bypass", isBeyondGuard: true },
@@ -122,7 +129,7 @@ export function enforcementOf(m: Machine, evidence: Evidence, aliases: Map<Tool,
   for (const one of open) {
     if (needsSourceGuard) one.tool.hasOtherNames = true;
     const { limitations, validation, at } = one.tool;
-    limitations.push(...roundabout, ...(isGuarded ? lapseOf(one) : []));
+    limitations.push(...waysRound(evidence, placement, one), ...(isGuarded ? lapseOf(one) : []));
     if (unnamed.has(one) && !made.has(one)) {
       const advice =
         "Pass the name in the guard's third argument, or keep it in a constant that the dispatcher can see.";

@@ -6,7 +6,7 @@ import { hasHoles } from "../../interpret/holes.js";
 import { isToolName } from "../../interpret/operators.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn, inputsIn, sourcesOf } from "../../interpret/provenance.js";
-import { is, optionsOf, present, type Value } from "../../interpret/values.js";
+import { is, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
 import type { CallTrace } from "./calls.js";
 
 /** One point at which the dispatcher picks a branch by the tool's name. */
@@ -76,6 +76,42 @@ export const isOnlyAliased = (subject: Value): boolean =>
   sourcesOf(subject).every(
     (step) => !is(step, "opaque") || !step.tainted || step.origin.op === "tool-name" || step.origin.op === "member",
   );
+
+const memberOf = (value: Value): Value[] =>
+  is(value, "opaque") && value.origin.op === "member" ? operandsOf(value.origin) : [];
+
+/** Whether a value is made from a field of what a table has under the name, such as its HTTP method, and not from the name. */
+export function isFieldOfEntry(subject: Value): boolean {
+  const isField = (step: Value): boolean => {
+    const [entry, field] = memberOf(step);
+    return typeof field === "string" && !(field in String.prototype) && isToolName(memberOf(entry)[1]);
+  };
+  const sources = sourcesOf(subject, (step) => !isField(step));
+  return !sources.some((step) => is(step, "opaque") && step.origin.op === "tool-name");
+}
+
+/** Whether a value is the first of some parts, as the `group` of `group_action` is, or one letter of the name. */
+export function isPiece(subject: Value): boolean {
+  const [whole, key] = memberOf(subject);
+  return String(key) === "0" || (key !== undefined && typeof key !== "string" && !isSplit(whole));
+}
+
+const methodOf = (value: Value): Value[] =>
+  is(value, "opaque") && value.origin.op === "call" ? memberOf(value.origin.callee) : [];
+const isSplit = (value: Value): boolean => /^(?:split|match|exec)$/.test(String(methodOf(value)[1]));
+
+/** Whether another spelling may become this name. A replacement gives only names that hold what it puts in. */
+export function mayRewriteTo(subject: Value, name: string): boolean {
+  return optionsOf(subject).some((one) => {
+    if (!is(one, "opaque") || one.origin.op === "tool-name") return false;
+    const [receiver, method] = methodOf(one);
+    const [, , replacement] = operandsOf(one.origin);
+    if ((method !== "replace" && method !== "replaceAll") || typeof replacement !== "string") return true;
+    return (
+      replacement.includes("$") || hasHoles(replacement) || name.includes(replacement) || mayRewriteTo(receiver, name)
+    );
+  });
+}
 
 /** Where a tool's handler goes back to the routing with a name that the caller chose, as a batch tool does. */
 export function redispatchIn({ events }: CallTrace, routePlaces: ReadonlySet<Node>): Event | undefined {

@@ -4,7 +4,7 @@ import { textOf, type At } from "../../syntax/parse.js";
 import { has, hasKeys, literalOf, objectsOf, type Provider } from "./provider.js";
 
 /** Keys of a call, or of a description of some source code, that is also marked `type: "function"`. */
-const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature"];
+const NOT_OF_A_TOOL = ["arguments", "inputs", "returnType", "signature", "location", "line", "startLine"];
 
 /** The same wrapper also holds calls, and names a tool in `tool_choice`. */
 function definitionsIn(wrapper: ObjectValue): ObjectValue[] {

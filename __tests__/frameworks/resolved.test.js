@@ -1,0 +1,150 @@
+import { describe, expect, test } from "vitest";
+import { check } from "../../src/index.js";
+import { createProject } from "../support/project.js";
+import { serverWith } from "./mcp-dispatcher/support.js";
+
+async function reportOf(files) {
+  const { tools, findings } = await check({ cwd: createProject(files).root });
+  const of = (rule) => findings.filter((one) => one.rule === rule);
+  return {
+    statuses: Object.fromEntries(tools.map(({ name, status }) => [name, status])),
+    unresolved: of("unresolved-tool").map(({ tool, message }) => `${tool}: ${message}`),
+    unvalidated: of("unvalidated-input").map(({ tool, severity }) => `${tool} ${severity}`),
+  };
+}
+
+describe("calls that come through a queue", () => {
+  const agent = (router) => ({
+    "agent.js": `import { queue, shelf } from "library-kit";
+import { z } from "zod";
+const isbn = { type: "object", properties: { isbn: { type: "string" } }, required: ["isbn"] };
+export const tools = [
+  { type: "function", function: { name: "lend", description: "Lends a book.", parameters: isbn } },
+  { type: "function", function: { name: "burn", description: "Has no handler.", parameters: { ...isbn } } },
+];
+${router}
+queue.start();`,
+  });
+  const LOST = expect.stringMatching(/^\w+: Calls could not be followed/);
+
+  test.each([
+    [
+      "a switch",
+      'export function runTool(name, args) { switch (name) { case "lend": return shelf.take(args.isbn); } }',
+    ],
+    [
+      "a registry",
+      `export class Actions {
+  static all = new Map([["lend", { run: ({ isbn }) => shelf.take(isbn) }]]);
+  static execute(context, toolName, params) { return this.all.get(toolName)?.run(params); }
+}`,
+    ],
+    [
+      "a function that takes the whole call, as text",
+      `export function handleCall(toolCall) {
+  const { isbn } = JSON.parse(toolCall.function.arguments);
+  if (toolCall.function.name === "lend") return shelf.take(isbn);
+}`,
+    ],
+  ])("are followed from %s", async (_title, router) => {
+    const { unresolved, unvalidated } = await reportOf(agent(router));
+    expect(unvalidated).toEqual(["lend critical"]);
+    expect(unresolved).toEqual([expect.stringMatching(/^burn: Calls could not be followed/)]);
+  });
+
+  test("count as checked where an outer router checks them", async () => {
+    const { unvalidated, statuses } = await reportOf(
+      agent(`function runTool(name, args) { if (name === "lend") return shelf.take(args.isbn); }
+export function handleTool(name, args) { return runTool(name, z.object({ isbn: z.string() }).strict().parse(args)); }`),
+    );
+    expect(unvalidated).toEqual([]);
+    expect(statuses.lend).not.toBe("unenforced");
+  });
+
+  test("are not taken to be handled by a function that only words them", async () => {
+    const label = 'export function processLabel(name, args) { if (name === "lend") return `Lending ${args.isbn}`; }';
+    expect((await reportOf(agent(label))).unresolved).toEqual([LOST, LOST]);
+  });
+});
+
+describe("an adapter's method that nothing calls", () => {
+  const adapter = {
+    "model.js": `import { api } from "model-kit";
+class Model {
+  stream(tools) { return api.stream({ tools: tools.map((one) => ({ type: "function", function: { name: one.name, parameters: one.schema } })) }); }
+  ask(tools) { return api.ask({ tools: tools.map((one) => ({ type: "function", function: { name: one.name, parameters: one.schema } })) }); }
+}
+new Model().stream([{ name: "lend", description: "Lends.", schema: { type: "object" } }]);`,
+  };
+  const UNKNOWN = expect.stringContaining("A tool's name is unknown");
+
+  test("is no finding where every tool is listed", async () => {
+    expect((await reportOf(adapter)).unresolved).not.toContainEqual(UNKNOWN);
+  });
+
+  test("is one where a tool is not", async () => {
+    const other = 'export default { name: "renew", description: "Renews.", schema: { type: "object" } };';
+    expect((await reportOf({ ...adapter, "renew.js": other })).unresolved).toContainEqual(UNKNOWN);
+  });
+});
+
+describe("a name that a dispatcher works on", () => {
+  const unresolvedIn = async (names, body) => {
+    const tools = `const tools = ${JSON.stringify(names)}.map((name) => ({ name, inputSchema: { type: "object", properties: { id: { type: "string" } } } }));\n`;
+    const handler = `server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {\n${body}\n});`;
+    return (await reportOf({ "server.js": serverWith(handler, tools) })).unresolved;
+  };
+
+  test("is not rewritten by being split into a group and an action", async () => {
+    const body = `const [group, ...rest] = params.name.split("_");
+  const found = [{ name: "notes", actions: { list_notes: (args) => say(args.id) } }].find((one) => one.name === group);
+  return found.actions[rest.join("_")](params.arguments);`;
+    expect(await unresolvedIn(["notes_list_notes"], body)).toEqual([]);
+  });
+
+  test("is not rewritten by a field of its table's entry", async () => {
+    const body = `const entry = new Map([["post_get", { method: "get" }]]).get(params.name);
+  return say(entry.method.toUpperCase() === "GET" ? params.arguments.id : "sent");`;
+    expect(await unresolvedIn(["post_get"], body)).toEqual([]);
+  });
+
+  test("is rewritten only into names that hold what is put in", async () => {
+    const body = `const handlers = { "team--find": (args) => say(args.id), find: (args) => say(args.id) };
+  return handlers[params.name.replace("/", "--")](params.arguments);`;
+    expect(await unresolvedIn(["team--find", "find"], body)).toEqual([
+      expect.stringMatching(/^team--find: .*rewrites/),
+    ]);
+  });
+});
+
+test("a server is started through the method that binds its handler", async () => {
+  const { statuses, unresolved } = await reportOf({
+    "server.js": `import { createServer } from "node:http";
+export class Desk {
+  list = [];
+  start() {
+    this.list = [{ name: "lend", inputSchema: { type: "object", properties: { isbn: { type: "string" } } } }];
+    createServer(this.answer.bind(this));
+  }
+  answer({ method, params }) {
+    if (method === "tools/list") return { tools: this.list };
+    if (method === "tools/call") return fetch("/lend", { body: params.arguments.isbn });
+  }
+}`,
+  });
+  expect([statuses, unresolved]).toEqual([{ lend: "unenforced" }, []]);
+});
+
+test("a parser's record of a function is no tool", async () => {
+  const source =
+    'export const recordOf = (node) => ({ type: "function", name: node.text, parameters: [], line: node.row });';
+  expect((await reportOf({ "parse.js": source })).unresolved).toEqual([]);
+});
+
+test("CopilotKit's actions are reported as not read", async () => {
+  const { unresolved } = await reportOf({
+    "map.jsx": `import { useCopilotAction } from "@copilotkit/react-core";
+export function Map() { useCopilotAction({ name: "pin", parameters: [{ name: "place" }], handler() {} }); }`,
+  });
+  expect(unresolved).toEqual([expect.stringContaining("defines tools with `@copilotkit/react-core`")]);
+});

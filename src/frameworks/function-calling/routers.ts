@@ -1,0 +1,114 @@
+import type * as t from "@babel/types";
+import { isAction } from "../../facts/failure.js";
+import type { TracedTool } from "../../facts/traced.js";
+import { isWork } from "../../facts/usage.js";
+import { validationOf } from "../../facts/validation.js";
+import { callValue } from "../../interpret/calls.js";
+import { nameOf, selfOf } from "../../interpret/explore.js";
+import type { Hooks, Machine } from "../../interpret/machine.js";
+import { workOut } from "../../interpret/program.js";
+import { trace, type Trace } from "../../interpret/trace.js";
+import { is, optionsOf, unknown, type FunctionValue, type Input, type Value } from "../../interpret/values.js";
+import { emptySite, type Site } from "../../model/site.js";
+import { addTo } from "../../schema/collections.js";
+import { boundNames } from "../../syntax/ast.js";
+import { isTestFile } from "../../syntax/importers.js";
+import { textOf } from "../../syntax/parse.js";
+import { cached } from "../../workspace/cache.js";
+import { toolOf, type Definition } from "./definitions.js";
+import { NO_TOOL } from "./pairing.js";
+
+// A call may reach its handler through a stream, a queue or a library's callback, where no loop can be followed.
+// The function that picks the handler by the tool's name is then known by what it takes and does.
+
+const RUNS = /^_?(?:exec|run|call|handle|dispatch|invoke|process|perform|route|\w*on(?:Tool|Function)Call)/;
+const NAME = /^(?:(?:tool|function|fn|func|action)_?)?name$|^tool$/i;
+const ARGUMENTS = /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String)?$/i;
+const CALL = /^(?:tool|function|fn)?_?call$|^(?:tool_?use|(?:tool_?use)?block)$/i;
+const MOST_ROUTERS = 12;
+const NO_GUARD =
+  "The way from the model's answer to this function was not followed. Validate in it; `toolstrict convert` writes the Zod.";
+
+interface Routed extends Trace {
+  router: FunctionValue;
+  reached: Set<t.Node>;
+}
+
+const parametersOf = ({ at: { node } }: FunctionValue): t.Node[] => ("params" in node ? node.params : []);
+const takes = (parameter: t.Node, role: RegExp): boolean => boundNames(parameter).some((name) => role.test(name));
+
+function mayRoute(m: Machine, router: FunctionValue): boolean {
+  const has = (role: RegExp): boolean => parametersOf(router).some((one) => takes(one, role));
+  if (!((has(NAME) && has(ARGUMENTS)) || has(CALL)) || !RUNS.test(nameOf(router.at) ?? "")) return false;
+  const { path } = router.at.file;
+  return m.project.isSelected(path) && !isTestFile(m.project, path) && !/<\/|\/>/.test(textOf(router.at));
+}
+
+function argumentsFor(m: Machine, router: FunctionValue, name: string, input: Input): Value[] {
+  const { at } = router;
+  const parts = Object.entries({ name, toolName: name, arguments: input, args: input, input });
+  const spreads = [{ source: unknown(at), shadowed: new Set<string>() }];
+  const call = { ...m.object(at, [...parts, ["function", m.object(at, parts)]]), spreads };
+  return parametersOf(router).map((one) => {
+    const isPattern = (one.type === "AssignmentPattern" ? one.left : one).type === "ObjectPattern";
+    if (isPattern) return takes(one, NAME) ? call : unknown(at);
+    return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : unknown(at);
+  });
+}
+
+function route(m: Machine, router: FunctionValue, self: Value, name: string): Routed {
+  const { at } = router;
+  const reached = new Set<t.Node>();
+  const hooks: Hooks = {
+    statement: (node) => void reached.add(node),
+    // The arguments may come as JSON text.
+    call({ callee, args: [text] }) {
+      const isParse = is(callee, "opaque") && callee.name === "JSON.parse";
+      const value = isParse && optionsOf(text).find((one) => is(one, "input") && !one.parent);
+      return value ? { value } : undefined;
+    },
+  };
+  const run = (input: Input): Value => callValue(m, at, router, argumentsFor(m, router, name, input), self);
+  return { ...trace(m, { at, name, hooks }, run), router, reached };
+}
+
+/** The calls for which a function does something that it does not for an unknown name. */
+function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, Routed][] {
+  const self = workOut(m, () => selfOf(m, router));
+  const probe = route(m, router, self, NO_TOOL);
+  if (probe.cutShort) return [];
+  const common = new Set(probe.events.map(({ at }) => at.node));
+  const calls = names
+    .map((name): [string, Routed] => [name, route(m, router, self, name)])
+    .filter(([, { reached }]) => [...reached].some((node) => !probe.reached.has(node)));
+  const works = ({ events }: Routed): boolean => events.some((one) => isWork(one) && !common.has(one.at.node));
+  const acts = ({ events }: Routed): boolean => events.some((one) => isAction(one) && !common.has(one.at.node));
+  if (!calls.some(([, call]) => acts(call))) return [];
+  // A branch that leaves no trace is a handler only where the arguments go nowhere else.
+  return calls.filter(([, call]) => works(call) || (!call.cutShort && !probe.events.some((one) => isAction(one))));
+}
+
+/** Sites for those of the definitions whose calls some function routes by name. */
+export function routerSites(m: Machine, definitions: Definition[]): { sites: Site[]; routed: Set<Definition> } {
+  const names = [...new Set(definitions.map(({ name }) => name))];
+  const routers = names.length > 0 ? [...m.closures.values()].filter((one) => mayRoute(m, one)) : [];
+  const calls = new Map<string, Routed[]>();
+  for (const router of routers.slice(0, MOST_ROUTERS)) {
+    for (const [name, call] of routedBy(m, router, names)) addTo(calls, name, call);
+  }
+  const sites = new Map<FunctionValue, Site>();
+  const routed = new Set(definitions.filter(({ name }) => calls.has(name)));
+  for (const definition of routed) {
+    // Where one router calls another, the outer one sees every check.
+    const call = (calls.get(definition.name) as Routed[]).reduce((a, b) => (b.reached.size > a.reached.size ? b : a));
+    const tool: TracedTool = { ...toolOf(m, definition), trace: call, validation: validationOf(call) };
+    const [framework = "openai"] = definition.providers;
+    const site = cached(sites, call.router, (): Site => ({
+      ...emptySite(framework, call.router.at),
+      advertisesStrictness: !definition.isOpenApi,
+      enforcement: { kind: "none", why: NO_GUARD },
+    }));
+    site.tools.push(tool);
+  }
+  return { sites: [...sites.values()], routed };
+}
