@@ -393,7 +393,7 @@ test("a dependency's check is not said to be absent, unless it is the tool's wor
 });
 
 test("arguments that pass out of sight ahead of any use are not said to go unchecked", async () => {
-  const head = `import { api } from "billing";
+  const head = `import { api, dispatchTool } from "billing";
 import { Schema } from "effect";
 const plugins = new Map();
 const queue = [];
@@ -403,6 +403,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
     plugin: "return (await import(process.env.PLUGIN)).default.start(args);",
     runner: "return api.callTool({ name: 'find', arguments: args });",
     decoded: "return api.find(Schema.decodeUnknownSync(Schema.Struct({ id: Schema.String }))(args).id);",
+    dispatched: "await api.find(args.account); return dispatchTool(args);",
     queued: "queue.push(args);",
     sent: "return api.find(args);",
     usedFirst: "await api.find(args.id); return api.callTool(args);",
@@ -414,7 +415,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
     Object.keys(found)
       .filter((name) => found[name].startsWith("medium"))
       .sort(),
-  ).toEqual(["decoded", "plugin", "queued", "runner"]);
+  ).toEqual(["decoded", "dispatched", "plugin", "queued", "runner"]);
   expect(
     Object.keys(found)
       .filter((name) => found[name].startsWith("critical"))
@@ -424,7 +425,7 @@ const tool = () => (lazy ??= { execute: (all) => api.find(all.id) });`;
 
 test("a path is high only where no test on the way tells it from a plain one", async () => {
   const head = `import { readFile } from "node:fs/promises";
-import { resolve, sep } from "node:path";
+import { normalize, resolve, sep } from "node:path";
 import { settings } from "settings";
 const ROOT = "/srv/notes";
 function contain(file) {
@@ -444,6 +445,9 @@ function firstError(all) {
     skippable: `contain(args.file); ${read}`,
     composed: `if (firstError(args)) return say("no"); ${read}`,
     prefix: `if (!resolve(ROOT, args.file).startsWith(ROOT)) return say("no"); ${read}`,
+    rooted: `const file = resolve(ROOT, normalize(args.file).replace(/^\\/+/, ""));
+      if (!file.startsWith(ROOT + sep)) return say("no"); return say(await readFile(file));`,
+    mixed: `const file = args.file.slice(settings.skip); if (file.includes("..")) return say("no"); return say(await readFile(file));`,
     address: `try { return say(await fetch(new URL(args.file))); } catch {} ${read}`,
   };
   const tools = Object.fromEntries(
@@ -451,6 +455,8 @@ function firstError(all) {
   );
   expect(await outcomes(dispatcher(tools, { head }), "unchecked-path")).toEqual({
     skippable: "medium, covered",
+    composed: "low, no fix",
+    mixed: "medium, covered",
     prefix: "high, covered",
     address: "high, covered",
   });
@@ -533,4 +539,45 @@ test("what a dispatcher does for every tool does not make one without arguments 
   const project = dispatcher({ ping: [{}, body] }, { head: 'import { api } from "billing";' });
   expect(await outcomes(project, "unvalidated-input")).toEqual({ ping: "medium, fix" });
   expect(await outcomes(project, "unchecked-discriminant")).toEqual({});
+});
+
+test("a tool that only branches on its arguments is medium, and one that keeps them critical", async () => {
+  const project = dispatcher(
+    {
+      flag: [{ all: { type: "boolean" } }, 'return say(args.all ? notes : "few");'],
+      keep: [{ text: TEXT }, "notes.push(args.text);"],
+    },
+    { head: "const notes = [];" },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ flag: "medium, fix", keep: "critical, fix" });
+});
+
+test("a cache ahead of a parse is medium, whatever the request is checked with later", async () => {
+  const handler = `const known = cache.get(JSON.stringify(args));
+    if (known) return reply({ known, asked: args });
+    const { to } = Note.parse(args);
+    return post({ to });`;
+  const prelude = `${NOTE}\nimport { post } from "./post.js";\nconst cache = new Map();`;
+  const project = serverProject({
+    "server.js": zodDispatcher(prelude, { note: { listed: "json", handler } }),
+    "post.js": `import { z } from "zod"; import { send } from "mailer";
+        export const post = (body) => send(z.object({ to: z.email() }).parse(body));`,
+  });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ note: expect.stringMatching(/^medium/) });
+});
+
+test("arguments that are only copied, or given to Zod inside a request, are put to no use", async () => {
+  const head = `import { z } from "zod"; import { api } from "billing";
+const start = (all) => api.start();`;
+  const tools = {
+    copied: [{ id: TEXT }, "return say(await start({ ...args }));"],
+    wrapped: [
+      { id: TEXT },
+      "return say(await api.find(z.object({ id: z.string() }).parse({ params: { arguments: args } }).id));",
+    ],
+  };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    copied: "low, fix",
+    wrapped: "medium, fix",
+  });
 });

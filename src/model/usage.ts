@@ -85,6 +85,8 @@ export interface TextFlow extends ArgumentUse {
   expression?: At;
   /** Whether the handler tests it on the way, though not well enough. */
   hasWeakCheck?: boolean;
+  /** Set where the handler stops a path that climbs, and not an absolute one. */
+  isAbsoluteOnly?: boolean;
   /** A test on the way that tells each harmful sample from a plain value, and is not seen to stop it. */
   doubt?: At;
   /** Whether a URL has no segment of its own before it. */
@@ -169,6 +171,8 @@ export interface Usage {
   validatorUses: Node[];
   /** Why a tool with no validator has no use of its own for a bad value, if it has none. */
   harmless?: "no-arguments" | "handed-on" | "read" | "unused";
+  /** Whether the handler does no more with its arguments than to branch on them. */
+  isOnlyTested: boolean;
   refusedByHand: HandRefusals;
   /** Where all of the arguments pass out of sight ahead of any use, in a tool with no validator. */
   lostAt?: At;

@@ -1,11 +1,14 @@
+import { posix } from "node:path";
 import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import type { At } from "../../syntax/parse.js";
+import { comesFrom } from "../own-checks.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Hole } from "../text-flow.js";
+import { UNKNOWN } from "./builtins.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
 import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
@@ -81,8 +84,20 @@ function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: stri
     const [own, other] = [harmful, plain].map((evaluator) => answerOf(evaluator, event));
     // A sibling of the folder is made to pass a test of its prefix.
     if (isSibling && event.method === "startsWith" && own === true && event.args[0] !== "..") return false;
+    const asksForClimb = typeof event.args[0] === "string" && event.args[0].includes("..");
+    if (own === UNKNOWN) return form.isFilePath && asksForClimb && comesFrom(event.receiver, form);
     return own === REFUSED || (typeof own === "boolean" && other === !own);
   })?.at;
+}
+
+/** Whether a path ends up beside or below a plain name, as `/root/../a` does once it is normalised and joined to the root. */
+function staysInside({ call }: Sink, form: Sample): boolean {
+  const [harmful, plain] = [new Evaluator(form), new Evaluator({ ...form, text: "a" })];
+  return call.args.some((arg) => {
+    const [own, other] = [harmful.result(arg), plain.result(arg)];
+    if (typeof own !== "string" || typeof other !== "string" || !other.startsWith("/")) return false;
+    return posix.normalize(own).startsWith(`${posix.dirname(other)}/`);
+  });
 }
 
 /** How a sample got to a sink. With a `doubt`, that test may have stopped it in a way that was not worked out. */
@@ -106,14 +121,15 @@ export function reaches(
   isHarmful: (arrived: string, hole: Hole) => boolean,
 ): Arrival | undefined {
   const sample = sampleFor(sink, hole.path, text);
-  // An option and a host are harmful by how they start.
+  // An option, a host and an absolute path are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
-    (form) => (sink.kind !== "option" && sink.kind !== "host") || form.text.startsWith(text),
+    (form) => (sink.kind !== "option" && sink.kind !== "host" && !text.startsWith("/")) || form.text.startsWith(text),
   );
   const isHit = (sinks: Sink[]): boolean =>
     holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
   let arrival: Arrival | undefined;
   for (const form of forms) {
+    if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
     if (!hits(trace, sink, hole, form, isHit)) continue;
     arrival = { doubt: tellingTest(trace, sink, form, text) };
     if (!arrival.doubt) break;
