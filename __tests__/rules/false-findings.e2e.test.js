@@ -593,3 +593,12 @@ test("a key that the handler replaces is no drift, and a branch out of sight no 
   expect(await outcomes(project, "schema-drift")).toEqual({});
   expect(await outcomes(project, "unvalidated-input")).toEqual({ beside: expect.stringMatching(/^medium/) });
 });
+
+test("a flag that must be `true` is checked by hand", async () => {
+  const body = 'if (args.confirm !== true) return say({ error: "Confirm it" }); await api.drop(args.id);';
+  const project = dispatcher(
+    { drop: [{ id: TEXT, confirm: { type: "boolean" } }, body] },
+    { head: 'import { api } from "billing";' },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ drop: "high, fix" });
+});

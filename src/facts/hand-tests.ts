@@ -16,7 +16,7 @@ import { inputsOf, valuesOf } from "./usage.js";
 const NAMES_TEST = /^(?:is(?!Empty|Nil|Null|Undefined)[A-Z]|valid)/;
 /** Asked of a number or an object, these throw. */
 const OF_TEXT = /^(?:trim|startsWith|endsWith|match|includes)$/;
-const COMPLAINS = /error|invalid|fail|must|expected|required|should/i;
+const COMPLAINS = /\berr\(|error|invalid|fail|must|expected|required|should/i;
 
 const needsText = (step: Opaque): boolean =>
   step.origin.op !== "text" && !/^(?:String|JSON)\b/.test(calleeNameOf(step));
@@ -28,7 +28,8 @@ const isOfText = (event: Event): boolean =>
 function testedBy(event: Event): Value {
   if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
   if (event.kind === "validate") return event.input;
-  if (event.kind === "compare") return event.at.node.type === "SwitchStatement" ? event.subject : undefined;
+  if (event.kind === "compare")
+    return event.at.node.type === "SwitchStatement" || event.other === true ? event.subject : undefined;
   if (event.kind === "lookup") return is(event.table, "array") || is(event.table, "set") ? event.key : undefined;
   if (event.kind !== "call") return undefined;
   if (isOfText(event)) return event.receiver;
@@ -90,7 +91,10 @@ export function keysTestedIn({ events }: Trace): Set<string> {
       if (key === undefined || path.length > 1 || tested.has(key)) continue;
       const stack = stackOf(event).map(({ at }) => at);
       const places = stack.length > 0 ? stack : [event.at];
-      const isGood = !(event.kind === "call" && event.method === "isNaN");
+      const { node } = event.at;
+      const isNegative =
+        event.kind === "call" ? event.method === "isNaN" : node.type === "BinaryExpression" && node.operator[0] === "!";
+      const isGood = !isNegative;
       const mayRefuse =
         event.kind === "validate" ||
         decidesRefusal(places, isGood) ||
