@@ -147,6 +147,8 @@ export class Machine {
   openCalls: OpenCall[] = [];
   budget = new Budget();
   logging = false;
+  /** What a constant may still be after an `if` of which only one branch goes on. */
+  narrowing: { after: t.Node; binding: Binding; value: Value } | undefined;
   frame = rootFrame();
   request: Request | undefined;
 

@@ -308,10 +308,21 @@ export function deleteMember(m: Machine, target: Value, key: Value): void {
   }
 }
 
+/** The keys that a value has whichever of these options it is. */
+function keysOfAll(options: Value[]): string[] {
+  if (!options.every(hasProps)) return [];
+  const isInAll = (key: string): boolean =>
+    options.every(({ props }) => props.has(key) && !mayBeMissing(props.get(key)));
+  return [...(options[0]?.props.keys() ?? [])].filter(isInAll);
+}
+
 /** Copies the own properties of `source`, as a spread or `Object.assign` does. */
 export function copyProperties(m: Machine, at: At, target: Holder, source: Value, except = NO_KEYS): void {
   if (is(source, "choice")) {
     for (const option of source.options) m.perhaps(() => copyProperties(m, at, target, option, except));
+    for (const key of followsHandler(m) ? keysOfAll(source.options) : []) {
+      if (!except.has(key)) setProperty(m, target, key, present(target.props.get(key)));
+    }
     return;
   }
   if (is(source, "input")) m.emit(at, { kind: "enumerate", input: source });

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
-import { boundNames, exitOf, lastName } from "../syntax/ast.js";
+import { boundNames, exitOf } from "../syntax/ast.js";
 import { textOf } from "../syntax/parse.js";
-import { choice, is, ownValue, truthOf, unknown, type Value } from "./values.js";
+import { is, unknown, type Value } from "./values.js";
 import { createClosure } from "./calls.js";
 import { evaluate } from "./expressions.js";
 import { evaluateLogging, looksLikeLogging } from "./logging.js";
@@ -9,6 +9,7 @@ import { executeLoop, executeSwitch, jump, withTarget } from "./loops.js";
 import { atOf, type Machine } from "./machine.js";
 import { followsHandler, setProperty } from "./members.js";
 import { isOtherName } from "./name-tests.js";
+import { narrowed, splitBy } from "./narrowing.js";
 import { test } from "./operators.js";
 import { bind } from "./patterns.js";
 import type { Scope } from "./scope.js";
@@ -37,36 +38,25 @@ export function branches(m: Machine, run: () => boolean): boolean {
   return goesOn;
 }
 
-/** The scope of the branch of `if (error)` or `if (!result.ok)`, where a constant holds only the options that lead there. */
-function narrowed(m: Machine, scope: Scope, condition: t.Expression): Scope {
-  const isNegated = condition.type === "UnaryExpression" && condition.operator === "!";
-  const tested = isNegated ? condition.argument : condition;
-  const isField = tested.type === "MemberExpression" && !tested.computed;
-  const subject = isField ? tested.object : tested;
-  const binding = subject.type === "Identifier" ? scope.find(subject.name) : undefined;
-  if (subject.type !== "Identifier" || !binding?.isConstant || !is(binding.value, "choice")) return scope;
-  const truthFor = (one: Value): boolean | undefined => {
-    const value = isField ? ownValue(one, lastName(tested) ?? "") : one;
-    return isField && value === undefined ? undefined : truthOf(value);
-  };
-  const kept = binding.value.options.filter((one) => truthFor(one) !== isNegated);
-  if (kept.length === 0 || kept.length === binding.value.options.length) return scope;
-  const inner = scope.block();
-  declare(m, inner, subject.name, choice(kept), true);
-  return inner;
-}
-
-function executeIf(m: Machine, scope: Scope, first: t.IfStatement): boolean {
+function executeIf(m: Machine, scope: Scope, statement: t.IfStatement): boolean {
   // A loop, since a chain of `else if` can be thousands long.
-  let node: t.Statement | null | undefined = first;
+  let node: t.Statement | null | undefined = statement;
   while (node?.type === "IfStatement") {
     const { consequent, alternate }: t.IfStatement = node;
     const truth = !isOtherName(m, scope, node.test) && test(m, atOf(scope, node), evaluate(m, scope, node.test));
     if (truth === undefined) {
-      const inner = m.request?.hooks.mayAbort ? narrowed(m, scope, node.test) : scope;
-      const take = (branch: t.Statement | null | undefined, within: Scope): boolean =>
-        !branch || m.perhaps(() => execute(m, within, branch));
-      return branches(m, () => [take(consequent, inner), take(alternate, scope)].includes(true));
+      const split = splitBy(m, scope, node.test);
+      const take = (branch: t.Statement | null | undefined, options: Value): boolean => {
+        if (!branch) return true;
+        const run = (): boolean => m.perhaps(() => execute(m, scope, branch));
+        return split ? narrowed(split.binding, options, run) : run();
+      };
+      return branches(m, () => {
+        const [first, second] = [take(consequent, split?.whenTrue), take(alternate, split?.whenFalse)];
+        if (split && first !== second)
+          m.narrowing = { after: statement, binding: split.binding, value: first ? split.whenTrue : split.whenFalse };
+        return first || second;
+      });
     }
     if (truth) return execute(m, scope, consequent);
     node = alternate;
@@ -201,8 +191,19 @@ export function hoistFunctions(m: Machine, scope: Scope, statements: readonly t.
   }
 }
 
+function executeFrom(m: Machine, scope: Scope, statements: readonly t.Statement[], start: number): boolean {
+  for (let index = start; index < statements.length; index++) {
+    const statement = statements[index] as t.Statement;
+    if (!execute(m, scope, statement)) return false;
+    if (m.narrowing?.after !== statement) continue;
+    const { binding, value } = m.narrowing;
+    m.narrowing = undefined;
+    return narrowed(binding, value, () => executeFrom(m, scope, statements, index + 1));
+  }
+  return true;
+}
+
 export function executeBlock(m: Machine, scope: Scope, statements: readonly t.Statement[]): boolean {
   hoistFunctions(m, scope, statements);
-  for (const statement of statements) if (!execute(m, scope, statement)) return false;
-  return true;
+  return executeFrom(m, scope, statements, 0);
 }

@@ -6,9 +6,11 @@ import { ancestorsOf } from "../../syntax/ast.js";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import { isThrown } from "../../interpret/exceptions.js";
 import { withoutHoles } from "../../interpret/holes.js";
+import { hasHoles } from "../../interpret/holes.js";
 import type { Machine } from "../../interpret/machine.js";
 import { isToolName } from "../../interpret/operators.js";
 import { hasProps, is, isPrimitive, optionsOf, ownValue, present, type Value } from "../../interpret/values.js";
+import { firstOfEach } from "../../schema/collections.js";
 import { perObject } from "../../workspace/cache.js";
 import { traceCall, type CallTrace } from "./calls.js";
 import { stackKeyOf } from "./routing.js";
@@ -110,13 +112,25 @@ function isOfHandler(last: Event, call: CallTrace, served: Served[]): boolean {
   return sharers.length < served.length || [...call.reached].every(isShared);
 }
 
-/** The handler that a made-up name reaches: in an `else`, a `default`, or a branch for all names with some prefix. */
-export function catchAll(m: Machine, served: Served[], probe: CallTrace): UnlistedName[] {
-  const matchesPart = eventsOf(probe.events, "call").some(
+/** Made-up names that start or end as a tool's does, where the dispatcher looks at parts of a name. */
+function lookalikesOf(served: Served[], probe: CallTrace): string[] {
+  const tests = eventsOf(probe.events, "call").filter(
     ({ method, receiver, args }) => MATCHES_PART.test(method ?? "") && [receiver, ...args].some(isToolName),
   );
-  const lookalikes = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
-  for (const name of [NO_SUCH_TOOL, ...(matchesPart ? lookalikes.slice(0, MOST_NAMES_TRIED) : [])]) {
+  const names = served.flatMap(({ listed: { name } }) => [name + NO_SUCH_TOOL, NO_SUCH_TOOL + name]);
+  const parts = tests.map(
+    ({ method, args: [part] }) => method !== "split" && typeof part === "string" && !hasHoles(part) && part,
+  );
+  if (parts.includes(false)) return names;
+  // Names that hold the same parts in the same places take the same way.
+  const wayOf = (name: string): string =>
+    parts.map((part) => [name.startsWith(`${part}`), name.endsWith(`${part}`), name.includes(`${part}`)]).join();
+  return firstOfEach([NO_SUCH_TOOL, ...names], wayOf).slice(1);
+}
+
+/** The handler that a made-up name reaches: in an `else`, a `default`, or a branch for all names with some prefix. */
+export function catchAll(m: Machine, served: Served[], probe: CallTrace): UnlistedName[] {
+  for (const name of [NO_SUCH_TOOL, ...lookalikesOf(served, probe).slice(0, MOST_NAMES_TRIED)]) {
     const call = traceUnlisted(m, served, name);
     const last = usesUnchecked(call) ? lastWorkOf(call) : undefined;
     if (last && isOfHandler(last, call, served))

@@ -8,6 +8,7 @@ import {
   mayBeMissing,
   maybe,
   optionsOf,
+  ownValue,
   present,
   truthOf,
   unknown,
@@ -102,6 +103,13 @@ function passing(visits: Visit[]): Value[] {
       const kept = is(result, "choice") ? optionsOf(item).filter((option) => truthOf(option) !== false) : [];
       return isSure && truthOf(result) ? item : maybe(kept.length > 0 ? choice(kept) : item);
     });
+}
+
+/** Where a search has found the tool that is being called, the unknown entries beside it are other tools. */
+function withoutOtherTools(m: Machine, visits: Visit[]): Visit[] {
+  const name = m.request?.name;
+  const isCalled = ({ item, result }: Visit): boolean => result === true && ownValue(item, "name") === name;
+  return name && visits.some(isCalled) ? visits.filter(({ item }) => !is(item, "opaque")) : visits;
 }
 
 function flatten(m: Machine, at: At, items: Value[]): Value[] {
@@ -228,9 +236,8 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return list(passing(visit(m, at, array, args)));
     case "find":
     case "findLast": {
-      const found = passing(
-        visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), args, isTrue),
-      );
+      const visits = visit(m, at, method === "find" ? array : m.array(at, array.items.toReversed()), args, isTrue);
+      const found = passing(withoutOtherTools(m, visits));
       const isSure = found.length > 0 && !mayBeMissing(found.at(-1));
       const none = mayBeFilledLater(m, array) ? unknown(at) : undefined;
       return { value: choice([...found.map(present), ...(isSure ? [] : [none])]) };
