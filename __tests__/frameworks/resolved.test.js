@@ -40,6 +40,19 @@ queue.start();`,
 }`,
     ],
     [
+      "the first of two registries of one class",
+      `class Registry {
+  constructor(entries) { this.all = new Map(entries); }
+  execute(name, args) { return this.all.get(name)?.(args); }
+}
+export const registries = [new Registry([["lend", ({ isbn }) => shelf.take(isbn)]]), new Registry([])];`,
+    ],
+    [
+      "a function that takes a list of calls",
+      `export const execute = (toolCalls) =>
+  toolCalls.map(({ name, input }) => { if (name === "lend") return shelf.take(input.isbn); });`,
+    ],
+    [
       "a function that takes the whole call, as text",
       `export function handleCall(toolCall) {
   const { isbn } = JSON.parse(toolCall.function.arguments);
@@ -147,4 +160,15 @@ test("CopilotKit's actions are reported as not read", async () => {
 export function Map() { useCopilotAction({ name: "pin", parameters: [{ name: "place" }], handler() {} }); }`,
   });
   expect(unresolved).toEqual([expect.stringContaining("defines tools with `@copilotkit/react-core`")]);
+});
+
+test("a Zod object that is rebuilt from another's shape is read", async () => {
+  const { unresolved, statuses } = await reportOf({
+    "server.js": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+const loan = z.object({ branch: z.string(), days: z.number() }).extend({ renew: z.boolean() });
+const shape = Object.fromEntries(Object.entries(loan.shape).filter(([key]) => key !== "branch"));
+new McpServer({ name: "desk", version: "1" }).registerTool("lend", { inputSchema: z.object(shape).strict() }, ({ days, renew }) => ({ content: [days, renew] }));`,
+  });
+  expect([unresolved, Object.keys(statuses)]).toEqual([[], ["lend"]]);
 });

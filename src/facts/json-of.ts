@@ -19,7 +19,7 @@ import {
 } from "../interpret/values.js";
 import type { Dialect } from "./builders/dialects.js";
 import { builtSchemaOf, dialectOf } from "./builders/read.js";
-import { isZodShape } from "./zod/calls.js";
+import { isZodShape, memberOf } from "./zod/calls.js";
 
 const SUBSCHEMA = new Set(
   `items additionalItems contains additionalProperties propertyNames unevaluatedProperties unevaluatedItems
@@ -95,7 +95,43 @@ export class SchemaReader {
   readonly #inside = new Set<Value>();
   #nodes = 0;
 
-  constructor(private readonly m: Machine) {}
+  /** `converted` gives the JSON of a value that is Zod converted by a library. */
+  constructor(
+    private readonly m: Machine,
+    private readonly converted: (value: Value) => Json | undefined = () => undefined,
+  ) {}
+
+  /** Data as a value. No literal holds it, so none is edited for it. */
+  #valueOf(json: Json, at: At): Value {
+    if (json === null || typeof json !== "object") return json;
+    if (Array.isArray(json))
+      return this.m.array(
+        at,
+        json.map((item) => this.#valueOf(item, at)),
+      );
+    return this.m.object(
+      at,
+      Object.entries(json).map(([key, part]) => [key, this.#valueOf(part, at)]),
+    );
+  }
+
+  /** Puts in what converted Zod holds, where it or a part of it is used or copied. */
+  #unfolded(value: Value): Value {
+    if (is(value, "object") && value.spreads.length > 0) {
+      const copies = value.spreads.map(({ source, shadowed }) => ({ from: this.#unfolded(source), shadowed }));
+      if (!copies.every(({ from }) => is(from, "object"))) return value;
+      const copied = copies.flatMap(({ from, shadowed }) =>
+        [...(from as ObjectValue).props].filter(([key]) => !shadowed.has(key)),
+      );
+      return { ...value, props: new Map([...copied, ...value.props]), spreads: [] };
+    }
+    if (!is(value, "opaque")) return value;
+    const json = this.converted(value);
+    if (json !== undefined) return this.#valueOf(json, value.at);
+    const [holder, key] = memberOf(value);
+    const whole = key === "properties" ? this.#unfolded(holder) : undefined;
+    return is(whole, "object") ? (whole.props.get("properties") ?? this.m.object(value.at)) : value;
+  }
 
   #limitation(value: Value, fallback: At, pointer: Pointer): void {
     const { at, cause } = causeOf(value, fallback);
@@ -112,7 +148,7 @@ export class SchemaReader {
   #asJson(value: Value): Value {
     const built = builtSchemaOf(this.m, value);
     if (built) this.dialect ??= dialectOf(value);
-    return built ?? value;
+    return built ?? this.#unfolded(value);
   }
 
   schema(value: Value, at: At, pointer: Pointer): Json {
@@ -142,8 +178,9 @@ export class SchemaReader {
     const schemas: JsonObject = {};
     let isPartial = false;
     // Where the whole map may be another, so may each schema in it.
-    const mayBeOther = optionsOf(value).some((option) => is(option, "opaque"));
-    for (const option of realOptions(value)) {
+    const options = realOptions(value).map((option) => this.#unfolded(option));
+    const mayBeOther = options.some((option) => is(option, "opaque"));
+    for (const option of options) {
       const unknown = is(option, "object") ? option.spreads[0]?.source : isPrimitive(option) ? undefined : option;
       if (unknown || (is(option, "object") && [...option.props.keys()].some(hasHoles))) {
         isPartial = true;

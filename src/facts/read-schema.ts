@@ -12,6 +12,7 @@ import { builtSchemaOf } from "./builders/read.js";
 import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, SchemaReader } from "./json-of.js";
+import { convertedJsonOf } from "./zod/read.js";
 import { perObject } from "../workspace/cache.js";
 
 export type SchemaReading =
@@ -83,7 +84,7 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
   }
   const joined = readVariants(m, source);
   if (joined) return { schema: joined };
-  const reader = new SchemaReader(m);
+  const reader = new SchemaReader(m, (part) => convertedJsonOf(m, part));
   const raw = rawJsonOf(reader, source);
   const written = jsonSourceOf(m, reader, source);
   try {

@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { addTo } from "../schema/collections.js";
 import type { At } from "../syntax/parse.js";
 import {
   choice,
@@ -110,7 +111,7 @@ export function construct(m: Machine, call: Invocation): Value {
   const self = m.object(callee.at);
   self.proto = getMember(m, at, callee, "prototype");
   if (!m.request) {
-    for (let owner: Value = callee; is(owner, "function"); owner = owner.proto) m.instances.set(owner, self);
+    for (let owner: Value = callee; is(owner, "function"); owner = owner.proto) addTo(m.instances, owner, self);
   }
   const returned = optionsOf(initialise(m, callee, self, args, at));
   return choice(returned.map((option) => (hasProps(option) ? option : self)));

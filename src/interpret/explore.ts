@@ -46,7 +46,7 @@ function instanceOf(m: Machine, owner: FunctionValue): Value {
   const constructor = owner.props.get("#constructor");
   const args = is(constructor, "function") ? unknownArguments(constructor) : [];
   const call = { callee: owner, receiver: undefined, args, method: undefined, at: owner.at };
-  return m.instances.get(owner) ?? construct(m, call);
+  return m.instances.get(owner)?.at(-1) ?? construct(m, call);
 }
 
 /** What `this` is for an outside caller. */

@@ -168,7 +168,8 @@ export class Machine {
   readonly addedMethods = new Map<Opaque, Map<string, FunctionValue>>();
   /** Calls of a function that only gives its argument back, as one that is there for its types does. */
   readonly identityCalls = new Set<t.Node>();
-  readonly instances = new Map<FunctionValue, ObjectValue>();
+  /** The instances of each class, the latest last. */
+  readonly instances = new Map<FunctionValue, ObjectValue[]>();
   /** Code that runs and was not worked out, by the node that runs it. */
   readonly unseenCode = new Map<t.Node, UnseenCode>();
   /** Generators that a compiler made of async functions, where `yield` is `await`. */

@@ -17,6 +17,7 @@ import {
   maybe,
   MISSING,
   opaque,
+  operandsOf,
   optionsOf,
   present,
   unknown,
@@ -25,6 +26,7 @@ import {
   type Heap,
   type Input,
   type ObjectValue,
+  type Opaque,
   type Value,
 } from "./values.js";
 import { callUnknown, callValue, invoke } from "./calls.js";
@@ -337,6 +339,22 @@ export function indexed(at: At, { items }: ArrayValue, pair: (index: Value, item
   });
 }
 
+const ZOD_SHAPE = /^zod[\w/.]*[oO]bject\(\)(?:\.(?:strict|passthrough|describe|partial|extend)\(\))*\.shape$/;
+
+/** The keys of a Zod object's `shape`, where they are all written out. */
+function shapeKeysOf(shape: Opaque): string[] | undefined {
+  if (!ZOD_SHAPE.test(shape.name ?? "")) return undefined;
+  const keys: string[] = [];
+  for (let step: Value = shape; is(step, "opaque"); [step] = operandsOf(step.origin)) {
+    if (step.origin.op !== "call" || !/(?:bject|extend)\(\)$/.test(step.name ?? "")) continue;
+    const [fields] = step.origin.args;
+    if (!is(fields, "object") || fields.spreads.length > 0 || [...fields.props.values()].some(mayBeMissing))
+      return undefined;
+    keys.unshift(...fields.props.keys());
+  }
+  return [...new Set(keys)];
+}
+
 /** A value's own keys and values as pairs. A pair that may be absent is a choice with `MISSING`. */
 export function entriesOf(m: Machine, at: At, source: Value): Value[] {
   const pair = (key: Value, value: Value): Value => m.array(at, [key, value]);
@@ -345,7 +363,10 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
     m.emit(at, { kind: "enumerate", input: source });
     return [maybe(pair(opaque(at, { op: "key", of: source }), readInput(m, at, source, undefined)))];
   }
-  if (is(source, "opaque")) return [maybe(pair(source, memberOf(at, source, source)))];
+  if (is(source, "opaque")) {
+    const known = shapeKeysOf(source)?.map((key) => pair(key, memberOf(at, source, key)));
+    return known ?? [maybe(pair(source, memberOf(at, source, source)))];
+  }
   if (is(source, "array"))
     return indexed(at, source, (index, item) => pair(isPrimitive(index) ? String(index) : index, item));
   if (!hasProps(source)) return [];

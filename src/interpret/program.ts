@@ -49,7 +49,7 @@ function createProgram(m: Machine): Program {
     call: (at, callee, args) => callValue(m, at, callee, args),
     trace: (at, callee) => trace(m, { at }, (input) => callValue(m, at, callee, [input])),
     instanceOf(owner) {
-      const known = m.instances.get(owner);
+      const known = m.instances.get(owner)?.at(-1);
       if (known && known.proto === owner.props.get("prototype")) return known;
       const { at } = owner;
       const call = { callee: owner, receiver: undefined, args: [unknown(at), unknown(at)], method: undefined, at };

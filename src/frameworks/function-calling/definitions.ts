@@ -199,11 +199,9 @@ export function readDefinitions(
         isForced: isForced(object),
       };
     });
-  // An adapter's methods all convert the same tools, so one that was worked out stands for those that nothing calls.
-  const adapters = new Set(
-    [...byObject.keys()].flatMap(objectsOf).flatMap((one) => (spellsName(one) ? [] : one.at.file)),
-  );
-  const idle = [...limitations.values()].filter(({ at }) => !fed.has(at.node) && adapters.has(at.file));
+  // Adapters all convert the same tools, so one that was worked out stands for those that nothing is seen to call.
+  const isConverted = definitions.some(({ objects }) => !objects.every(spellsName));
+  const idle = isConverted ? [...limitations.values()].filter(({ at }) => !fed.has(at.node)) : [];
   if (idle.length > 0 && areAllWritten(m.project, definitions)) for (const { at } of idle) limitations.delete(at.node);
   return { definitions, offers, limitations: [...limitations.values()] };
 }

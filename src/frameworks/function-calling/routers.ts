@@ -25,7 +25,9 @@ const RUNS = /^_?(?:exec|run|call|handle|dispatch|invoke|process|perform|route|\
 const NAME = /^(?:(?:tool|function|fn|func|action)_?)?name$|^tool$/i;
 const ARGUMENTS = /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String)?$/i;
 const CALL = /^(?:tool|function|fn)?_?call$|^(?:tool_?use|(?:tool_?use)?block)$/i;
+const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
 const MOST_ROUTERS = 12;
+const MOST_INSTANCES = 6;
 const NO_GUARD =
   "The way from the model's answer to this function was not followed. Validate in it; `toolstrict convert` writes the Zod.";
 
@@ -39,7 +41,7 @@ const takes = (parameter: t.Node, role: RegExp): boolean => boundNames(parameter
 
 function mayRoute(m: Machine, router: FunctionValue): boolean {
   const has = (role: RegExp): boolean => parametersOf(router).some((one) => takes(one, role));
-  if (!((has(NAME) && has(ARGUMENTS)) || has(CALL)) || !RUNS.test(nameOf(router.at) ?? "")) return false;
+  if (!((has(NAME) && has(ARGUMENTS)) || has(CALL) || has(CALLS)) || !RUNS.test(nameOf(router.at) ?? "")) return false;
   const { path } = router.at.file;
   return m.project.isSelected(path) && !isTestFile(m.project, path) && !/<\/|\/>/.test(textOf(router.at));
 }
@@ -52,6 +54,7 @@ function argumentsFor(m: Machine, router: FunctionValue, name: string, input: In
   return parametersOf(router).map((one) => {
     const isPattern = (one.type === "AssignmentPattern" ? one.left : one).type === "ObjectPattern";
     if (isPattern) return takes(one, NAME) ? call : unknown(at);
+    if (takes(one, CALLS)) return m.array(at, [call]);
     return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : unknown(at);
   });
 }
@@ -73,8 +76,7 @@ function route(m: Machine, router: FunctionValue, self: Value, name: string): Ro
 }
 
 /** The calls for which a function does something that it does not for an unknown name. */
-function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, Routed][] {
-  const self = workOut(m, () => selfOf(m, router));
+function routedOn(m: Machine, router: FunctionValue, self: Value, names: string[]): [string, Routed][] {
   const probe = route(m, router, self, NO_TOOL);
   if (probe.cutShort) return [];
   const common = new Set(probe.events.map(({ at }) => at.node));
@@ -86,6 +88,17 @@ function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, 
   if (!calls.some(([, call]) => acts(call))) return [];
   // A branch that leaves no trace is a handler only where the arguments go nowhere else.
   return calls.filter(([, call]) => works(call) || (!call.cutShort && !probe.events.some((one) => isAction(one))));
+}
+
+/** A program may have several registries of one class, each with some of the tools. */
+function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, Routed][] {
+  const others = (router.owner && m.instances.get(router.owner)?.slice(-MOST_INSTANCES, -1)) ?? [];
+  const found = new Map<string, Routed>();
+  for (const self of [workOut(m, () => selfOf(m, router)), ...others]) {
+    const left = names.filter((name) => !found.has(name));
+    for (const [name, call] of left.length > 0 ? routedOn(m, router, self, left) : []) found.set(name, call);
+  }
+  return [...found];
 }
 
 /** Sites for those of the definitions whose calls some function routes by name. */
