@@ -147,6 +147,8 @@ export class Machine {
   openCalls: OpenCall[] = [];
   budget = new Budget();
   logging = false;
+  /** What a constant may still be after an `if` of which only one branch goes on. */
+  narrowing: { after: t.Node; binding: Binding; value: Value } | undefined;
   frame = rootFrame();
   request: Request | undefined;
 
@@ -168,7 +170,8 @@ export class Machine {
   readonly addedMethods = new Map<Opaque, Map<string, FunctionValue>>();
   /** Calls of a function that only gives its argument back, as one that is there for its types does. */
   readonly identityCalls = new Set<t.Node>();
-  readonly instances = new Map<FunctionValue, ObjectValue>();
+  /** The instances of each class, the latest last. */
+  readonly instances = new Map<FunctionValue, ObjectValue[]>();
   /** Code that runs and was not worked out, by the node that runs it. */
   readonly unseenCode = new Map<t.Node, UnseenCode>();
   /** Generators that a compiler made of async functions, where `yield` is `await`. */
