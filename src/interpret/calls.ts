@@ -1,4 +1,5 @@
 import type * as t from "@babel/types";
+import { closure as reachableFrom } from "../schema/collections.js";
 import { boundNames, unwrap } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { heldIn } from "./provenance.js";
@@ -151,9 +152,9 @@ export function enter(m: Machine, callee: FunctionValue, self: Value, args: Valu
 /** The user's functions that were handed to the unknown wrapper that made `value`, as in `withRetry(handler)`. */
 export function wrappedFunctions(value: Opaque): FunctionValue[] {
   if (value.origin.op !== "call") return [];
-  return value.origin.args
-    .flatMap(optionsOf)
-    .flatMap((arg) => (is(arg, "function") ? [arg] : is(arg, "opaque") ? wrappedFunctions(arg) : []));
+  const givenTo = (one: Value): Value[] =>
+    is(one, "opaque") && one.origin.op === "call" ? one.origin.args.flatMap(optionsOf) : [];
+  return [...reachableFrom<Value>([value], givenTo)].filter((one) => is(one, "function"));
 }
 
 /** The listeners among a call's options, as in `watch({ onChange() {} })`. */

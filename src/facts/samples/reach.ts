@@ -130,7 +130,8 @@ export function reaches(
   let arrival: Arrival | undefined;
   for (const form of forms) {
     if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
-    if (!hits(trace, sink, hole, form, isHit)) continue;
+    // Once one form has arrived in doubt, only a form that no test tells apart can say more.
+    if ((arrival && tellingTest(trace, sink, form, text)) || !hits(trace, sink, hole, form, isHit)) continue;
     arrival = { doubt: tellingTest(trace, sink, form, text) };
     if (!arrival.doubt) break;
   }
