@@ -602,3 +602,72 @@ test("a flag that must be `true` is checked by hand", async () => {
   );
   expect(await outcomes(project, "unvalidated-input")).toEqual({ drop: "high, fix" });
 });
+
+test("a tool without arguments is not critical for a cache key that is made of whatever was sent", async () => {
+  const head = `import { api } from "billing";
+const cache = new Map();
+const spell = (value) =>
+  Array.isArray(value) ? value.map(spell).join() : Object.entries(value).map(([key, part]) => \`\${key}=\${part}\`).join();`;
+  const cached = (work) => `const key = "v1:" + spell(args) + JSON.stringify(args[Object.keys(args)[0]]);
+    if (!cache.has(key)) cache.set(key, await ${work});
+    return say({ key, answer: cache.get(key) });`;
+  const tools = { cached: [{}, cached("api.list()")], sent: [{}, cached("api.find(key)")] };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    cached: "medium, fix",
+    sent: "critical, fix",
+  });
+});
+
+test("a test of an argument counts under the name that the handler has given it", async () => {
+  const head = `import { api } from "billing";
+function respell(given) {
+  const result = {};
+  for (const [key, value] of Object.entries(given)) result[key.replace(/_([a-z])/g, (_, c) => c.toUpperCase())] = value;
+  return result;
+}`;
+  const checked = 'const all = respell(args); if (typeof all.userId !== "string") throw new Error("No");';
+  const tools = {
+    tested: [{ user_id: TEXT }, `${checked} await api.find(all.userId);`],
+    flagged: [
+      { user_id: TEXT, with_notes: { type: "boolean" } },
+      `${checked} if (all.withNotes === true) await api.notes(all.userId);`,
+    ],
+    partly: [{ user_id: TEXT, page_size: { type: "number" } }, `${checked} await api.find(all.userId, all.pageSize);`],
+    defaulted: [
+      { user_id: TEXT, page_size: { type: "number" } },
+      `${checked} await api.find(all.userId, all.pageSize === "all" ? 500 : all.pageSize);`,
+    ],
+    untested: [{ user_id: TEXT }, "await api.find(respell(args).userId);"],
+  };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    tested: expect.stringMatching(/^(?:low|medium)/),
+    flagged: expect.stringMatching(/^(?:low|medium)/),
+    partly: "high, fix",
+    defaulted: "high, fix",
+    untested: "critical, fix",
+  });
+});
+
+test("a flag that is kept in the context of a call is no use ahead of the parse", async () => {
+  const prelude = `${NOTE}
+import { AsyncLocalStorage } from "node:async_hooks";
+const context = new AsyncLocalStorage();
+const styled = (terse, work) => (terse === undefined ? work() : context.run({ terse }, work));`;
+  const handlers = {
+    parsed: "return styled(args.terse, () => send(Note.parse(args).to));",
+    late: "return styled(args.terse, () => { send(args.to); return send(Note.parse(args).to); });",
+    raw: "return styled(args.terse, () => send(args.to));",
+  };
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]);
+  const project = serverProject(zodDispatcher(prelude, Object.fromEntries(tools)));
+  expect(Object.keys(await outcomes(project, "unvalidated-input")).sort()).toEqual(["late", "raw"]);
+});
+
+test("a tool that only refuses, and quotes the call, puts no argument to use", async () => {
+  const refusal = 'return { content: say({ reason: "Not in this plan", args }).content, isError: true };';
+  const tools = { off: [{ id: TEXT }, refusal], told: [{ id: TEXT }, `await api.want(args); ${refusal}`] };
+  expect(await outcomes(dispatcher(tools, { head: 'import { api } from "billing";' }), "unvalidated-input")).toEqual({
+    off: "low, fix",
+    told: "critical, fix",
+  });
+});

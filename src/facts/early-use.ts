@@ -10,6 +10,8 @@ import { isPlumbing, valuesOf } from "./usage.js";
 
 /** Built-ins that only compute a value from what they are given. */
 const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
+/** It keeps a value at hand for the code that it calls, which is followed. */
+const CONTEXT = /\bAsyncLocalStorage\(\)\.(?:run|enterWith)$/;
 /** Methods of any list or text, such as one that an API answered with. */
 const SEARCHES = /^(?:includes|indexOf|lastIndexOf|startsWith|endsWith)$/;
 const KEEPS = /^(?:push|unshift|splice|set|add|delete|assign)$/;
@@ -44,9 +46,8 @@ export function onlyComputes(call: EventOf<"call">): boolean {
   const isOfText = optionsOf(receiver).every(
     (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
   );
-  return (
-    !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || COMPUTES.test(nameOf(callee)))
-  );
+  const isBuiltIn = COMPUTES.test(nameOf(callee)) || CONTEXT.test(nameOf(callee));
+  return !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || isBuiltIn);
 }
 
 /** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */

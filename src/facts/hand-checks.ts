@@ -3,7 +3,7 @@ import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isPrimitive, type Input } from "../interpret/values.js";
+import { is, isPrimitive, optionsOf, ownValue, type Input } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { usesArguments } from "./lost-arguments.js";
@@ -54,8 +54,13 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   if (allOf || anyOf || oneOf || $ref) return undefined;
   const events = trace.events.filter((event) => !isRecorded(event));
-  if (Object.keys(properties).length > 0)
-    return events.every(onlyPassesAlong) && inputsIn(trace.result).length === 0 ? "unused" : undefined;
+  if (Object.keys(properties).length > 0) {
+    // A tool that is switched off may quote the call in its refusal.
+    const alwaysRefuses = optionsOf(trace.result).every((outcome) => ownValue(outcome, "isError") === true);
+    const quotes = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
+    const isUnused = events.every((event) => onlyPassesAlong(event) || (alwaysRefuses && quotes(event)));
+    return isUnused && (alwaysRefuses || inputsIn(trace.result).length === 0) ? "unused" : undefined;
+  }
 
   // A flag that is only compared with a constant, as a dispatcher does for every tool, can hold anything.
   const flags = eventsOf(events, "compare").flatMap(({ subject, other }) =>
@@ -67,7 +72,9 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
     !comesFrom(trace.result, input) &&
     !events.some((event) => isAction(event) && valuesOf(event).some((value) => comesFrom(value, input)));
   const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input) || isIdle(input));
-  if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).length > 0 ? undefined : "read";
+  // An answer that quotes whatever was sent, as in the key of a cache, picks no argument for use.
+  const isNamed = ({ path: [key = ANY] }: Input): boolean => key !== ANY && !(key in Array.prototype);
+  if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).some(isNamed) ? undefined : "read";
   if (escapesOf({ ...trace, events }).length === 0) return "no-arguments";
   return schema.json.additionalProperties ? undefined : "handed-on";
 }

@@ -4,7 +4,7 @@ import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, mayBeMissing, optionsOf, type Value } from "../interpret/values.js";
-import type { HandRefusals } from "../model/usage.js";
+import type { HandRefusals, Leniency } from "../model/usage.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
@@ -106,14 +106,23 @@ function examinedBy(event: Event): Value {
 }
 
 /** What the handler leaves out, unless it refuses nothing at all. */
-function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed: boolean): Partial<HandRefusals> {
+function gapsIn(
+  trace: Trace,
+  schema: SchemaObject,
+  tries: () => Tries,
+  isClosed: boolean,
+  aliases: Leniency["aliases"],
+): Partial<HandRefusals> {
   const { properties = {}, required = [] } = schema;
   const touched = [...readsOf(trace), ...escapesOf(trace)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
   const used = Object.entries(properties).flatMap(([key, node]) =>
     typeof node === "object" && (isWhole || touched.includes(key)) ? [{ key, node }] : [],
   );
-  const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => path[0]);
+  // A handler that respells its keys tests each under the new name.
+  const renamed = aliases.filter(({ path: [key = "", ...rest] }) => rest.length === 0 && !touched.includes(key));
+  const declaredAs = (key = ""): string => renamed.find(({ alias }) => alias === key)?.path[0] ?? key;
+  const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => declaredAs(path[0]));
   const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const refusesAll = (key: string, values: Json[]): boolean =>
     values.length > 0 && values.every((value) => tries().refuses(key, value));
@@ -122,7 +131,7 @@ function gapsIn(trace: Trace, schema: SchemaObject, tries: () => Tries, isClosed
   type Field = (typeof typed)[number];
   const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
   const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type"));
-  const testedKeys = keysTestedIn(trace);
+  const testedKeys = new Set([...keysTestedIn(trace)].map(declaredAs));
   const mayRefuse = ({ key }: Field): boolean => testedKeys.has(key) || testedKeys.has(ANY);
   const unexamined = typed.filter((one) => !isExamined(one.key) && !mayRefuse(one));
   const unstopped = unexamined.length > 0 ? unexamined : typed.filter((one) => !stopsType(one));
@@ -174,7 +183,12 @@ function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: Key
 }
 
 /** What a handler refuses by tests of its own, ahead of any use. */
-export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTests): HandRefusals {
+export function handRefusalsOf(
+  tool: TracedTool,
+  trace: Trace,
+  keyTests: KeyTests,
+  aliases: Leniency["aliases"],
+): HandRefusals {
   const { validation } = tool;
   const schema = enforcedSchemaOf(tool);
   const json = schema?.json;
@@ -183,5 +197,5 @@ export function handRefusalsOf(tool: TracedTool, trace: Trace, keyTests: KeyTest
   const canTry = !(schema?.limitations.length || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref);
   const tries = once(() => (canTry ? triesOf(trace, json) : NO_TRIES));
   const unknownKeys = canTry && refusesUnknownKeys(trace, tries, keyTests);
-  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys)) };
+  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys, aliases)) };
 }

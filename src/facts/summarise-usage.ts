@@ -85,6 +85,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
   const validator = validation.by === "library" ? validation.validator : undefined;
   const schema = enforcedSchemaOf(tool)?.json ?? true;
   const calls = eventsOf(events, "call");
+  const leniency = leniencyOf(schema, trace, tool.parsedElsewhere, tool.schema?.json);
   const plain = ({ input, event }: Use): ArgumentUse => argumentAt(event.at, input);
   return {
     functions: [...new Set(eventsOf(events, "enter").map(({ callee }) => callee.at))],
@@ -98,7 +99,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     validatorUses: validatorUsesIn(tool, events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     isOnlyTested: validation.by === "nothing" && onlyTests(trace),
-    refusedByHand: handRefusalsOf(tool, trace, keyTests),
+    refusedByHand: handRefusalsOf(tool, trace, keyTests, leniency.aliases),
     lostAt: validation.by === "nothing" ? lossOf(trace, keysOf(nodesAt(schema, []))) : undefined,
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
@@ -109,7 +110,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     parsedWholes: validation.by === "library" && validation.checks ? parsedWholesOf(trace) : [],
     needed: neededFields(trace),
     unused: unusedFields(tool.schema?.json ?? true, trace),
-    leniency: leniencyOf(schema, trace, tool.parsedElsewhere, tool.schema?.json),
+    leniency,
     formTested: formTestedIn(trace),
     parsedAsJson: calls
       .flatMap(({ callee, args }) => (nameOf(callee) === "JSON.parse" ? inputsOf(args[0]) : []))
