@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { check } from "../../src/index.js";
 import { dispatcher as zodDispatcher, serverProject } from "../facts/zod/support.js";
 import { dispatcher, fixOnce, outcomes, TEXT, zodServer } from "./flow-support.js";
 
@@ -603,21 +604,6 @@ test("a flag that must be `true` is checked by hand", async () => {
   expect(await outcomes(project, "unvalidated-input")).toEqual({ drop: "high, fix" });
 });
 
-test("a tool without arguments is not critical for a cache key that is made of whatever was sent", async () => {
-  const head = `import { api } from "billing";
-const cache = new Map();
-const spell = (value) =>
-  Array.isArray(value) ? value.map(spell).join() : Object.entries(value).map(([key, part]) => \`\${key}=\${part}\`).join();`;
-  const cached = (work) => `const key = "v1:" + spell(args) + JSON.stringify(args[Object.keys(args)[0]]);
-    if (!cache.has(key)) cache.set(key, await ${work});
-    return say({ key, answer: cache.get(key) });`;
-  const tools = { cached: [{}, cached("api.list()")], sent: [{}, cached("api.find(key)")] };
-  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
-    cached: "medium, fix",
-    sent: "critical, fix",
-  });
-});
-
 test("a test of an argument counts under the name that the handler has given it", async () => {
   const head = `import { api } from "billing";
 function respell(given) {
@@ -670,4 +656,17 @@ test("a tool that only refuses, and quotes the call, puts no argument to use", a
     off: "low, fix",
     told: "critical, fix",
   });
+});
+
+test("a query in Cypher is not called SQL", async () => {
+  const head = 'import neo4j from "neo4j-driver"; const session = neo4j.driver(process.env.URI).session();';
+  const tools = {
+    node: [{ label: TEXT }, "await session.run(`CREATE (n:${args.label}) RETURN n`);"],
+    match: [{ label: TEXT }, "await session.run(`MATCH (n:${args.label}) RETURN n`);"],
+    bound: [{ label: TEXT }, 'await session.run("MATCH (n {name: $label}) RETURN n", { label: args.label });'],
+  };
+  const { findings } = await check({ cwd: dispatcher(tools, { head }).root });
+  expect(
+    findings.filter(({ rule }) => rule === "interpolated-input").map(({ tool, message }) => [tool, message]),
+  ).toEqual(["node", "match"].map((tool) => [tool, "`label` is interpolated into a Cypher query."]));
 });

@@ -72,9 +72,7 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
     !comesFrom(trace.result, input) &&
     !events.some((event) => isAction(event) && valuesOf(event).some((value) => comesFrom(value, input)));
   const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input) || isIdle(input));
-  // An answer that quotes whatever was sent, as in the key of a cache, picks no argument for use.
-  const isNamed = ({ path: [key = ANY] }: Input): boolean => key !== ANY && !(key in Array.prototype);
-  if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).some(isNamed) ? undefined : "read";
+  if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).length > 0 ? undefined : "read";
   if (escapesOf({ ...trace, events }).length === 0) return "no-arguments";
   return schema.json.additionalProperties ? undefined : "handed-on";
 }

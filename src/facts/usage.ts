@@ -53,9 +53,7 @@ const CONTAINERS = new Set(["array", "object", "map", "set", "promise", "functio
 export function isPlumbing({ callee, receiver }: EventOf<"call">): boolean {
   const isContainerMethod = !isPrimitive(receiver) && CONTAINERS.has(receiver.kind);
   const isInherited = is(callee, "opaque") && callee.origin.op === "member" && callee.origin.object === receiver;
-  // JSON holds no function, so what is called on an argument or a copy of it is a built-in.
-  const isOfArgument = is(receiver, "input") || is(callee, "input");
-  return isOfArgument || (isContainerMethod && isInherited) || PLUMBING.test(nameOf(callee));
+  return is(receiver, "input") || (isContainerMethod && isInherited) || PLUMBING.test(nameOf(callee));
 }
 
 /** Turning a whole request into text, as middleware does for a log, puts no argument to use. */

@@ -26,7 +26,8 @@ function describe(
   isHarmful: boolean,
 ): Pick<Issue, "message" | "severity"> {
   if (kind !== "option") {
-    const message = `${subject} is interpolated into ${SINK_NAMES[kind]}.`;
+    const sink = kind === "sql" && program ? `a ${program} query` : SINK_NAMES[kind];
+    const message = `${subject} is interpolated into ${sink}.`;
     if (doubt) return inDoubt(message, doubt);
     return kind === "words" ? { message, severity: "medium" } : { message };
   }

@@ -14,6 +14,7 @@ const RAW_CLAUSE = /^(?:(?:and|or)?(?:where|having)|orderBy|groupBy|join)Raw$/i;
 const DRIVER = /^(?:pg|postgres|mysql2?|mariadb|mssql|oracledb|(?:node:|better-)?sqlite3?|duckdb)(?:\/|$)/;
 const STATEMENT =
   /^[\s(]*(?:select\s|insert\s+(?:or|into|ignore)\s|update\s.*\sset\s|delete\s+from\s|with\s.*\sas\s*\(|(?:create|alter|drop|truncate|grant|revoke|show|describe|explain|pragma|use|analyze|vacuum|reindex|comment|call|set)\s)/is;
+const CYPHER = /^\s*(?:(?:optional\s+)?match|create|merge)\s*\(/i;
 
 /** Where nothing says that a text goes to a database, it must not be mistaken for prose such as "Select one from…". */
 const CAPITAL_SQL =
@@ -57,7 +58,8 @@ function textsGivenToDriver({ callee, method = "", args: [first] }: Call): Value
   );
   // A tagged template is given a list of strings, and binds what stands between them.
   const plain = texts.filter((text) => !is(text, "array"));
-  return DRIVER.test(moduleOf(callee) ?? "") ? plain : plain.filter((text) => STATEMENT.test(spell(text).text));
+  const isStatement = ({ text }: { text: string }): boolean => STATEMENT.test(text) || CYPHER.test(text);
+  return DRIVER.test(moduleOf(callee) ?? "") ? plain : plain.filter((text) => isStatement(spell(text)));
 }
 
 /** As in `body: JSON.stringify(…)`. JSON anywhere else is more likely the tool's answer. */
@@ -82,7 +84,8 @@ const isSending = (call: Call): boolean =>
 
 export function querySinks(call: Call): Sink[] {
   const texts = textsGivenToDriver(call);
-  if (texts.length > 0) return [sinkOf("sql", call, texts)];
+  const isCypher = texts.some((text) => CYPHER.test(spell(text).text));
+  if (texts.length > 0) return [{ ...sinkOf("sql", call, texts), ...(isCypher && { program: "Cypher" }) }];
   const statements = maySend(call) ? call.args.flatMap(statementsIn) : [];
   return statements.length > 0 && isSending(call) ? [sinkOf("sql", call, statements)] : [];
 }

@@ -11,7 +11,7 @@ export interface Sink {
   kind: SinkKind;
   call: Call;
   holes: Hole[];
-  /** The program that is run, where it is known. */
+  /** The program that is run, where it is known, or the language of a query that is not SQL. */
   program?: string;
 }
 
