@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { check } from "../../src/index.js";
 import { createProject } from "../support/project.js";
-import { serverWith } from "./mcp-dispatcher/support.js";
+import { serverWith, SWITCH } from "./mcp-dispatcher/support.js";
 
 async function reportOf(files) {
   const { tools, findings } = await check({ cwd: createProject(files).root });
@@ -121,6 +121,18 @@ describe("a name that a dispatcher works on", () => {
     expect(await unresolvedIn(["post_get"], body)).toEqual([]);
   });
 
+  test("is not rewritten by a comparison of its letters", async () => {
+    const body = `if (params.name === "find") return say(params.arguments.id);
+  return say(params.name[Date.now() % 4] === "d" ? "Did you mean find?" : "unknown");`;
+    expect(await unresolvedIn(["find"], body)).toEqual([]);
+  });
+
+  test("is not dispatched again by a test of the answer", async () => {
+    const body = `const answer = globalThis.cache(params.name, params.arguments.id);
+  return params.name === "find" && answer.trim() === "text" ? say(answer) : say("none");`;
+    expect(await unresolvedIn(["find"], body)).toEqual([]);
+  });
+
   test("is rewritten only into names that hold what is put in", async () => {
     const body = `const handlers = { "team--find": (args) => say(args.id), find: (args) => say(args.id) };
   return handlers[params.name.replace("/", "--")](params.arguments);`;
@@ -171,4 +183,14 @@ const shape = Object.fromEntries(Object.entries(loan.shape).filter(([key]) => ke
 new McpServer({ name: "desk", version: "1" }).registerTool("lend", { inputSchema: z.object(shape).strict() }, ({ days, renew }) => ({ content: [days, renew] }));`,
   });
   expect([unresolved, Object.keys(statuses)]).toEqual([[], ["lend"]]);
+});
+
+test("a sibling that the manifest gives as a bare path is read", async () => {
+  const { statuses, unresolved } = await reportOf({
+    "shared/package.json": JSON.stringify({ name: "@desk/shared", type: "module", main: "index.js" }),
+    "shared/index.js": 'export const listed = [{ name: "ping", inputSchema: { type: "object", properties: {} } }];',
+    "app/package.json": JSON.stringify({ name: "app", type: "module", dependencies: { "@desk/shared": "../shared" } }),
+    "app/server.js": serverWith(SWITCH, 'import { listed as tools } from "@desk/shared";\n'),
+  });
+  expect([Object.keys(statuses), unresolved]).toEqual([["ping"], []]);
 });
