@@ -74,6 +74,18 @@ export function handleTool(name, args) { return runTool(name, z.object({ isbn: z
     expect(statuses.lend).not.toBe("unenforced");
   });
 
+  test("do not count as checked where a router beside that one does not", async () => {
+    const { unvalidated } = await reportOf(
+      agent(`export function runTool(name, args) { if (name === "lend") return shelf.take(args.isbn); }
+export function handleTool(name, args) {
+  if (name !== "lend") return undefined;
+  const { isbn } = z.object({ isbn: z.string() }).strict().parse(args);
+  return shelf.take(isbn);
+}`),
+    );
+    expect(unvalidated).toEqual(["lend critical"]);
+  });
+
   test("are not taken to be handled by a function that only words them", async () => {
     const label = 'export function processLabel(name, args) { if (name === "lend") return `Lending ${args.isbn}`; }';
     expect((await reportOf(agent(label))).unresolved).toEqual([LOST, LOST]);

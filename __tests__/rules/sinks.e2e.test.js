@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { check } from "../../src/index.js";
 import { outcomes, reported, zodServer } from "./flow-support.js";
 
 const head = `import { execFile, execFileSync, execSync, spawn } from "node:child_process"; import { promisify } from "node:util";
@@ -180,4 +181,11 @@ test("a path for Deno, Bun or a screenshot, and one that may be absolute", async
 test("a URL in a Request", async () => {
   const bodies = { wrapped: "await fetch(new Request(`https://a.example/notes/${text}`));" };
   expect(await reported("unchecked-url", bodies, head)).toEqual(["wrapped"]);
+});
+
+test("code that goes through all the arguments is taken to open those that are named like a path", async () => {
+  const body = "for (const [key, value] of Object.entries(args)) if (isPathKey(key)) fs.readFileSync(value);";
+  const project = zodServer({ run: ["{ file_path: z.string(), title: z.string() }", body] }, head);
+  const { findings } = await check({ cwd: project.root });
+  expect(findings.filter(({ rule }) => rule === "unchecked-path").map(({ field }) => field)).toEqual(["file_path"]);
 });

@@ -1,11 +1,12 @@
 import { eventsOf } from "../interpret/events.js";
 import type { Trace } from "../interpret/trace.js";
 import type { TextFlow } from "../model/usage.js";
-import { pathKey } from "../schema/paths.js";
-import type { Schema } from "../schema/types.js";
+import { lastKeyOf, pathKey } from "../schema/paths.js";
+import type { ArgumentPath, Schema } from "../schema/types.js";
 import { declaredPaths } from "./accepted-text.js";
 import { comesFrom } from "./own-checks.js";
 import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
+import { nodesAt } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
 import type { Hole } from "./text-flow.js";
 import { argumentAt } from "./usage.js";
@@ -36,6 +37,12 @@ function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Hole): boo
   );
 }
 
+/** Code that goes through all the arguments picks the paths among them by name, and does so only in what can hold one. */
+function mayBePath(schema: Schema, hole: Hole, path: ArgumentPath): boolean {
+  const isPicked = path.some((key, index) => key !== hole.path[index]);
+  return !isPicked || (/path|file|dir|folder/i.test(lastKeyOf(path)) && nodesAt(schema, path).length > 0);
+}
+
 const ABSOLUTE = "/etc/a";
 
 /** Whether an absolute path gets past tests that stop one which climbs. */
@@ -51,7 +58,10 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
   for (const sink of sinksOf(trace).filter((one) => one.kind === kind)) {
     for (const hole of sink.holes) {
       const paths = declaredPaths(schema, hole.path).filter(
-        (path) => path.length > 0 && found.get(pathKey(path))?.isAbsoluteOnly !== false,
+        (path) =>
+          path.length > 0 &&
+          (kind !== "path" || mayBePath(schema, hole, path)) &&
+          found.get(pathKey(path))?.isAbsoluteOnly !== false,
       );
       const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
       const arrivals: Arrival[] = [];

@@ -101,6 +101,9 @@ function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, 
   return [...found];
 }
 
+const isEnteredIn = (reached: Set<t.Node>, { at: { node } }: FunctionValue): boolean =>
+  "body" in node && reached.has(node.body.type === "BlockStatement" ? (node.body.body[0] ?? node.body) : node.body);
+
 /** Sites for those of the definitions whose calls some function routes by name. */
 export function routerSites(m: Machine, definitions: Definition[]): { sites: Site[]; routed: Set<Definition> } {
   const names = [...new Set(definitions.map(({ name }) => name))];
@@ -112,9 +115,16 @@ export function routerSites(m: Machine, definitions: Definition[]): { sites: Sit
   const sites = new Map<FunctionValue, Site>();
   const routed = new Set(definitions.filter(({ name }) => calls.has(name)));
   for (const definition of routed) {
-    // Where one router calls another, the outer one sees every check.
-    const call = (calls.get(definition.name) as Routed[]).reduce((a, b) => (b.reached.size > a.reached.size ? b : a));
-    const tool: TracedTool = { ...toolOf(m, definition), trace: call, validation: validationOf(call) };
+    // Where one router calls another, the outer one sees every check. Among the others, any may be the one that runs.
+    const all = (calls.get(definition.name) as Routed[]).toSorted((a, b) => b.reached.size - a.reached.size);
+    const ways = all
+      .filter(({ router }, index) => !all.slice(0, index).some(({ reached }) => isEnteredIn(reached, router)))
+      .map((call) => ({ call, validation: validationOf(call) }));
+    const unchecked = ways.find(
+      ({ call, validation }) => validation.by === "nothing" && call.events.some((one) => isAction(one)),
+    );
+    const { call, validation } = unchecked ?? (ways[0] as (typeof ways)[number]);
+    const tool: TracedTool = { ...toolOf(m, definition), trace: call, validation };
     const [framework = "openai"] = definition.providers;
     const site = cached(sites, call.router, (): Site => ({
       ...emptySite(framework, call.router.at),

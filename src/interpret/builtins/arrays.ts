@@ -65,10 +65,18 @@ function earlierResults(m: Machine, args: Value[]): Map<Value, Value> | undefine
   return resultsByCall.get(args);
 }
 
+/** How many arguments a callback can see. Handing each call the whole list would have it searched once for each item. */
+function arityOf(callback: Value): number {
+  const node = is(callback, "function") ? callback.at.node : undefined;
+  const isFixed = node?.type === "ArrowFunctionExpression" && node.params.at(-1)?.type !== "RestElement";
+  return isFixed ? node.params.length : Infinity;
+}
+
 /** Calls back for each item in turn. A search ends where `stop` says that a sure item settles it, and may omit misses. */
 function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (result: Value) => boolean): Visit[] {
   const [callback] = given;
   const earlier = array.items.length >= LONG_LIST ? earlierResults(m, given) : undefined;
+  const arity = arityOf(callback);
   const visits: Visit[] = [];
   let isPositionKnown = true;
   const listed = m.request?.isExhaustive ? array.items : unlikeItems(m, array.items);
@@ -77,7 +85,7 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
   for (const [index, stored] of items.entries()) {
     if (misses?.(stored)) continue;
     const [item, isSure] = [present(stored), !mayBeMissing(stored)];
-    const args = [item, isPositionKnown ? index : unknown(at), array];
+    const args = [item, isPositionKnown ? index : unknown(at), array].slice(0, arity);
     m.step(earlier ? 1 : 0);
     const call = (): Value => callValue(m, at, callback, args);
     const result = earlier?.has(item) ? earlier.get(item) : isSure ? call() : m.perhaps(call);
