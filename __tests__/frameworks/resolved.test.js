@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { check } from "../../src/index.js";
 import { createProject } from "../support/project.js";
-import { serverWith } from "./mcp-dispatcher/support.js";
+import { serverWith, SWITCH } from "./mcp-dispatcher/support.js";
 
 async function reportOf(files) {
   const { tools, findings } = await check({ cwd: createProject(files).root });
@@ -74,6 +74,18 @@ export function handleTool(name, args) { return runTool(name, z.object({ isbn: z
     expect(statuses.lend).not.toBe("unenforced");
   });
 
+  test("do not count as checked where a router beside that one does not", async () => {
+    const { unvalidated } = await reportOf(
+      agent(`export function runTool(name, args) { if (name === "lend") return shelf.take(args.isbn); }
+export function handleTool(name, args) {
+  if (name !== "lend") return undefined;
+  const { isbn } = z.object({ isbn: z.string() }).strict().parse(args);
+  return shelf.take(isbn);
+}`),
+    );
+    expect(unvalidated).toEqual(["lend critical"]);
+  });
+
   test("are not taken to be handled by a function that only words them", async () => {
     const label = 'export function processLabel(name, args) { if (name === "lend") return `Lending ${args.isbn}`; }';
     expect((await reportOf(agent(label))).unresolved).toEqual([LOST, LOST]);
@@ -119,6 +131,18 @@ describe("a name that a dispatcher works on", () => {
     const body = `const entry = new Map([["post_get", { method: "get" }]]).get(params.name);
   return say(entry.method.toUpperCase() === "GET" ? params.arguments.id : "sent");`;
     expect(await unresolvedIn(["post_get"], body)).toEqual([]);
+  });
+
+  test("is not rewritten by a comparison of its letters", async () => {
+    const body = `if (params.name === "find") return say(params.arguments.id);
+  return say(params.name[Date.now() % 4] === "d" ? "Did you mean find?" : "unknown");`;
+    expect(await unresolvedIn(["find"], body)).toEqual([]);
+  });
+
+  test("is not dispatched again by a test of the answer", async () => {
+    const body = `const answer = globalThis.cache(params.name, params.arguments.id);
+  return params.name === "find" && answer.trim() === "text" ? say(answer) : say("none");`;
+    expect(await unresolvedIn(["find"], body)).toEqual([]);
   });
 
   test("is rewritten only into names that hold what is put in", async () => {
@@ -171,4 +195,14 @@ const shape = Object.fromEntries(Object.entries(loan.shape).filter(([key]) => ke
 new McpServer({ name: "desk", version: "1" }).registerTool("lend", { inputSchema: z.object(shape).strict() }, ({ days, renew }) => ({ content: [days, renew] }));`,
   });
   expect([unresolved, Object.keys(statuses)]).toEqual([[], ["lend"]]);
+});
+
+test("a sibling that the manifest gives as a bare path is read", async () => {
+  const { statuses, unresolved } = await reportOf({
+    "shared/package.json": JSON.stringify({ name: "@desk/shared", type: "module", main: "index.js" }),
+    "shared/index.js": 'export const listed = [{ name: "ping", inputSchema: { type: "object", properties: {} } }];',
+    "app/package.json": JSON.stringify({ name: "app", type: "module", dependencies: { "@desk/shared": "../shared" } }),
+    "app/server.js": serverWith(SWITCH, 'import { listed as tools } from "@desk/shared";\n'),
+  });
+  expect([Object.keys(statuses), unresolved]).toEqual([["ping"], []]);
 });
