@@ -670,3 +670,32 @@ test("a query in Cypher is not called SQL", async () => {
     findings.filter(({ rule }) => rule === "interpolated-input").map(({ tool, message }) => [tool, message]),
   ).toEqual(["node", "match"].map((tool) => [tool, "`label` is interpolated into a Cypher query."]));
 });
+
+test("a list sets a wrong value aside, also where the parameter has a default", async () => {
+  const head = `import { api } from "billing";
+const listed = (id, kind = "all") => api.find(id, ["paid", "all"].includes(kind) ? kind : "all");
+const inverted = (id, kind = "all") => api.find(id, ["paid", "all"].includes(kind) ? "all" : kind);`;
+  const tool = (helper) => [
+    { id: TEXT, kind: TEXT },
+    `if (typeof args.id !== "string") throw new Error("No"); await ${helper}(args.id, args.kind);`,
+  ];
+  const project = dispatcher({ listed: tool("listed"), inverted: tool("inverted") }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    listed: expect.stringMatching(/^(?:low|medium)/),
+    inverted: "high, fix",
+  });
+});
+
+test("what a cache holds under a key made of the arguments is not the arguments", async () => {
+  const head = `const cache = new Map();
+function copy(value) {
+  const result = {};
+  for (const key of Object.keys(value)) result[key] = value[key];
+  return result;
+}`;
+  const tools = {
+    cached: [{ id: TEXT }, "return say(Object.assign({}, copy(cache.get(`v1:${Object.keys(args)[0]}`))));"],
+    copied: [{ id: TEXT }, "return say(Object.assign({}, copy(args)));"],
+  };
+  expect(Object.keys(await outcomes(dispatcher(tools, { head }), "unsafe-merge"))).toEqual(["copied"]);
+});

@@ -7,7 +7,7 @@ import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Machine } from "./machine.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
-import { childOf, is, mapOptions, optionsOf, type Input, type Value } from "./values.js";
+import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -82,7 +82,9 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const { callee, receiver, method, args, at } = call;
         const isListTest =
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
-        if (isListTest && isUnlisted(args[0])) return { value: false };
+        // The field was sent, so a default beside it is not taken.
+        const sought = optionsOf(args[0]).filter((one) => !isPrimitive(one));
+        if (isListTest && sought.length === 1 && isUnlisted(sought[0])) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
         // A known value looks to be no argument, so the helper that checks it could be passed over.
         const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);

@@ -38,9 +38,14 @@ export const inputsIn = (value: Value, through?: (step: Opaque) => boolean): Inp
 /** The argument object that a part belongs to. */
 export const rootOf = (input: Input): Input => (input.parent ? rootOf(input.parent) : input);
 
+/** A table renames a key that it is given as it is. Under a longer text, as in a cache, it holds something else. */
+const mayRename = ({ origin }: Opaque): boolean =>
+  origin.op !== "member" || !optionsOf(origin.key).some((key) => is(key, "opaque") && key.origin.op === "text");
+
 /** The argument of which `key` is any key, perhaps renamed. */
 export function keyOwner(key: Value): Input | undefined {
-  for (const source of sourcesOf(key)) if (is(source, "opaque") && source.origin.op === "key") return source.origin.of;
+  for (const source of sourcesOf(key, mayRename))
+    if (is(source, "opaque") && source.origin.op === "key") return source.origin.of;
   return undefined;
 }
 
