@@ -8,7 +8,10 @@ async function reportOf(files) {
   const of = (rule) => findings.filter((one) => one.rule === rule);
   return {
     statuses: Object.fromEntries(tools.map(({ name, status }) => [name, status])),
-    unresolved: of("unresolved-tool").map(({ tool, message }) => `${tool}: ${message}`),
+    slight: of("unresolved-tool").flatMap(({ severity, message }) => (severity === "low" ? message : [])),
+    unresolved: of("unresolved-tool")
+      .filter(({ severity }) => severity !== "low")
+      .map(({ tool, message }) => `${tool}: ${message}`),
     unvalidated: of("unvalidated-input").map(({ tool, severity }) => `${tool} ${severity}`),
   };
 }
@@ -103,8 +106,10 @@ new Model().stream([{ name: "lend", description: "Lends.", schema: { type: "obje
   };
   const UNKNOWN = expect.stringContaining("A tool's name is unknown");
 
-  test("is no finding where every tool is listed", async () => {
-    expect((await reportOf(adapter)).unresolved).not.toContainEqual(UNKNOWN);
+  test("is a low finding where every tool is listed", async () => {
+    const { unresolved, slight } = await reportOf(adapter);
+    expect(unresolved).not.toContainEqual(UNKNOWN);
+    expect(slight).toContainEqual(UNKNOWN);
   });
 
   test("is one where a tool is not", async () => {

@@ -34,7 +34,7 @@ test("start-up code that shows no sign of a tool is given up, and what follows i
 const GAVE_UP = { tool: null, file: "server.js", message: expect.stringContaining("The search for tools gave up") };
 
 test.each([
-  ["no more is said where none is missing", DOUBLING, {}, []],
+  ["the finding is low where none is missing", DOUBLING, {}, [{ ...GAVE_UP, severity: "low" }]],
   ["the report says so where that code speaks of tools", DOUBLING.replaceAll("app", "tools"), {}, [GAVE_UP]],
   [
     "the report says so where another is written down",

@@ -54,19 +54,19 @@ export function partialAnalysis({ budget, project, modules }: Machine, found: Si
   const start = { file: first, node: first.ast.program };
   const abandoned = [...budget.abandoned.values()];
   const own = abandoned.find(({ file }) => project.isSelected(file.path));
-  const cutShort = (message: string): Site[] => [
-    skippedSite({ ...skipped(own ?? start, message, ADVICE), isOfSearch: true }),
+  const cutShort = (message: string, isSlight = false): Site[] => [
+    skippedSite({ ...skipped(own ?? start, message, ADVICE), isOfSearch: true, ...(isSlight && { severity: "low" }) }),
   ];
   if (budget.isExhausted) {
     const message = "This package takes too many steps to work out, so tools and findings may be missing.";
     return cutShort(message);
   }
   if (abandoned.length === 0) return [];
-  // Start-up code that is long is no loss, where it says nothing of tools and none that is written down is missing.
+  // Start-up code that is long is seldom a loss, where it says nothing of tools and none that is written down is missing.
   const tools = found.flatMap((site) => site.tools);
-  if (!abandoned.some((at) => /tool/i.test(textOf(at))) && areAllWritten(project, tools)) return [];
+  const isSlight = !abandoned.some((at) => /tool/i.test(textOf(at))) && areAllWritten(project, tools);
   const others = abandoned.length > 1 ? `, and ${abandoned.length - 1} more` : "";
   const subject = own ? "this function" : "a function that this file leads to";
   const message = `The search for tools gave up ${subject}${others}, after too many steps. Any tools made there may be missing.`;
-  return cutShort(message);
+  return cutShort(message, isSlight);
 }

@@ -24,6 +24,8 @@ export interface Limitation extends Remark {
   effect: "part-open" | "bypass" | "skipped";
   /** Whether it is the search of the whole package that was cut short. */
   isOfSearch?: boolean;
+  /** Set where the package's text shows no tool that is missing from the report. */
+  severity?: "low";
   /** The part of the schema that is unknown. */
   pointer?: Pointer;
   /** Whether what is unknown is a parameter of a function that nothing was seen to call. */

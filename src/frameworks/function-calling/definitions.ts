@@ -202,7 +202,7 @@ export function readDefinitions(
   // Adapters all convert the same tools, so one that was worked out stands for those that nothing is seen to call.
   const isConverted = definitions.some(({ objects }) => !objects.every(spellsName));
   const idle = isConverted ? [...limitations.values()].filter(({ at }) => !fed.has(at.node)) : [];
-  if (idle.length > 0 && areAllWritten(m.project, definitions)) for (const { at } of idle) limitations.delete(at.node);
+  if (idle.length > 0 && areAllWritten(m.project, definitions)) for (const one of idle) one.severity = "low";
   return { definitions, offers, limitations: [...limitations.values()] };
 }
 
