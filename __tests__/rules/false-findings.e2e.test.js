@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { check } from "../../src/index.js";
 import { dispatcher as zodDispatcher, serverProject } from "../facts/zod/support.js";
 import { dispatcher, fixOnce, outcomes, TEXT, zodServer } from "./flow-support.js";
 
@@ -601,4 +602,71 @@ test("a flag that must be `true` is checked by hand", async () => {
     { head: 'import { api } from "billing";' },
   );
   expect(await outcomes(project, "unvalidated-input")).toEqual({ drop: "high, fix" });
+});
+
+test("a test of an argument counts under the name that the handler has given it", async () => {
+  const head = `import { api } from "billing";
+function respell(given) {
+  const result = {};
+  for (const [key, value] of Object.entries(given)) result[key.replace(/_([a-z])/g, (_, c) => c.toUpperCase())] = value;
+  return result;
+}`;
+  const checked = 'const all = respell(args); if (typeof all.userId !== "string") throw new Error("No");';
+  const tools = {
+    tested: [{ user_id: TEXT }, `${checked} await api.find(all.userId);`],
+    flagged: [
+      { user_id: TEXT, with_notes: { type: "boolean" } },
+      `${checked} if (all.withNotes === true) await api.notes(all.userId);`,
+    ],
+    partly: [{ user_id: TEXT, page_size: { type: "number" } }, `${checked} await api.find(all.userId, all.pageSize);`],
+    defaulted: [
+      { user_id: TEXT, page_size: { type: "number" } },
+      `${checked} await api.find(all.userId, all.pageSize === "all" ? 500 : all.pageSize);`,
+    ],
+    untested: [{ user_id: TEXT }, "await api.find(respell(args).userId);"],
+  };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    tested: expect.stringMatching(/^(?:low|medium)/),
+    flagged: expect.stringMatching(/^(?:low|medium)/),
+    partly: "high, fix",
+    defaulted: "high, fix",
+    untested: "critical, fix",
+  });
+});
+
+test("a flag that is kept in the context of a call is no use ahead of the parse", async () => {
+  const prelude = `${NOTE}
+import { AsyncLocalStorage } from "node:async_hooks";
+const context = new AsyncLocalStorage();
+const styled = (terse, work) => (terse === undefined ? work() : context.run({ terse }, work));`;
+  const handlers = {
+    parsed: "return styled(args.terse, () => send(Note.parse(args).to));",
+    late: "return styled(args.terse, () => { send(args.to); return send(Note.parse(args).to); });",
+    raw: "return styled(args.terse, () => send(args.to));",
+  };
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed: "json", handler }]);
+  const project = serverProject(zodDispatcher(prelude, Object.fromEntries(tools)));
+  expect(Object.keys(await outcomes(project, "unvalidated-input")).sort()).toEqual(["late", "raw"]);
+});
+
+test("a tool that only refuses, and quotes the call, puts no argument to use", async () => {
+  const refusal = 'return { content: say({ reason: "Not in this plan", args }).content, isError: true };';
+  const tools = { off: [{ id: TEXT }, refusal], told: [{ id: TEXT }, `await api.want(args); ${refusal}`] };
+  expect(await outcomes(dispatcher(tools, { head: 'import { api } from "billing";' }), "unvalidated-input")).toEqual({
+    off: "low, fix",
+    told: "critical, fix",
+  });
+});
+
+test("a query in Cypher is not called SQL", async () => {
+  const head = 'import neo4j from "neo4j-driver"; const session = neo4j.driver(process.env.URI).session();';
+  const tools = {
+    node: [{ label: TEXT }, "await session.run(`CREATE (n:${args.label}) RETURN n`);"],
+    match: [{ label: TEXT }, "await session.run(`MATCH (n:${args.label}) RETURN n`);"],
+    bound: [{ label: TEXT }, 'await session.run("MATCH (n {name: $label}) RETURN n", { label: args.label });'],
+  };
+  const { findings } = await check({ cwd: dispatcher(tools, { head }).root });
+  expect(
+    findings.filter(({ rule }) => rule === "interpolated-input").map(({ tool, message }) => [tool, message]),
+  ).toEqual(["node", "match"].map((tool) => [tool, "`label` is interpolated into a Cypher query."]));
 });
