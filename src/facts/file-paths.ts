@@ -1,4 +1,6 @@
 import { eventsOf } from "../interpret/events.js";
+import { hasHoles } from "../interpret/holes.js";
+import { is, type Value } from "../interpret/values.js";
 import type { Trace } from "../interpret/trace.js";
 import type { TextFlow } from "../model/usage.js";
 import { lastKeyOf, pathKey } from "../schema/paths.js";
@@ -8,7 +10,7 @@ import { comesFrom } from "./own-checks.js";
 import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { nodesAt } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
-import type { Hole } from "./text-flow.js";
+import type { Insertion } from "./text-flow.js";
 import { argumentAt } from "./usage.js";
 
 /** With several endings, since a schema may ask for one. */
@@ -30,24 +32,33 @@ const HARMFUL = {
 
 const TESTS_TEXT = /^(?:startsWith|includes|indexOf|test|match|relative)$/;
 
-function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Hole): boolean {
+/** A text or a pattern that names no folder and no climb, as a test for a drive letter or for `~` does. */
+const isOfOtherMatter = (value: Value): boolean =>
+  is(value, "regexp")
+    ? !/\\\.|\$$/.test(value.source)
+    : typeof value === "string" && !hasHoles(value) && !/\.\.|\w\/|^\/\w/.test(value);
+
+function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Insertion): boolean {
   return eventsOf(events.slice(0, events.indexOf(call)), "call").some(
     ({ method = "", receiver, args }) =>
-      TESTS_TEXT.test(method) && [receiver, ...args].some((one) => comesFrom(one, input)),
+      TESTS_TEXT.test(method) &&
+      ![receiver, ...args].some(isOfOtherMatter) &&
+      [receiver, ...args].some((one) => comesFrom(one, input)),
   );
 }
 
 /** Code that goes through all the arguments picks the paths among them by name, and does so only in what can hold one. */
-function mayBePath(schema: Schema, hole: Hole, path: ArgumentPath): boolean {
-  const isPicked = path.some((key, index) => key !== hole.path[index]);
+function mayBePath(schema: Schema, insertion: Insertion, path: ArgumentPath): boolean {
+  const isPicked = path.some((key, index) => key !== insertion.path[index]);
   return !isPicked || (/path|file|dir|folder/i.test(lastKeyOf(path)) && nodesAt(schema, path).length > 0);
 }
 
 const ABSOLUTE = "/etc/a";
 
 /** Whether an absolute path gets past tests that stop one which climbs. */
-function replacesRoot(trace: Trace, sink: Sink, hole: Hole): boolean {
-  const arrival = hole.mayReplaceRoot && reaches(trace, sink, hole, ABSOLUTE, (arrived) => arrived === ABSOLUTE);
+function replacesRoot(trace: Trace, sink: Sink, insertion: Insertion): boolean {
+  const arrival =
+    insertion.mayReplaceRoot && reaches(trace, sink, insertion, ABSOLUTE, (arrived) => arrived === ABSOLUTE);
   return !!arrival && !arrival.doubt;
 }
 
@@ -56,28 +67,28 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
   const { samples, isHarmful } = HARMFUL[kind];
   const found = new Map<string, TextFlow>();
   for (const sink of sinksOf(trace).filter((one) => one.kind === kind)) {
-    for (const hole of sink.holes) {
-      const paths = declaredPaths(schema, hole.path).filter(
+    for (const insertion of sink.insertions) {
+      const paths = declaredPaths(schema, insertion.path).filter(
         (path) =>
           path.length > 0 &&
-          (kind !== "path" || mayBePath(schema, hole, path)) &&
+          (kind !== "path" || mayBePath(schema, insertion, path)) &&
           found.get(pathKey(path))?.isAbsoluteOnly !== false,
       );
-      const tried = hole.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
+      const tried = insertion.steps.length > 0 || kind === "host" ? samples : samples.slice(0, 2);
       const arrivals: Arrival[] = [];
       for (const text of paths.length > 0 ? tried : []) {
-        const arrival = reaches(trace, sink, hole, text, isHarmful);
+        const arrival = reaches(trace, sink, insertion, text, isHarmful);
         if (arrival && arrivals.push(arrival) && (!arrival.doubt || kind !== "path")) break;
       }
       const isAbsoluteOnly = arrivals.length === 0;
-      if (isAbsoluteOnly && !(kind === "path" && paths.length > 0 && replacesRoot(trace, sink, hole))) continue;
+      if (isAbsoluteOnly && !(kind === "path" && paths.length > 0 && replacesRoot(trace, sink, insertion))) continue;
       const flow = {
-        ...argumentAt(sink.call.at, hole.input),
-        expression: hole.expression,
-        hasWeakCheck: isTestedBefore(trace, sink, hole),
+        ...argumentAt(sink.call.at, insertion.input),
+        expression: insertion.expression,
+        hasWeakCheck: isTestedBefore(trace, sink, insertion),
         doubt: doubtOf(arrivals),
         isAbsoluteOnly,
-        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(hole.before),
+        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(insertion.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }

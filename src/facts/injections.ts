@@ -9,7 +9,7 @@ import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
 import { breaksOut, HARMFUL_OPTIONS, quoteAfter, SYNTAX } from "./sinks/syntax.js";
-import type { Hole } from "./text-flow.js";
+import type { Insertion } from "./text-flow.js";
 import { argumentAt, inputsOf } from "./usage.js";
 
 const WHOLE_STATEMENT = /(?:^|_)(?:sql|query|statement|command|cmd|script|code)s?$/;
@@ -28,8 +28,8 @@ type InjectionSink = Sink & { kind: InjectionKind };
 const isInjectionSink = (sink: Sink): sink is InjectionSink => sink.kind in SYNTAX;
 
 /** Whether the caller is meant to write the statement, so that no other argument can give more power. */
-function isRaw({ kind, holes, call }: InjectionSink): boolean {
-  return holes.some(({ path, before, input, steps }) => {
+function isRaw({ kind, insertions, call }: InjectionSink): boolean {
+  return insertions.some(({ path, before, input, steps }) => {
     const words = wordsOf(path);
     const isBare = !quoteAfter(kind, before);
     if (kind === "sql")
@@ -37,7 +37,7 @@ function isRaw({ kind, holes, call }: InjectionSink): boolean {
     // After `npm run`, a script is a name.
     if (/(?:^|_)(?:command|cmd|script)s?$/.test(words)) return !/\b(?:npm|pnpm|yarn) run $/.test(before);
     if (kind === "code") return before.trim() === "" || (WHOLE_PROGRAM.test(words) && isBare && steps.length === 0);
-    return before.trim() === "" && holes.length === 1 && (kind === "words" || call.args[0] === input);
+    return before.trim() === "" && insertions.length === 1 && (kind === "words" || call.args[0] === input);
   });
 }
 
@@ -69,13 +69,13 @@ function queryOf(
 function harmAt(
   trace: Trace,
   sink: InjectionSink,
-  hole: Hole,
+  insertion: Insertion,
 ): Pick<Injection, "kind" | "samples" | "harmfulOptions" | "doubt"> | undefined {
-  const quote = quoteAfter(sink.kind, hole.before);
+  const quote = quoteAfter(sink.kind, insertion.before);
   const arrivals: Arrival[] = [];
   const reaching = (kind: InjectionKind, texts = SYNTAX[kind].samples(quote)): string[] =>
     texts.filter((text) => {
-      const arrival = reaches(trace, sink, hole, text, (arrived, { before }) => breaksOut(kind, before, arrived));
+      const arrival = reaches(trace, sink, insertion, text, (arrived, { before }) => breaksOut(kind, before, arrived));
       return arrival && arrivals.push(arrival);
     });
   const samples = reaching(sink.kind);
@@ -97,13 +97,19 @@ export function injectionsOf(schema: Schema, trace: Trace): Injection[] {
   return sinks
     .filter(({ kind }) => !raw.has(kind))
     .flatMap((sink) =>
-      sink.holes.flatMap((hole) => {
-        const isFragment = FRAGMENT.test(wordsOf(hole.path)) && !quoteAfter(sink.kind, hole.before);
+      sink.insertions.flatMap((insertion) => {
+        const isFragment = FRAGMENT.test(wordsOf(insertion.path)) && !quoteAfter(sink.kind, insertion.before);
         // Flags are meant to reach the program, but not to run another through its shell.
-        const harm = isFragment && sink.kind !== "shell" ? undefined : harmAt(trace, sink, hole);
+        const harm = isFragment && sink.kind !== "shell" ? undefined : harmAt(trace, sink, insertion);
         if (!harm || (isFragment && harm.kind !== "shell")) return [];
-        const query = queryOf(sink.call, hole.input, schema);
-        return { ...argumentAt(sink.call.at, hole.input), ...harm, program: sink.program, textPath: hole.path, query };
+        const query = queryOf(sink.call, insertion.input, schema);
+        return {
+          ...argumentAt(sink.call.at, insertion.input),
+          ...harm,
+          program: sink.program,
+          textPath: insertion.path,
+          query,
+        };
       }),
     );
 }

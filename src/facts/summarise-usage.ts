@@ -122,7 +122,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     comparisons: comparisonsOf(trace),
     discriminants: discriminantsOf(trace),
     unions: scalarUnionsOf(schema, trace),
-    sinks: sinksOf(trace).flatMap(({ kind, holes }) => holes.map(({ path }) => ({ kind, path }))),
+    sinks: sinksOf(trace).flatMap(({ kind, insertions }) => insertions.map(({ path }) => ({ kind, path }))),
     filePaths: uncheckedFlows("path", schema, trace),
     urlPaths: uncheckedFlows("url", schema, trace),
     hosts: uncheckedFlows("host", schema, trace),

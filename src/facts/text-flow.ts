@@ -8,7 +8,7 @@ import { applyMethod, compiled, REAL_PATH } from "./samples/builtins.js";
 import { calleeNameOf, methodOf, receiverOf } from "./steps.js";
 
 /** A place in some text where an argument's own characters stand. */
-export interface Hole {
+export interface Insertion {
   input: Input;
   /** Of the string itself: for a list that is joined, that of its items. */
   path: ArgumentPath;
@@ -40,7 +40,7 @@ export const PLAIN_TAG =
 const REMOVES = /^(?:replace|replaceAll|split)$/;
 const URL_CLASS = /^(?:url\.)?URL$/;
 
-type Context = Pick<Hole, "before" | "steps" | "expression">;
+type Context = Pick<Insertion, "before" | "steps" | "expression">;
 
 function expressionAt({ at: { file, node } }: Opaque, index: number, part: Value): At | undefined {
   const isPlain = optionsOf(part).every((one) => is(one, "input") || isPrimitive(one) || !isTainted(one));
@@ -52,21 +52,21 @@ function expressionAt({ at: { file, node } }: Opaque, index: number, part: Value
  * Writes out a value as text, and tells where arguments stand in it. Only steps that are known to keep an argument's
  * characters are followed: any other call may be the one that escapes them, and what an API answers is not the caller's.
  */
-export function spell(root: Value): { text: string; holes: Hole[] } {
-  const holes: Hole[] = [];
+export function spell(root: Value): { text: string; insertions: Insertion[] } {
+  const insertions: Insertion[] = [];
   const spelt = new Map<Value, string>();
 
   function visit(value: Value, context: Context, depth: number): string {
     if (isPrimitive(value)) return fillHoles(String(value ?? ""), () => UNKNOWN_PART);
-    if (is(value, "input")) holes.push({ input: value, path: value.path, ...context });
+    if (is(value, "input")) insertions.push({ input: value, path: value.path, ...context });
     if (is(value, "input") || depth > DEEPEST_STEP) return UNKNOWN_PART;
     let text = spelt.get(value);
     if (text === undefined) {
       if (is(value, "choice")) {
-        const start = holes.length;
+        const start = insertions.length;
         const texts = value.options.map((option) => visit(option, context, depth + 1));
         if (value.options.filter(isTainted).length > 1)
-          for (const hole of holes.slice(start)) hole.hasAlternative = true;
+          for (const insertion of insertions.slice(start)) insertion.hasAlternative = true;
         text = texts.reduce((longest, one) => (one.length > longest.length ? one : longest));
       } else text = is(value, "opaque") && isTainted(value) ? visitStep(value, context, depth + 1) : UNKNOWN_PART;
       spelt.set(value, (text = text.slice(0, LONGEST_CONTEXT)));
@@ -94,10 +94,10 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     if (KEEPS_ARGUMENTS.test(name)) return inTurn(origin.args);
     // An absolute path does not start with the argument, whatever that is.
     if (RESOLVE.test(name)) {
-      const start = holes.length;
+      const start = insertions.length;
       const text = inTurn([UNKNOWN_PART, ...origin.args]);
       const parts = origin.args.slice(1).flatMap(optionsOf);
-      for (const hole of holes.slice(start)) hole.mayReplaceRoot ||= parts.includes(hole.input);
+      for (const insertion of insertions.slice(start)) insertion.mayReplaceRoot ||= parts.includes(insertion.input);
       return text;
     }
     if (REAL_PATH.test(name)) return inTurn([UNKNOWN_PART, first]);
@@ -112,7 +112,7 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     if (URL_CLASS.test(name)) return inTurn(second === undefined ? [first] : [second, "/", first]);
     if (name === "JSON.stringify") heldIn(first).filter(isTainted).forEach(changed);
     if (method === "join" && is(receiver, "input"))
-      holes.push({ input: receiver, path: [...receiver.path, ANY], before, steps });
+      insertions.push({ input: receiver, path: [...receiver.path, ANY], before, steps });
     else if (REMOVES.test(method)) return fill(changed(receiver), step, { before, steps }, depth);
     else if (KEEPS_RECEIVER.test(method)) return inTurn([receiver]);
     return UNKNOWN_PART;
@@ -126,11 +126,11 @@ export function spell(root: Value): { text: string; holes: Hole[] } {
     return text.replace(marker, () => filling);
   }
 
-  return { text: visit(root, { before: "", steps: [] }, 0), holes };
+  return { text: visit(root, { before: "", steps: [] }, 0), insertions };
 }
 
 /** Whether the caller wrote some of a value, as opposed to having a say in which one is looked up or fetched. */
-export const isCallersText = (value: Value): boolean => isTainted(value) && spell(value).holes.length > 0;
+export const isCallersText = (value: Value): boolean => isTainted(value) && spell(value).insertions.length > 0;
 
 function throughStep(text: string, step: Opaque): string {
   const [pattern, replacement] = step.origin.op === "call" ? step.origin.args : [];
@@ -145,8 +145,8 @@ function throughStep(text: string, step: Opaque): string {
   return typeof result === "string" ? result : Array.isArray(result) && result.length === 1 ? text : "";
 }
 
-/** What arrives at a hole when the argument is `text`. */
-export const throughSteps = ({ steps }: Hole, text: string): string => steps.reduceRight(throughStep, text);
+/** What arrives at an insertion when the argument is `text`. */
+export const throughSteps = ({ steps }: Insertion, text: string): string => steps.reduceRight(throughStep, text);
 
 /** The quote that is open at the end of some SQL or of a command. */
 export function openQuote(text: string, quotes: string): string | undefined {

@@ -75,9 +75,9 @@ function treatmentOf(trace: Trace, path: ArgumentPath, other: ScalarUnion["other
   const conversions = calls.map(({ callee }) => nameOf(callee)).filter((name) => TO_NUMBER.test(name));
   if (conversions.length > 0) return conversions.every((name) => TO_INTEGER.test(name)) ? "integer" : "number";
   const isBareInSql = sinksOf(trace).some(
-    ({ kind, holes }) =>
+    ({ kind, insertions }) =>
       kind === "sql" &&
-      holes.some(
+      insertions.some(
         ({ input, before }) => isAt(input, path) && SQL_NUMBER_POSITION.test(before) && !openQuote(before, "'\"`"),
       ),
   );

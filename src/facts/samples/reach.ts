@@ -7,7 +7,7 @@ import type { At } from "../../syntax/parse.js";
 import { comesFrom } from "../own-checks.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
-import { throughSteps, type Hole } from "../text-flow.js";
+import { throughSteps, type Insertion } from "../text-flow.js";
 import { UNKNOWN } from "./builtins.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
@@ -38,14 +38,14 @@ function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample
 function hits(
   trace: Trace,
   { kind, call }: Sink,
-  hole: Hole,
+  insertion: Insertion,
   sample: Sample,
   isHit: (sinks: Sink[]) => boolean,
 ): boolean {
   const { runs, verdicts } = memoOf(trace);
   const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
   // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
-  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !hole.hasAlternative)
+  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !insertion.hasAlternative)
     return isHit(sinksOf(trace));
   const key = JSON.stringify([answers, sample.path]);
   if (!runs.has(key) && runs.size < MOST_RUNS) {
@@ -67,10 +67,10 @@ const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => 
 });
 
 /** Where an argument stands at one sink, in another run of the same call. */
-const holesAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Hole[] =>
+const insertionsAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[]): Insertion[] =>
   reached
     .filter((sink) => sink.kind === kind && sink.call.at.node === call.at.node)
-    .flatMap(({ holes }) => holes.filter((hole) => isSamePath(hole.path, path)));
+    .flatMap(({ insertions }) => insertions.filter((insertion) => isSamePath(insertion.path, path)));
 
 /** A test ahead of a sink that answers otherwise for a sample than for a plain value, and so may be what refuses it. */
 function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
@@ -110,28 +110,28 @@ export const doubtOf = (arrivals: Arrival[]): At | undefined =>
   arrivals.every(({ doubt }) => doubt) ? arrivals[0]?.doubt : undefined;
 
 /**
- * Whether a harmful string gets past the handler's tests to a hole, and `isHarmful` still holds of what arrives there.
+ * Whether a harmful string gets past the handler's tests to an insertion, and `isHarmful` still holds of what arrives there.
  * So a check counts only if it refuses what this sink is open to, and only on the branches that it guards.
  */
 export function reaches(
   trace: Trace,
   sink: Sink,
-  hole: Hole,
+  insertion: Insertion,
   text: string,
-  isHarmful: (arrived: string, hole: Hole) => boolean,
+  isHarmful: (arrived: string, insertion: Insertion) => boolean,
 ): Arrival | undefined {
-  const sample = sampleFor(sink, hole.path, text);
+  const sample = sampleFor(sink, insertion.path, text);
   // An option, a host and an absolute path are harmful by how they start.
   const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
     (form) => (sink.kind !== "option" && sink.kind !== "host" && !text.startsWith("/")) || form.text.startsWith(text),
   );
   const isHit = (sinks: Sink[]): boolean =>
-    holesAt(sink, hole.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
+    insertionsAt(sink, insertion.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
   let arrival: Arrival | undefined;
   for (const form of forms) {
     if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
     // Once one form has arrived in doubt, only a form that no test tells apart can say more.
-    if ((arrival && tellingTest(trace, sink, form, text)) || !hits(trace, sink, hole, form, isHit)) continue;
+    if ((arrival && tellingTest(trace, sink, form, text)) || !hits(trace, sink, insertion, form, isHit)) continue;
     arrival = { doubt: tellingTest(trace, sink, form, text) };
     if (!arrival.doubt) break;
   }

@@ -5,7 +5,7 @@ import type { SinkKind } from "../../model/usage.js";
 import { ANY } from "../../schema/types.js";
 import { excerpt } from "../../syntax/parse.js";
 import { methodOf } from "../steps.js";
-import { spell, type Hole } from "../text-flow.js";
+import { spell, type Insertion } from "../text-flow.js";
 import { functionName, sinkOf, type Call, type Sink } from "./sink.js";
 
 const TAKES_LINE = /^(?:child_process\.exec(?:Sync)?|shelljs\.exec)$/;
@@ -76,17 +76,17 @@ function remoteWords(program: string, items: Value[]): Value[] {
   return last < 0 ? [] : items.slice(last + 1);
 }
 
-const isSplitOnSpaces = ({ steps }: Hole): boolean =>
+const isSplitOnSpaces = ({ steps }: Insertion): boolean =>
   steps.some((step) => {
     const [separator] = step.origin.op === "call" && methodOf(step) === "split" ? step.origin.args : [];
     return separator === " " || (is(separator, "regexp") && /^(?: |\\s)\+?$/.test(separator.source));
   });
 
-/** The holes at the start of a word that the program would read as an option if it began with a dash. */
-function optionHoles(program: string, items: Value[]): Hole[] {
+/** The insertions at the start of a word that the program would read as an option if it began with a dash. */
+function optionInsertions(program: string, items: Value[]): Insertion[] {
   const end = items.findIndex((item) => isWord(item, /^--(?:end-of-options)?$/));
   return (end < 0 ? items : items.slice(0, end))
-    .flatMap((item, index) => (isOptionValue(program, items, index) ? [] : spell(item).holes))
+    .flatMap((item, index) => (isOptionValue(program, items, index) ? [] : spell(item).insertions))
     .filter(({ before, steps }) => before === "" && steps.every((step) => methodOf(step) !== "split"));
 }
 
@@ -94,30 +94,30 @@ function listSinks(call: Call, command: Value, list: Value): Sink[] {
   const items = is(list, "array") ? list.items : is(list, "opaque") ? [list] : [];
   const shell = call.args.map((arg) => ownValue(arg, "shell")).find((value) => value !== undefined);
   if (shell === true || typeof shell === "string") {
-    const { holes } = sinkOf("shell", call, [command, ...items]);
-    if (is(list, "input")) holes.push({ input: list, path: [...list.path, ANY], before: "", steps: [] });
-    return [{ kind: "shell", call, holes }];
+    const { insertions } = sinkOf("shell", call, [command, ...items]);
+    if (is(list, "input")) insertions.push({ input: list, path: [...list.path, ANY], before: "", steps: [] });
+    return [{ kind: "shell", call, insertions }];
   }
   const program = programNamed(command);
   const remote = remoteWords(program, items);
   const local = items.slice(0, items.length - remote.length);
-  const split = local.flatMap((item) => spell(item).holes).filter(isSplitOnSpaces);
-  const joined = sinkOf("remote-shell", call, remote).holes;
+  const split = local.flatMap((item) => spell(item).insertions).filter(isSplitOnSpaces);
+  const joined = sinkOf("remote-shell", call, remote).insertions;
   return [
-    { kind: "remote-shell", call, program, holes: joined },
+    { kind: "remote-shell", call, program, insertions: joined },
     ...scriptSinks(call, [command, ...local]),
-    { kind: "words", call, program, holes: split.map((hole) => ({ ...hole, steps: [] })) },
-    { kind: "option", call, program, holes: optionHoles(program, local) },
+    { kind: "words", call, program, insertions: split.map((insertion) => ({ ...insertion, steps: [] })) },
+    { kind: "option", call, program, insertions: optionInsertions(program, local) },
   ];
 }
 
 /** A script that is escaped for the shell, as in `osascript -e '…'`, is not escaped for its own language. */
 function withQuotedScript(line: Sink): Sink[] {
-  const holes = line.holes.flatMap((hole) => {
-    const before = QUOTED_SCRIPT.exec(hole.before)?.[1];
-    return before === undefined || hole.steps.length === 0 ? [] : { ...hole, before };
+  const insertions = line.insertions.flatMap((insertion) => {
+    const before = QUOTED_SCRIPT.exec(insertion.before)?.[1];
+    return before === undefined || insertion.steps.length === 0 ? [] : { ...insertion, before };
   });
-  return [line, { ...line, kind: "code", holes }];
+  return [line, { ...line, kind: "code", insertions }];
 }
 
 /** What a child process, or a shell on another machine, is given. */

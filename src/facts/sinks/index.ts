@@ -13,6 +13,6 @@ export type { Sink };
 const FINDERS = [fileSinks, commandSinks, programSinks, querySinks, requestSinks];
 
 export const sinksAt = (call: Call): Sink[] =>
-  FINDERS.flatMap((find) => find(call)).filter(({ holes }) => holes.length > 0);
+  FINDERS.flatMap((find) => find(call)).filter(({ insertions }) => insertions.length > 0);
 
 export const sinksOf = perObject(({ events }: Trace): Sink[] => eventsOf(events, "call").flatMap(sinksAt));

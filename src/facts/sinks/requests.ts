@@ -1,6 +1,6 @@
 import { is, optionsOf, ownValue, type Value } from "../../interpret/values.js";
 import { nameOf } from "../steps.js";
-import { spell, UNKNOWN_PART, type Hole } from "../text-flow.js";
+import { spell, UNKNOWN_PART, type Insertion } from "../text-flow.js";
 import type { Call, Sink } from "./sink.js";
 
 /** Functions that take a whole URL. An instance of a client may have a base URL of its own. */
@@ -15,7 +15,7 @@ const SCHEME = /^[a-z]+:\/\//i;
 const urlsIn = (value: Value): Value[] =>
   optionsOf(value).map((one) => (is(one, "object") ? (ownValue(one, "url") ?? ownValue(one, "path")) : one));
 
-function partOf({ before }: Hole, takesWholeUrl: boolean): "url" | "host" | undefined {
+function partOf({ before }: Insertion, takesWholeUrl: boolean): "url" | "host" | undefined {
   if (/[?#&]/.test(before)) return undefined;
   if (before === "") return takesWholeUrl ? "host" : undefined;
   if (before.replace(SCHEME, "").includes("/")) return "url";
@@ -35,13 +35,15 @@ export function requestSinks(call: Call): Sink[] {
   const takesWholeUrl = FETCHES.test(nameOf(callee));
   const isClient = takesWholeUrl || INSTANCE.test(nameOf(callee));
   if (!isClient && !VERB.test(method)) return [];
-  const holes = urlsIn(args[0]).flatMap((url) => {
+  const insertions = urlsIn(args[0]).flatMap((url) => {
     const spelt = spell(url);
-    return isClient || mayBeRequest(call, spelt.text) ? spelt.holes : [];
+    return isClient || mayBeRequest(call, spelt.text) ? spelt.insertions : [];
   });
   return (["url", "host"] as const).map((kind) => ({
     kind,
     call,
-    holes: holes.filter((hole) => hole.path.length > 0 && partOf(hole, takesWholeUrl) === kind),
+    insertions: insertions.filter(
+      (insertion) => insertion.path.length > 0 && partOf(insertion, takesWholeUrl) === kind,
+    ),
   }));
 }

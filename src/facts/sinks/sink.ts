@@ -2,7 +2,7 @@ import type { EventOf } from "../../interpret/events.js";
 import { is, type Value } from "../../interpret/values.js";
 import type { SinkKind } from "../../model/usage.js";
 import { nameOf } from "../steps.js";
-import { spell, type Hole } from "../text-flow.js";
+import { spell, type Insertion } from "../text-flow.js";
 
 export type Call = EventOf<"call">;
 
@@ -10,7 +10,7 @@ export type Call = EventOf<"call">;
 export interface Sink {
   kind: SinkKind;
   call: Call;
-  holes: Hole[];
+  insertions: Insertion[];
   /** The program that is run, where it is known, or the language of a query that is not SQL. */
   program?: string;
 }
@@ -18,7 +18,7 @@ export interface Sink {
 export const sinkOf = (kind: SinkKind, call: Call, texts: Value[]): Sink => ({
   kind,
   call,
-  holes: texts.flatMap((text) => spell(text).holes),
+  insertions: texts.flatMap((text) => spell(text).insertions),
 });
 
 /** The function's dotted name, also through `promisify`. */

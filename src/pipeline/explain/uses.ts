@@ -53,7 +53,7 @@ export function useSteps(trace: Trace): Step[] {
       return [
         step(
           at,
-          `${subjectGoes(sink.holes.map(({ input }) => input))} to ${calleeOf(at)}, as part of ${SINK_NAMES[sink.kind]}.`,
+          `${subjectGoes(sink.insertions.map(({ input }) => input))} to ${calleeOf(at)}, as part of ${SINK_NAMES[sink.kind]}.`,
         ),
       ];
     return onlyComputes(event) || ONLY_ASKS.test(event.method ?? "")
