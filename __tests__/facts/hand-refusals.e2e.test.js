@@ -42,6 +42,15 @@ describe("a handler that checks by hand", () => {
     ["every field", `${QUERY} ${LIMIT} ${WORK}`, "low", OPEN],
     ["every field and key", `${KEYS} ${QUERY} ${LIMIT} ${WORK}`, "low", {}],
     ["with a validator of its own", `conform(args, SCHEMA); send(args); return reply("ok");`, "low", {}],
+    [
+      "and logs what it refuses",
+      `const safeLog = (data) => console.error(JSON.stringify(data));
+try { ${QUERY} ${LIMIT} ${WORK} } catch (error) {
+  safeLog({ args }); return fail(error.message);
+}`,
+      "low",
+      OPEN,
+    ],
     ["inside a try", `try { ${QUERY} ${LIMIT} ${WORK} } catch (error) { return fail(error.message); }`, "low", OPEN],
     [
       "and gathers its errors",

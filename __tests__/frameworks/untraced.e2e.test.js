@@ -23,6 +23,7 @@ test.each([
   ["@rekog/mcp-nest", 'import { Tool } from "@rekog/mcp-nest";\nclass A {\n  @Tool({ name: "a" })\n  a() {}\n}'],
   ["llamaindex", 'import { FunctionTool } from "llamaindex";\nexport const a = () => FunctionTool.from(run, {});'],
   ["xmcp", 'import { type ToolMetadata } from "xmcp";\nexport const metadata: ToolMetadata = { name: "a" };'],
+  ["tiny-mcp-kit", 'import { defineTool } from "tiny-mcp-kit";\ndefineTool({ name: "a", handler: () => 1 });'],
   ["mcp-lite", 'import { McpServer } from "jsr:mcp-lite";\nnew McpServer({}).tool("a", { handler: () => 1 });'],
   ["litemcp", 'async function main() {\n  const { LiteMCP } = await import("litemcp");\n  fill(new LiteMCP("a"));\n}'],
   [

@@ -19,7 +19,7 @@ function compile(prefilter: Prefilter): RegExp {
 
 /** A file that imports a known library, or that defines a tool on an object that another file made with one. */
 export const USES_LIBRARY = new RegExp(
-  `(?:from|import|require) ?\\(?${specifierOf(KNOWN_LIBRARIES.flatMap(({ packages }) => packages)).source}|\\.defineTool\\(`,
+  `(?:from|import|require) ?\\(?${specifierOf(KNOWN_LIBRARIES.flatMap(({ packages }) => packages)).source}|(?:define|create)Tool\\(`,
 );
 
 /** Most declared words hold one of these. A declared pattern must, as no word can be drawn from it. */

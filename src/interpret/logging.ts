@@ -19,7 +19,7 @@ const MOST_IDLE_RUNS = 2;
 
 const LOGGER = /^[_#]?(?:console|log|logging|stderr)$|logger$/i;
 const LOG_FUNCTION =
-  /^[_#]?(?:log|debug|trace|info|warn|error|(?:debug|audit)Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
+  /^[_#]?(?:log|debug|trace|info|warn|error|[a-z]+Log|log(?:Debug|Info|Warn|Error|Request|Call|ToolCall))$/;
 const OUTPUT_METHOD =
   /log|debug|trace|info|warn|error|fatal|verbose|write|append|notif|capture|breadcrumb|child|stringify|format|redact|mask|inspect/i;
 const FORMATTER = /^(?:[A-Z]\w*|console|process|util|structuredClone|chalk|picocolors|lodash|debug|pino|winston)\b/;

@@ -60,6 +60,15 @@ const isWithin = (module: string, parent: string): boolean =>
 export const libraryOf = (module: string | undefined): Library | undefined =>
   KNOWN_LIBRARIES.find(({ packages }) => module !== undefined && packages.some((parent) => isWithin(module, parent)));
 
+/** Any other package for MCP or agents, whose function has one of these names. */
+export const OTHER_LIBRARY: Library = { packages: [], tools: ["defineTool", "createTool"] };
+
+export const anyLibraryOf = (module: string | undefined): Library | undefined =>
+  libraryOf(module) ??
+  (/^(?![.#~/]|@\/|@modelcontextprotocol\/)@?[\w.-]*\/?[\w.-]*(?:mcp|agent)/.test(module ?? "")
+    ? OTHER_LIBRARY
+    : undefined);
+
 const MCP_FRAMEWORKS = new Set([
   "mcp-dispatcher",
   "mcp-by-hand",

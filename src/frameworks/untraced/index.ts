@@ -9,7 +9,7 @@ import { nodeSpecifier } from "../../syntax/specifiers.js";
 import { is, optionsOf, present, type ArrayValue, type Value } from "../../interpret/values.js";
 import { isMethod } from "../mcp-registration/aliases.js";
 import type { Library } from "../framework.js";
-import { isReadBy, KNOWN_LIBRARIES, libraryOf, UNTRACED_MCP } from "../libraries/known.js";
+import { anyLibraryOf, isReadBy, KNOWN_LIBRARIES, libraryOf, UNTRACED_MCP } from "../libraries/known.js";
 import { USES_LIBRARY } from "../prefilter.js";
 import { usesIn, type Use } from "./uses.js";
 
@@ -115,7 +115,7 @@ function foreignRegistrations(m: Machine, sites: Site[]): Limitation[] {
 }
 
 function librariesIn(project: Project, path: string): Library[] {
-  const imported = project.specifiers(path).flatMap((specifier) => libraryOf(nodeSpecifier(specifier)) ?? []);
+  const imported = project.specifiers(path).flatMap((specifier) => anyLibraryOf(nodeSpecifier(specifier)) ?? []);
   // The object that has this method is often made in another file.
   const hasMethod = project.text(path).includes(".defineTool(");
   return [...imported, ...KNOWN_LIBRARIES.filter(({ tools }) => hasMethod && tools?.includes("defineTool"))];

@@ -11,7 +11,7 @@ import { vendorOf } from "../../syntax/vendored.js";
 import { walk } from "../../syntax/walk.js";
 import { valueIn } from "../mcp-registration/assigned-schema.js";
 import type { Library } from "../framework.js";
-import { libraryOf } from "../libraries/known.js";
+import { anyLibraryOf, libraryOf } from "../libraries/known.js";
 
 /** A place where a library is used to make a tool or a server. */
 export interface Use {
@@ -97,7 +97,7 @@ export function usesIn(m: Machine, file: SourceFile, libraries: Library[]): Use[
     const name = target?.type === "Identifier" ? (renamed.get(written) ?? written) : written;
     if (!target || !name || !names.has(name) || vendorOf(file, node)) return;
     for (const module of modulesOf(m, { file, node: target })) {
-      const library = libraryOf(module);
+      const library = anyLibraryOf(module);
       const kind = library?.tools?.includes(name) ? "tool" : library?.servers?.includes(name) ? "server" : undefined;
       if (!library || !kind) continue;
       const at = { file, node: "superClass" in node ? target : node };
