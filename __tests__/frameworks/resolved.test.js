@@ -211,3 +211,17 @@ test("a sibling that the manifest gives as a bare path is read", async () => {
   });
   expect([Object.keys(statuses), unresolved]).toEqual([["ping"], []]);
 });
+
+test("a field that a bundle's own copy of Zod makes is unknown, and its members are no keywords", async () => {
+  const { unresolved } = await reportOf({
+    "bundle.js": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+class Count {
+  constructor() { this._def = { typeName: "ZodNumber" }; this.nullable = this.nullable.bind(this); }
+  nullable() { return this; }
+}
+new McpServer({ name: "a", version: "1" }).tool("list", { count: new Count() }, () => ({ content: [] }));`,
+  });
+  expect(unresolved).toEqual([
+    "list: `count` is not enforced: it is made by a bundle's own copy of a validation library.",
+  ]);
+});

@@ -51,6 +51,8 @@ const OF_RUN_TIME = /^(?:process|Deno|Bun|fs|fetch)\b|\.listTools\(/;
 
 /** Says what kept a value from being worked out, and where. */
 export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
+  if (isBundledValidator(value))
+    return { at: fallback, cause: "it is made by a bundle's own copy of a validation library" };
   const vague = optionsOf(value).find((option) => is(option, "opaque"));
   if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` could not be worked out` };
   const root = rootCause(vague);
@@ -67,6 +69,10 @@ export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
     origin.op === "unknown" && origin.reason ? `cannot be worked out, as ${origin.reason}` : "could not be worked out",
   );
 }
+
+/** A schema made by a copy of a library inside a bundle. Its members are no keywords. */
+export const isBundledValidator = (value: Value): boolean =>
+  is(value, "object") && ["_def", "_zod", "~standard"].some((key) => value.props.has(key));
 
 /** Plain data, or undefined where any part of it is unknown. */
 export function dataOf(value: Value, depth = 0): Json | undefined {
@@ -158,7 +164,7 @@ export class SchemaReader {
       return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };
     }
     const isWithinLimits = pointer.length <= DEEPEST && ++this.#nodes <= MOST_NODES && !this.#inside.has(only);
-    if (options.length === 1 && isWithinLimits) {
+    if (options.length === 1 && isWithinLimits && !isBundledValidator(only)) {
       if (is(only, "object")) {
         this.#inside.add(only);
         const node = this.#node(only, pointer);

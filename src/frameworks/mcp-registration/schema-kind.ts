@@ -1,3 +1,4 @@
+import { isBundledValidator } from "../../facts/json-of.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, isPrimitive, MISSING, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 
@@ -23,15 +24,11 @@ const CONVERTS_TO_JSON =
 const COMPOSITIONS = ["allOf", "anyOf", "oneOf"];
 const ANNOTATION = /^title$|Hint$/;
 
-/** A schema made by a copy of a library inside a bundle. */
-const isInstance = (value: Value): boolean =>
-  is(value, "object") && ["_def", "_zod", "~standard"].some((key) => value.props.has(key));
-
 const isPlain = (value: Value): value is ObjectValue =>
-  is(value, "object") && value.proto === undefined && !isInstance(value);
+  is(value, "object") && value.proto === undefined && !isBundledValidator(value);
 
 const isValidator = (value: Value): boolean =>
-  isInstance(value) || /^(?:zod|valibot|arktype)(?:\/|$)/.test(moduleOf(value) ?? "");
+  isBundledValidator(value) || /^(?:zod|valibot|arktype)(?:\/|$)/.test(moduleOf(value) ?? "");
 
 const fieldsOf = (object: ObjectValue): Value[] => [...object.props.values()].flatMap(optionsOf);
 
