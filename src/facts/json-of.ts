@@ -107,20 +107,6 @@ export class SchemaReader {
     private readonly converted: (value: Value) => Json | undefined = () => undefined,
   ) {}
 
-  /** Data as a value. No literal holds it, so none is edited for it. */
-  #valueOf(json: Json, at: At): Value {
-    if (json === null || typeof json !== "object") return json;
-    if (Array.isArray(json))
-      return this.m.array(
-        at,
-        json.map((item) => this.#valueOf(item, at)),
-      );
-    return this.m.object(
-      at,
-      Object.entries(json).map(([key, part]) => [key, this.#valueOf(part, at)]),
-    );
-  }
-
   /** Puts in what converted Zod holds, where it or a part of it is used or copied. */
   #unfolded(value: Value): Value {
     if (is(value, "object") && value.spreads.length > 0) {
@@ -133,7 +119,7 @@ export class SchemaReader {
     }
     if (!is(value, "opaque")) return value;
     const json = this.converted(value);
-    if (json !== undefined) return this.#valueOf(json, value.at);
+    if (json !== undefined) return this.m.data(value.at, json);
     const [holder, key] = memberOf(value);
     const whole = key === "properties" ? this.#unfolded(holder) : undefined;
     return is(whole, "object") ? (whole.props.get("properties") ?? this.m.object(value.at)) : value;

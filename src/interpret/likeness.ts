@@ -86,10 +86,11 @@ export function unlikeItems(m: Machine, items: Value[]): Value[] {
 export const unlikeReceivers = (m: Machine, options: Value[], method = ""): Value[] =>
   options.length > 1 && CALLS_BACK.test(method) ? withoutRepeats(m, options, () => true) : options;
 
+export const isAnyOfSeveral = (item: Value): boolean =>
+  mayBeMissing(item) && optionsOf(item).filter((one) => is(one, "object")).length > 1;
+
 /** Where items may each be any of several objects, each object once. A loop that changes them would pile up the changes. */
 export function eachOnce(items: Value[]): Value[] {
-  const isAnyOfSeveral = (item: Value): boolean =>
-    mayBeMissing(item) && optionsOf(item).filter((one) => is(one, "object")).length > 1;
   const objects = new Set(items.filter(isAnyOfSeveral).flatMap((item) => optionsOf(present(item))));
   return [...items.filter((item) => !isAnyOfSeveral(item)), ...[...objects].map(maybe)];
 }

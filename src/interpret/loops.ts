@@ -75,7 +75,8 @@ function iterate(m: Machine, scope: Scope, node: t.ForXStatement, target: JumpTa
     else for (const { id } of left.declarations) bind(m, inner, id, value, left.kind === "var" ? "var" : "let");
     return runRound(m, inner, node.body, target);
   };
-  for (const item of m.request?.isExhaustive ? eachOnce(unlikeItems(m, items)) : unlikeItems(m, items)) {
+  const unlike = unlikeItems(m, items);
+  for (const item of m.request?.isExhaustive ? eachOnce(unlike) : unlike) {
     if (mayBeMissing(item)) m.perhaps(() => run(present(item)));
     else if (!run(item)) return false;
   }

@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import type { Action, Event } from "./events.js";
+import type { Json } from "../schema/types.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
@@ -226,6 +227,20 @@ export class Machine {
     // A list that doubles would use up memory in a few steps.
     if (items.length > LONGEST_LIST) throw new StepLimit();
     return { kind: "array", born: this.clock, at, items };
+  }
+
+  /** Plain data as a value. No literal holds it, so none is edited for it. */
+  data(at: At, json: Json): Value {
+    if (json === null || typeof json !== "object") return json;
+    if (Array.isArray(json))
+      return this.array(
+        at,
+        json.map((item) => this.data(at, item)),
+      );
+    return this.object(
+      at,
+      Object.entries(json).map(([key, part]): [string, Value] => [key, this.data(at, part)]),
+    );
   }
 
   /** Runs code that the program may or may not run. */

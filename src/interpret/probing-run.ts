@@ -19,19 +19,6 @@ export interface Probe {
   change?: { key: string; value: Json | undefined };
 }
 
-function valueOf(m: Machine, at: At, json: Json): Value {
-  if (json === null || typeof json !== "object") return json;
-  if (Array.isArray(json))
-    return m.array(
-      at,
-      json.map((item) => valueOf(m, at, item)),
-    );
-  return m.object(
-    at,
-    Object.entries(json).map(([key, part]): [string, Value] => [key, valueOf(m, at, part)]),
-  );
-}
-
 /** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
 const isDefault = (value: Value): boolean =>
   value === null || value === undefined || (is(value, "object") && value.props.size + value.spreads.length === 0);
@@ -65,7 +52,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
     let lastTrue: t.Node | undefined;
     const argumentsAt = (at: At): Value => {
       const entries = new Map<string, Value>([...fields.keys()].map((key) => [key, childOf(input, key)]));
-      if (change?.value !== undefined) entries.set(change.key, (spelt = valueOf(m, at, change.value)));
+      if (change?.value !== undefined) entries.set(change.key, (spelt = m.data(at, change.value)));
       else if (change) entries.delete(change.key);
       return m.object(at, [...entries]);
     };

@@ -14,7 +14,7 @@ import { Evaluator } from "./evaluator.js";
 import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
 import { runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
-import { perObject } from "../../workspace/cache.js";
+import { once, perObject } from "../../workspace/cache.js";
 
 /** How often one call is followed again. Past that a check is taken on trust: a missed finding costs less than a false one. */
 const MOST_RUNS = 40;
@@ -130,9 +130,10 @@ export function reaches(
   let arrival: Arrival | undefined;
   for (const form of forms) {
     if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
+    const doubt = once(() => tellingTest(trace, sink, form, text));
     // Once one form has arrived in doubt, only a form that no test tells apart can say more.
-    if ((arrival && tellingTest(trace, sink, form, text)) || !hits(trace, sink, insertion, form, isHit)) continue;
-    arrival = { doubt: tellingTest(trace, sink, form, text) };
+    if ((arrival && doubt()) || !hits(trace, sink, insertion, form, isHit)) continue;
+    arrival = { doubt: doubt() };
     if (!arrival.doubt) break;
   }
   return arrival;

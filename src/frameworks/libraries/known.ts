@@ -61,7 +61,7 @@ export const libraryOf = (module: string | undefined): Library | undefined =>
   KNOWN_LIBRARIES.find(({ packages }) => module !== undefined && packages.some((parent) => isWithin(module, parent)));
 
 /** Any other package for MCP or agents, whose function has one of these names. */
-export const OTHER_LIBRARY: Library = { packages: [], tools: ["defineTool", "createTool"] };
+const OTHER_LIBRARY: Library = { packages: [], tools: ["defineTool", "createTool"] };
 
 export const anyLibraryOf = (module: string | undefined): Library | undefined =>
   libraryOf(module) ??

@@ -1,5 +1,7 @@
 import type { Node } from "@babel/types";
+import { methodOf, receiverOf } from "../../facts/steps.js";
 import { isWork } from "../../facts/usage.js";
+import { memberOf } from "../../facts/zod/calls.js";
 import { ancestorsOf, exitOf } from "../../syntax/ast.js";
 import { stackOf, type Event, type EventOf } from "../../interpret/events.js";
 import { hasHoles } from "../../interpret/holes.js";
@@ -77,9 +79,6 @@ export const isOnlyAliased = (subject: Value): boolean =>
     (step) => !is(step, "opaque") || !step.tainted || step.origin.op === "tool-name" || step.origin.op === "member",
   );
 
-const memberOf = (value: Value): Value[] =>
-  is(value, "opaque") && value.origin.op === "member" ? operandsOf(value.origin) : [];
-
 /** Whether a value is made from a field of what a table has under the name, such as its HTTP method, and not from the name. */
 export function isFieldOfEntry(subject: Value): boolean {
   const isField = (step: Value): boolean => {
@@ -96,15 +95,13 @@ export function isPiece(subject: Value): boolean {
   return String(key) === "0" || (key !== undefined && typeof key !== "string" && !isSplit(whole));
 }
 
-const methodOf = (value: Value): Value[] =>
-  is(value, "opaque") && value.origin.op === "call" ? memberOf(value.origin.callee) : [];
-const isSplit = (value: Value): boolean => /^(?:split|match|exec)$/.test(String(methodOf(value)[1]));
+const isSplit = (value: Value): boolean => is(value, "opaque") && /^(?:split|match|exec)$/.test(methodOf(value) ?? "");
 
 /** Whether another spelling may become this name. A replacement gives only names that hold what it puts in. */
 export function mayRewriteTo(subject: Value, name: string): boolean {
   return optionsOf(subject).some((one) => {
     if (!is(one, "opaque") || one.origin.op === "tool-name") return false;
-    const [receiver, method] = methodOf(one);
+    const [receiver, method] = [receiverOf(one), methodOf(one)];
     const [, , replacement] = operandsOf(one.origin);
     if ((method !== "replace" && method !== "replaceAll") || typeof replacement !== "string") return true;
     return (

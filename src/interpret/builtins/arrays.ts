@@ -20,7 +20,7 @@ import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
 import { Abort, isThrown } from "../exceptions.js";
 import { mayBeEdited } from "../foreign-changes.js";
-import { unlikeItems } from "../likeness.js";
+import { isAnyOfSeveral, unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
   append,
@@ -44,10 +44,7 @@ interface Visit {
 }
 
 /** An item that is any of several objects is taken as each of them, so that one tool's name stays with its schema. */
-function oneByOne(item: Value): Value[] {
-  const isAnyOfSeveral = mayBeMissing(item) && optionsOf(item).filter((option) => is(option, "object")).length > 1;
-  return isAnyOfSeveral ? optionsOf(present(item)).map(maybe) : [item];
-}
+const oneByOne = (item: Value): Value[] => (isAnyOfSeveral(item) ? optionsOf(present(item)).map(maybe) : [item]);
 
 const LONG_LIST = 16;
 const resultsByCall = new WeakMap<Value[], Map<Value, Value>>();
@@ -136,8 +133,8 @@ const anyOf = (at: At, candidates: Value[]): Value =>
 
 function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
   if (isTainted(wanted)) m.emit(at, { kind: "lookup", table: array, key: wanted });
-  const verdicts = array.items.map((item) => equals(item, wanted));
   if (typeof wanted === "string" && mayBeEdited(m, array)) return operation(at, "includes", wanted);
+  const verdicts = array.items.map((item) => equals(item, wanted));
   if (verdicts.includes(true)) return true;
   return (mayBeFilledLater(m, array) || verdicts.includes(undefined)) && operation(at, "includes", wanted);
 }
