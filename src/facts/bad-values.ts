@@ -20,7 +20,10 @@ export function wrongTypesFor({ type, enum: listed }: SchemaObject): Json[] {
   if (types.length === 0 && !listed) return [];
   if (!types.includes("string")) return [JUNK];
   const isNumeric = types.includes("number") || types.includes("integer");
-  return [...(isNumeric ? [] : [12_345]), ...(types.includes("object") ? [] : [{ not: "text" }])];
+  return [
+    ...(isNumeric ? [] : [12_345]),
+    ...(types.includes("object") || (listed && !isNumeric) ? [] : [{ not: "text" }]),
+  ];
 }
 
 function valuesAgainst(keyword: string, limit: unknown): Json[] {

@@ -30,21 +30,21 @@ const HARMFUL = {
   },
 };
 
-const TESTS_TEXT = /^(?:startsWith|includes|indexOf|test|match|relative)$/;
+const TESTS_TEXT = /^(?:startsWith|includes|indexOf|test|match)$/;
 
-/** A text or a pattern that names no folder and no climb, as a test for a drive letter or for `~` does. */
-const isOfOtherMatter = (value: Value): boolean =>
-  is(value, "regexp")
-    ? !/\\\.|\$$/.test(value.source)
-    : typeof value === "string" && !hasHoles(value) && !/\.\.|\w\/|^\/\w/.test(value);
+const namesClimb = (value: Value): boolean =>
+  is(value, "regexp") ? value.source.includes("\\.\\.") : typeof value === "string" && value.includes("..");
 
+/** As opposed to a drive letter, a `~` or a scheme. */
+const mayBeFolder = (value: Value): boolean => typeof value !== "string" || hasHoles(value) || /^\/\w|\w\//.test(value);
+
+/** Whether the handler has asked if an argument climbs, or starts with a folder. */
 function isTestedBefore({ events }: Trace, { call }: Sink, { input }: Insertion): boolean {
-  return eventsOf(events.slice(0, events.indexOf(call)), "call").some(
-    ({ method = "", receiver, args }) =>
-      TESTS_TEXT.test(method) &&
-      ![receiver, ...args].some(isOfOtherMatter) &&
-      [receiver, ...args].some((one) => comesFrom(one, input)),
-  );
+  return eventsOf(events.slice(0, events.indexOf(call)), "call").some(({ method = "", receiver, args: [first] }) => {
+    const [subject, sought] = method === "test" ? [first, receiver] : [receiver, first];
+    const isOfFolder = namesClimb(sought) || (method === "startsWith" && mayBeFolder(sought));
+    return TESTS_TEXT.test(method) && isOfFolder && comesFrom(subject, input);
+  });
 }
 
 /** Code that goes through all the arguments picks the paths among them by name, and does so only in what can hold one. */

@@ -1,12 +1,13 @@
 import { eventsOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
-import { inputsIn, keyOwner } from "../interpret/provenance.js";
+import { heldIn, inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, mayBeMissing, optionsOf, type Value } from "../interpret/values.js";
+import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { HandRefusals, Leniency } from "../model/usage.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
+import { lastName, parentOf } from "../syntax/ast.js";
 import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
@@ -26,18 +27,39 @@ const MOST_TRIES = 60;
 const MOST_MISSES = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
+const ERROR_TEXT = /^\W*(?:error|invalid|validation)\b/i;
 const ASKS = /^is[A-Z]/;
+
+const isJson = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
 function isUse(event: Event): boolean {
   if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee)) || ASKS.test(event.method ?? "")) return false;
-  const makesBody = nameOf(event.callee) === "JSON.stringify" && is(event.args[0], "object") && !isRecorded(event);
+  const makesBody = isJson(event) && is(event.args[0], "object") && !isRecorded(event);
   return makesBody || isAction(event);
+}
+
+/** Whether a call makes the text of an answer or the key of a cache, and so sends nothing yet. */
+function makesTextOnly({ at }: Event): boolean {
+  const { node } = parentOf(at);
+  if (node.type === "ObjectProperty") return lastName(node.key) === "text";
+  return node.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
 }
 
 /** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
 const isSureError = (outcome: Value): boolean =>
   isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
+
+/** A refusal that is only worded as one, such as "Error: …". */
+const readsAsError = (outcome: Value): boolean =>
+  heldIn(outcome).some(
+    (part) =>
+      ownValue(part, "success") === false ||
+      (is(part, "opaque") && part.origin.op === "text" && ERROR_TEXT.test(textsOf(part.origin.parts[0]).join())),
+  );
+
+/** Nothing of a value is left in whether it is equal to another, as in `args.dryRun === true`. */
+const keepsValue = ({ origin }: Opaque): boolean => origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
 
 /** For the places that list the keys of a call, how many tools took an unknown key all the same. */
 export type KeyTests = Map<string, number>;
@@ -52,19 +74,22 @@ interface Tries {
 
 const NO_TRIES: Tries = { refuses: () => false, refusesUnknownKey: () => false, setsAside: () => false };
 
-function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
+function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject, tested = new Set<string>()): Tries {
   const typeOf = (node: Schema): string | undefined =>
     typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
   const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
   const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
-  const watched = new Set(actionsIn(trace).map(({ at }) => at.node));
+  const watched = new Set(
+    actionsIn(trace).flatMap((event) => (isJson(event) && makesTextOnly(event) ? [] : event.at.node)),
+  );
   const isStopped = (change?: Probe["change"], sent = fields): boolean => {
-    const run = runWithProbe(trace, { fields: sent, change }, watched);
-    // A loop or a plain "Error: …" text answers in no known form, and shows its refusal by doing none of the work.
+    const throwsForType = !!change && tested.has(change.key);
+    const run = runWithProbe(trace, { fields: sent, change, throwsForType }, watched);
+    // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
-      isSureError(outcome) || (watched.size > 0 && !holdsArguments(outcome));
+      isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
     return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
@@ -88,7 +113,7 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject)
         ...actionsIn(run).flatMap(valuesOf),
         ...optionsOf(run.result).filter((one) => !isSureError(one)),
       ];
-      return !outputs.some((value) => inputsIn(value).some(({ path }) => path[0] === key));
+      return !outputs.some((value) => inputsIn(value, keepsValue).some(({ path }) => path[0] === key));
     },
   };
 }
@@ -105,11 +130,13 @@ function examinedBy(event: Event): Value {
   return event.kind === "lookup" ? event.key : typeTestedBy(event);
 }
 
+const branchesOf = ({ allOf = [], anyOf = [], oneOf = [] }: SchemaObject): Schema[] => [...allOf, ...anyOf, ...oneOf];
+
 /** What the handler leaves out, unless it refuses nothing at all. */
 function gapsIn(
   trace: Trace,
   schema: SchemaObject,
-  tries: () => Tries,
+  canTry: boolean,
   isClosed: boolean,
   aliases: Leniency["aliases"],
 ): Partial<HandRefusals> {
@@ -124,15 +151,18 @@ function gapsIn(
   const declaredAs = (key = ""): string => renamed.find(({ alias }) => alias === key)?.path[0] ?? key;
   const examined = trace.events.flatMap((event) => inputsOf(examinedBy(event))).map(({ path }) => declaredAs(path[0]));
   const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
+  const testedKeys = new Set([...keysTestedIn(trace)].map(declaredAs));
+  const mayRefuse = ({ key }: { key: string }): boolean => testedKeys.has(key) || testedKeys.has(ANY);
+  const tries = once(() => (canTry ? triesOf(trace, schema, testedKeys) : NO_TRIES));
   const refusesAll = (key: string, values: Json[]): boolean =>
     values.length > 0 && values.every((value) => tries().refuses(key, value));
   // A field that may hold anything has no type to check.
   const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
   type Field = (typeof typed)[number];
-  const refusesType = perObject(({ key, node }: Field) => isExamined(key) && refusesAll(key, wrongTypesFor(node)));
+  const refusesType = perObject(
+    (one: Field) => (isExamined(one.key) || mayRefuse(one)) && refusesAll(one.key, wrongTypesFor(one.node)),
+  );
   const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type"));
-  const testedKeys = new Set([...keysTestedIn(trace)].map(declaredAs));
-  const mayRefuse = ({ key }: Field): boolean => testedKeys.has(key) || testedKeys.has(ANY);
   const unexamined = typed.filter((one) => !isExamined(one.key) && !mayRefuse(one));
   const unstopped = unexamined.length > 0 ? unexamined : typed.filter((one) => !stopsType(one));
   const checksAll = typed.length > 0 && unstopped.length === 0;
@@ -163,11 +193,13 @@ function gapsIn(
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
   const untried = used.filter(({ key, node }) => demandsOf(node, [key]).some(({ values }) => values.length === 0));
-  return { unchecked, untried: untried.map(({ key }) => key) };
+  const paired = branchesOf(schema).flatMap((one) => (typeof one === "object" && one.required) || []);
+  return { unchecked, untried: [...new Set([...untried.map(({ key }) => key), ...paired])] };
 }
 
 /** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */
-function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: KeyTests): boolean {
+function refusesUnknownKeys(trace: Trace, schema: SchemaObject, keyTests: KeyTests): boolean {
+  const { events } = trace;
   const listings = eventsOf(events, "enumerate").filter(({ input }) => input.path.length === 0);
   // A copy alone refuses nothing, and many handlers make one of their own.
   const loops = listings.filter(({ at: { node } }) => node.type !== "RestElement" && node.type !== "SpreadElement");
@@ -177,7 +209,7 @@ function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: Key
   const testsKey = (event: Event): boolean =>
     event.kind !== "enter" && valuesOf(event).some((value) => keyOwner(value)?.path.length === 0);
   if (!listings.some(({ at }) => at.node.type === "RestElement") && !events.some(testsKey)) return false;
-  const isRefused = tries().refusesUnknownKey();
+  const isRefused = triesOf(trace, schema).refusesUnknownKey();
   keyTests.set(places, isRefused ? -Infinity : misses + 1);
   return isRefused;
 }
@@ -194,8 +226,8 @@ export function handRefusalsOf(
   const json = schema?.json;
   const seesRawArguments = validation.by === "nothing" || (validation.by === "library" && !!validation.checks);
   if (typeof json !== "object" || !seesRawArguments) return { unknownKeys: false };
-  const canTry = !(schema?.limitations.length || trace.cutShort || json.allOf || json.anyOf || json.oneOf || json.$ref);
-  const tries = once(() => (canTry ? triesOf(trace, json) : NO_TRIES));
-  const unknownKeys = canTry && refusesUnknownKeys(trace, tries, keyTests);
-  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys, aliases)) };
+  const isOfFields = branchesOf(json).every((one) => typeof one === "object" && Object.keys(one).join() === "required");
+  const canTry = !schema?.limitations.length && !trace.cutShort && !json.$ref && isOfFields;
+  const unknownKeys = canTry && refusesUnknownKeys(trace, json, keyTests);
+  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, canTry, unknownKeys, aliases)) };
 }

@@ -75,7 +75,10 @@ function harmAt(
   const arrivals: Arrival[] = [];
   const reaching = (kind: InjectionKind, texts = SYNTAX[kind].samples(quote)): string[] =>
     texts.filter((text) => {
-      const arrival = reaches(trace, sink, insertion, text, (arrived, { before }) => breaksOut(kind, before, arrived));
+      const arrival = reaches(trace, sink, insertion, text, (arrived, { before }) =>
+        // A shell does not split what another branch has put in quotes.
+        kind !== sink.kind && quoteAfter(sink.kind, before) ? false : breaksOut(kind, before, arrived),
+      );
       return arrival && arrivals.push(arrival);
     });
   const samples = reaching(sink.kind);

@@ -4,10 +4,10 @@ import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
-import { atOf, type Hooks, type Machine } from "./machine.js";
+import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
-import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
+import { childOf, is, isPrimitive, mapOptions, mayBeMissing, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -17,6 +17,8 @@ export interface Probe {
   unlisted?: string;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
+  /** Whether a built-in that takes only text throws for another value, as it does inside a test of that field. */
+  throwsForType?: boolean;
 }
 
 /** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
@@ -39,12 +41,27 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
 }
 
+/** The least length of a list, such as one of errors, that is sure to have an item. */
+function leastLength(value: Value): Value {
+  const origin = is(value, "opaque") ? value.origin : undefined;
+  if (origin?.op !== "member" || origin.key !== "length" || !is(origin.object, "array")) return value;
+  return origin.object.items.filter((item) => !mayBeMissing(item)).length || value;
+}
+
 const isUrlOf = (value: Value, text: Value): boolean =>
   is(value, "opaque") && value.name === "URL()" && value.origin.op === "call" && value.origin.args.at(-1) === text;
 
+const TAKES_PATH = /^path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|relative|isAbsolute|\w+name)$/;
+
+/** Whether a call needs `value` to be a string. A list has some of a string's methods. */
+function needsText({ callee, receiver, method = "", args }: Invocation, value: Value): boolean {
+  if (receiver === value) return method in String.prototype && !(method in Array.prototype);
+  return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
+}
+
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
-  const { fields, change, unlisted } = probe;
+  const { fields, change, unlisted, throwsForType } = probe;
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -67,6 +84,8 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       equals: (a, b) => (isUnlisted(a) && (b === undefined || b === null) ? false : hooks.equals?.(a, b)),
       call(call) {
         const { callee, receiver, method, args, at } = call;
+        if (throwsForType && spelt && typeof spelt !== "string" && needsText(call, spelt))
+          return { value: thrownAt(at) };
         const isListTest =
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
         // The field was sent, so a default beside it is not taken.
@@ -86,7 +105,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const live = isSettled ? mapOptions(given, (one) => isTest(one) || one) : unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         const isField = !optionsOf(value).includes(input);
-        const answer = isField ? typeAnswer(value, input, probe) : value;
+        const answer = isField ? leastLength(typeAnswer(value, input, probe)) : value;
         lastTrue = answer === true ? node : undefined;
         if (isField) return { value: answer };
         sent ??= argumentsAt(atOf(scope, node));

@@ -267,6 +267,8 @@ export function truthOf(value: Value): boolean | undefined {
     const first = truthOf(value.options[0]);
     return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
+  if (value.kind === "opaque" && value.origin.op === "text")
+    return value.origin.parts.some((part) => typeof part === "string" && part !== "") || undefined;
   if (value.kind === "opaque")
     return value.name === "Error()" || (!value.tainted && ZOD_OBJECT.test(value.name ?? "")) || undefined;
   return value.kind === "input" ? undefined : value !== MISSING;

@@ -23,10 +23,12 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
   const isOwn = (value: Value): boolean => evaluator.result(value) !== UNKNOWN;
   const starts: (string | undefined)[] = [];
   const endings: (string | undefined)[] = [];
+  let asksIfAbsolute = false;
   for (const { callee, method, receiver, args } of eventsOf(events, "call")) {
     const [first] = args;
     if (!isOwn(receiver) && !isOwn(first)) continue;
     if (takesWholeUrl({ callee, args })) starts.push("https://a.example/");
+    asksIfAbsolute ||= method === "isAbsolute";
     // These read as far as the number goes.
     if (method === "parseInt" || method === "parseFloat") starts.push("1");
     if (method === "startsWith" || method === "indexOf" || method === "includes") {
@@ -46,6 +48,8 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
   endings.push(candidates.flatMap(textsOf).find((text) => EXTENSION.test(text)));
   const few = (texts: (string | undefined)[]): string[] =>
     [...new Set(texts)].flatMap((text) => (text && /\w/.test(text) ? text : [])).slice(0, MOST_AFFIXES);
+  // A handler that wants an absolute path, and tests no more of its start, takes one in any folder.
+  if (asksIfAbsolute && !starts.some(Boolean)) starts.push("/a/");
   return { starts: few(starts), endings: few(endings) };
 }
 

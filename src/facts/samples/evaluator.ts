@@ -75,6 +75,7 @@ export class Evaluator {
     if (first === UNKNOWN)
       return [a, b].some((one) => literalOf(one) === "/") && ![a, b].some(isTainted) ? false : undefined;
     if (second !== UNKNOWN) return (first ?? null) === (second ?? null);
+    if (first === "/" && !isTainted(other)) return false;
     const mayMatch = (option: Value): boolean => isCallersText(option) || option === first;
     return isHarmfulPart(this.sample, first) && !optionsOf(other).some(mayMatch) ? false : undefined;
   }
@@ -91,7 +92,8 @@ export class Evaluator {
     // As in `path.replace("~", homedir())`.
     if (method === "replace" && this.sample.isFilePath && isVague(args[1]) && !isTainted(args[1]))
       operands[1] = this.guess(args[1]);
-    if (method === "startsWith" && operands[0] === UNKNOWN) operands[0] = this.guess(args[0]);
+    const asksForStart = method === "startsWith" || (method === "indexOf" && this.sample.isFilePath);
+    if (asksForStart && operands[0] === UNKNOWN) operands[0] = this.guess(args[0]);
     return applyMethod(this.operand(receiver), method, operands);
   }
 

@@ -3,7 +3,7 @@ import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
-import type { At } from "../../syntax/parse.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
 import { comesFrom } from "../own-checks.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
@@ -12,7 +12,7 @@ import { UNKNOWN } from "./builtins.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
 import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
-import { runWithSample } from "./run.js";
+import { OPT_OUT, runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
 import { once, perObject } from "../../workspace/cache.js";
 
@@ -27,6 +27,8 @@ interface Memo {
 }
 
 const memoOf = perObject((_trace: Trace): Memo => ({ runs: new Map(), verdicts: new Map(), disguises: new Map() }));
+
+const hasOptOut = perObject(({ text }: SourceFile) => OPT_OUT.test(text));
 
 function remembered<T>(known: Map<string, T>, { text, isFilePath, path }: Sample, compute: () => T): T {
   const key = pathKey([text, `${isFilePath}`, ...path]);
@@ -45,8 +47,8 @@ function hits(
   const { runs, verdicts } = memoOf(trace);
   const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
   // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
-  if ((answers[0]?.index ?? Infinity) >= trace.events.indexOf(call) && !insertion.hasAlternative)
-    return isHit(sinksOf(trace));
+  const isUnasked = (answers[0]?.index ?? Infinity) >= trace.events.indexOf(call);
+  if (isUnasked && !insertion.hasAlternative && !hasOptOut(call.at.file)) return isHit(sinksOf(trace));
   const key = JSON.stringify([answers, sample.path]);
   if (!runs.has(key) && runs.size < MOST_RUNS) {
     // An injection is looked for at each sink, so its runs serve again. A path or a URL is reported at its first.
@@ -129,7 +131,9 @@ export function reaches(
     insertionsAt(sink, insertion.path, sinks).some((one) => isHarmful(throughSteps(one, text), one));
   let arrival: Arrival | undefined;
   for (const form of forms) {
-    if (form.isFilePath && !form.text.startsWith(text) && staysInside(sink, form)) continue;
+    // Where the path has several forms, the one that is worked out may not be the one that does harm.
+    const isWorkedOut = !insertion.hasAlternative || !form.text.startsWith(text);
+    if (form.isFilePath && isWorkedOut && staysInside(sink, form)) continue;
     const doubt = once(() => tellingTest(trace, sink, form, text));
     // Once one form has arrived in doubt, only a form that no test tells apart can say more.
     if ((arrival && doubt()) || !hits(trace, sink, insertion, form, isHit)) continue;

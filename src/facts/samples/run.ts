@@ -21,7 +21,7 @@ import { answerOf, REFUSED, validatesSample } from "./questions.js";
 type Answer = { value: Value } | undefined;
 
 const VISITS_ITEMS = /^(?:forEach|map|some|every|find|filter)$/;
-const OPT_OUT = /^process\.env\.\w*(?:UNSAFE|INSECURE|DANGEROUS|UNRESTRICTED|BYPASS|ALLOW_A(?:LL|NY))/;
+export const OPT_OUT = /\bprocess\.env\.\w*(?:UNSAFE|INSECURE|DANGEROUS|UNRESTRICTED|BYPASS|ALLOW_A(?:LL|NY))/;
 const SEARCHES = new Map<string, Value>([
   ["some", false],
   ["find", undefined],

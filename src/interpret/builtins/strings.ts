@@ -19,7 +19,9 @@ function compile({ source, flags }: RegExpValue, subject: string): RegExp | unde
   return tryRegExp(source, flags);
 }
 
-export function callRegExpMethod(pattern: RegExpValue, method: string, [subject]: Value[]): Answer {
+export function callRegExpMethod(pattern: RegExpValue, method: string, [given]: Value[]): Answer {
+  const isData = is(given, "object") && !given.proto && !given.props.has("toString");
+  const subject = typeof given === "number" ? String(given) : isData ? String({}) : given;
   const compiled =
     method === "test" && typeof subject === "string" && !hasHoles(subject) ? compile(pattern, subject) : undefined;
   return compiled && { value: compiled.test(subject as string) };

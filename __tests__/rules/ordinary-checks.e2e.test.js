@@ -1,0 +1,135 @@
+import { describe, expect, test } from "vitest";
+import { check } from "../../src/index.js";
+import { createProject, CURRENT } from "../support/project.js";
+import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
+
+const NUMBER = { type: "number" };
+const HEAD = `import { send } from "mailer";
+const cache = new Map();
+const fail = (report) => ({ isError: true, content: [{ type: "text", text: JSON.stringify({ report }) }] });
+const needText = (value) => { if (typeof value !== "string") throw new Error("text"); };`;
+
+async function verdictOn(properties, body, rule = "unvalidated-input") {
+  const { findings } = await check({ cwd: dispatcher({ tool: [properties, body] }, { head: HEAD }).root });
+  const finding = findings.find((one) => one.rule === rule);
+  return finding?.message.includes("not shown") ? "unproven" : finding?.severity;
+}
+
+describe("a wrong type", () => {
+  const both = { to: TEXT, count: NUMBER };
+  const work = "return say(await send(args.to, args.count));";
+  const wrong = 'typeof args.to !== "string" || typeof args.count !== "number"';
+
+  test.each([
+    ["with an answer that quotes it", both, `if (${wrong}) return fail(args.to); ${work}`],
+    [
+      "with a text that starts like an error",
+      both,
+      `if (${wrong}) return { content: [{ type: "text", text: \`Error: \${args.to} \${args.count}\` }] }; ${work}`,
+    ],
+    [
+      "behind a cache",
+      both,
+      `const cacheKey = JSON.stringify({ to: args.to }); if (cache.has(cacheKey)) return say(1);
+      if (${wrong}) throw new Error("no"); ${work}`,
+    ],
+    [
+      "by a list of errors that other tests may add to",
+      both,
+      `const found = []; if (args.count > 9) found.push("big"); if (${wrong}) found.push("type");
+      if (found.length > 0) throw new Error("no"); ${work}`,
+    ],
+    ["by a string method inside a test", { to: TEXT }, `if (!args.to.trim()) throw new Error("blank"); ${work}`],
+    ["by a pattern", { to: TEXT }, `if (!/^[a-z]+@[a-z]+$/.test(args.to)) throw new Error("form"); ${work}`],
+    ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
+    [
+      "by a table of the values",
+      { to: { ...TEXT, enum: ["a"] } },
+      `if (!(args.to in { a: 1 })) throw new Error("no"); ${work}`,
+    ],
+    [
+      "or is only compared",
+      { to: TEXT, count: { type: "boolean" } },
+      "needText(args.to); return say(await send(args.to, args.count === true));",
+    ],
+  ])("is refused %s", async (_, properties, body) => {
+    expect(await verdictOn(properties, body)).toMatch(/^(?:low|medium)$/);
+  });
+
+  test("that a pattern lets through is not said to be refused", async () => {
+    expect(await verdictOn({ to: TEXT }, `if (!/^\\w+$/.test(args.to)) throw new Error("form"); ${work}`)).toBe(
+      "unproven",
+    );
+  });
+
+  test("is tried where the schema asks for either of two fields", async () => {
+    const project = dispatcher({ tool: [both, `if (${wrong}) throw new Error("no"); ${work}`] }, { head: HEAD });
+    const either = '"oneOf":[{"required":["to"]},{"required":["count"]}],"properties"';
+    project.write("server.js", project.read("server.js").replace('"properties"', either));
+    const { findings } = await check({ cwd: project.root });
+    expect(findings.find(({ rule }) => rule === "unvalidated-input").message).toContain(
+      "all else that the schema says of `to`, `count` was not tried",
+    );
+  });
+});
+
+const FILES = `import fs from "node:fs"; import path from "node:path";
+const ROOT = path.resolve(process.env.ROOT);
+const isOpen = () => process.env.ALLOW_UNSAFE_PATHS === "1";`;
+
+test("a path is judged by where it ends up", async () => {
+  const read = (file) => `return say(fs.readFileSync(${file}));`;
+  const resolved = "const file = path.resolve(ROOT, text);";
+  const bodies = {
+    rooted: read('path.join(ROOT, path.resolve("/", text))'),
+    stripped: read('path.join(ROOT, path.normalize(text).replace(/^(\\.\\.\\/)+/, ""))'),
+    indexed: `${resolved} if (file.indexOf(ROOT + path.sep) !== 0) throw new Error("no"); ${read("file")}`,
+    ofParent: `${resolved} const parent = fs.realpathSync(path.dirname(file));
+      if (parent !== ROOT && !parent.startsWith(ROOT + path.sep)) throw new Error("no"); ${read("file")}`,
+    optedOut: `${resolved} if (isOpen()) ${read("file")}
+      if (!file.startsWith(ROOT + path.sep)) throw new Error("no"); ${read("file")}`,
+    anyAbsolute: `if (!path.isAbsolute(text)) throw new Error("no"); ${read("text")}`,
+    sometimesRooted: read('path.join(ROOT, process.env.SAFE ? path.resolve("/", text) : text)'),
+  };
+  expect(await reported("unchecked-path", bodies, FILES)).toEqual(["anyAbsolute", "sometimesRooted"]);
+});
+
+test("a search for a path in some data is not called a check of it", async () => {
+  const body = "if (globalThis.known.includes(args.file)) say(1); return say(fs.readFileSync(args.file));";
+  const { findings } = await check({ cwd: dispatcher({ tool: [{ file: TEXT }, body] }, { head: FILES }).root });
+  expect(findings.find(({ rule }) => rule === "unchecked-path").message).toContain("with no containment check");
+});
+
+test("a word that is quoted unless it is plain is not split", async () => {
+  const head = `import { execSync } from "node:child_process";
+const quoted = (word) => (/^[\\w.]+$/.test(word) ? word : "'" + word.replaceAll("'", "'\\\\''") + "'");`;
+  expect(await reported("interpolated-input", { list: "execSync(`ls -- ${quoted(text)}`);" }, head)).toEqual([]);
+});
+
+test("a streamed call whose name is kept in a map reaches its own tool only", async () => {
+  const project = createProject(
+    {
+      "agent.js": `import OpenAI from "openai"; import fs from "node:fs";
+const tool = (name, key) => ({ type: "function", function: { name, parameters: { type: "object", properties: { [key]: { type: "string" } } } } });
+const stream = await new OpenAI().chat.completions.create({ stream: true, tools: [tool("read", "file"), tool("echo", "word")] });
+async function gather() {
+  const [ids, names, texts] = [new Map(), new Map(), new Map()];
+  for await (const chunk of stream) {
+    for (const piece of chunk.choices[0].delta.tool_calls) {
+      ids.set(piece.index + 0, piece.id);
+      if (piece.function.name) names.set(piece.index, piece.function.name);
+      if (piece.function.arguments) texts.set(piece.index, piece.function.arguments);
+    }
+  }
+  for (const [index] of ids) {
+    const [name, args] = [names.get(index) ?? "", JSON.parse(texts.get(index) ?? "")];
+    if (name === "read") fs.readFileSync(args.file);
+    if (name === "echo") process.send(args.word);
+  }
+}
+await gather();`,
+    },
+    { dependencies: CURRENT },
+  );
+  expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
+});
