@@ -8,6 +8,7 @@ import { summariseUsage } from "./summarise-usage.js";
 import type { TracedLibraryValidation, TracedSite, TracedTool } from "./traced.js";
 import { suppliedKeysOf } from "./validation.js";
 import { weaknessesOf } from "./weaknesses.js";
+import { reflectorOf } from "./zod/reflection.js";
 import { zodSourcesOf } from "./zod/read.js";
 
 export interface TracedSurvey extends Survey {
@@ -52,6 +53,11 @@ export function detach(m: Machine, sites: TracedSite[]): TracedSurvey {
   return {
     sites,
     traced,
-    zod: { sources: zodSourcesOf(m), runAtStart: new Set(m.activations.keys()), identityCalls: m.identityCalls },
+    zod: {
+      sources: zodSourcesOf(m),
+      runAtStart: new Set(m.activations.keys()),
+      identityCalls: m.identityCalls,
+      inspected: reflectorOf(m).inspected,
+    },
   };
 }

@@ -13,6 +13,8 @@ import { showPlace, whyNotEditable } from "./editable.js";
 import { joinVariants } from "./join-variants.js";
 import { causeOf, SchemaReader } from "./json-of.js";
 import { convertedJsonOf } from "./zod/read.js";
+import { reflectorOf } from "./zod/reflection.js";
+import { ancestorsOf } from "../syntax/ast.js";
 import { perObject } from "../workspace/cache.js";
 
 export type SchemaReading =
@@ -47,10 +49,13 @@ export const NO_LITERAL = "it is not written out as an object literal";
 
 /** Call once all code has been followed, since any of it may copy a literal. */
 export function noteUneditableLiterals(m: Machine): void {
+  const { converters } = reflectorOf(m);
   for (const [node, literal] of literalsOf(m)) {
     if (node.type !== "ObjectExpression") literal.obstacle = NO_LITERAL;
     else if (m.copied.has(node))
       literal.obstacle = `the literal at ${showPlace(m.project, literal.at)} is copied into other objects`;
+    else if (converters.size > 0 && ancestorsOf(literal.at).some((outer) => converters.has(outer)))
+      literal.obstacle = `the literal at ${showPlace(m.project, literal.at)} is part of a converter from Zod`;
     else literal.obstacle = whyNotEditable(m.project, literal.at);
   }
 }

@@ -10,6 +10,7 @@ import { untracedTools } from "./untraced/index.js";
 import { emptySite, type Site } from "../model/site.js";
 import { explore } from "../interpret/explore.js";
 import { importersOf, isTestFile } from "../syntax/importers.js";
+import { reflectorOf } from "../facts/zod/reflection.js";
 import { Machine } from "../interpret/machine.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { Project } from "../syntax/project.js";
@@ -93,6 +94,12 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
   return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m, all)]);
 }
 
+function machineFor(project: Project): Machine {
+  const m = new Machine(project, guardNameOf);
+  m.reflector = reflectorOf(m);
+  return m;
+}
+
 /** What each package reports, by its root. It comes from the package's own analysis where that came first. */
 const reportOf = perRun((): { keys?: Set<string> } => ({}));
 
@@ -101,7 +108,7 @@ function reportedIn(root: string): Set<string> {
   if (report.keys) return report.keys;
   const project = new Project(packageAt(root));
   const isCandidate = (path: string): boolean => !isTestFile(project, path) && mayHoldTools(project.text(path));
-  const m = new Machine(project, guardNameOf);
+  const m = machineFor(project);
   const sites = allSites(m, project.pkg.files.filter(isCandidate), siblingCodeOf(project, SIBLING_PREFILTER));
   return (report.keys = keysOf(project, sites));
 }
@@ -114,7 +121,7 @@ const coversProductCode = (project: Project): boolean =>
 /** Finds the places where calls enter, starting from files that passed the prefilter. */
 export function findSites(project: Project, candidates: string[]): TracedSurvey {
   const siblings = siblingCodeOf(project, SIBLING_PREFILTER);
-  const m = new Machine(project, guardNameOf);
+  const m = machineFor(project);
   const sites = allSites(m, candidates, siblings, reportedIn);
   if (sites.length > 0 && hasDependents(project.pkg) && coversProductCode(project)) {
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);

@@ -81,6 +81,15 @@ export interface Hooks {
   statement?(node: t.Statement, scope: Scope): { value: Value } | undefined;
 }
 
+/** Tells what is inside the objects that a library makes. Each method answers undefined where it does not know. */
+export interface Reflector {
+  typeOf(value: Opaque): "object" | "function" | undefined;
+  /** The keys of a plain object. */
+  keysOf(value: Opaque): string[] | undefined;
+  isInstance(value: Value, type: Opaque, at: At): boolean | undefined;
+  member(object: Opaque, key: string, at: At): { value: Value } | undefined;
+}
+
 /** How often something has happened in a request, and the clock when it first did. */
 interface Tally {
   count: number;
@@ -152,6 +161,7 @@ export class Machine {
   narrowing: { after: t.Node; binding: Binding; value: Value } | undefined;
   frame = rootFrame();
   request: Request | undefined;
+  reflector: Reflector | undefined;
 
   readonly modules = new Map<string, Module>();
   /** Callbacks handed to unknown code outside a request. They run once the module has. */
@@ -272,6 +282,11 @@ export class Machine {
   /** Whether something was there before the request, so that other requests may have changed it. */
   predatesRequest(thing: { born: number }): boolean {
     return this.request !== undefined && thing.born < this.request.start;
+  }
+
+  /** The `typeof` of an unknown value that is known to be no primitive. */
+  kindOf(value: Value): "object" | "function" | undefined {
+    return typeof value === "object" && value?.kind === "opaque" ? this.reflector?.typeOf(value) : undefined;
   }
 
   /** A number that stands for something in a key. */

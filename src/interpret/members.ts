@@ -17,7 +17,6 @@ import {
   maybe,
   MISSING,
   opaque,
-  operandsOf,
   optionsOf,
   present,
   unknown,
@@ -26,7 +25,6 @@ import {
   type Heap,
   type Input,
   type ObjectValue,
-  type Opaque,
   type Value,
 } from "./values.js";
 import { callUnknown, callValue, invoke } from "./calls.js";
@@ -79,7 +77,9 @@ function readProperty(m: Machine, at: At, object: Holder, key: string, receiver:
 
   const options = isOwn ? [resolveGetter(m, at, present(stored), receiver)] : [];
   for (const { source, shadowed } of object.spreads) {
-    if (!shadowed.has(key) && (!isOwn || source.kind === "input")) options.push(getMember(m, at, source, key));
+    if (shadowed.has(key) || (source.kind === "opaque" && m.reflector?.keysOf(source)?.includes(key) === false))
+      continue;
+    if (!isOwn || source.kind === "input") options.push(getMember(m, at, source, key));
   }
   if (!mayBeMissing(stored)) return choice(options);
 
@@ -174,7 +174,9 @@ export function getMember(m: Machine, at: At, object: Value, key: Value): Value 
   if (is(object, "regexp") && (name === "source" || name === "flags")) return object[name];
   const added = is(object, "opaque") && m.addedMethods.size > 0 && m.addedMethods.get(object)?.get(name);
   if (added) return added;
-  const standIn = is(object, "opaque") ? m.request?.hooks.member?.(object, name, at) : undefined;
+  const standIn = is(object, "opaque")
+    ? (m.request?.hooks.member?.(object, name, at) ?? m.reflector?.member(object, name, at))
+    : undefined;
   if (standIn) return standIn.value;
   const options = aiToolOptions(object);
   if (options?.props.has(name)) return getMember(m, at, options, name);
@@ -350,22 +352,6 @@ export function indexed(at: At, { items }: ArrayValue, pair: (index: Value, item
   });
 }
 
-const ZOD_SHAPE = /^zod[\w/.]*[oO]bject\(\)(?:\.(?:strict|passthrough|describe|partial|extend)\(\))*\.shape$/;
-
-/** The keys of a Zod object's `shape`, where they are all written out. */
-function shapeKeysOf(shape: Opaque): string[] | undefined {
-  if (!ZOD_SHAPE.test(shape.name ?? "")) return undefined;
-  const keys: string[] = [];
-  for (let step: Value = shape; is(step, "opaque"); [step] = operandsOf(step.origin)) {
-    if (step.origin.op !== "call" || !/(?:bject|extend)\(\)$/.test(step.name ?? "")) continue;
-    const [fields] = step.origin.args;
-    if (!is(fields, "object") || fields.spreads.length > 0 || [...fields.props.values()].some(mayBeMissing))
-      return undefined;
-    keys.unshift(...fields.props.keys());
-  }
-  return [...new Set(keys)];
-}
-
 /** A value's own keys and values as pairs. A pair that may be absent is a choice with `MISSING`. */
 export function entriesOf(m: Machine, at: At, source: Value): Value[] {
   const pair = (key: Value, value: Value): Value => m.array(at, [key, value]);
@@ -375,7 +361,7 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
     return [maybe(pair(opaque(at, { op: "key", of: source }), readInput(m, at, source, undefined)))];
   }
   if (is(source, "opaque")) {
-    const known = shapeKeysOf(source)?.map((key) => pair(key, memberOf(at, source, key)));
+    const known = m.reflector?.keysOf(source)?.map((key) => pair(key, memberOf(at, source, key)));
     return known ?? [maybe(pair(source, memberOf(at, source, source)))];
   }
   if (is(source, "array"))
@@ -387,7 +373,10 @@ export function entriesOf(m: Machine, at: At, source: Value): Value[] {
       const entry = pair(key, resolveGetter(m, at, present(stored), source));
       return mayBeMissing(stored) ? maybe(entry) : entry;
     });
-  return [...source.spreads.flatMap((spread) => entriesOf(m, at, spread.source)), ...own];
+  const copied = source.spreads.flatMap(({ source: from, shadowed }) =>
+    entriesOf(m, at, from).filter((entry) => !is(entry, "array") || !shadowed.has(entry.items[0] as string)),
+  );
+  return [...copied, ...own];
 }
 
 /** What iterating over a value gives. An item that may be absent is a choice with `MISSING`. */

@@ -18,7 +18,7 @@ import {
   type Value,
 } from "./values.js";
 import type { Machine } from "./machine.js";
-import { readInput } from "./members.js";
+import { getMember, readInput } from "./members.js";
 
 const LONGEST_TEXT = 1_000_000;
 const MOST_SPELLINGS = 8;
@@ -118,6 +118,7 @@ export function compare(m: Machine, at: At, a: Value, b: Value, loose = false): 
       return false;
     }
   }
+  if ((isPrimitive(b) && m.kindOf(a)) || (isPrimitive(a) && m.kindOf(b))) return false;
   return equals(a, b, loose) ?? m.request?.hooks.equals?.(a, b);
 }
 
@@ -128,6 +129,10 @@ export function hasKey(m: Machine, at: At, object: Value, key: Value): Value {
   return mapOptions(object, (one) => {
     if (is(one, "input")) return operation(at, "in", readInput(m, at, one, key));
     if (hasProps(one) && isTainted(key)) m.emit(at, { kind: "lookup", table: one, key });
+    if (is(one, "opaque") && typeof key === "string" && m.kindOf(one)) {
+      const part = getMember(m, at, one, key);
+      if (!isVague(part) || m.kindOf(part)) return part !== undefined;
+    }
     if (!hasProps(one) || !isPrimitive(key)) return operation(at, "in", key, one);
     if (one.props.has(String(key))) return mayBeMissing(one.props.get(String(key))) ? choice([true, false]) : true;
     const elsewhere = [...one.spreads.map(({ source }) => source), ...(one.proto ? [one.proto] : [])];
@@ -142,6 +147,9 @@ export function binary(m: Machine, at: At, operator: string, left: Value, right:
   }
   // Nothing that is written out, or that comes as JSON, is a boxed string, number or boolean.
   if (operator === "instanceof" && !isVague(left) && is(right, "opaque") && BOXES.has(right.name)) return false;
+  const isInstance =
+    operator === "instanceof" && is(right, "opaque") ? m.reflector?.isInstance(left, right, at) : undefined;
+  if (isInstance !== undefined) return isInstance;
   if (operator === "in") return hasKey(m, at, right, left);
   if (operator === "+") {
     if (typeof left === "number" && typeof right === "number") return left + right;
@@ -158,11 +166,12 @@ export function binary(m: Machine, at: At, operator: string, left: Value, right:
 
 function typeOf(m: Machine, at: At, value: Value): Value {
   if (isPrimitive(value)) return typeof value;
-  if (isVague(value)) return operate(m, at, "typeof", value);
+  if (isVague(value)) return m.kindOf(value) ?? operate(m, at, "typeof", value);
   return value.kind === "function" || value.kind === "native" ? "function" : "object";
 }
 
-const truthIn = (m: Machine, value: Value): boolean | undefined => truthOf(value) ?? m.request?.hooks.truth?.(value);
+const truthIn = (m: Machine, value: Value): boolean | undefined =>
+  truthOf(value) ?? (m.kindOf(value) ? true : m.request?.hooks.truth?.(value));
 
 export function unary(m: Machine, at: At, operator: string, value: Value): Value {
   if (operator === "void") return undefined;

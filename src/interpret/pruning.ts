@@ -56,7 +56,8 @@ export const isAside = (
 /** What tells one value from another as far as the arguments go: which of them it holds, and under which keys. */
 function sketch(m: Machine, value: Value, depth: number): string {
   if (isPrimitive(value)) return depth > 1 ? `${typeof value}:${String(value).slice(0, 100)}` : "";
-  if (value.kind === "input" || ("born" in value && m.predatesRequest(value))) return `#${m.idOf(value)}`;
+  if (value.kind === "input" || ("born" in value ? m.predatesRequest(value) : m.kindOf(value)))
+    return `#${m.idOf(value)}`;
   if (value.kind === "function") return `f${m.idOf(value.at.node)}`;
   if (depth === 0) return "";
   switch (value.kind) {

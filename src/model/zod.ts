@@ -100,4 +100,6 @@ export interface PackageZod {
   runAtStart: ReadonlySet<Node>;
   /** The calls that only give their argument back. */
   identityCalls: ReadonlySet<Node>;
+  /** Where code asks for the class of a schema, by the call that made the schema. */
+  inspected: ReadonlyMap<Node, At>;
 }

@@ -131,7 +131,7 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Object.defineProperty": defineProperty,
   "Object.hasOwn": (m, at, [object, key]) => answer(hasKey(m, at, object, key)),
   "Object.prototype.hasOwnProperty": (m, at, [key], object) => answer(hasKey(m, at, object, key)),
-  "Array.isArray": (_m, _at, [value]) => (isVague(value) ? undefined : answer(is(value, "array"))),
+  "Array.isArray": (m, _at, [value]) => (isVague(value) && !m.kindOf(value) ? undefined : answer(is(value, "array"))),
   "Array.from": (m, at, [source, map]) => {
     const array = m.array(at, itemsOf(m, at, source));
     return map ? callArrayMethod(m, at, array, "map", [map]) : answer(array);

@@ -106,7 +106,7 @@ class Describer {
   }
 
   private opaque(value: Opaque): void {
-    if (value.serial < this.request.firstSerial) return this.identity(value);
+    if (value.serial < this.request.firstSerial || this.m.kindOf(value)) return this.identity(value);
     if (!this.add(value)) return;
     this.parts.push(value.at);
     this.key += `O${value.origin.op}${value.tainted}${value.name};`;

@@ -51,6 +51,7 @@ export class Flow {
     private readonly uses: ZodUses,
     start: At,
   ) {
+    this.classUse = this.stringUse = uses.inspectionOf(start.node);
     this.#endsInInputs(start);
   }
 

@@ -53,6 +53,12 @@ export class ZodUses {
   givesArgumentBack = (call: Node): boolean => this.survey.zod.identityCalls.has(call);
   runsAtStart = (node: Node): boolean => this.survey.zod.runAtStart.has(node);
 
+  /** Where code asks for the class of the schema that an expression is, as a home-made converter does. */
+  inspectionOf(node: Node): At | undefined {
+    const factories = this.usesOf(node).flatMap((use) => use.node.own.slice(0, 1));
+    return factories.map(({ at }) => this.survey.zod.inspected.get(at.node)).find(Boolean);
+  }
+
   /** Whether the whole schema of some tool is kept under this name. */
   isRootName(name: string): boolean {
     const roots = (): At[] => this.survey.zod.sources.flatMap(({ nodes }) => nodes.get(pathKey([]))?.trail ?? []);
