@@ -45,6 +45,31 @@ const properties = Object.fromEntries(Object.entries(FIELDS).filter(([key]) => k
 const byName = ["add", "edit"].reduce((all, verb) => ({ ...all, [verb]: { name: verb + "_task", inputSchema: { type: "object", properties, required: Object.keys(properties).slice(0, 1) } } }), {});
 export const tools = Object.values(byName).flatMap((tool) => [tool]);`,
   },
+  "numbers, text and counted lists": {
+    "tools.js": `const keys = [..."/teams/{team}/users/{user}".matchAll(/{(\\w+)}/g)].map((match) => match[1]);
+const properties = {
+  ...Object.fromEntries(keys.map((key) => [key, JSON.parse('{ "type": "string" }')])),
+  code: { type: "string", pattern: String.raw\`^\\d{\${Math.ceil(2.5)}}$\` },
+  stars: { enum: Array.from({ length: 3 }, (_, index) => index + 1).map(String) },
+  hour: { enum: [...Array(2).keys()].map((hour) => hour.toString().padStart(2, "0")) },
+  pair: { type: "array", prefixItems: new Array(2).fill({ type: "number", maximum: Math.PI }) },
+};
+export const tools = [{ name: /^(\\w+)-/.exec("get-user")[1], inputSchema: { properties, required: [keys, [["code"]]].flat(2) } }];`,
+  },
+  "instanceof, and a cache by object": {
+    "tools.js": `class Field {}
+class Text extends Field { type = "string"; }
+const seen = new WeakSet(), cache = new WeakMap();
+function convert(part) {
+  if (cache.has(part)) return cache.get(part);
+  seen.add(part);
+  const schema = part instanceof Field ? { type: part.type } : part instanceof RegExp ? { pattern: part.source } : part instanceof Array ? { enum: part } : part;
+  cache.set(part, seen.has(part) ? schema : {});
+  return cache.get(part);
+}
+for (const key of Object.keys(process.versions)) cache.set(process.versions[key].split("."), {});
+export const tools = [{ name: "a", inputSchema: { properties: { a: convert(new Text()), b: convert(/^b$/), c: convert(["c"]), d: convert({ type: "null" }) } } }];`,
+  },
   "classes, getters and inheritance": {
     "tools.js": `class Base {
   static all = [];

@@ -46,6 +46,9 @@ const MOST_CANDIDATES = 24;
 const CONSTANTS = new Map<string | undefined, Value>([
   ["Number.MAX_SAFE_INTEGER", Number.MAX_SAFE_INTEGER],
   ["Number.MIN_SAFE_INTEGER", Number.MIN_SAFE_INTEGER],
+  ["Number.MAX_VALUE", Number.MAX_VALUE],
+  ["Number.EPSILON", Number.EPSILON],
+  ["Math.PI", Math.PI],
 ]);
 
 export const memberOf = (at: At, object: Value, key: Value): Value => opaque(at, { op: "member", object, key });

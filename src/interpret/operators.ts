@@ -12,6 +12,7 @@ import {
   mayBeMissing,
   opaque,
   optionsOf,
+  ownValue,
   truthOf,
   type Opaque,
   type Primitive,
@@ -24,7 +25,7 @@ const LONGEST_TEXT = 1_000_000;
 const MOST_SPELLINGS = 8;
 const MOST_PARTS = 200;
 
-const BOXES = new Set<string | undefined>(["String", "Number", "Boolean"]);
+const GLOBAL_CLASS = /^(?:Object|Array|Map|Set|RegExp|Promise|Date|Error|String|Number|Boolean)$/;
 
 const ARITHMETIC: Record<string, (a: number, b: number) => Primitive> = {
   "-": (a, b) => a - b,
@@ -140,15 +141,25 @@ export function hasKey(m: Machine, at: At, object: Value, key: Value): Value {
   });
 }
 
+function instanceOf(m: Machine, at: At, value: Value, type: Value): boolean | undefined {
+  if (is(type, "opaque") && !GLOBAL_CLASS.test(type.name ?? "")) return m.reflector?.isInstance(value, type, at);
+  if (isVague(value) || (!is(type, "opaque") && !is(type, "function"))) return undefined;
+  if (isPrimitive(value)) return false;
+  const name = is(type, "opaque") ? type.name?.toLowerCase() : undefined;
+  // Nothing that is written out, or that comes as JSON, is a boxed string, number or boolean.
+  if (name === "string" || name === "number" || name === "boolean") return false;
+  if (name === "object" || name === value.kind) return true;
+  let proto = hasProps(value) ? value.proto : undefined;
+  for (; hasProps(proto); proto = proto.proto) if (proto === ownValue(type, "prototype")) return true;
+  return proto === undefined ? false : undefined;
+}
+
 export function binary(m: Machine, at: At, operator: string, left: Value, right: Value): Value {
   if (operator[1] === "=" && (operator[0] === "=" || operator[0] === "!")) {
     const verdict = compare(m, at, left, right, operator.length === 2);
     return verdict === undefined ? operation(at, operator, left, right) : verdict === (operator[0] === "=");
   }
-  // Nothing that is written out, or that comes as JSON, is a boxed string, number or boolean.
-  if (operator === "instanceof" && !isVague(left) && is(right, "opaque") && BOXES.has(right.name)) return false;
-  const isInstance =
-    operator === "instanceof" && is(right, "opaque") ? m.reflector?.isInstance(left, right, at) : undefined;
+  const isInstance = operator === "instanceof" ? instanceOf(m, at, left, right) : undefined;
   if (isInstance !== undefined) return isInstance;
   if (operator === "in") return hasKey(m, at, right, left);
   if (operator === "+") {

@@ -223,6 +223,11 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
     }
     case "fill":
     case "copyWithin":
+      if (args.length === 1 && method === "fill" && isCertain(m, array) && !array.items.some(mayBeMissing)) {
+        willChange(m, array);
+        array.items = array.items.map(() => first);
+        return { value: array };
+      }
       mayShrink(m, array);
       if (method === "fill") append(m, array, [maybe(first)]);
       return { value: array };
@@ -233,8 +238,12 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return list(mapped(visit(m, at, array, args)));
     case "flatMap":
       return list(flatten(m, at, mapped(visit(m, at, array, args))));
-    case "flat":
-      return list(flatten(m, at, array.items));
+    case "flat": {
+      let { items } = array;
+      for (let depth = typeof first === "number" ? Math.min(first, 4) : 1; depth > 0; depth--)
+        items = flatten(m, at, items);
+      return list([...items]);
+    }
     case "concat":
       return list([...array.items, ...flatten(m, at, args)]);
     case "filter":
@@ -270,6 +279,8 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return {
         value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
       };
+    case "keys":
+      return list(indexed(at, array, (index) => index));
     case "entries":
       return list(indexed(at, array, (index, item) => m.array(at, [index, item])));
     case "sort":

@@ -56,7 +56,9 @@ function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value
     return mapOptions(key, (one) => get(m, at, collection, one));
   if (isVague(key)) return lookUp(m, at, collection, key, [...entries.values()]);
   if (entries.size === 0 && m.predatesRequest(collection)) return memberOf(at, collection, key);
-  const underVagueKeys = withVagueKeys.has(collection) ? [...entries].filter(([other]) => isVague(other)) : [];
+  // An object is a key to remember something about it, and what is known of an unknown one says nothing more.
+  const underVagueKeys =
+    isPrimitive(key) && withVagueKeys.has(collection) ? [...entries].filter(([other]) => isVague(other)) : [];
   return choice([MISSING, ...underVagueKeys.map(([, value]) => value)]);
 }
 

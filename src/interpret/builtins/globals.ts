@@ -1,3 +1,4 @@
+import type { Json } from "../../schema/types.js";
 import { hasHoles } from "../holes.js";
 import type { At } from "../../syntax/parse.js";
 import {
@@ -19,8 +20,8 @@ import {
 } from "../values.js";
 import { callValue } from "../calls.js";
 import type { Machine } from "../machine.js";
-import { copyProperties, entriesOf, getMember, itemsOf, setMember, setProperty } from "../members.js";
-import { hasKey, operation } from "../operators.js";
+import { copyProperties, entriesOf, followsHandler, getMember, itemsOf, setMember, setProperty } from "../members.js";
+import { concatenate, hasKey, operation } from "../operators.js";
 import { callArrayMethod } from "./arrays.js";
 import { parseJsonFile } from "./files.js";
 import type { Answer, Builtin } from "./index.js";
@@ -37,10 +38,12 @@ const column =
 
 const pure =
   (compute: (...args: never[]) => Value): Builtin =>
-  (_m, _at, args) =>
-    args.every((arg) => isPrimitive(arg) && (compute === String || !hasHoles(String(arg))))
-      ? answer(compute(...(args as never[])))
-      : undefined;
+  (_m, _at, given) => {
+    // As in `list.map(String)`.
+    const args = compute === String || compute === Number ? given.slice(0, 1) : given;
+    const isKnown = args.every((arg) => isPrimitive(arg) && (compute === String || !hasHoles(String(arg))));
+    return isKnown ? answer(compute(...(args as never[]))) : undefined;
+  };
 
 export const assign: Builtin = (m, at, [target, ...sources]) => {
   const holders = optionsOf(target).filter(hasProps);
@@ -75,13 +78,23 @@ function clone(m: Machine, value: Value): Value {
 
 const cloneFirst: Builtin = (m, _at, [value]) => answer(clone(m, value));
 
+function parseText(m: Machine, at: At, text: string): Answer {
+  try {
+    return hasHoles(text) ? undefined : answer(m.data(at, JSON.parse(text) as Json));
+  } catch {
+    return undefined;
+  }
+}
+
 function parseJson(m: Machine, at: At, text: Value): Answer {
   const parsed = optionsOf(text).map((one): Answer => {
     // What is parsed out of an argument stays that argument, so that reads of it are followed.
     if (is(one, "input")) return answer(one);
+    if (typeof one === "string" && !followsHandler(m)) return parseText(m, at, one);
     if (!is(one, "opaque") || one.origin.op !== "call" || !is(one.origin.callee, "opaque")) return undefined;
-    const [first] = one.origin.args;
-    return one.origin.callee.name === "JSON.stringify" ? answer(clone(m, first)) : parseJsonFile(m, at, one);
+    if (one.origin.callee.name !== "JSON.stringify") return parseJsonFile(m, at, one);
+    const [first, replacer] = one.origin.args;
+    return replacer && !followsHandler(m) ? undefined : answer(clone(m, first));
   });
   const known = parsed.filter((one) => one !== undefined).map(({ value }) => value);
   m.risks++;
@@ -118,6 +131,16 @@ const merge: Builtin = (m, at, [target, ...sources], receiver) =>
     ? assign(m, at, [target, ...sources], receiver)
     : undefined;
 
+const PURE_FUNCTIONS =
+  `Number parseInt parseFloat isNaN Number.parseInt Number.parseFloat Number.isNaN Number.isInteger Number.isSafeInteger
+   Number.isFinite Math.min Math.max Math.pow Math.floor Math.ceil Math.round Math.trunc Math.abs`.split(/\s+/);
+
+/** A short list with nothing in it yet, as from `Array(3)`. */
+const blanks = (m: Machine, at: At, length: Value): Answer =>
+  typeof length === "number" && length >= 0 && length <= 1000 && !followsHandler(m)
+    ? answer(m.array(at, Array.from({ length })))
+    : undefined;
+
 export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Object.keys": column(0),
   "Object.getOwnPropertyNames": column(0),
@@ -127,13 +150,16 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Object.assign": assign,
   "Object.freeze": identity,
   "Object.seal": identity,
+  "Object.preventExtensions": identity,
+  "Reflect.ownKeys": column(0),
   "Object.create": (m, at, [proto]) => answer({ ...m.object(at), proto: proto ?? undefined }),
   "Object.defineProperty": defineProperty,
   "Object.hasOwn": (m, at, [object, key]) => answer(hasKey(m, at, object, key)),
   "Object.prototype.hasOwnProperty": (m, at, [key], object) => answer(hasKey(m, at, object, key)),
   "Array.isArray": (m, _at, [value]) => (isVague(value) && !m.kindOf(value) ? undefined : answer(is(value, "array"))),
   "Array.from": (m, at, [source, map]) => {
-    const array = m.array(at, itemsOf(m, at, source));
+    const sized = is(source, "object") ? blanks(m, at, source.props.get("length")) : undefined;
+    const array = m.array(at, itemsOf(m, at, sized ? sized.value : source));
     return map ? callArrayMethod(m, at, array, "map", [map]) : answer(array);
   },
   "JSON.parse": (m, at, [text]) => parseJson(m, at, text),
@@ -146,13 +172,20 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Promise.race": (m, at, [source]) => answer({ kind: "promise", value: choice(itemsOf(m, at, source).map(present)) }),
   Boolean: (_m, at, [value]) => answer(mapOptions(value, (one) => truthOf(one) ?? operation(at, "!!", one))),
   String: pure(String),
-  Number: pure(Number),
-  parseInt: pure(parseInt),
-  "Number.isInteger": pure(Number.isInteger),
-  "Number.isSafeInteger": pure(Number.isSafeInteger),
-  "Number.isFinite": pure(Number.isFinite),
-  "Math.min": pure(Math.min),
-  "Math.max": pure(Math.max),
-  "Math.pow": pure(Math.pow),
-  "Math.floor": pure(Math.floor),
+  "String.raw": (_m, at, [, ...values]) => {
+    const quasis = at.node.type === "TaggedTemplateExpression" ? at.node.quasi.quasis : undefined;
+    return (
+      quasis &&
+      answer(
+        concatenate(
+          at,
+          quasis.flatMap(({ value }, index) => [value.raw, values[index] ?? ""]),
+        ),
+      )
+    );
+  },
+  Array: (m, at, [length, ...more]) => (more.length === 0 ? blanks(m, at, length) : undefined),
+  ...Object.fromEntries(
+    PURE_FUNCTIONS.map((name) => [name, pure(name.split(".").reduce(Reflect.get, globalThis) as never)]),
+  ),
 };

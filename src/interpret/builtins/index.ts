@@ -42,7 +42,8 @@ function callMethod(m: Machine, at: At, receiver: Value, method: string, args: V
   if (is(receiver, "array")) return callArrayMethod(m, at, receiver, method, args);
   if (is(receiver, "input")) return callInputMethod(m, at, receiver, method, args);
   if (is(receiver, "map") || is(receiver, "set")) return callCollectionMethod(m, at, receiver, method, args);
-  if (is(receiver, "regexp")) return callRegExpMethod(receiver, method, args);
+  if (is(receiver, "regexp")) return callRegExpMethod(m, at, receiver, method, args);
+  if (typeof receiver === "number" && method === "toString" && args.length === 0) return { value: String(receiver) };
   if (is(receiver, "promise")) return callPromiseMethod(m, at, choice([receiver.value]), method, args);
   const isCallable =
     is(receiver, "function") || is(receiver, "native") || (is(receiver, "opaque") && isBuiltin(receiver));
@@ -78,8 +79,9 @@ export function callBuiltin(m: Machine, callee: Opaque, call: Invocation): Answe
 
 export function constructBuiltin(m: Machine, { name }: Opaque, { args, at }: Invocation): Answer {
   const [first, second] = args;
-  if (name === "Map" || name === "WeakMap" || name === "Set")
-    return { value: createCollection(m, at, name === "Set" ? "set" : "map", first) };
+  if (name === "Map" || name === "WeakMap" || name === "Set" || name === "WeakSet")
+    return { value: createCollection(m, at, name.endsWith("Set") ? "set" : "map", first) };
+  if (name === "Array") return FUNCTIONS.get(name)?.(m, at, args, undefined);
   if (name === "RegExp" && typeof first === "string") {
     return { value: { kind: "regexp", source: first, flags: typeof second === "string" ? second : "" } };
   }

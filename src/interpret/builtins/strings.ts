@@ -7,26 +7,41 @@ import type { Machine } from "../machine.js";
 import type { Answer } from "./index.js";
 
 const PURE_METHODS = new Set(
-  `at charAt concat endsWith includes indexOf lastIndexOf localeCompare match replace replaceAll slice split startsWith substr
-   substring toLowerCase toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
+  `at charAt concat endsWith includes indexOf lastIndexOf localeCompare match matchAll padEnd padStart repeat replace replaceAll slice split startsWith substr
+   substring toLocaleLowerCase toLocaleUpperCase toLowerCase toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
 );
 const LONGEST_SUBJECT = 2000;
 /** A repeated group can take exponential time, so such a pattern of the user's is never run. */
 const REPEATED_GROUP = /\)[*+{]/;
+
+type Result = Primitive | Iterable<Result>;
+
+const valueOf = (m: Machine, at: At, result: Result): Value =>
+  typeof result === "object" && result !== null
+    ? m.array(
+        at,
+        Array.from(result, (item) => valueOf(m, at, item)),
+      )
+    : result;
 
 function compile({ source, flags }: RegExpValue, subject: string): RegExp | undefined {
   if (subject.length > LONGEST_SUBJECT || REPEATED_GROUP.test(source)) return undefined;
   return tryRegExp(source, flags);
 }
 
-export function callRegExpMethod(pattern: RegExpValue, method: string, [subject]: Value[]): Answer {
-  const compiled =
-    method === "test" && typeof subject === "string" && !hasHoles(subject) ? compile(pattern, subject) : undefined;
-  return compiled && { value: compiled.test(subject as string) };
+export function callRegExpMethod(m: Machine, at: At, pattern: RegExpValue, method: string, [subject]: Value[]): Answer {
+  if (typeof subject !== "string" || hasHoles(subject)) return undefined;
+  // A global pattern goes on from its last match.
+  if (method === "exec" && !/[gy]/.test(pattern.flags)) return callStringMethod(m, at, subject, "match", [pattern]);
+  const compiled = method === "test" ? compile(pattern, subject) : undefined;
+  return compiled && { value: compiled.test(subject) };
 }
 
 export function callStringMethod(m: Machine, at: At, text: string, method: string, args: Value[]): Answer {
   if (!PURE_METHODS.has(method)) return undefined;
+  const [size] = args;
+  const isSmall = typeof size === "number" && size >= 0 && size * (text.length + 1) <= LONGEST_SUBJECT;
+  if (/^(?:pad|repeat)/.test(method) && (!isSmall || hasHoles(text))) return undefined;
   let isKnown = true;
   const concrete = args.map((arg): unknown => {
     if (isPrimitive(arg)) return arg;
@@ -43,9 +58,9 @@ export function callStringMethod(m: Machine, at: At, text: string, method: strin
   });
   if (!isKnown) return undefined;
   try {
-    const result = Reflect.apply(Reflect.get(String.prototype, method), text, concrete) as Primitive | string[];
+    const result = Reflect.apply(Reflect.get(String.prototype, method), text, concrete) as Result;
     if (hasHoles(text) && (result === false || result === null || typeof result === "number")) return undefined;
-    return isKnown ? { value: Array.isArray(result) ? m.array(at, [...result]) : result } : undefined;
+    return isKnown ? { value: valueOf(m, at, result) } : undefined;
   } catch (error) {
     if (error instanceof TypeError || error instanceof SyntaxError) return undefined;
     throw error;
