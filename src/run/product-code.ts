@@ -53,6 +53,7 @@ function ruleOut(files: string[]): RuledOut {
 
 /** For a package in which no tool was found. */
 export function warnOfUnread({ unread }: ProductCode): FileError[] {
-  const message = "may hold tools, and was left out as `linguist-generated`. Name it, or pass --include-tests.";
+  const message =
+    "may hold tools, and was left out as a bundle or as `linguist-generated`. Name it, or pass --include-tests.";
   return unread.slice(0, 1).map((file) => ({ file, message }));
 }

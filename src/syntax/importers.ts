@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { addTo } from "../schema/collections.js";
-import { type Manifest, keysAt, manifestIn, stringAt } from "../workspace/manifest.js";
+import { entryPointsOf, manifestIn } from "../workspace/manifest.js";
 import { looksLikeTest } from "../workspace/test-files.js";
 import type { Package } from "../workspace/types.js";
 import type { Project } from "./project.js";
@@ -41,11 +41,6 @@ function findTests(project: Project): Set<string> {
     }
   }
   return tests;
-}
-
-export function entryPointsOf(manifest: Manifest | undefined): string[] {
-  const keyPaths = [["main"], ["bin"], ...keysAt(manifest?.data, "bin").map((name) => ["bin", name])];
-  return keyPaths.flatMap((keys) => stringAt(manifest?.data, ...keys) ?? []);
 }
 
 /** Every import in the package by the last part of its path. */

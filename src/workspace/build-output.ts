@@ -1,8 +1,11 @@
-import { dirname, parse, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, parse, resolve } from "node:path";
 import type { TsConfigJson, TsConfigJsonResolved } from "get-tsconfig";
 import { isJavaScriptPath } from "./extensions.js";
 import { getTsconfig, jsonc } from "./libraries.js";
+import { entryPointsOf, manifestIn } from "./manifest.js";
 import { isInside, readOptional } from "./paths.js";
+import type { Package } from "./types.js";
 import type { Folder, Tree } from "./walk.js";
 
 /** A tsconfig with what it extends. Before an install its base may be missing, and then its own settings must do. */
@@ -36,6 +39,20 @@ export function withoutBuildOutput(tree: Tree, named: Set<string>): Folder[] {
   }
   for (const folder of [...skipped].filter(({ path }) => named.has(path)).flatMap(descendants)) skipped.delete(folder);
   return folders.filter((folder) => !skipped.has(folder));
+}
+
+/** Smaller files are not opened to see whether they are bundles. */
+const SMALLEST_BUNDLE = 100_000;
+/** A line that only a minifier writes, or the heading of a package that a bundler copied in. */
+const BUNDLED = /^(?:[^\n]{5000}[^\n]*\bfunction\b|\/\/ \S*node_modules\/\S+$)/m;
+
+/** The bundles that a TypeScript package has beside its sources, less those that it is started by. */
+export function bundlesOf({ root, files }: Package): string[] {
+  const scripts = files.filter(isJavaScriptPath);
+  if (scripts.length === files.length || !existsSync(join(root, "tsconfig.json"))) return [];
+  const entries = entryPointsOf(manifestIn(root)).map((entry) => resolve(root, entry));
+  const isLarge = (file: string): boolean => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= SMALLEST_BUNDLE;
+  return scripts.filter((file) => !entries.includes(file) && isLarge(file) && BUNDLED.test(readOptional(file) ?? ""));
 }
 
 function outputOf(file: string, config: TsConfigJsonResolved, tree: Tree): Folder[] {

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { isMarkedGenerated } from "./attributes.js";
+import { bundlesOf } from "./build-output.js";
 import { ancestors, isInside } from "./paths.js";
 import { isTestFolder, looksLikeTest } from "./test-files.js";
 import type { LeftOutKind, Package } from "./types.js";
@@ -7,7 +8,7 @@ import type { LeftOutKind, Package } from "./types.js";
 const filesOf = (pkg: Package): string[] => [...pkg.files, ...pkg.jsonFiles];
 
 /**
- * Notes what looks like a test or is marked as generated in each package's `leftOut`, unless the user named it.
+ * Notes what looks like a test, is marked as generated or is a bundle in each package's `leftOut`, unless the user named it.
  * Gives the packages that are fixtures as a whole, such as `test/apps/shop`.
  */
 export function leaveOutByName(packages: Package[], named: ReadonlySet<string>): Set<Package> {
@@ -29,8 +30,9 @@ export function leaveOutByName(packages: Package[], named: ReadonlySet<string>):
     return isInside(pkg.root, given) && isTestFolder(pkg.root, given) ? undefined : "test";
   };
   for (const pkg of packages) {
+    const bundles = bundlesOf(pkg);
     for (const file of filesOf(pkg)) {
-      const kind = kindOf(pkg, file);
+      const kind = kindOf(pkg, file) ?? (bundles.includes(file) ? "generated" : undefined);
       if (kind) pkg.leftOut.set(file, kind);
     }
   }

@@ -74,3 +74,8 @@ export function moduleTypeOf(file: string): "module" | "commonjs" {
 export function specOf(manifest: Manifest | undefined, name: string): string | undefined {
   return DEPENDENCY_FIELDS.map((field) => stringAt(manifest?.data, field, name)).find((spec) => spec !== undefined);
 }
+
+export function entryPointsOf(manifest: Manifest | undefined): string[] {
+  const keyPaths = [["main"], ["bin"], ...keysAt(manifest?.data, "bin").map((name) => ["bin", name])];
+  return keyPaths.flatMap((keys) => stringAt(manifest?.data, ...keys) ?? []);
+}

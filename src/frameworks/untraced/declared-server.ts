@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { skipped, skippedSite, type Site } from "../../model/site.js";
-import { entryPointsOf } from "../../syntax/importers.js";
 import { entryPathsOf } from "../../syntax/package-entry.js";
 import type { Project } from "../../syntax/project.js";
-import { manifestIn, stringAt } from "../../workspace/manifest.js";
+import { entryPointsOf, manifestIn, stringAt } from "../../workspace/manifest.js";
 import { relativePosix } from "../../workspace/paths.js";
 
 /** A package that is registered as an MCP server, and only starts one that a dependency holds. */
