@@ -139,6 +139,25 @@ export const tools = [{ name: View.Html, inputSchema: { properties: { view: { en
     });
   });
 
+  test("definitions in YAML are read, and settings in YAML are not", () => {
+    const { schemas, limitations } = workedOut({
+      "tools.yaml":
+        "- name: a\n  inputSchema: &base { properties: { n: { type: integer } } }\n- name: b\n  inputSchema: { <<: *base, required: [n] }",
+      "settings.yaml": "regions: [eu]",
+      "tools.js": `import { readFileSync } from "node:fs";
+import yaml from "js-yaml";
+const load = (name) => yaml.load(readFileSync(new URL(name, import.meta.url)).toString());
+export const tools = [...load("tools.yaml"), { name: "c", inputSchema: { properties: { region: { enum: load("settings.yaml").regions } } } }];`,
+    });
+    const properties = { n: { type: "integer" } };
+    expect(schemas).toEqual({
+      a: { properties },
+      b: { properties, required: ["n"] },
+      c: { properties: { region: {} } },
+    });
+    expect(limitations).toMatchObject([{ pointer: ["properties", "region", "enum"] }]);
+  });
+
   test("what depends on the environment is allowed, and not required", () => {
     const { schemas, limitations } = workedOut({
       "tools.js": `const schema = { type: "object", properties: { a: { type: "string" } }, required: ["a"] };

@@ -242,6 +242,7 @@ export class Machine {
   /** Plain data as a value. No literal holds it, so none is edited for it. */
   data(at: At, json: Json): Value {
     if (json === null || typeof json !== "object") return json;
+    this.step();
     if (Array.isArray(json))
       return this.array(
         at,

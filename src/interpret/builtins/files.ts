@@ -1,8 +1,12 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { At } from "../../syntax/parse.js";
+import type { Json } from "../../schema/types.js";
+import { perRun } from "../../workspace/cache.js";
 import { isJsonPath } from "../../workspace/extensions.js";
-import { is, type Opaque, type Value } from "../values.js";
+import { yaml } from "../../workspace/libraries.js";
+import { isInside, readOptional } from "../../workspace/paths.js";
+import { is, type Value } from "../values.js";
 import type { Machine } from "../machine.js";
 import { loadModule, requireFrom } from "../modules.js";
 import type { Answer, Builtin } from "./index.js";
@@ -21,12 +25,33 @@ export const fileUrl = (path: Value, base: Value): Answer =>
     ? { value: new URL(path, base).href }
     : undefined;
 
+/** The file whose text a value is, as from `readFileSync(path)` or `readFileSync(path).toString()`. */
+function fileBehind(text: Value): Value {
+  if (!is(text, "opaque") || text.origin.op !== "call" || !is(text.origin.callee, "opaque")) return undefined;
+  const { name = "", origin } = text.origin.callee;
+  if (origin.op === "member" && origin.key === "toString") return fileBehind(origin.object);
+  return /^fs\b.*\.readFile(?:Sync)?$/.test(name) ? toPath(text.origin.args[0]) : undefined;
+}
+
+/** Other YAML is taken for settings, which differ from one deployment to the next. */
+const DEFINES_SCHEMAS = /^\s*(?:openapi|swagger|input_?schema):/im;
+
+const definitionsIn = perRun((path): Json | undefined => {
+  const text = readOptional(path) ?? "";
+  if (!DEFINES_SCHEMAS.test(text)) return undefined;
+  const document = yaml().parseDocument(text, { merge: true, uniqueKeys: false });
+  return document.errors.length === 0 ? (document.toJS({ maxAliasCount: -1 }) as Json) : undefined;
+});
+
+const parseYamlFile: Builtin = (m, at, [text]) => {
+  const path = fileBehind(text);
+  const data = typeof path === "string" && isInside(m.project.pkg.root, path) ? definitionsIn(path) : undefined;
+  return data === undefined ? undefined : { value: m.data(at, data) };
+};
+
 /** The contents of a JSON file of the package that `JSON.parse(readFileSync(path))` reads. */
-export function parseJsonFile(m: Machine, at: At, { origin }: Opaque): Answer {
-  if (origin.op !== "call" || !is(origin.callee, "opaque") || !/^fs\b.*\.readFile/.test(origin.callee.name ?? "")) {
-    return undefined;
-  }
-  const path = toPath(origin.args[0]);
+export function parseJsonFile(m: Machine, at: At, text: Value): Answer {
+  const path = fileBehind(text);
   if (typeof path !== "string" || !isJsonPath(path)) return undefined;
   if (!m.project.pkg.jsonFiles.includes(path) && !m.project.pkg.leftOut.has(path)) return undefined;
   const read = path === at.file.path ? undefined : loadModule(m, path)?.exports.get("default");
@@ -38,5 +63,7 @@ export const FILE_FUNCTIONS: Record<string, Builtin> = {
   "path.resolve": fromModule(resolve),
   "path.dirname": fromModule(dirname),
   "url.fileURLToPath": (_m, _at, [url]) => (isFileUrl(url) ? { value: toPath(url) } : undefined),
+  "js-yaml.load": parseYamlFile,
+  "yaml.parse": parseYamlFile,
   "module.createRequire": (m, at) => ({ value: requireFrom(m, at.file) }),
 };
