@@ -32,6 +32,7 @@ export const toolWith = (json, usage, more) => ({
   usage: {
     ...Object.fromEntries(LISTS.map((key) => [key, []])),
     isCutShort: false,
+    isCutAheadOfUse: false,
     refusedByHand: { unknownKeys: false },
     readers: new Set(),
     leniency: { undeclared: [], aliases: [], extraTypes: [] },

@@ -133,3 +133,32 @@ await gather();`,
   );
   expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
 });
+
+test("a listener that is told of a call is neither its handler nor a use ahead of its checks", async () => {
+  const told = "globalThis.events.onCall(args);";
+  const work = "return say(await send(args.to));";
+  expect(await verdictOn({ to: TEXT }, `${told} ${work}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${told} needText(args.to); ${work}`)).toBe("medium");
+  expect(await verdictOn({ to: TEXT }, told)).toBe("medium");
+});
+
+test("running out of steps matters only ahead of a use, and leaves a test undecided", async () => {
+  const endless = "for (let a = 0; a < 1000; a++) for (let b = 0; b < 1000; b++);";
+  const work = "await send(args.to);";
+  expect(await verdictOn({ to: TEXT }, `${work} ${endless}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${endless} ${work}`)).toBe("medium");
+  const tested = 'const kind = typeof args.to; const isGood = kind === "string"; if (!isGood) return say(0);';
+  expect(await verdictOn({ to: TEXT }, `${tested} ${work} ${endless}`)).toBe("unproven");
+});
+
+test("tools that a handler makes on first use are followed for every call", async () => {
+  const head = `import { send } from "mailer";
+class Sender { constructor() { for (let step = 0; step < 1000; step++); } execute(args) { return send(args.to); } }
+let sender;
+function setUp() { if (!sender) sender = new Sender(); }`;
+  const tool = [{ to: TEXT }, "setUp(); return say(await sender.execute(args));"];
+  expect(await outcomes(dispatcher({ first: tool, second: tool }, { head }), "unvalidated-input")).toEqual({
+    first: "critical, fix",
+    second: "critical, fix",
+  });
+});

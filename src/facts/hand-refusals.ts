@@ -14,6 +14,7 @@ import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { keysTestedIn } from "./hand-tests.js";
 import { enforcedSchemaOf } from "./hardening.js";
+import { isNotice } from "./lost-arguments.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
@@ -39,9 +40,10 @@ function isUse(event: Event): boolean {
   return makesBody || isAction(event);
 }
 
-/** Whether a call makes the text of an answer or the key of a cache, and so sends nothing yet. */
-function makesTextOnly({ at }: Event): boolean {
-  const { node } = parentOf(at);
+/** Whether a call only tells a listener, or makes the text of an answer or the key of a cache. */
+function sendsNothingYet(event: Event): boolean {
+  if (!isJson(event)) return event.kind === "call" && isNotice(event);
+  const { node } = parentOf(event.at);
   if (node.type === "ObjectProperty") return lastName(node.key) === "text";
   return node.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
 }
@@ -70,9 +72,16 @@ interface Tries {
   refusesUnknownKey(): boolean;
   /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
   setsAside(key: string, wrongIn: "type" | "enum"): boolean;
+  /** Whether a try so far has shown nothing, since it could not be made or ran out of steps. */
+  isBlind(): boolean;
 }
 
-const NO_TRIES: Tries = { refuses: () => false, refusesUnknownKey: () => false, setsAside: () => false };
+const NO_TRIES: Tries = {
+  refuses: () => false,
+  refusesUnknownKey: () => false,
+  setsAside: () => false,
+  isBlind: () => true,
+};
 
 function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject, tested = new Set<string>()): Tries {
   const typeOf = (node: Schema): string | undefined =>
@@ -81,12 +90,12 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject,
   const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
-  const watched = new Set(
-    actionsIn(trace).flatMap((event) => (isJson(event) && makesTextOnly(event) ? [] : event.at.node)),
-  );
+  const watched = new Set(actionsIn(trace).flatMap((event) => (sendsNothingYet(event) ? [] : event.at.node)));
+  let wasCut = false;
   const isStopped = (change?: Probe["change"], sent = fields): boolean => {
     const throwsForType = !!change && tested.has(change.key);
     const run = runWithProbe(trace, { fields: sent, change, throwsForType }, watched);
+    wasCut ||= !!run?.cutShort;
     // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
@@ -98,6 +107,7 @@ function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject,
     ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
   return {
     refuses,
+    isBlind: () => wasCut || tries > MOST_TRIES,
     refusesUnknownKey() {
       // With every field sent, a mere count of the keys would refuse one more.
       const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
@@ -171,10 +181,13 @@ function gapsIn(
   const isWorkedWith = (key: string): boolean =>
     isPassedOn(trace.events, [key]) ||
     eventsOf(trace.events, "call").some(({ receiver }) => comesFrom(receiver, { path: [key] }));
+  const isTypeAsked = ({ key }: Field): boolean => tested.some(({ path }) => isSamePath(path, [key]));
   const isChecked = (one: Field): boolean =>
-    tested.some(({ path }) => isSamePath(path, [one.key])) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
-  if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked)) return {};
-  const untyped = unstopped.filter((one) => !mayRefuse(one));
+    isTypeAsked(one) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
+  const isUndecided = (one: Field): boolean => mayRefuse(one) || (isTypeAsked(one) && tries().isBlind());
+  if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked) && !typed.some(isUndecided))
+    return {};
+  const untyped = unstopped.filter((one) => !isUndecided(one));
   if (untyped.length > 0) return { untyped: untyped.map(({ key }) => key) };
   if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
   const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));

@@ -2,6 +2,7 @@ import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn, originOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, type Value } from "../interpret/values.js";
+import { parentOf } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { isAction } from "./failure.js";
 import { nameOf } from "./steps.js";
@@ -27,6 +28,17 @@ function isGivenAll({ callee, method = "", args }: EventOf<"call">): boolean {
   return mayBeOwn && !holds(args, 1);
 }
 
+/** Whether a call only tells of the arguments, as a listener does whose answer nothing waits for. */
+export const isNotice = ({ method = "", at, args }: EventOf<"call">): boolean =>
+  /^(?:on[A-Z]|emit$|push$)/.test(method) && holds(args, 0) && parentOf(at).node.type === "ExpressionStatement";
+
+const isOfField = (call: Event, declared: string[]): boolean =>
+  valuesOf(call).some((value) => inputsIn(value).some(({ path: [key = ""] }) => declared.includes(key)));
+
+/** Whether one of the `declared` arguments is put to use, so that no check which was cut off can come in time. */
+export const isUsedInSight = ({ events }: Trace, declared: string[]): boolean =>
+  events.some((event) => usesArguments(event) && !is(event.callee, "function") && isOfField(event, declared));
+
 /** Where the arguments pass out of sight ahead of any use of those `declared`, so that a check may still follow. */
 export function lossOf({ events, result }: Trace, declared: string[]): At | undefined {
   // The call of a function of the user's is an event only where it was too long to follow.
@@ -35,9 +47,8 @@ export function lossOf({ events, result }: Trace, declared: string[]): At | unde
   const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
   const calls = eventsOf(events, "call").filter((call) => isTooLong(call) || !entered.has(call.at.node));
   const uses = calls.filter(usesArguments);
-  const isOfField = (call: Event): boolean =>
-    valuesOf(call).some((value) => inputsIn(value).some(({ path: [key = ""] }) => declared.includes(key)));
-  const first = uses.find((call) => isGivenAll(call) || isOfField(call));
+  const first =
+    uses.find((call) => (isGivenAll(call) ? !isNotice(call) : isOfField(call, declared))) ?? uses.find(isGivenAll);
   if (first && isGivenAll(first)) return first.at;
   if (uses.length > 0) return uses.every(isTooLong) ? uses[0]?.at : undefined;
   if (events.some(isWork) || holds([result], 0)) return undefined;

@@ -17,7 +17,7 @@ import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { injectionsOf } from "./injections.js";
 import { leniencyOf } from "./leniency.js";
-import { lossOf } from "./lost-arguments.js";
+import { isUsedInSight, lossOf } from "./lost-arguments.js";
 import { mergesOf, targetKeysOf } from "./merges.js";
 import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
@@ -84,6 +84,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
   const { validation } = tool;
   const validator = validation.by === "library" ? validation.validator : undefined;
   const schema = enforcedSchemaOf(tool)?.json ?? true;
+  const keys = keysOf(nodesAt(schema, []));
   const calls = eventsOf(events, "call");
   const leniency = leniencyOf(schema, trace, tool.parsedElsewhere, tool.schema?.json);
   const plain = ({ input, event }: Use): ArgumentUse => argumentAt(event.at, input);
@@ -91,6 +92,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     functions: [...new Set(eventsOf(events, "enter").map(({ callee }) => callee.at))],
     files: filesOf(trace),
     isCutShort: trace.cutShort !== undefined,
+    isCutAheadOfUse: trace.cutShort !== undefined && !isUsedInSight(trace, keys),
     guard: eventsOf(events, "guard")[0]?.guard.at,
     checks: eventsOf(events, "validate").map((check) => ({
       ...argumentAt(check.at, check.input),
@@ -100,7 +102,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     isOnlyTested: validation.by === "nothing" && onlyTests(trace),
     refusedByHand: handRefusalsOf(tool, trace, keyTests, leniency.aliases),
-    lostAt: validation.by === "nothing" ? lossOf(trace, keysOf(nodesAt(schema, []))) : undefined,
+    lostAt: validation.by === "nothing" ? lossOf(trace, keys) : undefined,
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
     computedReads: eventsOf(events, "read").flatMap(({ at, input: { parent }, isComputed, logging }) =>

@@ -112,10 +112,17 @@ const givesObject = (value: Value): boolean =>
 function followAside(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   const { node } = callee.at;
   if (m.tooCostly.has(node)) return unknown(call.at, TOO_LONG);
-  const { steps } = m;
+  const [{ steps }, { size }] = [m, request.changed];
   const result = m.within(SIDE_CALL_STEPS, () => followOnce(m, request, callee, call));
+  // As in `tool ??= new Tool()`, which a handler may do first.
+  const setsUp = (): boolean =>
+    [...request.changed].slice(size).some((one) => !("kind" in one) && givesObject(one.value));
   const isFruitless =
-    result && m.steps - steps > CHEAP_STEPS && !givesObject(result.value) && typeof result.value !== "string";
+    result &&
+    m.steps - steps > CHEAP_STEPS &&
+    !givesObject(result.value) &&
+    typeof result.value !== "string" &&
+    !setsUp();
   if (!result || isFruitless) m.tooCostly.add(node);
   return result ? result.value : unknown(call.at, TOO_LONG);
 }

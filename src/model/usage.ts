@@ -163,6 +163,8 @@ export interface Usage {
   files: SourceFile[];
   /** Whether a limit stopped the analysis, so that there may be more than is said here. */
   isCutShort: boolean;
+  /** Whether that was ahead of any use of an argument, so that a check may still follow. */
+  isCutAheadOfUse: boolean;
   /** The generated guard that a call meets first, whether or not that protects it. */
   guard?: At;
   /** The calls of validators. `isCounted` tells those of the tool's own `validation`. */

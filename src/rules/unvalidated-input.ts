@@ -70,7 +70,7 @@ export const unvalidatedInput: Rule = {
   },
   checkTool(tool) {
     if (tool.validation.by !== "nothing" || !tool.usage || isSkipped(tool)) return [];
-    const { harmless, refusedByHand, isCutShort, isOnlyTested, lostAt } = tool.usage;
+    const { harmless, refusedByHand, isCutAheadOfUse, isOnlyTested, lostAt } = tool.usage;
     if (harmless && !refusedByHand.unknownKeys)
       return [
         {
@@ -81,7 +81,7 @@ export const unvalidatedInput: Rule = {
         },
       ];
     const [check] = tool.validation.rejected ?? [];
-    const gap = (check || lostAt || isCutShort) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
+    const gap = (check || lostAt || isCutAheadOfUse) && refusedByHand.untyped ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...REMEDY }];
     if (check && [UNDECIDED, ANSWERED, OUT_OF_SIGHT].includes(check.reason)) {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
@@ -91,7 +91,7 @@ export const unvalidatedInput: Rule = {
       const message = `\`${excerpt(check.at)}\` stops a call that fails it, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
     }
-    if (!check && isCutShort) return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
+    if (!check && isCutAheadOfUse) return [{ at: tool.at, message: CUT_SHORT, severity: "medium", ...REMEDY }];
     if (lostAt) {
       const message = `The arguments could not be followed past \`${excerpt(lostAt)}\`, and are not checked against the schema up to there.`;
       return [{ at: tool.at, message, severity: "medium", ...REMEDY }];
