@@ -21,10 +21,13 @@ const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
 const zodNodesByJson = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
   new Map(zodNodesOf(schema).map((node) => [node.json, node]));
 
-const mayCheckMore = ({ kind, isPartial, trail }: ZodNode): boolean =>
-  kind === "unread" ||
-  isPartial === true ||
-  trail.some(({ node }) => isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? ""));
+function mayCheckMore({ kind, isPartial, trail, keysRefined = [] }: ZodNode, key?: string): boolean {
+  const calls = new Set(
+    trail.flatMap(({ node }) => (isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? "") ? node : [])),
+  );
+  const isPassedOver = key !== undefined && keysRefined.filter((keys) => !keys.includes(key)).length === calls.size;
+  return kind === "unread" || isPartial === true || (calls.size > 0 && !isPassedOver);
+}
 
 /** What one schema promises and the other does not check. `start` is the part of `enforced` that is applied. */
 export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, start?: Schema): Shortfall[] {
@@ -35,9 +38,9 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     enforced: enforced.json,
     start,
     comparesOpenness: enforced.language !== "zod",
-    mayCheckMore(json) {
+    mayCheckMore(json, key) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
-      return node ? mayCheckMore(node) : enforced.limitations.length > 0 && enforced.language !== "zod";
+      return node ? mayCheckMore(node, key) : enforced.limitations.length > 0 && enforced.language !== "zod";
     },
     isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.id === held.get(b)?.id),
   });

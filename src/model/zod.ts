@@ -78,6 +78,8 @@ export interface ZodNode extends ZodTraits, ZodExpression {
   isGuarded: boolean;
   /** For an object behind `z.preprocess`: whether a good call still brings it only its own keys. */
   keepsToFields: boolean;
+  /** For each refinement that looks at some fields only, those fields. */
+  keysRefined?: string[][];
   loss?: LossyConversion;
 }
 

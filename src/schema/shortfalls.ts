@@ -31,15 +31,15 @@ interface Comparison {
   start?: Schema;
   /** Whether an object that takes any key on purpose falls short of a closed one. */
   comparesOpenness?: boolean;
-  /** Whether an enforced node was not read, or runs code that may check more than its keywords say. */
-  mayCheckMore(node: SchemaObject): boolean;
+  /** Whether an enforced node was not read, or runs code that may check more than its keywords say, of it or of one field. */
+  mayCheckMore(node: SchemaObject, key?: string): boolean;
   /** Whether two nodes were read from one and the same validator. */
   isShared(advertised: SchemaObject, enforced: SchemaObject): boolean;
 }
 
 export const AS_REQUIRED = "as required";
 
-type Place = Omit<Shortfall, "promise"> & { isOptional?: boolean };
+type Place = Omit<Shortfall, "promise"> & { isOptional?: boolean; isSureOf?(key: string): boolean };
 
 const LOWER_BOUNDS = { minLength: "string", minItems: "array", minProperties: "object" } as const;
 const UPPER_BOUNDS = { maxLength: "string", maxItems: "array", maxProperties: "object" } as const;
@@ -138,7 +138,8 @@ export function shortfallsOf({
     // A schema that holds itself is as strict further in as it is here.
     if (compared.has(given ?? true)) return [];
     open.set(shown, compared.add(given ?? true));
-    const found = compareBranches(shown, held, { ...outer, isSure: outer.isSure && !mayCheckMore(held) });
+    const isSureOf = (key?: string): boolean => outer.isSure && !mayCheckMore(held, key);
+    const found = compareBranches(shown, held, { ...outer, isSure: isSureOf(), isSureOf });
     compared.delete(given ?? true);
     return found;
   }
@@ -193,7 +194,9 @@ export function shortfallsOf({
     const isArguments = place.path.length === 0;
     const found: Shortfall[] = [];
     if (shownTypes && !isArguments && !heldTypes?.every(isAllowed)) {
-      found.push(promised(place, `as ${shownTypes.join(" or ")}`));
+      // No refinement turns one type into another.
+      const isSure = place.isSure || heldTypes?.some(isAllowed) === false;
+      found.push(promised({ ...place, isSure }, `as ${shownTypes.join(" or ")}`));
       if (!heldTypes) return found;
     }
     const mayBe = (type: TypeName): boolean =>
@@ -251,7 +254,11 @@ export function shortfallsOf({
     ];
   }
 
-  function compareKeys(shown: SchemaObject, held: SchemaObject, { path, pointer, isSure }: Place): Shortfall[] {
+  function compareKeys(
+    shown: SchemaObject,
+    held: SchemaObject,
+    { path, pointer, isSure, isSureOf }: Place,
+  ): Shortfall[] {
     const { properties = {}, required = [] } = shown;
     const rest = { path: [...path, ANY], pointer: [...pointer, "additionalProperties"], isSure };
     // An object with fields of its own drops or refuses other keys, unless it says what they hold.
@@ -261,12 +268,17 @@ export function shortfallsOf({
       ...(isOpened ? [promised({ path, pointer, isSure }, keyword("additionalProperties", false))] : []),
       ...[...new Set([...Object.keys(properties), ...required])].flatMap((key) => {
         const isOptional = !required.includes(key);
-        const place = { path: [...path, key], pointer: [...pointer, "properties", key], isSure, isOptional };
+        const place = {
+          path: [...path, key],
+          pointer: [...pointer, "properties", key],
+          isSure: isSureOf?.(key) ?? isSure,
+          isOptional,
+        };
         const field = getOwn(held.properties, key) ?? held.additionalProperties;
         const found = compare(getOwn(properties, key), field, place);
         if (isOptional || held.required?.includes(key)) return found;
         const isUnsure = typeof field === "object" && mayCheckMore(field);
-        return [...found, promised({ ...place, isSure: isSure && !isUnsure }, AS_REQUIRED)];
+        return [...found, promised({ ...place, isSure: place.isSure && !isUnsure }, AS_REQUIRED)];
       }),
       ...(isOfFields ? [] : compare(shown.additionalProperties, held.additionalProperties, rest)),
     ];

@@ -14,6 +14,12 @@ test.each([
   [{ a: TEXT }, ["a"], "a: z.string(), b: z.string().optional()", "`b` is in the Zod, and is not advertised."],
   [{ a: TEXT }, [], "a: z.string()", "`a` is required by the Zod, and advertised as optional."],
   [{ a: TEXT }, ["a"], "a: z.string().optional()", "`a` is advertised as required, and optional in the Zod."],
+  [
+    { a: { enum: ["x", "y"] } },
+    ["a"],
+    'a: z.enum(["x", "y"]).exclude(["y"])',
+    '`a` is advertised with "y", which the Zod refuses.',
+  ],
   [{ a: TEXT }, ["a"], "a: z.number()", "`a` is advertised as string, and the Zod takes number."],
   [{ a: { enum: ["x", "y"] } }, ["a"], 'a: z.enum(["x"])', '`a` is advertised with "y", which the Zod refuses.'],
   [{ a: { type: "integer" } }, ["a"], "a: z.number()", "`a` is advertised as integer, which the Zod does not check."],
@@ -30,6 +36,19 @@ test.each([
   [{ a: TEXT, b: TEXT }, ["a"], "a: z.string(), ...imported"],
 ])("%j, requiring %j, may agree with %s", async (properties, required, shape) => {
   expect(await server(properties, required, shape).labels("schema-drift")).toEqual([]);
+});
+
+test.each([
+  ["(input) => input.b !== input.c", "schema-drift"],
+  ["({ b }) => b", "schema-drift"],
+  ["(input) => input.a.length < 5", "unresolved-tool"],
+  ["(input) => Object.values(input).every(isShort)", "unresolved-tool"],
+  ["({ b, ...others }) => isShort(others)", "unresolved-tool"],
+])("a limit that the Zod lacks, with the refinement %s, is a finding of %s", async (check, rule) => {
+  const listed = JSON.stringify({ type: "object", properties: { a: { type: "string", maxLength: 4 } } });
+  const prelude = `const S = z.object({ a: z.string().optional() }).refine(${check});`;
+  const project = serverProject(dispatcher(prelude, { t: { listed, handler: "return reply(S.parse(args));" } }));
+  expect(await project.labels("schema-drift", "unresolved-tool")).toEqual([`${rule} t a`]);
 });
 
 test("the Zod is not closed while it lacks an advertised key", async () => {

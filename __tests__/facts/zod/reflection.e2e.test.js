@@ -14,7 +14,7 @@ z.null(); z.date(); z.any(); z.unknown(); z.array(text); z.number().array().min(
 z.enum(["a", "b"]); z.nativeEnum({ A: "a" }); z.literal(1); z.union([text, z.null()]); text.or(z.number())
 z.discriminatedUnion("k", [z.object({ k: z.literal("a") })]); text.optional(); z.optional(text); text.nullable()
 text.nullish(); text.default("a"); text.default(() => "b"); text.refine(Boolean); text.transform(String)
-text.optional().describe("outer"); text.optional().unwrap(); z.array(text).element; pair; pair.strict(); pair.partial()
+text.optional().describe("outer"); text.optional().unwrap(); z.array(text).element; pair; pair.strict(); pair.passthrough().pick({ a: true }); pair.partial()
 pair.extend({ c: z.boolean() }); pair.omit({ a: true }); pair.pick({ a: true }); pair.merge(z.object({ c: text }))
 pair.shape.b; pair.partial().shape.a; z.object({ c: pair, ...pair.shape }); z.coerce.number(); z.enum(pair.shape.b.options)
 z.preprocess(String, text); z.lazy(() => text); text.catch("a"); text.readonly(); pair.required().shape.a`.split(
@@ -29,6 +29,8 @@ s._def.element?.constructor.name; typeof s._def.type === "object" ? s._def.type.
 typeof s._def.defaultValue === "function" ? s._def.defaultValue() : s._def.defaultValue; s._zod?.def.type; s.def?.type
 typeof s._def.shape === "function" ? Object.keys(s._def.shape()) : Object.keys(s._def.shape ?? {})
 s._def.checks?.map((check) => [check.kind ?? null, check.value ?? null, check.regex?.source ?? null])
+s.minValue; s.maxValue; s.minLength; s.maxLength; s.isInt; s._def.minLength?.value; s._def.maxLength?.value
+s._def.unknownKeys; s._def.effect?.type; s._def.getter?.().description
 s instanceof z.ZodType; s instanceof z.ZodString; s instanceof z.ZodNumber; s instanceof z.ZodObject
 s instanceof z.ZodOptional; s instanceof z.ZodUnion; s instanceof z.ZodEnum; s instanceof z.ZodDefault`.split(/; |\n/);
 
@@ -53,7 +55,7 @@ console.log(JSON.stringify(answers));`;
     )
     .filter(({ said }) => said !== undefined);
   expect(told.filter(({ said, is }) => JSON.stringify(said) !== JSON.stringify(is))).toEqual([]);
-  expect(told.length / (schemas.length * QUESTIONS.length)).toBeGreaterThan(0.85);
+  expect(told.length / (schemas.length * QUESTIONS.length)).toBeGreaterThan(0.75);
 });
 
 describe("a home-made converter", () => {

@@ -1,5 +1,7 @@
 import type { Machine } from "../../interpret/machine.js";
-import { truthOf, type Value } from "../../interpret/values.js";
+import { is, truthOf, type Value } from "../../interpret/values.js";
+import { isFunction, isMember, keyName, parentOf } from "../../syntax/ast.js";
+import { referencesTo } from "../../syntax/references.js";
 import { TRAVERSALS } from "../file-paths.js";
 import { ALL_SAMPLES } from "../sinks/syntax.js";
 import { helperOf } from "./checks.js";
@@ -31,3 +33,21 @@ export function harmPassing(
     .map(({ given }) => textsPassing(types.m, given));
   return first.filter((text) => others.every((texts) => texts.includes(text)));
 }
+
+/** The keys that a function takes from its first argument, with undefined for any other use of it. */
+function keysTakenBy(check: Value): (string | undefined)[] {
+  const first = is(check, "function") && isFunction(check.at.node) ? check.at.node.params[0] : undefined;
+  if (first?.type === "ObjectPattern")
+    return first.properties.map((one) => (one.type === "RestElement" ? undefined : keyName(one.key, one.computed)));
+  if (first?.type !== "Identifier" || !is(check, "function")) return [undefined];
+  return referencesTo({ ...check.at, node: first }, first.name).map((use) => {
+    const { node } = parentOf(use);
+    return isMember(node) && node.object === use.node ? keyName(node.property, node.computed) : undefined;
+  });
+}
+
+export const keysRefined = ({ userCode = [] }: ZodType): string[][] =>
+  userCode
+    .filter(({ method }) => /refine$/i.test(method))
+    .map(({ given }) => keysTakenBy(given))
+    .filter((keys): keys is string[] => !keys.includes(undefined));

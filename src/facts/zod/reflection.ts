@@ -14,12 +14,13 @@ import { TypeReader } from "./type-reader.js";
 // like any other code: what it advertises is what it makes, with all its gaps.
 
 const TELLS_CLASS = /^(?:_?def|_zod|constructor)$/;
-const PARTS = /^(?:description|shape|options|enum|Enum|Values|value|isOptional|isNullable|innerType)$/;
+const PARTS =
+  /^(?:description|shape|options|enum|Enum|Values|value|isOptional|isNullable|innerType|isInt|m(?:in|ax)(?:Value|Length))$/;
 const METHODS = /^(?:(?:safeP|p)arse(?:Async)?|optional|describe)$/;
 const BASE_CLASS = /^(?:ZodType|ZodSchema|Schema)$/;
 /** Keys of a `_def` that may be there, and are not worked out. Any other key is absent. */
 const UNREAD_KEYS = {
-  3: "errorMap coerce unknownKeys catchall minLength maxLength exactLength optionsMap effect rest".split(" "),
+  3: "errorMap coerce catchall optionsMap rest".split(" "),
   4: "error coerce catchall format check abort pattern rest out inclusive".split(" "),
 };
 const CHECK_KINDS = new Map([
@@ -36,6 +37,22 @@ const CHECK_KINDS = new Map([
 ]);
 
 const giving = (give: (at: At) => Value): Value => ({ kind: "native", call: (_args, at) => give(at) });
+
+const kindOf = ({ name }: Step): string => CHECK_KINDS.get(name) ?? name;
+
+const limitOf = ({ name, args }: Step): Value => (name.endsWith("tive") ? 0 : name === "nonempty" ? 1 : args[0]?.value);
+
+/** The limit that a check of one kind sets, where there is no more than one. Zod 3 says null for none. */
+function boundOf({ later }: ZodInstance, kind: string): Answer {
+  const [only, ...others] = later.filter((step) => kindOf(step) === kind);
+  return others.length > 0 ? undefined : { value: only ? limitOf(only) : null };
+}
+
+/** What a Zod 3 object does with other keys. */
+function unknownKeysOf({ made, later }: ZodInstance): string | undefined {
+  const last = later.findLast(({ name }) => /^(?:strict|strip|passthrough|merge)$/.test(name));
+  return last ? (last.name === "merge" ? undefined : last.name) : made?.name === "object" ? "strip" : "strict";
+}
 
 class ZodReflector implements Reflector {
   /** Where code asks for the class of a schema, by the call that made the schema. A fix must keep that class. */
@@ -117,6 +134,18 @@ class ZodReflector implements Reflector {
         return { value: name === "Literal" ? args[0] : undefined };
       case "innerType":
         return { value: name === "Effects" ? giving(() => this.#innerOf(instance)) : undefined };
+      case "isInt":
+        return major === 3
+          ? { value: name === "Number" ? instance.later.some((step) => step.name === "int") : undefined }
+          : undefined;
+      case "minValue":
+      case "maxValue":
+      case "minLength":
+      case "maxLength":
+        if (major !== 3) return undefined;
+        return name === (key.endsWith("Value") ? "Number" : "String")
+          ? boundOf(instance, key.slice(0, 3))
+          : { value: undefined };
       case "isOptional":
       case "isNullable": {
         const verdict = this.#takes(object, key === "isNullable" ? null : undefined);
@@ -171,25 +200,34 @@ class ZodReflector implements Reflector {
     return verdict && later.some((step) => step.name !== "meta") ? undefined : verdict;
   }
 
-  #checkOf({ name, args, value: { at } }: Step): Value {
-    const [first] = args.map(({ value }) => value);
-    const bound = name.endsWith("tive") ? 0 : name === "nonempty" ? 1 : first;
-    const inclusive = !/^(?:gt|lt|positive|negative)$/.test(name);
-    const parts = { kind: CHECK_KINDS.get(name) ?? name, [name === "regex" ? name : "value"]: bound, inclusive };
-    return this.m.object(at, Object.entries(parts));
+  #checkOf(step: Step): Value {
+    const inclusive = !/^(?:gt|lt|positive|negative)$/.test(step.name);
+    const parts = { kind: kindOf(step), [step.name === "regex" ? "regex" : "value"]: limitOf(step), inclusive };
+    return this.m.object(step.value.at, Object.entries(parts));
   }
 
   #defOf(schema: Opaque, instance: ZodInstance, major: 3 | 4, at: At): Value {
     const { m } = this;
-    const { name, args, later, description } = instance;
+    const { name, args, later, made, description } = instance;
     const [first, second] = args;
     const unread = (key: string): Value => unknownMember(at, unknownMember(at, schema, "_def"), key);
     const shape = unknownMember(at, schema, "shape");
     const isZod3 = major === 3;
     const fallback = (): Value => (is(second, "function") ? callValue(m, at, second, []) : second);
+    const size = (kind: string): Value => {
+      const bound = boundOf(instance, kind);
+      if (!bound) return unread(kind);
+      return bound.value === null ? null : m.object(at, [["value", bound.value]]);
+    };
     const parts: Record<string, () => Record<string, Value>> = {
-      Object: () => ({ shape: isZod3 ? giving(() => shape) : shape }),
-      Array: () => ({ [isZod3 ? "type" : "element"]: first }),
+      Object: () =>
+        isZod3
+          ? { shape: giving(() => shape), unknownKeys: unknownKeysOf(instance) ?? unread("unknownKeys") }
+          : { shape },
+      Array: () =>
+        isZod3
+          ? { type: first, minLength: size("min"), maxLength: size("max"), exactLength: size("length") }
+          : { element: first },
       Tuple: () => ({ items: first }),
       Record: () =>
         is(second, "opaque") ? { keyType: first, valueType: second } : { keyType: unread("keyType"), valueType: first },
@@ -199,11 +237,14 @@ class ZodReflector implements Reflector {
       Union: () => ({ options: this.#optionsOf(instance, at) }),
       DiscriminatedUnion: () => ({ discriminator: first, options: second }),
       Intersection: () => ({ left: first, right: second }),
-      Lazy: () => ({ getter: unread("getter") }),
+      Lazy: () => ({ getter: first }),
       Optional: () => ({ innerType: first }),
       Nullable: () => ({ innerType: first }),
       Default: () => ({ innerType: first, defaultValue: isZod3 ? giving(fallback) : fallback() }),
-      Effects: () => ({ schema: this.#innerOf(instance) }),
+      Effects: () => ({
+        schema: this.#innerOf(instance),
+        effect: m.object(at, [["type", made?.name.replace(/^\w*refine$/i, "refinement")]]),
+      }),
       Pipe: () => ({ in: first }),
     };
     const type = name.replace(/^Discriminated|Format$/, "").toLowerCase();

@@ -4,7 +4,7 @@ import { pathKey } from "../../schema/paths.js";
 import { expressionOf, type Slot } from "./calls.js";
 import { lossOf } from "./lossy.js";
 import { keepsToFields } from "./preprocessors.js";
-import { harmPassing } from "./refinements.js";
+import { harmPassing, keysRefined } from "./refinements.js";
 import type { TypeReader } from "./type-reader.js";
 import type { Field, ZodType } from "./zod-type.js";
 
@@ -77,6 +77,7 @@ export class JsonWriter {
       isOverruled: slot.isOptional !== undefined,
       isGuarded,
       keepsToFields: rest === undefined && keepsToFields(this.types.m, type),
+      keysRefined: type.fields && keysRefined(type),
       loss: lossOf(this.types, type),
     };
   }

@@ -285,6 +285,12 @@ export class TypeReader {
         return type.fields && !type.isPartial
           ? { ...UNREAD, kind: "other", json: listOf([...type.fields.keys()]) }
           : UNREAD;
+      case "extract":
+      case "exclude": {
+        const named = membersOf(first.value);
+        const kept = type.json.enum?.filter((one) => named.includes(one) === (step.name === "extract"));
+        return kept && named.length > 0 && !named.includes(undefined) ? withKeywords(type, { enum: kept }) : UNREAD;
+      }
       case "removeDefault":
       case "unwrap":
         return type.wrappedAt && !type.json["x-nullable"] ? this.typeAt(type.wrappedAt) : UNREAD;
