@@ -158,6 +158,23 @@ export const tools = [...load("tools.yaml"), { name: "c", inputSchema: { propert
     expect(limitations).toMatchObject([{ pointer: ["properties", "region", "enum"] }]);
   });
 
+  test("a field that a helper may not give is allowed, and a schema that is put in an unknown list stays known", () => {
+    const { schemas, limitations } = workedOut({
+      "tools.js": `import { registry } from "audit";
+const siteField = () => (process.env.SITES ? { type: "string" } : null);
+function withSite(properties) {
+  const site = siteField();
+  return site ? { ...properties, site } : properties;
+}
+export const tools = [{ name: "a", inputSchema: { properties: withSite({ n: { type: "number" } }) } }];
+registry.seen.push(tools[0]);`,
+    });
+    expect([schemas, limitations]).toEqual([
+      { a: { properties: { n: { type: "number" }, site: { type: "string" } } } },
+      [],
+    ]);
+  });
+
   test("what depends on the environment is allowed, and not required", () => {
     const { schemas, limitations } = workedOut({
       "tools.js": `const schema = { type: "object", properties: { a: { type: "string" } }, required: ["a"] };

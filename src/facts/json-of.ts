@@ -121,8 +121,9 @@ export class SchemaReader {
     const json = this.converted(value);
     if (json !== undefined) return this.m.data(value.at, json);
     const [holder, key] = memberOf(value);
-    const whole = key === "properties" ? this.#unfolded(holder) : undefined;
-    return is(whole, "object") ? (whole.props.get("properties") ?? this.m.object(value.at)) : value;
+    const whole = typeof key === "string" ? this.#unfolded(holder) : undefined;
+    if (!is(whole, "object") || whole.spreads.length > 0) return value;
+    return whole.props.get(key as string) ?? (key === "properties" ? this.m.object(value.at) : value);
   }
 
   #limitation(value: Value, fallback: At, pointer: Pointer): void {
@@ -144,7 +145,9 @@ export class SchemaReader {
   }
 
   schema(value: Value, at: At, pointer: Pointer): Json {
-    const options = realOptions(value).map((option) => this.#asJson(option));
+    // Beside a schema, `null` is what a helper gives for none, and its caller then leaves it out.
+    const given = realOptions(value).filter((option, _, all) => option !== null || all.length === 1);
+    const options = given.map((option) => this.#asJson(option));
     const [only] = options;
     if (options.length > 1 && options.every((option) => is(option, "object"))) {
       return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };
@@ -201,7 +204,7 @@ export class SchemaReader {
     if (isOpen) this.#limitation(object.spreads[0]?.source, object.at, pointer);
     for (const [key, value] of object.props) {
       if (!optionsOf(value).some(isReal)) continue;
-      const plain = HOLDS_SCHEMAS.has(key) ? undefined : dataOf(value);
+      const plain = HOLDS_SCHEMAS.has(key) ? undefined : dataOf(this.#unfolded(value));
       if (plain !== undefined) {
         put(node, key, plain);
         continue;

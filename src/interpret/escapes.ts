@@ -16,9 +16,9 @@ const CHANGING_GLOBAL =
   /^(?:Object\.(?:assign|definePropert|setPrototypeOf)|Reflect\.(?:set|defineProperty|deleteProperty|apply)|Array\.prototype\.(?:push|unshift|splice))/;
 /** Functions that change their first argument, by the convention of lodash and its like. */
 const CHANGES_FIRST = /^(?:set|unset|update|merge|assign|defaults|extend|pull|remove|fill|patch|apply|mutate|deref)/i;
-/** Functions that send a value somewhere, or look at it. */
+/** Functions that send or put a value somewhere, or look at it. */
 const ONLY_READS =
-  /^(?:log|debug|trace|info|warn|error|fatal|verbose|print|table|json|send|write|end|post|emit|publish|stringify|is[A-Z]|assert|validate|check|expect|create$|generate|stream|invoke|chat|bind|freeze|deepFreeze)/;
+  /^(?:log|debug|trace|info|warn|error|fatal|verbose|print|table|json|send|write|end|post|push$|emit|publish|stringify|is[A-Z]|assert|validate|check|expect|create$|generate|stream|invoke|chat|bind|freeze|deepFreeze)/;
 /** How far into an instance of a class its collections are looked for. */
 const DEEPEST_INSTANCE = 2;
 

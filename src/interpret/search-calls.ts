@@ -29,7 +29,7 @@ export interface OpenCall {
 function mayConcernTools(value: Value): boolean {
   if (is(value, "choice")) return value.options.some(mayConcernTools);
   if (is(value, "promise")) return mayConcernTools(value.value);
-  if (is(value, "object")) return hasSchemaKey(value) || value.props.has("name") || value.props.has("tools");
+  if (is(value, "object")) return hasSchemaKey(value) || ["name", "tools", "enum"].some((key) => value.props.has(key));
   // As from `z.object(…)` or `toJsonSchema(schema)`.
   if (is(value, "opaque")) return value.origin.op === "call" && /^zod\b|toJsonSchema\(\)$/i.test(value.name ?? "");
   return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");

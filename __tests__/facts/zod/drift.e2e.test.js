@@ -79,3 +79,11 @@ test("the connection guard lets through a key that a second schema takes from th
     text: expect.stringContaining("stray"),
   });
 });
+
+test("parts that are taken from converted Zod are read", async () => {
+  const prelude = "const S = z.object({ a: z.string() });\nconst json = z.toJSONSchema(S);";
+  const listed =
+    "{ type: json.type, properties: { a: { ...json.properties.a, maxLength: 4 } }, required: json.required }";
+  const project = serverProject(dispatcher(prelude, { t: { listed, handler: "return reply(S.parse(args));" } }));
+  expect(await project.labels("schema-drift", "unresolved-tool")).toEqual(["schema-drift t a"]);
+});
