@@ -5,6 +5,8 @@ import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
 
 const NUMBER = { type: "number" };
 const HEAD = `import { send } from "mailer";
+import { z } from "zod";
+import { listener } from "@/listener";
 const cache = new Map();
 const fail = (report) => ({ isError: true, content: [{ type: "text", text: JSON.stringify({ report }) }] });
 const needText = (value) => { if (typeof value !== "string") throw new Error("text"); };`;
@@ -41,6 +43,12 @@ describe("a wrong type", () => {
     ],
     ["by a string method inside a test", { to: TEXT }, `if (!args.to.trim()) throw new Error("blank"); ${work}`],
     ["by a pattern", { to: TEXT }, `if (!/^[a-z]+@[a-z]+$/.test(args.to)) throw new Error("form"); ${work}`],
+    [
+      "by a validator for each field",
+      both,
+      `for (const [key, schema] of Object.entries({ to: z.string(), count: z.number() }))
+        if (!schema.safeParse(args[key]).success) throw new Error(key); ${work}`,
+    ],
     ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
     [
       "by a table of the values",
@@ -135,7 +143,7 @@ await gather();`,
 });
 
 test("a listener that is told of a call is neither its handler nor a use ahead of its checks", async () => {
-  const told = "globalThis.events.onCall(args);";
+  const told = "listener.onCall(args);";
   const work = "return say(await send(args.to));";
   expect(await verdictOn({ to: TEXT }, `${told} ${work}`)).toBe("critical");
   expect(await verdictOn({ to: TEXT }, `${told} needText(args.to); ${work}`)).toBe("medium");
@@ -161,4 +169,14 @@ function setUp() { if (!sender) sender = new Sender(); }`;
     first: "critical, fix",
     second: "critical, fix",
   });
+});
+
+test.each([
+  ['if (!args.id.match(/^\\d+$/)) throw new Error("no");', "low"],
+  ['if (!/^\\d+$/.test(String(args.id).trim())) throw new Error("no");', "low"],
+  ["z.string().uuid().parse(args.id);", "low"],
+  ["z.string().min(1).parse(args.id);", "medium"],
+  ['if (!/^\\d+$/.test(args.id.slice(0, 2))) throw new Error("no");', "medium"],
+])("an ID behind `%s` is %s", async (code, severity) => {
+  expect(await verdictOn({ id: TEXT }, `${code} return say(await send(args.id));`, "loose-id")).toBe(severity);
 });

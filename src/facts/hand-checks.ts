@@ -3,18 +3,19 @@ import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isPrimitive, optionsOf, ownValue, type Input } from "../interpret/values.js";
+import { is, isPrimitive, optionsOf, ownValue, type Input, type Opaque } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { usesArguments } from "./lost-arguments.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
-import { nameOf } from "./steps.js";
+import { calleeNameOf, methodOf, nameOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
-const FORM_TEST = /^(?:Number\.)?is(?:NaN|Integer)$|ObjectId\.isValid$|^uuid\.validate$/;
+const FORM_CHECK = /\.(?:uuid|guid|regex|pattern|number)\(\)/;
+const FORM_TEST = /^(?:Number\.)?is(?:NaN|Finite|(?:Safe)?Integer)$|ObjectId\.isValid$|^uuid\.validate$|\.isUUID$/;
 
 /** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
 export function isTested(key: string, schema: Schema, events: Event[]): boolean {
@@ -32,14 +33,25 @@ export function isTested(key: string, schema: Schema, events: Event[]): boolean 
   );
 }
 
-export const formTestedIn = ({ events }: Trace): ArgumentPath[] =>
-  eventsOf(events, "call")
-    .flatMap(({ method, callee, receiver, args: [first], logging }) => {
-      if (logging) return [];
-      if (method === "test" && is(receiver, "regexp") && /^\^.*\$$/.test(receiver.source)) return inputsOf(first);
-      return FORM_TEST.test(nameOf(callee)) ? inputsIn(first) : [];
-    })
-    .map(({ path }) => path);
+const KEEPS_FORM = /^(?:trim|toString|to(?:Lower|Upper)Case)$/;
+const keepsForm = (step: Opaque): boolean =>
+  step.origin.op === "member" || calleeNameOf(step) === "String" || KEEPS_FORM.test(methodOf(step) ?? "");
+
+function formTestedBy(event: Event): Input[] {
+  if (event.kind === "validate") return FORM_CHECK.test(nameOf(event.validator)) ? [event.input] : [];
+  if (event.kind !== "call" || event.logging) return [];
+  const {
+    method = "",
+    callee,
+    receiver,
+    args: [first],
+  } = event;
+  const [pattern, subject] = method === "match" ? [first, receiver] : [receiver, first];
+  if (is(pattern, "regexp") && /^\^.*\$$/.test(pattern.source)) return inputsIn(subject, keepsForm);
+  return FORM_TEST.test(nameOf(callee)) ? inputsIn(first) : [];
+}
+
+export const formTestedIn = ({ events }: Trace): ArgumentPath[] => events.flatMap(formTestedBy).map(({ path }) => path);
 
 /** Whether an event at most asks if there are arguments, or copies them. Looking at one of them takes a read. */
 const onlyPassesAlong = ({ kind }: Event): boolean => /^(?:enter|enumerate|fallback|test|compare|operate)$/.test(kind);

@@ -1,6 +1,6 @@
 import { eventsOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
-import { runWithProbe, type Probe } from "../interpret/probing-run.js";
+import { checksOfField, runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
@@ -194,18 +194,24 @@ function gapsIn(
   // A key that is missing finds no entry either.
   const isLookedUp = (key: string): boolean =>
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
+  // What a validator of one field asks beyond its type is not read.
+  const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
   const unchecked = [
-    ...used.flatMap(({ key, node }) => [
-      ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined)
-        ? [`that \`${key}\` is sent`]
-        : []),
-      ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
-        values.length === 0 || refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
-      ),
-    ]),
+    ...used
+      .filter((one) => !isParsed(one))
+      .flatMap(({ key, node }) => [
+        ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined)
+          ? [`that \`${key}\` is sent`]
+          : []),
+        ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
+          values.length === 0 || refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
+        ),
+      ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
-  const untried = used.filter(({ key, node }) => demandsOf(node, [key]).some(({ values }) => values.length === 0));
+  const untried = used.filter((one) =>
+    demandsOf(one.node, [one.key]).some(({ values }) => values.length === 0 || isParsed(one)),
+  );
   const paired = branchesOf(schema).flatMap((one) => (typeof one === "object" && one.required) || []);
   return { unchecked, untried: [...new Set([...untried.map(({ key }) => key), ...paired])] };
 }

@@ -1,12 +1,15 @@
 import type * as t from "@babel/types";
+import { isSamePath } from "../schema/paths.js";
 import type { Json } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
+import { eventsOf, type Check } from "./events.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
+import { failureOf } from "./validators.js";
 import { childOf, is, isPrimitive, mapOptions, mayBeMissing, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
@@ -59,9 +62,19 @@ function needsText({ callee, receiver, method = "", args }: Invocation, value: V
   return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
 }
 
+const CONVERTS = /\.(?:coerce|preprocess|catch)\b/;
+
+/** The validators that are given one field. They are taken to refuse a bad value, unless they convert it. */
+export const checksOfField = ({ events }: Trace, key: string): Check[] =>
+  eventsOf(events, "validate").filter(
+    ({ input, validator }) =>
+      isSamePath(input.path, [key]) && !(is(validator, "opaque") && CONVERTS.test(validator.name ?? "")),
+  );
+
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
   const { fields, change, unlisted, throwsForType } = probe;
+  const fieldChecks = change ? checksOfField(trace, change.key) : [];
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -86,6 +99,8 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const { callee, receiver, method, args, at } = call;
         if (throwsForType && spelt && typeof spelt !== "string" && needsText(call, spelt))
           return { value: thrownAt(at) };
+        const check = spelt !== undefined && args.includes(spelt) && fieldChecks.find((one) => one.at.node === at.node);
+        if (check) return { value: failureOf(m, call, check) };
         const isListTest =
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
         // The field was sent, so a default beside it is not taken.
