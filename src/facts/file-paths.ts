@@ -88,7 +88,7 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
         hasWeakCheck: isTestedBefore(trace, sink, insertion),
         doubt: doubtOf(arrivals),
         isAbsoluteOnly,
-        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]+\/$/.test(insertion.before),
+        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]*\/$/.test(insertion.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }
