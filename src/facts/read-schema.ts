@@ -45,16 +45,20 @@ function jsonSourceOf(m: Machine, { objects }: SchemaReader, { at, owner }: Sche
   return source;
 }
 
+function isInConverter(m: Machine, at: At): boolean {
+  const { converters } = reflectorOf(m);
+  return converters.size > 0 && ancestorsOf(at).some((outer) => converters.has(outer));
+}
+
 export const NO_LITERAL = "it is not written out as an object literal";
 
 /** Call once all code has been followed, since any of it may copy a literal. */
 export function noteUneditableLiterals(m: Machine): void {
-  const { converters } = reflectorOf(m);
   for (const [node, literal] of literalsOf(m)) {
     if (node.type !== "ObjectExpression") literal.obstacle = NO_LITERAL;
     else if (m.copied.has(node))
       literal.obstacle = `the literal at ${showPlace(m.project, literal.at)} is copied into other objects`;
-    else if (converters.size > 0 && ancestorsOf(literal.at).some((outer) => converters.has(outer)))
+    else if (isInConverter(m, literal.at))
       literal.obstacle = `the literal at ${showPlace(m.project, literal.at)} is part of a converter from Zod`;
     else literal.obstacle = whyNotEditable(m.project, literal.at);
   }
@@ -96,9 +100,9 @@ export function readJsonSchema(m: Machine, source: SchemaSource): SchemaReading 
     const { schema: json, problems } = normaliseSchema(raw);
     const { limitations, dialect } = reader;
     const builder = dialect && { name: dialect.name, closing: dialect.closing };
-    return {
-      schema: { json, language: "json-schema", problems, limitations, source: written, ...(builder && { builder }) },
-    };
+    const isConverted = [...reader.objects.values()].some((object) => isInConverter(m, object.at));
+    const made = { ...(builder && { builder }), ...(isConverted && { isConverted }) };
+    return { schema: { json, language: "json-schema", problems, limitations, source: written, ...made } };
   } catch (error) {
     if (!(error instanceof SchemaLimitError)) throw error;
     return {

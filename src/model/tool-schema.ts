@@ -37,6 +37,8 @@ export interface ToolSchema {
   copies?: ToolSchema[];
   /** Whether it joins the forms that a tool may be listed in. `source` is that of the first. */
   isJoined?: boolean;
+  /** Whether a home-made converter makes it from Zod, of which generated Zod would be a poor second copy. */
+  isConverted?: boolean;
   /** Whether it is Gemini's `Schema`, which has few keywords. */
   isOpenApi?: boolean;
   /** Set where it is written with a library such as Valibot, and so is never edited. `closing` says how to close an object. */

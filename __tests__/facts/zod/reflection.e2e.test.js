@@ -91,6 +91,20 @@ const INPUTS = {
     ]);
   });
 
+  test("is not replaced by generated Zod where the SDK is given what it makes", async () => {
+    const project = serverProject(
+      `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+${CONVERTER}
+const server = new McpServer({ name: "app", version: "1" });
+server.registerTool("odd", { inputSchema: convert(INPUTS.odd.inputSchema) }, (args) => fetch(args.title));`,
+      { dependencies: ZOD_3 },
+    );
+    const [finding] = await project.findings({ only: ["ignored-schema"] });
+    expect(JSON.stringify(finding)).toContain("Give the SDK the Zod object itself");
+    expect(await project.fix()).toContain("convert(INPUTS.odd.inputSchema)");
+  });
+
   test.each([
     ["auto", "return reply(INPUTS.note.inputSchema.parse(args));"],
     ["source", "return reply(INPUTS.note.inputSchema.parse(args));"],
@@ -100,6 +114,7 @@ const INPUTS = {
     const project = server({ note: { listed: "convert(INPUTS.note.inputSchema)", handler } });
     const [before] = await (await project.start("server.js")).list();
     expect(await project.fix({ enforce })).toContain(CONVERTER.split("const INPUTS")[0]);
+    if (enforce === "auto") expect(project.read("server.js")).toContain("guardTools(");
     const running = await project.start("server.js");
     expect((await running.list())[0].inputSchema).toMatchObject(before.inputSchema);
     const good = { noteId: "n1", tags: ["a"] };

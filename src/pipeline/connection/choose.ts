@@ -47,6 +47,8 @@ function whyNotSource(project: Project, results: Result[]): string | undefined {
   if (left.length > 0) return "edits to the source cannot close every tool";
   const preference = results.find(({ guard }) => guard?.whyPreferred)?.guard?.whyPreferred;
   if (preference) return preference;
+  if (results.some(({ finding, tool }) => tool?.schema?.isConverted && ruleOf(finding.rule).enforcesBy))
+    return "generated Zod would be a copy of the Zod that the list is made from";
   if (results.filter(({ fix }) => fix?.edits?.length && !fix.isAtServer).length > MOST_EDITS)
     return "edits to the source would change more lines than the guard adds";
   const forms = results.flatMap((result) => rewrittenCall(result) ?? []);

@@ -37,7 +37,8 @@ function obstacleToZod(m: Machine, { capture }: Registration, { version, form, c
 }
 
 function obstacleToSchema({ tool, registration: { kind, varies, isAssigned } }: Registered): string | undefined {
-  if (kind === "converted") return "Give the SDK the Zod object itself, not its JSON Schema.";
+  if (kind === "converted" || tool.schema?.isConverted)
+    return "Give the SDK the Zod object itself, not its JSON Schema.";
   if (kind === "mixed")
     return "Some fields are Zod and some are JSON Schema. Write the rest in Zod; `toolstrict convert` helps.";
   if (varies) return `The schema differs from one server to the next. ${BY_HAND}`;
