@@ -5,6 +5,8 @@ import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
 
 const NUMBER = { type: "number" };
 const HEAD = `import { send } from "mailer";
+import { z } from "zod";
+import { listener } from "@/listener";
 const cache = new Map();
 const fail = (report) => ({ isError: true, content: [{ type: "text", text: JSON.stringify({ report }) }] });
 const needText = (value) => { if (typeof value !== "string") throw new Error("text"); };`;
@@ -41,6 +43,12 @@ describe("a wrong type", () => {
     ],
     ["by a string method inside a test", { to: TEXT }, `if (!args.to.trim()) throw new Error("blank"); ${work}`],
     ["by a pattern", { to: TEXT }, `if (!/^[a-z]+@[a-z]+$/.test(args.to)) throw new Error("form"); ${work}`],
+    [
+      "by a validator for each field",
+      both,
+      `for (const [key, schema] of Object.entries({ to: z.string(), count: z.number() }))
+        if (!schema.safeParse(args[key]).success) throw new Error(key); ${work}`,
+    ],
     ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
     [
       "by a table of the values",
@@ -132,4 +140,43 @@ await gather();`,
     { dependencies: CURRENT },
   );
   expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
+});
+
+test("a listener that is told of a call is neither its handler nor a use ahead of its checks", async () => {
+  const told = "listener.onCall(args);";
+  const work = "return say(await send(args.to));";
+  expect(await verdictOn({ to: TEXT }, `${told} ${work}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${told} needText(args.to); ${work}`)).toBe("medium");
+  expect(await verdictOn({ to: TEXT }, told)).toBe("medium");
+});
+
+test("running out of steps matters only ahead of a use, and leaves a test undecided", async () => {
+  const endless = "for (let a = 0; a < 1000; a++) for (let b = 0; b < 1000; b++);";
+  const work = "await send(args.to);";
+  expect(await verdictOn({ to: TEXT }, `${work} ${endless}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${endless} ${work}`)).toBe("medium");
+  const tested = 'const kind = typeof args.to; const isGood = kind === "string"; if (!isGood) return say(0);';
+  expect(await verdictOn({ to: TEXT }, `${tested} ${work} ${endless}`)).toBe("unproven");
+});
+
+test("tools that a handler makes on first use are followed for every call", async () => {
+  const head = `import { send } from "mailer";
+class Sender { constructor() { for (let step = 0; step < 1000; step++); } execute(args) { return send(args.to); } }
+let sender;
+function setUp() { if (!sender) sender = new Sender(); }`;
+  const tool = [{ to: TEXT }, "setUp(); return say(await sender.execute(args));"];
+  expect(await outcomes(dispatcher({ first: tool, second: tool }, { head }), "unvalidated-input")).toEqual({
+    first: "critical, fix",
+    second: "critical, fix",
+  });
+});
+
+test.each([
+  ['if (!args.id.match(/^\\d+$/)) throw new Error("no");', "low"],
+  ['if (!/^\\d+$/.test(String(args.id).trim())) throw new Error("no");', "low"],
+  ["z.string().uuid().parse(args.id);", "low"],
+  ["z.string().min(1).parse(args.id);", "medium"],
+  ['if (!/^\\d+$/.test(args.id.slice(0, 2))) throw new Error("no");', "medium"],
+])("an ID behind `%s` is %s", async (code, severity) => {
+  expect(await verdictOn({ id: TEXT }, `${code} return say(await send(args.id));`, "loose-id")).toBe(severity);
 });
