@@ -14,6 +14,7 @@ import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { showPath } from "../schema/paths.js";
 import type { TracedLibraryValidation, TracedTool } from "./traced.js";
+import { CUSTOM_FORMAT } from "./zod/zod-type.js";
 import { perObject } from "../workspace/cache.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
@@ -40,7 +41,8 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     comparesOpenness: enforced.language !== "zod",
     mayCheckMore(json, key) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
-      return node ? mayCheckMore(node, key) : enforced.limitations.length > 0 && enforced.language !== "zod";
+      if (node) return mayCheckMore(node, key);
+      return enforced.language !== "zod" && (enforced.limitations.length > 0 || json.format === CUSTOM_FORMAT);
     },
     isShared: (a, b) => a === b || (shown.has(a) && shown.get(a)?.id === held.get(b)?.id),
   });

@@ -77,7 +77,7 @@ function boundOf(node: SchemaObject, sign: 1 | -1, isWhole: boolean): [value: nu
 
 function numberPromises(shown: SchemaObject, held: SchemaObject): string[] {
   const promises: string[] = [];
-  const isWhole = held.type === "integer";
+  const isWhole = typesIn(held)?.filter(isNumeric).join() === "integer";
   for (const [sign, names] of [
     [1, ["minimum", "exclusiveMinimum"]],
     [-1, ["maximum", "exclusiveMaximum"]],
@@ -195,7 +195,8 @@ export function shortfallsOf({
     const found: Shortfall[] = [];
     if (shownTypes && !isArguments && !heldTypes?.every(isAllowed)) {
       // No refinement turns one type into another.
-      const isSure = place.isSure || heldTypes?.some(isAllowed) === false;
+      const overlaps = (type: TypeName): boolean => isAllowed(type) || (isNumeric(type) && shownTypes.some(isNumeric));
+      const isSure = place.isSure || heldTypes?.some(overlaps) === false;
       found.push(promised({ ...place, isSure }, `as ${shownTypes.join(" or ")}`));
       if (!heldTypes) return found;
     }

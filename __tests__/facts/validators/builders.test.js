@@ -65,6 +65,14 @@ describe.each(Object.entries(WAYS))("a schema of %s", (_, { check, title, limit,
   });
 });
 
+test.each([
+  "v.parse(v.strictObject({ title: v.pipe(v.string(), v.check(send)), limit: v.nullish(v.pipe(v.number(), v.integer(), v.maxValue(50))) }), args)",
+  'await Joi.object({ title: Joi.string().allow("").required() }).append({ limit: Joi.number().integer().less(51).allow(null) }).required().validateAsync(args)',
+  "await yup.object({ title: yup.string().test(send).defined() }).shape({ limit: yup.number().integer().max(50).nullable() }).exact().validate(args)",
+])("null, further fields and a custom test beside what is advertised are read: %s", async (check) => {
+  expect(await labelsOf(`return send(${check});`)).toEqual([]);
+});
+
 describe("how a check is made", () => {
   const fieldsOf = ({ title, limit }) => `{ title: ${title[0]}, limit: ${limit[0]} }`;
   const joi = `Joi.object(${fieldsOf(WAYS.Joi)})`;

@@ -1,4 +1,5 @@
-import type { Value } from "../../interpret/values.js";
+import { is, type Value } from "../../interpret/values.js";
+import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 
 /** JSON Schema keywords whose subschemas are still the library's values. Lists are made into values later. */
 export type Keywords = Record<string, Value | Value[]>;
@@ -7,6 +8,8 @@ export type Keywords = Record<string, Value | Value[]>;
 export interface Built {
   keywords: Keywords;
   isOptional: boolean;
+  /** Whether "" passes whatever else is asked of a string, which no keyword can say. */
+  allowsEmpty?: boolean;
 }
 
 /** One call in a schema: a factory, a method or an action. Undefined where its effect cannot be said in JSON Schema. */
@@ -33,7 +36,7 @@ const to =
   ([first]) => ({ ...more, [keyword]: first });
 const presence =
   (isOptional: boolean): Step =>
-  (_, { keywords }) => ({ keywords, isOptional });
+  (_, before) => ({ ...before, isOptional });
 const each = (names: string, step: (name: string) => Step): Record<string, Step> =>
   Object.fromEntries(names.split(" ").map((name) => [name, step(name)]));
 const ignoring = (names: string): Record<string, Step> => each(names, () => set({}));
@@ -53,11 +56,17 @@ const pattern: Step = ([regexp], { keywords }) =>
     ? { pattern: regexp.source }
     : undefined;
 
-/** A second set of fields on one object is not read. */
+/** Checks that only narrow what passes, in a way that no keyword says. */
+const narrowing = (names: string): Record<string, Step> => each(names, () => set({ format: CUSTOM_FORMAT }));
+
 const object =
   (more?: Keywords): Step =>
-  ([properties], { keywords }) =>
-    keywords.properties ? undefined : { type: "object", properties, ...more };
+  ([added], { keywords: { properties: before } }) => {
+    if (!before) return { type: "object", properties: added, ...more };
+    if (Array.isArray(before) || !is(before, "object") || !is(added, "object")) return undefined;
+    const [props, spreads] = [new Map([...before.props, ...added.props]), [...before.spreads, ...added.spreads]];
+    return { properties: { ...added, props, spreads } };
+  };
 const array = to("items", { type: "array" });
 const record: Step = ([, values]) => ({ type: "object", additionalProperties: values });
 
@@ -76,12 +85,14 @@ const CHAINED: Record<string, Step> = {
   min: bound("min"),
   max: bound("max"),
   positive: set({ exclusiveMinimum: 0 }),
+  ...each("greater moreThan", () => to("exclusiveMinimum")),
+  ...each("less lessThan", () => to("exclusiveMaximum")),
   required: presence(false),
   optional: presence(true),
   default: presence(true),
 };
 
-/** `pipe` and `optional` are read in `read.ts`. */
+/** `pipe`, `transform` and the wrappers such as `optional` are read in `read.ts`. */
 const valibot: Dialect = {
   name: "Valibot",
   module: /^valibot$/,
@@ -97,6 +108,13 @@ const valibot: Dialect = {
     null: set({ type: "null" }),
     literal: to("const"),
     picklist: to("enum"),
+    enum: ([members]) => {
+      const values = is(members, "object") && members.spreads.length === 0 ? [...members.props.values()] : [undefined];
+      return values.every((value) => typeof value === "string") ? { enum: values } : undefined;
+    },
+    ...narrowing(
+      "check forward partialCheck rawCheck startsWith endsWith includes excludes isoDate isoDateTime isoTimestamp",
+    ),
     union: to("anyOf"),
     variant: ([, anyOf]) => ({ anyOf }),
     object: object(),
@@ -131,12 +149,24 @@ const joi: Dialect = {
   closing: "Stop allowing unknown keys",
   steps: {
     ...CHAINED,
-    ...ignoring("any messages example"),
+    ...ignoring("any messages message error example"),
+    ...narrowing("custom alphanum token hex guid isoDate hostname domain ip unique or xor oxor and nand with without"),
+    allow: (values, before) => {
+      const { type, enum: listed, pattern: source, format, minLength = 1 } = before.keywords;
+      const allowsEmpty = values.includes("");
+      const isPlain = !allowsEmpty || (type === "string" && !listed && !source && !format && minLength === 1);
+      if (!isPlain || values.some((value) => value !== null && value !== "")) return undefined;
+      const allowed = {
+        ...(values.includes(null) && { nullable: true }),
+        ...(allowsEmpty && { minLength: undefined }),
+      };
+      return { ...before, keywords: { ...before.keywords, ...allowed }, ...(allowsEmpty && { allowsEmpty }) };
+    },
     // Joi refuses an empty string unless it is allowed.
     string: set({ type: "string", minLength: 1 }),
     ...each("pattern regex", () => pattern),
     ...each(
-      "object keys",
+      "object keys append",
       () => (args, before) => object(args[0] ? { additionalProperties: false } : {})(args, before),
     ),
     uri: set({ format: "uri" }),
@@ -154,10 +184,13 @@ const yup: Dialect = {
   closing: "Add `.exact()`",
   steps: {
     ...CHAINED,
-    ...ignoring("mixed"),
+    ...ignoring("mixed typeError"),
+    ...narrowing("test"),
+    nullable: ([isNullable]) => (isNullable === undefined ? { nullable: true } : undefined),
+    defined: presence(false),
     // A required string cannot be empty either.
     required: (_, { keywords }) => ({
-      keywords: keywords.type === "string" ? { minLength: 1, ...keywords } : keywords,
+      keywords: { ...(keywords.type === "string" && { minLength: 1 }), ...keywords, nullable: undefined },
       isOptional: false,
     }),
     ...each("object shape", () => object()),

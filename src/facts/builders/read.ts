@@ -2,11 +2,13 @@ import type { Machine } from "../../interpret/machine.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, isPrimitive, type ObjectValue, type Value } from "../../interpret/values.js";
 import { calleeNameOf, methodOf, receiverOf } from "../steps.js";
+import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 import { DIALECTS, type Built, type Dialect, type Keywords } from "./dialects.js";
 
 // Schemas of Valibot, TypeBox, Joi and Yup are read as the JSON Schema that they stand for, and are never edited.
 
-const CONVERTS = /^(?:@valibot\/to-json-schema\.toJsonSchema|@ai-sdk\/valibot\.valibotSchema)$/;
+const CONVERTS = /^(?:@valibot\/to-json-schema\.to(?:Standard)?JsonSchema|@ai-sdk\/valibot\.valibotSchema)$/;
+const NARROWS_TEXT = /^(?:min|length|pattern|regex|email|uri|uuid|valid)$/;
 const LONGEST_CHAIN = 100;
 
 function unconverted(value: Value): Value {
@@ -29,19 +31,31 @@ function build(value: Value, depth = 0, piped?: Built): Built | undefined {
   const [name, receiver] = [methodOf(value) ?? "", receiverOf(value)];
   const inner = (one: Value, before?: Built): Built | undefined => build(one, depth + 1, before);
   if (!dialect.isChained) {
-    if (name === "pipe") return args.slice(1).reduce((before, one) => before && inner(one, before), inner(args[0]));
-    const wrapped = /^(?:optional|exactOptional|Optional)$/.test(name) ? inner(args[0]) : undefined;
-    if (wrapped) return { ...wrapped, isOptional: true };
+    if (name === "pipe") {
+      // What follows a transform is about another value, and may check anything of this one.
+      const end = args.findIndex((one) => is(one, "opaque") && methodOf(one) === "transform");
+      const built = args
+        .slice(1, end < 0 ? undefined : end)
+        .reduce((before, one) => before && inner(one, before), inner(args[0]));
+      return built && end >= 0 ? { ...built, keywords: { ...built.keywords, format: CUSTOM_FORMAT } } : built;
+    }
+    const wrapped = /^(?:optional|exactOptional|Optional|nullable|nullish)$/.test(name) ? inner(args[0]) : undefined;
+    if (wrapped) {
+      const keywords = name.startsWith("null") ? { ...wrapped.keywords, nullable: true } : wrapped.keywords;
+      return { keywords, isOptional: name !== "nullable" };
+    }
   }
   const isMethod = is(receiver, "opaque") && receiver.origin.op === "call";
   const before = isMethod ? inner(receiver) : (piped ?? { keywords: {}, isOptional: dialect.isChained });
+  if (before?.allowsEmpty && NARROWS_TEXT.test(name)) return undefined;
   const result = before && Object.hasOwn(dialect.steps, name) ? dialect.steps[name]?.(args, before) : undefined;
   if (!before || !result) return undefined;
   if (isBuilt(result)) return result;
   const options = dialect.optionsIn?.(name, args);
   if (!isPrimitive(options) && (!is(options, "object") || options.spreads.length > 0)) return undefined;
   const added = is(options, "object") ? Object.fromEntries(options.props) : {};
-  return { ...before, keywords: { ...before.keywords, ...result, ...added } };
+  const custom = before.keywords.format === CUSTOM_FORMAT && { format: CUSTOM_FORMAT };
+  return { ...before, keywords: { ...before.keywords, ...result, ...added, ...custom } };
 }
 
 /** The JSON Schema that a library's schema stands for, one level deep. Undefined where that cannot be said. */
