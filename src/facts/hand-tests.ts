@@ -80,6 +80,15 @@ const isSkippable = (at: At): boolean =>
 /** The top-level keys whose type or form the handler tests ahead of their use, with a refusal for a bad one. */
 export function keysTestedIn({ events }: Trace): Set<string> {
   const tested = new Set<string>();
+  const used = new Set<string | undefined>();
+  let looked = 0;
+  const isUsedBefore = (index: number, key: string): boolean => {
+    for (; looked < index && !used.has(key); looked++) {
+      const event = events[looked] as Event;
+      for (const value of isAction(event) ? valuesOf(event) : []) for (const { path } of inputsIn(value)) used.add(path[0]);
+    }
+    return used.has(key);
+  };
   for (const [index, event] of events.entries()) {
     const subject = testedBy(event);
     if (subject === undefined || isRecorded(event)) continue;
@@ -88,7 +97,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
       event.kind === "operate" || event.kind === "compare" || (event.kind === "call" && event.method === "isArray");
     for (const { path } of isOfType ? inputsOf(subject) : inputsIn(subject)) {
       const [key] = path;
-      if (key === undefined || path.length > 1 || tested.has(key)) continue;
+      if (key === undefined || path.length > 1 || tested.has(key) || used.has(key)) continue;
       const stack = stackOf(event).map(({ at }) => at);
       const places = stack.length > 0 ? stack : [event.at];
       const { node } = event.at;
@@ -99,10 +108,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
         event.kind === "validate" ||
         decidesRefusal(places, isGood) ||
         (isOfText(event) && decidesRefusal(places, false));
-      if (!mayRefuse || places.some(isSkippable)) continue;
-      const isUse = (earlier: Event): boolean =>
-        isAction(earlier) && valuesOf(earlier).some((value) => inputsIn(value).some((one) => one.path[0] === key));
-      if (!events.slice(0, index).some(isUse)) tested.add(key);
+      if (mayRefuse && !places.some(isSkippable) && !isUsedBefore(index, key)) tested.add(key);
     }
   }
   return tested;

@@ -1,7 +1,7 @@
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 import { validationLibraryOf } from "./validators.js";
-import { is, isPrimitive, mayBeMissing, maybe, MISSING, operandsOf, optionsOf, present, type Value } from "./values.js";
+import { is, isPrimitive, isTainted, mayBeMissing, maybe, operandsOf, optionsOf, present, type Opaque, type Value } from "./values.js";
 
 // An item that may be absent often stands for any number of unknown ones. A loop over ten of those that adds one for
 // each to another list, inside a second such loop, makes a hundred that say no more than the first.
@@ -16,20 +16,28 @@ const CALLS_BACK = /^(?:then|catch|finally|map|flatMap|forEach|filter|find|findL
 const pairs = new Map<Value, Value>();
 
 /** Whether a value is a library's or the platform's, such as `execSync` or a client, so that calling it has a known effect. */
-function isProvided(value: Value): boolean {
-  if (!is(value, "opaque")) return false;
-  const { origin } = value;
-  if (origin.op === "member") return isProvided(origin.object);
-  return origin.op === "call" ? !origin.isAwaited && isProvided(origin.callee) : /^(?:import|global)$/.test(origin.op);
+function isProvided(value: Opaque): boolean {
+  let isAnswer = false;
+  for (let step: Value = value; is(step, "opaque"); ) {
+    const { origin }: Opaque = step;
+    if (origin.op === "import") return !isAnswer || validationLibraryOf(step) !== undefined;
+    if (origin.op !== "member" && origin.op !== "call") return !isAnswer && origin.op === "global";
+    isAnswer ||= origin.op === "call" && origin.isAwaited === true;
+    step = origin.op === "member" ? origin.object : origin.callee;
+  }
+  return false;
 }
 
 /** Whether nothing is known of a value but that it is not the caller's, as of a field of an API's answer. */
 function isBlank(value: Value): boolean {
-  if (is(value, "opaque")) return !value.tainted && !isProvided(value) && validationLibraryOf(value) === undefined;
-  if (!is(value, "choice")) return false;
-  return (
-    value.options.some(isBlank) && value.options.every((one) => isPrimitive(one) || one === MISSING || isBlank(one))
-  );
+  if (isTainted(value)) return false;
+  let hasBlank = false;
+  for (const one of optionsOf(value)) {
+    if (isPrimitive(one) || one.kind === "missing") continue;
+    if (one.kind !== "opaque" || isProvided(one)) return false;
+    hasBlank = true;
+  }
+  return hasBlank;
 }
 
 function areAllAlike(m: Machine, these: readonly Value[], those: readonly Value[]): boolean {
@@ -40,10 +48,10 @@ function areAllAlike(m: Machine, these: readonly Value[], those: readonly Value[
 function areAlike(m: Machine, a: Value, b: Value): boolean {
   if (a === b) return true;
   if (isPrimitive(a) || isPrimitive(b)) return false;
+  if (pairs.get(a) === b) return true;
   // Where a blank comes from can name a tool, but has no bearing on what a handler does with its arguments.
   if (followsHandler(m) && isBlank(a) && isBlank(b)) return true;
   if (a.kind !== b.kind) return false;
-  if (pairs.get(a) === b) return true;
   if (pairs.has(a) || pairs.set(a, b).size > MOST_COMPARISONS) return false;
   if (is(a, "choice") && is(b, "choice")) return areAllAlike(m, a.options, b.options);
   if (is(a, "promise") && is(b, "promise")) return areAlike(m, a.value, b.value);

@@ -7,6 +7,7 @@ import {
   TOO_LONG,
   unknown,
   type FunctionValue,
+  type Opaque,
   type Value,
 } from "./values.js";
 import { DEEPEST_STACK } from "./calls.js";
@@ -63,7 +64,7 @@ function sketch(m: Machine, value: Value, depth: number): string {
     case "choice":
       return sketchAll(m, value.options, depth);
     case "opaque":
-      return value.tainted ? `(${sketchAll(m, operandsOf(value.origin).filter(isTainted), depth - 1)})` : "";
+      return value.tainted ? sketchStep(m, value, depth) : "";
     case "array":
       return `[${sketchAll(m, value.items, depth - 1)}]`;
     case "object": {
@@ -78,6 +79,12 @@ function sketch(m: Machine, value: Value, depth: number): string {
     default:
       return value.kind;
   }
+}
+
+/** A text that is built up in a loop has hundreds of parts, each made of the same ones. */
+function sketchStep(m: Machine, step: Opaque, depth: number): string {
+  const known = (step.sketches ??= []);
+  return (known[depth] ??= `(${sketchAll(m, operandsOf(step.origin).filter(isTainted), depth - 1)})`);
 }
 
 function sketchAll(m: Machine, parts: Value[], depth: number): string {

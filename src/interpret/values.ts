@@ -91,6 +91,8 @@ export interface Opaque {
   /** Whether the caller has a say in it. */
   tainted: boolean;
   serial: number;
+  /** What `pruning.ts` has made of it, by depth. */
+  sketches: string[] | undefined;
 }
 
 /** A call's arguments, or a part of them. */
@@ -234,7 +236,7 @@ function hasCallersSay(origin: Origin): boolean {
 }
 
 export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
-  return { kind: "opaque", at, origin, name, tainted: hasCallersSay(origin), serial: nextSerial() };
+  return { kind: "opaque", at, origin, name, tainted: hasCallersSay(origin), serial: nextSerial(), sketches: undefined };
 }
 
 /** The reason for an unknown that a limit left. */

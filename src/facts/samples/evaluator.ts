@@ -42,9 +42,10 @@ export class Evaluator {
 
   /** `UNKNOWN` for a value that is not made from the sample, or is made by other code, as an API's answer is. */
   result(value: Value): unknown {
-    if (isPrimitive(value) || !isTainted(value)) return UNKNOWN;
-    if (!this.#results.has(value)) this.#results.set(value, this.#compute(value));
-    return this.#results.get(value);
+    if (!isTainted(value)) return UNKNOWN;
+    let result = this.#results.get(value);
+    if (result === undefined && !this.#results.has(value)) this.#results.set(value, (result = this.#compute(value)));
+    return result;
   }
 
   /** The same, but a literal stands for itself. */

@@ -5,7 +5,7 @@ import { Abort, thrownAt } from "../../interpret/exceptions.js";
 import { chain, throwOf, unlessThrown } from "../../interpret/failing-run.js";
 import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
 import { memberOf } from "../../interpret/members.js";
-import { inputsIn } from "../../interpret/provenance.js";
+import { sourcesOf } from "../../interpret/provenance.js";
 import { carriesInput, isAside } from "../../interpret/pruning.js";
 import type { Trace } from "../../interpret/trace.js";
 import { childOf, is, optionsOf, type Input, type Value } from "../../interpret/values.js";
@@ -82,8 +82,15 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
   const { path } = evaluator.sample;
   const meetsSample = (input: Input): boolean =>
     input.path.slice(0, path.length).every((key, index) => key === path[index] || key === ANY);
+  const verdicts = new Map<Value, boolean>();
+  const isFromSample = (value: Value): boolean => {
+    const sources = sourcesOf(value, (step) => !verdicts.has(step));
+    const verdict = sources.some((one) => (is(one, "input") ? meetsSample(one) : verdicts.get(one)));
+    for (const one of verdict ? [value] : sources) if (is(one, "opaque")) verdicts.set(one, verdict);
+    return verdict;
+  };
   const mayHoldSample = (value: Value): boolean =>
-    carriesInput(m, value) && ((is(value, "object") && value.proto !== undefined) || inputsIn(value).some(meetsSample));
+    carriesInput(m, value) && ((is(value, "object") && value.proto !== undefined) || isFromSample(value));
   return {
     ...hooks,
     trial: "sampling",

@@ -263,6 +263,7 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
     case "reduce":
       return { value: reduce(m, at, array, args) };
     case "join":
+      m.stepOver(array.items.length);
       return { value: join(at, array, first) };
     case "slice":
       return list(slice(m, array, args));

@@ -15,6 +15,7 @@ export interface Signature {
 
 /** A call that is given more than this is seldom made twice. */
 const MOST_PARTS = 200;
+const LONGEST_KEY = 20_000;
 
 /** `JSON.parse` is worked out from the arguments of these. */
 const READ_BACK = /^JSON\.stringify\(\)$|^fs\b.*\.readFile/;
@@ -42,7 +43,7 @@ class Describer {
   ) {}
 
   value(value: Value): void {
-    if (this.isUnique) return;
+    if ((this.isUnique ||= this.key.length > LONGEST_KEY)) return;
     if (isPrimitive(value)) {
       this.isUnique = value === this.request.name;
       this.key += typeof value === "string" ? `${value.length}"${value}` : `${value},`;
@@ -73,7 +74,7 @@ class Describer {
 
   private list(tag: string, values: Iterable<Value>): void {
     this.key += tag;
-    for (const value of values) this.value(value);
+    for (const value of values) if (!this.isUnique) this.value(value);
     this.key += ")";
   }
 

@@ -137,8 +137,7 @@ function constrain(uses: ZodUses, use: Use, keywords: JsonObject): Amendment {
     (other) => {
       if (isMini(factory) && other.node.at?.file !== factory.at.file)
         return `${showUse(other)} takes this Zod Mini schema from another file`;
-      const reason = objectionToSharing(use)(other);
-      return reason && [use, other].every((one) => takesIdPattern(uses, one, names)) ? undefined : reason;
+      return [use, other].every((one) => takesIdPattern(uses, one, names)) ? undefined : objectionToSharing(use)(other);
     };
   const write = ({ file }: At): { calls: string[]; edits: TextEdit[] } => {
     const nameOf = helperNamerOf(file);

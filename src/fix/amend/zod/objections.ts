@@ -76,9 +76,14 @@ export const objectionToClosing =
       : `${showUse(use)} is given keys that it lacks: the handler reads or adds them, or another schema declares them`;
   };
 
+const idAnswersFor = perObject((_node: Use["node"]) => new Map<string, boolean>());
+
+/** Each tool that shares an ID's schema asks this about all the others. */
 export const takesIdPattern = (uses: ZodUses, use: Use, names: string[]): boolean =>
-  askEveryTool(uses, use, ({ ids }) =>
-    ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
+  cached(idAnswersFor(use.node), names.join(), () =>
+    askEveryTool(uses, use, ({ ids }) =>
+      ids.some(({ pointer, pattern }) => isSamePath(pointer, use.node.pointer) && names.includes(pattern.name)),
+    ),
   );
 
 export const objectionToSharing =

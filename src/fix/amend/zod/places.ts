@@ -3,7 +3,7 @@ import { isCall, isFunction, isMember, lastName, parentOf, unwrap } from "../../
 import { excerpt, type At } from "../../../syntax/parse.js";
 import { showPlace, whyNotEditable } from "../../../facts/editable.js";
 import type { Objection } from "./objections.js";
-import type { ZodUses } from "./uses.js";
+import type { Use, ZodUses } from "./uses.js";
 
 /** An expression that a method can be chained to. */
 export interface Place extends ZodExpression {
@@ -52,10 +52,18 @@ function placesOf(node: ZodNode): Place[] {
   });
 }
 
+function firstObjection(uses: Use[], objection: Objection): string | undefined {
+  for (const use of uses) {
+    const reason = objection(use);
+    if (reason) return reason;
+  }
+  return undefined;
+}
+
 /** Why a change to an expression could reach more than the tools that it is right for. */
 export function whyNotChange(uses: ZodUses, at: At, objection: Objection): string | undefined {
   const { project } = uses;
-  const reason = whyNotEditable(project, at) ?? uses.usesOf(at.node).map(objection).find(Boolean);
+  const reason = whyNotEditable(project, at) ?? firstObjection(uses.usesOf(at.node), objection);
   if (reason) return reason;
   const { otherUse } = uses.flowOf(at);
   if (!otherUse) return undefined;
