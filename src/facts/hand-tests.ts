@@ -85,7 +85,8 @@ export function keysTestedIn({ events }: Trace): Set<string> {
   const isUsedBefore = (index: number, key: string): boolean => {
     for (; looked < index && !used.has(key); looked++) {
       const event = events[looked] as Event;
-      for (const value of isAction(event) ? valuesOf(event) : []) for (const { path } of inputsIn(value)) used.add(path[0]);
+      for (const value of isAction(event) ? valuesOf(event) : [])
+        for (const { path } of inputsIn(value)) used.add(path[0]);
     }
     return used.has(key);
   };

@@ -1,7 +1,18 @@
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 import { validationLibraryOf } from "./validators.js";
-import { is, isPrimitive, isTainted, mayBeMissing, maybe, operandsOf, optionsOf, present, type Opaque, type Value } from "./values.js";
+import {
+  is,
+  isPrimitive,
+  isTainted,
+  mayBeMissing,
+  maybe,
+  operandsOf,
+  optionsOf,
+  present,
+  type Opaque,
+  type Value,
+} from "./values.js";
 
 // An item that may be absent often stands for any number of unknown ones. A loop over ten of those that adds one for
 // each to another list, inside a second such loop, makes a hundred that say no more than the first.
@@ -18,7 +29,7 @@ const pairs = new Map<Value, Value>();
 /** Whether a value is a library's or the platform's, such as `execSync` or a client, so that calling it has a known effect. */
 function isProvided(value: Opaque): boolean {
   let isAnswer = false;
-  for (let step: Value = value; is(step, "opaque"); ) {
+  for (let step: Value = value; is(step, "opaque");) {
     const { origin }: Opaque = step;
     if (origin.op === "import") return !isAnswer || validationLibraryOf(step) !== undefined;
     if (origin.op !== "member" && origin.op !== "call") return !isAnswer && origin.op === "global";

@@ -1,4 +1,5 @@
 import {
+  distinctOptions,
   is,
   isPrimitive,
   isTainted,
@@ -67,7 +68,7 @@ function sketch(m: Machine, value: Value, depth: number): string {
     case "opaque":
       return value.tainted ? sketchStep(m, value, depth) : "";
     case "array":
-      return `[${sketchAll(m, value.items, depth - 1)}]`;
+      return `[${sketchAll(m, distinctOptions(value.items), depth - 1)}]`;
     case "object": {
       let props = "";
       value.props.forEach((part, key) => (props += `${key}:${sketch(m, part, depth - 1)},`));

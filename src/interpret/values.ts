@@ -141,7 +141,7 @@ export const MOST_OPAQUE_OPTIONS = 12;
 /** Up to this length, looking through a list is faster than making a set of it. */
 const SHORT_LIST = 24;
 
-function distinctOptions(values: Value[]): Value[] {
+export function distinctOptions(values: Value[]): Value[] {
   const all: Value[] = [];
   for (const value of values) {
     if (is(value, "choice")) for (const option of value.options) all.push(option);
@@ -236,7 +236,15 @@ function hasCallersSay(origin: Origin): boolean {
 }
 
 export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
-  return { kind: "opaque", at, origin, name, tainted: hasCallersSay(origin), serial: nextSerial(), sketches: undefined };
+  return {
+    kind: "opaque",
+    at,
+    origin,
+    name,
+    tainted: hasCallersSay(origin),
+    serial: nextSerial(),
+    sketches: undefined,
+  };
 }
 
 /** The reason for an unknown that a limit left. */

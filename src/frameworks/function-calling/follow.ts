@@ -21,6 +21,7 @@ import {
   type Value,
 } from "../../interpret/values.js";
 import { pathOf, runLoop, type Dispatch } from "./loops.js";
+import { examinesName, isExamined, spellsName } from "./name-use.js";
 import { payloadOf } from "../providers/index.js";
 
 /** The parts of a call: its name, and its arguments as JSON text or as a value. */
@@ -56,8 +57,9 @@ export interface Followed extends Trace {
   results: (Moment & { payload: Value; form: RefusalForm })[];
   /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
   readsText: boolean;
-  /** Whether the call's name is read. If not, every tool's call goes the same way. */
   readsName: boolean;
+  /** Whether anything depends on the call's name. If not, every tool's call goes the same way. */
+  dependsOnName(): boolean;
 }
 
 /** Puts a value in place of some expressions, or returns it ahead of a statement. */
@@ -95,6 +97,8 @@ export function follow(
   };
   const originals = new Set<t.Node>();
   let readsName = false;
+  let isLookedUp = false;
+  const spellings = new Map<t.Node, At>();
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
   const now = (at: At): Moment => ({ at, frame: m.frame, order: m.request?.events.length ?? 0 });
@@ -153,6 +157,7 @@ export function follow(
       },
       expression(given, node, scope) {
         if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
+        if (readsName && spellsName(given, name)) spellings.set(node, atOf(scope, node));
         // `calls && calls[0]` is a call or nothing, and nothing has no name.
         if (
           node.type === "LogicalExpression" &&
@@ -175,6 +180,7 @@ export function follow(
       },
       call(call) {
         const { callee, args, at, method = "" } = call;
+        isLookedUp ||= readsName && !m.logging && examinesName(call, name);
         if (!args.some(isTainted)) return undefined;
         if (is(callee, "function")) {
           if (partOf(args[1]) !== "text" || !guardNameOf(callee.at)) return undefined;
@@ -208,7 +214,8 @@ export function follow(
     parses: [...seen.parses],
     results: [...seen.results],
   };
-  return { ...result, ...kept, events, name, readsName, readsText: text.children.size > 0 };
+  const dependsOnName = (): boolean => isLookedUp || [...spellings.values()].some(isExamined);
+  return { ...result, ...kept, events, name, readsName, dependsOnName, readsText: text.children.size > 0 };
 }
 
 /** Where each active function stood at a moment, the innermost first. */

@@ -43,10 +43,11 @@ function nearTo({ loop, at }: Dispatch, definitions: Definition[], offers: Offer
 function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): Pairing {
   const run = (isText: boolean): Pairing => {
     const probe = follow(m, dispatch, NO_TOOL, isText);
+    const isRouted = probe.dependsOnName() || (probe.readsName && probe.cutShort !== undefined);
     const calls = new Map<string, Followed>();
     const handled = definitions.map((definition): Handled => {
       const { name } = definition;
-      const call = calls.get(name) ?? (probe.readsName ? follow(m, dispatch, name, isText) : { ...probe, name });
+      const call = calls.get(name) ?? (isRouted ? follow(m, dispatch, name, isText) : { ...probe, name });
       calls.set(name, call);
       return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
     });
