@@ -132,8 +132,10 @@ const merge: Builtin = (m, at, [target, ...sources], receiver) =>
     : undefined;
 
 const PURE_FUNCTIONS =
-  `Number parseInt parseFloat isNaN Number.parseInt Number.parseFloat Number.isNaN Number.isInteger Number.isSafeInteger
-   Number.isFinite Math.min Math.max Math.pow Math.floor Math.ceil Math.round Math.trunc Math.abs`.split(/\s+/);
+  `Number parseInt parseFloat isNaN isFinite Number.parseInt Number.parseFloat Number.isNaN Number.isInteger
+   Number.isSafeInteger Number.isFinite Math.min Math.max Math.pow Math.floor Math.ceil Math.round Math.trunc Math.abs`.split(
+    /\s+/,
+  );
 
 /** A short list with nothing in it yet, as from `Array(3)`. */
 const blanks = (m: Machine, at: At, length: Value): Answer =>
