@@ -3,7 +3,7 @@ import { stringValueOf } from "../generated/shape.js";
 import { addTo } from "../schema/collections.js";
 import { isCall, keyName, unwrap } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
-import { walk } from "../syntax/walk.js";
+import { ownNodesOf } from "../syntax/vendored.js";
 import { perObject } from "../workspace/cache.js";
 
 /** How a name can be written where something is given it, the likeliest to define a tool first. */
@@ -52,11 +52,13 @@ function indexOf(file: SourceFile): Map<string, Spelling[]> {
   const add = (name: string | undefined, node: Node, kind: Spelling["kind"]): void => {
     if (name !== undefined) addTo(index, name, { at: { file, node }, kind });
   };
-  walk(file.ast.program, (node) => {
-    spellingsAt(node, (value, kind) => value && add(stringValueOf(unwrap(value)), unwrap(value), kind));
-    if (node.type !== "ObjectProperty" || node.value.type.endsWith("Literal")) return;
-    add(keyName(node.key, node.computed), node.key, "key");
-  });
+  const addValue: Parameters<typeof spellingsAt>[1] = (value, kind) =>
+    value && add(stringValueOf(unwrap(value)), unwrap(value), kind);
+  for (const node of ownNodesOf(file)) {
+    spellingsAt(node, addValue);
+    if (node.type === "ObjectProperty" && !node.value.type.endsWith("Literal"))
+      add(keyName(node.key, node.computed), node.key, "key");
+  }
   return index;
 }
 

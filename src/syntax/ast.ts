@@ -28,7 +28,8 @@ export const isWithin = (inner: At, outer: At): boolean =>
 
 /** The children of a node that can have thousands, as a dispatcher or a list of tools does. */
 function longListOf(node: t.Node): readonly (t.Node | null)[] {
-  if (node.type === "BlockStatement" || node.type === "Program") return node.body;
+  if (node.type === "BlockStatement" || node.type === "Program" || node.type === "ClassBody") return node.body;
+  if (node.type === "VariableDeclaration") return node.declarations;
   if (node.type === "SwitchStatement") return node.cases;
   if (node.type === "ArrayExpression") return node.elements;
   return node.type === "ObjectExpression" ? node.properties : [];

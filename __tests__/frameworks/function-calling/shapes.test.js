@@ -318,3 +318,27 @@ export function labelOf(reply) {
 }`;
   expect(await audit(source)).toEqual({ tools: ["weather openai enforced"], rules: [] });
 });
+
+test("code that only converts calls for another provider leaves the steps to the loop that runs them", async () => {
+  const names = Array.from({ length: 40 }, (_, index) => `tool${index}`);
+  const converters = Array.from(
+    { length: 8 },
+    (_, index) => `export function convert${index}(reply) {
+      let width = 0;
+      for (const word of WORDS) for (const other of WORDS) width += word.length + other.length;
+      return reply.tool_calls.map((call) => ({ width, label: call.function.name, text: call.function.arguments }));
+    }`,
+  );
+  const { tools } = await audit(`const WORDS = ${JSON.stringify(names.concat(names))};
+    const tools = ${JSON.stringify(names)}.map((name) => ({ type: "function", function: { name, parameters: ${SCHEMA} } }));
+    ${converters.join("\n")}
+    export async function run(ask, act) {
+      const reply = await ask({ tools });
+      for (const word of WORDS) for (const other of ["a", "b", "c"]) act(word + other);
+      for (const call of reply.tool_calls) {
+        const args = JSON.parse(call.function.arguments);
+        ${names.map((name) => `if (call.function.name === "${name}") await act("${name}", args.city);`).join("\n")}
+      }
+    }`);
+  expect(tools.toSorted()).toEqual(names.map((name) => `${name} openai unenforced`).toSorted());
+});
