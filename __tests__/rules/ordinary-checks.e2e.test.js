@@ -1,4 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { check } from "../../src/index.js";
 import { createProject, CURRENT } from "../support/project.js";
 import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
@@ -179,4 +182,43 @@ test.each([
   ['if (!/^\\d+$/.test(args.id.slice(0, 2))) throw new Error("no");', "medium"],
 ])("an ID behind `%s` is %s", async (code, severity) => {
   expect(await verdictOn({ id: TEXT }, `${code} return say(await send(args.id));`, "loose-id")).toBe(severity);
+});
+
+test("a folder keeps its separator when it is respelt, and a test of an ending raises no doubt", async () => {
+  const body = (folder) => `const file = path.resolve(ROOT, args.file);
+    if (!file.toLowerCase().startsWith((${folder}).toLowerCase())) throw new Error("no");
+    if (args.file.endsWith(".po")) return say(fs.readFileSync(file));`;
+  const tools = { inside: [{ file: TEXT }, body("ROOT + path.sep")], beside: [{ file: TEXT }, body("ROOT")] };
+  expect(await outcomes(dispatcher(tools, { head: FILES }), "unchecked-path")).toEqual({ beside: "high, covered" });
+});
+
+test("a value that is bound to a prepared statement is not SQL", async () => {
+  const head = 'import Database from "better-sqlite3"; const db = new Database("a.db");';
+  const bodies = {
+    bound: 'db.prepare("SELECT * FROM notes WHERE tags LIKE ?").all(`%"${text}"%`);',
+    written: "db.prepare(`SELECT * FROM notes WHERE tags LIKE '%${text}%'`).all();",
+  };
+  expect(await reported("interpolated-input", bodies, head)).toEqual(["written"]);
+});
+
+test("an endpoint below a client's base URL is the whole path", async () => {
+  const head = 'import axios from "axios"; const api = axios.create({ baseURL: process.env.API });';
+  const project = dispatcher({ raw: [{ endpoint: TEXT }, "await api.get(`/${args.endpoint}`);"] }, { head });
+  expect(await outcomes(project, "unchecked-url")).toEqual({ raw: "low, no fix" });
+});
+
+test.each([
+  ["^1.0.0", []],
+  ["1.21.0", ["ignored-schema"]],
+])("a Zod object is registered with the SDK that %s would install", async (range, rules) => {
+  const root = mkdtempSync(join(tmpdir(), "toolstrict-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  writeFileSync(join(root, "package.json"), JSON.stringify({ dependencies: { "@modelcontextprotocol/sdk": range } }));
+  writeFileSync(
+    join(root, "server.mjs"),
+    `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { z } from "zod";
+new McpServer({}).registerTool("add", { inputSchema: z.object({ count: z.number() }).strict() }, ({ count }) => count);`,
+  );
+  const { findings } = await check({ cwd: root, only: ["ignored-schema"] });
+  expect(findings.map(({ rule }) => rule)).toEqual(rules);
 });

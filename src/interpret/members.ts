@@ -134,7 +134,8 @@ function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {
   const { items } = array;
   if (key === "length") {
     const mayDiffer = items.some(mayBeMissing) || mayBeFilledLater(m, array);
-    return mayDiffer ? memberOf(at, array, key) : items.length;
+    if (!mayDiffer) return items.length;
+    return opaque(at, { op: "member", object: array, key, isPositive: !items.every(mayBeMissing) });
   }
   if (!/^\d+$/.test(key)) return memberOf(at, array, key);
   const isExact = !items.slice(0, Number(key) + 1).some(mayBeMissing);

@@ -5,6 +5,7 @@ import {
   choice,
   hasProps,
   is,
+  isPositive,
   isPrimitive,
   isTainted,
   isVague,
@@ -155,6 +156,12 @@ function instanceOf(m: Machine, at: At, value: Value, type: Value): boolean | un
 }
 
 export function binary(m: Machine, at: At, operator: string, left: Value, right: Value): Value {
+  // Every length but 0 gives the same answer to these.
+  if (
+    isPositive(left) &&
+    (right === 0 ? /^(?:[<>]=?|[=!]==?)$/.test(operator) : right === 1 && /^(?:>=|<)$/.test(operator))
+  )
+    return binary(m, at, operator, 1, right);
   if (operator[1] === "=" && (operator[0] === "=" || operator[0] === "!")) {
     const verdict = compare(m, at, left, right, operator.length === 2);
     return verdict === undefined ? operation(at, operator, left, right) : verdict === (operator[0] === "=");

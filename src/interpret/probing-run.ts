@@ -10,7 +10,7 @@ import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf } from "./validators.js";
-import { childOf, is, isPrimitive, mapOptions, mayBeMissing, optionsOf, type Input, type Value } from "./values.js";
+import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -42,13 +42,6 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (type === undefined) return value;
   if (isArrayTest) return type === "array";
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
-}
-
-/** The least length of a list, such as one of errors, that is sure to have an item. */
-function leastLength(value: Value): Value {
-  const origin = is(value, "opaque") ? value.origin : undefined;
-  if (origin?.op !== "member" || origin.key !== "length" || !is(origin.object, "array")) return value;
-  return origin.object.items.filter((item) => !mayBeMissing(item)).length || value;
 }
 
 const isUrlOf = (value: Value, text: Value): boolean =>
@@ -120,7 +113,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const live = isSettled ? mapOptions(given, (one) => isTest(one) || one) : unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         const isField = !optionsOf(value).includes(input);
-        const answer = isField ? leastLength(typeAnswer(value, input, probe)) : value;
+        const answer = isField ? typeAnswer(value, input, probe) : value;
         lastTrue = answer === true ? node : undefined;
         if (isField) return { value: answer };
         sent ??= argumentsAt(atOf(scope, node));

@@ -69,7 +69,8 @@ export interface PromiseValue {
 export type Origin =
   | { op: "import"; module: string }
   | { op: "global" }
-  | { op: "member"; object: Value; key: Value }
+  /** `isPositive` marks the length of a list that is sure to have an item. */
+  | { op: "member"; object: Value; key: Value; isPositive?: boolean }
   /** `isAwaited` marks the answer of something outside the program, such as an API. */
   | { op: "call"; callee: Value; args: Value[]; isAwaited?: boolean }
   /** `parts` are those that were `written`, with any such text among them taken apart. */
@@ -270,6 +271,9 @@ export function childOf(parent: Input, key: string): Input {
 const ZOD_OBJECT =
   /^zod[\w/.]*(?:[oO]bject|[uU]nion|intersection|record)\(\)(?:\.(?:strict|passthrough|extend|merge|pick|omit|partial|describe)\(\))*(?:\.shape|(?:\.(?:refine|superRefine|describe)\(\))*)$/;
 
+export const isPositive = (value: Value): boolean =>
+  is(value, "opaque") && value.origin.op === "member" && value.origin.isPositive === true;
+
 /** True or false where every option agrees. */
 export function truthOf(value: Value): boolean | undefined {
   if (isPrimitive(value)) return Boolean(value);
@@ -277,6 +281,7 @@ export function truthOf(value: Value): boolean | undefined {
     const first = truthOf(value.options[0]);
     return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
+  if (isPositive(value)) return true;
   if (value.kind === "opaque" && value.origin.op === "text")
     return value.origin.parts.some((part) => typeof part === "string" && part !== "") || undefined;
   if (value.kind === "opaque")

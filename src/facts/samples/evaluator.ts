@@ -25,6 +25,7 @@ import {
 import { isHarmfulPart, type Sample } from "./sample.js";
 
 const SEPARATOR = /^path\b.*\.sep$/;
+const RESPELLS = /^(?:to(?:Lower|Upper)Case|replace(?:All)?|normalize|trim)$/;
 const DEEPEST_GUESS = 8;
 
 /** A value that is written out in the source. */
@@ -107,9 +108,12 @@ export class Evaluator {
     if (origin.op === "text")
       return origin.parts.reduce<string>((text, part) => text + this.guess(part, text ? "x" : SOME_FOLDER, depth), "");
     const name = calleeNameOf(step);
-    return origin.op === "call" && isPathFunction(name)
-      ? applyFunction(name, this.#paths(origin.args, depth))
-      : UNKNOWN;
+    if (origin.op !== "call") return UNKNOWN;
+    if (isPathFunction(name)) return applyFunction(name, this.#paths(origin.args, depth));
+    // As in `(root + sep).toLowerCase()`.
+    const method = methodOf(step) ?? "";
+    if (!RESPELLS.test(method)) return UNKNOWN;
+    return applyMethod(this.guess(receiverOf(step), SOME_FOLDER, depth), method, origin.args.map(literalOf));
   }
 
   #lacks(table: Value, key: Value): boolean {

@@ -77,9 +77,10 @@ const insertionsAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[])
 /** A test ahead of a sink that answers otherwise for a sample than for a plain value, and so may be what refuses it. */
 function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
   const isSibling = !form.text.includes(text);
-  const [harmful, plain] = [form, { ...form, text: isSibling ? "a" : form.text.replace(text, "a") }].map(
-    (sample) => new Evaluator(sample),
-  ) as [Evaluator, Evaluator];
+  const [harmful, plain] = [
+    form,
+    { ...form, text: isSibling ? `a${posix.extname(form.text)}` : form.text.replace(text, "a") },
+  ].map((sample) => new Evaluator(sample)) as [Evaluator, Evaluator];
   return events.slice(0, events.indexOf(call)).find((event) => {
     // Code asks for a URL or a space to tell forms of a good value apart.
     if (event.kind !== "call" || event.logging || takesWholeUrl(event) || event.args[0] === " ") return false;

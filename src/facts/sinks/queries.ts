@@ -59,7 +59,9 @@ function textsGivenToDriver({ callee, method = "", args: [first] }: Call): Value
   // A tagged template is given a list of strings, and binds what stands between them.
   const plain = texts.filter((text) => !is(text, "array"));
   const isStatement = ({ text }: { text: string }): boolean => STATEMENT.test(text) || CYPHER.test(text);
-  return DRIVER.test(moduleOf(callee) ?? "") ? plain : plain.filter((text) => isStatement(spell(text)));
+  // A statement that has been prepared is given only the values to bind.
+  const isOfDriver = DRIVER.test(moduleOf(callee) ?? "") && !/\.prepare\(\)/.test(nameOf(callee));
+  return isOfDriver ? plain : plain.filter((text) => isStatement(spell(text)));
 }
 
 /** As in `body: JSON.stringify(…)`. JSON anywhere else is more likely the tool's answer. */

@@ -24,7 +24,7 @@ const DOUBT: Omit<Limitation, "at"> = {
 /** Whether the SDK cannot use what it was given as a schema. */
 function isIgnored(m: Machine, { kind, style, capture, isAssigned }: Registration): boolean {
   if (kind !== "validator") return isJsonKind(kind) || kind === "mixed" || kind === "converted";
-  return !isAssigned && (style === "positional" || !takesObjects(sdkOf(capture, m.project.pkg)));
+  return !isAssigned && (style === "positional" || !takesObjects(sdkOf(capture, m.project.pkg), m.project.pkg));
 }
 
 function register(m: Machine, registration: Registration, strictForm: StrictForm | undefined): Registered {

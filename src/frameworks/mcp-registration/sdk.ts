@@ -1,3 +1,4 @@
+import { mayBeAtLeast } from "../../workspace/dependency.js";
 import type { Sdk } from "../../model/register-call.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Capture, Invocation, Machine } from "../../interpret/machine.js";
@@ -83,7 +84,8 @@ export function sdkOf({ at, call }: Capture, pkg: Package): Sdk {
 export const isV2 = ({ form, canAssign }: Sdk): boolean => form === "config" && !canAssign;
 
 /** Whether `registerTool` can be given a ZodObject at all. */
-export const takesObjects = ({ version }: Sdk): boolean => !version || isAtLeast(version, [1, 22, 0]);
+export const takesObjects = ({ version }: Sdk, { root }: Package): boolean =>
+  !version || isAtLeast(version, [1, 22, 0]) || mayBeAtLeast(root, V1, "1.22.0");
 
 /** Whether the program patches the server's methods, as for logging or access checks, which another form would skip. */
 export const isMethodReplaced = perObject(({ project, modules }: Machine): boolean => {
