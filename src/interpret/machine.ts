@@ -84,6 +84,8 @@ export interface Hooks {
 /** Tells what is inside the objects that a library makes. Each method answers undefined where it does not know. */
 export interface Reflector {
   typeOf(value: Opaque): "object" | "function" | undefined;
+  /** The one value that stands for an object, by whatever way it was reached. */
+  identityOf(value: Value): Opaque | undefined;
   /** The keys of a plain object. */
   keysOf(value: Opaque): string[] | undefined;
   isInstance(value: Value, type: Opaque, at: At): boolean | undefined;

@@ -121,6 +121,9 @@ export function compare(m: Machine, at: At, a: Value, b: Value, loose = false): 
     }
   }
   if ((isPrimitive(b) && m.kindOf(a)) || (isPrimitive(a) && m.kindOf(b))) return false;
+  const first = m.reflector?.identityOf(a);
+  const second = first && m.reflector?.identityOf(b);
+  if (second) return first === second;
   return equals(a, b, loose) ?? m.request?.hooks.equals?.(a, b);
 }
 

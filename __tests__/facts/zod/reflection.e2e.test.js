@@ -31,6 +31,7 @@ typeof s._def.shape === "function" ? Object.keys(s._def.shape()) : Object.keys(s
 s._def.checks?.map((check) => [check.kind ?? null, check.value ?? null, check.regex?.source ?? null])
 s.minValue; s.maxValue; s.minLength; s.maxLength; s.isInt; s._def.minLength?.value; s._def.maxLength?.value
 s._def.unknownKeys; s._def.effect?.type; s._def.getter?.().description
+s === text; s._def.innerType === text; new Set([text]).has(s); new Map([[pair.shape.b, 1]]).get(s)
 s instanceof z.ZodType; s instanceof z.ZodString; s instanceof z.ZodNumber; s instanceof z.ZodObject
 s instanceof z.ZodOptional; s instanceof z.ZodUnion; s instanceof z.ZodEnum; s instanceof z.ZodDefault`.split(/; |\n/);
 
@@ -88,6 +89,20 @@ const INPUTS = {
     const { findings } = server({ note: "INPUTS.note.inputSchema", odd: "INPUTS.odd.inputSchema" }).report("check");
     expect(findings.filter(({ rule }) => /unresolved|drift/.test(rule))).toMatchObject([
       { tool: "odd", message: "`title` is advertised as boolean, and the Zod takes string." },
+    ]);
+  });
+
+  test("may keep what it has made of each schema", () => {
+    const cached = `const cache = new WeakMap();
+function convertOnce(schema) {
+  if (!cache.has(schema)) cache.set(schema, convert(schema));
+  return cache.get(schema);
+}`;
+    const tools = { note: "INPUTS.note.inputSchema", odd: "INPUTS.odd.inputSchema" };
+    const source = dispatcher(`${CONVERTER}\n${cached}`, tools, { convert: "convertOnce" });
+    const { findings } = serverProject(source, { dependencies: ZOD_3 }).report("check");
+    expect(findings.filter(({ rule }) => /unresolved|drift/.test(rule))).toMatchObject([
+      { tool: "odd", field: "title" },
     ]);
   });
 

@@ -1,4 +1,4 @@
-import { is, opaque, type Value } from "../../interpret/values.js";
+import { is, opaque, type Opaque, type Value } from "../../interpret/values.js";
 import type { At } from "../../syntax/parse.js";
 import { memberOf, stepOf, zodMajorOf, type Step } from "./calls.js";
 import { checkedBy, formatOf } from "./checks.js";
@@ -17,6 +17,8 @@ export interface ZodInstance {
   /** The calls since, which kept the class. */
   later: Step[];
   description?: Value;
+  /** The call that gave this very object. A field of `.partial()` has none. */
+  self?: Opaque;
 }
 
 const SAME_NAME =
@@ -49,25 +51,35 @@ function classOfFactory({ name, namespaces }: Step, major: ZodInstance["major"])
 }
 
 function afterMethod(inner: ZodInstance, receiver: Value, step: Step): ZodInstance | undefined {
-  const { name } = step;
+  const { name, value: self } = step;
   const { major } = inner;
   const args = step.args.map(({ value }) => value);
-  if (name === "describe") return { ...inner, description: args[0] };
+  if (name === "describe") return { ...inner, self, description: args[0] };
   const isReshaped = inner.name === "Object" && RESHAPES.test(name);
   const isChecked = checkedBy(A_STRING, step) ?? checkedBy(UNREAD, step) ?? (major === 4 && REFINES.test(name));
   if (isReshaped || isChecked) {
     const description = isReshaped && (major === 4 || name === "merge") ? undefined : inner.description;
     const meta = name === "meta" && is(args[0], "object") ? args[0].props.get("description") : undefined;
-    return { ...inner, later: [...inner.later, step], description: meta ?? description };
+    return { ...inner, self, later: [...inner.later, step], description: meta ?? description };
   }
   const runsCode = major !== undefined && (name === "transform" || REFINES.test(name));
   const outer = runsCode ? (major === 3 ? "Effects" : "Pipe") : WRAPPERS.get(name);
   const description = major === 3 && KEEPS_DESCRIPTION.test(name) ? inner.description : undefined;
-  return outer ? { name: outer, major, made: step, args: [receiver, ...args], later: [], description } : undefined;
+  return outer
+    ? { name: outer, self, major, made: step, args: [receiver, ...args], later: [], description }
+    : undefined;
 }
+
+const instances = new WeakMap<Opaque, ZodInstance | undefined>();
 
 /** The schema that a value is, where all the calls that made it are known. */
 export function instanceOf(types: TypeReader, value: Value): ZodInstance | undefined {
+  if (!is(value, "opaque")) return undefined;
+  if (!instances.has(value)) instances.set(value, readInstance(types, value));
+  return instances.get(value);
+}
+
+function readInstance(types: TypeReader, value: Opaque): ZodInstance | undefined {
   const step = stepOf(value);
   if (!step) {
     const [holder, key] = memberOf(value);
@@ -93,7 +105,7 @@ export function instanceOf(types: TypeReader, value: Value): ZodInstance | undef
   const args = step.args.map((arg) => arg.value);
   const options = name === "Object" ? args[1] : args.at(-1);
   const description = is(options, "object") ? options.props.get("description") : undefined;
-  return name ? { name, major, made: step, args, later: [], description } : undefined;
+  return name ? { name, self: value, major, made: step, args, later: [], description } : undefined;
 }
 
 function unwrapped(types: TypeReader, wrapper: Value): ZodInstance | undefined {

@@ -6,7 +6,7 @@ import { memberOf as unknownMember } from "../../interpret/members.js";
 import { is, isPrimitive, mayBeMissing, opaque, type Opaque, type Value } from "../../interpret/values.js";
 import type { At } from "../../syntax/parse.js";
 import { perObject } from "../../workspace/cache.js";
-import { memberOf, type Step } from "./calls.js";
+import { memberOf, zodMajorOf, type Step } from "./calls.js";
 import { instanceOf, type ZodInstance } from "./classes.js";
 import { TypeReader } from "./type-reader.js";
 
@@ -60,16 +60,14 @@ class ZodReflector implements Reflector {
   /** The functions that ask. What they make may be for any schema, and is no one tool's to edit. */
   readonly converters = new Set<Node | undefined>();
   readonly #types: TypeReader;
-  readonly #instances = new Map<Value, ZodInstance | undefined>();
 
   constructor(private readonly m: Machine) {
     this.#types = new TypeReader(m);
   }
 
   #instanceOf(value: Value): ZodInstance | undefined {
-    if (!is(value, "opaque") || value.tainted || !value.name?.startsWith("zod")) return undefined;
-    if (!this.#instances.has(value)) this.#instances.set(value, instanceOf(this.#types, value));
-    return this.#instances.get(value);
+    const isOfZod = is(value, "opaque") && !value.tainted && value.name?.startsWith("zod");
+    return isOfZod ? instanceOf(this.#types, value) : undefined;
   }
 
   #noteInspection({ made }: ZodInstance, at: At): void {
@@ -83,6 +81,10 @@ class ZodReflector implements Reflector {
     return typeof key === "string" && this.#instanceOf(object) && METHODS.test(key) ? "function" : undefined;
   }
 
+  identityOf(value: Value): Opaque | undefined {
+    return this.#instanceOf(value)?.self;
+  }
+
   keysOf(shape: Opaque): string[] | undefined {
     const [object, key] = memberOf(shape);
     if (key !== "shape" || !shape.name?.startsWith("zod")) return undefined;
@@ -91,12 +93,13 @@ class ZodReflector implements Reflector {
     return isExact ? [...fields.keys()] : undefined;
   }
 
-  isInstance(value: Value, { name = "" }: Opaque, at: At): boolean | undefined {
-    const asked = /^zod[\w/]*(?:\.z)?\.(Zod\w+|Schema)$/.exec(name)?.[1];
+  isInstance(value: Value, type: Opaque, at: At): boolean | undefined {
+    const asked = /^zod[\w/]*(?:\.z)?\.(Zod\w+|Schema)$/.exec(type.name ?? "")?.[1];
     if (!asked || asked.endsWith("Error")) return undefined;
     if (isPrimitive(value) || (is(value, "object") && !value.proto && value.spreads.length === 0)) return false;
     if (is(value, "opaque") && this.keysOf(value)) return false;
     const instance = this.#instanceOf(value);
+    if (instance?.major && instance.major !== (zodMajorOf(this.m.project.pkg, type) ?? instance.major)) return false;
     if (!instance || BASE_CLASS.test(asked)) return instance && true;
     this.#noteInspection(instance, at);
     if (asked === `Zod${instance.name}`) return true;
@@ -111,8 +114,10 @@ class ZodReflector implements Reflector {
   member(object: Opaque, key: string, at: At): Answer {
     const tellsClass = TELLS_CLASS.test(key);
     const instance = tellsClass || PARTS.test(key) ? this.#instanceOf(object) : undefined;
-    if (!instance)
-      return this.keysOf(object)?.includes(key) === false && !(key in {}) ? { value: undefined } : undefined;
+    if (!instance) {
+      const isAbsent = this.keysOf(object)?.includes(key) === false && !(key in {});
+      return isAbsent ? { value: undefined } : undefined;
+    }
     const { name, major, args } = instance;
     const { m } = this;
     if (tellsClass) this.#noteInspection(instance, at);

@@ -28,7 +28,7 @@ const withVagueKeys = new WeakSet<CollectionValue>();
 function put(m: Machine, collection: CollectionValue, key: Value, value: Value): void {
   willChange(m, collection);
   const { entries } = collection;
-  if (isVague(key)) withVagueKeys.add(collection);
+  if (isVague(key) && !m.kindOf(key)) withVagueKeys.add(collection);
   entries.set(
     key,
     isCertain(m, collection) ? value : join(m, collection.at, entries.has(key) ? entries.get(key) : MISSING, value),
@@ -41,7 +41,7 @@ export function createCollection(m: Machine, at: At, kind: "map" | "set", source
   for (const stored of itemsOf(m, at, source)) {
     const item = present(stored);
     const [key, value] = kind === "set" ? [item, item] : [getMember(m, at, item, 0), getMember(m, at, item, 1)];
-    put(m, collection, key, mayBeMissing(stored) ? maybe(value) : value);
+    put(m, collection, m.reflector?.identityOf(key) ?? key, mayBeMissing(stored) ? maybe(value) : value);
   }
   return collection;
 }
@@ -51,6 +51,8 @@ function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value
   if (typeof key === "string" && mayBeEdited(m, collection) && [...entries.values()].every(isPrimitive))
     return memberOf(at, collection, key);
   if (entries.has(key) && !isTainted(key)) return entries.get(key);
+  // What is kept about a schema is worked out again where it is missing.
+  if (m.reflector?.identityOf(key)) return MISSING;
   // A setting picks one of a few keys.
   if (!m.request && is(key, "choice") && key.options.every(isPrimitive))
     return mapOptions(key, (one) => get(m, at, collection, one));
@@ -67,8 +69,9 @@ export function callCollectionMethod(
   at: At,
   collection: CollectionValue,
   method: string,
-  [first, second]: Value[],
+  [given, second]: Value[],
 ): Answer {
+  const first = m.reflector?.identityOf(given) ?? given;
   const each = (pick: (key: Value, value: Value) => Value): Value[] =>
     [...collection.entries].map(([key, stored]) => {
       const picked = pick(key, present(stored));
@@ -85,7 +88,7 @@ export function callCollectionMethod(
       return { value: collection };
     case "delete":
       if (collection.entries.has(first)) put(m, collection, first, MISSING);
-      else if (isVague(first)) m.perhaps(clear);
+      else if (isVague(first) && !m.kindOf(first)) m.perhaps(clear);
       return undefined;
     case "clear":
       clear();
@@ -96,7 +99,7 @@ export function callCollectionMethod(
       };
     case "has": {
       const found = get(m, at, collection, first);
-      return { value: isVague(found) ? operation(at, "has", first) : found !== MISSING };
+      return { value: isVague(found) && !m.kindOf(found) ? operation(at, "has", first) : found !== MISSING };
     }
     case "keys":
       return {
