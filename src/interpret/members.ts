@@ -110,9 +110,11 @@ export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates:
   if (!m.request && is(table, "array") && candidates.length > 0 && candidates.length <= MOST_CANDIDATES) {
     return choice([...candidates.map(present), undefined]);
   }
-  // A map that the request has filled itself holds nothing else, as one that gathers the pieces of a streamed call.
-  if (m.request && is(table, "map") && !m.predatesRequest(table) && !isTainted(key) && candidates.length > 0)
-    return choice([...candidates.map(present), undefined]);
+  // A map in which the request gathers the name or the text of a streamed call holds nothing else.
+  const isOwnMap = m.request && is(table, "map") && !m.predatesRequest(table) && !isTainted(key);
+  const pieces = isOwnMap ? candidates.map(present).flatMap(optionsOf) : [];
+  if (pieces.length > 0 && pieces.every((one) => isPrimitive(one) || isTainted(one)))
+    return choice([...pieces, undefined]);
   const byToolName = is(key, "opaque") && key.origin.op === "tool-name";
   const followed = byToolName ? [] : candidates.map(present).filter((value) => !isPrimitive(value));
   // Whichever of a table's functions a setting picks, it is followed, so no unknown one is left to call.
