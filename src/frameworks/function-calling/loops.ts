@@ -30,6 +30,8 @@ export interface Dispatch {
   isText: boolean;
   /** Whether it is reached by a provider's own property names. Otherwise only routing by name shows it to be a call. */
   isEvident: boolean;
+  /** What one turn of the loop took to follow. */
+  steps: number;
 }
 
 const CALLS = PROVIDERS.map(({ call }) => call);
@@ -144,15 +146,19 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
     if (!keys.has(key)) reads.set(pathOf(object), keys.set(key, at));
     return undefined;
   };
+  const { spent } = m.budget;
   // A name that could be any takes every tool's branch, so arguments that only one of them reads are seen.
   runLoop(m, loop, "", () => ({ member }));
+  const steps = m.budget.spent - spent;
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
       const provider = providerOf(key, path);
       const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
-      return [{ loop, at, provider, holders, key, isText: provider.call.isText?.(path, key) ?? false, isEvident }];
+      return [
+        { loop, at, provider, holders, key, isText: provider.call.isText?.(path, key) ?? false, isEvident, steps },
+      ];
     }),
   );
 }

@@ -110,7 +110,8 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   const nearby = new Map(dispatches.map((dispatch) => [dispatch, nearTo(dispatch, definitions, offers)]));
   const homeless = definitions.filter((one) => ![...nearby.values()].some((near) => near.includes(one)));
   const tried: Pairing[] = [];
-  for (const dispatch of dispatches) {
+  // The functions around a loop lead into all of an application, and could use up the steps that the loop needs.
+  for (const dispatch of dispatches.toSorted((a, b) => a.steps - b.steps)) {
     const near = nearby.get(dispatch) ?? [];
     // A function is a loop once for each caller, and the first that routes a tool stands for the others.
     const known = tried
@@ -141,6 +142,8 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     );
     tried.push({ ...pairing, handled });
   }
+
+  tried.sort((a, b) => dispatches.indexOf(a.dispatch) - dispatches.indexOf(b.dispatch));
 
   // A loop that does not tell a tool by its name handles it only if the tool is offered there and goes nowhere else.
   const routed = new Set(
