@@ -222,3 +222,13 @@ new McpServer({}).registerTool("add", { inputSchema: z.object({ count: z.number(
   const { findings } = await check({ cwd: root, only: ["ignored-schema"] });
   expect(findings.map(({ rule }) => rule)).toEqual(rules);
 });
+
+test("a hash of the arguments is no use ahead of their check", async () => {
+  const head = `${HEAD}\nimport { createHash } from "node:crypto";`;
+  const body = (first) => `${first}; return say(await send(z.object({ to: z.string().optional() }).parse(args).to));`;
+  const tools = {
+    hashed: [{ to: TEXT }, body('createHash("sha256").update(`${args.to}`)')],
+    sent: [{ to: TEXT }, body("send(`${args.to}`)")],
+  };
+  expect(Object.keys(await outcomes(dispatcher(tools, { head }), "unvalidated-input"))).toEqual(["sent"]);
+});

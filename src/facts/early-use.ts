@@ -9,7 +9,8 @@ import { calleeNameOf, nameOf } from "./steps.js";
 import { isPlumbing, valuesOf } from "./usage.js";
 
 /** Built-ins that only compute a value from what they are given. */
-const COMPUTES = /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect)\b/;
+const COMPUTES =
+  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash)\b/;
 /** It keeps a value at hand for the code that it calls, which is followed. */
 const CONTEXT = /\bAsyncLocalStorage\(\)\.(?:run|enterWith)$/;
 /** Methods of any list or text, such as one that an API answered with. */

@@ -7,12 +7,13 @@ import { ancestorsOf, contains, exitOf, isCall, isFunction, lastName, unwrap } f
 import { textOf, type At } from "../syntax/parse.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
-import { calleeNameOf } from "./steps.js";
+import { calleeNameOf, nameOf } from "./steps.js";
 import { inputsOf, valuesOf } from "./usage.js";
 
 // Following a handler with a bad value shows what it is sure to refuse. The code around a test shows what it may
 // refuse, which is enough to keep us from saying that nothing checks an argument.
 
+const TYPE_TEST = /^(?:Array\.isArray|Number\.is(?:Integer|SafeInteger|Finite))$/;
 const NAMES_TEST = /^(?:is(?!Empty|Nil|Null|Undefined)[A-Z]|valid)/;
 /** Asked of a number or an object, these throw. */
 const OF_TEXT = /^(?:trim|startsWith|endsWith|match|includes)$/;
@@ -24,14 +25,25 @@ const needsText = (step: Opaque): boolean =>
 const isOfText = (event: Event): boolean =>
   event.kind === "call" && OF_TEXT.test(event.method ?? "") && inputsIn(event.receiver, needsText).length > 0;
 
+export function typeTestedBy(event: Event): Value {
+  if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
+  return event.kind === "call" && TYPE_TEST.test(nameOf(event.callee)) ? event.args[0] : undefined;
+}
+
+/** What an event asks the type of, compares with a constant, parses or looks for in a list. */
+export function examinedBy(event: Event): Value {
+  if (event.kind === "compare") return /^(?:string|boolean)$/.test(typeof event.other) ? event.subject : undefined;
+  if (event.kind === "call" && (is(event.receiver, "regexp") || nameOf(event.callee) === "URL")) return event.args[0];
+  return event.kind === "lookup" ? event.key : typeTestedBy(event);
+}
+
 /** The value whose type or form an event asks about. */
 function testedBy(event: Event): Value {
-  if (event.kind === "operate") return event.operator === "typeof" ? event.operands[0] : undefined;
   if (event.kind === "validate") return event.input;
   if (event.kind === "compare")
     return event.at.node.type === "SwitchStatement" || event.other === true ? event.subject : undefined;
   if (event.kind === "lookup") return is(event.table, "array") || is(event.table, "set") ? event.key : undefined;
-  if (event.kind !== "call") return undefined;
+  if (event.kind !== "call") return typeTestedBy(event);
   if (isOfText(event)) return event.receiver;
   return is(event.receiver, "regexp") || NAMES_TEST.test(event.method ?? "") ? event.args[0] : undefined;
 }

@@ -110,6 +110,7 @@ export function injectionsOf(schema: Schema, trace: Trace): Injection[] {
           ...argumentAt(sink.call.at, insertion.input),
           ...harm,
           program: sink.program,
+          language: sink.language,
           textPath: insertion.path,
           query,
         };

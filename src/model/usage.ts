@@ -108,6 +108,8 @@ export interface Injection extends ArgumentUse {
   kind: InjectionKind;
   /** The program that is run, where it is known. */
   program?: string;
+  /** Set for a query that is not in SQL. */
+  language?: string;
   /** The samples that are options of that program, and are known to do harm. */
   harmfulOptions?: string[];
   /** Of the string itself: for a list that is joined, that of its items. */

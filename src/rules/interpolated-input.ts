@@ -21,12 +21,12 @@ const ADVICE: Record<InjectionKind, string> = {
 };
 
 function describe(
-  { kind, program = "", doubt }: Injection,
+  { kind, program = "", language, doubt }: Injection,
   subject: string,
   isHarmful: boolean,
 ): Pick<Issue, "message" | "severity"> {
   if (kind !== "option") {
-    const sink = kind === "sql" && program ? `a ${program} query` : SINK_NAMES[kind];
+    const sink = language ? `a ${language} query` : SINK_NAMES[kind];
     const message = `${subject} is interpolated into ${sink}.`;
     if (doubt) return inDoubt(message, doubt);
     return kind === "words" ? { message, severity: "medium" } : { message };

@@ -87,7 +87,7 @@ const isSending = (call: Call): boolean =>
 export function querySinks(call: Call): Sink[] {
   const texts = textsGivenToDriver(call);
   const isCypher = texts.some((text) => CYPHER.test(spell(text).text));
-  if (texts.length > 0) return [{ ...sinkOf("sql", call, texts), ...(isCypher && { program: "Cypher" }) }];
+  if (texts.length > 0) return [{ ...sinkOf("sql", call, texts), ...(isCypher && { language: "Cypher" }) }];
   const statements = maySend(call) ? call.args.flatMap(statementsIn) : [];
   return statements.length > 0 && isSending(call) ? [sinkOf("sql", call, statements)] : [];
 }

@@ -11,8 +11,10 @@ export interface Sink {
   kind: SinkKind;
   call: Call;
   insertions: Insertion[];
-  /** The program that is run, where it is known, or the language of a query that is not SQL. */
+  /** The program that is run, where it is known. */
   program?: string;
+  /** Set for a query that is not in SQL. */
+  language?: string;
 }
 
 export const sinkOf = (kind: SinkKind, call: Call, texts: Value[]): Sink => ({

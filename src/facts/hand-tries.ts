@@ -1,0 +1,117 @@
+import type { Event } from "../interpret/events.js";
+import { ASSERTS } from "../interpret/failing-run.js";
+import { runWithProbe, type Probe } from "../interpret/probing-run.js";
+import { heldIn, inputsIn } from "../interpret/provenance.js";
+import type { Trace } from "../interpret/trace.js";
+import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
+import type { Json, Schema, SchemaObject } from "../schema/types.js";
+import { lastName, parentOf } from "../syntax/ast.js";
+import { isRecorded } from "./early-use.js";
+import { isAction, isErrorOutcome } from "./failure.js";
+import { isNotice } from "./lost-arguments.js";
+import { nameOf } from "./steps.js";
+import { valuesOf } from "./usage.js";
+
+/** Each try is a run of the handler. */
+const MOST_TRIES = 60;
+const UNKNOWN_KEY = "noSuchArgument";
+const ERROR_TEXT = /^\W*(?:error|invalid|validation)\b/i;
+const ASKS = /^is[A-Z]/;
+
+const isJson = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
+
+/** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
+function isUse(event: Event): boolean {
+  if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee)) || ASKS.test(event.method ?? "")) return false;
+  const makesBody = isJson(event) && is(event.args[0], "object") && !isRecorded(event);
+  return makesBody || isAction(event);
+}
+
+/** Whether a call only tells a listener, or makes the text of an answer or the key of a cache. */
+function sendsNothingYet(event: Event): boolean {
+  if (!isJson(event)) return event.kind === "call" && isNotice(event);
+  const { node } = parentOf(event.at);
+  if (node.type === "ObjectProperty") return lastName(node.key) === "text";
+  return node.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
+}
+
+/** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
+const isSureError = (outcome: Value): boolean =>
+  isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
+
+/** A refusal that is only worded as one, such as "Error: …". */
+const readsAsError = (outcome: Value): boolean =>
+  heldIn(outcome).some(
+    (part) =>
+      ownValue(part, "success") === false ||
+      (is(part, "opaque") && part.origin.op === "text" && ERROR_TEXT.test(textsOf(part.origin.parts[0]).join())),
+  );
+
+/** Nothing of a value is left in whether it is equal to another, as in `args.dryRun === true`. */
+const keepsValue = ({ origin }: Opaque): boolean => origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
+
+/** Tries of a handler, each a call with one thing wrong. */
+interface Tries {
+  refuses(key: string, value: Json | undefined): boolean;
+  refusesUnknownKey(): boolean;
+  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
+  setsAside(key: string, wrongIn: "type" | "enum"): boolean;
+  /** Whether a try so far has shown nothing, since it could not be made or ran out of steps. */
+  isBlind(): boolean;
+}
+
+export const NO_TRIES: Tries = {
+  refuses: () => false,
+  refusesUnknownKey: () => false,
+  setsAside: () => false,
+  isBlind: () => true,
+};
+
+export function triesOf(
+  trace: Trace,
+  { properties = {}, required = [] }: SchemaObject,
+  tested = new Set<string>(),
+): Tries {
+  const typeOf = (node: Schema): string | undefined =>
+    typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
+  const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
+  const holdsArguments = (value: Value): boolean => inputsIn(value).length > 0;
+  const actionsIn = ({ events }: Trace): Event[] =>
+    events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
+  const watched = new Set(actionsIn(trace).flatMap((event) => (sendsNothingYet(event) ? [] : event.at.node)));
+  let wasCut = false;
+  const isStopped = (change?: Probe["change"], sent = fields): boolean => {
+    const throwsForType = !!change && tested.has(change.key);
+    const run = runWithProbe(trace, { fields: sent, change, throwsForType }, watched);
+    wasCut ||= !!run?.cutShort;
+    // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
+    const isRefusal = (outcome: Value): boolean =>
+      isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
+    return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
+  };
+  let tries = 0;
+  let takesGoodCall: boolean | undefined;
+  const refuses: Tries["refuses"] = (key, value) =>
+    ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
+  return {
+    refuses,
+    isBlind: () => wasCut || tries > MOST_TRIES,
+    refusesUnknownKey() {
+      // With every field sent, a mere count of the keys would refuse one more.
+      const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
+      const change = { key: UNKNOWN_KEY, value: "x" };
+      return refuses(change.key, change.value) && (fewest.size === fields.size || isStopped(change, fewest));
+    },
+    setsAside(key, wrongIn) {
+      if (++tries > MOST_TRIES) return false;
+      const sent = wrongIn === "type" ? new Map(fields).set(key, "symbol") : fields;
+      const run = runWithProbe(trace, { fields: sent, unlisted: key }, new Set());
+      if (!run || run.cutShort) return false;
+      const outputs = [
+        ...actionsIn(run).flatMap(valuesOf),
+        ...optionsOf(run.result).filter((one) => !isSureError(one)),
+      ];
+      return !outputs.some((value) => inputsIn(value, keepsValue).some(({ path }) => path[0] === key));
+    },
+  };
+}
