@@ -107,7 +107,7 @@ export class SchemaReader {
     private readonly converted: (value: Value) => Json | undefined = () => undefined,
   ) {}
 
-  /** Puts in what converted Zod holds, where it or a part of it is used or copied. */
+  /** Puts in what converted Zod or another library's schema holds, where it or a part of it is used or copied. */
   #unfolded(value: Value): Value {
     if (is(value, "object") && value.spreads.length > 0) {
       const copies = value.spreads.map(({ source, shadowed }) => ({ from: this.#unfolded(source), shadowed }));
@@ -118,6 +118,11 @@ export class SchemaReader {
       return { ...value, props: new Map([...copied, ...value.props]), spreads: [] };
     }
     if (!is(value, "opaque")) return value;
+    const built = builtSchemaOf(this.m, value);
+    if (built) {
+      this.dialect ??= dialectOf(value);
+      return built;
+    }
     const json = this.converted(value);
     if (json !== undefined) return this.m.data(value.at, json);
     const [holder, key] = memberOf(value);
@@ -138,16 +143,10 @@ export class SchemaReader {
     });
   }
 
-  #asJson(value: Value): Value {
-    const built = builtSchemaOf(this.m, value);
-    if (built) this.dialect ??= dialectOf(value);
-    return built ?? this.#unfolded(value);
-  }
-
   schema(value: Value, at: At, pointer: Pointer): Json {
     // Beside a schema, `null` is what a helper gives for none, and its caller then leaves it out.
     const given = realOptions(value).filter((option, _, all) => option !== null || all.length === 1);
-    const options = given.map((option) => this.#asJson(option));
+    const options = given.map((option) => this.#unfolded(option));
     const [only] = options;
     if (options.length > 1 && options.every((option) => is(option, "object"))) {
       return { anyOf: options.map((option, index) => this.schema(option, at, [...pointer, "anyOf", `${index}`])) };

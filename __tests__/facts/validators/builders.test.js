@@ -130,3 +130,15 @@ test.each([
 ])("a check of the request alone is none of the arguments: %s", async (check) => {
   expect(await labelsOf(`return send(${check}.arguments);`)).toEqual(["open-object t", "unvalidated-input t"]);
 });
+
+test.each([
+  "{ ...toJsonSchema(Input), additionalProperties: false }",
+  '{ type: "object", properties: toJsonSchema(Input).properties, required: ["title"] }',
+  "toStandardJsonSchema(Input)",
+])("converted Valibot is read in %s", async (listed) => {
+  const prelude = `${PRELUDE}
+import { toStandardJsonSchema } from "@valibot/to-json-schema";
+const Input = v.strictObject({ title: v.string() });`;
+  const project = serverProject(dispatcher(prelude, { t: { listed, handler: "return send(v.parse(Input, args));" } }));
+  expect(await project.labels(...RULES)).toEqual([]);
+});
