@@ -22,6 +22,7 @@ import {
 } from "../../interpret/values.js";
 import { pathOf, runLoop, type Dispatch } from "./loops.js";
 import { payloadOf } from "../providers/index.js";
+import { NO_TOOL, watchSoughtNames } from "./sought-names.js";
 
 /** The parts of a call: its name, and its arguments as JSON text or as a value. */
 export type Part = "name" | "text" | "args";
@@ -56,8 +57,8 @@ export interface Followed extends Trace {
   results: (Moment & { payload: Value; form: RefusalForm })[];
   /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
   readsText: boolean;
-  /** Whether the call's name is read. If not, every tool's call goes the same way. */
-  readsName: boolean;
+  /** For a call of `NO_TOOL`: whether one with another name may go another way. */
+  isSought(name: string): boolean;
 }
 
 /** Puts a value in place of some expressions, or returns it ahead of a statement. */
@@ -94,7 +95,7 @@ export function follow(
     results: [],
   };
   const originals = new Set<t.Node>();
-  let readsName = false;
+  const watch = name === NO_TOOL ? watchSoughtNames() : undefined;
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
   const now = (at: At): Moment => ({ at, frame: m.frame, order: m.request?.events.length ?? 0 });
@@ -144,14 +145,15 @@ export function follow(
         if (property !== "name" && property !== key) return undefined;
         if (pathOf(object) !== holders[property === key ? "args" : "name"]) return undefined;
         originals.add(at.node);
-        readsName ||= property === "name";
         return { value: property === "name" ? name : isText ? text : input };
       },
       statement(node, scope) {
+        watch?.statement(node, scope);
         if (!seen.steps.has(node)) seen.steps.set(node, { ...now(atOf(scope, node)), variables: variablesIn(scope) });
         return substitute?.isReturned && substitute.nodes.includes(node) ? substitute : undefined;
       },
       expression(given, node, scope) {
+        if (originals.size > 0) watch?.expression(given, node, scope);
         if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
         // `calls && calls[0]` is a call or nothing, and nothing has no name.
         if (
@@ -208,7 +210,10 @@ export function follow(
     parses: [...seen.parses],
     results: [...seen.results],
   };
-  return { ...result, ...kept, events, name, readsName, readsText: text.children.size > 0 };
+  // A guard or a validator may choose its schema by the name, out of sight.
+  const isChecked = events.some(({ kind }) => kind === "guard" || kind === "validate");
+  const isSought = (other: string): boolean => isChecked || !!result.cutShort || !!watch?.isSought(other);
+  return { ...result, ...kept, events, name, isSought, readsText: text.children.size > 0 };
 }
 
 /** Where each active function stood at a moment, the innermost first. */

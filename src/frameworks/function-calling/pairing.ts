@@ -9,6 +9,7 @@ import { textOf } from "../../syntax/parse.js";
 import type { Definition, Offer } from "./definitions.js";
 import { follow, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";
+import { NO_TOOL } from "./sought-names.js";
 
 /** A tool and the way that its calls take. */
 export interface Handled {
@@ -25,8 +26,6 @@ export interface Pairing {
   probe: Followed;
   handled: Handled[];
 }
-
-export const NO_TOOL = "\u0000no such tool";
 
 const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
   providers.has(id) || providers.has(takesDefinitionsOf);
@@ -46,7 +45,7 @@ function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): P
     const calls = new Map<string, Followed>();
     const handled = definitions.map((definition): Handled => {
       const { name } = definition;
-      const call = calls.get(name) ?? (probe.readsName ? follow(m, dispatch, name, isText) : { ...probe, name });
+      const call = calls.get(name) ?? (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name });
       calls.set(name, call);
       return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
     });
@@ -120,11 +119,9 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
       (a, b) => Number(isNative(b)) - Number(isNative(a)),
     );
     const candidates = [...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))), ...others];
-    const pairing = followAll(
-      m,
-      dispatch,
-      candidates.filter((one) => !known.includes(one)),
-    );
+    const left = candidates.filter((one) => !known.includes(one));
+    if (left.length === 0) continue;
+    const pairing = followAll(m, dispatch, left);
     // What a tool without arguments does leaves no event, so its branch beside those of working tools is its handler.
     const acts = (one: Handled): boolean =>
       hasEffect(one, dispatch) ||

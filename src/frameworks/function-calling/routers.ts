@@ -16,7 +16,7 @@ import { isTestFile } from "../../syntax/importers.js";
 import { textOf } from "../../syntax/parse.js";
 import { cached } from "../../workspace/cache.js";
 import { toolOf, type Definition } from "./definitions.js";
-import { NO_TOOL } from "./pairing.js";
+import { NO_TOOL } from "./sought-names.js";
 
 // A call may reach its handler through a stream, a queue or a library's callback, where no loop can be followed.
 // The function that picks the handler by the tool's name is then known by what it takes and does.
