@@ -318,3 +318,56 @@ export function labelOf(reply) {
 }`;
   expect(await audit(source)).toEqual({ tools: ["weather openai enforced"], rules: [] });
 });
+
+const PROVIDERS = `
+const adapters = {
+  async openai(send) {
+    const reply = await send("openai");
+    return reply.tool_calls.map((call) => ({ id: call.id, name: call.function.name, input: JSON.parse(call.function.arguments) }));
+  },
+  async anthropic(send) {
+    const reply = await send("anthropic");
+    return reply.content.filter((block) => block.type === "tool_use").map((block) => ({ id: block.id, name: block.name, input: block.input }));
+  },
+};`;
+
+test("the calls of several providers get one guard, where their ways have joined", async () => {
+  const { run, report } = await fixed(`${TOOLS}${PROVIDERS}
+    export async function run(provider, send, look) {
+      const results = [];
+      for (const call of await adapters[provider](send)) {
+        if (call.name === "weather") {
+          results.push({ role: "tool", tool_call_id: call.id, content: look(call.input.city) });
+        }
+      }
+      return results;
+    }`);
+  expect(report.review).toEqual([]);
+  const replies = (input) => ({
+    openai: message(JSON.stringify(input)),
+    anthropic: { content: [{ type: "tool_use", id: "c1", name: "weather", input }] },
+  });
+  for (const provider of ["openai", "anthropic"]) {
+    const play = (input) => run(provider, async () => replies(input)[provider], String);
+    expect(await play({ city: "Oslo" })).toMatchObject([{ content: "Oslo" }]);
+    expect(await play({ city: 7 })).toMatchObject([{ content: expect.stringContaining("Invalid arguments") }]);
+  }
+});
+
+test.each([
+  ["a switch on constants", "switch (name) { case NAMES.weather: RUN; }"],
+  ["a set", 'if (new Set(["weather"]).has(name)) RUN;'],
+  ["a table", "({ weather: () => RUN })[name]?.();"],
+  ["a part of the name", 'if (name.startsWith("wea")) RUN;'],
+  ["another spelling", 'if (`on_${name}` === "on_weather") RUN;'],
+  ["a pattern", "if (/^wea/.test(name)) RUN;"],
+])("a loop that picks a tool by %s is followed for it", async (_, dispatch) => {
+  const { tools } = await audit(`${TOOLS} const NAMES = { weather: "weather" };
+    export function run(reply, look) {
+      for (const call of reply.tool_calls) {
+        const { name } = call.function;
+        ${dispatch.replace("RUN", "{ look(JSON.parse(call.function.arguments).city); }").replace("};", "}")}
+      }
+    }`);
+  expect(tools).toEqual(["weather openai unenforced"]);
+});

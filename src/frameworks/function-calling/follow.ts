@@ -11,6 +11,7 @@ import { heldIn, sourcesOf } from "../../interpret/provenance.js";
 import type { Trace } from "../../interpret/trace.js";
 import { recogniseValidator } from "../../interpret/validators.js";
 import {
+  choice,
   is,
   isPrimitive,
   isTainted,
@@ -57,6 +58,8 @@ export interface Followed extends Trace {
   results: (Moment & { payload: Value; form: RefusalForm })[];
   /** Whether fields are read from what was taken for text, as with Ollama, which sends an object. */
   readsText: boolean;
+  /** The loop's call within which the arguments are read from the provider's answer, if it does not read them itself. */
+  adapter: t.Node | undefined;
   /** For a call of `NO_TOOL`: whether one with another name may go another way. */
   isSought(name: string): boolean;
 }
@@ -95,6 +98,7 @@ export function follow(
     results: [],
   };
   const originals = new Set<t.Node>();
+  let adapter: t.Node | undefined;
   const watch = name === NO_TOOL ? watchSoughtNames() : undefined;
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
@@ -140,11 +144,22 @@ export function follow(
       const part = partOf(value);
       return part === "name" ? name : part === "args" && optionsOf(value).includes(text) ? input : value;
     };
+    /** A part of a call that one of several adapters has made is, for this call, what its own adapter put there. */
+    const withoutOthers = (value: Value): Value => {
+      if (!adapter || !is(value, "choice") || outermostCallOf(m.frame) === adapter) return value;
+      const own = choice(value.options.filter((one) => !is(one, "opaque") || one.tainted));
+      return partOf(own) ? own : value;
+    };
     return {
       member(object, property, at) {
         if (property !== "name" && property !== key) return undefined;
-        if (pathOf(object) !== holders[property === key ? "args" : "name"]) return undefined;
+        const path = pathOf(object);
+        if (path !== holders[property === key ? "args" : "name"]) {
+          // An unknown name would lead another provider's call into every tool's branch.
+          return property === "name" && dispatch.evident.has(path) ? { value: "" } : undefined;
+        }
         originals.add(at.node);
+        if (property === key) adapter ??= outermostCallOf(m.frame);
         return { value: property === "name" ? name : isText ? text : input };
       },
       statement(node, scope) {
@@ -153,7 +168,7 @@ export function follow(
         return substitute?.isReturned && substitute.nodes.includes(node) ? substitute : undefined;
       },
       expression(given, node, scope) {
-        if (originals.size > 0) watch?.expression(given, node, scope);
+        watch?.expression(given, node, scope);
         if (substitute && !substitute.isReturned && substitute.nodes.includes(node)) return substitute;
         // `calls && calls[0]` is a call or nothing, and nothing has no name.
         if (
@@ -167,7 +182,7 @@ export function follow(
         if (originals.size === 0 || (node.type !== "Identifier" && !isMember(node) && !is(given, "choice"))) {
           return undefined;
         }
-        const value = assembled(given);
+        const value = assembled(isMember(node) ? withoutOthers(given) : given);
         const part = partOf(value);
         if (part && isMember(node) && !node.computed && isChain(node)) {
           const isOriginal = originals.has(node) && holders.name === holders.args;
@@ -213,8 +228,15 @@ export function follow(
   // A guard or a validator may choose its schema by the name, out of sight.
   const isChecked = events.some(({ kind }) => kind === "guard" || kind === "validate");
   const isSought = (other: string): boolean => isChecked || !!result.cutShort || !!watch?.isSought(other);
-  return { ...result, ...kept, events, name, isSought, readsText: text.children.size > 0 };
+  return { ...result, ...kept, events, name, adapter, isSought, readsText: text.children.size > 0 };
 }
+
+function outermostCallOf(frame: Frame): t.Node | undefined {
+  return frame.parent?.parent ? outermostCallOf(frame.parent) : frame.site?.node;
+}
+
+export const isInAdapter = ({ adapter }: Followed, frame: Frame): boolean =>
+  adapter !== undefined && outermostCallOf(frame) === adapter;
 
 /** Where each active function stood at a moment, the innermost first. */
 export function positionsOf(moment: Pick<Moment, "at" | "frame">): Map<Frame, At> {

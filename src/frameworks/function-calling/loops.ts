@@ -30,6 +30,10 @@ export interface Dispatch {
   isText: boolean;
   /** Whether it is reached by a provider's own property names. Otherwise only routing by name shows it to be a call. */
   isEvident: boolean;
+  /** The paths of the names of all such calls in its loop, which may serve several providers. */
+  evident: Set<string>;
+  /** How many statements the loop can reach, which tells callers that give it different code to run. */
+  reach: number;
 }
 
 const CALLS = PROVIDERS.map(({ call }) => call);
@@ -145,14 +149,18 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
     return undefined;
   };
   // A name that could be any takes every tool's branch, so arguments that only one of them reads are seen.
-  runLoop(m, loop, "", () => ({ member }));
+  const reached = new Set<t.Node>();
+  runLoop(m, loop, "", () => ({ member, statement: (node) => void reached.add(node) }));
+  const evident = new Set<string>();
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
       const provider = providerOf(key, path);
       const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
-      return [{ loop, at, provider, holders, key, isText: provider.call.isText?.(path, key) ?? false, isEvident }];
+      if (CALLS.some((call) => call.path.test(path))) evident.add(holders.name);
+      const isText = provider.call.isText?.(path, key) ?? false;
+      return [{ loop, at, provider, holders, key, isText, isEvident, evident, reach: reached.size }];
     }),
   );
 }

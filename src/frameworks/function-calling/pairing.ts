@@ -7,7 +7,7 @@ import type { Machine } from "../../interpret/machine.js";
 import { is, ownValue } from "../../interpret/values.js";
 import { textOf } from "../../syntax/parse.js";
 import type { Definition, Offer } from "./definitions.js";
-import { follow, type Followed, type Step } from "./follow.js";
+import { follow, isInAdapter, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";
 import { NO_TOOL } from "./sought-names.js";
 
@@ -25,6 +25,8 @@ export interface Pairing {
   /** A call that names no known tool. */
   probe: Followed;
   handled: Handled[];
+  /** Whether it stands for other providers' calls too, which join its way once they have left their adapters. */
+  isShared?: boolean;
 }
 
 const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
@@ -39,16 +41,44 @@ function nearTo({ loop, at }: Dispatch, definitions: Definition[], offers: Offer
   return [...new Set([...inFile, ...definitions.filter((definition) => files.includes(definition.at.file))])];
 }
 
-function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): Pairing {
+/** Whether a call comes out of an adapter that has only copied it. */
+const isCopied = (call: Followed): boolean =>
+  !call.events.some(
+    (event) =>
+      (event.kind === "guard" || event.kind === "validate" || (event.kind === "read" && isWork(event))) &&
+      isInAdapter(call, event.frame),
+  );
+
+/** Whether a probe comes out of the same call of an adapter as a tool's call does, and goes on to look for that tool. */
+const joins = (probe: Followed, { call, branch }: Handled): boolean =>
+  !!branch &&
+  !!call.adapter &&
+  call.adapter === probe.adapter &&
+  !probe.cutShort &&
+  probe.isSought(call.name) &&
+  !isInAdapter(call, branch.frame) &&
+  isCopied(call) &&
+  isCopied(probe);
+
+/** `earlier` are the pairings of the same loop. A tool that one of them has is not followed again where the ways join. */
+function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[], earlier: Pairing[]): Pairing {
   const run = (isText: boolean): Pairing => {
     const probe = follow(m, dispatch, NO_TOOL, isText);
+    const joined = new Set<Definition>();
+    for (const pairing of earlier) {
+      const same = pairing.handled.filter((one) => joins(probe, one));
+      pairing.isShared ||= same.length > 0;
+      for (const { definition } of same) joined.add(definition);
+    }
     const calls = new Map<string, Followed>();
-    const handled = definitions.map((definition): Handled => {
-      const { name } = definition;
-      const call = calls.get(name) ?? (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name });
-      calls.set(name, call);
-      return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
-    });
+    const handled = definitions
+      .filter((one) => !joined.has(one))
+      .map((definition): Handled => {
+        const { name } = definition;
+        const call = calls.get(name) ?? (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name });
+        calls.set(name, call);
+        return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
+      });
     return { dispatch, isText, probe, handled };
   };
   if (!dispatch.isText) return run(false);
@@ -111,9 +141,16 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   for (const dispatch of dispatches) {
     const near = nearby.get(dispatch) ?? [];
     // A function is a loop once for each caller, and the first that routes a tool stands for the others.
-    const known = tried
-      .filter(({ dispatch: { loop, at } }) => loop.at.node === dispatch.loop.at.node && at.node === dispatch.at.node)
-      .flatMap(({ handled }) => handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])));
+    const ofLoop = tried.filter((one) => one.dispatch.loop.at.node === dispatch.loop.at.node);
+    const twins = ofLoop.filter((one) => one.dispatch.at.node === dispatch.at.node);
+    const known = twins.flatMap(({ handled }) =>
+      handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])),
+    );
+    const isRepeat = ({ dispatch: { reach, holders }, probe }: Pairing): boolean =>
+      reach === dispatch.reach &&
+      holders.args === dispatch.holders.args &&
+      !definitions.some(({ name }) => probe.isSought(name));
+    if (twins.some(isRepeat)) continue;
     const isNative = (definition: Definition): boolean => isFor(dispatch, definition);
     const others = (near.length > 0 ? homeless : definitions).toSorted(
       (a, b) => Number(isNative(b)) - Number(isNative(a)),
@@ -121,7 +158,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const candidates = [...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))), ...others];
     const left = candidates.filter((one) => !known.includes(one));
     if (left.length === 0) continue;
-    const pairing = followAll(m, dispatch, left);
+    const pairing = followAll(m, dispatch, left, ofLoop);
     // What a tool without arguments does leaves no event, so its branch beside those of working tools is its handler.
     const acts = (one: Handled): boolean =>
       hasEffect(one, dispatch) ||

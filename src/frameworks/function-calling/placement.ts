@@ -4,7 +4,7 @@ import { isWithin } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { At } from "../../syntax/parse.js";
 import { answerAt, RANKS, type Answer } from "./answer.js";
-import { positionsOf, type Followed, type Moment, type Step } from "./follow.js";
+import { isInAdapter, positionsOf, type Followed, type Moment, type Step } from "./follow.js";
 import type { Handled, Pairing } from "./pairing.js";
 import { partsAt } from "./call-parts.js";
 import { firstPointOf, missedBy, type Start } from "./uses.js";
@@ -102,22 +102,25 @@ export function placeGuards(
   handled: Handled[],
   { waitsForParse = false } = {},
 ): { placements: Placement[]; unplaced: Handled[] } {
+  const { isShared = false } = pairing;
   const candidateAt = (one: Handled, start: Start): Candidate => ({
     one,
     start,
-    steps: stepsAround(m, one.call, start.moment),
+    steps: stepsAround(m, one.call, start.moment).filter(({ frame }) => !isShared || !isInAdapter(one.call, frame)),
   });
   const [placements, unplaced]: [Placement[], Handled[]] = [[], []];
   let open: Candidate[] = [];
   for (const one of handled) {
-    const start = firstPointOf(one, waitsForParse);
+    const start = firstPointOf(one, waitsForParse, isShared);
     if (start) open.push(candidateAt(one, start));
     else unplaced.push(one);
   }
   const missedAfter = (guards: At[], { one, start }: Candidate): Moment | undefined =>
     missedBy(guards, one.call).find(
       (moment) =>
-        moment.order >= start.moment.order && (start.takesText || !one.call.parses.some((parse) => parse === moment)),
+        moment.order >= start.moment.order &&
+        !(isShared && isInAdapter(one.call, moment.frame)) &&
+        (start.takesText || !one.call.parses.some((parse) => parse === moment)),
     );
 
   while (open.length > 0) {

@@ -5,7 +5,7 @@ import type { Event } from "../../interpret/events.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
 import { roundOf } from "./blocks.js";
-import { positionsOf, type Followed, type Moment } from "./follow.js";
+import { isInAdapter, positionsOf, type Followed, type Moment } from "./follow.js";
 import type { Handled } from "./pairing.js";
 
 const triesAround = (moment: Pick<Moment, "at" | "frame">): t.Node[] =>
@@ -49,12 +49,15 @@ function changesArguments(event: Event): boolean {
 }
 
 /** The point that the guard must come before: the parse, the first use of an argument, or the tool's own branch. */
-export function firstPointOf({ call, branch }: Handled, waitsForParse: boolean): Start | undefined {
+export function firstPointOf({ call, branch }: Handled, waitsForParse: boolean, isShared: boolean): Start | undefined {
+  const counts = ({ frame }: Pick<Moment, "frame">): boolean => !isShared || !isInAdapter(call, frame);
   // The guard of other tools lets this one's calls through.
-  const order = call.events.findIndex((event) => event.kind !== "guard" && (isWork(event) || changesArguments(event)));
+  const order = call.events.findIndex(
+    (event) => event.kind !== "guard" && (isWork(event) || changesArguments(event)) && counts(event),
+  );
   const work = call.events[order];
   const use = work && { at: work.at, frame: work.frame, order };
-  const [parse] = call.parses;
+  const parse = call.parses.find(counts);
   const first = use ?? (parse && (!branch || branch.order < parse.order) ? parse : branch) ?? parse;
   if (waitsForParse) return first && { moment: first, takesText: false };
   if (!first || !parse) return first && { moment: first, takesText: true };
