@@ -1,13 +1,13 @@
 import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
 import { someOf } from "../schema/wording.js";
-import { isTestFile } from "../syntax/importers.js";
 import { textOf } from "../syntax/parse.js";
-import { matchesOwn } from "../syntax/vendored.js";
-import { definitionsIn } from "./stray-definitions.js";
-import { areAllWritten } from "./written-names.js";
+import { PROVIDERS } from "./providers/index.js";
+import { areAllWritten, missedIn, SCHEMA_OF_AGENT } from "./written-names.js";
 
 const ADVICE = "See that no tool is missing from the report. Naming the files that hold the tools narrows the search.";
+
+const SCHEMA_OF_SERVER = /\binput_?schema\b/i;
 
 const MOST_NAMED = 5;
 
@@ -18,33 +18,32 @@ const namesOf = (definitions: { name: string }[]): string[] => [
   ...new Set(definitions.map(({ name }) => `\`${name}\``)),
 ];
 
-/** Where a search was cut short, the definitions in the text show what it has missed. */
-export function missedDefinitions({ budget, project, modules }: Machine, found: Site[]): Site[] {
-  if (!budget.isExhausted && budget.abandoned.size === 0) return [];
-  const writtenIn = (path: string): ReturnType<typeof definitionsIn> => {
-    const mayDefine = !project.isRuledOut(path) && matchesOwn(project.text(path), /input_?schema\b/i);
-    const file = mayDefine ? project.peek(path) : undefined;
-    return file ? definitionsIn(file, ["inputSchema", "input_schema"]) : [];
-  };
+/** Where a search was cut short, or tools reach a model through a converter, the text shows what may be missing. */
+export function missedDefinitions({ budget, project, modules, unseenCode }: Machine, found: Site[]): Site[] {
   const advice = "See that their arguments are validated where they are run, and suppress this finding.";
-  const known = found.flatMap(({ tools }) => tools.map(({ name }) => name));
-  if (known.length > 0) {
-    // A definition that the program does not load is more often dead code, and one that it does may be given a prefix.
-    const missed = project.pkg.files
-      .filter((path) => modules.has(path) && !isTestFile(project, path))
-      .flatMap(writtenIn)
-      .filter(({ name }) => !known.some((one) => one.endsWith(name)));
-    if (!missed[0]) return [];
-    const message = `The search for tools was cut short, and these are defined but were not checked: ${someOf(namesOf(missed), MOST_MISSED)}.`;
-    return [skippedSite(skipped(missed[0].at, message, advice))];
+  const known = found.flatMap(({ tools }) => tools);
+  const isCutShort = budget.isExhausted || budget.abandoned.size > 0;
+  if (isCutShort && known.length === 0) {
+    const reported = new Set(found.map(({ at }) => at.file.path));
+    return project.pkg.files.flatMap((path) => {
+      const definitions = reported.has(path) ? [] : missedIn(project, [path], [], SCHEMA_OF_SERVER);
+      if (!definitions[0]) return [];
+      const message = `This file defines ${someOf(namesOf(definitions), MOST_NAMED)}, and no code that serves its tools was found.`;
+      return [skippedSite(skipped(definitions[0].at, message, advice))];
+    });
   }
-  const reported = new Set(found.map(({ at }) => at.file.path));
-  return project.pkg.files.flatMap((path) => {
-    const definitions = reported.has(path) ? [] : writtenIn(path);
-    if (!definitions[0]) return [];
-    const message = `This file defines ${someOf(namesOf(definitions), MOST_NAMED)}, and no code that serves its tools was found.`;
-    return [skippedSite(skipped(definitions[0].at, message, advice))];
-  });
+  // A server's list is worked out whole, but an agent's tools come to its requests by many ways.
+  const isAgent = found.some(({ framework }) => PROVIDERS.some(({ id }) => id === framework));
+  if (!isCutShort && !isAgent) return [];
+  // A definition that the program does not load is more often dead code, unless it loads modules by their paths.
+  const paths = project.pkg.files.filter((path) => modules.has(path) || (isAgent && unseenCode.size > 0));
+  const missed = missedIn(project, paths, known, isAgent ? SCHEMA_OF_AGENT : SCHEMA_OF_SERVER);
+  if (!missed[0]) return [];
+  const names = someOf(namesOf(missed), MOST_MISSED);
+  const message = isCutShort
+    ? `The search for tools was cut short, and these are defined but were not checked: ${names}.`
+    : `These are defined like tools and were not seen to be offered to a model, so they were not checked: ${names}.`;
+  return [skippedSite(skipped(missed[0].at, message, advice))];
 }
 
 /** Says so where the package's budget of steps cut its analysis short. */

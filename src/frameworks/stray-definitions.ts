@@ -1,24 +1,9 @@
-import type { Node } from "@babel/types";
 import { emptySite, lostTrail, skipped, skippedSite, type Site, type Tool } from "../model/site.js";
-import { propertyNamed, unwrap } from "../syntax/ast.js";
-import { startOf, type SourceFile } from "../syntax/parse.js";
+import { startOf } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import { matchesOwn, ownNodesOf, walkOwn } from "../syntax/vendored.js";
+import { matchesOwn, ownNodesOf } from "../syntax/vendored.js";
 import { SERVES_BY_HAND } from "./mcp-by-hand.js";
-
-/** The object literals of a file that have a name and one of these keys for a schema. */
-export function definitionsIn(file: SourceFile, schemaKeys = ["inputSchema"]): Pick<Tool, "name" | "at">[] {
-  const found: Pick<Tool, "name" | "at">[] = [];
-  walkOwn(file, (node: Node) => {
-    const name =
-      node.type === "ObjectExpression" &&
-      schemaKeys.some((key) => propertyNamed(node, key)) &&
-      propertyNamed(node, "name");
-    const value = name && name.type === "ObjectProperty" ? unwrap(name.value) : undefined;
-    if (name && value?.type === "StringLiteral") found.push({ name: value.value, at: { file, node: name } });
-  });
-  return found;
-}
+import { definitionsIn } from "./written-names.js";
 
 /** The tools of a server that no framework knows, which must not go unmentioned. */
 export function strayDefinitions(project: Project, candidates: string[], known: Site[]): Site[] {

@@ -1,37 +1,60 @@
 import type * as t from "@babel/types";
+import type { Tool } from "../model/site.js";
 import { keyName, unwrap } from "../syntax/ast.js";
 import { isTestFile } from "../syntax/importers.js";
+import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { ownNodesOf } from "../syntax/vendored.js";
 
 const NAME = /\bname["']?(?:: string)?\s*[:=]\s*["'`]([\w.:-]+)["'`]/g;
 const GIVEN_NAME = /[tT]ool\(\s*["'`]([\w.:-]+)["'`]\s*,/g;
-const SCHEMA_KEY = /schema|parameters|params|args/i;
+const PLAIN = /description|input_?schema/i;
+const ANY_SCHEMA_KEY = /schema|parameters|params|args/i;
+export const SCHEMA_OF_AGENT = /\b(?:input_?schema|parameters)\b/i;
 
-/** The name of an object or a class that also has a schema and, unless that is plainly a tool's, a description. */
-function toolNameOf(node: t.Node): string | undefined {
-  const members = node.type === "ObjectExpression" ? node.properties : node.type === "ClassBody" ? node.body : [];
-  const keys = members.map((one) => ("key" in one && keyName(one.key, false)) || "");
-  const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
-  const named = members[keys.indexOf("name")];
-  if (!named || !has(SCHEMA_KEY) || !has(/description|input_?schema/i)) return undefined;
-  const value = "value" in named && named.value ? unwrap(named.value) : undefined;
-  return value?.type === "StringLiteral" ? value.value : undefined;
+/** What looks like a tool in the text. */
+export interface Written extends Pick<Tool, "name" | "at"> {
+  /** The object literal or the class's body. */
+  whole: At;
+  /** Whether it has a description, or a key that only a tool has. */
+  isPlain: boolean;
 }
 
-/** Whether these are all that look like tools in the package's text. One may have been given a prefix. */
-export function areAllWritten(project: Project, tools: { name: string }[]): boolean {
-  const isKnown = (written = ""): boolean => tools.some(({ name }) => name.endsWith(written));
-  return project.pkg.files.every((path) => {
-    const text = project.isRuledOut(path) || isTestFile(project, path) ? "" : project.text(path);
-    const showsOther = (pattern: RegExp): boolean => [...text.matchAll(pattern)].some(([, name]) => !isKnown(name));
-    if (showsOther(GIVEN_NAME)) return false;
-    const file = /escription|input_?schema/i.test(text) && showsOther(NAME) ? project.peek(path) : undefined;
-    return (
-      !file ||
-      ownNodesOf(file)
-        .flatMap((node) => toolNameOf(node) ?? [])
-        .every((name) => isKnown(name))
-    );
+/** The objects and classes that have a name, and a schema under such a key. */
+export function definitionsIn(file: SourceFile, schemaKey = /^inputSchema$/): Written[] {
+  return ownNodesOf(file).flatMap((node) => {
+    const members: t.Node[] =
+      node.type === "ObjectExpression" ? node.properties : node.type === "ClassBody" ? node.body : [];
+    const keys = members.map((one) => ("key" in one && keyName(one.key, false)) || "");
+    const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
+    const named = members[keys.indexOf("name")];
+    if (!named || !has(schemaKey)) return [];
+    const value = "value" in named && named.value ? unwrap(named.value as t.Node) : undefined;
+    if (value?.type !== "StringLiteral") return [];
+    return { name: value.value, at: { file, node: named }, whole: { file, node }, isPlain: has(PLAIN) };
   });
+}
+
+/** The definitions in some files that are not among these tools. One may have been given a prefix. */
+export function missedIn(project: Project, paths: string[], tools: { name: string }[], schemaKey: RegExp): Written[] {
+  const isMissed = (written = ""): boolean => !tools.some(({ name }) => name.endsWith(written));
+  return paths.flatMap((path) => {
+    const text = ownTextOf(project, path);
+    const mayDefine = PLAIN.test(text) && schemaKey.test(text);
+    const file = mayDefine && [...text.matchAll(NAME)].some(([, name]) => isMissed(name)) && project.peek(path);
+    return file ? definitionsIn(file, schemaKey).filter(({ name, isPlain }) => isPlain && isMissed(name)) : [];
+  });
+}
+
+const ownTextOf = (project: Project, path: string): string =>
+  project.isRuledOut(path) || isTestFile(project, path) ? "" : project.text(path);
+
+/** Whether these are all that look like tools in the package's text. */
+export function areAllWritten(project: Project, tools: { name: string }[]): boolean {
+  const isKnown = ([, written = ""]: string[]): boolean => tools.some(({ name }) => name.endsWith(written));
+  return project.pkg.files.every(
+    (path) =>
+      [...ownTextOf(project, path).matchAll(GIVEN_NAME)].every(isKnown) &&
+      missedIn(project, [path], tools, ANY_SCHEMA_KEY).length === 0,
+  );
 }

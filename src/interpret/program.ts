@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { callValue } from "./calls.js";
@@ -5,7 +6,7 @@ import { construct } from "./classes.js";
 import { explore } from "./explore.js";
 import type { Capture, Machine } from "./machine.js";
 import { getMember, itemsOf } from "./members.js";
-import { STATEMENT_STEPS } from "./modules.js";
+import { loadModule, STATEMENT_STEPS } from "./modules.js";
 import { trace, type Trace } from "./trace.js";
 import { unknown, type FunctionValue, type Value } from "./values.js";
 import { perObject } from "../workspace/cache.js";
@@ -15,6 +16,10 @@ export interface Program {
   project: Project;
   /** The files that the program loads. */
   files(): SourceFile[];
+  /** The package's package.json. */
+  manifest(): Value;
+  exported(file: SourceFile, name: string): Value;
+  object(at: At, props: Iterable<[string, Value]>): Value;
   /** Every class that extends another. */
   subclasses(): FunctionValue[];
   /** What these expressions are worth, each time that the program reaches one. */
@@ -36,9 +41,13 @@ export const workOut = (m: Machine, run: () => Value): Value =>
 export const programOf = perObject(createProgram);
 
 function createProgram(m: Machine): Program {
+  const exported = (path: string, name: string): Value => workOut(m, () => loadModule(m, path)?.exports.get(name)?.());
   return {
     project: m.project,
     files: () => [...m.modules.values()].map(({ file }) => file),
+    manifest: () => exported(join(m.project.pkg.root, "package.json"), "default"),
+    exported: ({ path }, name) => exported(path, name),
+    object: (at, props) => m.object(at, props),
     subclasses: () => [...m.closures.values()].filter(({ proto }) => proto),
     capturesAt(places) {
       for (const { node } of places) m.watched.set(node, m.watched.get(node));

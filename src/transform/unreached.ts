@@ -1,5 +1,5 @@
 import { holdsDefinitions } from "../frameworks/json-definitions.js";
-import { definitionsIn } from "../frameworks/stray-definitions.js";
+import { definitionsIn } from "../frameworks/written-names.js";
 import { SCHEMA_KEYS } from "../schema/definition-keys.js";
 import { isTestFile } from "../syntax/importers.js";
 import { Project } from "../syntax/project.js";
@@ -21,7 +21,7 @@ export function unreachedIn(pkg: Package, file: string, source: string, handled:
   const parsed = project.load(file);
   const cause = project.errors.get(file)?.message;
   if (!parsed) return [`left alone: it may declare tools, and ${cause}`];
-  return definitionsIn(parsed, SCHEMA_KEYS)
+  return definitionsIn(parsed, new RegExp(`^(?:${SCHEMA_KEYS.join("|")})$`))
     .filter(({ name }) => ![...handled].some((other) => other.endsWith(name)))
     .map(
       ({ name }) =>

@@ -371,3 +371,22 @@ test.each([
     }`);
   expect(tools).toEqual(["weather openai unenforced"]);
 });
+
+test("a tool whose way to the converter is not followed counts if it is served, and is named if it is not", async () => {
+  const own = (name) => `{ name: "${name}", description: "A tool", parameters: ${SCHEMA} }`;
+  const { tools, findings } = await createApp({
+    "agent.js": `const convert = ({ name, parameters }) => ({ type: "function", function: { name, parameters } });
+    export const selfTest = (ask) => ask({ tools: [convert(${own("echo")})] });
+    selfTest(globalThis.ask);
+    export const all = [${own("weather")}, ${own("traffic")}];
+    export function run(reply, look) {
+      for (const { function: call } of reply.tool_calls) {
+        if (call.name === "weather" || call.name === "echo") look(JSON.parse(call.arguments).city);
+      }
+    }`,
+  }).check();
+  expect(tools.map(({ name, status }) => `${name} ${status}`)).toEqual(["echo unenforced", "weather unenforced"]);
+  expect(findings.filter(({ rule }) => rule === "unresolved-tool")).toMatchObject([
+    { message: expect.stringMatching(/were not checked: `traffic`\.$/) },
+  ]);
+});

@@ -89,12 +89,75 @@ export const runner = (client) => new ResponsesToolRunner({ client, functions: [
     `import { betaStandardSchemaTool } from "@anthropic-ai/sdk/helpers/beta/standard-schema";
 export const ping = betaStandardSchemaTool({ name: "ping", inputSchema: ${ZOD}, run: ${RUN} });`,
   ],
+  [
+    "xmcp",
+    "1.1.3",
+    "enforced",
+    `import "xmcp";
+export const schema = { host: z.string() };
+export const metadata = /** @type {ToolMetadata} */ { name: "ping" };
+export default ${RUN};`,
+  ],
+  ...[ZOD, `{ host: { type: z.string(), description: "A host" } }`].map((schema) => [
+    "mcp-framework",
+    "0.2.22",
+    "enforced",
+    `import { MCPTool } from "mcp-framework";
+export default class extends MCPTool { name = "ping"; schema = ${schema}; execute = ${RUN}; }`,
+  ]),
+  [
+    "@mariozechner/pi-coding-agent",
+    "0.73.1",
+    "enforced",
+    `import "@mariozechner/pi-coding-agent";
+export default (pi) =>
+  pi.registerTool({ name: "ping", parameters: ${JSON_SCHEMA}, execute: (id, { host }) => execSync("ping " + host) });`,
+  ],
+  [
+    "@langchain/core",
+    "1.0.0",
+    "unenforced",
+    `export async function run(model) {
+  const reply = await model.withConfig({ tools: [{ name: "ping", schema: ${ZOD} }] }).invoke("hi");
+  for (const call of reply.tool_calls) if (call.name === "ping") execSync("ping " + call.args.host);
+}`,
+  ],
 ])("a tool of %s %s is %s, and is traced into its handler (%#)", async (library, version, status, source) => {
   const report = await check({ cwd: projectWith(library, version, { "app.js": HEAD + source }).root });
   expect(statuses(report)).toEqual([`ping ${status}`]);
   expect(fieldsOf(report, "interpolated-input")).toEqual(["host"]);
   expect(fieldsOf(report, "unresolved-tool")).toEqual([]);
 });
+
+test.each(["options", "{ input }"])(
+  "a VS Code tool that takes `%s` is guarded by its schema in package.json",
+  async (parameter) => {
+    const inputSchema = { type: "object", properties: { host: { type: "string" } }, required: ["host"] };
+    const { root } = createProject(
+      {
+        "node_modules/vscode/index.js": "export const lm = { registerTool: (name, tool) => tool };",
+        "node_modules/vscode/package.json": '{ "name": "vscode", "type": "module", "main": "index.js" }',
+        "app.js": `import * as vscode from "vscode";
+class Ping {
+  invoke(${parameter}) {
+    return ${parameter === "options" ? "options." : ""}input.host;
+  }
+}
+export const activate = () => vscode.lm.registerTool("ping", new Ping());`,
+      },
+      {
+        dependencies: { zod: "zod" },
+        manifest: { contributes: { languageModelTools: [{ name: "ping", inputSchema }] } },
+      },
+    );
+    expect(statuses(await check({ cwd: root }))).toEqual(["ping unenforced"]);
+    expect(statuses(await fix({ cwd: root }))).toEqual(["ping enforced"]);
+    const tool = (await import(join(root, "app.js"))).activate();
+    expect(tool.invoke({ input: { host: "a" } })).toBe("a");
+    expect(() => tool.invoke({ input: { host: 1 } })).toThrow("host");
+    expect((await check({ cwd: root })).exitCode).toBe(0);
+  },
+);
 
 test("a refinement is reported under Genkit, which never runs it", async () => {
   const { root } = projectWith("genkit", "1.42.0", {

@@ -4,6 +4,7 @@ import { readToolSchema } from "../../facts/read-tool-schema.js";
 import { isZodValue } from "../../facts/zod/calls.js";
 import { jsonBehind, zodBehind } from "../../facts/zod/converted.js";
 import { skipped, type Limitation, type Tool } from "../../model/site.js";
+import { firstOfEach } from "../../schema/collections.js";
 import { contains, isCall, lastName } from "../../syntax/ast.js";
 import { hasHoles, withoutHoles } from "../../interpret/holes.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
@@ -15,7 +16,7 @@ import { is, operandsOf, optionsOf, ownValue, type ObjectValue, type Value } fro
 import { isCheckedByLibrary, ZOD_HELPER_NAMES, zodHelperCallOf } from "../libraries/zod-helpers.js";
 import { PROVIDERS, type Provider } from "../providers/index.js";
 import { has, hasKeys, objectsOf } from "../providers/provider.js";
-import { areAllWritten } from "../written-names.js";
+import { areAllWritten, missedIn, SCHEMA_OF_AGENT } from "../written-names.js";
 
 /** A tool as the model is told of it. */
 export interface Definition {
@@ -28,6 +29,8 @@ export interface Definition {
   schemaAt: At;
   /** Gemini's `parameters` is a subset of OpenAPI, in which `additionalProperties` is an error. */
   isOpenApi: boolean;
+  /** Set where it was not seen to be offered, so that only a branch of its own shows it to be a tool. */
+  isUnoffered?: boolean;
   /** The written definition of which this is a provider's converted copy. */
   original?: Definition;
   /** Where it is converted for a provider, into a schema that was not worked out. */
@@ -204,6 +207,32 @@ export function readDefinitions(
   const idle = isConverted ? [...limitations.values()].filter(({ at }) => !fed.has(at.node)) : [];
   if (idle.length > 0 && areAllWritten(m.project, definitions)) for (const one of idle) one.severity = "low";
   return { definitions, offers, limitations: [...limitations.values()] };
+}
+
+/**
+ * The tools in the program's own form that no converter was seen to be given. They may have come to one through code
+ * that was not run, so those that a loop turns out to serve count.
+ */
+export function unofferedDefinitions(m: Machine, known: Definition[], others: { name: string }[]): Definition[] {
+  const converted = known.find(({ objects }) => !objects.every(spellsName));
+  const paths = m.project.pkg.files.filter((path) => m.modules.has(path));
+  const literals = missedIn(m.project, paths, [...known, ...others], SCHEMA_OF_AGENT)
+    .map(({ whole }) => whole)
+    .filter(({ node }) => node.type === "ObjectExpression");
+  const captures = literals.length > 0 ? programOf(m).capturesAt(literals) : [];
+  const definitions = captures
+    .flatMap(({ value }) => objectsOf(value))
+    .flatMap((object): Definition[] => {
+      const [holder, key] = schemaSlotOf(object);
+      const [name, schema] = [ownValue(object, "name"), ownValue(holder, key)];
+      if (typeof name !== "string" || ownValue(schema, "type") !== "object") return [];
+      const [at, schemaAt] = [placeOf(object, "name"), placeOf(holder, key)];
+      const providers = new Set(converted?.providers ?? ["openai"]);
+      // The converter is not known, so the schema must suit Gemini's too if that has one here.
+      const isOpenApi = known.some((one) => one.isOpenApi);
+      return [{ name, at, providers, objects: [object], schema, schemaAt, isOpenApi, isUnoffered: true }];
+    });
+  return firstOfEach(definitions, ({ name }) => name);
 }
 
 function offeredIn(program: Program, at: At, list: Value): ObjectValue[] {

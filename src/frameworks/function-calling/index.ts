@@ -4,7 +4,15 @@ import { isBareCopy } from "../bare-copies.js";
 import type { Framework } from "../framework.js";
 import { ZOD_HELPER_NAMES } from "../libraries/zod-helpers.js";
 import { PROVIDERS } from "../providers/index.js";
-import { callsZodHelper, listsTools, mayDefine, readDefinitions, toolOf, type Definition } from "./definitions.js";
+import {
+  callsZodHelper,
+  listsTools,
+  mayDefine,
+  readDefinitions,
+  toolOf,
+  unofferedDefinitions,
+  type Definition,
+} from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
 import { pair } from "./pairing.js";
@@ -29,7 +37,16 @@ export const functionCalling: Framework = {
     file.language !== "json" &&
     (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper({ file, node }) || listsTools(node)),
   sites(captures, m, earlier) {
-    const { definitions, offers, limitations } = readDefinitions(m, captures);
+    const { definitions: offered, offers, limitations } = readDefinitions(m, captures);
+    const hasRequests = offered.length + limitations.length > 0;
+    const unoffered = hasRequests
+      ? unofferedDefinitions(
+          m,
+          offered,
+          earlier.flatMap(({ tools }) => tools),
+        )
+      : [];
+    const definitions = [...offered, ...unoffered];
     const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
     const pairings = pair(m, dispatches, definitions, offers);
     allowLaterSchemas(m, definitions);
@@ -44,7 +61,7 @@ export const functionCalling: Framework = {
     return [
       ...pairings.map((pairing) => loopSite(m, pairing)),
       ...sites,
-      ...left.filter((one) => !routed.has(one)).map((one) => unhandledSite(m, one, isForced(one))),
+      ...left.filter((one) => !routed.has(one) && !one.isUnoffered).map((one) => unhandledSite(m, one, isForced(one))),
       ...limitations.map((limitation) => skippedSite(limitation, "function-calling")),
     ];
   },

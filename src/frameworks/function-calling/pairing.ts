@@ -187,6 +187,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const isHandled = ({ definition, call, branch }: Handled): boolean =>
       branch !== undefined ||
       (dispatch.isEvident &&
+        !definition.isUnoffered &&
         isFor(dispatch, definition) &&
         (near.includes(definition) || (isOnlyLoop && near.length === 0)) &&
         (!routed.has(definition) || call.events.some((event) => event.kind === "read" && isWork(event))) &&

@@ -37,6 +37,8 @@ interface LibraryDeclaration extends Partial<Library> {
   recognises?(call: Invocation): boolean;
   /** What shows a file that has such calls and imports none of `packages`. */
   prefilter?: Prefilter;
+  /** What shows such a file in the place of an import, where most files that import the library have no tools. */
+  only?: Prefilter;
 }
 
 /** Reads one library's tools, each from one place in the source. */
@@ -101,7 +103,7 @@ export function defineLibrary(declaration: LibraryDeclaration): ToolReader {
     (isCall(node) || node.type === "NewExpression") && callees.has(exportedName({ file, node: node.callee }));
   return {
     id,
-    prefilter: packages ? [specifierOf(packages), ...prefilter] : prefilter,
+    prefilter: declaration.only ?? (packages ? [specifierOf(packages), ...prefilter] : prefilter),
     library: packages && { ...declaration, packages, tools: [...callees.keys(), ...tools] },
     seeksInSibling: spansPackages ? ({ node, file }, code) => watches(node, file) && code.imports(origin) : undefined,
     watches,

@@ -3,14 +3,17 @@ import { anthropicRunner } from "./anthropic-runner.js";
 import { claudeAgentSdk } from "./claude-agent-sdk.js";
 import { fastmcp } from "./fastmcp.js";
 import { genkit } from "./genkit.js";
-import { langchainClasses } from "./langchain-classes.js";
 import { langchain } from "./langchain.js";
 import { mastra } from "./mastra.js";
 import { openaiAgents } from "./openai-agents.js";
 import { openaiResponsesRunner, openaiRunner } from "./openai-runner.js";
+import { pi } from "./pi.js";
 import { frameworkOf } from "./sites.js";
 import { tmcp } from "./tmcp.js";
+import { MCP_FRAMEWORK, toolClasses } from "./tool-classes.js";
 import { VERCEL_LIBRARY, vercelAi } from "./vercel-ai/index.js";
+import { vscode } from "./vscode.js";
+import { xmcp } from "./xmcp.js";
 import { zodHelpers } from "./zod-helpers.js";
 
 /** The libraries that call each tool's handler themselves. */
@@ -24,15 +27,22 @@ const READERS = [
   openaiAgents,
   openaiResponsesRunner,
   openaiRunner,
+  pi,
   tmcp,
+  vscode,
+  xmcp,
   ...zodHelpers,
 ];
 
 export const LIBRARY_FRAMEWORKS: Framework[] = [
   frameworkOf(READERS.filter(({ seeksInSibling }) => seeksInSibling)),
-  langchainClasses,
+  toolClasses,
   vercelAi,
   frameworkOf(READERS.filter(({ seeksInSibling }) => !seeksInSibling)),
 ];
 
-export const READ_LIBRARIES: Library[] = [...READERS.flatMap(({ library }) => library ?? []), VERCEL_LIBRARY];
+export const READ_LIBRARIES: Library[] = [
+  ...READERS.flatMap(({ library }) => library ?? []),
+  VERCEL_LIBRARY,
+  MCP_FRAMEWORK,
+];

@@ -30,9 +30,7 @@ export const KNOWN_LIBRARIES: Library[] = [
 
   { packages: ["mcp-lite"], tools: ["tool"], servers: ["McpServer"] },
   { packages: ["litemcp"], tools: ["addTool"], servers: ["LiteMCP"] },
-  { packages: ["mcp-framework"], tools: ["MCPTool"], servers: ["MCPServer"] },
   { packages: ["mcp-use"], tools: ["tool"], servers: ["MCPServer", "createMCPServer"] },
-  { packages: ["xmcp"], types: ["ToolMetadata", "ToolExtraArguments"] },
   { packages: ["@cyanheads/mcp-ts-core"], tools: ["tool", "appTool"] },
   { packages: ["@salesforce/mcp-provider-api"], tools: ["McpTool"] },
   { packages: ["easy-mcp"], tools: ["tool", "Tool"] },

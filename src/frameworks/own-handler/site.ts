@@ -40,6 +40,8 @@ export interface Declared {
   ignoresRefinements?: boolean;
   /** The key of the handler's first parameter that holds the arguments, where that is not all of it. */
   argumentsKey?: string;
+  /** Which parameter they are, where that is not the first. Only for a library that validates. */
+  argumentsIndex?: 1;
   /** The user's own function that the library passes the arguments through first. */
   parse?: Value;
   /** Whether the handler is given JSON text. */
@@ -66,7 +68,8 @@ function readTool(m: Machine, declared: Declared): TracedTool {
         const args = is(parse, "function") ? callValue(m, at, parse, [input]) : input;
         if (isThrown(settled(args))) return args;
         const first = argumentsKey ? m.object(at, [[argumentsKey, args]]) : args;
-        return callValue(m, at, handler, [first, unknown(at)], declared.self);
+        const given = [first, unknown(at)];
+        return callValue(m, at, handler, declared.argumentsIndex ? [unknown(at), ...given] : given, declared.self);
       })
     : undefined;
   const limitations = [...(limitation ? [limitation] : []), ...(declared.limitations ?? [])];
@@ -110,7 +113,7 @@ function canNameArguments(handler: At<t.Function>): boolean {
 
 /** A refusal is returned where a thrown one would not reach the model, if the handler's types have room for it. */
 function slotIn(handler: At<t.Function>, declared: Declared, tools: TracedTool[], name: GuardSlot["name"]): GuardSlot {
-  const { isText, onThrow, hasOutputSchema } = declared;
+  const { isText, onThrow, hasOutputSchema, argumentsKey } = declared;
   const [form] = onThrow && !hasOutputSchema ? formsOfType(handler, handler.node.returnType) : [];
   const note = hasOutputSchema
     ? "Its `outputSchema` has no room for a refusal, so a refused call throws and ends the run. An `errorFunction` can turn that into a result."
@@ -121,7 +124,9 @@ function slotIn(handler: At<t.Function>, declared: Declared, tools: TracedTool[]
     before: headOf(handler) ?? { ...handler, node: handler.node.body },
     tools: tools.map((tool) => ({ tool, key: tool.name, review: endsRun && isNew(tool) ? note : undefined })),
     name,
-    args: [parameterName(handler, "args", "toolArgs")],
+    args: argumentsKey
+      ? [parameterName(handler, "options", "toolOptions"), argumentsKey]
+      : [parameterName(handler, "args", "toolArgs")],
     handler,
     checker: { kind: "table", takesText: isText },
     refusal: form ? { how: "return", form } : { how: "throw" },

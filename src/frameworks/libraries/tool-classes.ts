@@ -1,0 +1,135 @@
+import type * as t from "@babel/types";
+import { isZodValue } from "../../facts/zod/calls.js";
+import type { Limitation } from "../../model/site.js";
+import { keyName, lastName, parentOf } from "../../syntax/ast.js";
+import type { Program } from "../../interpret/program.js";
+import { textOf, type At } from "../../syntax/parse.js";
+import { is, ownValue, type FunctionValue, type Value } from "../../interpret/values.js";
+import { specifierOf, type Framework, type Library } from "../framework.js";
+import type { Declared } from "../own-handler/site.js";
+import { langchainChecks, PACKAGES } from "./langchain.js";
+import { isPlainJsonSchema, parsedBy } from "./schema-kinds.js";
+import { sitesOfTools } from "./sites.js";
+
+/** A library's class that tools extend, each with a `name`, a `description` and a `schema`. */
+interface Base {
+  framework: string;
+  library: string;
+  /** Its path from a package. */
+  origin: RegExp;
+  handler: string;
+  /** The methods in which the library validates, so that an override has to pass the call on. */
+  validating: string[];
+  checks(schema: Value, program: Program): Partial<Declared>;
+}
+
+const BASES: Base[] = [
+  {
+    framework: "langchain",
+    library: "LangChain",
+    origin: /^(?:@langchain\/|langchain\b).*\.(?:Dynamic)?(?:Structured)?Tool$/,
+    handler: "_call",
+    validating: ["call", "invoke"],
+    checks(schema, program) {
+      const checks = langchainChecks({ schema }, program);
+      // Where JSON Schema is not checked, `call` still asks the class's own schema to parse, and fails.
+      const advice = "This version of LangChain takes only Zod in a class. Give it Zod, or upgrade @langchain/core.";
+      const ignored = !checks.validatedBy && isPlainJsonSchema(schema) ? { advice } : checks.ignored;
+      return { ...checks, validatedBy: ignored ? undefined : "LangChain", ignored };
+    },
+  },
+  {
+    framework: "mcp-framework",
+    library: "mcp-framework",
+    origin: /^mcp-framework\.MCPTool$/,
+    handler: "execute",
+    validating: ["toolCall"],
+    checks(schema, program) {
+      if (!is(schema, "object") || isZodValue(schema)) return parsedBy("mcp-framework");
+      // The older form has `{ type: z.string(), description }` for each field.
+      const fields = [...schema.props].map(([key, field]): [string, Value] => [key, ownValue(field, "type")]);
+      return { ...parsedBy("mcp-framework"), schema: program.object(schema.at, fields), isMap: true };
+    },
+  },
+];
+
+export const MCP_FRAMEWORK: Library = {
+  id: "mcp-framework",
+  packages: ["mcp-framework"],
+  tools: ["MCPTool"],
+  servers: ["MCPServer"],
+  isMcp: true,
+};
+
+/** A class and those of the user's that it extends, where the last of them extends a base. */
+function lineageOf(owner: Value, base: Base): FunctionValue[] | undefined {
+  if (is(owner, "opaque")) return base.origin.test(owner.name ?? "") ? [] : undefined;
+  const above = is(owner, "function") ? lineageOf(owner.proto, base) : undefined;
+  return above && [owner as FunctionValue, ...above];
+}
+
+function bypassesIn(lineage: FunctionValue[], { library, handler, validating }: Base): Limitation[] {
+  return lineage.flatMap(({ at: { file, node } }) =>
+    (node as t.Class).body.body.flatMap((member): Limitation[] => {
+      const name = "key" in member ? keyName(member.key, "computed" in member && member.computed) : undefined;
+      const at: At = { file, node: member };
+      if (!validating.includes(name ?? "") || validating.some((one) => textOf(at).includes(`super.${one}(`))) return [];
+      const message = `This \`${name}\` replaces the one in which ${library} checks the arguments.`;
+      return [{ at, message, advice: `Do the work in \`${handler}\`.`, effect: "bypass" }];
+    }),
+  );
+}
+
+function read(program: Program, lineage: FunctionValue[], base: Base): Declared {
+  const [owner] = lineage as [FunctionValue];
+  const self = program.instanceOf(owner);
+  const holders = [self, ...lineage.map((one) => ownValue(one, "prototype"))];
+  const member = (key: string): Value => {
+    const value = holders.map((holder) => ownValue(holder, key)).find((one) => one !== undefined);
+    return is(value, "function") && value.isGetter ? program.get(owner.at, self, key) : value;
+  };
+  const placeOfField = (key: string): At => {
+    const fields = lineage.flatMap(({ at: { file, node } }) =>
+      (node as t.Class).body.body.flatMap((one) =>
+        one.type === "ClassProperty" && keyName(one.key, one.computed) === key
+          ? [{ file, node: one.value ?? one }]
+          : [],
+      ),
+    );
+    return fields[0] ?? owner.at;
+  };
+  const schema = member("schema");
+  return {
+    framework: base.framework,
+    at: placeOfField("name"),
+    name: member("name") ?? (owner.at.node as t.Class).id?.name ?? "default",
+    description: member("description"),
+    schema,
+    schemaAt: placeOfField("schema"),
+    handler: member(base.handler),
+    self,
+    limitations: bypassesIn(lineage, base),
+    ...base.checks(schema, program),
+  };
+}
+
+/** Tools that are written as classes. One that is only there to be extended is no tool. */
+export const toolClasses: Framework = {
+  prefilter: [specifierOf([...PACKAGES, ...MCP_FRAMEWORK.packages])],
+  watches(node, file) {
+    if (!lastName(node)?.endsWith("Tool")) return false;
+    const parent = parentOf({ file, node }).node;
+    return "superClass" in parent && parent.superClass === node;
+  },
+  sites: sitesOfTools((_, program) =>
+    BASES.flatMap((base) => {
+      const lineages = program.subclasses().map((owner) => lineageOf(owner, base) ?? []);
+      const extended = new Set(lineages.flatMap((lineage) => lineage.slice(1).map(({ at }) => at.node)));
+      const isTool = ([owner]: FunctionValue[]): boolean => {
+        if (!owner || (owner.at.node as t.ClassDeclaration).abstract) return false;
+        return !extended.has(owner.at.node) || typeof ownValue(program.instanceOf(owner), "name") === "string";
+      };
+      return lineages.filter(isTool).map((lineage) => read(program, lineage, base));
+    }),
+  ),
+};

@@ -1,0 +1,24 @@
+import { placeOf } from "../../facts/json-of.js";
+import { is, ownValue } from "../../interpret/values.js";
+import { defineLibrary, readOptions, type CallReader } from "./define.js";
+
+/** `lm.registerTool(name, { invoke })`. The schema is in package.json, and `lm.invokeTool` does not apply it. */
+const registerTool: CallReader = ({ args: [name, self], at }, program) => {
+  const listed = program.itemsOf(at, ownValue(ownValue(program.manifest(), "contributes"), "languageModelTools"));
+  const entry = listed.find((one) => ownValue(one, "name") === name);
+  if (!is(entry, "object")) return [];
+  const tool = readOptions(entry, { schema: "inputSchema", handler: "" });
+  const description = ownValue(entry, "modelDescription");
+  const schemaAt = placeOf(entry, "inputSchema");
+  const handler = program.get(at, self, "invoke");
+  return [{ ...tool, at, schemaAt, description, handler, self, argumentsKey: "input" }];
+};
+
+export const vscode = defineLibrary({
+  id: "vscode",
+  packages: ["vscode"],
+  origin: /^vscode\.lm\./,
+  callees: { registerTool },
+  // Every file of an extension imports the package.
+  only: [/\blm\??\.registerTool\b/],
+});
