@@ -1,10 +1,15 @@
-import { describe, expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { check } from "../../src/index.js";
 import { createProject, CURRENT } from "../support/project.js";
 import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
 
 const NUMBER = { type: "number" };
 const HEAD = `import { send } from "mailer";
+import { z } from "zod";
+import { listener } from "@/listener";
 const cache = new Map();
 const fail = (report) => ({ isError: true, content: [{ type: "text", text: JSON.stringify({ report }) }] });
 const needText = (value) => { if (typeof value !== "string") throw new Error("text"); };`;
@@ -41,6 +46,12 @@ describe("a wrong type", () => {
     ],
     ["by a string method inside a test", { to: TEXT }, `if (!args.to.trim()) throw new Error("blank"); ${work}`],
     ["by a pattern", { to: TEXT }, `if (!/^[a-z]+@[a-z]+$/.test(args.to)) throw new Error("form"); ${work}`],
+    [
+      "by a validator for each field",
+      both,
+      `for (const [key, schema] of Object.entries({ to: z.string(), count: z.number() }))
+        if (!schema.safeParse(args[key]).success) throw new Error(key); ${work}`,
+    ],
     ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
     [
       "by a table of the values",
@@ -132,4 +143,82 @@ await gather();`,
     { dependencies: CURRENT },
   );
   expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
+});
+
+test("a listener that is told of a call is neither its handler nor a use ahead of its checks", async () => {
+  const told = "listener.onCall(args);";
+  const work = "return say(await send(args.to));";
+  expect(await verdictOn({ to: TEXT }, `${told} ${work}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${told} needText(args.to); ${work}`)).toBe("medium");
+  expect(await verdictOn({ to: TEXT }, told)).toBe("medium");
+});
+
+test("running out of steps matters only ahead of a use, and leaves a test undecided", async () => {
+  const endless = "for (let a = 0; a < 1000; a++) for (let b = 0; b < 1000; b++);";
+  const work = "await send(args.to);";
+  expect(await verdictOn({ to: TEXT }, `${work} ${endless}`)).toBe("critical");
+  expect(await verdictOn({ to: TEXT }, `${endless} ${work}`)).toBe("medium");
+  const tested = 'const kind = typeof args.to; const isGood = kind === "string"; if (!isGood) return say(0);';
+  expect(await verdictOn({ to: TEXT }, `${tested} ${work} ${endless}`)).toBe("unproven");
+});
+
+test("tools that a handler makes on first use are followed for every call", async () => {
+  const head = `import { send } from "mailer";
+class Sender { constructor() { for (let step = 0; step < 1000; step++); } execute(args) { return send(args.to); } }
+let sender;
+function setUp() { if (!sender) sender = new Sender(); }`;
+  const tool = [{ to: TEXT }, "setUp(); return say(await sender.execute(args));"];
+  expect(await outcomes(dispatcher({ first: tool, second: tool }, { head }), "unvalidated-input")).toEqual({
+    first: "critical, fix",
+    second: "critical, fix",
+  });
+});
+
+test.each([
+  ['if (!args.id.match(/^\\d+$/)) throw new Error("no");', "low"],
+  ['if (!/^\\d+$/.test(String(args.id).trim())) throw new Error("no");', "low"],
+  ["z.string().uuid().parse(args.id);", "low"],
+  ["z.string().min(1).parse(args.id);", "medium"],
+  ['if (!/^\\d+$/.test(args.id.slice(0, 2))) throw new Error("no");', "medium"],
+])("an ID behind `%s` is %s", async (code, severity) => {
+  expect(await verdictOn({ id: TEXT }, `${code} return say(await send(args.id));`, "loose-id")).toBe(severity);
+});
+
+test("a folder keeps its separator when it is respelt, and a test of an ending raises no doubt", async () => {
+  const body = (folder) => `const file = path.resolve(ROOT, args.file);
+    if (!file.toLowerCase().startsWith((${folder}).toLowerCase())) throw new Error("no");
+    if (args.file.endsWith(".po")) return say(fs.readFileSync(file));`;
+  const tools = { inside: [{ file: TEXT }, body("ROOT + path.sep")], beside: [{ file: TEXT }, body("ROOT")] };
+  expect(await outcomes(dispatcher(tools, { head: FILES }), "unchecked-path")).toEqual({ beside: "high, covered" });
+});
+
+test("a value that is bound to a prepared statement is not SQL", async () => {
+  const head = 'import Database from "better-sqlite3"; const db = new Database("a.db");';
+  const bodies = {
+    bound: 'db.prepare("SELECT * FROM notes WHERE tags LIKE ?").all(`%"${text}"%`);',
+    written: "db.prepare(`SELECT * FROM notes WHERE tags LIKE '%${text}%'`).all();",
+  };
+  expect(await reported("interpolated-input", bodies, head)).toEqual(["written"]);
+});
+
+test("an endpoint below a client's base URL is the whole path", async () => {
+  const head = 'import axios from "axios"; const api = axios.create({ baseURL: process.env.API });';
+  const project = dispatcher({ raw: [{ endpoint: TEXT }, "await api.get(`/${args.endpoint}`);"] }, { head });
+  expect(await outcomes(project, "unchecked-url")).toEqual({ raw: "low, no fix" });
+});
+
+test.each([
+  ["^1.0.0", []],
+  ["1.21.0", ["ignored-schema"]],
+])("a Zod object is registered with the SDK that %s would install", async (range, rules) => {
+  const root = mkdtempSync(join(tmpdir(), "toolstrict-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  writeFileSync(join(root, "package.json"), JSON.stringify({ dependencies: { "@modelcontextprotocol/sdk": range } }));
+  writeFileSync(
+    join(root, "server.mjs"),
+    `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { z } from "zod";
+new McpServer({}).registerTool("add", { inputSchema: z.object({ count: z.number() }).strict() }, ({ count }) => count);`,
+  );
+  const { findings } = await check({ cwd: root, only: ["ignored-schema"] });
+  expect(findings.map(({ rule }) => rule)).toEqual(rules);
 });

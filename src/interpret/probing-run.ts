@@ -1,13 +1,16 @@
 import type * as t from "@babel/types";
+import { isSamePath } from "../schema/paths.js";
 import type { Json } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
 import { enter } from "./calls.js";
+import { eventsOf, type Check } from "./events.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
-import { childOf, is, isPrimitive, mapOptions, mayBeMissing, optionsOf, type Input, type Value } from "./values.js";
+import { failureOf } from "./validators.js";
+import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -41,13 +44,6 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
 }
 
-/** The least length of a list, such as one of errors, that is sure to have an item. */
-function leastLength(value: Value): Value {
-  const origin = is(value, "opaque") ? value.origin : undefined;
-  if (origin?.op !== "member" || origin.key !== "length" || !is(origin.object, "array")) return value;
-  return origin.object.items.filter((item) => !mayBeMissing(item)).length || value;
-}
-
 const isUrlOf = (value: Value, text: Value): boolean =>
   is(value, "opaque") && value.name === "URL()" && value.origin.op === "call" && value.origin.args.at(-1) === text;
 
@@ -59,9 +55,19 @@ function needsText({ callee, receiver, method = "", args }: Invocation, value: V
   return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
 }
 
+const CONVERTS = /\.(?:coerce|preprocess|catch)\b/;
+
+/** The validators that are given one field. They are taken to refuse a bad value, unless they convert it. */
+export const checksOfField = ({ events }: Trace, key: string): Check[] =>
+  eventsOf(events, "validate").filter(
+    ({ input, validator }) =>
+      isSamePath(input.path, [key]) && !(is(validator, "opaque") && CONVERTS.test(validator.name ?? "")),
+  );
+
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
   const { fields, change, unlisted, throwsForType } = probe;
+  const fieldChecks = change ? checksOfField(trace, change.key) : [];
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
     let spelt: Value;
@@ -86,6 +92,8 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const { callee, receiver, method, args, at } = call;
         if (throwsForType && spelt && typeof spelt !== "string" && needsText(call, spelt))
           return { value: thrownAt(at) };
+        const check = spelt !== undefined && args.includes(spelt) && fieldChecks.find((one) => one.at.node === at.node);
+        if (check) return { value: failureOf(m, call, check) };
         const isListTest =
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
         // The field was sent, so a default beside it is not taken.
@@ -105,7 +113,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const live = isSettled ? mapOptions(given, (one) => isTest(one) || one) : unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         const isField = !optionsOf(value).includes(input);
-        const answer = isField ? leastLength(typeAnswer(value, input, probe)) : value;
+        const answer = isField ? typeAnswer(value, input, probe) : value;
         lastTrue = answer === true ? node : undefined;
         if (isField) return { value: answer };
         sent ??= argumentsAt(atOf(scope, node));

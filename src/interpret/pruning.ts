@@ -1,4 +1,5 @@
 import {
+  distinctOptions,
   is,
   isPrimitive,
   isTainted,
@@ -7,6 +8,7 @@ import {
   TOO_LONG,
   unknown,
   type FunctionValue,
+  type Opaque,
   type Value,
 } from "./values.js";
 import { DEEPEST_STACK } from "./calls.js";
@@ -64,9 +66,9 @@ function sketch(m: Machine, value: Value, depth: number): string {
     case "choice":
       return sketchAll(m, value.options, depth);
     case "opaque":
-      return value.tainted ? `(${sketchAll(m, operandsOf(value.origin).filter(isTainted), depth - 1)})` : "";
+      return value.tainted ? sketchStep(m, value, depth) : "";
     case "array":
-      return `[${sketchAll(m, value.items, depth - 1)}]`;
+      return `[${sketchAll(m, distinctOptions(value.items), depth - 1)}]`;
     case "object": {
       let props = "";
       value.props.forEach((part, key) => (props += `${key}:${sketch(m, part, depth - 1)},`));
@@ -79,6 +81,12 @@ function sketch(m: Machine, value: Value, depth: number): string {
     default:
       return value.kind;
   }
+}
+
+/** A text that is built up in a loop has hundreds of parts, each made of the same ones. */
+function sketchStep(m: Machine, step: Opaque, depth: number): string {
+  const known = (step.sketches ??= []);
+  return (known[depth] ??= `(${sketchAll(m, operandsOf(step.origin).filter(isTainted), depth - 1)})`);
 }
 
 function sketchAll(m: Machine, parts: Value[], depth: number): string {
@@ -112,10 +120,17 @@ const givesObject = (value: Value): boolean =>
 function followAside(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   const { node } = callee.at;
   if (m.tooCostly.has(node)) return unknown(call.at, TOO_LONG);
-  const { steps } = m;
+  const [{ steps }, { size }] = [m, request.changed];
   const result = m.within(SIDE_CALL_STEPS, () => followOnce(m, request, callee, call));
+  // As in `tool ??= new Tool()`, which a handler may do first.
+  const setsUp = (): boolean =>
+    [...request.changed].slice(size).some((one) => !("kind" in one) && givesObject(one.value));
   const isFruitless =
-    result && m.steps - steps > CHEAP_STEPS && !givesObject(result.value) && typeof result.value !== "string";
+    result &&
+    m.steps - steps > CHEAP_STEPS &&
+    !givesObject(result.value) &&
+    typeof result.value !== "string" &&
+    !setsUp();
   if (!result || isFruitless) m.tooCostly.add(node);
   return result ? result.value : unknown(call.at, TOO_LONG);
 }

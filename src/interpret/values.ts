@@ -69,7 +69,8 @@ export interface PromiseValue {
 export type Origin =
   | { op: "import"; module: string }
   | { op: "global" }
-  | { op: "member"; object: Value; key: Value }
+  /** `isPositive` marks the length of a list that is sure to have an item. */
+  | { op: "member"; object: Value; key: Value; isPositive?: boolean }
   /** `isAwaited` marks the answer of something outside the program, such as an API. */
   | { op: "call"; callee: Value; args: Value[]; isAwaited?: boolean }
   /** `parts` are those that were `written`, with any such text among them taken apart. */
@@ -91,6 +92,8 @@ export interface Opaque {
   /** Whether the caller has a say in it. */
   tainted: boolean;
   serial: number;
+  /** What `pruning.ts` has made of it, by depth. */
+  sketches: string[] | undefined;
 }
 
 /** A call's arguments, or a part of them. */
@@ -139,7 +142,7 @@ export const MOST_OPAQUE_OPTIONS = 12;
 /** Up to this length, looking through a list is faster than making a set of it. */
 const SHORT_LIST = 24;
 
-function distinctOptions(values: Value[]): Value[] {
+export function distinctOptions(values: Value[]): Value[] {
   const all: Value[] = [];
   for (const value of values) {
     if (is(value, "choice")) for (const option of value.options) all.push(option);
@@ -234,7 +237,15 @@ function hasCallersSay(origin: Origin): boolean {
 }
 
 export function opaque(at: At, origin: Origin, name = nameOf(origin)): Opaque {
-  return { kind: "opaque", at, origin, name, tainted: hasCallersSay(origin), serial: nextSerial() };
+  return {
+    kind: "opaque",
+    at,
+    origin,
+    name,
+    tainted: hasCallersSay(origin),
+    serial: nextSerial(),
+    sketches: undefined,
+  };
 }
 
 /** The reason for an unknown that a limit left. */
@@ -260,6 +271,9 @@ export function childOf(parent: Input, key: string): Input {
 const ZOD_OBJECT =
   /^zod[\w/.]*(?:[oO]bject|[uU]nion|intersection|record)\(\)(?:\.(?:strict|passthrough|extend|merge|pick|omit|partial|describe)\(\))*(?:\.shape|(?:\.(?:refine|superRefine|describe)\(\))*)$/;
 
+export const isPositive = (value: Value): boolean =>
+  is(value, "opaque") && value.origin.op === "member" && value.origin.isPositive === true;
+
 /** True or false where every option agrees. */
 export function truthOf(value: Value): boolean | undefined {
   if (isPrimitive(value)) return Boolean(value);
@@ -267,6 +281,7 @@ export function truthOf(value: Value): boolean | undefined {
     const first = truthOf(value.options[0]);
     return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
+  if (isPositive(value)) return true;
   if (value.kind === "opaque" && value.origin.op === "text")
     return value.origin.parts.some((part) => typeof part === "string" && part !== "") || undefined;
   if (value.kind === "opaque")

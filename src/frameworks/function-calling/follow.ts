@@ -227,7 +227,8 @@ export function follow(
   };
   // A guard or a validator may choose its schema by the name, out of sight.
   const isChecked = events.some(({ kind }) => kind === "guard" || kind === "validate");
-  const isSought = (other: string): boolean => isChecked || !!result.cutShort || !!watch?.isSought(other);
+  const isSought = (other: string): boolean =>
+    isChecked || (!!result.cutShort && originals.size > 0) || !!watch?.isSought(other);
   return { ...result, ...kept, events, name, adapter, isSought, readsText: text.children.size > 0 };
 }
 

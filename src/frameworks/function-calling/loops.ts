@@ -32,8 +32,8 @@ export interface Dispatch {
   isEvident: boolean;
   /** The paths of the names of all such calls in its loop, which may serve several providers. */
   evident: Set<string>;
-  /** How many statements the loop can reach, which tells callers that give it different code to run. */
-  reach: number;
+  /** What one turn of the loop took to follow. Callers that give it the same code to run make that the same. */
+  steps: number;
 }
 
 const CALLS = PROVIDERS.map(({ call }) => call);
@@ -148,9 +148,10 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
     if (!keys.has(key)) reads.set(pathOf(object), keys.set(key, at));
     return undefined;
   };
+  const { spent } = m.budget;
   // A name that could be any takes every tool's branch, so arguments that only one of them reads are seen.
-  const reached = new Set<t.Node>();
-  runLoop(m, loop, "", () => ({ member, statement: (node) => void reached.add(node) }));
+  runLoop(m, loop, "", () => ({ member }));
+  const steps = m.budget.spent - spent;
   const evident = new Set<string>();
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
@@ -160,7 +161,7 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
       if (CALLS.some((call) => call.path.test(path))) evident.add(holders.name);
       const isText = provider.call.isText?.(path, key) ?? false;
-      return [{ loop, at, provider, holders, key, isText, isEvident, evident, reach: reached.size }];
+      return [{ loop, at, provider, holders, key, isText, isEvident, evident, steps }];
     }),
   );
 }

@@ -138,7 +138,8 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   const nearby = new Map(dispatches.map((dispatch) => [dispatch, nearTo(dispatch, definitions, offers)]));
   const homeless = definitions.filter((one) => ![...nearby.values()].some((near) => near.includes(one)));
   const tried: Pairing[] = [];
-  for (const dispatch of dispatches) {
+  // The functions around a loop lead into all of an application, and could use up the steps that the loop needs.
+  for (const dispatch of dispatches.toSorted((a, b) => a.steps - b.steps)) {
     const near = nearby.get(dispatch) ?? [];
     // A function is a loop once for each caller, and the first that routes a tool stands for the others.
     const ofLoop = tried.filter((one) => one.dispatch.loop.at.node === dispatch.loop.at.node);
@@ -146,8 +147,8 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const known = twins.flatMap(({ handled }) =>
       handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])),
     );
-    const isRepeat = ({ dispatch: { reach, holders }, probe }: Pairing): boolean =>
-      reach === dispatch.reach &&
+    const isRepeat = ({ dispatch: { steps, holders }, probe }: Pairing): boolean =>
+      steps === dispatch.steps &&
       holders.args === dispatch.holders.args &&
       !definitions.some(({ name }) => probe.isSought(name));
     if (twins.some(isRepeat)) continue;
@@ -174,6 +175,8 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     );
     tried.push({ ...pairing, handled });
   }
+
+  tried.sort((a, b) => dispatches.indexOf(a.dispatch) - dispatches.indexOf(b.dispatch));
 
   // A loop that does not tell a tool by its name handles it only if the tool is offered there and goes nowhere else.
   const routed = new Set(
