@@ -1,4 +1,4 @@
-import type { Site } from "../model/site.js";
+import type { Site, Tool } from "../model/site.js";
 import type { TracedSite } from "../facts/traced.js";
 import type { SourceFile } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
@@ -14,9 +14,17 @@ export const isBareCopy = ({ framework, tools }: TracedSite): boolean =>
 const wordsIn = perObject(({ text }: SourceFile) => new Set(text.split(/[^\w-]+/)));
 
 /** Leaves out the copies of tools that are reported as unchecked. Beside a checked tool, a copy's calls may take another way. */
-export function withoutBareCopies(sites: Site[]): Site[] {
+export function withoutBareCopies(sites: TracedSite[]): Site[] {
   const copies = new Set(sites.filter(isBareCopy));
   const originals = sites.flatMap((site) => (copies.has(site) ? [] : site.tools));
   const unchecked = new Set(originals.filter(({ validation }) => validation.by === "nothing").map(({ name }) => name));
-  return sites.filter((site) => !copies.has(site) || !site.tools.every(({ name }) => unchecked.has(name)));
+  // A registry's `registerTool` that gives no place for a guard says less than the loop that runs its tools.
+  const isInLoop = ({ name, limitations }: Tool): boolean =>
+    limitations.length > 0 &&
+    originals.some((other) => other.name === name && other.limitations.length === 0 && other.trace);
+  return sites.filter((site) =>
+    copies.has(site)
+      ? !site.tools.every(({ name }) => unchecked.has(name))
+      : site.framework !== "tool-wrapper" || !site.tools.every(isInLoop),
+  );
 }

@@ -150,7 +150,10 @@ function importMeta(m: Machine, scope: Scope, node: t.MetaProperty): Value {
   const at = atOf(scope, node);
   if (node.meta.name !== "import") return unknown(at);
   const { path } = scope.file;
-  const meta = m.object(at, Object.entries({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) }));
+  const meta = m.object(
+    at,
+    Object.entries({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path), dir: dirname(path) }),
+  );
   meta.proto = opaque(at, { op: "global" }, "import.meta");
   return meta;
 }

@@ -11,6 +11,7 @@ import {
   unknown,
   type Value,
 } from "./values.js";
+import { textOf, type At } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
 import { evaluate } from "./expressions.js";
 import { eachOnce, unlikeItems } from "./likeness.js";
@@ -109,6 +110,12 @@ function forgetCounters(m: Machine, scope: Scope, loop: t.Loop): boolean {
 /** As in `do { … } while (++i)`. */
 const isCountingUp = (node: t.Node): boolean => node.type === "UpdateExpression" && node.operator === "++";
 
+/** Whether a loop waits for something in each round, and is bounded by a limit and not by a list. */
+const isOfTurns = ({ file, node }: At<Exclude<t.Loop, t.ForXStatement>>): boolean =>
+  !!node.test &&
+  /max|limit/i.test(textOf({ file, node: node.test })) &&
+  /\bawait\b/.test(textOf({ file, node: node.body }));
+
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
@@ -130,6 +137,8 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     const isEndless = !node.test || node.test.type === "BooleanLiteral" || isCountingUp(node.test);
     const mayHaveEnded = target.broke || m.frame.returns.length > returns || m.risks > risks;
     if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) break;
+    // An agent's turns are all alike, and each would run every tool.
+    if (mayHaveEnded && !m.request && isOfTurns(atOf(scope, node))) break;
     // Each round has its own copy of the loop's variables, for the closures made in it.
     const next = outer.block();
     for (const [name, binding] of scope.bindings) next.bindings.set(name, { ...binding });

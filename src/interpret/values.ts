@@ -52,6 +52,8 @@ export interface CollectionValue extends Allocated {
 export interface NativeValue {
   kind: "native";
   call(args: Value[], at: At): Value;
+  /** The function that it is, with only `this` bound. */
+  bound?: Value;
   isGetter?: boolean;
 }
 

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import type * as Oxc from "oxc-resolver";
 import { isTypeScriptPath } from "../workspace/extensions.js";
 import { isBehindLink } from "../workspace/links.js";
@@ -54,7 +54,7 @@ export class ImportResolver {
   }
 
   #lookUp(from: string, specifier: string): string | undefined {
-    if (specifier.startsWith(".")) {
+    if (specifier.startsWith(".") || isAbsolute(specifier)) {
       const found = this.#find(resolve(dirname(from), specifier), isTypeScriptPath(from));
       return (found && this.#behindLink(found)) ?? found;
     }

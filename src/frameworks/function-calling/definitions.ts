@@ -137,6 +137,9 @@ function isFromMcp(value: Value, depth = 8): boolean {
 
 function isForced(request: ObjectValue): boolean {
   const choices = CHOICES.flatMap((key) => heldIn(ownValue(request, key)));
+  const isName = (one: Value): boolean => typeof one === "string" && !/^(?:auto|none|any|required)$/.test(one);
+  // LangChain takes the name itself.
+  if (isName(ownValue(request, "tool_choice"))) return true;
   return choices.flatMap(objectsOf).some((one) => has(one, "name", "allowedFunctionNames"));
 }
 
@@ -146,7 +149,10 @@ export function readDefinitions(
 ): { definitions: Definition[]; offers: Offer[]; limitations: Limitation[] } {
   const program = programOf(m);
   const objects = captures.flatMap(({ at, value, call }) => {
-    if (call?.method && listsTools(at.node)) return m.object(at, [[call.method, call.args[0]]]);
+    if (call?.method && listsTools(at.node)) {
+      const settings = objectsOf(call.args[1]).flatMap(({ props }) => [...props]);
+      return m.object(at, [...settings, [call.method, call.args[0]]]);
+    }
     return mayDefine(at.node) ? objectsOf(value) : [];
   });
   const byName = new Map<string, Definition[]>();

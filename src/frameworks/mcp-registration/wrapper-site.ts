@@ -47,7 +47,8 @@ export function readWrapped(m: Machine, registration: Registration): Registered 
   return { tool, registration };
 }
 
-const handlerOf = ({ registration }: Registered): At<t.Function> | undefined => functionOf(registration.handler);
+const handlerOf = ({ registration: { handler } }: Registered): At<t.Function> | undefined =>
+  functionOf(is(handler, "native") ? handler.bound : handler);
 
 /** Why a guard cannot go at the head of a tool's handler. `handlers` counts the tools that each function serves. */
 function obstacleTo(m: Machine, one: Registered, handlers: Map<t.Node | undefined, number>): string | undefined {

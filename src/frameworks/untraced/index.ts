@@ -1,5 +1,5 @@
 import { skipped, skippedSite, type Limitation, type Site } from "../../model/site.js";
-import { isCall } from "../../syntax/ast.js";
+import { ancestorsOf, boundNames, isCall, isFunction } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
 import type { Machine } from "../../interpret/machine.js";
 import { excerpt } from "../../syntax/parse.js";
@@ -78,6 +78,13 @@ function unreadCalls(m: Machine, uses: Use[]): Limitation[] {
 
 const isServing = ({ name }: Use): boolean => /Transport$|^serveStdio$|^createMcpHandler$|^McpAgent$/.test(name);
 
+/** A function that is handed a server serves its caller's. */
+const servesOwn = (use: Use): boolean =>
+  isServing(use) &&
+  !ancestorsOf(use.at).some(
+    (node) => isFunction(node) && node.params.flatMap(boundNames).some((name) => /server$/i.test(name)),
+  );
+
 function limitationsOf(m: Machine, library: Library, uses: Use[], sites: Site[]): Limitation[] {
   const tools = uses.filter(({ kind }) => kind === "tool");
   if (sites.some(({ framework }) => isReadBy(library, framework))) return unreadCalls(m, tools);
@@ -86,7 +93,7 @@ function limitationsOf(m: Machine, library: Library, uses: Use[], sites: Site[])
   const server = uses.find((use) => !isServing(use)) ?? uses[0];
   if (!server || servesOnlyResourcesOrPrompts(m.project)) return [];
   // A package that never serves may only build the server, for the packages that depend on it to fill.
-  return [{ ...serverLimitation(m.project, server), awaitsCaller: library.id !== undefined && !uses.some(isServing) }];
+  return [{ ...serverLimitation(m.project, server), awaitsCaller: library.id !== undefined && !uses.some(servesOwn) }];
 }
 
 /** Calls such as `app.registerTool("name", …, handler)` on an object that we know nothing of. */

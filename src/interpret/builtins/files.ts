@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { At } from "../../syntax/parse.js";
 import type { Json } from "../../schema/types.js";
 import { perRun } from "../../workspace/cache.js";
@@ -63,6 +63,10 @@ export const FILE_FUNCTIONS: Record<string, Builtin> = {
   "path.resolve": fromModule(resolve),
   "path.dirname": fromModule(dirname),
   "url.fileURLToPath": (_m, _at, [url]) => (isFileUrl(url) ? { value: toPath(url) } : undefined),
+  "url.pathToFileURL": (m, at, [path]) =>
+    typeof path === "string" && isAbsolute(path)
+      ? { value: m.object(at, [["href", pathToFileURL(path).href]]) }
+      : undefined,
   "js-yaml.load": parseYamlFile,
   "yaml.parse": parseYamlFile,
   "module.createRequire": (m, at) => ({ value: requireFrom(m, at.file) }),

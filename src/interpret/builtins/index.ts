@@ -9,6 +9,7 @@ import { hasKey } from "../operators.js";
 import { callArrayMethod, callInputMethod } from "./arrays.js";
 import { callCollectionMethod, createCollection } from "./collections.js";
 import { FILE_FUNCTIONS, fileUrl } from "./files.js";
+import { FOLDER_FUNCTIONS } from "./folders.js";
 import { GLOBAL_FUNCTIONS } from "./globals.js";
 import { callRegExpMethod, callStringMethod } from "./strings.js";
 
@@ -16,13 +17,14 @@ import { callRegExpMethod, callStringMethod } from "./strings.js";
 export type Answer = { value: Value } | undefined;
 export type Builtin = (m: Machine, at: At, args: Value[], receiver: Value) => Answer;
 
-const FUNCTIONS = new Map(Object.entries({ ...GLOBAL_FUNCTIONS, ...FILE_FUNCTIONS }));
+const FUNCTIONS = new Map(Object.entries({ ...GLOBAL_FUNCTIONS, ...FILE_FUNCTIONS, ...FOLDER_FUNCTIONS }));
 
 function callIndirectly(m: Machine, at: At, callee: Value, method: string, [receiver, ...args]: Value[]): Answer {
   if (method === "call") return { value: callValue(m, at, callee, args, receiver) };
   if (method === "apply") return { value: callValue(m, at, callee, itemsOf(m, at, args[0]), receiver) };
   if (method !== "bind") return undefined;
-  return { value: { kind: "native", call: (rest, site) => callValue(m, site, callee, [...args, ...rest], receiver) } };
+  const call = (rest: Value[], site: At): Value => callValue(m, site, callee, [...args, ...rest], receiver);
+  return { value: { kind: "native", call, bound: args.length === 0 ? callee : undefined } };
 }
 
 function callPromiseMethod(m: Machine, at: At, value: Value, method: string, [callback]: Value[]): Answer {

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { check, fix } from "../../src/index.js";
+import { createProject } from "../support/project.js";
+
+const SCHEMA = `{ type: "object", properties: { city: { type: "string" } }, required: ["city"] }`;
+const statuses = ({ tools }) => tools.map(({ name, status }) => `${name} ${status}`).sort();
+const unresolved = ({ findings }) => findings.filter(({ rule }) => rule === "unresolved-tool");
+const appOf = (files) => createProject(files, { dependencies: { zod: "zod" } });
+
+test.each([
+  ["readdirSync(folder)", "entry"],
+  ["(await readdir(folder, { withFileTypes: true })).filter((one) => one.isFile())", "entry.name"],
+])("tools that are imported from a folder by `%s` are found and guarded", async (listing, name) => {
+  const tool = (id) => `export default { name: "${id}", parameters: ${SCHEMA}, run: (args) => "${id} " + args.city };`;
+  const { root } = appOf({
+    "tools/weather.js": tool("weather"),
+    "tools/traffic.js": tool("traffic"),
+    "tools/shared/text.js": "export const trim = (text) => text.trim();",
+    "agent.js": `import { readdirSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+const folder = join(import.meta.dirname, "tools");
+const all = new Map();
+for (const entry of ${listing}) {
+  if (!${name}.endsWith(".js")) continue;
+  const { default: tool } = await import(pathToFileURL(join(folder, ${name})).href);
+  all.set(tool.name, tool);
+}
+export async function run(ask) {
+  const tools = [...all.values()].map(({ name, parameters }) => ({ type: "function", function: { name, parameters } }));
+  const results = [];
+  for (const call of (await ask({ tools })).tool_calls) {
+    const content = all.get(call.function.name).run(JSON.parse(call.function.arguments));
+    results.push({ role: "tool", tool_call_id: call.id, content });
+  }
+  return results;
+}`,
+  });
+  expect(statuses(await fix({ cwd: root }))).toEqual(["traffic enforced", "weather enforced"]);
+  const { run } = await import(join(root, "agent.js"));
+  const play = async (text) =>
+    (await run(() => ({ tool_calls: [{ function: { name: "traffic", arguments: text } }] })))[0].content;
+  expect(await play('{"city":"Oslo"}')).toBe("traffic Oslo");
+  expect(await play('{"city":1}')).toContain("Invalid arguments");
+});
+
+test("a bound method that a registry is given gets a guard", async () => {
+  const { root } = appOf({
+    "host.js": `export class Host {
+  handlers = new Map();
+  constructor() {
+    this.registerTool({ name: "weather", inputSchema: ${SCHEMA} }, this.weather.bind(this));
+  }
+  registerTool({ name }, handler) {
+    this.handlers.set(name, handler);
+  }
+  weather(args) {
+    return args.city;
+  }
+}
+export const host = new Host();`,
+  });
+  expect(statuses(await fix({ cwd: root }))).toEqual(["weather enforced"]);
+  const weather = (await import(join(root, "host.js"))).host.handlers.get("weather");
+  expect(weather({ city: "Oslo" })).toBe("Oslo");
+  expect(() => weather({ city: 1 })).toThrow("city");
+});
+
+test("the search does not give up an agent that may take many turns", async () => {
+  const { root } = appOf({
+    "agent.js": `const WORDS = ${JSON.stringify(Array.from({ length: 40 }, String))};
+const tools = [{ type: "function", function: { name: "weather", parameters: ${SCHEMA} } }];
+const step = (word) => WORDS.map((other) => word + other);
+async function run(ask, act, maxTurns = 90) {
+  for (let turn = 0; turn < maxTurns; turn++) {
+    const reply = await ask({ tools, prompt: WORDS.map((word) => step(word)) });
+    if (!reply.tool_calls) break;
+    for (const { function: call } of reply.tool_calls) if (call.name === "weather") act(JSON.parse(call.arguments).city);
+  }
+}
+await run(globalThis.ask, globalThis.act);`,
+  });
+  const report = await check({ cwd: root });
+  expect(statuses(report)).toEqual(["weather unenforced"]);
+  expect(unresolved(report)).toEqual([]);
+});
