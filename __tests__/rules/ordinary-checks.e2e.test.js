@@ -7,7 +7,7 @@ import { createProject, CURRENT } from "../support/project.js";
 import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
 
 const NUMBER = { type: "number" };
-const HEAD = `import { send } from "mailer";
+const HEAD = `import { isAddress, send } from "mailer";
 import { z } from "zod";
 import { listener } from "@/listener";
 const cache = new Map();
@@ -52,6 +52,12 @@ describe("a wrong type", () => {
       `for (const [key, schema] of Object.entries({ to: z.string(), count: z.number() }))
         if (!schema.safeParse(args[key]).success) throw new Error(key); ${work}`,
     ],
+    ["by a library's test", { to: TEXT }, `if (!isAddress(args.to)) throw new Error("no"); ${work}`],
+    [
+      "with an error that is written out",
+      { to: TEXT },
+      `try { needText(args.to); ${work} } catch { const report = JSON.stringify({ args }); return fail(report); }`,
+    ],
     ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
     [
       "by a table of the values",
@@ -66,6 +72,14 @@ describe("a wrong type", () => {
   ])("is refused %s", async (_, properties, body) => {
     expect(await verdictOn(properties, body)).toMatch(/^(?:low|medium)$/);
   });
+
+  test.each(["!args.to.trim()", "!isAddress(args.to)"])(
+    "is refused by `%s`, and so is a missing value",
+    async (bad) => {
+      const tool = [{ to: TEXT }, `if (${bad}) throw new Error("no"); return say(await send(args.to));`, ["to"]];
+      expect(await outcomes(dispatcher({ tool }, { head: HEAD }), "unvalidated-input")).toEqual({ tool: "low, fix" });
+    },
+  );
 
   test("that a pattern lets through is not said to be refused", async () => {
     expect(await verdictOn({ to: TEXT }, `if (!/^\\w+$/.test(args.to)) throw new Error("form"); ${work}`)).toBe(

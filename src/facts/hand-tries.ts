@@ -1,11 +1,11 @@
-import type { Event } from "../interpret/events.js";
+import { stackOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { Json, Schema, SchemaObject } from "../schema/types.js";
-import { lastName, parentOf } from "../syntax/ast.js";
+import { ancestorsOf, lastName, parentOf } from "../syntax/ast.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
@@ -27,9 +27,10 @@ function isUse(event: Event): boolean {
   return makesBody || isAction(event);
 }
 
-/** Whether a call only tells a listener, or makes the text of an answer or the key of a cache. */
+/** Whether a call only tells a listener, or makes the text of an answer, an error or the key of a cache. */
 function sendsNothingYet(event: Event): boolean {
   if (!isJson(event)) return event.kind === "call" && isNotice(event);
+  if (stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "CatchClause"))) return true;
   const { node } = parentOf(event.at);
   if (node.type === "ObjectProperty") return lastName(node.key) === "text";
   return node.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");

@@ -7,6 +7,7 @@ import { eventsOf, type Check } from "./events.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
+import { moduleOf } from "./provenance.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf } from "./validators.js";
@@ -49,9 +50,16 @@ const isUrlOf = (value: Value, text: Value): boolean =>
 
 const TAKES_PATH = /^path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|relative|isAbsolute|\w+name)$/;
 
+/** A library's test of a text, such as `isAddress` or `isEmail`. */
+const ASKS_FORM = /^is(?!Empty|Nil|Null|Undefined|Num|Int|Finite|NaN|Object|Plain|Array|Bool)[A-Z]/;
+
+const isPlainMethodCall = (node: t.Node): boolean =>
+  node.type === "CallExpression" && node.callee.type === "MemberExpression";
+
 /** Whether a call needs `value` to be a string. A list has some of a string's methods. */
-function needsText({ callee, receiver, method = "", args }: Invocation, value: Value): boolean {
-  if (receiver === value) return method in String.prototype && !(method in Array.prototype);
+function needsText({ callee, receiver, method = "", args, at: { node } }: Invocation, value: Value): boolean {
+  if (receiver === value && (value !== undefined || isPlainMethodCall(node)))
+    return method in String.prototype && !(method in Array.prototype);
   return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
 }
 
@@ -90,8 +98,10 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       equals: (a, b) => (isUnlisted(a) && (b === undefined || b === null) ? false : hooks.equals?.(a, b)),
       call(call) {
         const { callee, receiver, method, args, at } = call;
-        if (throwsForType && spelt && typeof spelt !== "string" && needsText(call, spelt))
-          return { value: thrownAt(at) };
+        if (throwsForType && sent && typeof spelt !== "string") {
+          if (needsText(call, spelt)) return { value: thrownAt(at) };
+          if (args[0] === spelt && moduleOf(callee) && ASKS_FORM.test(method ?? "")) return { value: false };
+        }
         const check = spelt !== undefined && args.includes(spelt) && fieldChecks.find((one) => one.at.node === at.node);
         if (check) return { value: failureOf(m, call, check) };
         const isListTest =

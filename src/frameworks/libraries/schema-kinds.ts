@@ -9,8 +9,8 @@ import type { DeclaredTool } from "./define.js";
 const STANDARD_LIBRARY =
   /^(?:npm:)?(?:valibot|@valibot\/[\w-]+|@ai-sdk\/valibot|arktype|yup|joi|effect|sury)(?:[/@]|$)/;
 /** These give JSON Schema, which checks nothing by itself. */
-const CONVERTS_TO_JSON =
-  /\.(?:toJsonSchema|toJSONSchema|JSONSchema\.make)\(\)$|^(?:@sinclair\/)?typebox\b.*\.Object\(\)$/;
+export const CONVERTS_TO_JSON =
+  /^zod-to-json-schema\b[^(]*\(\)$|\.(?:toJsonSchema|toJSONSchema|JSONSchema\.make)\(\)$|^(?:@sinclair\/)?typebox\b.*\.Object\(\)$/;
 
 export const isStandardSchema = (value: Value): boolean =>
   ownValue(value, "~standard") !== undefined ||
@@ -18,8 +18,7 @@ export const isStandardSchema = (value: Value): boolean =>
 
 /** Whether a value is JSON Schema and nothing more, written out or made by a converter. */
 export function isPlainJsonSchema(value: Value): boolean {
-  if (is(value, "opaque"))
-    return CONVERTS_TO_JSON.test(value.name ?? "") || /^zod-to-json-schema\b/.test(value.name ?? "");
+  if (is(value, "opaque")) return CONVERTS_TO_JSON.test(value.name ?? "");
   if (!is(value, "object") || value.proto || isZodValue(value) || isStandardSchema(value)) return false;
   return typeof ownValue(value, "type") === "string" || is(ownValue(value, "properties"), "object");
 }

@@ -1,6 +1,7 @@
 import { isBundledValidator } from "../../facts/json-of.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, isPrimitive, MISSING, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
+import { CONVERTS_TO_JSON } from "../libraries/schema-kinds.js";
 
 /** What stands where a registration takes its schema. */
 export type SchemaKind =
@@ -19,8 +20,6 @@ export type SchemaKind =
   | "validator"
   | "unknown";
 
-const CONVERTS_TO_JSON =
-  /^zod-to-json-schema\b[^(]*\(\)$|\.toJSONSchema\(\)$|^(?:@sinclair\/)?typebox\b.*\.Object\(\)$/;
 const COMPOSITIONS = ["allOf", "anyOf", "oneOf"];
 const ANNOTATION = /^title$|Hint$/;
 
