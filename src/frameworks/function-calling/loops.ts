@@ -30,7 +30,9 @@ export interface Dispatch {
   isText: boolean;
   /** Whether it is reached by a provider's own property names. Otherwise only routing by name shows it to be a call. */
   isEvident: boolean;
-  /** What one turn of the loop took to follow. */
+  /** The paths of the names of all such calls in its loop, which may serve several providers. */
+  evident: Set<string>;
+  /** What one turn of the loop took to follow. Callers that give it the same code to run make that the same. */
   steps: number;
 }
 
@@ -150,15 +152,16 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
   // A name that could be any takes every tool's branch, so arguments that only one of them reads are seen.
   runLoop(m, loop, "", () => ({ member }));
   const steps = m.budget.spent - spent;
+  const evident = new Set<string>();
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
       const provider = providerOf(key, path);
       const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
-      return [
-        { loop, at, provider, holders, key, isText: provider.call.isText?.(path, key) ?? false, isEvident, steps },
-      ];
+      if (CALLS.some((call) => call.path.test(path))) evident.add(holders.name);
+      const isText = provider.call.isText?.(path, key) ?? false;
+      return [{ loop, at, provider, holders, key, isText, isEvident, evident, steps }];
     }),
   );
 }

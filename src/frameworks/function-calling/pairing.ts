@@ -7,8 +7,9 @@ import type { Machine } from "../../interpret/machine.js";
 import { is, ownValue } from "../../interpret/values.js";
 import { textOf } from "../../syntax/parse.js";
 import type { Definition, Offer } from "./definitions.js";
-import { follow, type Followed, type Step } from "./follow.js";
+import { follow, isInAdapter, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";
+import { NO_TOOL } from "./sought-names.js";
 
 /** A tool and the way that its calls take. */
 export interface Handled {
@@ -24,9 +25,9 @@ export interface Pairing {
   /** A call that names no known tool. */
   probe: Followed;
   handled: Handled[];
+  /** Whether it stands for other providers' calls too, which join its way once they have left their adapters. */
+  isShared?: boolean;
 }
-
-export const NO_TOOL = "\u0000no such tool";
 
 const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
   providers.has(id) || providers.has(takesDefinitionsOf);
@@ -40,17 +41,44 @@ function nearTo({ loop, at }: Dispatch, definitions: Definition[], offers: Offer
   return [...new Set([...inFile, ...definitions.filter((definition) => files.includes(definition.at.file))])];
 }
 
-function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[]): Pairing {
+/** Whether a call comes out of an adapter that has only copied it. */
+const isCopied = (call: Followed): boolean =>
+  !call.events.some(
+    (event) =>
+      (event.kind === "guard" || event.kind === "validate" || (event.kind === "read" && isWork(event))) &&
+      isInAdapter(call, event.frame),
+  );
+
+/** Whether a probe comes out of the same call of an adapter as a tool's call does, and goes on to look for that tool. */
+const joins = (probe: Followed, { call, branch }: Handled): boolean =>
+  !!branch &&
+  !!call.adapter &&
+  call.adapter === probe.adapter &&
+  !probe.cutShort &&
+  probe.isSought(call.name) &&
+  !isInAdapter(call, branch.frame) &&
+  isCopied(call) &&
+  isCopied(probe);
+
+/** `earlier` are the pairings of the same loop. A tool that one of them has is not followed again where the ways join. */
+function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[], earlier: Pairing[]): Pairing {
   const run = (isText: boolean): Pairing => {
     const probe = follow(m, dispatch, NO_TOOL, isText);
-    const isRouted = probe.dependsOnName() || (probe.readsName && probe.cutShort !== undefined);
+    const joined = new Set<Definition>();
+    for (const pairing of earlier) {
+      const same = pairing.handled.filter((one) => joins(probe, one));
+      pairing.isShared ||= same.length > 0;
+      for (const { definition } of same) joined.add(definition);
+    }
     const calls = new Map<string, Followed>();
-    const handled = definitions.map((definition): Handled => {
-      const { name } = definition;
-      const call = calls.get(name) ?? (isRouted ? follow(m, dispatch, name, isText) : { ...probe, name });
-      calls.set(name, call);
-      return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
-    });
+    const handled = definitions
+      .filter((one) => !joined.has(one))
+      .map((definition): Handled => {
+        const { name } = definition;
+        const call = calls.get(name) ?? (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name });
+        calls.set(name, call);
+        return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
+      });
     return { dispatch, isText, probe, handled };
   };
   if (!dispatch.isText) return run(false);
@@ -114,19 +142,24 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   for (const dispatch of dispatches.toSorted((a, b) => a.steps - b.steps)) {
     const near = nearby.get(dispatch) ?? [];
     // A function is a loop once for each caller, and the first that routes a tool stands for the others.
-    const known = tried
-      .filter(({ dispatch: { loop, at } }) => loop.at.node === dispatch.loop.at.node && at.node === dispatch.at.node)
-      .flatMap(({ handled }) => handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])));
+    const ofLoop = tried.filter((one) => one.dispatch.loop.at.node === dispatch.loop.at.node);
+    const twins = ofLoop.filter((one) => one.dispatch.at.node === dispatch.at.node);
+    const known = twins.flatMap(({ handled }) =>
+      handled.flatMap(({ branch, definition }) => (branch ? [definition] : [])),
+    );
+    const isRepeat = ({ dispatch: { steps, holders }, probe }: Pairing): boolean =>
+      steps === dispatch.steps &&
+      holders.args === dispatch.holders.args &&
+      !definitions.some(({ name }) => probe.isSought(name));
+    if (twins.some(isRepeat)) continue;
     const isNative = (definition: Definition): boolean => isFor(dispatch, definition);
     const others = (near.length > 0 ? homeless : definitions).toSorted(
       (a, b) => Number(isNative(b)) - Number(isNative(a)),
     );
     const candidates = [...near.toSorted((a, b) => Number(isNative(b)) - Number(isNative(a))), ...others];
-    const pairing = followAll(
-      m,
-      dispatch,
-      candidates.filter((one) => !known.includes(one)),
-    );
+    const left = candidates.filter((one) => !known.includes(one));
+    if (left.length === 0) continue;
+    const pairing = followAll(m, dispatch, left, ofLoop);
     // What a tool without arguments does leaves no event, so its branch beside those of working tools is its handler.
     const acts = (one: Handled): boolean =>
       hasEffect(one, dispatch) ||
@@ -157,6 +190,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
     const isHandled = ({ definition, call, branch }: Handled): boolean =>
       branch !== undefined ||
       (dispatch.isEvident &&
+        !definition.isUnoffered &&
         isFor(dispatch, definition) &&
         (near.includes(definition) || (isOnlyLoop && near.length === 0)) &&
         (!routed.has(definition) || call.events.some((event) => event.kind === "read" && isWork(event))) &&
