@@ -113,10 +113,16 @@ test("a path is judged by where it ends up", async () => {
       if (parent !== ROOT && !parent.startsWith(ROOT + path.sep)) throw new Error("no"); ${read("file")}`,
     optedOut: `${resolved} if (isOpen()) ${read("file")}
       if (!file.startsWith(ROOT + path.sep)) throw new Error("no"); ${read("file")}`,
+    absoluteSibling: `const file = path.resolve(path.normalize(text).replace(/^(\\.\\.\\/)+/, ""));
+      if (!file.startsWith(process.cwd())) throw new Error("no"); ${read("file")}`,
     anyAbsolute: `if (!path.isAbsolute(text)) throw new Error("no"); ${read("text")}`,
     sometimesRooted: read('path.join(ROOT, process.env.SAFE ? path.resolve("/", text) : text)'),
   };
-  expect(await reported("unchecked-path", bodies, FILES)).toEqual(["anyAbsolute", "sometimesRooted"]);
+  expect(await reported("unchecked-path", bodies, FILES)).toEqual([
+    "absoluteSibling",
+    "anyAbsolute",
+    "sometimesRooted",
+  ]);
 });
 
 test("a search for a path in some data is not called a check of it", async () => {
@@ -210,6 +216,7 @@ test("a value that is bound to a prepared statement is not SQL", async () => {
   const head = 'import Database from "better-sqlite3"; const db = new Database("a.db");';
   const bodies = {
     bound: 'db.prepare("SELECT * FROM notes WHERE tags LIKE ?").all(`%"${text}"%`);',
+    fragment: "db.exec(`CREATE TABLE notes (id INTEGER ${args.constraints})`);",
     written: "db.prepare(`SELECT * FROM notes WHERE tags LIKE '%${text}%'`).all();",
   };
   expect(await reported("interpolated-input", bodies, head)).toEqual(["written"]);

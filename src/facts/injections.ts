@@ -16,7 +16,7 @@ const WHOLE_STATEMENT = /(?:^|_)(?:sql|query|statement|command|cmd|script|code)s
 const WHOLE_PROGRAM = /(?:^|_)(?:code|expression|expr|function|fn|js|javascript|source|snippet)$/;
 /** Names that promise a piece of syntax, which no escaping could keep as it is meant. */
 const FRAGMENT =
-  /(?:^|_)(?:where|having|clause|condition|filter|expression|definition|body|using|check|when|default|return_type|args|arguments|flags|options)s?$/;
+  /(?:^|_)(?:where|having|clause|condition|constraint|filter|expression|definition|body|using|check|when|default|return_type|args|arguments|flags|options)s?$/;
 
 const wordsOf = (path: ArgumentPath): string =>
   lastKeyOf(path)

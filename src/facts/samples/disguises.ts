@@ -61,7 +61,8 @@ export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
     if (!isFilePath) return [start + text];
     // `/srv/docs-x` starts with `/srv/docs`. The file lies deep, to pass a ban on folders near the root.
     const sibling = start.startsWith("/") ? TO_THE_TOP + start.slice(1) : `../${start.split("/").at(-1)}`;
-    return start.endsWith("/") ? [start + text] : [`${start}/${text}`, `${sibling}-x/a/b/c`];
+    if (start.endsWith("/")) return [start + text];
+    return [`${start}/${text}`, ...[sibling, ...(start.startsWith("/") ? [start] : [])].map((one) => `${one}-x/a/b/c`)];
   });
   return [text, ...heads].flatMap((head) =>
     ["", ...endings].map((ending) => ({ ...sample, text: head + ending, affixes: [...starts, ...endings] })),
