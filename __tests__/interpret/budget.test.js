@@ -189,3 +189,11 @@ for (let round = 0; round < 50; round++) { ${statement} }`;
     expect(partialAnalysis(m)[0].limitations[0].message).toContain("takes too many steps");
   },
 );
+
+test("a counted loop that waits for something, and that nothing leaves early, is run to its end", () => {
+  const { valueOf } = search(
+    `const max = 3; let names = "";
+    for (let index = 0; index < max; index++) { await connect(); names += index; }`,
+  );
+  expect(valueOf("names")).toBe("012");
+});

@@ -135,10 +135,11 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     if (!runRound(m, scope, node.body, target)) return false;
     // A loop that only something unknown ends has shown all that it does after one round.
     const isEndless = !node.test || node.test.type === "BooleanLiteral" || isCountingUp(node.test);
-    const mayHaveEnded = target.broke || m.frame.returns.length > returns || m.risks > risks;
+    const mayHaveLeft = target.broke || m.frame.returns.length > returns;
+    const mayHaveEnded = mayHaveLeft || m.risks > risks;
     if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) break;
     // An agent's turns are all alike, and each would run every tool.
-    if (mayHaveEnded && !m.request && isOfTurns(atOf(scope, node))) break;
+    if (mayHaveLeft && !m.request && isOfTurns(atOf(scope, node))) break;
     // Each round has its own copy of the loop's variables, for the closures made in it.
     const next = outer.block();
     for (const [name, binding] of scope.bindings) next.bindings.set(name, { ...binding });
