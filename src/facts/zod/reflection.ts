@@ -4,6 +4,7 @@ import { callValue } from "../../interpret/calls.js";
 import type { Machine, Reflector } from "../../interpret/machine.js";
 import { memberOf as unknownMember } from "../../interpret/members.js";
 import { is, isPrimitive, mayBeMissing, opaque, type Opaque, type Value } from "../../interpret/values.js";
+import { parentOf } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 import { perObject } from "../../workspace/cache.js";
 import { memberOf, zodMajorOf, type Step } from "./calls.js";
@@ -35,6 +36,9 @@ const CHECK_KINDS = new Map([
   ["nonpositive", "max"],
   ["step", "multipleOf"],
 ]);
+
+const isTested = (at: At): boolean =>
+  [at, parentOf(at)].some(({ node }) => /^(?:If|Conditional|Logical|Unary|Binary|OptionalMember)/.test(node.type));
 
 const giving = (give: (at: At) => Value): Value => ({ kind: "native", call: (_args, at) => give(at) });
 
@@ -127,7 +131,8 @@ class ZodReflector implements Reflector {
       case "description":
         return { value: instance.description };
       case "shape":
-        return name === "Object" ? undefined : { value: undefined };
+        // Where code takes for granted a shape that is not there, the rules must see what it was read from.
+        return name !== "Object" && isTested(at) ? { value: undefined } : undefined;
       case "options":
         if (name === "Enum") return { value: this.#valuesOf(args[0], at) };
         return { value: name.endsWith("Union") ? this.#optionsOf(instance, at) : undefined };
