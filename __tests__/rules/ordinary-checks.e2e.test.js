@@ -58,6 +58,12 @@ describe("a wrong type", () => {
       { to: TEXT },
       `try { needText(args.to); ${work} } catch { const report = JSON.stringify({ args }); return fail(report); }`,
     ],
+    [
+      "by a handler that may have been replaced",
+      { to: TEXT },
+      `const own = (given) => { needText(given.to); return send(given.to); };
+      return say(await (globalThis.other ?? own)({ to: args.to }));`,
+    ],
     ["as no number", { count: NUMBER }, `if (Number.isNaN(parseFloat(args.count))) throw new Error("no"); ${work}`],
     [
       "by a table of the values",

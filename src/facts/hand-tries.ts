@@ -1,11 +1,11 @@
-import { stackOf, type Event } from "../interpret/events.js";
+import { eventsOf, stackOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { Json, Schema, SchemaObject } from "../schema/types.js";
-import { ancestorsOf, lastName, parentOf } from "../syntax/ast.js";
+import { ancestorsOf, lastName } from "../syntax/ast.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
@@ -31,9 +31,9 @@ function isUse(event: Event): boolean {
 function sendsNothingYet(event: Event): boolean {
   if (!isJson(event)) return event.kind === "call" && isNotice(event);
   if (stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "CatchClause"))) return true;
-  const { node } = parentOf(event.at);
-  if (node.type === "ObjectProperty") return lastName(node.key) === "text";
-  return node.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
+  const node = ancestorsOf(event.at).findLast(({ type }) => !/^(?:ConditionalExpression|TemplateLiteral)$/.test(type));
+  if (node?.type === "ObjectProperty") return lastName(node.key) === "text";
+  return node?.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
 }
 
 /** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
@@ -80,6 +80,8 @@ export function triesOf(
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
   const watched = new Set(actionsIn(trace).flatMap((event) => (sendsNothingYet(event) ? [] : event.at.node)));
+  // A handler that may also be one out of sight is followed all the same.
+  for (const { at } of eventsOf(trace.events, "enter")) watched.delete(at.node);
   let wasCut = false;
   const isStopped = (change?: Probe["change"], sent = fields): boolean => {
     const throwsForType = !!change && tested.has(change.key);
