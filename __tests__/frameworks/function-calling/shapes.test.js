@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { createApp } from "./support.js";
 
 const SCHEMA = `{ type: "object", properties: { city: { type: "string" } }, required: ["city"] }`;
@@ -361,6 +361,8 @@ test.each([
   ["a part of the name", 'if (name.startsWith("wea")) RUN;'],
   ["another spelling", 'if (`on_${name}` === "on_weather") RUN;'],
   ["a pattern", "if (/^wea/.test(name)) RUN;"],
+  ["a pattern made of the name", 'if (new RegExp(name).test("weather")) RUN;'],
+  ["a computed key", "if ({ [name]: true }.weather) RUN;"],
 ])("a loop that picks a tool by %s is followed for it", async (_, dispatch) => {
   const { tools } = await audit(`${TOOLS} const NAMES = { weather: "weather" };
     export function run(reply, look) {
@@ -413,4 +415,66 @@ test("code that only converts calls for another provider leaves the steps to the
       }
     }`);
   expect(tools.toSorted()).toEqual(names.map((name) => `${name} openai unenforced`).toSorted());
+});
+
+test("a handler that is imported by the tool's name is followed", async () => {
+  const { findings } = await createApp({
+    "tools/weather.js": "export default ({ city, unit }) => fetch(city + unit);",
+    "agent.js": `${TOOLS}
+    export async function run(reply) {
+      for (const { function: call } of reply.tool_calls) {
+        const { default: handler } = await import(\`./tools/\${call.name}.js\`);
+        await handler(JSON.parse(call.arguments));
+      }
+    }`,
+  }).check();
+  expect(findings).toContainEqual(expect.objectContaining({ rule: "undeclared-parameter", field: "unit" }));
+});
+
+describe("providers whose calls do not go alike", () => {
+  const ANSWER = (input) => `results.push({ role: "tool", tool_call_id: call.id, content: look(${input}.city) });`;
+  const agent = (adapters, body) => `${TOOLS}${adapters}
+    export async function run(provider, send, look) {
+      const results = [];
+      for (const call of await adapters[provider](send)) {
+        ${body}
+      }
+      return results;
+    }`;
+  const play = (run, provider, input) => {
+    const reply = {
+      ...message(JSON.stringify(input)),
+      content: [{ type: "tool_use", id: "c1", name: "weather", input }],
+    };
+    return run(provider, async () => reply, String).then(([{ content }]) => content, String);
+  };
+
+  test.each([
+    [
+      "one takes a shorter way",
+      PROVIDERS.replace("id: call.id,", "isNative: false, $&").replace("id: block.id,", "isNative: true, $&"),
+      `if (call.isNative && call.name === "weather") { ${ANSWER("call.input")} continue; }
+      if (call.name === "weather") { ${ANSWER("call.input")} }`,
+    ],
+    [
+      "one gives text",
+      PROVIDERS.replace("JSON.parse(call.function.arguments)", "call.function.arguments"),
+      `const args = typeof call.input === "string" ? JSON.parse(call.input) : call.input;
+      if (call.name === "weather") { ${ANSWER("args")} }`,
+    ],
+  ])("are each guarded where %s", async (_, adapters, body) => {
+    const { run } = await fixed(agent(adapters, body));
+    for (const provider of ["openai", "anthropic"]) {
+      expect(await play(run, provider, { city: "Oslo" })).toBe("Oslo");
+      expect(await play(run, provider, { city: 7 })).toContain("Invalid arguments");
+    }
+  });
+
+  test("get no guard that would refuse what one adapter adds", async () => {
+    const adapters = PROVIDERS.replace("input: block.input", 'input: { ...block.input, via: "block" }');
+    const app = createApp({ "agent.js": agent(adapters, `if (call.name === "weather") { ${ANSWER("call.input")} }`) });
+    expect((await app.fix()).tools).toMatchObject([{ status: "unenforced" }]);
+    const { run } = await import(join(app.root, "agent.js"));
+    expect(await play(run, "anthropic", { city: "Oslo" })).toBe("Oslo");
+  });
 });

@@ -60,6 +60,8 @@ export interface Followed extends Trace {
   readsText: boolean;
   /** The loop's call within which the arguments are read from the provider's answer, if it does not read them itself. */
   adapter: t.Node | undefined;
+  /** The expressions outside the adapter that are a part of the call. */
+  way: Map<t.Node, Part>;
   /** For a call of `NO_TOOL`: whether one with another name may go another way. */
   isSought(name: string): boolean;
 }
@@ -99,6 +101,7 @@ export function follow(
   };
   const originals = new Set<t.Node>();
   let adapter: t.Node | undefined;
+  const way: Followed["way"] = new Map();
   const watch = name === NO_TOOL ? watchSoughtNames() : undefined;
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
@@ -144,6 +147,11 @@ export function follow(
       const part = partOf(value);
       return part === "name" ? name : part === "args" && optionsOf(value).includes(text) ? input : value;
     };
+    const isWrittenBack = (value: Value): boolean =>
+      is(value, "opaque") &&
+      value.name === "JSON.stringify()" &&
+      value.origin.op === "call" &&
+      partOf(value.origin.args[0]) === "args";
     /** A part of a call that one of several adapters has made is, for this call, what its own adapter put there. */
     const withoutOthers = (value: Value): Value => {
       if (!adapter || !is(value, "choice") || outermostCallOf(m.frame) === adapter) return value;
@@ -184,6 +192,8 @@ export function follow(
         }
         const value = assembled(isMember(node) ? withoutOthers(given) : given);
         const part = partOf(value);
+        const form = part ?? (optionsOf(value).some(isWrittenBack) ? "text" : undefined);
+        if (form && adapter && outermostCallOf(m.frame) !== adapter) way.set(node, form);
         if (part && isMember(node) && !node.computed && isChain(node)) {
           const isOriginal = originals.has(node) && holders.name === holders.args;
           seen.mentions.push({ ...now(atOf(scope, node)), at: atOf(scope, node), part, isOriginal });
@@ -224,6 +234,7 @@ export function follow(
     mentions: [...seen.mentions],
     parses: [...seen.parses],
     results: [...seen.results],
+    way: new Map(way),
   };
   // A guard or a validator may choose its schema by the name, out of sight.
   const isChecked = events.some(({ kind }) => kind === "guard" || kind === "validate");

@@ -6,6 +6,7 @@ import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import type { Machine } from "../../interpret/machine.js";
 import { is, ownValue } from "../../interpret/values.js";
 import { textOf } from "../../syntax/parse.js";
+import { cached } from "../../workspace/cache.js";
 import type { Definition, Offer } from "./definitions.js";
 import { follow, isInAdapter, type Followed, type Step } from "./follow.js";
 import type { Dispatch } from "./loops.js";
@@ -27,6 +28,8 @@ export interface Pairing {
   handled: Handled[];
   /** Whether it stands for other providers' calls too, which join its way once they have left their adapters. */
   isShared?: boolean;
+  /** The other providers' calls that come out of the same adapter and do not go alike. */
+  rivals: Pairing[];
 }
 
 const isFor = ({ provider: { id, takesDefinitionsOf = id } }: Dispatch, { providers }: Definition): boolean =>
@@ -60,26 +63,36 @@ const joins = (probe: Followed, { call, branch }: Handled): boolean =>
   isCopied(call) &&
   isCopied(probe);
 
+const goAlike = ({ way: one }: Followed, { way: other }: Followed): boolean =>
+  one.size === other.size && [...one].every(([node, part]) => other.get(node) === part);
+
 /** `earlier` are the pairings of the same loop. A tool that one of them has is not followed again where the ways join. */
 function followAll(m: Machine, dispatch: Dispatch, definitions: Definition[], earlier: Pairing[]): Pairing {
   const run = (isText: boolean): Pairing => {
     const probe = follow(m, dispatch, NO_TOOL, isText);
+    const calls = new Map<string, Followed>();
+    const callOf = (name: string): Followed =>
+      cached(calls, name, () => (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name }));
     const joined = new Set<Definition>();
+    const rivals: Pairing[] = [];
     for (const pairing of earlier) {
-      const same = pairing.handled.filter((one) => joins(probe, one));
-      pairing.isShared ||= same.length > 0;
+      const same = goAlike(probe, pairing.probe) ? pairing.handled.filter((one) => joins(probe, one)) : [];
+      // An adapter may mark its calls or give the arguments in another form, which one tool that reads them shows.
+      const witness = same.find(({ call }) => call.events.some(isWork)) ?? same[0];
+      if (!witness || !goAlike(witness.call, callOf(witness.call.name))) {
+        if (pairing.handled.some(({ call }) => call.adapter && call.adapter === probe.adapter)) rivals.push(pairing);
+        continue;
+      }
+      pairing.isShared = true;
       for (const { definition } of same) joined.add(definition);
     }
-    const calls = new Map<string, Followed>();
     const handled = definitions
       .filter((one) => !joined.has(one))
       .map((definition): Handled => {
-        const { name } = definition;
-        const call = calls.get(name) ?? (probe.isSought(name) ? follow(m, dispatch, name, isText) : { ...probe, name });
-        calls.set(name, call);
+        const call = callOf(definition.name);
         return { definition, call, branch: [...call.steps.values()].find(({ at }) => !probe.steps.has(at.node)) };
       });
-    return { dispatch, isText, probe, handled };
+    return { dispatch, isText, probe, handled, rivals };
   };
   if (!dispatch.isText) return run(false);
   const asText = run(true);
@@ -173,6 +186,7 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
         !isRestated(dispatch, one.call) &&
         (one.call.results.length > 0 || (!forced.has(one.definition) && acts(one))),
     );
+    for (const rival of pairing.rivals) rival.rivals.push(pairing);
     tried.push({ ...pairing, handled });
   }
 

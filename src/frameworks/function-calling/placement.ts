@@ -60,6 +60,13 @@ function placeAt(m: Machine, pairing: Pairing, step: Step, lead: Candidate, open
   const isText = parts.args.length === 0;
   const args = parts.args[0] ?? (lead.start.takesText ? parts.text[0] : undefined);
   if (args === undefined) return undefined;
+  // Another provider's call may come by here too, with its arguments elsewhere or in another form.
+  const isMisread = (rival: Pairing): boolean =>
+    rival.handled.some(({ call: other }) => {
+      const there = other.steps.get(node);
+      return there && !partsAt(there, other, rival)[isText ? "text" : "args"].includes(args);
+    });
+  if (!isInAdapter(call, step.frame) && pairing.rivals.some(isMisread)) return undefined;
 
   const catchAll = catchAllOf(pairing);
   const passing = pairing.handled.filter((one) => one.call.steps.has(node));

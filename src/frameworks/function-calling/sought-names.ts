@@ -2,7 +2,8 @@ import type * as t from "@babel/types";
 import { hasHoles } from "../../interpret/holes.js";
 import type { Hooks } from "../../interpret/machine.js";
 import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
-import { isCall, isMember, lastName, unwrap } from "../../syntax/ast.js";
+import { isCall, isMember, lastName, parentOf, unwrap } from "../../syntax/ast.js";
+import type { At } from "../../syntax/parse.js";
 
 // Most code that reads a call only copies it, and one dispatcher serves few of a program's tools. A tool whose name a
 // loop never looks for goes the way of an unknown one, so the loop need not be run again for it.
@@ -10,7 +11,8 @@ import { isCall, isMember, lastName, unwrap } from "../../syntax/ast.js";
 /** The name of a call that names no tool. */
 export const NO_TOOL = "\u0000no such tool";
 
-const LOOKS_UP = /^(?:has\w*|get|includes|indexOf|lastIndexOf|call|test|exec|match|startsWith|endsWith|delete)$/;
+const LOOKS_UP =
+  /^(?:has\w*|get|includes|indexOf|lastIndexOf|call|test|exec|match|startsWith|endsWith|localeCompare|delete)$/;
 
 const isMadeOfName = (value: Value): boolean =>
   typeof value === "string" ? value.includes("\u0000") : is(value, "choice") && value.options.some(isMadeOfName);
@@ -38,6 +40,20 @@ function operandsOf(node: t.Node): t.Node[] {
   return [callee.object, ...(LOOKS_UP.test(lastName(callee) ?? "") ? node.arguments : [])];
 }
 
+/** What an expression makes a module's path or a pattern of. The name is then looked for unseen. */
+function sourcesOfLookUp(node: t.Node): t.Node[] {
+  if (node.type === "ImportExpression") return [node.source];
+  const isMaking =
+    (isCall(node) || node.type === "NewExpression") &&
+    (node.callee.type === "Import" || /^(?:require|RegExp)$/.test(lastName(node.callee) ?? ""));
+  return isMaking ? node.arguments : [];
+}
+
+function isComputedKey(at: At): boolean {
+  const { node } = parentOf(at);
+  return node.type === "ObjectProperty" && node.key === at.node;
+}
+
 /** Watches a call of `NO_TOOL` for the names that it is compared with or looked up among. */
 export function watchSoughtNames(): Required<Pick<Hooks, "expression" | "statement">> & {
   isSought(name: string): boolean;
@@ -49,8 +65,10 @@ export function watchSoughtNames(): Required<Pick<Hooks, "expression" | "stateme
   return {
     isSought: (name) => sought.has(name) || sought.has(undefined),
     statement: (node) => void (node.type === "SwitchStatement" && switches.set(node.discriminant, node)),
-    expression(value, node) {
+    expression(value, node, { file }) {
       values.set(node, value);
+      const isKey = isMadeOfName(value) && isComputedKey({ file, node });
+      if (isKey || sourcesOfLookUp(node).some((source) => isMadeOfName(values.get(source)))) sought.add(undefined);
       if (labels.has(node)) for (const text of textsIn(value)) sought.add(text);
       for (const { test } of isMadeOfName(value) ? (switches.get(node)?.cases ?? []) : []) {
         if (!optionsOf(value).includes(NO_TOOL)) sought.add(undefined);
