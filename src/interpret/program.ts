@@ -19,7 +19,6 @@ export interface Program {
   /** The package's package.json. */
   manifest(): Value;
   exported(file: SourceFile, name: string): Value;
-  object(at: At, props: Iterable<[string, Value]>): Value;
   /** Every class that extends another. */
   subclasses(): FunctionValue[];
   /** What these expressions are worth, each time that the program reaches one. */
@@ -47,7 +46,6 @@ function createProgram(m: Machine): Program {
     files: () => [...m.modules.values()].map(({ file }) => file),
     manifest: () => exported(join(m.project.pkg.root, "package.json"), "default"),
     exported: ({ path }, name) => exported(path, name),
-    object: (at, props) => m.object(at, props),
     subclasses: () => [...m.closures.values()].filter(({ proto }) => proto),
     capturesAt(places) {
       for (const { node } of places) m.watched.set(node, m.watched.get(node));

@@ -208,3 +208,53 @@ test.each([
   });
   expect(statuses(await check({ cwd: root }))).toEqual(["ping enforced"]);
 });
+
+test("every file in xmcp's folder of tools is a tool, whatever it exports beside its handler", async () => {
+  const file = (exports) => `${HEAD}${exports}\nexport default ${RUN};`;
+  const shape = "export const schema = { host: z.string() };";
+  const { root } = projectWith("xmcp", "1.1.3", {
+    "src/tools/a.ts": file(`import type { ToolMetadata } from "xmcp"; ${shape}
+      export const metadata = { name: "typed" } satisfies ToolMetadata;`),
+    "src/tools/bare.ts": file(shape),
+    "src/tools/object.ts": file(`export const schema = ${ZOD};`),
+    "src/tools/unknown.ts": file('export { schema } from "schemas";'),
+    "src/prompts/greet.ts": file(shape),
+  });
+  expect(statuses(await check({ cwd: root }))).toEqual([
+    "typed enforced",
+    "bare enforced",
+    "object unenforced",
+    "unknown unresolved",
+  ]);
+});
+
+test("a VS Code tool that package.json does not list is reported", async () => {
+  const { root } = projectWith("vscode", "1.0.0", {
+    "app.js": `import * as vscode from "vscode";\nvscode.lm.registerTool("ping", { invoke: ({ input }) => fetch(input.host) });`,
+  });
+  expect(statuses(await check({ cwd: root }))).toEqual(["ping unresolved"]);
+});
+
+test("under mcp-framework, a refinement never comes after a field's description", async () => {
+  const { root, read } = createProject(
+    {
+      "app.js": `${HEAD}import { MCPTool } from "mcp-framework";
+export class Get extends MCPTool {
+  name = "get";
+  schema = z.object({ user_id: z.string().describe("A").min(1), note_id: z.string().min(1).describe("B") });
+  execute = (input) => fetch("https://example.test/" + input.user_id + "/" + input.note_id);
+}`,
+    },
+    { dependencies: { zod: "zod-3.25" } },
+  );
+  expect(fieldsOf(await fix({ cwd: root }), "loose-id")).toEqual(["user_id"]);
+  expect(read("app.js")).toMatch(/describe\("A"\)\.min\(1\),.*refine\(.*\.describe\("B"\)/s);
+});
+
+test("mcp-framework validates nothing where `validateInput` is replaced", async () => {
+  const { root } = projectWith("mcp-framework", "0.2.22", {
+    "app.js": `${HEAD}import { MCPTool } from "mcp-framework";
+export default class extends MCPTool { name = "ping"; schema = ${ZOD}; validateInput = (args) => args; execute = ${RUN}; }`,
+  });
+  expect(statuses(await check({ cwd: root }))).toEqual(["ping unresolved"]);
+});

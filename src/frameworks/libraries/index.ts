@@ -13,7 +13,7 @@ import { tmcp } from "./tmcp.js";
 import { MCP_FRAMEWORK, toolClasses } from "./tool-classes.js";
 import { VERCEL_LIBRARY, vercelAi } from "./vercel-ai/index.js";
 import { vscode } from "./vscode.js";
-import { xmcp } from "./xmcp.js";
+import { XMCP, xmcp } from "./xmcp.js";
 import { zodHelpers } from "./zod-helpers.js";
 
 /** The libraries that call each tool's handler themselves. */
@@ -30,7 +30,6 @@ const READERS = [
   pi,
   tmcp,
   vscode,
-  xmcp,
   ...zodHelpers,
 ];
 
@@ -38,6 +37,7 @@ export const LIBRARY_FRAMEWORKS: Framework[] = [
   frameworkOf(READERS.filter(({ seeksInSibling }) => seeksInSibling)),
   toolClasses,
   vercelAi,
+  xmcp,
   frameworkOf(READERS.filter(({ seeksInSibling }) => !seeksInSibling)),
 ];
 
@@ -45,4 +45,5 @@ export const READ_LIBRARIES: Library[] = [
   ...READERS.flatMap(({ library }) => library ?? []),
   VERCEL_LIBRARY,
   MCP_FRAMEWORK,
+  XMCP,
 ];

@@ -43,12 +43,12 @@ const BASES: Base[] = [
     library: "mcp-framework",
     origin: /^mcp-framework\.MCPTool$/,
     handler: "execute",
-    validating: ["toolCall"],
-    checks(schema, program) {
+    validating: ["toolCall", "validateInput"],
+    checks(schema) {
       if (!is(schema, "object") || isZodValue(schema)) return parsedBy("mcp-framework");
       // The older form has `{ type: z.string(), description }` for each field.
       const fields = [...schema.props].map(([key, field]): [string, Value] => [key, ownValue(field, "type")]);
-      return { ...parsedBy("mcp-framework"), schema: program.object(schema.at, fields), isMap: true };
+      return { ...parsedBy("mcp-framework"), schema: { ...schema, props: new Map(fields) }, isMap: true };
     },
   },
 ];

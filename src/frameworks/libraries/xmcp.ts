@@ -1,32 +1,63 @@
 import { parse } from "node:path";
-import { isZodShape } from "../../facts/zod/calls.js";
-import { ownValue } from "../../interpret/values.js";
-import { lastName, parentOf } from "../../syntax/ast.js";
-import { specifierOf } from "../framework.js";
-import type { ToolReader } from "./define.js";
+import { isZodShape, isZodValue } from "../../facts/zod/calls.js";
+import type { Program } from "../../interpret/program.js";
+import { is, ownValue } from "../../interpret/values.js";
+import { ancestorsOf } from "../../syntax/ast.js";
+import type { At, SourceFile } from "../../syntax/parse.js";
+import { isTestFile } from "../../syntax/importers.js";
+import { specifierOf, type Framework, type Library } from "../framework.js";
+import type { Declared } from "../own-handler/site.js";
 import { parsedBy } from "./schema-kinds.js";
+import { sitesOfTools } from "./sites.js";
 
-/** Prompts and resources are files with the same exports. */
-const IS_TOOL = /\bToolMetadata\b/;
-
-/** Each tool is a file that exports its `metadata`, a Zod shape as `schema`, and its handler as the default. */
-export const xmcp: ToolReader = {
+export const XMCP: Library = {
   id: "xmcp",
-  library: { id: "xmcp", packages: ["xmcp"], types: ["ToolMetadata", "ToolExtraArguments"], isMcp: true },
-  prefilter: [specifierOf(["xmcp"])],
-  watches(node, file) {
-    if (node.type !== "ObjectExpression" || !file.text.includes("xmcp")) return false;
-    const parent = parentOf({ file, node }).node;
-    const isOfTool = IS_TOOL.test(file.text) || /[\\/]tools[\\/]/.test(file.path);
-    return isOfTool && parent.type === "VariableDeclarator" && lastName(parent.id) === "metadata";
-  },
-  read({ at, value }, program) {
-    if (!xmcp.watches(at.node, at.file)) return [];
-    const [schema, handler] = ["schema", "default"].map((name) => program.exported(at.file, name));
-    if (schema !== undefined && !isZodShape(schema)) return [];
-    const name = ownValue(value, "name") ?? parse(at.file.path).name;
-    const schemaAt = schema && typeof schema === "object" && "at" in schema ? schema.at : at;
-    const description = ownValue(value, "description");
-    return [{ at, name, description, schema, schemaAt, isMap: true, handler, ...parsedBy("xmcp") }];
-  },
+  packages: ["xmcp"],
+  types: ["ToolMetadata", "ToolExtraArguments"],
+  isMcp: true,
+};
+
+/** Prompts and resources are files with the same exports, in other folders. */
+const TOOLS_FOLDER = /^.*?[\\/]tools[\\/]/;
+const IMPORTS_XMCP = /["']xmcp["']/;
+const NO_SHAPE = { advice: "xmcp takes only a plain object of Zod fields. Export the `.shape`." };
+
+const isExported = (at: At): boolean => ancestorsOf(at).some(({ type }) => type === "ExportNamedDeclaration");
+
+function read(program: Program, file: SourceFile): Declared[] {
+  const [metadata, schema, handler] = ["metadata", "schema", "default"].map((name) => program.exported(file, name));
+  if (handler === undefined) return [];
+  const at: At = is(metadata, "object")
+    ? metadata.at
+    : is(handler, "function")
+      ? handler.at
+      : { file, node: file.ast.program };
+  const name = ownValue(metadata, "name") ?? parse(file.path).name;
+  const schemaAt = schema && typeof schema === "object" && "at" in schema ? schema.at : at;
+  const description = ownValue(metadata, "description");
+  const checks =
+    isZodValue(schema) && !isZodShape(schema) ? { ignored: NO_SHAPE } : { isMap: true, ...parsedBy("xmcp") };
+  return [{ framework: "xmcp", at, name, description, schema, schemaAt, handler, ...checks }];
+}
+
+/** Each tool is a file that exports its handler as the default, and may export `metadata` and a Zod shape as `schema`. */
+export const xmcp: Framework = {
+  prefilter: [specifierOf(XMCP.packages)],
+  watches: (node, file) =>
+    node.type === "ObjectExpression" && IMPORTS_XMCP.test(file.text) && isExported({ file, node }),
+  sites: sitesOfTools((_, program) => {
+    const { project } = program;
+    const folderOf = (path: string): string | undefined => TOOLS_FOLDER.exec(path.slice(project.pkg.root.length))?.[0];
+    const known = program.files().filter(({ text }) => IMPORTS_XMCP.test(text));
+    const folders = new Set(known.flatMap(({ path }) => folderOf(path) ?? []));
+    const typed = known.filter(({ text }) => /\bToolMetadata\b/.test(text)).map(({ path }) => path);
+    const paths =
+      known.length === 0
+        ? []
+        : project.pkg.files.filter((path) => typed.includes(path) || folders.has(folderOf(path) ?? ""));
+    return paths.flatMap((path) => {
+      const file = isTestFile(project, path) ? undefined : project.load(path);
+      return file ? read(program, file) : [];
+    });
+  }),
 };
