@@ -142,3 +142,19 @@ const Input = v.strictObject({ title: v.string() });`;
   const project = serverProject(dispatcher(prelude, { t: { listed, handler: "return send(v.parse(Input, args));" } }));
   expect(await project.labels(...RULES)).toEqual([]);
 });
+
+test("a guard that is made from converted Valibot keeps the formats and patterns that it advertises", async () => {
+  const listed = `toJsonSchema(v.object({
+    to: v.pipe(v.string(), v.email(), v.endsWith(".org")), day: v.pipe(v.string(), v.isoDate()) }))`;
+  const project = serverProject(dispatcher(PRELUDE, { t: { listed, handler: "return send(args);" } }));
+  await project.fix({ enforce: "source" });
+  const { parseToolInput } = await import(`${project.root}/server.schemas.js`);
+  const good = { to: "a@b.org", day: "2020-01-02" };
+  const changes = [{}, { to: "b.org" }, { to: "a@b.com" }, { day: "soon" }];
+  expect(changes.map((change) => parseToolInput("t", { ...good, ...change }).success)).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+});

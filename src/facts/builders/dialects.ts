@@ -1,4 +1,6 @@
+import { hasHoles } from "../../interpret/holes.js";
 import { is, type Value } from "../../interpret/values.js";
+import { escapeRegExp } from "../../syntax/escape-regexp.js";
 import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 
 /** JSON Schema keywords whose subschemas are still the library's values. Lists are made into values later. */
@@ -57,7 +59,16 @@ const pattern: Step = ([regexp], { keywords }) =>
     : undefined;
 
 /** Checks that only narrow what passes, in a way that no keyword says. */
-const narrowing = (names: string): Record<string, Step> => each(names, () => set({ format: CUSTOM_FORMAT }));
+const narrowing = (names: string): Record<string, Step> =>
+  each(names, () => (_, { keywords }) => ({ format: keywords.format ?? CUSTOM_FORMAT }));
+
+/** A piece of text that must be there, as the pattern that Valibot's converter advertises. */
+const piece =
+  (start: string, end: string): Step =>
+  ([text], { keywords }) =>
+    typeof text === "string" && keywords.type === "string" && !keywords.pattern && !hasHoles(text)
+      ? { pattern: start + escapeRegExp(text) + end }
+      : undefined;
 
 const object =
   (more?: Keywords): Step =>
@@ -112,9 +123,12 @@ const valibot: Dialect = {
       const values = is(members, "object") && members.spreads.length === 0 ? [...members.props.values()] : [undefined];
       return values.every((value) => typeof value === "string") ? { enum: values } : undefined;
     },
-    ...narrowing(
-      "check forward partialCheck rawCheck startsWith endsWith includes excludes isoDate isoDateTime isoTimestamp",
-    ),
+    ...narrowing("check forward partialCheck rawCheck excludes"),
+    startsWith: piece("^", ""),
+    endsWith: piece("", "$"),
+    includes: piece("", ""),
+    isoDate: set({ format: "date" }),
+    isoTimestamp: set({ format: "date-time" }),
     union: to("anyOf"),
     variant: ([, anyOf]) => ({ anyOf }),
     object: object(),

@@ -37,7 +37,7 @@ function build(value: Value, depth = 0, piped?: Built): Built | undefined {
       const built = args
         .slice(1, end < 0 ? undefined : end)
         .reduce((before, one) => before && inner(one, before), inner(args[0]));
-      return built && end >= 0 ? { ...built, keywords: { ...built.keywords, format: CUSTOM_FORMAT } } : built;
+      return built && end >= 0 ? { ...built, keywords: { format: CUSTOM_FORMAT, ...built.keywords } } : built;
     }
     const wrapped = /^(?:optional|exactOptional|Optional|nullable|nullish)$/.test(name) ? inner(args[0]) : undefined;
     if (wrapped) {
@@ -54,8 +54,7 @@ function build(value: Value, depth = 0, piped?: Built): Built | undefined {
   const options = dialect.optionsIn?.(name, args);
   if (!isPrimitive(options) && (!is(options, "object") || options.spreads.length > 0)) return undefined;
   const added = is(options, "object") ? Object.fromEntries(options.props) : {};
-  const custom = before.keywords.format === CUSTOM_FORMAT && { format: CUSTOM_FORMAT };
-  return { ...before, keywords: { ...before.keywords, ...result, ...added, ...custom } };
+  return { ...before, keywords: { ...before.keywords, ...result, ...added } };
 }
 
 /** The JSON Schema that a library's schema stands for, one level deep. Undefined where that cannot be said. */
