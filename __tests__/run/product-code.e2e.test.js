@@ -175,3 +175,13 @@ test("a bundle beside its TypeScript sources is left out, unless the package sta
   expect(await found(createProject(files, { manifest: { bin: ".build/index.js" } }))).toEqual(both);
   expect(await found(createProject(files), { paths: ["src", ".build"] })).toEqual(both);
 });
+
+test("a large script with a long line of prose is no bundle", async () => {
+  const prose = `const PROMPT = "${"Say a thing. ".repeat(10_000)}Call the function (once).";\n`;
+  const files = {
+    "src/server.ts": SERVER,
+    "tsconfig.json": "{}",
+    "old.js": prose + SERVER.replaceAll('"act"', '"old"'),
+  };
+  expect(await found(createProject(files))).toEqual(["old.js", "src/server.ts"]);
+});

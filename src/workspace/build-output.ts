@@ -44,7 +44,7 @@ export function withoutBuildOutput(tree: Tree, named: Set<string>): Folder[] {
 /** Smaller files are not opened to see whether they are bundles. */
 const SMALLEST_BUNDLE = 100_000;
 /** A line that only a minifier writes, or the heading of a package that a bundler copied in. */
-const BUNDLED = /^(?:[^\n]{5000}[^\n]*\bfunction\b|\/\/ \S*node_modules\/\S+$)/m;
+const BUNDLED = /^(?:[^\n]{5000}[^\n]*[;,=(){}]function\b[ *]?[\w$]*\(|\/\/ \S*node_modules\/\S+$)/m;
 
 /** The bundles that a TypeScript package has beside its sources, less those that it is started by. */
 export function bundlesOf({ root, files }: Package): string[] {
