@@ -158,6 +158,22 @@ export const tools = [...load("tools.yaml"), { name: "c", inputSchema: { propert
     expect(limitations).toMatchObject([{ pointer: ["properties", "region", "enum"] }]);
   });
 
+  test.each([
+    ["YAML with an unknown alias", 'yaml.load(readFileSync(new URL("tools.yaml", import.meta.url))).inputSchema'],
+    ["an unknown locale", '"A".toLocaleLowerCase("en_US")'],
+    ["a part of a file's URL", 'pathToFileURL("/a").pathname'],
+    ["what a reviver makes", 'JSON.parse("1", () => 2)'],
+  ])("%s is left unknown", (_, code) => {
+    const { limitations } = workedOut({
+      "tools.yaml": "inputSchema: *missing",
+      "tools.js": `import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import yaml from "js-yaml";
+export const tools = [{ name: "a", inputSchema: { properties: { n: { const: ${code} } } } }];`,
+    });
+    expect(limitations).toMatchObject([{ pointer: ["properties", "n", "const"] }]);
+  });
+
   test("a field that a helper may not give is allowed, and a schema that is put in an unknown list stays known", () => {
     const { schemas, limitations } = workedOut({
       "tools.js": `import { registry } from "audit";

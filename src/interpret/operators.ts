@@ -136,7 +136,9 @@ export function hasKey(m: Machine, at: At, object: Value, key: Value): Value {
     if (hasProps(one) && isTainted(key)) m.emit(at, { kind: "lookup", table: one, key });
     if (is(one, "opaque") && typeof key === "string" && m.kindOf(one)) {
       const part = getMember(m, at, one, key);
-      if (!isVague(part) || m.kindOf(part)) return part !== undefined;
+      // A schema has a getter for its description, even where that gives nothing.
+      const isTold = key !== "description" || part !== undefined;
+      if (isTold && (!isVague(part) || m.kindOf(part))) return part !== undefined;
     }
     if (!hasProps(one) || !isPrimitive(key)) return operation(at, "in", key, one);
     if (one.props.has(String(key))) return mayBeMissing(one.props.get(String(key))) ? choice([true, false]) : true;

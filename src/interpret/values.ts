@@ -276,6 +276,8 @@ const ZOD_OBJECT =
 export const isPositive = (value: Value): boolean =>
   is(value, "opaque") && value.origin.op === "member" && value.origin.isPositive === true;
 
+const isFilledText = (part: Value): boolean => typeof part === "string" && part !== "";
+
 /** True or false where every option agrees. */
 export function truthOf(value: Value): boolean | undefined {
   if (isPrimitive(value)) return Boolean(value);
@@ -284,8 +286,9 @@ export function truthOf(value: Value): boolean | undefined {
     return first !== undefined && value.options.every((option) => truthOf(option) === first) ? first : undefined;
   }
   if (isPositive(value)) return true;
+  // The parts of a `join` are what its list may hold.
   if (value.kind === "opaque" && value.origin.op === "text")
-    return value.origin.parts.some((part) => typeof part === "string" && part !== "") || undefined;
+    return (!value.at.node.type.endsWith("CallExpression") && value.origin.written.some(isFilledText)) || undefined;
   if (value.kind === "opaque")
     return value.name === "Error()" || (!value.tainted && ZOD_OBJECT.test(value.name ?? "")) || undefined;
   return value.kind === "input" ? undefined : value !== MISSING;

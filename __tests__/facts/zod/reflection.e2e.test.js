@@ -17,6 +17,7 @@ text.nullish(); text.default("a"); text.default(() => "b"); text.refine(Boolean)
 text.optional().describe("outer"); text.optional().unwrap(); z.array(text).element; pair; pair.strict(); pair.passthrough().pick({ a: true }); pair.partial()
 pair.extend({ c: z.boolean() }); pair.omit({ a: true }); pair.pick({ a: true }); pair.merge(z.object({ c: text }))
 pair.shape.b; pair.partial().shape.a; z.object({ c: pair, ...pair.shape }); z.coerce.number(); z.enum(pair.shape.b.options)
+z.number().safe(); z.number().multipleOf(2)
 z.preprocess(String, text); z.lazy(() => text); text.catch("a"); text.readonly(); pair.required().shape.a`.split(
   /; |\n/,
 );
@@ -30,6 +31,7 @@ typeof s._def.defaultValue === "function" ? s._def.defaultValue() : s._def.defau
 typeof s._def.shape === "function" ? Object.keys(s._def.shape()) : Object.keys(s._def.shape ?? {})
 s._def.checks?.map((check) => [check.kind ?? null, check.value ?? null, check.regex?.source ?? null])
 s.minValue; s.maxValue; s.minLength; s.maxLength; s.isInt; s._def.minLength?.value; s._def.maxLength?.value
+"description" in s; s._def.typeName && "checks" in s._def
 s._def.unknownKeys; s._def.effect?.type; s._def.getter?.().description
 s === text; s._def.innerType === text; new Set([text]).has(s); new Map([[pair.shape.b, 1]]).get(s)
 s instanceof z.ZodType; s instanceof z.ZodString; s instanceof z.ZodNumber; s instanceof z.ZodObject

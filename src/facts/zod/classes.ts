@@ -55,6 +55,8 @@ function afterMethod(inner: ZodInstance, receiver: Value, step: Step): ZodInstan
   const { major } = inner;
   const args = step.args.map(({ value }) => value);
   if (name === "describe") return { ...inner, self, description: args[0] };
+  // It stands for two checks.
+  if (name === "safe") return undefined;
   const isReshaped = inner.name === "Object" && RESHAPES.test(name);
   const isChecked = checkedBy(A_STRING, step) ?? checkedBy(UNREAD, step) ?? (major === 4 && REFINES.test(name));
   if (isReshaped || isChecked) {

@@ -145,7 +145,7 @@ class ZodReflector implements Reflector {
       case "innerType":
         return { value: name === "Effects" ? giving(() => this.#innerOf(instance)) : undefined };
       case "isInt":
-        return major === 3
+        return major === 3 && !instance.later.some((step) => kindOf(step) === "multipleOf")
           ? { value: name === "Number" ? instance.later.some((step) => step.name === "int") : undefined }
           : undefined;
       case "minValue":
@@ -261,7 +261,7 @@ class ZodReflector implements Reflector {
     const hasChecks = /^(?:String|Number|Date)$/.test(name);
     const checks = later.filter((step) => step.name !== "openapi").map((step) => this.#checkOf(step));
     const common = isZod3
-      ? { typeName: `Zod${name}`, description, checks: hasChecks ? m.array(at, checks) : undefined }
+      ? { typeName: `Zod${name}`, description, ...(hasChecks && { checks: m.array(at, checks) }) }
       : { type, checks: later.length > 0 || name === "Number" ? unread("checks") : undefined };
     const unknowns = UNREAD_KEYS[major].map((key): [string, Value] => [key, unread(key)]);
     return m.object(at, [...unknowns, ...Object.entries({ ...common, ...parts[name]?.() })]);

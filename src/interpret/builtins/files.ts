@@ -6,7 +6,7 @@ import { perRun } from "../../workspace/cache.js";
 import { isJsonPath } from "../../workspace/extensions.js";
 import { yaml } from "../../workspace/libraries.js";
 import { isInside, readOptional } from "../../workspace/paths.js";
-import { is, type Value } from "../values.js";
+import { is, unknown, type Value } from "../values.js";
 import type { Machine } from "../machine.js";
 import { loadModule, requireFrom } from "../modules.js";
 import type { Answer, Builtin } from "./index.js";
@@ -39,8 +39,11 @@ const DEFINES_SCHEMAS = /^\s*(?:openapi|swagger|input_?schema):/im;
 const definitionsIn = perRun((path): Json | undefined => {
   const text = readOptional(path) ?? "";
   if (!DEFINES_SCHEMAS.test(text)) return undefined;
-  const document = yaml().parseDocument(text, { merge: true, uniqueKeys: false });
-  return document.errors.length === 0 ? (document.toJS({ maxAliasCount: -1 }) as Json) : undefined;
+  try {
+    return yaml().parse(text, { merge: true, uniqueKeys: false, maxAliasCount: -1, logLevel: "error" }) as Json;
+  } catch {
+    return undefined;
+  }
 });
 
 const parseYamlFile: Builtin = (m, at, [text]) => {
@@ -65,7 +68,7 @@ export const FILE_FUNCTIONS: Record<string, Builtin> = {
   "url.fileURLToPath": (_m, _at, [url]) => (isFileUrl(url) ? { value: toPath(url) } : undefined),
   "url.pathToFileURL": (m, at, [path]) =>
     typeof path === "string" && isAbsolute(path)
-      ? { value: m.object(at, [["href", pathToFileURL(path).href]]) }
+      ? { value: { ...m.object(at, [["href", pathToFileURL(path).href]]), proto: unknown(at) } }
       : undefined,
   "js-yaml.load": parseYamlFile,
   "yaml.parse": parseYamlFile,

@@ -164,7 +164,7 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
     const array = m.array(at, itemsOf(m, at, sized ? sized.value : source));
     return map ? callArrayMethod(m, at, array, "map", [map]) : answer(array);
   },
-  "JSON.parse": (m, at, [text]) => parseJson(m, at, text),
+  "JSON.parse": (m, at, [text, reviver]) => (reviver && typeof text === "string" ? undefined : parseJson(m, at, text)),
   structuredClone: cloneFirst,
   "lodash.cloneDeep": cloneFirst,
   "lodash.merge": merge,

@@ -64,7 +64,7 @@ export function callStringMethod(m: Machine, at: At, text: string, method: strin
     if (hasHoles(text) && (result === false || result === null || typeof result === "number")) return undefined;
     return isKnown ? { value: valueOf(m, at, result) } : undefined;
   } catch (error) {
-    if (error instanceof TypeError || error instanceof SyntaxError) return undefined;
+    if (error instanceof TypeError || error instanceof RangeError || error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
