@@ -2,6 +2,7 @@ import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
 import { someOf } from "../schema/wording.js";
 import { textOf } from "../syntax/parse.js";
+import { marksLoop } from "./function-calling/loops.js";
 import { PROVIDERS } from "./providers/index.js";
 import { areAllWritten, missedIn, SCHEMA_OF_AGENT } from "./written-names.js";
 
@@ -19,7 +20,7 @@ const namesOf = (definitions: { name: string }[]): string[] => [
 ];
 
 /** Where a search was cut short, or tools reach a model through a converter, the text shows what may be missing. */
-export function missedDefinitions({ budget, project, modules, unseenCode }: Machine, found: Site[]): Site[] {
+export function missedDefinitions({ budget, project, modules, unseenCode, captures }: Machine, found: Site[]): Site[] {
   const advice = "See that their arguments are validated where they are run, and suppress this finding.";
   const known = found.flatMap(({ tools }) => tools);
   const isCutShort = budget.isExhausted || budget.abandoned.size > 0;
@@ -33,7 +34,9 @@ export function missedDefinitions({ budget, project, modules, unseenCode }: Mach
     });
   }
   // A server's list is worked out whole, but an agent's tools come to its requests by many ways.
-  const isAgent = found.some(({ framework }) => PROVIDERS.some(({ id }) => id === framework));
+  const isAgent =
+    found.some(({ framework }) => PROVIDERS.some(({ id }) => id === framework)) ||
+    (found.length === 0 && [...captures.values()].some(([first]) => first && marksLoop(first.at)));
   if (!isCutShort && !isAgent) return [];
   // A definition that the program does not load is more often dead code, unless it loads modules by their paths.
   const paths = project.pkg.files.filter((path) => modules.has(path) || (isAgent && unseenCode.size > 0));

@@ -414,3 +414,28 @@ test("code that only converts calls for another provider leaves the steps to the
     }`);
   expect(tools.toSorted()).toEqual(names.map((name) => `${name} openai unenforced`).toSorted());
 });
+
+const OWN_LOOP = (use) => `import { z } from "zod";
+  ${TOOLS}
+  const handlers = new Map([["weather", (args) => args.city]]);
+  export async function run(client) {
+    const results = [];
+    for (const call of (await client.complete({ tools })).toolCalls) {
+      const handler = handlers.get(call.name);
+      if (!handler) continue;
+      results.push({ role: "tool", tool_call_id: call.id, content: handler(${use}) });
+    }
+    return results;
+  }`;
+
+test("a loop over calls in the program's own form is guarded", async () => {
+  const { run } = await fixed(OWN_LOOP("call.arguments"));
+  const play = (args) => run({ complete: () => ({ toolCalls: [{ name: "weather", arguments: args }] }) });
+  expect(await play({ city: "Oslo" })).toMatchObject([{ content: "Oslo" }]);
+  expect(await play({ city: 1 })).toMatchObject([{ content: expect.stringContaining("Invalid arguments") }]);
+});
+
+test("Zod's `parse` of such a call's arguments is a check, and not the parsing of text", async () => {
+  const { tools } = await audit(OWN_LOOP("z.object({ city: z.string() }).strict().parse(call.arguments)"));
+  expect(tools).toEqual(["weather openai enforced"]);
+});

@@ -9,7 +9,7 @@ import type { Scope } from "../../interpret/scope.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn, sourcesOf } from "../../interpret/provenance.js";
 import type { Trace } from "../../interpret/trace.js";
-import { recogniseValidator } from "../../interpret/validators.js";
+import { recogniseValidator, validationLibraryOf } from "../../interpret/validators.js";
 import {
   choice,
   is,
@@ -99,6 +99,7 @@ export function follow(
   };
   const originals = new Set<t.Node>();
   let adapter: t.Node | undefined;
+  let isValidatedAsItIs = false;
   const watch = name === NO_TOOL ? watchSoughtNames() : undefined;
   const isOfText = (event: Event): boolean =>
     valuesOf(event).some((value) => heldIn(value).includes(text)) && event.kind !== "guard";
@@ -200,6 +201,10 @@ export function follow(
         }
         if (!/parse/i.test(method) || !sourcesOf(args[0]).includes(text) || partOf(args[0]) === "args")
           return undefined;
+        if (validationLibraryOf(callee)) {
+          isValidatedAsItIs = true;
+          return undefined;
+        }
         const isJsonParse = is(callee, "opaque") && callee.name === "JSON.parse";
         seen.parses.push({ ...now(at), isExact: isJsonParse && args.length === 1 && partOf(args[0]) === "text" });
         m.risks++;
@@ -229,7 +234,15 @@ export function follow(
   const isChecked = events.some(({ kind }) => kind === "guard" || kind === "validate");
   const isSought = (other: string): boolean =>
     isChecked || (!!result.cutShort && originals.size > 0) || !!watch?.isSought(other);
-  return { ...result, ...kept, events, name, adapter, isSought, readsText: text.children.size > 0 };
+  return {
+    ...result,
+    ...kept,
+    events,
+    name,
+    adapter,
+    isSought,
+    readsText: isValidatedAsItIs || text.children.size > 0,
+  };
 }
 
 function outermostCallOf(frame: Frame): t.Node | undefined {

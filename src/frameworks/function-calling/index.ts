@@ -14,7 +14,7 @@ import {
   type Definition,
 } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
-import { dispatchesIn, loopsOf, marksLoop } from "./loops.js";
+import { dispatchesIn, loopsOf, marksLoop, READS_OWN_CALLS } from "./loops.js";
 import { pair } from "./pairing.js";
 import { routerSites } from "./routers.js";
 import { loopSite } from "./site.js";
@@ -32,22 +32,17 @@ function unhandledSite(m: Machine, definition: Definition, isForced: boolean): S
 
 /** Tools that are offered to a model in a request, and whose calls the program's own loop dispatches. */
 export const functionCalling: Framework = {
-  prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES],
+  prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES, READS_OWN_CALLS],
   watches: (node, file) =>
     file.language !== "json" &&
     (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper({ file, node }) || listsTools(node)),
   sites(captures, m, earlier) {
     const { definitions: offered, offers, limitations } = readDefinitions(m, captures);
-    const hasRequests = offered.length + limitations.length > 0;
-    const unoffered = hasRequests
-      ? unofferedDefinitions(
-          m,
-          offered,
-          earlier.flatMap(({ tools }) => tools),
-        )
-      : [];
-    const definitions = [...offered, ...unoffered];
-    const dispatches = definitions.length > 0 ? loopsOf(m, captures).flatMap((loop) => dispatchesIn(m, loop)) : [];
+    const loops = loopsOf(m, captures);
+    const others = earlier.flatMap(({ tools }) => tools);
+    const isAgent = offered.length + limitations.length > 0 || (loops.length > 0 && others.length === 0);
+    const definitions = [...offered, ...(isAgent ? unofferedDefinitions(m, offered, others) : [])];
+    const dispatches = definitions.length > 0 ? loops.flatMap((loop) => dispatchesIn(m, loop)) : [];
     const pairings = pair(m, dispatches, definitions, offers);
     allowLaterSchemas(m, definitions);
     const handled = new Set(pairings.flatMap((pairing) => pairing.handled.map(({ definition }) => definition)));

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, parentOf } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isCall, isFunction, isMember, keyName, lastName, parentOf } from "../../syntax/ast.js";
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { evaluate } from "../../interpret/expressions.js";
 import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
@@ -45,13 +45,25 @@ const MOST_SCOPES = 8;
 const isCallType = (node: t.Node | null | undefined): boolean =>
   node?.type === "StringLiteral" && CALL_TYPES.has(node.value);
 
+/** What shows a file that goes through calls which the program has put in a form of its own. */
+export const READS_OWN_CALLS = /\bof [\w.!?]*toolCalls\b|\btoolCalls(?:(?:\?\.)?\[0\]|\s*\.(?:map|filter)\()/;
+
+function isOwnList(at: At): boolean {
+  if (lastName(at.node) !== "toolCalls" || at.file.path.endsWith("x") || /from ["']ai["']/.test(at.file.text))
+    return false;
+  const [outer, parent] = ancestorsOf(at).slice(-2) as [t.Node, t.Node];
+  if (isMember(parent))
+    return parent.object === at.node && (parent.computed || LIST_METHODS.has(lastName(parent) ?? ""));
+  return [parent, outer].some((one) => one.type === "ForOfStatement" && contains(one.right, at.node));
+}
+
 /** Whether a node shows that the function around it handles calls. */
 export function marksLoop(at: At): boolean {
   const { node } = at;
   if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
   if (isCallType(node)) return parentOf(at).node.type === "SwitchCase";
   if (isMember(node) && CALL_MEMBERS.has(keyName(node.property, node.computed) ?? "")) return true;
-  return payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(at));
+  return isOwnList(at) || payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(at));
 }
 
 /** The function around a mark and, where that is a list's callback, the function that has the list. */

@@ -26,6 +26,7 @@ const NAME = /^(?:(?:tool|function|fn|func|action)_?)?name$|^tool$/i;
 const ARGUMENTS = /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String)?$/i;
 const CALL = /^(?:tool|function|fn)?_?call$|^(?:tool_?use|(?:tool_?use)?block)$/i;
 const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
+const TOOLS = /tools|registry|handlers|toolMap/i;
 const MOST_ROUTERS = 12;
 const MOST_INSTANCES = 6;
 const NO_GUARD =
@@ -51,11 +52,14 @@ function argumentsFor(m: Machine, router: FunctionValue, name: string, input: In
   const parts = Object.entries({ name, toolName: name, arguments: input, args: input, input });
   const spreads = [{ source: unknown(at), shadowed: new Set<string>() }];
   const call = { ...m.object(at, [...parts, ["function", m.object(at, parts)]]), spreads };
+  // The tools may be handed in too, as they were when the search came by.
+  const lastGiven = (one: t.Node): Value =>
+    (takes(one, TOOLS) && m.activations.get(at.node)?.find(boundNames(one)[0] as string)?.value) || unknown(at);
   return parametersOf(router).map((one) => {
     const isPattern = (one.type === "AssignmentPattern" ? one.left : one).type === "ObjectPattern";
     if (isPattern) return takes(one, NAME) ? call : unknown(at);
     if (takes(one, CALLS)) return m.array(at, [call]);
-    return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : unknown(at);
+    return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : lastGiven(one);
   });
 }
 
