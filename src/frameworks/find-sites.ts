@@ -52,7 +52,7 @@ function sitesInCode(m: Machine, candidates: string[], siblings: SiblingCode, re
   const watched = watchedNodes(project, candidates, siblings.candidates);
   const isOfSibling = ({ file }: At): boolean => siblings.candidates.includes(file.path);
   const nodes = [...watched].flatMap(([{ isIncidental, seeksInSibling }, places]) =>
-    isIncidental ? [] : places.filter((at) => !isOfSibling(at) || seeksInSibling?.(at, siblings)),
+    places.filter((at) => !isIncidental?.(at) && (!isOfSibling(at) || seeksInSibling?.(at, siblings))),
   );
   if (nodes.length === 0) return [];
 
@@ -91,7 +91,7 @@ function allSites(m: Machine, candidates: string[], siblings: SiblingCode, repor
     ...jsonDefinitions(m, candidates.filter(isJsonPath), served),
     ...untracedTools(m, code, found),
   ];
-  return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, all), ...partialAnalysis(m, all)]);
+  return withoutCallersLimitations(project, [...all, ...missedDefinitions(m, code, all), ...partialAnalysis(m, all)]);
 }
 
 function machineFor(project: Project): Machine {

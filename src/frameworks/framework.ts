@@ -35,8 +35,8 @@ export interface Framework {
   seeksInSibling?(at: At, code: SiblingCode): boolean;
   /** Picks the expressions whose values it needs. Each is captured every time that the program reaches it. */
   watches(node: Node, file: SourceFile): boolean;
-  /** Set where its nodes matter only if the program reaches them, so that no function is entered for their sake. */
-  isIncidental?: boolean;
+  /** Whether a node matters only if the program reaches it, so that no function is entered for its sake. */
+  isIncidental?(at: At): boolean;
   /** Whether a watched call is the framework's own, which is then not followed. The default is no. */
   owns?(call: Invocation): boolean;
   /** `earlier` holds the sites of the frameworks that are listed before it. */

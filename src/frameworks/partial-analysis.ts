@@ -2,13 +2,15 @@ import type { Machine } from "../interpret/machine.js";
 import { skipped, skippedSite, type Site } from "../model/site.js";
 import { someOf } from "../schema/wording.js";
 import { textOf } from "../syntax/parse.js";
-import { marksLoop } from "./function-calling/loops.js";
+import { READS_OWN_CALLS } from "./function-calling/loops.js";
 import { PROVIDERS } from "./providers/index.js";
-import { areAllWritten, missedIn, SCHEMA_OF_AGENT } from "./written-names.js";
+import { areAllWritten, isUnused, missedIn, SCHEMA_OF_AGENT } from "./written-names.js";
 
 const ADVICE = "See that no tool is missing from the report. Naming the files that hold the tools narrows the search.";
 
 const SCHEMA_OF_SERVER = /\binput_?schema\b/i;
+
+const READS_CALLS = new RegExp(`\\.tool_calls\\b|${READS_OWN_CALLS.source}`);
 
 const MOST_NAMED = 5;
 
@@ -20,7 +22,11 @@ const namesOf = (definitions: { name: string }[]): string[] => [
 ];
 
 /** Where a search was cut short, or tools reach a model through a converter, the text shows what may be missing. */
-export function missedDefinitions({ budget, project, modules, unseenCode, captures }: Machine, found: Site[]): Site[] {
+export function missedDefinitions(
+  { budget, project, modules, unseenCode }: Machine,
+  candidates: string[],
+  found: Site[],
+): Site[] {
   const advice = "See that their arguments are validated where they are run, and suppress this finding.";
   const known = found.flatMap(({ tools }) => tools);
   const isCutShort = budget.isExhausted || budget.abandoned.size > 0;
@@ -36,11 +42,15 @@ export function missedDefinitions({ budget, project, modules, unseenCode, captur
   // A server's list is worked out whole, but an agent's tools come to its requests by many ways.
   const isAgent =
     found.some(({ framework }) => PROVIDERS.some(({ id }) => id === framework)) ||
-    (found.length === 0 && [...captures.values()].some(([first]) => first && marksLoop(first.at)));
+    (found.length === 0 && candidates.some((path) => READS_CALLS.test(project.text(path))));
   if (!isCutShort && !isAgent) return [];
   // A definition that the program does not load is more often dead code, unless it loads modules by their paths.
-  const paths = project.pkg.files.filter((path) => modules.has(path) || (isAgent && unseenCode.size > 0));
-  const missed = missedIn(project, paths, known, isAgent ? SCHEMA_OF_AGENT : SCHEMA_OF_SERVER);
+  const paths = project.pkg.files.filter(
+    (path) => modules.has(path) || (isAgent && (unseenCode.size > 0 || candidates.includes(path))),
+  );
+  const missed = missedIn(project, paths, known, isAgent ? SCHEMA_OF_AGENT : SCHEMA_OF_SERVER).filter(
+    ({ whole }) => unseenCode.size > 0 || !isUnused(project, whole),
+  );
   if (!missed[0]) return [];
   const names = someOf(namesOf(missed), MOST_MISSED);
   const message = isCutShort

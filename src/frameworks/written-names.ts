@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import type { Tool } from "../model/site.js";
-import { keyName, unwrap } from "../syntax/ast.js";
+import { ancestorsOf, boundNames, keyName, unwrap } from "../syntax/ast.js";
 import { isTestFile } from "../syntax/importers.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
@@ -44,6 +44,17 @@ export function missedIn(project: Project, paths: string[], tools: { name: strin
     const file = mayDefine && [...text.matchAll(NAME)].some(([, name]) => isMissed(name)) && project.peek(path);
     return file ? definitionsIn(file, schemaKey).filter(({ name, isPlain }) => isPlain && isMissed(name)) : [];
   });
+}
+
+/** Whether a definition is in a top-level declaration whose name no other code mentions, or takes with its whole module. */
+export function isUnused(project: Project, at: At): boolean {
+  const [, statement] = ancestorsOf(at);
+  const declaration = statement?.type === "ExportNamedDeclaration" ? statement.declaration : statement;
+  const [name] = declaration ? boundNames(declaration) : [];
+  if (!name) return false;
+  const texts = project.pkg.files.map((path) => ownTextOf(project, path));
+  const mentions = texts.reduce((count, text) => count + text.split(name).length - 1, 0);
+  return mentions === 1 && !texts.some((text) => /\bimport \* as \w+ from ["']\./.test(text));
 }
 
 const ownTextOf = (project: Project, path: string): string =>

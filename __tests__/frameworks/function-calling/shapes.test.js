@@ -378,7 +378,9 @@ test("a tool whose way to the converter is not followed counts if it is served, 
     "agent.js": `const convert = ({ name, parameters }) => ({ type: "function", function: { name, parameters } });
     export const selfTest = (ask) => ask({ tools: [convert(${own("echo")})] });
     selfTest(globalThis.ask);
-    export const all = [${own("weather")}, ${own("traffic")}];
+    export const spare = ${own("retired")};
+    const list = [${own("weather")}, ${own("traffic")}];
+    export const count = list.length;
     export function run(reply, look) {
       for (const { function: call } of reply.tool_calls) {
         if (call.name === "weather" || call.name === "echo") look(JSON.parse(call.arguments).city);

@@ -14,8 +14,8 @@ import {
   type Definition,
 } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
-import { dispatchesIn, loopsOf, marksLoop, READS_OWN_CALLS } from "./loops.js";
-import { pair } from "./pairing.js";
+import { dispatchesIn, isOwnList, loopsOf, marksLoop, ownLoopsOf, READS_OWN_CALLS, type Loop } from "./loops.js";
+import { pair, type Pairing } from "./pairing.js";
 import { routerSites } from "./routers.js";
 import { loopSite } from "./site.js";
 
@@ -35,15 +35,31 @@ export const functionCalling: Framework = {
   prefilter: [...PROVIDERS.flatMap(({ prefilter }) => prefilter), ...ZOD_HELPER_NAMES, READS_OWN_CALLS],
   watches: (node, file) =>
     file.language !== "json" &&
-    (mayDefine(node) || marksLoop({ file, node }) || callsZodHelper({ file, node }) || listsTools(node)),
+    (mayDefine(node) ||
+      marksLoop({ file, node }) ||
+      callsZodHelper({ file, node }) ||
+      listsTools(node) ||
+      isOwnList({ file, node })),
+  isIncidental: isOwnList,
   sites(captures, m, earlier) {
     const { definitions: offered, offers, limitations } = readDefinitions(m, captures);
-    const loops = loopsOf(m, captures);
+    const loops = loopsOf(
+      m,
+      captures.filter(({ at }) => marksLoop(at)),
+    );
     const others = earlier.flatMap(({ tools }) => tools);
     const isAgent = offered.length + limitations.length > 0 || (loops.length > 0 && others.length === 0);
     const definitions = [...offered, ...(isAgent ? unofferedDefinitions(m, offered, others) : [])];
-    const dispatches = definitions.length > 0 ? loops.flatMap((loop) => dispatchesIn(m, loop)) : [];
-    const pairings = pair(m, dispatches, definitions, offers);
+    const pairWith = (find: () => Loop[], some: Definition[]): Pairing[] =>
+      some.length > 0
+        ? pair(
+            m,
+            find().flatMap((loop) => dispatchesIn(m, loop)),
+            some,
+            offers,
+          )
+        : [];
+    const pairings = pairWith(() => loops, definitions);
     allowLaterSchemas(m, definitions);
     const handled = new Set(pairings.flatMap((pairing) => pairing.handled.map(({ definition }) => definition)));
     const reported = new Set(earlier.flatMap((site) => (isBareCopy(site) ? [] : site.tools.map(({ name }) => name))));
@@ -53,10 +69,18 @@ export const functionCalling: Framework = {
       offers.some((offer) => offer.isForced && offer.definitions.includes(one));
     const left = definitions.filter((one) => !handled.has(one) && !reported.has(one.name) && !isRepeat(one));
     const { sites, routed } = routerSites(m, left);
+    const lost = left.filter((one) => !routed.has(one));
+    const isNew = ({ at }: Loop): boolean => !loops.some((loop) => loop.at.node === at.node);
+    const late = pairWith(
+      () => ownLoopsOf(m).filter(isNew),
+      lost.filter((one) => !isForced(one) && (!one.isUnoffered || handled.size + routed.size === 0)),
+    );
+    const isLost = (one: Definition): boolean =>
+      !one.isUnoffered && !late.some(({ handled }) => handled.some(({ definition }) => definition === one));
     return [
-      ...pairings.map((pairing) => loopSite(m, pairing)),
+      ...[...pairings, ...late].map((pairing) => loopSite(m, pairing)),
       ...sites,
-      ...left.filter((one) => !routed.has(one) && !one.isUnoffered).map((one) => unhandledSite(m, one, isForced(one))),
+      ...lost.filter(isLost).map((one) => unhandledSite(m, one, isForced(one))),
       ...limitations.map((limitation) => skippedSite(limitation, "function-calling")),
     ];
   },

@@ -6,6 +6,10 @@ import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
 import { itemsOf } from "../../interpret/members.js";
 import { Scope } from "../../interpret/scope.js";
 import { executeBlock } from "../../interpret/statements.js";
+import { loadModule } from "../../interpret/modules.js";
+import { programOf } from "../../interpret/program.js";
+import { isTestFile } from "../../syntax/importers.js";
+import { ownNodesOf } from "../../syntax/vendored.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../interpret/values.js";
@@ -48,13 +52,32 @@ const isCallType = (node: t.Node | null | undefined): boolean =>
 /** What shows a file that goes through calls which the program has put in a form of its own. */
 export const READS_OWN_CALLS = /\bof [\w.!?]*toolCalls\b|\btoolCalls(?:(?:\?\.)?\[0\]|\s*\.(?:map|filter)\()/;
 
-function isOwnList(at: At): boolean {
-  if (lastName(at.node) !== "toolCalls" || at.file.path.endsWith("x") || /from ["']ai["']/.test(at.file.text))
-    return false;
+export function isOwnList(at: At): boolean {
+  if (lastName(at.node) !== "toolCalls") return false;
   const [outer, parent] = ancestorsOf(at).slice(-2) as [t.Node, t.Node];
   if (isMember(parent))
     return parent.object === at.node && (parent.computed || LIST_METHODS.has(lastName(parent) ?? ""));
   return [parent, outer].some((one) => one.type === "ForOfStatement" && contains(one.right, at.node));
+}
+
+/** The loops over such calls. Much code that only shows or stores calls has them too, so they are not searched for at first. */
+export function ownLoopsOf(m: Machine): Loop[] {
+  const { project } = m;
+  const paths = project.pkg.files.filter(
+    (path) =>
+      !path.endsWith("x") &&
+      !project.isRuledOut(path) &&
+      !isTestFile(project, path) &&
+      READS_OWN_CALLS.test(project.text(path)),
+  );
+  const files = paths.flatMap((path) => project.load(path) ?? []);
+  const places = files.flatMap((file) =>
+    ownNodesOf(file)
+      .map((node) => ({ file, node }))
+      .filter(isOwnList),
+  );
+  for (const { file } of places) loadModule(m, file.path);
+  return places.length > 0 ? loopsOf(m, programOf(m).capturesAt(places)) : [];
 }
 
 /** Whether a node shows that the function around it handles calls. */
@@ -63,7 +86,7 @@ export function marksLoop(at: At): boolean {
   if (node.type === "BinaryExpression") return isCallType(node.left) || isCallType(node.right);
   if (isCallType(node)) return parentOf(at).node.type === "SwitchCase";
   if (isMember(node) && CALL_MEMBERS.has(keyName(node.property, node.computed) ?? "")) return true;
-  return isOwnList(at) || payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(at));
+  return payloadOf(at) !== undefined || CALLS.some(({ isRead }) => isRead?.(at));
 }
 
 /** The function around a mark and, where that is a list's callback, the function that has the list. */
@@ -82,7 +105,7 @@ function ownersOf(at: At): (t.Function | t.Program)[] {
 export function loopsOf(m: Machine, captures: Capture[]): Loop[] {
   const loops = new Map<t.Node, Loop[]>();
   const owners = new Map<t.Node, ReturnType<typeof ownersOf>>();
-  for (const capture of captures.filter(({ at }) => marksLoop(at))) {
+  for (const capture of captures) {
     const { at } = capture;
     if (!owners.has(at.node)) owners.set(at.node, ownersOf(at));
     let scope: Scope | undefined = capture.scope.hoisting;

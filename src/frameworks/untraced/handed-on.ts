@@ -32,7 +32,7 @@ function limitationOf({ at, call }: Capture): Limitation[] {
 /** Servers that are handed to a dependency, or to a module that is chosen at run time, to be given tools. */
 export const handedOnServers: Framework = {
   prefilter: ["McpServer"],
-  isIncidental: true,
+  isIncidental: () => true,
   watches: (node) => isCall(node) && node.arguments.some((argument) => /server$|^mcp$/i.test(lastName(argument) ?? "")),
   sites: (captures) =>
     [...new Map(captures.flatMap(limitationOf).map((limitation) => [limitation.at.node, limitation])).values()].map(
