@@ -110,10 +110,10 @@ function forgetCounters(m: Machine, scope: Scope, loop: t.Loop): boolean {
 /** As in `do { … } while (++i)`. */
 const isCountingUp = (node: t.Node): boolean => node.type === "UpdateExpression" && node.operator === "++";
 
-/** Whether a loop waits for something in each round, and is bounded by a limit and not by a list. */
+/** Whether a loop waits for something in each round, and goes on up to a limit or while there is work, not through a list. */
 const isOfTurns = ({ file, node }: At<Exclude<t.Loop, t.ForXStatement>>): boolean =>
   !!node.test &&
-  /max|limit/i.test(textOf({ file, node: node.test })) &&
+  /^(?!.*\.(?:length|size)\b)(?:.*(?:max|limit)|[\w.]+\(\)$)/is.test(textOf({ file, node: node.test })) &&
   /\bawait\b/.test(textOf({ file, node: node.body }));
 
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
