@@ -38,9 +38,19 @@ export class Budget {
 
   /** The steps that are left for following a call of a tool. */
   leftForCall(tool: Value): number {
-    const { base, perTool, each } = this.abandoned.size > FEW_ABANDONED ? FEWER_CALL_STEPS : CALL_STEPS;
+    const { base, perTool, each } = this.#callSteps;
     const left = base + this.#tools.add(tool).size * perTool - this.spentOnCalls;
     return Math.max(Math.min(left, each), LAST_STEPS);
+  }
+
+  /** Leaves at least this many steps for the next calls, whatever the earlier ones took. */
+  reserveForCalls(steps: number): void {
+    const { base, perTool } = this.#callSteps;
+    this.spentOnCalls = Math.min(this.spentOnCalls, base + this.#tools.size * perTool - steps);
+  }
+
+  get #callSteps(): typeof CALL_STEPS {
+    return this.abandoned.size > FEW_ABANDONED ? FEWER_CALL_STEPS : CALL_STEPS;
   }
 
   /** A loop that makes tools finds one again and again. So does a program that is run in circles, but more slowly. */

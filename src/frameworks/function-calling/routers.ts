@@ -28,6 +28,7 @@ const CALL = /^(?:tool|function|fn)?_?call$|^(?:tool_?use|(?:tool_?use)?block)$/
 const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
 const TOOLS = /tools|registry|handlers|toolMap/i;
 const MOST_ROUTERS = 12;
+const ROUTER_STEPS = 500_000;
 const MOST_INSTANCES = 6;
 const NO_GUARD =
   "The way from the model's answer to this function was not followed. Validate in it; `toolstrict convert` writes the Zod.";
@@ -112,6 +113,8 @@ const isEnteredIn = (reached: Set<t.Node>, { at: { node } }: FunctionValue): boo
 export function routerSites(m: Machine, definitions: Definition[]): { sites: Site[]; routed: Set<Definition> } {
   const names = [...new Set(definitions.map(({ name }) => name))];
   const routers = names.length > 0 ? [...m.closures.values()].filter((one) => mayRoute(m, one)) : [];
+  // Loops that were too long to follow are what leaves tools to the routers.
+  if (routers.length > 0) m.budget.reserveForCalls(ROUTER_STEPS);
   const calls = new Map<string, Routed[]>();
   for (const router of routers.slice(0, MOST_ROUTERS)) {
     for (const [name, call] of routedBy(m, router, names)) addTo(calls, name, call);
