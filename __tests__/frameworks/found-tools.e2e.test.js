@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { check, fix } from "../../src/index.js";
@@ -85,4 +87,41 @@ await run(globalThis.ask, globalThis.act);`,
   const report = await check({ cwd: root });
   expect(statuses(report)).toEqual(["weather unenforced"]);
   expect(unresolved(report)).toEqual([]);
+});
+
+test("no module of ours goes in a folder whose every module is taken for a tool", async () => {
+  const { root } = appOf({
+    "src/tools/weather.js": `export default { name: "weather", parameters: ${SCHEMA}, run: (args) => args.city };`,
+    "src/tools/index.js": `import { readdirSync } from "node:fs";
+const all = [];
+for (const file of readdirSync(import.meta.dirname)) if (file !== "index.js") all.push((await import("./" + file)).default);
+const tools = all.map(({ name, parameters }) => ({ type: "function", function: { name, parameters } }));
+export function run(ask) {
+  const [{ function: call }] = ask({ tools }).tool_calls;
+  return { role: "tool", content: all.find(({ name }) => name === call.name).run(JSON.parse(call.arguments)) };
+}`,
+  });
+  expect(statuses(await fix({ cwd: root }))).toEqual(["weather enforced"]);
+  expect(readdirSync(join(root, "src/tools"))).toEqual(["index.js", "weather.js"]);
+  const play = (text) => `import { run } from "./src/tools/index.js";
+console.log(run(() => ({ tool_calls: [{ function: { name: "weather", arguments: '${text}' } }] })).content);`;
+  const output = (text) =>
+    execFileSync(process.execPath, ["--input-type=module", "-e", play(text)], { cwd: root, encoding: "utf8" });
+  expect(output('{"city":"Oslo"}')).toBe("Oslo\n");
+  expect(output('{"city":1}')).toContain("Invalid arguments");
+  expect((await fix({ cwd: root })).changes).toEqual([]);
+});
+
+test("the helpers of xmcp's tools go outside their folder", async () => {
+  const { root } = appOf({
+    "src/tools/note.js": `/** @import { ToolMetadata } from "xmcp" */
+import { z } from "zod";
+export const schema = { noteId: z.string().trim() };
+export const metadata = { name: "note" };
+export default ({ noteId }) => fetch("https://notes.example/" + noteId);`,
+  });
+  await fix({ cwd: root });
+  expect(readdirSync(join(root, "src"))).toEqual(["tools", "toolstrict-helpers.js"]);
+  const { schema } = await import(join(root, "src/tools/note.js"));
+  expect(["n-1", "../a"].map((id) => schema.noteId.safeParse(id).success)).toEqual([true, false]);
 });

@@ -34,6 +34,8 @@ export class Project {
   readonly pastLimits = new Set<string>();
   /** Planned texts by path. */
   readonly changed = new Map<string, string>();
+  /** The folders from which the program loads every module, so that one of ours would be taken for a tool. */
+  readonly loadedFolders = new Set<string>();
   readonly #texts = new Map<string, ReturnType<typeof readSource>>();
   readonly #parsed = new Map<string, SourceFile | undefined>();
   readonly #announced = new Set<string>();

@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { guardStateOf } from "../../facts/guard-state.js";
 import { canBeRewritten, lostModulesOf, modulePath, type LostModule } from "../../facts/lost-modules.js";
 import type { GuardedTools, GuardSlot, TableChecker } from "../../model/enforcement.js";
+import { loadedFolderOf } from "../support/place.js";
 import { dialectOf } from "../support/dialect.js";
 import { fingerprint, isMadeFrom } from "../../generated/fingerprint.js";
 import { type GuardEntry, type GuardOptions, type WrittenGuard } from "../../generated/options.js";
@@ -145,7 +146,9 @@ async function writeBatch(session: FixSession, { at, existing, requests, entries
   const { settings } = session;
   const { file } = at;
   if (existing && (guardStateOf(existing)?.isNewer || (settings.inline && existing !== file))) return;
-  const isInline = existing ? requests.some((request) => request.at.file === existing) : settings.inline === true;
+  const isInline = existing
+    ? requests.some((request) => request.at.file === existing)
+    : settings.inline === true || !!loadedFolderOf(session.project, file.path);
   const path = existing?.path ?? (isInline ? file.path : freeModulePath(session, file));
   const zod = isInline ? importZod(at) : undefined;
   const written: WrittenGuard = await writeSchemaModule({

@@ -34,10 +34,18 @@ export const sourcesOf = ({ pkg, changed }: Project): string[] => [...new Set([.
 
 export const isSupportModule = (path: string): boolean => withoutExtension(basename(path)) === SUPPORT_NAME;
 
+/** The outermost folder around a path that must not be given a module of ours. There is no way out of `src`. */
+export const loadedFolderOf = ({ loadedFolders, pkg }: Project, path: string): string | undefined =>
+  [...loadedFolders]
+    .filter((folder) => isInside(folder, path) && folder !== pkg.root && folder !== join(pkg.root, "src"))
+    .sort()[0];
+
 /** A new support module goes in the deepest folder that holds all of its users, or all of those in `src`. */
 export function newSupportPath(project: Project, users: SourceFile[]): string {
   const inSrc = users.filter(({ path }) => topFolderOf(project, path) === "src");
   const isShared = inSrc.length > 0 && users.every((file) => inSrc.includes(file) || importsFromSrc(project, file));
   const paths = (isShared ? inSrc : users).map(({ path }) => path);
-  return join(commonFolder(paths.map(dirname)), `${SUPPORT_NAME}.${moduleExtensionOf(paths[0] ?? "")}`);
+  const name = `${SUPPORT_NAME}.${moduleExtensionOf(paths[0] ?? "")}`;
+  const path = join(commonFolder(paths.map(dirname)), name);
+  return join(dirname(loadedFolderOf(project, path) ?? path), name);
 }

@@ -1,3 +1,4 @@
+import { dirname, join, sep } from "node:path";
 import { placeOf } from "../../facts/json-of.js";
 import type { Capture, Invocation } from "../../interpret/machine.js";
 import type { Program } from "../../interpret/program.js";
@@ -51,6 +52,12 @@ export interface ToolReader extends Pick<Framework, "prefilter" | "seeksInSiblin
 /** What is called, as its path from a package: `ai.tool`. */
 export const importPathOf = (callee: Value): string =>
   (is(callee, "opaque") && callee.name?.replace(/^npm:|@[\d^~][\d.]*/g, "")) || "";
+
+/** Notes that a library loads every module in the `tools` folder that holds this one. */
+export function noteToolsFolder({ project }: Program, { path }: SourceFile): void {
+  const end = path.lastIndexOf(`${sep}tools${sep}`);
+  project.loadedFolders.add(end < project.pkg.root.length ? dirname(path) : join(path.slice(0, end), "tools"));
+}
 
 export const readOptions = (options: ObjectValue, { name = "name", schema, handler }: OptionKeys): DeclaredTool => ({
   at: placeOf(options, name),

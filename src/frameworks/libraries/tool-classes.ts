@@ -7,6 +7,7 @@ import { textOf, type At } from "../../syntax/parse.js";
 import { is, ownValue, type FunctionValue, type Value } from "../../interpret/values.js";
 import { specifierOf, type Framework, type Library } from "../framework.js";
 import type { Declared } from "../own-handler/site.js";
+import { noteToolsFolder } from "./define.js";
 import { langchainChecks, PACKAGES } from "./langchain.js";
 import { isPlainJsonSchema, parsedBy } from "./schema-kinds.js";
 import { sitesOfTools } from "./sites.js";
@@ -20,6 +21,8 @@ interface Base {
   handler: string;
   /** The methods in which the library validates, so that an override has to pass the call on. */
   validating: string[];
+  /** Whether the library finds tools by loading each module of their folder. */
+  loadsFolder?: boolean;
   checks(schema: Value, program: Program): Partial<Declared>;
 }
 
@@ -44,6 +47,7 @@ const BASES: Base[] = [
     origin: /^mcp-framework\.MCPTool$/,
     handler: "execute",
     validating: ["toolCall"],
+    loadsFolder: true,
     checks(schema, program) {
       if (!is(schema, "object") || isZodValue(schema)) return parsedBy("mcp-framework");
       // The older form has `{ type: z.string(), description }` for each field.
@@ -98,6 +102,7 @@ function read(program: Program, lineage: FunctionValue[], base: Base): Declared 
     );
     return fields[0] ?? owner.at;
   };
+  if (base.loadsFolder) noteToolsFolder(program, owner.at.file);
   const schema = member("schema");
   return {
     framework: base.framework,

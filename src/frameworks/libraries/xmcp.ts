@@ -3,7 +3,7 @@ import { isZodShape } from "../../facts/zod/calls.js";
 import { ownValue } from "../../interpret/values.js";
 import { lastName, parentOf } from "../../syntax/ast.js";
 import { specifierOf } from "../framework.js";
-import type { ToolReader } from "./define.js";
+import { noteToolsFolder, type ToolReader } from "./define.js";
 import { parsedBy } from "./schema-kinds.js";
 
 /** Prompts and resources are files with the same exports. */
@@ -24,6 +24,7 @@ export const xmcp: ToolReader = {
     if (!xmcp.watches(at.node, at.file)) return [];
     const [schema, handler] = ["schema", "default"].map((name) => program.exported(at.file, name));
     if (schema !== undefined && !isZodShape(schema)) return [];
+    noteToolsFolder(program, at.file);
     const name = ownValue(value, "name") ?? parse(at.file.path).name;
     const schemaAt = schema && typeof schema === "object" && "at" in schema ? schema.at : at;
     const description = ownValue(value, "description");

@@ -1,4 +1,4 @@
-import { isAbsolute, join, sep } from "node:path";
+import { isAbsolute, join, resolve, sep } from "node:path";
 import { isTypeScriptPath } from "../../workspace/extensions.js";
 import { followsHandler } from "../members.js";
 import { ownValue, type Value } from "../values.js";
@@ -12,10 +12,12 @@ const listFolder: Builtin = (m, at, [path, options]) => {
   const folder = toPath(path);
   const { text } = at.file;
   if (followsHandler(m) || typeof folder !== "string" || !isAbsolute(folder)) return undefined;
-  if (ownValue(options, "recursive") || !/\b(?:import|require)\(\s*[^"'\s]/.test(text)) return undefined;
+  if (ownValue(options, "recursive") || !/\b(?:import|require)\((?!\s*["'][^"']*["']\s*\))/.test(text))
+    return undefined;
   const prefix = join(folder, sep);
   const inside = m.project.pkg.allFiles().filter((file) => file.startsWith(prefix));
   if (inside.length === 0) return undefined;
+  m.project.loadedFolders.add(resolve(folder));
   // Code that asks only for `.js` runs once it is compiled.
   const isCompiled = isTypeScriptPath(at.file.path) && !/\.ts["'`]|\bts\b[|)$]|[|(]ts\b|\[(?:jt|tj)\]s/.test(text);
   const isFolder = new Map(
