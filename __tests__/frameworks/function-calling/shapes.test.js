@@ -380,7 +380,9 @@ test("a tool whose way to the converter is not followed counts if it is served, 
     "agent.js": `const convert = ({ name, parameters }) => ({ type: "function", function: { name, parameters } });
     export const selfTest = (ask) => ask({ tools: [convert(${own("echo")})] });
     selfTest(globalThis.ask);
-    export const all = [${own("weather")}, ${own("traffic")}];
+    export const spare = ${own("retired")};
+    const list = [${own("weather")}, ${own("traffic")}];
+    export const count = list.length;
     export function run(reply, look) {
       for (const { function: call } of reply.tool_calls) {
         if (call.name === "weather" || call.name === "echo") look(JSON.parse(call.arguments).city);
@@ -477,4 +479,29 @@ describe("providers whose calls do not go alike", () => {
     const { run } = await import(join(app.root, "agent.js"));
     expect(await play(run, "anthropic", { city: "Oslo" })).toBe("Oslo");
   });
+});
+
+const OWN_LOOP = (use) => `import { z } from "zod";
+  ${TOOLS}
+  const handlers = new Map([["weather", (args) => args.city]]);
+  export async function run(client) {
+    const results = [];
+    for (const call of (await client.complete({ tools })).toolCalls) {
+      const handler = handlers.get(call.name);
+      if (!handler) continue;
+      results.push({ role: "tool", tool_call_id: call.id, content: handler(${use}) });
+    }
+    return results;
+  }`;
+
+test("a loop over calls in the program's own form is guarded", async () => {
+  const { run } = await fixed(OWN_LOOP("call.arguments"));
+  const play = (args) => run({ complete: () => ({ toolCalls: [{ name: "weather", arguments: args }] }) });
+  expect(await play({ city: "Oslo" })).toMatchObject([{ content: "Oslo" }]);
+  expect(await play({ city: 1 })).toMatchObject([{ content: expect.stringContaining("Invalid arguments") }]);
+});
+
+test("Zod's `parse` of such a call's arguments is a check, and not the parsing of text", async () => {
+  const { tools } = await audit(OWN_LOOP("z.object({ city: z.string() }).strict().parse(call.arguments)"));
+  expect(tools).toEqual(["weather openai enforced"]);
 });

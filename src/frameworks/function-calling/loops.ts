@@ -1,11 +1,15 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isCall, isFunction, isMember, keyName, lastName, parentOf } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isCall, isFunction, isMember, keyName, lastName, parentOf } from "../../syntax/ast.js";
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { evaluate } from "../../interpret/expressions.js";
 import type { Capture, Hooks, Machine } from "../../interpret/machine.js";
 import { itemsOf } from "../../interpret/members.js";
 import { Scope } from "../../interpret/scope.js";
 import { executeBlock } from "../../interpret/statements.js";
+import { loadModule } from "../../interpret/modules.js";
+import { programOf } from "../../interpret/program.js";
+import { isTestFile } from "../../syntax/importers.js";
+import { ownNodesOf } from "../../syntax/vendored.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../interpret/values.js";
@@ -45,6 +49,37 @@ const MOST_SCOPES = 8;
 const isCallType = (node: t.Node | null | undefined): boolean =>
   node?.type === "StringLiteral" && CALL_TYPES.has(node.value);
 
+/** What shows a file that goes through calls which the program has put in a form of its own. */
+export const READS_OWN_CALLS = /\bof [\w.!?]*toolCalls\b|\btoolCalls(?:(?:\?\.)?\[0\]|\s*\.(?:map|filter)\()/;
+
+export function isOwnList(at: At): boolean {
+  if (lastName(at.node) !== "toolCalls") return false;
+  const [outer, parent] = ancestorsOf(at).slice(-2) as [t.Node, t.Node];
+  if (isMember(parent))
+    return parent.object === at.node && (parent.computed || LIST_METHODS.has(lastName(parent) ?? ""));
+  return [parent, outer].some((one) => one.type === "ForOfStatement" && contains(one.right, at.node));
+}
+
+/** The loops over such calls. Much code that only shows or stores calls has them too, so they are not searched for at first. */
+export function ownLoopsOf(m: Machine): Loop[] {
+  const { project } = m;
+  const paths = project.pkg.files.filter(
+    (path) =>
+      !path.endsWith("x") &&
+      !project.isRuledOut(path) &&
+      !isTestFile(project, path) &&
+      READS_OWN_CALLS.test(project.text(path)),
+  );
+  const files = paths.flatMap((path) => project.load(path) ?? []);
+  const places = files.flatMap((file) =>
+    ownNodesOf(file)
+      .map((node) => ({ file, node }))
+      .filter(isOwnList),
+  );
+  for (const { file } of places) loadModule(m, file.path);
+  return places.length > 0 ? loopsOf(m, programOf(m).capturesAt(places)) : [];
+}
+
 /** Whether a node shows that the function around it handles calls. */
 export function marksLoop(at: At): boolean {
   const { node } = at;
@@ -70,7 +105,7 @@ function ownersOf(at: At): (t.Function | t.Program)[] {
 export function loopsOf(m: Machine, captures: Capture[]): Loop[] {
   const loops = new Map<t.Node, Loop[]>();
   const owners = new Map<t.Node, ReturnType<typeof ownersOf>>();
-  for (const capture of captures.filter(({ at }) => marksLoop(at))) {
+  for (const capture of captures) {
     const { at } = capture;
     if (!owners.has(at.node)) owners.set(at.node, ownersOf(at));
     let scope: Scope | undefined = capture.scope.hoisting;

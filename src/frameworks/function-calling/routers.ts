@@ -26,7 +26,9 @@ const NAME = /^(?:(?:tool|function|fn|func|action)_?)?name$|^tool$/i;
 const ARGUMENTS = /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String)?$/i;
 const CALL = /^(?:tool|function|fn)?_?call$|^(?:tool_?use|(?:tool_?use)?block)$/i;
 const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
+const TOOLS = /tools|registry|handlers|toolMap/i;
 const MOST_ROUTERS = 12;
+const ROUTER_STEPS = 500_000;
 const MOST_INSTANCES = 6;
 const NO_GUARD =
   "The way from the model's answer to this function was not followed. Validate in it; `toolstrict convert` writes the Zod.";
@@ -51,11 +53,14 @@ function argumentsFor(m: Machine, router: FunctionValue, name: string, input: In
   const parts = Object.entries({ name, toolName: name, arguments: input, args: input, input });
   const spreads = [{ source: unknown(at), shadowed: new Set<string>() }];
   const call = { ...m.object(at, [...parts, ["function", m.object(at, parts)]]), spreads };
+  // The tools may be handed in too, as they were when the search came by.
+  const lastGiven = (one: t.Node): Value =>
+    (takes(one, TOOLS) && m.activations.get(at.node)?.find(boundNames(one)[0] as string)?.value) || unknown(at);
   return parametersOf(router).map((one) => {
     const isPattern = (one.type === "AssignmentPattern" ? one.left : one).type === "ObjectPattern";
     if (isPattern) return takes(one, NAME) ? call : unknown(at);
     if (takes(one, CALLS)) return m.array(at, [call]);
-    return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : unknown(at);
+    return takes(one, CALL) ? call : takes(one, NAME) ? name : takes(one, ARGUMENTS) ? input : lastGiven(one);
   });
 }
 
@@ -108,6 +113,8 @@ const isEnteredIn = (reached: Set<t.Node>, { at: { node } }: FunctionValue): boo
 export function routerSites(m: Machine, definitions: Definition[]): { sites: Site[]; routed: Set<Definition> } {
   const names = [...new Set(definitions.map(({ name }) => name))];
   const routers = names.length > 0 ? [...m.closures.values()].filter((one) => mayRoute(m, one)) : [];
+  // Loops that were too long to follow are what leaves tools to the routers.
+  if (routers.length > 0) m.budget.reserveForCalls(ROUTER_STEPS);
   const calls = new Map<string, Routed[]>();
   for (const router of routers.slice(0, MOST_ROUTERS)) {
     for (const [name, call] of routedBy(m, router, names)) addTo(calls, name, call);

@@ -7,6 +7,7 @@ import type { At, SourceFile } from "../../syntax/parse.js";
 import { isTestFile } from "../../syntax/importers.js";
 import { specifierOf, type Framework, type Library } from "../framework.js";
 import type { Declared } from "../own-handler/site.js";
+import { noteToolsFolder } from "./define.js";
 import { parsedBy } from "./schema-kinds.js";
 import { sitesOfTools } from "./sites.js";
 
@@ -27,6 +28,7 @@ const isExported = (at: At): boolean => ancestorsOf(at).some(({ type }) => type 
 function read(program: Program, file: SourceFile): Declared[] {
   const [metadata, schema, handler] = ["metadata", "schema", "default"].map((name) => program.exported(file, name));
   if (handler === undefined) return [];
+  noteToolsFolder(program, file);
   const at: At = is(metadata, "object")
     ? metadata.at
     : is(handler, "function")
