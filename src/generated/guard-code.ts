@@ -85,7 +85,7 @@ ${start} ${parseInput}<T>(name: unknown, args: T${names}) {
     functions.set(
       PARSE_JSON,
       `/** The same for arguments that come as JSON text. */
-${start} ${nameOf(PARSE_JSON)}(name: unknown, text: string | null | undefined${names}) {
+${start} ${nameOf(PARSE_JSON)}(name: unknown, text: unknown${names}) {
   return ${nameOf("checkJson")}(name, text, (args: ReturnType<typeof JSON.parse>) => ${parseInput}(name, args${madeNames ? ", names" : ""}));
 }`,
     );

@@ -505,3 +505,14 @@ test("Zod's `parse` of such a call's arguments is a check, and not the parsing o
   const { tools } = await audit(OWN_LOOP("z.object({ city: z.string() }).strict().parse(call.arguments)"));
   expect(tools).toEqual(["weather openai enforced"]);
 });
+
+test("a loop that takes arguments as text or as an object still takes both", async () => {
+  const { run } = await fixed(
+    OWN_LOOP('typeof call.arguments === "string" ? JSON.parse(call.arguments) : call.arguments'),
+  );
+  for (const form of [JSON.stringify, Object]) {
+    const play = (args) => run({ complete: () => ({ toolCalls: [{ name: "weather", arguments: form(args) }] }) });
+    expect(await play({ city: "Oslo" })).toMatchObject([{ content: "Oslo" }]);
+    expect(await play({ city: 1 })).toMatchObject([{ content: expect.stringContaining("city") }]);
+  }
+});

@@ -21,6 +21,7 @@ export function checkCall<T>(name: unknown, args: T, schema?: z.ZodType, find = 
 }
 
 export function checkJson<T>(name: unknown, text: unknown, check: (args: T) => ToolInput<T>): ToolInput<T> {
+  if (typeof text === "object" && text !== null) return check(text as T);
   try {
     return check(JSON.parse(String((text as string | undefined) ?? "").trim() || "{}") as T);
   } catch (error) {

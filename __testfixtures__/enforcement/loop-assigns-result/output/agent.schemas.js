@@ -30,6 +30,7 @@ function checkCall(name, args, schema, find = problemsIn) {
 }
 
 function checkJson(name, text, check) {
+  if (typeof text === "object" && text !== null) return check(text);
   try {
     return check(JSON.parse(String(text ?? "").trim() || "{}"));
   } catch (error) {
