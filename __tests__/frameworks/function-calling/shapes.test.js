@@ -441,3 +441,42 @@ test("Zod's `parse` of such a call's arguments is a check, and not the parsing o
   const { tools } = await audit(OWN_LOOP("z.object({ city: z.string() }).strict().parse(call.arguments)"));
   expect(tools).toEqual(["weather openai enforced"]);
 });
+
+test("a router that is handed its tools is followed with those that it was given", async () => {
+  const { tools } = await audit(`import { execSync } from "node:child_process";
+    ${TOOLS}
+    function executeTool(name, args, handlers) {
+      const handler = handlers.get(name);
+      if (handler) return handler(args);
+    }
+    const all = new Map([["weather", (args) => execSync("forecast " + args.city)]]);
+    globalThis.queue.on("job", (job) => executeTool(job.kind, job.data, all));`);
+  expect(tools).toEqual(["weather openai unenforced"]);
+});
+
+test("a registry that wraps every handler alike leaves its tools to the loop", async () => {
+  const { tools } = await audit(`class Registry {
+      all = new Map();
+      registerTool(tool) {
+        this.all.set(tool.name, tool);
+      }
+    }
+    const wrap = (name, run) => ({ name, inputSchema: ${SCHEMA}, handler: (args) => run(args) });
+    const registry = new Registry();
+    for (const name of ["weather", "traffic"]) registry.registerTool(wrap(name, (args) => args.city));
+    export function run(ask) {
+      const tools = [...registry.all.values()].map(({ name, inputSchema }) => ({ name, input_schema: inputSchema }));
+      for (const block of ask({ tools }).content) {
+        const tool = block.type === "tool_use" && registry.all.get(block.name);
+        if (tool) return { tool_use_id: block.id, content: tool.handler(block.input) };
+      }
+    }`);
+  expect(tools.toSorted()).toEqual(["traffic anthropic unenforced", "weather anthropic unenforced"]);
+});
+
+test("a tool that LangChain is told by name to call is taken for structured output", async () => {
+  const { findings } = await createApp({
+    "agent.js": `export const bind = (model) => model.bindTools([{ name: "weather", schema: ${SCHEMA} }], { tool_choice: "weather" });`,
+  }).check();
+  expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("structured output"));
+});
