@@ -39,6 +39,8 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     enforced: enforced.json,
     start,
     comparesOpenness: enforced.language !== "zod",
+    isOfAnyForm: ({ type, format, pattern }) =>
+      enforced.language !== "zod" && type === "string" && format === CUSTOM_FORMAT && !pattern,
     mayCheckMore(json, key) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
       if (node) return mayCheckMore(node, key);

@@ -31,6 +31,8 @@ interface Comparison {
   start?: Schema;
   /** Whether an object that takes any key on purpose falls short of a closed one. */
   comparesOpenness?: boolean;
+  /** Whether a string is only known to go through code, which need not be about how a number is spelt. */
+  isOfAnyForm?(node: SchemaObject): boolean;
   /** Whether an enforced node was not read, or runs code that may check more than its keywords say, of it or of one field. */
   mayCheckMore(node: SchemaObject, key?: string): boolean;
   /** Whether two nodes were read from one and the same validator. */
@@ -118,6 +120,7 @@ export function shortfallsOf({
   enforced,
   start = enforced,
   comparesOpenness,
+  isOfAnyForm,
   mayCheckMore,
   isShared,
 }: Comparison): Shortfall[] {
@@ -190,7 +193,7 @@ export function shortfallsOf({
       listed &&
       [...listed, ...(held["x-nullable"] ? ["null" as const] : [])].filter((type) => type !== "null" || !takesNull);
     const isAllowed = (type: TypeName): boolean =>
-      !shownTypes || allowsType(shownTypes, type) || isSpelling(type, shownTypes, held);
+      !shownTypes || allowsType(shownTypes, type) || (isSpelling(type, shownTypes, held) && !isOfAnyForm?.(held));
     const isArguments = place.path.length === 0;
     const found: Shortfall[] = [];
     if (shownTypes && !isArguments && !heldTypes?.every(isAllowed)) {

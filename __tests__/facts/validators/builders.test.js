@@ -158,3 +158,8 @@ test("a guard that is made from converted Valibot keeps the formats and patterns
     false,
   ]);
 });
+
+test("a string that is transformed is not the advertised number", async () => {
+  const fields = "{ title: v.string(), limit: v.optional(v.pipe(v.string(), v.transform(Number))) }";
+  expect(await labelsOf(`return send(v.parse(v.strictObject(${fields}), args));`)).toEqual(["schema-drift t limit"]);
+});
