@@ -506,7 +506,6 @@ test("Zod's `parse` of such a call's arguments is a check, and not the parsing o
   expect(tools).toEqual(["weather openai enforced"]);
 });
 
-<<<<<<< HEAD
 test("a loop that takes arguments as text or as an object still takes both", async () => {
   const { run } = await fixed(
     OWN_LOOP('typeof call.arguments === "string" ? JSON.parse(call.arguments) : call.arguments'),
@@ -516,7 +515,8 @@ test("a loop that takes arguments as text or as an object still takes both", asy
     expect(await play({ city: "Oslo" })).toMatchObject([{ content: "Oslo" }]);
     expect(await play({ city: 1 })).toMatchObject([{ content: expect.stringContaining("city") }]);
   }
-=======
+});
+
 test("a router that is handed its tools is followed with those that it was given", async () => {
   const { tools } = await audit(`import { execSync } from "node:child_process";
     ${TOOLS}
@@ -554,5 +554,4 @@ test("a tool that LangChain is told by name to call is taken for structured outp
     "agent.js": `export const bind = (model) => model.bindTools([{ name: "weather", schema: ${SCHEMA} }], { tool_choice: "weather" });`,
   }).check();
   expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("structured output"));
->>>>>>> main
 });
