@@ -204,7 +204,10 @@ test.each([
   ['if (!args.id.match(/^\\d+$/)) throw new Error("no");', "low"],
   ['if (!/^\\d+$/.test(String(args.id).trim())) throw new Error("no");', "low"],
   ["z.string().uuid().parse(args.id);", "low"],
+  ["z.string().regex(/^\\d+$/).max(9).parse(args.id);", "low"],
   ["z.string().min(1).parse(args.id);", "medium"],
+  ["z.string().regex(/\\d/).parse(args.id);", "medium"],
+  ["z.string().uuid().or(z.string()).parse(args.id);", "medium"],
   ['if (!/^\\d+$/.test(args.id.slice(0, 2))) throw new Error("no");', "medium"],
 ])("an ID behind `%s` is %s", async (code, severity) => {
   expect(await verdictOn({ id: TEXT }, `${code} return say(await send(args.id));`, "loose-id")).toBe(severity);
@@ -258,4 +261,9 @@ test("a hash of the arguments is no use ahead of their check", async () => {
     sent: [{ to: TEXT }, body("send(`${args.to}`)")],
   };
   expect(Object.keys(await outcomes(dispatcher(tools, { head }), "unvalidated-input"))).toEqual(["sent"]);
+});
+
+test("a validator that takes several types does not count as a check of one", async () => {
+  const body = "z.union([z.string(), z.number()]).parse(args.to); return say(await send(args.to));";
+  expect(await verdictOn({ to: TEXT }, body)).not.toBe("low");
 });

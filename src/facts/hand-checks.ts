@@ -3,18 +3,18 @@ import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isPrimitive, optionsOf, ownValue, type Input, type Opaque } from "../interpret/values.js";
+import { is, isPrimitive, optionsOf, ownValue, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { usesArguments } from "./lost-arguments.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
-import { calleeNameOf, methodOf, nameOf } from "./steps.js";
+import { calleeNameOf, methodOf, nameOf, receiverOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
-const FORM_CHECK = /\.(?:uuid|guid|regex|pattern|number)\(\)/;
+const FORM_CHECK = /^(?:uuid|guid|number)$/;
 const FORM_TEST = /^(?:Number\.)?is(?:NaN|Finite|(?:Safe)?Integer)$|ObjectId\.isValid$|^uuid\.validate$|\.isUUID$/;
 
 /** Whether the handler tests all that the schema says of a property: its type with `typeof`, or its values with a list. */
@@ -37,8 +37,16 @@ const KEEPS_FORM = /^(?:trim|toString|to(?:Lower|Upper)Case)$/;
 const keepsForm = (step: Opaque): boolean =>
   step.origin.op === "member" || calleeNameOf(step) === "String" || KEEPS_FORM.test(methodOf(step) ?? "");
 
+const isAnchored = (pattern: Value): boolean => is(pattern, "regexp") && /^\^.*\$$/.test(pattern.source);
+
+/** Whether a chain such as `z.string().uuid()` fixes the form of all of a value. */
+function fixesForm(schema: Value): boolean {
+  if (!is(schema, "opaque") || schema.origin.op !== "call" || methodOf(schema) === "or") return false;
+  return FORM_CHECK.test(methodOf(schema) ?? "") || isAnchored(schema.origin.args[0]) || fixesForm(receiverOf(schema));
+}
+
 function formTestedBy(event: Event): Input[] {
-  if (event.kind === "validate") return FORM_CHECK.test(nameOf(event.validator)) ? [event.input] : [];
+  if (event.kind === "validate") return fixesForm(event.validator) ? [event.input] : [];
   if (event.kind !== "call" || event.logging) return [];
   const {
     method = "",
@@ -47,7 +55,7 @@ function formTestedBy(event: Event): Input[] {
     args: [first],
   } = event;
   const [pattern, subject] = method === "match" ? [first, receiver] : [receiver, first];
-  if (is(pattern, "regexp") && /^\^.*\$$/.test(pattern.source)) return inputsIn(subject, keepsForm);
+  if (isAnchored(pattern)) return inputsIn(subject, keepsForm);
   return FORM_TEST.test(nameOf(callee)) ? inputsIn(first) : [];
 }
 

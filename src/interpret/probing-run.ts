@@ -63,13 +63,13 @@ function needsText({ callee, receiver, method = "", args, at: { node } }: Invoca
   return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
 }
 
-const CONVERTS = /\.(?:coerce|preprocess|catch)\b/;
+const TAKES_OTHER_TYPES = /\.(?:coerce|preprocess|catch|union|or|any|unknown)\b/;
 
-/** The validators that are given one field. They are taken to refuse a bad value, unless they convert it. */
+/** The validators that are given one field. They are taken to refuse a bad value, unless they take more than one type. */
 export const checksOfField = ({ events }: Trace, key: string): Check[] =>
   eventsOf(events, "validate").filter(
     ({ input, validator }) =>
-      isSamePath(input.path, [key]) && !(is(validator, "opaque") && CONVERTS.test(validator.name ?? "")),
+      isSamePath(input.path, [key]) && !(is(validator, "opaque") && TAKES_OTHER_TYPES.test(validator.name ?? "")),
   );
 
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */

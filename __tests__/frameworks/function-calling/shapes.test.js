@@ -555,3 +555,14 @@ test("a tool that LangChain is told by name to call is taken for structured outp
   }).check();
   expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("structured output"));
 });
+
+test.each(['[call.name].includes("weather")', 'call.name.localeCompare("weather") === 0'])(
+  "a handler that is picked by %s is followed",
+  async (condition) => {
+    const { tools } = await audit(`${TOOLS}
+      export async function run(reply, look) {
+        for (const { function: call } of reply.tool_calls) if (${condition}) await look(JSON.parse(call.arguments).city);
+      }`);
+    expect(tools).toEqual(["weather openai unenforced"]);
+  },
+);

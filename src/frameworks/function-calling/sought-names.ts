@@ -17,13 +17,19 @@ const LOOKS_UP =
 const isMadeOfName = (value: Value): boolean =>
   typeof value === "string" ? value.includes("\u0000") : is(value, "choice") && value.options.some(isMadeOfName);
 
+const listedIn = (value: Value): Value[] =>
+  is(value, "array") ? value.items : is(value, "map") || is(value, "set") ? [...value.entries.keys()] : [];
+
 /** The texts that a name may match in a value. Undefined stands for any. */
 function textsIn(value: Value): (string | undefined)[] {
   return optionsOf(value).flatMap((one) => {
     if (typeof one === "string") return one === "" || isMadeOfName(one) ? [] : hasHoles(one) ? undefined : one;
     if (hasProps(one)) return [...one.props.keys(), ...textsIn(one.proto), ...textsIn(one.props.get("prototype"))];
-    const items = is(one, "array") ? one.items : is(one, "map") || is(one, "set") ? [...one.entries.keys()] : [];
-    return is(one, "regexp") ? undefined : items.filter((item) => !is(item, "array")).flatMap(textsOfItem);
+    return is(one, "regexp")
+      ? undefined
+      : listedIn(one)
+          .filter((item) => !is(item, "array"))
+          .flatMap(textsOfItem);
   });
 }
 
@@ -76,7 +82,9 @@ export function watchSoughtNames(): Required<Pick<Hooks, "expression" | "stateme
         else if (test) labels.add(test);
       }
       const operands = operandsOf(node).map((operand) => values.get(operand));
-      const name = operands.find(isMadeOfName);
+      // As in `names.includes("finish")`, the name may be in the list.
+      const listed = isCall(node) && operands.length > 1 ? listedIn(operands[0]) : [];
+      const name = [...operands, ...listed].find(isMadeOfName);
       if (name === undefined) return undefined;
       // What is made from the name, or a part of it, may match any text.
       const isWhole = optionsOf(name).includes(NO_TOOL);
