@@ -566,3 +566,13 @@ test.each(['[call.name].includes("weather")', 'call.name.localeCompare("weather"
     expect(tools).toEqual(["weather openai unenforced"]);
   },
 );
+
+test("a loop on one line, whose last statement has no semicolon, is guarded", async () => {
+  const { run } = await fixed(`${TOOLS}
+    export function run(reply, results) {
+      for (const call of reply.tool_calls) { const args = JSON.parse(call.function.arguments); let out; if (call.function.name === "weather") { out = args.city } results.push({ role: "tool", tool_call_id: call.id, content: out }) }
+      return results;
+    }`);
+  expect(run(message('{"city":"Oslo"}'), [])).toMatchObject([{ content: "Oslo" }]);
+  expect(run(message('{"city":1}'), [])).toMatchObject([{ content: expect.stringContaining("Invalid arguments") }]);
+});

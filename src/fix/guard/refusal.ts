@@ -55,7 +55,9 @@ function repeatResult(file: SourceFile, refusal: Extract<Refusal, { how: "repeat
       textOf({ file, node }),
       own.map((edit) => ({ ...edit, start: edit.start - shift, end: edit.end - shift })),
     );
-    return node.type.endsWith("Statement") ? code : `return ${code};`;
+    if (!node.type.endsWith("Statement")) return `return ${code};`;
+    // The lines may end up as one, where no semicolon is implied.
+    return node.type === "ExpressionStatement" ? code.replace(/;?$/, ";") : code;
   });
   return verbatimStatement(["{", ...lines, ...(exit ? [`${exit};`] : []), "}"].join("\n"));
 }
