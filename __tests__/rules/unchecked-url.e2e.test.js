@@ -25,6 +25,7 @@ test("reports a free string in a URL's path, and nothing that is encoded, checke
     joined: 'await fetch(process.env.API + "/a/" + text + "?b=1");',
     parsed:
       "const url = new URL(`/a/${text}`, process.env.API); url.searchParams.set('b', 1); await fetch(url.toString());",
+    assigned: "const url = new URL(process.env.API); url.pathname = `/a/${text}`; await fetch(url);",
     wholeEncoded: "await fetch(encodeURI(`https://api.example/a/${text}`));",
     instance: "await axios.create({ baseURL: process.env.API }).delete(`a/${text}`);",
     options: "await axios({ method: 'put', url: `${process.env.API}/a/${text}` });",

@@ -277,8 +277,17 @@ function setterOf(object: Value, key: Value): Value {
     : undefined;
 }
 
+/** After `url.pathname = path`, a URL that the request has made is what `new URL(path, url)` would be. */
+function setUrlPath({ request }: Machine, url: Value, path: Value): void {
+  if (!request || !is(url, "opaque") || url.serial < request.firstSerial || url.name !== "URL()") return;
+  if (url.origin.op !== "call" || url.tainted) return;
+  url.origin = { ...url.origin, args: [path, { ...url }] };
+  url.tainted = true;
+}
+
 export function setMember(m: Machine, at: At, target: Value, key: Value, value: Value): void {
   if (isTainted(target) || isTainted(key) || isTainted(value)) m.emit(at, { kind: "write", target, key, value });
+  if (key === "pathname" && isTainted(value)) setUrlPath(m, target, value);
   // A package calls what is assigned to a listener such as `server.oninitialized`.
   if (!m.request && is(target, "opaque") && is(value, "function") && /^on[a-zA-Z]/.test(String(key))) {
     callUnknown(m, { callee: target, receiver: undefined, args: [value], method: undefined, at });
