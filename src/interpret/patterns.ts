@@ -16,7 +16,7 @@ export function keyOf(m: Machine, scope: Scope, key: t.Node, computed: boolean |
 function withDefault(m: Machine, scope: Scope, pattern: t.AssignmentPattern, value: Value): Value {
   if (value === undefined) return evaluate(m, scope, pattern.right);
   const options = optionsOf(value);
-  if (!options.some((option) => option === undefined || isVague(option))) return value;
+  if (!options.some((option) => option === undefined || (isVague(option) && !m.kindOf(option)))) return value;
   const fallback = m.perhaps(() => evaluate(m, scope, pattern.right));
   if (isTainted(value)) m.emit(atOf(scope, pattern), { kind: "fallback", first: value, second: fallback });
   return choice([...options.filter((option) => option !== undefined), fallback]);

@@ -111,3 +111,12 @@ low.setRequestHandler(CallToolRequestSchema, (request) => all.find(({ tool }) =>
     "b mcp-dispatcher",
   ]);
 });
+
+test("a helper's default schema is not that of a tool which gives its own", async () => {
+  const { findings } = await checked(
+    serverWith(`const NONE = z.object({});
+const add = (name, inputSchema = NONE) => server.registerTool(name, { inputSchema }, (args) => say(args));
+add("own", z.strictObject({ text: z.string() }));`),
+  );
+  expect(findings.filter(({ severity }) => severity !== "low")).toEqual([]);
+});
