@@ -106,3 +106,14 @@ test("an ID is folded into loose-id, also in a baseline, and is low where each u
   await check({ cwd: project.root, skip: [RULE], updateBaseline: true });
   expect(project.toolstrict("check", "--baseline", "toolstrict.baseline.json").status).toBe(0);
 });
+
+test("an ID that openapi-fetch puts in a path is encoded, unless it is written into the path by hand", async () => {
+  const tool = (call) => ["z.strictObject({ id: z.string() })", `await client.GET(${call});`];
+  const filled = tool('"/a/{id}", { params: { path: { id: args.id } } }');
+  const written = tool("`/a/${args.id}`, { params: { query: { id: args.id } } }");
+  const client = 'import createClient from "openapi-fetch"; const client = createClient({});';
+  expect(await outcomes(zodServer({ filled, written }, client), "loose-id")).toEqual({
+    filled: "low, fix",
+    written: "medium, fix",
+  });
+});
