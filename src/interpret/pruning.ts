@@ -5,6 +5,7 @@ import {
   isTainted,
   opaque,
   operandsOf,
+  optionsOf,
   TOO_LONG,
   unknown,
   type FunctionValue,
@@ -124,7 +125,9 @@ function followAside(m: Machine, request: Request, callee: FunctionValue, call: 
   const result = m.within(SIDE_CALL_STEPS, () => followOnce(m, request, callee, call));
   // As in `tool ??= new Tool()`, which a handler may do first.
   const setsUp = (): boolean =>
-    [...request.changed].slice(size).some((one) => !("kind" in one) && givesObject(one.value));
+    [...request.changed]
+      .slice(size)
+      .some((one) => !("kind" in one) && optionsOf(one.value).some((option) => is(option, "object")));
   const isFruitless =
     result &&
     m.steps - steps > CHEAP_STEPS &&

@@ -37,6 +37,9 @@ const CHECK_KINDS = new Map([
   ["step", "multipleOf"],
 ]);
 
+const isOfZod = (value: Value): boolean =>
+  is(value, "opaque") && !value.tainted && value.name !== undefined && value.name.startsWith("zod");
+
 const isTested = (at: At): boolean =>
   [at, parentOf(at)].some(({ node }) => /^(?:If|Conditional|Logical|Unary|Binary|OptionalMember)/.test(node.type));
 
@@ -70,8 +73,7 @@ class ZodReflector implements Reflector {
   }
 
   #instanceOf(value: Value): ZodInstance | undefined {
-    const isOfZod = is(value, "opaque") && !value.tainted && value.name?.startsWith("zod");
-    return isOfZod ? instanceOf(this.#types, value) : undefined;
+    return isOfZod(value) ? instanceOf(this.#types, value) : undefined;
   }
 
   #noteInspection({ made }: ZodInstance, at: At): void {
@@ -80,6 +82,7 @@ class ZodReflector implements Reflector {
   }
 
   typeOf(value: Opaque): "object" | "function" | undefined {
+    if (!isOfZod(value)) return undefined;
     if (this.#instanceOf(value) ?? this.keysOf(value)) return "object";
     const [object, key] = memberOf(value);
     return typeof key === "string" && this.#instanceOf(object) && METHODS.test(key) ? "function" : undefined;
@@ -116,6 +119,7 @@ class ZodReflector implements Reflector {
   }
 
   member(object: Opaque, key: string, at: At): Answer {
+    if (!isOfZod(object)) return undefined;
     const tellsClass = TELLS_CLASS.test(key);
     const instance = tellsClass || PARTS.test(key) ? this.#instanceOf(object) : undefined;
     if (!instance) {
