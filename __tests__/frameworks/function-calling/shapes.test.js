@@ -576,3 +576,15 @@ test("a loop on one line, whose last statement has no semicolon, is guarded", as
   expect(run(message('{"city":"Oslo"}'), [])).toMatchObject([{ content: "Oslo" }]);
   expect(run(message('{"city":1}'), [])).toMatchObject([{ content: expect.stringContaining("Invalid arguments") }]);
 });
+
+test("a summary of past calls in the program's own form is not their handler", async () => {
+  const { tools } = await audit(`export ${TOOLS}
+    const cityOf = (call) => (typeof call.args.city === "string" ? call.args.city : "");
+    const label = (call) => (call.name === "weather" ? "weather: " + cityOf(call) : call.name);
+    export function summarise(turn) {
+      const labels = [];
+      for (const call of turn.toolCalls) labels.push(label(call));
+      return labels;
+    }`);
+  expect(tools).toEqual(["weather openai unresolved"]);
+});

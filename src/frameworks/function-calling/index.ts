@@ -15,7 +15,7 @@ import {
 } from "./definitions.js";
 import { allowLaterSchemas } from "./later-schemas.js";
 import { dispatchesIn, isOwnList, loopsOf, marksLoop, ownLoopsOf, READS_OWN_CALLS, type Loop } from "./loops.js";
-import { pair, type Pairing } from "./pairing.js";
+import { onlyWorking, pair, type Pairing } from "./pairing.js";
 import { routerSites } from "./routers.js";
 import { loopSite } from "./site.js";
 
@@ -71,10 +71,9 @@ export const functionCalling: Framework = {
     const { sites, routed } = routerSites(m, left);
     const lost = left.filter((one) => !routed.has(one));
     const isNew = ({ at }: Loop): boolean => !loops.some((loop) => loop.at.node === at.node);
-    const late = pairWith(
-      () => ownLoopsOf(m).filter(isNew),
-      lost.filter((one) => !isForced(one) && (!one.isUnoffered || handled.size + routed.size === 0)),
-    );
+    const sought = lost.filter((one) => !isForced(one) && (!one.isUnoffered || handled.size + routed.size === 0));
+    // A list of the program's own is as often a record of past calls.
+    const late = onlyWorking(pairWith(() => ownLoopsOf(m).filter(isNew), sought));
     const isLost = (one: Definition): boolean =>
       !one.isUnoffered && !late.some(({ handled }) => handled.some(({ definition }) => definition === one));
     return [

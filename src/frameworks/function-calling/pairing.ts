@@ -216,10 +216,17 @@ export function pair(m: Machine, dispatches: Dispatch[], definitions: Definition
   return withoutRepeats(withoutDisplays(pairings));
 }
 
+const works = ({ call }: Handled): boolean =>
+  call.results.length > 0 || call.events.some((event) => event.kind === "guard" || isAction(event));
+
+/** Less the tools whose calls are only computed from, and the loops that are left with none. */
+export const onlyWorking = (pairings: Pairing[]): Pairing[] =>
+  pairings
+    .map((pairing) => ({ ...pairing, handled: pairing.handled.filter(works) }))
+    .filter(({ handled }) => handled.length > 0);
+
 /** Where a tool's calls are put to work in one place, another that only computes from them makes a label or a summary. */
 function withoutDisplays(pairings: Pairing[]): Pairing[] {
-  const works = ({ call }: Handled): boolean =>
-    call.results.length > 0 || call.events.some((event) => event.kind === "guard" || isAction(event));
   const working = new Set(pairings.flatMap(({ handled }) => handled.filter(works)).map((one) => one.definition));
   return pairings.map((pairing) => ({
     ...pairing,
