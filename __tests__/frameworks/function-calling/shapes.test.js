@@ -578,9 +578,15 @@ test("a loop on one line, whose last statement has no semicolon, is guarded", as
 });
 
 test("a summary of past calls in the program's own form is not their handler", async () => {
-  const { tools } = await audit(`export ${TOOLS}
-    const cityOf = (call) => (typeof call.args.city === "string" ? call.args.city : "");
-    const label = (call) => (call.name === "weather" ? "weather: " + cityOf(call) : call.name);
+  const { tools } = await audit(`${TOOLS}
+    export const ask = (client) => client.complete({ tools });
+    function shorten(city) {
+      return city.trim().slice(0, 9);
+    }
+    function label(call) {
+      if (call.name !== "weather") return call.name;
+      return "weather: " + shorten(call.args.city);
+    }
     export function summarise(turn) {
       const labels = [];
       for (const call of turn.toolCalls) labels.push(label(call));
