@@ -20,11 +20,14 @@ function keepsText(step: Opaque): boolean {
   return isMethod || MAKES_TEXT.test(calleeNameOf(step));
 }
 
-/** What a call percent-encodes of the values that it is given. Undefined where it is no encoder. */
-function encodedBy({ callee, args }: EventOf<"call">): Value[] | undefined {
+/** Which of the values that a call is given it percent-encodes, and which it takes as they are. */
+function treatmentBy({ callee, args }: EventOf<"call">): { encoded: Value[]; raw: Value[] } {
   const name = nameOf(callee);
-  if (FILLS_IN_URL.test(name)) return ["path", "query"].map((key) => ownValue(ownValue(args[1], "params"), key));
-  return ENCODES.test(name) || ADDS_TO_QUERY.test(name) ? args : undefined;
+  if (FILLS_IN_URL.test(name)) {
+    const params = ownValue(args[1], "params");
+    return { encoded: [ownValue(params, "path"), ownValue(params, "query")], raw: [args[0]] };
+  }
+  return ENCODES.test(name) || ADDS_TO_QUERY.test(name) ? { encoded: args, raw: [] } : { encoded: [], raw: args };
 }
 
 /** The arguments that are percent-encoded, and that go nowhere as they are. */
@@ -32,12 +35,10 @@ export function encodedArguments({ events, cutShort }: Trace): ArgumentPath[] {
   const pathsIn = (args: Value[]): ArgumentPath[] =>
     args.flatMap((arg) => inputsIn(arg, keepsText)).map(({ path }) => path);
   const calls = eventsOf(events, "call");
-  const encoded = calls.flatMap((call) => pathsIn(encodedBy(call) ?? []));
+  const encoded = calls.flatMap((call) => pathsIn(treatmentBy(call).encoded));
   if (cutShort || encoded.length === 0) return [];
   const raw = calls
     .filter((call) => !is(call.receiver, "array") && !onlyComputes(call) && !isRecorded(call))
-    .flatMap((call) =>
-      pathsIn(FILLS_IN_URL.test(nameOf(call.callee)) ? [call.args[0]] : encodedBy(call) ? [] : call.args),
-    );
+    .flatMap((call) => pathsIn(treatmentBy(call).raw));
   return encoded.filter((path) => !raw.some((used) => isSamePath(used, path.slice(0, used.length))));
 }

@@ -10,7 +10,7 @@ import { usesArguments } from "./lost-arguments.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { calleeNameOf, methodOf, nameOf, receiverOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
-import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
+import { escapesOf, inputsOf, makesJson, readsOf, valuesOf } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
@@ -77,8 +77,7 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   if (Object.keys(properties).length > 0) {
     // A tool that is switched off may quote the call in its refusal.
     const alwaysRefuses = optionsOf(trace.result).every((outcome) => ownValue(outcome, "isError") === true);
-    const quotes = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
-    const isUnused = events.every((event) => onlyPassesAlong(event) || (alwaysRefuses && quotes(event)));
+    const isUnused = events.every((event) => onlyPassesAlong(event) || (alwaysRefuses && makesJson(event)));
     return isUnused && (alwaysRefuses || inputsIn(trace.result).length === 0) ? "unused" : undefined;
   }
 

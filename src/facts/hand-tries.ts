@@ -10,7 +10,7 @@ import { isRecorded } from "./early-use.js";
 import { isAction, isErrorOutcome } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
 import { nameOf } from "./steps.js";
-import { valuesOf } from "./usage.js";
+import { makesJson, valuesOf } from "./usage.js";
 
 /** Each try is a run of the handler. */
 const MOST_TRIES = 60;
@@ -18,18 +18,16 @@ const UNKNOWN_KEY = "noSuchArgument";
 const ERROR_TEXT = /^\W*(?:error|invalid|validation)\b/i;
 const ASKS = /^is[A-Z]/;
 
-const isJson = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
-
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
 function isUse(event: Event): boolean {
   if (event.kind !== "call" || ASSERTS.test(nameOf(event.callee)) || ASKS.test(event.method ?? "")) return false;
-  const makesBody = isJson(event) && is(event.args[0], "object") && !isRecorded(event);
+  const makesBody = makesJson(event) && is(event.args[0], "object") && !isRecorded(event);
   return makesBody || isAction(event);
 }
 
 /** Whether a call only tells a listener, or makes the text of an answer, an error or the key of a cache. */
 function sendsNothingYet(event: Event): boolean {
-  if (!isJson(event)) return event.kind === "call" && isNotice(event);
+  if (!makesJson(event)) return event.kind === "call" && isNotice(event);
   if (stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "CatchClause"))) return true;
   const node = ancestorsOf(event.at).findLast(({ type }) => !/^(?:ConditionalExpression|TemplateLiteral)$/.test(type));
   if (node?.type === "ObjectProperty") return lastName(node.key) === "text";

@@ -126,3 +126,5 @@ export function isWork(event: Event): boolean {
   if (event.kind !== "call" || isPlumbing(event)) return false;
   return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
 }
+
+export const makesJson = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";

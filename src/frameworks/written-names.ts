@@ -25,6 +25,7 @@ export function definitionsIn(file: SourceFile, schemaKey = /^inputSchema$/): Wr
   return ownNodesOf(file).flatMap((node) => {
     const members: t.Node[] =
       node.type === "ObjectExpression" ? node.properties : node.type === "ClassBody" ? node.body : [];
+    if (members.length === 0) return [];
     const keys = members.map((one) => ("key" in one && keyName(one.key, false)) || "");
     const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
     const named = members[keys.indexOf("name")];
@@ -57,7 +58,8 @@ export function isUnused(project: Project, at: At): boolean {
   return mentions === 1 && !texts.some((text) => /\bimport \* as \w+ from ["']\./.test(text));
 }
 
-const ownTextOf = (project: Project, path: string): string =>
+/** The text of a file of the product, and none of a test or of one that is left out. */
+export const ownTextOf = (project: Project, path: string): string =>
   project.isRuledOut(path) || isTestFile(project, path) ? "" : project.text(path);
 
 /** Whether these are all that look like tools in the package's text. */

@@ -1,6 +1,7 @@
 import type { ArrayExpression, Node } from "@babel/types";
 import { shapeOf, stringValueOf } from "./shape.js";
 import type { TopLevel } from "./statements.js";
+import { capitalised } from "../schema/wording.js";
 
 /** One `[key, schema]` pair of the table of tools. */
 export interface Row {
@@ -16,7 +17,7 @@ export interface Row {
 }
 
 export function schemaNameFor(key: string): string {
-  const words = key.split(/[^A-Za-z\d]+/).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+  const words = key.split(/[^A-Za-z\d]+/).map(capitalised);
   return `${words.join("").replace(/^(?![A-Z])/, "Tool")}Schema`;
 }
 

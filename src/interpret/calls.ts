@@ -83,8 +83,7 @@ function isRunaway(m: Machine, callee: FunctionValue, args: Value[]): boolean {
   else if (!earliest) return false;
   else m.noteLimit(earliest.born);
   const blindRounds = (): number => (args.some((arg) => carriesInput(m, arg)) ? DEEPEST_VAGUE_RECURSION : 1);
-  const isBlind =
-    latest !== undefined && (latest.since !== m.since || args.some((arg) => isVague(arg) && !m.kindOf(arg)));
+  const isBlind = latest !== undefined && (latest.since !== m.since || args.some((arg) => m.mayBeAnything(arg)));
   const isEndless = isBlind && !(rounds < DEEPEST_DESCENT && descends(m, latest as Frame, args));
   return m.frame.depth >= DEEPEST_STACK || rounds >= (isEndless ? blindRounds() : DEEPEST_RECURSION);
 }

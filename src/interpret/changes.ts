@@ -1,5 +1,6 @@
 import {
   choice,
+  distinctOptions,
   hasProps,
   is,
   mapOptions,
@@ -72,7 +73,7 @@ function mergeEntries<K>(entries: Map<K, Value>, before: Map<K, Value>, after: M
 function mergeItems(items: Value[], before: Value[], after: Value[]): Value[] {
   const [had, has] = [new Set(before), new Set(after)];
   const known = new Set(items.flatMap(optionsOf));
-  const added = [...new Set(after.flatMap(optionsOf))].filter((item) => item !== MISSING && !known.has(item));
+  const added = distinctOptions(after).filter((item) => item !== MISSING && !known.has(item));
   return [...items.map((item) => (had.has(item) && !has.has(item) ? maybe(item) : item)), ...added.map(maybe)];
 }
 

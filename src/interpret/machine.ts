@@ -3,7 +3,7 @@ import type { Action, Event } from "./events.js";
 import type { Json } from "../schema/types.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
-import type { ArrayValue, FunctionValue, ObjectValue, Opaque, Value } from "./values.js";
+import { isVague, type ArrayValue, type FunctionValue, type ObjectValue, type Opaque, type Value } from "./values.js";
 import { Budget } from "./budget.js";
 import type { Target } from "./changes.js";
 import { Abort } from "./exceptions.js";
@@ -290,6 +290,11 @@ export class Machine {
   /** The `typeof` of an unknown value that is known to be no primitive. */
   kindOf(value: Value): "object" | "function" | undefined {
     return typeof value === "object" && value?.kind === "opaque" ? this.reflector?.typeOf(value) : undefined;
+  }
+
+  /** Whether a value is vague, and not even known to be an object or a function. */
+  mayBeAnything(value: Value): boolean {
+    return isVague(value) && !this.kindOf(value);
   }
 
   /** A number that stands for something in a key. */

@@ -138,7 +138,7 @@ export function hasKey(m: Machine, at: At, object: Value, key: Value): Value {
       const part = getMember(m, at, one, key);
       // A schema has a getter for its description, even where that gives nothing.
       const isTold = key !== "description" || part !== undefined;
-      if (isTold && (!isVague(part) || m.kindOf(part))) return part !== undefined;
+      if (isTold && !m.mayBeAnything(part)) return part !== undefined;
     }
     if (!hasProps(one) || !isPrimitive(key)) return operation(at, "in", key, one);
     if (one.props.has(String(key))) return mayBeMissing(one.props.get(String(key))) ? choice([true, false]) : true;

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { isMember, keyName, unwrap } from "../syntax/ast.js";
-import { choice, is, isTainted, isVague, mapOptions, optionsOf, type Value } from "./values.js";
+import { choice, is, isTainted, mapOptions, optionsOf, type Value } from "./values.js";
 import { evaluate } from "./expressions.js";
 import { atOf, type Machine } from "./machine.js";
 import { copyProperties, getMember, itemsOf, setMember } from "./members.js";
@@ -16,7 +16,7 @@ export function keyOf(m: Machine, scope: Scope, key: t.Node, computed: boolean |
 function withDefault(m: Machine, scope: Scope, pattern: t.AssignmentPattern, value: Value): Value {
   if (value === undefined) return evaluate(m, scope, pattern.right);
   const options = optionsOf(value);
-  if (!options.some((option) => option === undefined || (isVague(option) && !m.kindOf(option)))) return value;
+  if (!options.some((option) => option === undefined || m.mayBeAnything(option))) return value;
   const fallback = m.perhaps(() => evaluate(m, scope, pattern.right));
   if (isTainted(value)) m.emit(atOf(scope, pattern), { kind: "fallback", first: value, second: fallback });
   return choice([...options.filter((option) => option !== undefined), fallback]);

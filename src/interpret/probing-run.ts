@@ -7,7 +7,7 @@ import { eventsOf, type Check } from "./events.js";
 import { Abort, Found, thrownAt, unlessFound } from "./exceptions.js";
 import { chain, throwOf, unlessThrown } from "./failing-run.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
-import { moduleOf } from "./provenance.js";
+import { moduleOf, PATH_FUNCTION } from "./provenance.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf } from "./validators.js";
@@ -48,8 +48,6 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
 const isUrlOf = (value: Value, text: Value): boolean =>
   is(value, "opaque") && value.name === "URL()" && value.origin.op === "call" && value.origin.args.at(-1) === text;
 
-const TAKES_PATH = /^path(?:[./](?:posix|win32))?\.(?:join|resolve|normalize|relative|isAbsolute|\w+name)$/;
-
 /** A library's test of a text, such as `isAddress` or `isEmail`. */
 const ASKS_FORM = /^is(?!Empty|Nil|Null|Undefined|Num|Int|Finite|NaN|Object|Plain|Array|Bool)[A-Z]/;
 
@@ -60,7 +58,7 @@ const isPlainMethodCall = (node: t.Node): boolean =>
 function needsText({ callee, receiver, method = "", args, at: { node } }: Invocation, value: Value): boolean {
   if (receiver === value && (value !== undefined || isPlainMethodCall(node)))
     return method in String.prototype && !(method in Array.prototype);
-  return is(callee, "opaque") && TAKES_PATH.test(callee.name ?? "") && args.includes(value);
+  return is(callee, "opaque") && PATH_FUNCTION.test(callee.name ?? "") && args.includes(value);
 }
 
 const TAKES_OTHER_TYPES = /\.(?:coerce|preprocess|catch|union|or|any|unknown)\b/;

@@ -74,6 +74,10 @@ export function moduleOf(value: Value): string | undefined {
   return origin?.op === "import" ? origin.module : undefined;
 }
 
+/** The names of Node's functions that take a path as text. */
+export const PATH_FUNCTION =
+  /^path(?:[./](?:posix|win32))?\.(join|resolve|normalize|relative|isAbsolute|(?:base|dir|ext)name)$/;
+
 /** The reason for the arguments of a function that is entered though nothing was seen to call it. */
 export const NO_CALLER = "it is a parameter, and no caller was found";
 

@@ -132,6 +132,9 @@ export const isVague = (value: Value): value is Opaque | Input | Choice =>
 
 export const optionsOf = (value: Value): Value[] => (is(value, "choice") ? value.options : [value]);
 export const textsOf = (value: Value): string[] => optionsOf(value).filter((option) => typeof option === "string");
+/** The items of a list or a set, or the keys of a map. */
+export const listedIn = (value: Value): Value[] =>
+  is(value, "array") ? value.items : is(value, "map") || is(value, "set") ? [...value.entries.keys()] : [];
 export const mayBeMissing = (value: Value): boolean =>
   value === MISSING || (is(value, "choice") && value.options.includes(MISSING));
 export const maybe = (value: Value): Value => choice([value, MISSING]);

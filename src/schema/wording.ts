@@ -20,3 +20,5 @@ export function freeName(stem: string, isTaken: (name: string) => boolean): stri
   for (let number = 2; isTaken(name); number++) name = `${stem}${number}`;
   return name;
 }
+
+export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { PATH_FUNCTION } from "../../interpret/provenance.js";
 
 // The built-ins that a check of a string is made of. They are called for real, on samples and literals only.
 
@@ -13,8 +14,6 @@ const TEXT_METHODS = new Set(
    startsWith substr substring toLowerCase toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
 );
 const LIST_METHODS = new Set(["at", "includes", "indexOf", "join", "slice"]);
-const PATH_FUNCTION =
-  /^path(?:[./](?:posix|win32))?\.(join|resolve|normalize|relative|isAbsolute|(?:base|dir|ext)name)$/;
 export const REAL_PATH = /^(?:fs|graceful-fs|fs-extra)\b.*\.realpath(?:Sync)?(?:\.native)?$/;
 
 /** Stands for the working folder, and for any other that only running would tell. */

@@ -1,6 +1,6 @@
 import type { Invocation } from "../../interpret/machine.js";
 import type { Event, EventOf } from "../../interpret/events.js";
-import { is, isPrimitive, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
+import { is, isPrimitive, listedIn, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { comesFrom, typeOfOperands } from "../own-checks.js";
 import { nameOf } from "../steps.js";
@@ -40,7 +40,7 @@ function isTrustedCheck(evaluator: Evaluator, { callee, method = "", receiver, a
 
 /** Whether a list holds a value. One that the caller has a say in may hold anything. */
 function isListed(evaluator: Evaluator, list: Value, wanted: Value): boolean | undefined {
-  const items = is(list, "array") ? list.items : is(list, "set") || is(list, "map") ? [...list.entries.keys()] : [];
+  const items = listedIn(list);
   const verdicts = items.map((item) => evaluator.equals(present(item), wanted));
   if (verdicts.includes(true)) return true;
   if (items.length > 0) return verdicts.includes(undefined) ? undefined : false;

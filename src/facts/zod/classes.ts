@@ -4,6 +4,7 @@ import { memberOf, stepOf, zodMajorOf, type Step } from "./calls.js";
 import { checkedBy, formatOf } from "./checks.js";
 import type { TypeReader } from "./type-reader.js";
 import { UNREAD, type ZodType } from "./zod-type.js";
+import { capitalised } from "../../schema/wording.js";
 
 /** The object that Zod makes of a chain of calls. */
 export interface ZodInstance {
@@ -36,8 +37,6 @@ const REFINES = /^(?:refine|superRefine)$/;
 /** The wrappers to which Zod 3 hands a description on. */
 const KEEPS_DESCRIPTION = /^(?:optional|nullable|default|or|transform)$/;
 const A_STRING: ZodType = { ...UNREAD, json: { type: "string" } };
-
-const capitalised = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 
 const methodCall = (at: At, object: Value, key: string): Value =>
   opaque(at, { op: "call", callee: opaque(at, { op: "member", object, key }), args: [] });

@@ -8,12 +8,12 @@ import { Scope } from "../../interpret/scope.js";
 import { executeBlock } from "../../interpret/statements.js";
 import { loadModule } from "../../interpret/modules.js";
 import { programOf } from "../../interpret/program.js";
-import { isTestFile } from "../../syntax/importers.js";
 import { ownNodesOf } from "../../syntax/vendored.js";
 import type { At } from "../../syntax/parse.js";
 import { trace, type Trace } from "../../interpret/trace.js";
 import { is, isTainted, optionsOf, unknown, type Input, type Value } from "../../interpret/values.js";
 import { payloadOf, PROVIDERS, type Provider } from "../providers/index.js";
+import { ownTextOf } from "../written-names.js";
 
 /** A function, or a module's top level, that handles a model's response, with the variables that it ran among. */
 export interface Loop {
@@ -64,11 +64,7 @@ export function isOwnList(at: At): boolean {
 export function ownLoopsOf(m: Machine): Loop[] {
   const { project } = m;
   const paths = project.pkg.files.filter(
-    (path) =>
-      !path.endsWith("x") &&
-      !project.isRuledOut(path) &&
-      !isTestFile(project, path) &&
-      READS_OWN_CALLS.test(project.text(path)),
+    (path) => !path.endsWith("x") && READS_OWN_CALLS.test(ownTextOf(project, path)),
   );
   const files = paths.flatMap((path) => project.load(path) ?? []);
   const places = files.flatMap((file) =>
@@ -191,10 +187,11 @@ export function dispatchesIn(m: Machine, loop: Loop): Dispatch[] {
   return [...reads].flatMap(([path, keys]) =>
     [...keys].flatMap(([key, at]): Dispatch[] => {
       const provider = providerOf(key, path);
-      const isEvident = CALLS.some((call) => call.path.test(path)) || (keys.has("type") && keys.has("name"));
+      const isOnPath = CALLS.some((call) => call.path.test(path));
+      const isEvident = isOnPath || (keys.has("type") && keys.has("name"));
       if (!provider || !(isEvident || keys.has("name"))) return [];
       const holders = { name: provider.call.pathOfName?.(path, key) ?? path, args: path };
-      if (CALLS.some((call) => call.path.test(path))) evident.add(holders.name);
+      if (isOnPath) evident.add(holders.name);
       const isText = provider.call.isText?.(path, key) ?? false;
       return [{ loop, at, provider, holders, key, isText, isEvident, evident, steps }];
     }),

@@ -1,7 +1,7 @@
 import type * as t from "@babel/types";
 import { hasHoles } from "../../interpret/holes.js";
 import type { Hooks } from "../../interpret/machine.js";
-import { hasProps, is, optionsOf, type Value } from "../../interpret/values.js";
+import { hasProps, is, listedIn, optionsOf, type Value } from "../../interpret/values.js";
 import { isCall, isMember, lastName, parentOf, unwrap } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 
@@ -16,9 +16,6 @@ const LOOKS_UP =
 
 const isMadeOfName = (value: Value): boolean =>
   typeof value === "string" ? value.includes("\u0000") : is(value, "choice") && value.options.some(isMadeOfName);
-
-const listedIn = (value: Value): Value[] =>
-  is(value, "array") ? value.items : is(value, "map") || is(value, "set") ? [...value.entries.keys()] : [];
 
 /** The texts that a name may match in a value. Undefined stands for any. */
 function textsIn(value: Value): (string | undefined)[] {

@@ -28,7 +28,7 @@ const withVagueKeys = new WeakSet<CollectionValue>();
 function put(m: Machine, collection: CollectionValue, key: Value, value: Value): void {
   willChange(m, collection);
   const { entries } = collection;
-  if (isVague(key) && !m.kindOf(key)) withVagueKeys.add(collection);
+  if (m.mayBeAnything(key)) withVagueKeys.add(collection);
   entries.set(
     key,
     isCertain(m, collection) ? value : join(m, collection.at, entries.has(key) ? entries.get(key) : MISSING, value),
@@ -88,7 +88,7 @@ export function callCollectionMethod(
       return { value: collection };
     case "delete":
       if (collection.entries.has(first)) put(m, collection, first, MISSING);
-      else if (isVague(first) && !m.kindOf(first)) m.perhaps(clear);
+      else if (m.mayBeAnything(first)) m.perhaps(clear);
       return undefined;
     case "clear":
       clear();
@@ -99,7 +99,7 @@ export function callCollectionMethod(
       };
     case "has": {
       const found = get(m, at, collection, first);
-      return { value: isVague(found) && !m.kindOf(found) ? operation(at, "has", first) : found !== MISSING };
+      return { value: m.mayBeAnything(found) ? operation(at, "has", first) : found !== MISSING };
     }
     case "keys":
       return {

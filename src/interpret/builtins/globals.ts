@@ -7,7 +7,6 @@ import {
   is,
   isPrimitive,
   isTainted,
-  isVague,
   mapOptions,
   mayBeMissing,
   MISSING,
@@ -158,7 +157,7 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Object.defineProperty": defineProperty,
   "Object.hasOwn": (m, at, [object, key]) => answer(hasKey(m, at, object, key)),
   "Object.prototype.hasOwnProperty": (m, at, [key], object) => answer(hasKey(m, at, object, key)),
-  "Array.isArray": (m, _at, [value]) => (isVague(value) && !m.kindOf(value) ? undefined : answer(is(value, "array"))),
+  "Array.isArray": (m, _at, [value]) => (m.mayBeAnything(value) ? undefined : answer(is(value, "array"))),
   "Array.from": (m, at, [source, map]) => {
     const sized = is(source, "object") ? blanks(m, at, source.props.get("length")) : undefined;
     const array = m.array(at, itemsOf(m, at, sized ? sized.value : source));

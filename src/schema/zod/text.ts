@@ -1,6 +1,7 @@
 import { isJsonObject } from "../json.js";
 import { tryRegExp } from "../patterns.js";
 import type { Json } from "../types.js";
+import { capitalised } from "../wording.js";
 
 /** A JavaScript literal. Whatever a user wrote reaches the output through this file only. */
 export function literal(value: Json): string {
@@ -41,6 +42,6 @@ export function regexLiteral({ source, flags }: RegExp): string {
 /** The start of an identifier, made of the letters and digits in a user's name. */
 export function pascalCase(name: string): string {
   const words = name.slice(0, 60).match(/[A-Za-z\d]+/g) ?? [];
-  const joined = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  const joined = words.map(capitalised).join("");
   return /^[A-Z]/.test(joined) ? joined : `Value${joined}`;
 }
