@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module";
 import { ancestorsOf, unwrap } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
-import { is, maybe, optionsOf, unknown, type Opaque, type Value } from "./values.js";
+import { is, maybe, optionsOf, present, unknown, type Opaque, type Value } from "./values.js";
 import { willChange } from "./changes.js";
 import type { Invocation, Machine } from "./machine.js";
 import { addSpread, followsHandler } from "./members.js";
@@ -58,6 +58,24 @@ function isToolOrSchema(value: Value, depth = 1): boolean {
   });
 }
 
+const entriesIn = (value: Value): Value[] =>
+  is(value, "array")
+    ? value.items
+    : is(value, "map")
+      ? [...value.entries.values()]
+      : is(value, "object") && !value.proto
+        ? [...value.props.values()]
+        : [];
+
+/** The tables of functions that a value is or holds. A lookup in one is otherwise taken to find one of those. */
+function tablesOfFunctionsIn(value: Value, depth = 1): Value[] {
+  return optionsOf(value).flatMap((one) => {
+    const entries = entriesIn(one);
+    if (entries.length > 0 && entries.every((entry) => is(present(entry), "function"))) return [one];
+    return depth > 0 && is(one, "object") ? entries.flatMap((entry) => tablesOfFunctionsIn(entry, depth - 1)) : [];
+  });
+}
+
 /** Whether nothing is done with a call's result, so that it is made for its effect. */
 export function isForEffect(at: At): boolean {
   const parent = ancestorsOf(at).findLast(
@@ -71,8 +89,8 @@ function rootOf(value: Value): Value {
   return origin?.op === "member" ? rootOf(origin.object) : origin?.op === "call" ? rootOf(origin.callee) : value;
 }
 
-/** The arguments that a function which cannot be followed may change. */
-function atRisk(callee: Opaque, { args, method, at }: Invocation): Value[] {
+/** The arguments that a function which cannot be followed may change. Where its result is used, only watched ones count. */
+function atRisk(callee: Opaque, { args, method, at }: Invocation, isWatched: (arg: Value) => boolean): Value[] {
   const root = rootOf(callee);
   if (!is(root, "opaque")) return [];
   const { origin } = root;
@@ -88,15 +106,21 @@ function atRisk(callee: Opaque, { args, method, at }: Invocation): Value[] {
   if (ONLY_READS.test(name)) return [];
   // A parameter that nothing was seen to pass is mostly the server or the client that the tools are meant for.
   if (origin.op === "unknown" && origin.reason?.includes("parameter") !== false) return [];
-  return isForEffect(at) ? args : args.filter((arg) => isToolOrSchema(arg));
+  return isForEffect(at) ? args : args.filter((arg) => isWatched(arg));
 }
 
 /** Notes that values are handed to code that cannot be followed. */
 export function handOver(m: Machine, callee: Opaque, call: Invocation): void {
   const { args, at } = call;
-  if (followsHandler(m) || m.watched.has(at.node)) return;
-  const isData = (one: Value): boolean => is(one, "object") || is(one, "array") || is(one, "map") || is(one, "set");
-  if (!args.some((arg) => optionsOf(arg).some(isData))) return;
+  // Most of what a handler hands over is what it sends, so only its tables of functions are put in doubt.
+  const isInHandler = followsHandler(m);
+  const holdsTable = (arg: Value): boolean => tablesOfFunctionsIn(arg).length > 0;
+  const isData = (arg: Value): boolean =>
+    optionsOf(arg).some((one) => is(one, "object") || is(one, "array") || is(one, "map") || is(one, "set"));
+  if (m.watched.has(at.node) || !args.some(isInHandler ? holdsTable : isData)) return;
   const cause = unknown(at, "it may change what it is given");
-  for (const arg of atRisk(callee, call)) loseSightOf(m, arg, cause);
+  for (const arg of atRisk(callee, call, isInHandler ? holdsTable : isToolOrSchema)) {
+    if (isInHandler) for (const table of tablesOfFunctionsIn(arg)) mayGrow(m, table, cause);
+    else loseSightOf(m, arg, cause);
+  }
 }

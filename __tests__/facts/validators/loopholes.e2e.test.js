@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { createProject } from "../../support/project.js";
+import { dispatcher } from "../zod/support.js";
+
+const listing = (id) => JSON.stringify({ type: "object", properties: { id }, required: ["id"] });
+const statusesOf = ({ tools }) => Object.fromEntries(tools.map(({ name, status }) => [name, status]));
+
+test("a table of validators that a dependency may add to does not enforce", async () => {
+  const handlers = {
+    kept: "const checks = { strict }; return reply((checks[process.env.MODE] ?? strict)(args));",
+    object: "const checks = { strict }; plugIn(checks); return reply(checks[process.env.MODE](args));",
+    map: `const checks = new Map([["strict", strict]]);
+      const mode = await plugIn(checks);
+      return reply(checks.get(mode)(args));`,
+  };
+  const listed = listing({ type: "string" });
+  const project = createProject({
+    "node_modules/plugin/index.js": `exports.plugIn = (checks) => {
+      if (checks instanceof Map) checks.set("lax", (args) => args);
+      else checks.lax = (args) => args;
+      return "lax";
+    };`,
+    "server.js": dispatcher(
+      `import { plugIn } from "plugin";
+      const strict = (args) => z.object({ id: z.string() }).parse(args);`,
+      Object.fromEntries(Object.entries(handlers).map(([name, handler]) => [name, { listed, handler }])),
+    ),
+  });
+  const refusals = async () => {
+    const server = await project.start("server.js", { MODE: "lax" });
+    for (const name in handlers) expect(await server.call(name, { id: "a" })).toMatchObject({ text: '{"id":"a"}' });
+    return Promise.all(Object.keys(handlers).map(async (name) => (await server.call(name, { id: {} })).failed));
+  };
+  expect(statusesOf(project.report("check"))).toEqual({ kept: "enforced", object: "unenforced", map: "unenforced" });
+  expect(await refusals()).toEqual([true, false, false]);
+  project.toolstrict("fix");
+  expect(await refusals()).toEqual([true, true, true]);
+});
+
+test("a validator that takes a second type enforces only where the handler gets the advertised one", async () => {
+  const cases = {
+    number: ["string", "z.union([z.string(), z.number()])", 12],
+    converted: ["string", "z.union([z.string(), z.number()]).transform(String)", 12],
+    branch: ["string", "z.string().or(z.number().transform(String))", 12],
+    digits: ["number", "z.union([z.number(), z.string().regex(/^\\d+$/)])", "12"],
+    word: ["number", 'z.union([z.number(), z.literal("all")])', "all"],
+    parsed: ["number", "z.union([z.number(), z.string().regex(/^\\d+$/).transform(Number)])", "12"],
+  };
+  const tools = Object.entries(cases).map(([name, [type, zod]]) => [
+    name,
+    { listed: listing({ type }), handler: `return reply(typeof z.object({ id: ${zod} }).parse(args).id);` },
+  ]);
+  const project = createProject({ "server.js": dispatcher("", Object.fromEntries(tools)) });
+  for (const command of ["check", "fix"]) {
+    const report = project.report(command);
+    const server = await project.start("server.js");
+    for (const [name, [type, , id]] of Object.entries(cases)) {
+      const { failed, text } = await server.call(name, { id });
+      expect(failed, name).toBe(false);
+      expect(statusesOf(report)[name], name).toBe(text === `"${type}"` ? "enforced" : "unenforced");
+    }
+    expect(report.findings.find(({ rule, tool }) => rule === "schema-drift" && tool === "number")).toMatchObject({
+      severity: "medium",
+      fixable: false,
+      message: "`id` is advertised as string, and the Zod lets a value of type number through unconverted.",
+    });
+  }
+});
