@@ -18,14 +18,17 @@ import { CUSTOM_FORMAT } from "./zod/zod-type.js";
 import { perObject } from "../workspace/cache.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
+const CONVERTS = /^(?:transform|pipe)$/;
 
 const zodNodesByJson = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
   new Map(zodNodesOf(schema).map((node) => [node.json, node]));
 
-function mayCheckMore({ kind, isPartial, trail, keysRefined = [] }: ZodNode, key?: string): boolean {
-  const calls = new Set(
-    trail.flatMap(({ node }) => (isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? "") ? node : [])),
-  );
+const callsOf = ({ trail }: ZodNode, method: RegExp): Set<object> =>
+  new Set(trail.flatMap(({ node }) => (isCall(node) && method.test(lastName(node.callee) ?? "") ? node : [])));
+
+function mayCheckMore(node: ZodNode, key?: string): boolean {
+  const { kind, isPartial, keysRefined = [] } = node;
+  const calls = callsOf(node, RUNS_CODE);
   const isPassedOver = key !== undefined && keysRefined.filter((keys) => !keys.includes(key)).length === calls.size;
   return kind === "unread" || isPartial === true || (calls.size > 0 && !isPassedOver);
 }
@@ -41,6 +44,10 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     comparesOpenness: enforced.language !== "zod",
     isOfAnyForm: ({ type, format, pattern }) =>
       enforced.language !== "zod" && type === "string" && format === CUSTOM_FORMAT && !pattern,
+    converts(json) {
+      const node = held.get(json);
+      return node ? !!node.isConverted || callsOf(node, CONVERTS).size > 0 : json.format === CUSTOM_FORMAT;
+    },
     mayCheckMore(json, key) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
       if (node) return mayCheckMore(node, key);
@@ -120,11 +127,14 @@ function findWeaknesses(
     const isSure = all.some((one) => one.isSure);
     const ofField = all.filter((one) => one.isSure === isSure);
     const promises = [...new Set(ofField.map(({ promise }) => promise))].join(" and ");
-    const verdict = isSure
-      ? `which ${validator} does not check`
-      : `and it cannot be told whether ${validator} checks that`;
+    const isLenient = isSure && ofField.every(({ spelling }) => spelling);
+    const verdict = isLenient
+      ? `and ${validator} lets a value of type ${ofField[0]?.spelling} through unconverted`
+      : isSure
+        ? `which ${validator} does not check`
+        : `and it cannot be told whether ${validator} checks that`;
     const message = `${field ? `\`${field}\`` : "The input"} is advertised ${promises}, ${verdict}.`;
-    return { at: sourceOf(schema, (ofField[0] as Shortfall).pointer), field, message, isSure };
+    return { at: sourceOf(schema, (ofField[0] as Shortfall).pointer), field, message, isSure, isLenient };
   });
 }
 

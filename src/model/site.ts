@@ -73,6 +73,8 @@ export interface RejectedCheck {
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
 export interface Weakness extends Remark {
   isSure: boolean;
+  /** Whether the validator takes a second type on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
+  isLenient?: boolean;
 }
 
 /** A check by a library, in the handler or in the framework. */

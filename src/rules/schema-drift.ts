@@ -17,6 +17,7 @@ const MAKE_AGREE = "Make the two agree, or derive the advertised schema from the
 const SEVERAL =
   "The handler parses the arguments with several schemas. It was not worked out whether together they match what is advertised.";
 const TIGHTEN = "Have the validator check it, or stop advertising it.";
+const CONVERT = "Advertise both types, or convert the other one, as with `.transform(String)`.";
 
 const validatorOf = ({ validation }: Tool): number | undefined =>
   validation.by === "library" ? validation.validatorId : undefined;
@@ -80,9 +81,13 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const differences = driftFromZod(tool, validation, site);
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
-    .map(({ at, field, message }) => ({ at, field, message, advice: TIGHTEN, guard: { role: "replaces" } as const }));
+    .map(({ at, field, message, isLenient }): Issue =>
+      isLenient
+        ? { at, field, message, severity: "medium", advice: CONVERT }
+        : { at, field, message, advice: TIGHTEN, guard: { role: "replaces" } },
+    );
   const each = [...differences, ...weaknesses];
-  const guard = weaknesses[0]?.guard;
+  const guard = weaknesses.find((one) => one.guard)?.guard;
   const found: Issue[] =
     each.length > 0 && validation.inHandler?.isOneOfSeveral
       ? [{ at: validation.at, message: SEVERAL, severity: "low", advice: MAKE_AGREE, guard }]

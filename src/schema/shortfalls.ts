@@ -22,6 +22,8 @@ export interface Shortfall {
   promise: string;
   /** Unset where the other schema may check it in a way that cannot be compared. */
   isSure: boolean;
+  /** The other type that is taken and not converted, where it may spell the advertised one as 12 does "12". */
+  spelling?: TypeName;
 }
 
 interface Comparison {
@@ -33,6 +35,8 @@ interface Comparison {
   comparesOpenness?: boolean;
   /** Whether a string is only known to go through code, which need not be about how a number is spelt. */
   isOfAnyForm?(node: SchemaObject): boolean;
+  /** Whether what an enforced node takes goes through code that may turn it into another type. */
+  converts(node: SchemaObject): boolean;
   /** Whether an enforced node was not read, or runs code that may check more than its keywords say, of it or of one field. */
   mayCheckMore(node: SchemaObject, key?: string): boolean;
   /** Whether two nodes were read from one and the same validator. */
@@ -41,7 +45,11 @@ interface Comparison {
 
 export const AS_REQUIRED = "as required";
 
-type Place = Omit<Shortfall, "promise"> & { isOptional?: boolean; isSureOf?(key: string): boolean };
+type Place = Omit<Shortfall, "promise"> & {
+  isOptional?: boolean;
+  isConverted?: boolean;
+  isSureOf?(key: string): boolean;
+};
 
 const LOWER_BOUNDS = { minLength: "string", minItems: "array", minProperties: "object" } as const;
 const UPPER_BOUNDS = { maxLength: "string", maxItems: "array", maxProperties: "object" } as const;
@@ -121,6 +129,7 @@ export function shortfallsOf({
   start = enforced,
   comparesOpenness,
   isOfAnyForm,
+  converts,
   mayCheckMore,
   isShared,
 }: Comparison): Shortfall[] {
@@ -142,7 +151,8 @@ export function shortfallsOf({
     if (compared.has(given ?? true)) return [];
     open.set(shown, compared.add(given ?? true));
     const isSureOf = (key?: string): boolean => outer.isSure && !mayCheckMore(held, key);
-    const found = compareBranches(shown, held, { ...outer, isSure: isSureOf(), isSureOf });
+    const isConverted = outer.isConverted || converts(held);
+    const found = compareBranches(shown, held, { ...outer, isSure: isSureOf(), isSureOf, isConverted });
     compared.delete(given ?? true);
     return found;
   }
@@ -192,15 +202,18 @@ export function shortfallsOf({
     const heldTypes =
       listed &&
       [...listed, ...(held["x-nullable"] ? ["null" as const] : [])].filter((type) => type !== "null" || !takesNull);
+    const spells = (type: TypeName): boolean => isSpelling(type, shownTypes ?? [], held) && !isOfAnyForm?.(held);
     const isAllowed = (type: TypeName): boolean =>
-      !shownTypes || allowsType(shownTypes, type) || (isSpelling(type, shownTypes, held) && !isOfAnyForm?.(held));
+      !shownTypes || allowsType(shownTypes, type) || (!!place.isConverted && spells(type));
     const isArguments = place.path.length === 0;
     const found: Shortfall[] = [];
     if (shownTypes && !isArguments && !heldTypes?.every(isAllowed)) {
       // No refinement turns one type into another.
       const overlaps = (type: TypeName): boolean => isAllowed(type) || (isNumeric(type) && shownTypes.some(isNumeric));
       const isSure = place.isSure || heldTypes?.some(overlaps) === false;
-      found.push(promised({ ...place, isSure }, `as ${shownTypes.join(" or ")}`));
+      const others = heldTypes?.filter((type) => !isAllowed(type));
+      const spelling = others?.every(spells) ? others[0] : undefined;
+      found.push({ ...promised({ ...place, isSure }, `as ${shownTypes.join(" or ")}`), spelling });
       if (!heldTypes) return found;
     }
     const mayBe = (type: TypeName): boolean =>

@@ -175,7 +175,7 @@ test("a validator is held to each thing that is advertised", async () => {
     [{ type: "number", maximum: 5 }, "z.number().refine(send)", unsure("with `maximum: 5`")],
     [{ type: "number", exclusiveMinimum: 0 }, "z.number().min(0)", sure("with `exclusiveMinimum: 0`")],
     [{ type: "number" }, "z.coerce.number()", ["enforced"]],
-    [{ type: "string" }, "z.union([z.string(), z.number()])", ["enforced"]],
+    [{ type: "string" }, "z.union([z.string(), z.number()]).transform(String)", ["enforced"]],
     [{ type: "string" }, "z.string().nullable()", sure("as string")],
     [{ type: "string" }, 'z.string().default("x")', sure("as required")],
     [{ type: "array", uniqueItems: true, maxItems: 2 }, "z.array(z.string()).max(2)", sure("with `uniqueItems`")],

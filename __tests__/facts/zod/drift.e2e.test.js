@@ -30,7 +30,7 @@ test.each([
 test.each([
   [{ a: { type: "integer" } }, ["a"], "a: z.number().int()"],
   [{ a: TEXT }, ["a"], "a: z.coerce.number()"],
-  [{ a: TEXT }, ["a"], "a: z.union([z.string(), z.number()])"],
+  [{ a: TEXT }, ["a"], "a: z.union([z.string(), z.number()]).transform(String)"],
   [{ a: TEXT }, ["a"], "a: imported"],
   [{ a: TEXT }, [], 'a: z.string().default("x")'],
   [{ a: TEXT, b: TEXT }, ["a"], "a: z.string(), ...imported"],
