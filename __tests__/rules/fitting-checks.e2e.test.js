@@ -140,3 +140,23 @@ test("a refinement in the schema has to fit the sink too", async () => {
   expect(await outcomes(project, "interpolated-input")).toEqual({ dotsToShell: "high, no fix" });
   expect(await outcomes(project, "unchecked-path")).toEqual({ filledToFile: "high, fix" });
 });
+
+test("the quotes that are picked for Windows are read as cmd.exe reads them", () => {
+  const quoted = (forWindows, forOthers = String.raw`"'\\''"`) =>
+    `execSync("du " + (process.platform === "win32" ? '"' + text.replace(/"/g, ${forWindows}) + '"' : "'" + text.replace(/'/g, ${forOthers}) + "'"));`;
+  return expectOnly(
+    "interpolated-input",
+    { backslash: quoted(String.raw`'\\"'`), otherBranch: quoted(`'""'`, String.raw`"\\'"`) },
+    { doubled: quoted(`'""'`) },
+  );
+});
+
+test("the entries of a folder that stays inside the root stay inside too", () => {
+  const walk = "for (const entry of fs.readdirSync(dir)) fs.readFileSync(path.resolve(dir, entry));";
+  const dir = 'const dir = path.resolve(ROOT, path.join("docs", text));';
+  return expectOnly(
+    "unchecked-path",
+    { unchecked: `${dir} ${walk}` },
+    { contained: `${dir} if (!inside(dir)) no(); if (!fs.realpathSync(dir).startsWith(ROOT)) no(); ${walk}` },
+  );
+});

@@ -50,3 +50,23 @@ test("two rules that would both add an enum add one", async () => {
   await fixOnce(project, { unsafe: true });
   expect(project.read("server.js").match(/"enum"/g)).toHaveLength(1);
 });
+
+test("a value that gets past the branches is low only where it is sure to be refused further on", async () => {
+  const head = 'function unitOf(name) { switch (name) { case "a": return 1; case "b": return 2; default: return; } }';
+  const bodies = {
+    thrown: 'if (!unit) throw new Error("no");',
+    answered: "if (unit === undefined) return { isError: true, content: [] };",
+    sometimes: 'if (!unit && process.env.STRICT) throw new Error("no");',
+    ignored: "",
+  };
+  const tools = Object.entries(bodies).map(([name, test]) => [
+    name,
+    [{ mode: TEXT }, `const unit = unitOf(args.mode); ${test} return say(unit);`],
+  ]);
+  const project = dispatcher(Object.fromEntries(tools), { head });
+  const found = await outcomes(project, "unchecked-discriminant");
+  const server = await project.start("server.js");
+  for (const name in bodies)
+    expect(found[name], name).toMatch((await server.call(name, { mode: "c" })).failed ? /^low/ : /^high/);
+  expect(Object.values(found).filter((outcome) => outcome.startsWith("low"))).toHaveLength(2);
+});

@@ -4,9 +4,14 @@ import { ancestorsOf, contains, exitOf, isFunction, isWithin, parentOf, statemen
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, type Input, type Value } from "../interpret/values.js";
+import { is, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { addTo } from "../schema/collections.js";
+import type { Schema } from "../schema/types.js";
+import { acceptsText } from "./accepted-text.js";
+import { isSureError } from "./failure.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
+import { Evaluator } from "./samples/evaluator.js";
+import { runWithSample } from "./samples/run.js";
 import { argumentAt, inputsOf } from "./usage.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
 
@@ -81,7 +86,15 @@ function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[
   return [...named.values()].some((values) => labels.every((label) => values.includes(label)));
 }
 
-export function discriminantsOf({ events }: Trace): Discriminant[] {
+/** Whether a value that no branch names is sure to end in an error, as after `if (!unitOf(args.unit)) throw`. */
+function endsInError(trace: Trace, { path }: Input): boolean {
+  const run = runWithSample(trace, new Evaluator({ path, text: "noSuchValue", affixes: [], isFilePath: false }));
+  return !!run && !run.cutShort && optionsOf(run.result).every(isSureError);
+}
+
+/** `held` is the schema that something holds the arguments to. */
+export function discriminantsOf(trace: Trace, held: Schema | undefined): Discriminant[] {
+  const { events } = trace;
   const groups = new Map<string, { input: Input; labels: Set<string>; statements: Map<t.Node, At> }>();
   for (const event of eventsOf(events, "compare")) {
     const { subject, other, at, logging } = event;
@@ -100,11 +113,15 @@ export function discriminantsOf({ events }: Trace): Discriminant[] {
     if ([...labels].every((label) => SPELLS_VALUE.test(label))) return [];
     if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
     const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
+    const otherwise = otherwiseOf(end);
+    const isScreened = isListed(events, input) || isNarrowedBefore(events, at, input, [...labels]);
+    const isOpen = otherwise !== "refused" && !isScreened && (!held || acceptsText(held, input.path, ["other"]));
     return {
       ...argumentAt(at, input),
       labels: [...labels],
-      otherwise: otherwiseOf(end),
-      isScreened: isListed(events, input) || isNarrowedBefore(events, at, input, [...labels]),
+      otherwise,
+      isRefusedLater: isOpen && endsInError(trace, input),
+      isScreened,
       isAlsoData: isPassedOn(events, input.path),
     };
   });

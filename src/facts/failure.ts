@@ -9,6 +9,7 @@ import {
   is,
   isPrimitive,
   isTainted,
+  mayBeMissing,
   operandsOf,
   optionsOf,
   ownValue,
@@ -57,6 +58,10 @@ function holdsArguments(
 
 export const isErrorOutcome = (outcome: Value): boolean =>
   isThrown(outcome) || !!truthOf(ownValue(outcome, "isError")) || !!ownValue(outcome, "error");
+
+/** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
+export const isSureError = (outcome: Value): boolean =>
+  isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
 function isRefusal(outcome: Value, { failed }: FailingRun): boolean {
   if (isErrorOutcome(outcome)) return true;

@@ -3,11 +3,11 @@ import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, mayBeMissing, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
+import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { Json, Schema, SchemaObject } from "../schema/types.js";
 import { ancestorsOf, lastName } from "../syntax/ast.js";
 import { isRecorded } from "./early-use.js";
-import { isAction, isErrorOutcome } from "./failure.js";
+import { isAction, isSureError } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
 import { nameOf } from "./steps.js";
 import { makesJson, valuesOf } from "./usage.js";
@@ -33,10 +33,6 @@ function sendsNothingYet(event: Event): boolean {
   if (node?.type === "ObjectProperty") return lastName(node.key) === "text";
   return node?.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
 }
-
-/** A copy of one of several answers, as in `{ ...answer }`, has the `isError` of any of them. */
-const isSureError = (outcome: Value): boolean =>
-  isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
 /** A refusal that is only worded as one, such as "Error: …". */
 const readsAsError = (outcome: Value): boolean =>

@@ -1,14 +1,14 @@
 import { moduleOf } from "../interpret/provenance.js";
 import { is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import type { Injection, InjectionKind, Query } from "../model/usage.js";
-import { lastKeyOf } from "../schema/paths.js";
+import { isSamePath, lastKeyOf } from "../schema/paths.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { Trace } from "../interpret/trace.js";
 import { isCall } from "../syntax/ast.js";
 import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
-import { breaksOut, HARMFUL_OPTIONS, quoteAfter, SYNTAX } from "./sinks/syntax.js";
+import { breaksOut, breaksOutOfCmd, HARMFUL_OPTIONS, quoteAfter, SYNTAX } from "./sinks/syntax.js";
 import type { Insertion } from "./text-flow.js";
 import { argumentAt, inputsOf } from "./usage.js";
 
@@ -65,6 +65,18 @@ function queryOf(
   return { at, driver, texts: where(isWholeText), injected: where((value) => inputsOf(value).includes(injected)) };
 }
 
+/** The first branch of `isWindows ? "…" : '…'`, where each shell gets the quotes that it reads. */
+function isQuotedForCmd({ kind, insertions }: Sink, { path, before, hasAlternative }: Insertion): boolean {
+  if (kind !== "shell" || !hasAlternative || quoteAfter(kind, before) !== '"' || /powershell|pwsh/i.test(before))
+    return false;
+  return insertions.some(
+    (other) =>
+      isSamePath(other.path, path) &&
+      quoteAfter(kind, other.before) === "'" &&
+      other.steps.some(({ at }) => at.file.text.includes("win32")),
+  );
+}
+
 /** The strings that get past the handler and break out. Where a shell is left only spaces, they still add options. */
 function harmAt(
   trace: Trace,
@@ -75,10 +87,11 @@ function harmAt(
   const arrivals: Arrival[] = [];
   const reaching = (kind: InjectionKind, texts = SYNTAX[kind].samples(quote)): string[] =>
     texts.filter((text) => {
-      const arrival = reaches(trace, sink, insertion, text, (arrived, { before }) =>
+      const arrival = reaches(trace, sink, insertion, text, (arrived, one) => {
         // A shell does not split what another branch has put in quotes.
-        kind !== sink.kind && quoteAfter(sink.kind, before) ? false : breaksOut(kind, before, arrived),
-      );
+        if (kind !== sink.kind && quoteAfter(sink.kind, one.before)) return false;
+        return isQuotedForCmd(sink, one) ? breaksOutOfCmd(arrived) : breaksOut(kind, one.before, arrived);
+      });
       return arrival && arrivals.push(arrival);
     });
   const samples = reaching(sink.kind);

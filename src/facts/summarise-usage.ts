@@ -122,7 +122,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
       return bound ? args.flatMap(inputsOf).map(({ path }) => ({ path, bound })) : [];
     }),
     comparisons: comparisonsOf(trace),
-    discriminants: discriminantsOf(trace),
+    discriminants: discriminantsOf(trace, validation.by === "nothing" ? undefined : schema),
     unions: scalarUnionsOf(schema, trace),
     sinks: sinksOf(trace).flatMap(({ kind, insertions }) => insertions.map(({ path }) => ({ kind, path }))),
     filePaths: uncheckedFlows("path", schema, trace),

@@ -39,6 +39,8 @@ export interface Discriminant extends ArgumentUse {
   labels: string[];
   /** What becomes of a value that no branch names. */
   otherwise: "refused" | "last-branch" | "no-branch";
+  /** Whether such a value gets past the branches, and is sure to end in an error all the same. */
+  isRefusedLater: boolean;
   /** Whether the handler holds the argument to a list, a validator or an earlier condition of its own. */
   isScreened: boolean;
   /** Whether the argument is also handed to other code, so that the branches are only its special cases. */

@@ -46,13 +46,13 @@ export const uncheckedDiscriminant: Rule = {
     // Where any switch refuses the other values, it protects the rest.
     const refusingFirst = all.toSorted((a, b) => Number(a.otherwise !== "refused") - Number(b.otherwise !== "refused"));
     return firstOfEach(refusingFirst, ({ path }) => pathKey(path)).flatMap((found): Issue[] => {
-      const { at, path, otherwise, isScreened, isAlsoData } = found;
+      const { at, path, otherwise, isRefusedLater, isScreened, isAlsoData } = found;
       if (isScreened || isDropped(tool, found)) return [];
       const issue: Issue = {
         at,
         ...fieldOf(path),
         message: `${subjectOf(path)} picks a branch, and no enum has checked it.`,
-        ...(otherwise === "refused" && { severity: "low" }),
+        ...((otherwise === "refused" || isRefusedLater) && { severity: "low" }),
       };
       if (!acceptsText(schema.json, path, ["other"]))
         return isUnchecked(tool) ? [{ ...issue, ...parsingFirst(found, tool, schema) }] : [];

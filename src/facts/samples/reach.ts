@@ -93,13 +93,17 @@ function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: stri
   })?.at;
 }
 
+const PLAIN_NAME = "plainname";
+
 /** Whether a path ends up beside or below a plain name, as `/root/../a` does once it is normalised and joined to the root. */
 function staysInside({ call }: Sink, form: Sample): boolean {
-  const [harmful, plain] = [new Evaluator(form), new Evaluator({ ...form, text: "a" })];
+  const [harmful, plain] = [new Evaluator(form), new Evaluator({ ...form, text: PLAIN_NAME })];
   return call.args.some((arg) => {
     const [own, other] = [harmful.result(arg), plain.result(arg)];
     if (typeof own !== "string" || typeof other !== "string" || !other.startsWith("/")) return false;
-    return posix.normalize(own).startsWith(`${posix.dirname(other)}/`);
+    // What follows the name, such as an entry of that folder, is no part of the root.
+    const [upToName = other] = other.split(new RegExp(`(?<=${PLAIN_NAME})`, "i"));
+    return posix.normalize(own).startsWith(`${posix.dirname(upToName)}/`);
   });
 }
 

@@ -89,3 +89,7 @@ export function breaksOut(kind: InjectionKind, before: string, text: string): bo
   }
   return syntax.harm.test(bare);
 }
+
+/** The same inside the double quotes of cmd.exe, which has no substitution and no escape for a quote. */
+export const breaksOutOfCmd = (text: string): boolean =>
+  text.split('"').some((part, index) => index % 2 === 1 && /[|&]/.test(part));
