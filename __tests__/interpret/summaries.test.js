@@ -78,6 +78,12 @@ test.each([
   expect(reused.steps).toBeLessThan(afresh.steps / 2);
 });
 
+test("each tool that shares a helper gets the path that it sets on a URL", () => {
+  const shared = `const point = (url, id) => { ${PADDING} url.pathname = id; };`;
+  const handlers = eachTool(4, 'const url = new URL("https://api.example"); point(url, args.FIELD); fetch(url);');
+  expect(follow(shared, handlers).doings[3].join()).toMatch(/call fetch [^ ]*f3/);
+});
+
 const SHARED = `let token = "none";
 const state = { seen: [], options: {} };
 function sign() { ${PADDING} return token; }

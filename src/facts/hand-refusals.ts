@@ -10,7 +10,7 @@ import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
 import { isRecorded } from "./early-use.js";
 import { examinedBy, keysTestedIn, typeTestedBy } from "./hand-tests.js";
-import { NO_TRIES, triesOf } from "./hand-tries.js";
+import { NO_TRIES, triesOf, type Tries } from "./hand-tries.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import type { TracedTool } from "./traced.js";
@@ -30,7 +30,7 @@ const branchesOf = ({ allOf = [], anyOf = [], oneOf = [] }: SchemaObject): Schem
 function gapsIn(
   trace: Trace,
   schema: SchemaObject,
-  canTry: boolean,
+  tries: () => Tries,
   isClosed: boolean,
   aliases: Leniency["aliases"],
 ): Partial<HandRefusals> {
@@ -47,9 +47,9 @@ function gapsIn(
   const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const testedKeys = new Set([...keysTestedIn(trace)].map(declaredAs));
   const mayRefuse = ({ key }: { key: string }): boolean => testedKeys.has(key) || testedKeys.has(ANY);
-  const tries = once(() => (canTry ? triesOf(trace, schema, testedKeys) : NO_TRIES));
+  const refuses = (key: string, value?: Json): boolean => tries().refuses(key, value, testedKeys.has(key));
   const refusesAll = (key: string, values: Json[]): boolean =>
-    values.length > 0 && values.every((value) => tries().refuses(key, value));
+    values.length > 0 && values.every((value) => refuses(key, value));
   // A field that may hold anything has no type to check.
   const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
   type Field = (typeof typed)[number];
@@ -84,9 +84,7 @@ function gapsIn(
     ...used
       .filter((one) => !isParsed(one))
       .flatMap(({ key, node }) => [
-        ...(required.includes(key) && !isLookedUp(key) && !tries().refuses(key, undefined)
-          ? [`that \`${key}\` is sent`]
-          : []),
+        ...(required.includes(key) && !isLookedUp(key) && !refuses(key) ? [`that \`${key}\` is sent`] : []),
         ...demandsOf(node, [key]).flatMap(({ name, values, isEnum }) =>
           values.length === 0 || refusesAll(key, values) || (isEnum && tries().setsAside(key, "enum")) ? [] : name,
         ),
@@ -101,8 +99,7 @@ function gapsIn(
 }
 
 /** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */
-function refusesUnknownKeys(trace: Trace, schema: SchemaObject, keyTests: KeyTests): boolean {
-  const { events } = trace;
+function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: KeyTests): boolean {
   const listings = eventsOf(events, "enumerate").filter(({ input }) => input.path.length === 0);
   // A copy alone refuses nothing, and many handlers make one of their own.
   const loops = listings.filter(({ at: { node } }) => node.type !== "RestElement" && node.type !== "SpreadElement");
@@ -112,7 +109,7 @@ function refusesUnknownKeys(trace: Trace, schema: SchemaObject, keyTests: KeyTes
   const testsKey = (event: Event): boolean =>
     event.kind !== "enter" && valuesOf(event).some((value) => keyOwner(value)?.path.length === 0);
   if (!listings.some(({ at }) => at.node.type === "RestElement") && !events.some(testsKey)) return false;
-  const isRefused = triesOf(trace, schema).refusesUnknownKey();
+  const isRefused = tries().refusesUnknownKey();
   keyTests.set(places, isRefused ? -Infinity : misses + 1);
   return isRefused;
 }
@@ -131,6 +128,7 @@ export function handRefusalsOf(
   if (typeof json !== "object" || !seesRawArguments) return { unknownKeys: false };
   const isOfFields = branchesOf(json).every((one) => typeof one === "object" && Object.keys(one).join() === "required");
   const canTry = !schema?.limitations.length && !trace.cutShort && !json.$ref && isOfFields;
-  const unknownKeys = canTry && refusesUnknownKeys(trace, json, keyTests);
-  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, canTry, unknownKeys, aliases)) };
+  const tries = once(() => (canTry ? triesOf(trace, json) : NO_TRIES));
+  const unknownKeys = canTry && refusesUnknownKeys(trace, tries, keyTests);
+  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys, aliases)) };
 }

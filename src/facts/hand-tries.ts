@@ -46,8 +46,9 @@ const readsAsError = (outcome: Value): boolean =>
 const keepsValue = ({ origin }: Opaque): boolean => origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
 
 /** Tries of a handler, each a call with one thing wrong. */
-interface Tries {
-  refuses(key: string, value: Json | undefined): boolean;
+export interface Tries {
+  /** `isTested` says that the handler has a test of that key, in which a built-in may throw for a wrong type. */
+  refuses(key: string, value: Json | undefined, isTested?: boolean): boolean;
   refusesUnknownKey(): boolean;
   /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
   setsAside(key: string, wrongIn: "type" | "enum"): boolean;
@@ -62,11 +63,7 @@ export const NO_TRIES: Tries = {
   isBlind: () => true,
 };
 
-export function triesOf(
-  trace: Trace,
-  { properties = {}, required = [] }: SchemaObject,
-  tested = new Set<string>(),
-): Tries {
+export function triesOf(trace: Trace, { properties = {}, required = [] }: SchemaObject): Tries {
   const typeOf = (node: Schema): string | undefined =>
     typeof node === "object" && typeof node.type === "string" ? node.type : undefined;
   const fields = new Map(Object.entries(properties).map(([key, node]) => [key, typeOf(node)]));
@@ -77,9 +74,8 @@ export function triesOf(
   // A handler that may also be one out of sight is followed all the same.
   for (const { at } of eventsOf(trace.events, "enter")) watched.delete(at.node);
   let wasCut = false;
-  const isStopped = (change?: Probe["change"], sent = fields): boolean => {
-    const throwsForType = !!change && tested.has(change.key);
-    const run = runWithProbe(trace, { fields: sent, change, throwsForType }, watched);
+  const isStopped = (probe?: Partial<Probe>): boolean => {
+    const run = runWithProbe(trace, { fields, ...probe }, watched);
     wasCut ||= !!run?.cutShort;
     // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
@@ -88,8 +84,8 @@ export function triesOf(
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
-  const refuses: Tries["refuses"] = (key, value) =>
-    ++tries <= MOST_TRIES && isStopped({ key, value }) && (takesGoodCall ??= !isStopped());
+  const refuses: Tries["refuses"] = (key, value, throwsForType) =>
+    ++tries <= MOST_TRIES && isStopped({ change: { key, value }, throwsForType }) && (takesGoodCall ??= !isStopped());
   return {
     refuses,
     isBlind: () => wasCut || tries > MOST_TRIES,
@@ -97,7 +93,9 @@ export function triesOf(
       // With every field sent, a mere count of the keys would refuse one more.
       const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
       const change = { key: UNKNOWN_KEY, value: "x" };
-      return refuses(change.key, change.value) && (fewest.size === fields.size || isStopped(change, fewest));
+      return (
+        refuses(change.key, change.value) && (fewest.size === fields.size || isStopped({ change, fields: fewest }))
+      );
     },
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;

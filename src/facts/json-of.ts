@@ -5,6 +5,7 @@ import type { Json, JsonObject, Pointer } from "../schema/types.js";
 import { hasHoles, withoutHoles } from "../interpret/holes.js";
 import type { Machine } from "../interpret/machine.js";
 import { itemsOf } from "../interpret/members.js";
+import { isBundledValidator } from "../interpret/validators.js";
 import { excerpt, type At } from "../syntax/parse.js";
 import { moduleOf, rootCause } from "../interpret/provenance.js";
 import {
@@ -69,10 +70,6 @@ export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
     origin.op === "unknown" && origin.reason ? `cannot be worked out, as ${origin.reason}` : "could not be worked out",
   );
 }
-
-/** A schema made by a copy of a library inside a bundle. Its members are no keywords. */
-export const isBundledValidator = (value: Value): boolean =>
-  is(value, "object") && ["_def", "_zod", "~standard"].some((key) => value.props.has(key));
 
 /** Plain data, or undefined where any part of it is unknown. */
 export function dataOf(value: Value, depth = 0): Json | undefined {

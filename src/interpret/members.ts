@@ -278,11 +278,12 @@ function setterOf(object: Value, key: Value): Value {
 }
 
 /** After `url.pathname = path`, a URL that the request has made is what `new URL(path, url)` would be. */
-function setUrlPath({ request }: Machine, url: Value, path: Value): void {
-  if (!request || !is(url, "opaque") || url.serial < request.firstSerial || url.name !== "URL()") return;
+function setUrlPath(m: Machine, url: Value, path: Value): void {
+  if (!is(url, "opaque") || url.serial < (m.request?.firstSerial ?? Infinity) || url.name !== "URL()") return;
   if (url.origin.op !== "call" || url.tainted) return;
-  url.origin = { ...url.origin, args: [path, { ...url }] };
-  url.tainted = true;
+  Object.assign(url, { origin: { ...url.origin, args: [path, { ...url }] }, tainted: true, sketches: undefined });
+  // A summary replays no change to an unknown value, so the calls that are running get none.
+  m.noteLimit(0);
 }
 
 export function setMember(m: Machine, at: At, target: Value, key: Value, value: Value): void {

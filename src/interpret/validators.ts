@@ -56,14 +56,18 @@ export function validationLibraryOf(value: Value): string | undefined {
   return module && LIBRARIES.find(([pattern]) => pattern.test(module))?.[1];
 }
 
+/** A schema made by a copy of a library inside a bundle. Its members are no keywords. */
+export const isBundledValidator = (value: Value): boolean =>
+  hasProps(value) && ["_def", "_zod", "~standard"].some((key) => value.props.has(key));
+
 function libraryOf({ callee, receiver, method }: Invocation): string | undefined {
   const library = validationLibraryOf(callee);
   const isCompiled = is(callee, "opaque") && callee.origin.op === "call";
   if (library) return isCompiled || CHECKS.test(calledName(callee) ?? "") ? library : undefined;
   if (is(callee, "opaque") && callee.name?.endsWith(".fromJsonSchema().~standard.validate")) return "the SDK";
   if (!ZOD_METHOD.test(method ?? "")) return undefined;
-  // A copy of Zod inside a bundle, or a schema whose definition is out of sight.
-  if (hasProps(receiver)) return receiver.props.has("_def") || receiver.props.has("_zod") ? "Zod" : undefined;
+  if (isBundledValidator(receiver)) return "Zod";
+  // A schema whose definition is out of sight.
   return is(receiver, "opaque") && !receiver.tainted && !NOT_A_SCHEMA.test(receiver.name ?? "") ? "Zod" : undefined;
 }
 

@@ -89,6 +89,8 @@ export interface LibraryValidation {
   replacesArguments?: boolean;
   /** Whether it checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
+  /** Whether it needs each field's description, and looks for that outside a refinement only. */
+  needsDescriptions?: boolean;
   /** The same for all tools that have one validator. */
   validatorId?: number;
   /** Undefined where the framework makes the check. */

@@ -5,9 +5,8 @@ import { walk } from "./walk.js";
 import { perObject } from "../workspace/cache.js";
 
 /** esbuild, Bun and Rolldown head each file of a bundle with a comment that gives its path. */
-const FILE_HEADING = /^(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/;
+const FILE_HEADING = /^\/\/(?: |#region )(\S+\.(?:[cm]?[jt]sx?|json))$/m;
 const PACKAGE_PATH = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/;
-const VENDORED_PART = /^\/\/(?: |#region )\S*node_modules\/\S+\.(?:[cm]?[jt]sx?|json)[\r\n]/;
 
 interface Section {
   start: number;
@@ -15,8 +14,8 @@ interface Section {
 }
 
 const sectionsOf = perObject((file: SourceFile): Section[] =>
-  (file.ast.comments ?? []).flatMap(({ value, start = 0, loc }) => {
-    const path = loc?.start.column === 0 ? FILE_HEADING.exec(value)?.[1] : undefined;
+  (file.ast.comments ?? []).flatMap(({ type, value, start = 0, loc }) => {
+    const path = type === "CommentLine" && loc?.start.column === 0 ? FILE_HEADING.exec(`//${value}`)?.[1] : undefined;
     return path ? [{ start, vendor: PACKAGE_PATH.exec(path)?.[1] }] : [];
   }),
 );
@@ -49,7 +48,9 @@ export const ownCallsOf = perObject((file: SourceFile): readonly (Call | NewExpr
 /** A file's text, less the packages that a bundler copied into it. It takes no parse. */
 export function ownPartsOf(text: string): string[] {
   if (!text.includes("node_modules/")) return [text];
-  return text.split(/^(?=\/\/(?: |#region )\S+\.(?:[cm]?[jt]sx?|json)$)/m).filter((part) => !VENDORED_PART.test(part));
+  // Each part follows the path in its heading.
+  const pieces = text.split(FILE_HEADING);
+  return pieces.filter((_, index) => index % 2 === 0 && !PACKAGE_PATH.test(pieces[index - 1] ?? ""));
 }
 
 /** Whether those parts match a pattern. */

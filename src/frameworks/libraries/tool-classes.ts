@@ -49,10 +49,11 @@ const BASES: Base[] = [
     validating: ["toolCall", "validateInput"],
     loadsFolder: true,
     checks(schema) {
-      if (!is(schema, "object") || isZodValue(schema)) return parsedBy("mcp-framework");
+      const parsed = { ...parsedBy("mcp-framework"), needsDescriptions: true };
+      if (!is(schema, "object") || isZodValue(schema)) return parsed;
       // The older form has `{ type: z.string(), description }` for each field.
       const fields = [...schema.props].map(([key, field]): [string, Value] => [key, ownValue(field, "type")]);
-      return { ...parsedBy("mcp-framework"), schema: { ...schema, props: new Map(fields) }, isMap: true };
+      return { ...parsed, schema: { ...schema, props: new Map(fields) }, isMap: true };
     },
   },
 ];

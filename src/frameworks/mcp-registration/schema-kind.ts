@@ -1,4 +1,4 @@
-import { isBundledValidator } from "../../facts/json-of.js";
+import { isBundledValidator } from "../../interpret/validators.js";
 import { moduleOf } from "../../interpret/provenance.js";
 import { is, isPrimitive, MISSING, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { CONVERTS_TO_JSON } from "../libraries/schema-kinds.js";

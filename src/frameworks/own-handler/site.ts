@@ -38,6 +38,7 @@ export interface Declared {
   replacesArguments?: boolean;
   /** Whether that library checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
+  needsDescriptions?: boolean;
   /** The key of the handler's first parameter that holds the arguments, where that is not all of it. */
   argumentsKey?: string;
   /** Which parameter they are, where that is not the first. Only for a library that validates. */
@@ -58,7 +59,7 @@ const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string
 
 function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
-  const { replacesArguments, ignoresRefinements, argumentsKey } = declared;
+  const { replacesArguments, ignoresRefinements, needsDescriptions, argumentsKey } = declared;
   const name = nameOf(declared);
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
@@ -84,6 +85,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
       library,
       replacesArguments,
       ignoresRefinements,
+      needsDescriptions,
       validator: value,
       schema: known,
     };

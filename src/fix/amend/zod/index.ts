@@ -110,19 +110,18 @@ function close(uses: ZodUses, use: Use, extraKeys: string[]): Amendment {
   );
 }
 
-/** mcp-framework looks for a field's description outside a refinement only, and does not start without one. */
-function hidesDescription(uses: ZodUses, { source, node: { own } }: Use): boolean {
+/** The library that would lose sight of a field's description if a refinement were put around it. */
+function seekerOfDescription(uses: ZodUses, { source, node: { own } }: Use): string | undefined {
   const isInside = own.some(({ name, hasArguments }) => name === "describe" || (name === "string" && hasArguments));
-  const isNeeded = ({ validation }: Tool): boolean =>
-    validation.by === "library" && validation.library === "mcp-framework";
-  return isInside && own.at(-1)?.name !== "describe" && uses.toolsNamed(source.owner).some(isNeeded);
+  const tools = isInside && own.at(-1)?.name !== "describe" ? uses.toolsNamed(source.owner) : [];
+  return tools.flatMap(({ validation: one }) => (one.by === "library" && one.needsDescriptions ? one.library : []))[0];
 }
 
 /** Why a string cannot be refined here. On Zod 3 it would no longer be a ZodString. */
 function whyNotRefine(uses: ZodUses, factory: ZodCall, at: At): string | undefined {
   if (!isZod3(uses, factory)) return undefined;
-  if (uses.usesOf(at.node).some((use) => hidesDescription(uses, use)))
-    return "mcp-framework would not find its description behind a refinement. Put `.describe()` last";
+  const [seeker] = uses.usesOf(at.node).flatMap((use) => seekerOfDescription(uses, use) ?? []);
+  if (seeker) return `${seeker} would not find its description behind a refinement. Put \`.describe()\` last`;
   const { stringUse, passesAnnotation } = uses.flowOf(at);
   if (stringUse)
     return `\`${excerpt(stringUse)}\` at ${showPlace(uses.project, stringUse)} would not work on a refined string`;
