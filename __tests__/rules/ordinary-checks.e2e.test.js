@@ -8,6 +8,7 @@ import { dispatcher, outcomes, reported, TEXT } from "./flow-support.js";
 
 const NUMBER = { type: "number" };
 const HEAD = `import { isAddress, send } from "mailer";
+import assert from "node:assert";
 import { z } from "zod";
 import { listener } from "@/listener";
 const cache = new Map();
@@ -70,6 +71,17 @@ describe("a wrong type", () => {
       { to: { ...TEXT, enum: ["a"] } },
       `if (!(args.to in { a: 1 })) throw new Error("no"); ${work}`,
     ],
+    ["by an assertion", { to: TEXT }, `assert.strictEqual(typeof args.to, "string"); ${work}`],
+    [
+      "or gives way to a default unless it is a number",
+      both,
+      "needText(args.to); const count = Number(args.count); return say(await send(args.to, Number.isFinite(count) ? count : 5));",
+    ],
+    [
+      "or gives way to a default unless it equals a known value",
+      { to: TEXT, mode: TEXT },
+      'needText(args.to); return say(await send(args.to, args.mode === "a" || args.mode === "b" ? args.mode : "a"));',
+    ],
     [
       "or is only compared",
       { to: TEXT, count: { type: "boolean" } },
@@ -84,6 +96,13 @@ describe("a wrong type", () => {
     async (bad) => {
       const tool = [{ to: TEXT }, `if (${bad}) throw new Error("no"); return say(await send(args.to));`, ["to"]];
       expect(await outcomes(dispatcher({ tool }, { head: HEAD }), "unvalidated-input")).toEqual({ tool: "low, fix" });
+    },
+  );
+
+  test.each(["Number.isNaN(args.count) ? 5 : args.count", "Number.isInteger(args.count) ? 5 : args.count"])(
+    "gets past `%s`",
+    async (count) => {
+      expect(await verdictOn(both, `needText(args.to); return say(await send(args.to, ${count}));`)).toBe("high");
     },
   );
 

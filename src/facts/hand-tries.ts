@@ -1,6 +1,6 @@
 import { eventsOf, stackOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
-import { runWithProbe, type Probe } from "../interpret/probing-run.js";
+import { runWithProbe, WRONG_TYPE, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
@@ -99,7 +99,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     },
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
-      const sent = wrongIn === "type" ? new Map(fields).set(key, "symbol") : fields;
+      const sent = wrongIn === "type" ? new Map(fields).set(key, WRONG_TYPE) : fields;
       const run = runWithProbe(trace, { fields: sent, unlisted: key }, new Set());
       if (!run || run.cutShort) return false;
       const outputs = [

@@ -4,6 +4,7 @@ import { isSamePlace, type Check, type Place } from "./events.js";
 import { Abort, Found, isThrown, thrownAt, unlessFound } from "./exceptions.js";
 import { callValue } from "./calls.js";
 import { atOf, type Hooks, type Invocation, type Machine } from "./machine.js";
+import { equals } from "./operators.js";
 import type { Trace } from "./trace.js";
 import { failureOf, validationLibraryOf } from "./validators.js";
 import { choice, is, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
@@ -17,7 +18,8 @@ export interface FailingRun extends Trace {
   evaluated: Set<t.Node>;
 }
 
-export const ASSERTS = /^(?:assert(?:[./]strict)?(?:\.ok)?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
+export const ASSERTS =
+  /^(?:assert(?:[./]strict)?(?:\.(?:ok|equal|strictEqual))?|(?:tiny-|ts-)?invariant(?:\.invariant)?)$/;
 const ASKS = /\.(?:is\w*|check|allows|validate|getSchema)$/i;
 const EQUALITY = /^[=!]==?$/;
 
@@ -80,7 +82,8 @@ export function chain(m: Machine, { receiver, method, args, at }: Invocation): {
 export function throwOf({ callee, args, at }: Invocation): { value: Value } | undefined {
   const name = (is(callee, "opaque") && callee.name) || "";
   if (name === "Promise.reject") return { value: { kind: "promise", value: thrownAt(at) } };
-  return ASSERTS.test(name) && truthOf(args[0]) === false ? { value: thrownAt(at) } : undefined;
+  const verdict = /[eE]qual$/.test(name) ? equals(args[0], args[1], true) : truthOf(args[0]);
+  return ASSERTS.test(name) && verdict === false ? { value: thrownAt(at) } : undefined;
 }
 
 /** What an expression is worth where it does not throw. One that is sure to throw ends its statement. */

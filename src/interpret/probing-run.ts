@@ -32,14 +32,33 @@ const isDefault = (value: Value): boolean =>
 /** What an operator or a call gave, as opposed to an argument itself. */
 const isTest = (value: Value): boolean => is(value, "opaque");
 
-/** Answers `typeof` and `Array.isArray` for a field that is taken to be good. */
+/** The type of a field that is taken to be of a wrong one. No JSON value has it. */
+export const WRONG_TYPE = "symbol";
+export const NUMBER_TEST = /^(?:Number\.)?is(?:NaN|Finite|(?:Safe)?Integer)\b/;
+
+/** What a number was made from, as by `parseInt(String(limit))`. */
+export const unconverted = (value: Value): Value =>
+  is(value, "opaque") &&
+  value.origin.op === "call" &&
+  /^(?:Number|String|(?:Number\.)?parse\w+)\(\)$/.test(value.name ?? "")
+    ? unconverted(value.origin.args[0])
+    : value;
+
+/** Answers `typeof`, `Array.isArray` and a test for a number, where the type of a field is given. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (!is(value, "opaque")) return value;
-  const { origin } = value;
+  const { origin, name = "" } = value;
+  const typeOf = (field: Value): string | undefined =>
+    is(field, "input") && field.parent === input ? fields.get(field.path[0] ?? "") : undefined;
+  if (origin.op === "call" && NUMBER_TEST.test(name)) {
+    const [subject] = origin.args;
+    // `Number.isNaN` converts nothing, so it is false for any text.
+    const isBlind = name === "Number.isNaN()" && is(subject, "input");
+    return !isBlind && typeOf(unconverted(subject)) === WRONG_TYPE ? name.includes("NaN") : value;
+  }
   const isTypeOf = origin.op === "operator" && origin.operator === "typeof";
-  const isArrayTest = origin.op === "call" && value.name === "Array.isArray()";
-  const field = isTypeOf ? origin.operands[0] : isArrayTest ? origin.args[0] : undefined;
-  const type = is(field, "input") && field.parent === input ? fields.get(field.path[0] ?? "") : undefined;
+  const isArrayTest = origin.op === "call" && name === "Array.isArray()";
+  const type = typeOf(isTypeOf ? origin.operands[0] : isArrayTest ? origin.args[0] : undefined);
   if (type === undefined) return value;
   if (isArrayTest) return type === "array";
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
@@ -91,9 +110,9 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       trial: "probing",
       overlooks: (call) => !!hooks.overlooks?.(call) && isAside(m, call),
       mayAbort: true,
-      // The field that is in no list was sent, so a test for its absence fails.
+      // The field that is in no list was sent, and is none of the values that it is compared with.
       truth: (value) => (isUnlisted(value) ? true : hooks.truth?.(value)),
-      equals: (a, b) => (isUnlisted(a) && (b === undefined || b === null) ? false : hooks.equals?.(a, b)),
+      equals: (a, b) => (isUnlisted(a) && isPrimitive(b) ? false : hooks.equals?.(a, b)),
       call(call) {
         const { callee, receiver, method, args, at } = call;
         if (throwsForType && sent && typeof spelt !== "string") {

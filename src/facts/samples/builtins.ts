@@ -46,6 +46,7 @@ const OPERATORS: Record<string, (a: number, b: number) => unknown> = {
   ">": (a, b) => a > b,
   "<=": (a, b) => a <= b,
   ">=": (a, b) => a >= b,
+  "+": (a, b) => (b === undefined ? Number(a) : UNKNOWN),
   "!": (a) => !a,
   "!!": (a) => !!a,
   typeof: (a) => typeof a,

@@ -5,7 +5,7 @@ import { isSamePath } from "../../schema/paths.js";
 import { comesFrom, typeOfOperands } from "../own-checks.js";
 import { nameOf } from "../steps.js";
 import { isCallersText } from "../text-flow.js";
-import { isKnownFunction, UNKNOWN } from "./builtins.js";
+import { applyOperator, isKnownFunction, UNKNOWN } from "./builtins.js";
 import { literalOf, type Evaluator } from "./evaluator.js";
 import { isHarmfulPart } from "./sample.js";
 
@@ -87,6 +87,12 @@ function verdictAt(evaluator: Evaluator, event: Event): unknown {
       const { subject, other } = event;
       const isOfPresence = !other || (other === "undefined" && typeOfOperands(subject).length > 0);
       return isOfPresence ? UNKNOWN : (evaluator.equals(subject, other) ?? UNKNOWN);
+    }
+    case "operate": {
+      const operands = event.operands.map((one) => evaluator.operand(one));
+      // A limit on the length answers alike for all samples, and is not worth a run.
+      const isOfRest = /^[<>]/.test(event.operator) && operands.some((one) => one === 0 || one === 1);
+      return isOfRest ? applyOperator(event.operator, operands) : UNKNOWN;
     }
     case "lookup":
       return optionsOf(event.key).some((key) => evaluator.result(key) !== UNKNOWN) ? false : UNKNOWN;
