@@ -8,14 +8,14 @@ import { isCall, lastName } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import { is, optionsOf, type ObjectValue, type Value } from "../interpret/values.js";
-import { gapsOf } from "./builders/check.js";
+import { gapsOf, sentUsedAfter } from "./builders/check.js";
 import { isTested } from "./hand-checks.js";
 import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { showPath } from "../schema/paths.js";
 import type { TracedLibraryValidation, TracedTool } from "./traced.js";
 import { CUSTOM_FORMAT } from "./zod/zod-type.js";
-import { perObject } from "../workspace/cache.js";
+import { once, perObject } from "../workspace/cache.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
 const CONVERTS = /^(?:transform|pipe)$/;
@@ -140,12 +140,35 @@ function findWeaknesses(
 
 function gapsIn({ trace }: TracedTool, { schema, checks = [] }: TracedLibraryValidation): Weakness[] {
   const json = schema?.builder && schema.json;
-  return trace && typeof json === "object" ? checks.flatMap((one) => gapsOf(one, json, trace.events)).slice(0, 1) : [];
+  return trace && typeof json === "object" ? checks.flatMap((one) => gapsOf(one, json, trace)).slice(0, 1) : [];
+}
+
+/** The fields that are checked in a changed form, as by `{ ...args, id: String(args.id) }` or `z.coerce`, and used as sent. */
+function checkedInOtherForm({ schema, trace }: TracedTool, validation: TracedLibraryValidation): Weakness[] {
+  const { schema: enforced, checks: [check, ...others] = [] } = validation;
+  if (!schema || !trace || !check || others.length > 0) return [];
+  const converted = zodNodesOf(enforced).flatMap(({ isConverted, path }) => (isConverted && path[0]) || []);
+  const isChanged = (key: string): boolean => {
+    const sources = is(check.given, "object") && check.given.props.has(key) && optionsOf(check.given.props.get(key));
+    return converted.includes(key) || (!!sources && !sources.some((one) => is(one, "input")));
+  };
+  const sent = once(() => sentUsedAfter(check, trace).map(({ path }) => path[0]));
+  return keysOf(nodesAt(schema.json, []))
+    .filter((key) => isChanged(key) && sent().some((used) => (used ?? key) === key))
+    .map((field) => ({
+      at: check.at,
+      field,
+      message: `\`${field}\` is checked in a converted form, and the handler goes on with the value that was sent.`,
+      advice: "Go on with what the validator gives back.",
+      isSure: true,
+      isLenient: true,
+    }));
 }
 
 const weaknessesIn = perObject((validation: TracedLibraryValidation, tool: TracedTool) => [
   ...findWeaknesses(tool, validation),
   ...gapsIn(tool, validation),
+  ...checkedInOtherForm(tool, validation),
 ]);
 
 /** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */

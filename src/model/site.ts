@@ -73,7 +73,7 @@ export interface RejectedCheck {
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
 export interface Weakness extends Remark {
   isSure: boolean;
-  /** Whether the validator takes a second type on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
+  /** Whether the code takes a second form on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
   isLenient?: boolean;
 }
 

@@ -81,9 +81,9 @@ function driftFromValidator(tool: Tool, validation: LibraryValidation, site: Sit
   const differences = driftFromZod(tool, validation, site);
   const weaknesses = (validation.inHandler?.weaknesses ?? [])
     .filter(({ isSure, field }) => isSure && !differences.some((other) => other.field === field))
-    .map(({ at, field, message, isLenient }): Issue =>
+    .map(({ at, field, message, advice = CONVERT, isLenient }): Issue =>
       isLenient
-        ? { at, field, message, severity: "medium", advice: CONVERT }
+        ? { at, field, message, severity: "medium", advice }
         : { at, field, message, advice: TIGHTEN, guard: { role: "replaces" } },
     );
   const each = [...differences, ...weaknesses];

@@ -66,3 +66,25 @@ test("a validator that takes a second type enforces only where the handler gets 
     });
   }
 });
+
+test("a check of a converted value does not enforce where the handler goes on with the one that was sent", async () => {
+  const [plain, coerced] = ["z.object({ id: z.number() })", "z.object({ id: z.coerce.number() })"];
+  const copy = "{ ...args, id: Number(args.id) }";
+  const checked = (zod, given, used) =>
+    `const result = ${zod}.safeParse(${given}); if (!result.success) throw result.error; return reply(typeof ${used}.id);`;
+  const handlers = {
+    copyUsed: checked(plain, copy, "result.data"),
+    copyIgnored: checked(plain, copy, "args"),
+    coercionUsed: checked(coerced, "args", "result.data"),
+    coercionIgnored: checked(coerced, "args", "args"),
+  };
+  const listed = listing({ type: "number" });
+  const tools = Object.entries(handlers).map(([name, handler]) => [name, { listed, handler }]);
+  const project = createProject({ "server.js": dispatcher("", Object.fromEntries(tools)) });
+  const [statuses, server] = [statusesOf(project.report("check")), await project.start("server.js")];
+  for (const name in handlers) {
+    const isUsed = name.endsWith("Used");
+    expect((await server.call(name, { id: "12" })).text, name).toBe(isUsed ? '"number"' : '"string"');
+    expect(statuses[name], name).toBe(isUsed ? "enforced" : "unenforced");
+  }
+});

@@ -1,6 +1,7 @@
 import type { Event, EventOf } from "../../interpret/events.js";
 import { inputsIn } from "../../interpret/provenance.js";
-import { is, isPrimitive, optionsOf, ownValue } from "../../interpret/values.js";
+import type { Trace } from "../../interpret/trace.js";
+import { is, isPrimitive, optionsOf, ownValue, type Input } from "../../interpret/values.js";
 import type { Weakness } from "../../model/site.js";
 import type { SchemaObject } from "../../schema/types.js";
 import { isCall, lastName } from "../../syntax/ast.js";
@@ -48,19 +49,31 @@ function takesNothing(check: Check, schema: SchemaObject): boolean {
   );
 }
 
+const eventsAfter = (check: Check, { events }: Trace): Event[] =>
+  events.slice(events.indexOf(check) + 1).filter((event) => !isRecorded(event, check));
+
+/** The arguments that the handler goes on with as they were sent, and not as the check gave them back. */
+export function sentUsedAfter(check: Check, trace: Trace): Input[] {
+  const uses = eventsAfter(check, trace).filter((event) => event.kind === "read" || event.kind === "call");
+  return [...uses.flatMap(valuesOf), trace.result]
+    .flatMap((value) => inputsIn(value, () => false))
+    .filter(({ validated }) => !validated);
+}
+
 /** What gets past a check, though its schema says otherwise. */
-export function gapsOf(check: Check, schema: SchemaObject, events: readonly Event[]): Weakness[] {
+export function gapsOf(check: Check, schema: SchemaObject, trace: Trace): Weakness[] {
   const { at, library } = check;
-  const later = events.slice(events.indexOf(check) + 1).filter((event) => !isRecorded(event, check));
-  const usesSent = (event: Event): boolean =>
-    (event.kind === "read" || event.kind === "call") &&
-    valuesOf(event).some((value) => inputsIn(value, () => false).some(({ validated }) => !validated));
-  if (converts(check, schema) && later.some(usesSent)) {
+  if (converts(check, schema) && sentUsedAfter(check, trace).length > 0) {
     const message = `${library} converts a value of another type before it checks it, and the handler goes on with the value that was sent.`;
     return [{ at, field: "", message, isSure: true }];
   }
   // A handler that reads a field of nothing throws.
-  if (!schema.required?.length || !takesNothing(check, schema) || later.some(({ kind }) => kind === "read")) return [];
+  if (
+    !schema.required?.length ||
+    !takesNothing(check, schema) ||
+    eventsAfter(check, trace).some(({ kind }) => kind === "read")
+  )
+    return [];
   const message = `A call with no \`arguments\` passes, as ${library} takes that for an object that is not \`.required()\`.`;
   return [{ at, field: "", message, isSure: false }];
 }
