@@ -20,7 +20,9 @@ export const argument = (name, more) => ({ at: place(), path: [name], validated:
 
 const LISTS =
   `functions files checks validatorUses reads computedReads escapes parsedWholes needed unused formTested parsedAsJson clamped
-  comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections merges targetKeys`.split(/\s+/);
+  handledTypes comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections merges targetKeys`.split(
+    /\s+/,
+  );
 
 /** A tool that nothing checks, and whose handler does only what `usage` says. */
 export const toolWith = (json, usage, more) => ({

@@ -10,6 +10,7 @@ import { isCall, lastName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
+import { handledTypesOf } from "./handled-types.js";
 import { encodedArguments } from "./encoded.js";
 import { uncheckedFlows } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf, onlyTests } from "./hand-checks.js";
@@ -121,6 +122,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
       const bound = CLAMPS.get(nameOf(callee));
       return bound ? args.flatMap(inputsOf).map(({ path }) => ({ path, bound })) : [];
     }),
+    handledTypes: validation.by === "nothing" ? handledTypesOf(trace) : [],
     comparisons: comparisonsOf(trace),
     discriminants: discriminantsOf(trace, validation.by === "nothing" ? undefined : schema),
     unions: scalarUnionsOf(schema, trace),

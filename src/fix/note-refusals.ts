@@ -1,5 +1,5 @@
 import { calleeExcerpt } from "../facts/editable.js";
-import { nodesAt } from "../facts/schema-paths.js";
+import { nodesAt, typesOf } from "../facts/schema-paths.js";
 import type { Usage } from "../model/usage.js";
 import { pathKey, showPath } from "../schema/paths.js";
 import type { Tool } from "../model/site.js";
@@ -31,4 +31,18 @@ export function noteRefusals(tool: Tool, session: FixSession): void {
   const clamped = clampedFields(schema.json, usage);
   if (clamped.length > 0)
     session.note(tool, `The handler clamps ${clamped.join(", ")}. A value out of bounds is now refused.`);
+  const hardened = session.hardening(tool)?.schema ?? true;
+  const others = usage.handledTypes.flatMap(({ path, type }) => {
+    const types = typesOf(nodesAt(hardened, path));
+    const isKept =
+      types.length === 0 ||
+      types.includes(type) ||
+      (type === "string" && session.settings.config.clients.coerce && !types.includes("array"));
+    return isKept ? [] : `\`${showPath(path)}\` as ${type}`;
+  });
+  if (others.length > 0)
+    session.note(
+      tool,
+      `The handler also takes ${[...new Set(others)].join(", ")}. If that is meant, declare it: it no longer gets through.`,
+    );
 }

@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import type { ArgumentPath, HardeningPolicy } from "../schema/types.js";
+import type { ArgumentPath, HardeningPolicy, TypeName } from "../schema/types.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 
 export interface Argument {
@@ -202,6 +202,8 @@ export interface Usage {
   parsedAsJson: ArgumentPath[];
   /** Those that are given to `Math.min` or `Math.max`, with the bound that this sets. */
   clamped: { path: ArgumentPath; bound: "minimum" | "maximum" }[];
+  /** The types that the handler has a branch for, whether or not the schema allows them. */
+  handledTypes: { path: ArgumentPath; type: TypeName }[];
   comparisons: Comparison[];
   discriminants: Discriminant[];
   unions: ScalarUnion[];
