@@ -106,6 +106,12 @@ describe("a wrong type", () => {
     },
   );
 
+  test("is not said to go unchecked where the handler uses and tests only a key that the schema lacks", async () => {
+    const send = "return say(await send(args.recipient));";
+    expect(await verdictOn({ to: TEXT }, `needText(args.recipient); ${send}`)).toBe("unproven");
+    expect(await verdictOn({ to: TEXT }, send)).toBe("critical");
+  });
+
   test("that a pattern lets through is not said to be refused", async () => {
     expect(await verdictOn({ to: TEXT }, `if (!/^\\w+$/.test(args.to)) throw new Error("form"); ${work}`)).toBe(
       "unproven",

@@ -14,6 +14,7 @@ test("labels become an enum only where they are the whole set", async () => {
     chain: [{ mode: TEXT }, 'if (args.mode === "a") say(1); else if (args.mode === "b") say(2); else say(3);'],
     special: [{ mode: TEXT }, `${cases("args.mode")} await fetch(args.mode);`],
     allowed: [{ mode: TEXT }, `if (!["a", "b"].includes(args.mode)) return say(0); ${cases("args.mode")}`],
+    characters: [{ mode: TEXT }, `for (const character of args.mode) ${cases("character")}`],
     single: [{ mode: TEXT }, 'if (args.mode === "." || args.mode === "/") return say(1);'],
   });
   const stays = { fallback: "high, no fix", chain: "high, no fix" };

@@ -47,6 +47,9 @@ function gapsIn(
   const isExamined = (key: string): boolean => examined.includes(key) || examined.includes(ANY);
   const testedKeys = new Set([...keysTestedIn(trace)].map(declaredAs));
   const mayRefuse = ({ key }: { key: string }): boolean => testedKeys.has(key) || testedKeys.has(ANY);
+  // A handler whose keys have all drifted from the schema's has no declared field to try.
+  if (used.length === 0 && touched.length > 0 && touched.every((key) => testedKeys.has(key)))
+    return { unproven: [...new Set(touched)] };
   const refuses = (key: string, value?: Json): boolean => tries().refuses(key, value, testedKeys.has(key));
   const refusesAll = (key: string, values: Json[]): boolean =>
     values.length > 0 && values.every((value) => refuses(key, value));

@@ -47,7 +47,8 @@ export const uncheckedDiscriminant: Rule = {
     const refusingFirst = all.toSorted((a, b) => Number(a.otherwise !== "refused") - Number(b.otherwise !== "refused"));
     return firstOfEach(refusingFirst, ({ path }) => pathKey(path)).flatMap((found): Issue[] => {
       const { at, path, otherwise, isRefusedLater, isScreened, isAlsoData } = found;
-      if (isScreened || isDropped(tool, found)) return [];
+      const isCharacter = typesOf(nodesAt(schema.json, path.slice(0, -1))).join() === "string";
+      if (isScreened || isCharacter || isDropped(tool, found)) return [];
       const issue: Issue = {
         at,
         ...fieldOf(path),

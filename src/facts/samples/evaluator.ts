@@ -137,8 +137,12 @@ export class Evaluator {
       return isSamePath(value.path, path) ? text : isFirstCharacter ? text.charAt(0) : UNKNOWN;
     }
     if (is(value, "choice")) {
-      const option = value.options.find((one) => this.result(one) !== UNKNOWN);
-      return this.result(option);
+      // Of `ALIASES[name] ?? name`, the lookup that finds nothing is not the value.
+      const results = value.options.map((one) => this.result(one));
+      return (
+        results.find((one) => one !== UNKNOWN && one !== undefined) ??
+        (results.includes(undefined) ? undefined : UNKNOWN)
+      );
     }
     if (!is(value, "opaque")) return UNKNOWN;
     const { origin } = value;
