@@ -1,16 +1,22 @@
 import { eventsOf, type EventOf } from "../interpret/events.js";
-import { inputsIn } from "../interpret/provenance.js";
+import { sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, ownValue, type Opaque, type Value } from "../interpret/values.js";
-import { isSamePath } from "../schema/paths.js";
-import type { ArgumentPath } from "../schema/types.js";
-import { isRecorded, onlyComputes } from "./early-use.js";
+import { is, optionsOf, type Opaque, type Value } from "../interpret/values.js";
+import type { ArgumentPart, Encoding } from "../model/usage.js";
+import { ANY, type ArgumentPath } from "../schema/types.js";
+import { isRecorded, makesError, onlyComputes } from "./early-use.js";
+import { isEncodingClient, queryOptionsOf } from "./encoding-clients.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 
-const ENCODES = /^(?:encodeURIComponent|querystring\.(?:escape|stringify)|(?:url\.)?URLSearchParams)$/;
+type Call = EventOf<"call">;
+
+const ENCODES = /^(?:encodeURIComponent|(?:querystring|qs)\.(?:escape|stringify)|(?:url\.)?URLSearchParams)$/;
 const ADDS_TO_QUERY = /^(?:url\.)?(?:URLSearchParams\(\)|URL\(\)\.searchParams)\.(?:set|append)$/;
-const FILLS_IN_URL = /^openapi-fetch\(\)\.[A-Z]+$/;
+const MAKES_NUMBER = /^(?:Number|BigInt|(?:Number\.)?parse(?:Int|Float))$/;
 const MAKES_TEXT = /^(?:String|encodeURI|decodeURI\w*|URL|url\.URL|path\b.*)$/;
+const POSTS_DATA = /^axios\b.*\.(?:post|put|patch)$/;
+const BODY = /^(?:data|json|body)$/;
+const ADDRESS = /^(?:url|baseUrl|rootUrl|headers)$/;
 
 /** Whether a step hands on an argument's own characters. JSON holds them as data, and an API's answer is not them. */
 function keepsText(step: Opaque): boolean {
@@ -20,25 +26,73 @@ function keepsText(step: Opaque): boolean {
   return isMethod || MAKES_TEXT.test(calleeNameOf(step));
 }
 
-/** Which of the values that a call is given it percent-encodes, and which it takes as they are. */
-function treatmentBy({ callee, args }: EventOf<"call">): { encoded: Value[]; raw: Value[] } {
-  const name = nameOf(callee);
-  if (FILLS_IN_URL.test(name)) {
-    const params = ownValue(args[1], "params");
-    return { encoded: [ownValue(params, "path"), ownValue(params, "query")], raw: [args[0]] };
-  }
-  return ENCODES.test(name) || ADDS_TO_QUERY.test(name) ? { encoded: args, raw: [] } : { encoded: [], raw: args };
+/** The arguments whose characters are in a value. */
+function partsIn(value: Value): ArgumentPart[] {
+  const sources = sourcesOf(value, keepsText);
+  const spreads = sources.flatMap((one) => (is(one, "object") ? one.spreads : []));
+  return sources.flatMap((input) => {
+    if (!is(input, "input")) return [];
+    const [first = [], ...others] = spreads.filter(({ source }) => source === input).map(({ shadowed }) => shadowed);
+    return { path: input.path, without: [...first].filter((key) => others.every((keys) => keys.has(key))) };
+  });
 }
 
-/** The arguments that are percent-encoded, and that go nowhere as they are. */
-export function encodedArguments({ events, cutShort }: Trace): ArgumentPath[] {
-  const pathsIn = (args: Value[]): ArgumentPath[] =>
-    args.flatMap((arg) => inputsIn(arg, keepsText)).map(({ path }) => path);
-  const calls = eventsOf(events, "call");
-  const encoded = calls.flatMap((call) => pathsIn(treatmentBy(call).encoded));
-  if (cutShort || encoded.length === 0) return [];
-  const raw = calls
-    .filter((call) => !is(call.receiver, "array") && !onlyComputes(call) && !isRecorded(call))
-    .flatMap((call) => pathsIn(treatmentBy(call).raw));
-  return encoded.filter((path) => !raw.some((used) => isSamePath(used, path.slice(0, used.length))));
+const isText = (value: Value): boolean => is(value, "opaque") && value.origin.op === "text";
+
+/** The options of a call whose names match. */
+const optionsNamed = (args: Value[], name: RegExp): Value[] =>
+  args
+    .flatMap(optionsOf)
+    .flatMap((arg) => (is(arg, "object") ? [...arg.props] : []))
+    .flatMap(([key, value]) => (name.test(key) ? optionsOf(value) : []));
+
+/** An HTTP client encodes the fields of a query, and sends those of a body as data. A text goes out as it was written. */
+function treatmentByHttp({ callee, args }: Call, query: RegExp): { encoded: Value[]; raw: Value[] } {
+  const body = POSTS_DATA.test(nameOf(callee)) ? args.slice(1, 2).flatMap(optionsOf) : [];
+  const rest = args.flatMap(optionsOf).filter((arg) => !body.includes(arg));
+  const fields = optionsNamed(rest, query);
+  const taken = [...body, ...fields, ...optionsNamed(rest, BODY)];
+  const others = rest.flatMap((arg) =>
+    is(arg, "object") ? [...arg.props.values(), ...arg.spreads.map(({ source }) => source)].flatMap(optionsOf) : [arg],
+  );
+  return { encoded: fields, raw: [...others.filter((one) => !taken.includes(one)), ...taken.filter(isText)] };
+}
+
+/** Only a method of a text or a list is sure to send nothing. Any other may be the next link in a client's chain. */
+function sendsNothing(call: Call): boolean {
+  const { receiver, method = "" } = call;
+  const isLink = is(receiver, "opaque") && receiver.tainted && !(method in String.prototype || method in []);
+  return is(receiver, "array") || makesError(call) || (!isLink && onlyComputes(call));
+}
+
+/** Which of the values that a call is given it encodes or makes a number of, and which it takes as they are. */
+function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
+  const { callee, args } = call;
+  const name = nameOf(callee);
+  if (ENCODES.test(name) || ADDS_TO_QUERY.test(name) || MAKES_NUMBER.test(name)) return { encoded: args, raw: [] };
+  if (isEncodingClient(name)) return { encoded: args, raw: optionsNamed(args, ADDRESS) };
+  const query = queryOptionsOf(name);
+  return query ? treatmentByHttp(call, query) : { encoded: [], raw: sendsNothing(call) ? [] : args };
+}
+
+export function encodingOf({ events, cutShort }: Trace): Encoding {
+  const calls = cutShort ? [] : eventsOf(events, "call");
+  // A client that is made on first use is, on the other path, the unknown one that an earlier call has left.
+  const named = new Set(calls.flatMap(({ callee, at }) => (nameOf(callee) ? at.node : [])));
+  const treated = calls
+    .filter(({ callee, at }) => nameOf(callee) || !named.has(at.node))
+    .map((call) => ({ call, ...treatmentBy(call) }));
+  const encoded = treated.flatMap(({ encoded: values }) => values.flatMap(partsIn));
+  if (encoded.length === 0) return { encoded, raw: [] };
+  const sent = treated.flatMap(({ call, raw }) => (raw.length === 0 || isRecorded(call) ? [] : raw));
+  const stored = eventsOf(events, "write").flatMap(({ target, value }) => (is(target, "opaque") ? [value] : []));
+  return { encoded, raw: [...sent, ...stored].flatMap(partsIn) };
+}
+
+/** Whether an argument is encoded, or made a number, and goes nowhere as it is. */
+export function isAlwaysEncoded({ encoded, raw }: Encoding, id: ArgumentPath): boolean {
+  const holdsId = ({ path, without }: ArgumentPart): boolean =>
+    path.every((key, index) => index >= id.length || key === ANY || key === id[index]) &&
+    !without.includes(id[path.length] ?? "");
+  return encoded.some(holdsId) && !raw.some(holdsId);
 }

@@ -10,7 +10,7 @@ import { isCall, lastName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
-import { encodedArguments } from "./encoded.js";
+import { encodingOf } from "./encoded.js";
 import { uncheckedFlows } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf, onlyTests } from "./hand-checks.js";
 import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
@@ -128,7 +128,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     filePaths: uncheckedFlows("path", schema, trace),
     urlPaths: uncheckedFlows("url", schema, trace),
     hosts: uncheckedFlows("host", schema, trace),
-    encoded: encodedArguments(trace),
+    encoding: encodingOf(trace),
     injections: injectionsOf(schema, trace),
     merges: mergesOf(trace),
     targetKeys: targetKeysOf(trace),

@@ -157,6 +157,18 @@ export interface HandRefusals {
   untried?: string[];
 }
 
+/** An argument with all that it holds, less the keys that a rest pattern or a later property took out. */
+export interface ArgumentPart {
+  path: ArgumentPath;
+  without: string[];
+}
+
+/** What is encoded or made a number somewhere, and what goes somewhere as it is. */
+export interface Encoding {
+  encoded: ArgumentPart[];
+  raw: ArgumentPart[];
+}
+
 /** How a handler uses a tool's arguments. */
 export interface Usage {
   /** The functions that a call enters, in order. */
@@ -210,8 +222,7 @@ export interface Usage {
   /** The same for the path of a request's URL, and for its host. */
   urlPaths: TextFlow[];
   hosts: TextFlow[];
-  /** The arguments that are percent-encoded, and that go nowhere as they are. */
-  encoded: ArgumentPath[];
+  encoding: Encoding;
   injections: Injection[];
   merges: Merge[];
   targetKeys: TargetKey[];

@@ -1,3 +1,4 @@
+import { isAlwaysEncoded } from "../facts/encoded.js";
 import { hardeningOf, knownSchemaOf } from "../facts/hardening.js";
 import { nodesAt } from "../facts/schema-paths.js";
 import type { Issue, Remedy } from "../model/issue.js";
@@ -27,11 +28,11 @@ function constraining({ pointer, path, pattern }: LooseId, schema: ToolSchema, h
 }
 
 function describe(path: ArgumentPath, usage: Usage | undefined): Pick<Issue, "message" | "severity"> {
-  const isAmong = (paths: ArgumentPath[] = []): boolean => paths.some((other) => isSamePath(other, path));
   const id = `\`${showPath(path)}\` is an ID`;
-  if (isAmong(usage?.formTested)) return { message: `${id} whose form only the handler knows.`, severity: "low" };
-  if (isAmong(usage?.encoded))
-    return { message: `${id} and takes any string, but each use encodes it.`, severity: "low" };
+  if (usage?.formTested.some((other) => isSamePath(other, path)))
+    return { message: `${id} whose form only the handler knows.`, severity: "low" };
+  if (usage && isAlwaysEncoded(usage.encoding, path))
+    return { message: `${id} and takes any string, but each use encodes it or makes a number of it.`, severity: "low" };
   return { message: `${id} and takes any string.` };
 }
 

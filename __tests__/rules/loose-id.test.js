@@ -1,0 +1,99 @@
+import { expect, test } from "vitest";
+import { outcomes, zodServer } from "./flow-support.js";
+
+/** The severity that `id` gets in each handler. */
+async function severities(bodies, head) {
+  const shape = "z.strictObject({ id: z.string(), kind: z.string() })";
+  const tools = Object.entries(bodies).map(([name, body]) => [name, [shape, body]]);
+  const found = await outcomes(zodServer(Object.fromEntries(tools), head), "loose-id");
+  return Object.fromEntries(Object.entries(found).map(([name, outcome]) => [name, outcome.split(",")[0]]));
+}
+
+async function expectSeverities({ low = {}, medium = {} }, head) {
+  const all = (bodies, severity) => Object.keys(bodies).map((name) => [name, severity]);
+  const expected = Object.fromEntries([...all(low, "low"), ...all(medium, "medium")]);
+  expect(await severities({ ...low, ...medium }, head)).toEqual(expected);
+}
+
+test("an ID is encoded with the object or the list that holds it", async () => {
+  const head = `import { McpError } from "@modelcontextprotocol/sdk/types.js";
+async function get(path, query) {
+  const url = new URL(path, "https://api.example");
+  for (const [key, value] of Object.entries(query)) url.searchParams.set(key, String(value));
+  await fetch(url);
+}`;
+  const low = {
+    whole: "await fetch(`https://api.example/a?${new URLSearchParams(args)}`);",
+    entries: 'await get("/a", args);',
+    rest: "const { kind, ...rest } = args; await get(`/${kind}`, rest);",
+    quoted: 'await get("/a", { id: args.id }); throw new McpError(1, `No ${args.id}`);',
+    grouped: `const groups = new Map();
+      if (!groups.has(args.kind)) groups.set(args.kind, []);
+      groups.get(args.kind).push(args.id);
+      const query = new URLSearchParams();
+      for (const [, ids] of groups) ids.forEach((id) => query.append("id", id));
+      await fetch(\`https://api.example/a?\${query}\`);`,
+  };
+  const medium = {
+    alsoInPath: "await get(`/a/${args.id}`, args);",
+    leftOut: "const { id, ...rest } = args; await fetch(`https://api.example/a?${new URLSearchParams(rest)}`);",
+    stored: `const url = new URL("https://api.example");
+      url.searchParams.set("id", args.id);
+      url.pathname = \`/a/\${args.id}\`;
+      await fetch(url);`,
+  };
+  await expectSeverities({ low, medium }, head);
+});
+
+test("an ID that is only used as a number is low", async () => {
+  await expectSeverities({
+    low: { parsed: "await fetch(`https://api.example/a/${parseInt(args.id, 10)}`);" },
+    medium: { both: "if (Number(args.id) !== 0) await fetch(`https://api.example/a/${args.id}`);" },
+  });
+});
+
+test("an HTTP client encodes the fields of its query, and nothing else", async () => {
+  const head = `import axios from "axios";
+import got from "got";
+import graph from "graph";
+const api = axios.create({ baseURL: "https://api.example" });`;
+  const low = {
+    params: 'await api.get("/a", { params: { id: args.id } });',
+    config: 'await api.request({ url: "/a", params: args });',
+    withBody: "await api.put(`/a/${encodeURIComponent(args.id)}`, args);",
+    got: 'await got("https://api.example/a", { searchParams: { id: args.id } });',
+  };
+  const medium = {
+    path: "await api.get(`/a/${args.id}`, { params: args });",
+    header: 'await api.get("/a", { params: args, headers: { "x-id": args.id } });',
+    written: 'await got("https://api.example/a", { searchParams: `id=${args.id}` });',
+    bodyOnly: 'await api.post("/a", { params: { id: args.id } });',
+    chained: 'await graph.api(`/a/${encodeURIComponent(args.id)}`).header("x-id", args.id).get();',
+  };
+  await expectSeverities({ low, medium }, head);
+});
+
+test("a client that is known to encode its parameters does so, unless it is given a route", async () => {
+  const head = `import { google } from "googleapis";
+import { Octokit } from "@octokit/rest";
+import Stripe from "stripe";
+import { Client } from "@notionhq/client";
+const octokit = new Octokit();
+let drive = null;
+function getDrive() {
+  if (!drive) drive = google.drive({ version: "v3" });
+  return drive;
+}`;
+  const low = {
+    lazy: "await getDrive().files.get({ fileId: args.id });",
+    octokit: "await octokit.rest.gists.get({ gist_id: args.id });",
+    stripe: 'await new Stripe("key").customers.retrieve(args.id);',
+  };
+  const medium = {
+    route: "await octokit.request(`GET /gists/${args.id}`);",
+    host: "await octokit.rest.gists.get({ gist_id: args.id, baseUrl: `https://${args.id}.example` });",
+    reserved: 'await google.slides("v1").presentations.get({ presentationId: args.id });',
+    other: "await new Client().pages.retrieve({ page_id: args.id });",
+  };
+  await expectSeverities({ low, medium }, head);
+});
