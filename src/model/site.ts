@@ -124,6 +124,8 @@ export interface Tool {
   validation: Validation;
   /** A mistake in how the schema is handed to its library, such as a misnamed key. */
   misuse?: Remark;
+  /** Whether a library offers it in OpenAI's strict mode, with every object closed. */
+  isSentStrict?: boolean;
   /** Whether it is also served under a name that is not listed, or through another tool. */
   hasOtherNames?: boolean;
   limitations: Limitation[];

@@ -17,6 +17,8 @@ type OpenObject = Hardened["closed"][number];
 
 const GUARD: GuardRemedy = { role: "replaces", needs: "open-object" };
 
+const STRICT_MODE = " Only the provider's strict mode keeps the model from sending them.";
+
 const nameOf = (path: ArgumentPath): string => subjectOf(path, "The input");
 
 const extraKeysNote = (keys: string[]): string | undefined =>
@@ -148,9 +150,9 @@ export const openObject: Rule = {
       const issue: Issue = {
         at: sourceOf(schema, open.pointer),
         field: showPath(open.path),
-        message: `${nameOf(open.path)} takes keys that its schema does not declare.`,
+        message: `${nameOf(open.path)} takes keys that its schema does not declare.${tool.isSentStrict ? STRICT_MODE : ""}`,
         guard: GUARD,
-        ...(isIdle && { severity: "low" }),
+        ...((isIdle || tool.isSentStrict) && { severity: "low" }),
         ...(remedy === "amend" ? closing(open, schema, hardening, tool, context) : remedy),
       };
       return withReview(issue, computedKeyNote(tool, open.path, schema));

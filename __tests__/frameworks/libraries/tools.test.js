@@ -30,6 +30,16 @@ export async function run(baseURL) {
 }`;
 
   test.each([
+    ["zodFunction", "create", "JSON.parse(call.function.arguments)", "low"],
+    ["zodFunction", "parse", "call.function.parsed_arguments", "low"],
+    ["zodRealtimeFunction", "create", "JSON.parse(call.function.arguments)", "medium"],
+  ])("an open object that %s sends under `%s`, with %s, is %s", async (helper, method, args, severity) => {
+    const tools = TOOLS.replace(".strict()", "").replaceAll("zodFunction", helper);
+    const { findings } = await createApp({ "tools.js": tools, "agent.js": agent(method, args) }).check();
+    expect(findings.filter(({ rule }) => rule === "open-object")).toMatchObject([{ severity }]);
+  });
+
+  test.each([
     ["create", "JSON.parse(call.function.arguments)", "unenforced"],
     ["create", "Weather.parse(JSON.parse(call.function.arguments))", "enforced"],
     ["parse", "call.function.parsed_arguments", "enforced"],

@@ -29,6 +29,7 @@ export interface Definition {
   schemaAt: At;
   /** Gemini's `parameters` is a subset of OpenAPI, in which `additionalProperties` is an error. */
   isOpenApi: boolean;
+  isSentStrict?: boolean;
   /** Set where it was not seen to be offered, so that only a branch of its own shows it to be a tool. */
   isUnoffered?: boolean;
   /** The written definition of which this is a provider's converted copy. */
@@ -167,8 +168,8 @@ export function readDefinitions(
   const unchecked = captures
     .flatMap(({ value }) => zodHelperCallOf(value) ?? [])
     .filter(({ options, canParse }) => !canParse || !isCheckedByLibrary(program, options))
-    .map(({ options, provider }): [ObjectValue, Provider] => [options, provider]);
-  for (const [object, provider] of [...declarations, ...unchecked]) {
+    .map(({ options, provider, canParse }) => [options, provider, canParse && provider.zodHelpers?.isStrict] as const);
+  for (const [object, provider, isStrict = false] of [...declarations, ...unchecked]) {
     const [holder, key] = schemaSlotOf(object);
     const [name, schema] = [ownValue(object, "name"), ownValue(holder, key)];
     const names = textsOf(name).filter((text) => text !== "" && !hasHoles(text));
@@ -194,6 +195,7 @@ export function readDefinitions(
       definition.providers.add(provider.id);
       definition.objects.push(object);
       definition.isOpenApi ||= key === provider.definition?.openApiKey;
+      definition.isSentStrict = isStrict && definition.isSentStrict !== false;
       byObject.set(object, definition);
     }
   }
@@ -251,7 +253,8 @@ function offeredIn(program: Program, at: At, list: Value): ObjectValue[] {
 }
 
 /** The tool, before anything is known of what handles it. */
-export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt, isOpenApi }: Definition): Tool {
+export function toolOf(m: Machine, definition: Definition): Tool {
+  const { name, at, objects, schema: value, schemaAt, isOpenApi, isSentStrict } = definition;
   // Under another owner, a literal that Gemini shares with a second provider is never made strict for that one.
   const owner = isOpenApi ? `${name} for Gemini` : name;
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner });
@@ -260,6 +263,7 @@ export function toolOf(m: Machine, { name, at, objects, schema: value, schemaAt,
     at,
     description: textsOf(ownValue(objects[0], "description")).map(withoutHoles).join(" ") || undefined,
     schema: schema && isOpenApi ? { ...schema, isOpenApi } : schema,
+    isSentStrict,
     validation: { by: "nothing" },
     limitations: limitation ? [limitation] : [],
   };

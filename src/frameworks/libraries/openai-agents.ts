@@ -8,7 +8,8 @@ const TAKES_STANDARD_SCHEMA = "0.16.0";
 
 const checks: Checks = ({ schema }, program, options) => {
   const isOld = isOlder(versionOf(program, "@openai/agents-core", "@openai/agents"), TAKES_STANDARD_SCHEMA);
-  if (isZodValue(schema) || (isStandardSchema(schema) && !isOld)) return parsedBy("the OpenAI Agents SDK");
+  if (isZodValue(schema) || (isStandardSchema(schema) && !isOld))
+    return { ...parsedBy("the OpenAI Agents SDK"), isSentStrict: (ownValue(options, "strict") ?? true) === true };
   if (isStandardSchema(schema)) {
     const advice = `Upgrade the OpenAI Agents SDK to ${TAKES_STANDARD_SCHEMA}, or give it Zod or JSON Schema.`;
     return { ignored: { advice } };

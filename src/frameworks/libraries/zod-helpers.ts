@@ -89,11 +89,14 @@ export function isCheckedByLibrary(program: Program, options: ObjectValue): bool
 /** What the provider's library does not check is a definition like any other, for the program's own loop. */
 export const zodHelpers = PROVIDERS.flatMap(({ id, zodHelpers: helpers }) => {
   if (!helpers) return [];
-  const { library, origin, names, withoutParser = [], keys } = helpers;
+  const { library, origin, names, withoutParser = [], isStrict, keys } = helpers;
   const read: CallReader = (call, program) =>
     is(call.args[0], "object") && !isCheckedByLibrary(program, call.args[0])
       ? []
-      : fromOptions(keys, takesNoJsonSchema(library))(call, program);
+      : fromOptions(keys, takesNoJsonSchema(library))(call, program).map((tool) => ({
+          ...tool,
+          isSentStrict: isStrict,
+        }));
   const callees = Object.fromEntries(names.filter((name) => !withoutParser.includes(name)).map((name) => [name, read]));
   return defineLibrary({ id, origin, callees, prefilter: names, spansPackages: true });
 });

@@ -50,6 +50,7 @@ export interface Declared {
   onThrow?: "ends-run" | "message-hidden";
   /** Whether what the handler returns is held to an output schema, which a refusal does not fit. */
   hasOutputSchema?: boolean;
+  isSentStrict?: boolean;
   /** Set where the library makes no use of the schema: the key to rename, or what to do about it. */
   ignored?: Extract<Enforcement, { kind: "rename-key" }> | { advice: string };
 }
@@ -93,6 +94,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
     at,
     description: typeof description === "string" ? withoutHoles(description) : undefined,
     schema: known,
+    isSentStrict: declared.isSentStrict,
     trace: call,
     validation: validation(),
     limitations,

@@ -78,6 +78,7 @@ export const openai: Provider = {
       "standardResponsesFunction",
     ],
     withoutParser: ["zodRealtimeFunction"],
+    isStrict: true,
     keys: { schema: "parameters", handler: "function" },
     validatedIn: /\.runTools$|^(?:completions|responses)\.(?:parse|stream)$/,
     onlySentIn: /^(?:completions|responses)\.create$/,

@@ -67,6 +67,8 @@ export interface Provider {
     names: string[];
     /** Those of them that only convert the schema. */
     withoutParser?: string[];
+    /** Whether the others offer the tool in strict mode. */
+    isStrict?: boolean;
     keys: OptionKeys;
     /** The requests that apply the Zod and those that do not, by their last two names: `messages.create`. */
     validatedIn: RegExp;
