@@ -11,6 +11,7 @@ import type { At } from "../syntax/parse.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
 import { encodingOf } from "./encoded.js";
+import { handledTypesOf } from "./handled-types.js";
 import { uncheckedFlows } from "./file-paths.js";
 import { formTestedIn, harmlessnessOf, onlyTests } from "./hand-checks.js";
 import { handRefusalsOf, type KeyTests } from "./hand-refusals.js";
@@ -121,8 +122,9 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
       const bound = CLAMPS.get(nameOf(callee));
       return bound ? args.flatMap(inputsOf).map(({ path }) => ({ path, bound })) : [];
     }),
+    handledTypes: validation.by === "nothing" ? handledTypesOf(trace) : [],
     comparisons: comparisonsOf(trace),
-    discriminants: discriminantsOf(trace),
+    discriminants: discriminantsOf(trace, validation.by === "nothing" ? undefined : schema),
     unions: scalarUnionsOf(schema, trace),
     sinks: sinksOf(trace).flatMap(({ kind, insertions }) => insertions.map(({ path }) => ({ kind, path }))),
     filePaths: uncheckedFlows("path", schema, trace),

@@ -8,24 +8,27 @@ import { isCall, lastName } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import { is, optionsOf, type ObjectValue, type Value } from "../interpret/values.js";
-import { gapsOf } from "./builders/check.js";
+import { gapsOf, sentUsedAfter } from "./builders/check.js";
 import { isTested } from "./hand-checks.js";
 import { neededFields } from "./needed-fields.js";
 import { keysOf, nodesAt } from "./schema-paths.js";
 import { showPath } from "../schema/paths.js";
 import type { TracedLibraryValidation, TracedTool } from "./traced.js";
 import { CUSTOM_FORMAT } from "./zod/zod-type.js";
-import { perObject } from "../workspace/cache.js";
+import { once, perObject } from "../workspace/cache.js";
 
 const RUNS_CODE = /^(?:refine|superRefine|check|transform|pipe)$/;
+const CONVERTS = /^(?:transform|pipe)$/;
 
 const zodNodesByJson = (schema: ToolSchema): Map<SchemaObject, ZodNode> =>
   new Map(zodNodesOf(schema).map((node) => [node.json, node]));
 
-function mayCheckMore({ kind, isPartial, trail, keysRefined = [] }: ZodNode, key?: string): boolean {
-  const calls = new Set(
-    trail.flatMap(({ node }) => (isCall(node) && RUNS_CODE.test(lastName(node.callee) ?? "") ? node : [])),
-  );
+const callsOf = ({ trail }: ZodNode, method: RegExp): Set<object> =>
+  new Set(trail.flatMap(({ node }) => (isCall(node) && method.test(lastName(node.callee) ?? "") ? node : [])));
+
+function mayCheckMore(node: ZodNode, key?: string): boolean {
+  const { kind, isPartial, keysRefined = [] } = node;
+  const calls = callsOf(node, RUNS_CODE);
   const isPassedOver = key !== undefined && keysRefined.filter((keys) => !keys.includes(key)).length === calls.size;
   return kind === "unread" || isPartial === true || (calls.size > 0 && !isPassedOver);
 }
@@ -41,6 +44,10 @@ export function compareSchemas(advertised: ToolSchema, enforced: ToolSchema, sta
     comparesOpenness: enforced.language !== "zod",
     isOfAnyForm: ({ type, format, pattern }) =>
       enforced.language !== "zod" && type === "string" && format === CUSTOM_FORMAT && !pattern,
+    converts(json) {
+      const node = held.get(json);
+      return node ? !!node.isConverted || callsOf(node, CONVERTS).size > 0 : json.format === CUSTOM_FORMAT;
+    },
     mayCheckMore(json, key) {
       const node = held.get(isRoot(json) ? (enforced.json as SchemaObject) : json);
       if (node) return mayCheckMore(node, key);
@@ -120,22 +127,48 @@ function findWeaknesses(
     const isSure = all.some((one) => one.isSure);
     const ofField = all.filter((one) => one.isSure === isSure);
     const promises = [...new Set(ofField.map(({ promise }) => promise))].join(" and ");
-    const verdict = isSure
-      ? `which ${validator} does not check`
-      : `and it cannot be told whether ${validator} checks that`;
+    const isLenient = isSure && ofField.every(({ spelling }) => spelling);
+    const verdict = isLenient
+      ? `and ${validator} lets a value of type ${ofField[0]?.spelling} through unconverted`
+      : isSure
+        ? `which ${validator} does not check`
+        : `and it cannot be told whether ${validator} checks that`;
     const message = `${field ? `\`${field}\`` : "The input"} is advertised ${promises}, ${verdict}.`;
-    return { at: sourceOf(schema, (ofField[0] as Shortfall).pointer), field, message, isSure };
+    return { at: sourceOf(schema, (ofField[0] as Shortfall).pointer), field, message, isSure, isLenient };
   });
 }
 
 function gapsIn({ trace }: TracedTool, { schema, checks = [] }: TracedLibraryValidation): Weakness[] {
   const json = schema?.builder && schema.json;
-  return trace && typeof json === "object" ? checks.flatMap((one) => gapsOf(one, json, trace.events)).slice(0, 1) : [];
+  return trace && typeof json === "object" ? checks.flatMap((one) => gapsOf(one, json, trace)).slice(0, 1) : [];
+}
+
+/** The fields that are checked in a changed form, as by `{ ...args, id: String(args.id) }` or `z.coerce`, and used as sent. */
+function checkedInOtherForm({ schema, trace }: TracedTool, validation: TracedLibraryValidation): Weakness[] {
+  const { schema: enforced, checks: [check, ...others] = [] } = validation;
+  if (!schema || !trace || !check || others.length > 0) return [];
+  const converted = zodNodesOf(enforced).flatMap(({ isConverted, path }) => (isConverted && path[0]) || []);
+  const isChanged = (key: string): boolean => {
+    const sources = is(check.given, "object") && check.given.props.has(key) && optionsOf(check.given.props.get(key));
+    return converted.includes(key) || (!!sources && !sources.some((one) => is(one, "input")));
+  };
+  const sent = once(() => sentUsedAfter(check, trace).map(({ path }) => path[0]));
+  return keysOf(nodesAt(schema.json, []))
+    .filter((key) => isChanged(key) && sent().some((used) => (used ?? key) === key))
+    .map((field) => ({
+      at: check.at,
+      field,
+      message: `\`${field}\` is checked in a converted form, and the handler goes on with the value that was sent.`,
+      advice: "Go on with what the validator gives back.",
+      isSure: true,
+      isLenient: true,
+    }));
 }
 
 const weaknessesIn = perObject((validation: TracedLibraryValidation, tool: TracedTool) => [
   ...findWeaknesses(tool, validation),
   ...gapsIn(tool, validation),
+  ...checkedInOtherForm(tool, validation),
 ]);
 
 /** Where the validator in a tool's handler is, or may be, less strict than what the tool advertises. */

@@ -73,6 +73,8 @@ export interface RejectedCheck {
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
 export interface Weakness extends Remark {
   isSure: boolean;
+  /** Whether the code takes a second form on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
+  isLenient?: boolean;
 }
 
 /** A check by a library, in the handler or in the framework. */
@@ -87,6 +89,8 @@ export interface LibraryValidation {
   replacesArguments?: boolean;
   /** Whether it checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
+  /** Whether it needs each field's description, and looks for that outside a refinement only. */
+  needsDescriptions?: boolean;
   /** The same for all tools that have one validator. */
   validatorId?: number;
   /** Undefined where the framework makes the check. */

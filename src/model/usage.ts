@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import type { ArgumentPath, HardeningPolicy } from "../schema/types.js";
+import type { ArgumentPath, HardeningPolicy, TypeName } from "../schema/types.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 
 export interface Argument {
@@ -39,6 +39,8 @@ export interface Discriminant extends ArgumentUse {
   labels: string[];
   /** What becomes of a value that no branch names. */
   otherwise: "refused" | "last-branch" | "no-branch";
+  /** Whether such a value gets past the branches, and is sure to end in an error all the same. */
+  isRefusedLater: boolean;
   /** Whether the handler holds the argument to a list, a validator or an earlier condition of its own. */
   isScreened: boolean;
   /** Whether the argument is also handed to other code, so that the branches are only its special cases. */
@@ -212,6 +214,8 @@ export interface Usage {
   parsedAsJson: ArgumentPath[];
   /** Those that are given to `Math.min` or `Math.max`, with the bound that this sets. */
   clamped: { path: ArgumentPath; bound: "minimum" | "maximum" }[];
+  /** The types that the handler has a branch for, whether or not the schema allows them. */
+  handledTypes: { path: ArgumentPath; type: TypeName }[];
   comparisons: Comparison[];
   discriminants: Discriminant[];
   unions: ScalarUnion[];
