@@ -17,6 +17,8 @@ const found = async ({ root }, options) => filesWithTools(await check({ cwd: roo
 const TESTS = [
   "__mocks__/server.js",
   "e2e/server.js",
+  "evals/tasks/server.js",
+  "scripts/eval-prompts.js",
   "src/a.spec.mjs",
   "src/a.spec.unit.js",
   "src/a.spec-d.ts",
@@ -39,8 +41,8 @@ test("tests are left out, counted and never changed, until --include-tests", () 
   expect(report.errors).toEqual([]);
   expect(filesWithTools(report)).toEqual(["server.js"]);
   expect(report.changes.map(({ file }) => file).sort()).toEqual(["server.js", "server.schemas.js"]);
-  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 14, generatedLeftOut: 0 });
-  expect(project.toolstrict("check").stdout).toContain("Left out: 14 test files (see `--include-tests`).");
+  expect(report.summary).toMatchObject({ packages: 1, testsLeftOut: 16, generatedLeftOut: 0 });
+  expect(project.toolstrict("check").stdout).toContain("Left out: 16 test files (see `--include-tests`).");
 
   project.write("test/apps/shop/package.json", manifest("shop"));
   const all = project.report("check", "--include-tests");
@@ -68,7 +70,14 @@ test("JSON in a folder that is named for end-to-end tests is their record", asyn
 });
 
 test("product code counts, whatever it is called", async () => {
-  const unimported = ["ab-test.js", "src/test.ts", "src/tools/tests/run.js", "test-server.js", "latest/server.js"];
+  const unimported = [
+    "ab-test.js",
+    "src/test.ts",
+    "src/tools/tests/run.js",
+    "test-server.js",
+    "latest/server.js",
+    "src/eval.js",
+  ];
   const imported = ["src/mocks/index.js", "src/tests/deep.js", "src/api.spec.js"];
   const inPackages = ["packages/test-runner/server.js", "packages/test/server.js"];
   const project = createProject(

@@ -3,9 +3,9 @@ import { readSource } from "./read.js";
 
 /** Names that only tests bear, such as `a.test.ts`, `a.spec.unit.ts`, `__mocks__/` and `vitest.setup.ts`. */
 const TEST_NAME =
-  /\/__(?:tests?|mocks|(?:test)?fixtures|snapshots)__\/|\.(?:(?:test|spec)(?:-d|\.(?:unit|int|integration))?|vitest|e2e|e2e-spec|mock|fixture)\.[^./]+$|\/(?:snapshots|e2e[-_][^/]+|[^/]+[-_]e2e)\/.*\.json$|\/(?:vitest|jest|playwright)\.(?:config|setup|workspace)\.[^/]+$/;
+  /\/__(?:tests?|mocks|(?:test)?fixtures|snapshots)__\/|\.(?:(?:test|spec)(?:-d|\.(?:unit|int|integration))?|vitest|e2e|e2e-spec|mock|fixture)\.[^./]+$|\/(?:snapshots|e2e[-_][^/]+|[^/]+[-_]e2e)\/.*\.json$|\/scripts\/evals?[-_.][^/]+$|\/(?:vitest|jest|playwright)\.(?:config|setup|workspace)\.[^/]+$/;
 const TEST_FOLDER =
-  /\/_*(?:tests?|e2e|(?:test[-_]?)?(?:fixtures?|mocks)|test[-_]?(?:data|utils|helpers|snapshots))_*\//i;
+  /\/_*(?:tests?|e2e|evals|eval-tests|(?:test[-_]?)?(?:fixtures?|mocks)|test[-_]?(?:data|utils|helpers|snapshots))_*\//i;
 /** A tool can be called `run-test.ts` or lie in `tools/tests/`, so these names are not enough. */
 const DOUBTFUL_FILE = /[/_-](?:tests?|spec)\.[^./]+$|\/test[-_][^/]+$/;
 const USES_TEST_RUNNER =
