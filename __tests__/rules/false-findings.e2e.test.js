@@ -36,6 +36,22 @@ test("telemetry and policy ahead of a parse do not make a tool unvalidated, and 
   );
 });
 
+test("a call that is named like telemetry is the tool's work where its answer is used", async () => {
+  const project = dispatcher(
+    {
+      kept: [{ room: TEXT }, "const rows = await getAnalytics(args); return say(rows);"],
+      returned: [{ room: TEXT }, "return getAnalytics(args);"],
+      recorded: [{ room: TEXT }, "await getAnalytics(args);"],
+    },
+    { head: "async function getAnalytics({ room }) { await fetch(`https://api.example/${room}`); }" },
+  );
+  expect(await outcomes(project, "unvalidated-input")).toEqual({
+    kept: "critical, fix",
+    returned: "critical, fix",
+    recorded: "low, fix",
+  });
+});
+
 test("a tool that no bad value can reach is low, and is still fixed", async () => {
   const checked = 'if (typeof args.text !== "string") throw new Error("No"); return say(args.text);';
   const project = dispatcher({

@@ -48,7 +48,10 @@ async function get(path, query) {
 test("an ID that is only used as a number is low", async () => {
   await expectSeverities({
     low: { parsed: "await fetch(`https://api.example/a/${parseInt(args.id, 10)}`);" },
-    medium: { both: "if (Number(args.id) !== 0) await fetch(`https://api.example/a/${args.id}`);" },
+    medium: {
+      any: "return say(Object.values(args).map((one) => Number(one) || one));",
+      both: "if (Number(args.id) !== 0) await fetch(`https://api.example/a/${args.id}`);",
+    },
   });
 });
 

@@ -1,4 +1,4 @@
-import { contains, isCall, isMember, isWithin, lastName, unwrap } from "../syntax/ast.js";
+import { ancestorsOf, contains, isCall, isMember, isWithin, lastName, unwrap } from "../syntax/ast.js";
 import { eventsOf, type Check, type Event, type EventOf } from "../interpret/events.js";
 import type { Frame } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
@@ -19,10 +19,19 @@ const KEEPS = /^(?:push|unshift|splice|set|add|delete|assign)$/;
 const RECORDS =
   /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
-function isRecordingCall({ node }: At): boolean {
-  if (!isCall(node)) return false;
-  const callee = unwrap(node.callee);
-  return [callee, ...(isMember(callee) ? [callee.object] : [])].some((part) => RECORDS.test(lastName(part) ?? ""));
+/** Nobody waits for what telemetry answers. A call whose answer is kept or returned is the work of a tool about metrics. */
+function isAnswerUsed(at: At): boolean {
+  const around = ancestorsOf(at).filter((node) => unwrap(node) === node);
+  const isAwaited = around.at(-1)?.type === "AwaitExpression";
+  const { type } = around.at(isAwaited ? -2 : -1) ?? {};
+  return type === "ReturnStatement" || (isAwaited && type !== "ExpressionStatement");
+}
+
+function isRecordingCall(at: At): boolean {
+  if (!isCall(at.node)) return false;
+  const callee = unwrap(at.node.callee);
+  const names = [callee, ...(isMember(callee) ? [callee.object] : [])].map((part) => lastName(part) ?? "");
+  return names.some((name) => RECORDS.test(name)) && !isAnswerUsed(at);
 }
 
 /** An event's own place and the calls that led to it, also the one in an agent's loop, which nothing called. */

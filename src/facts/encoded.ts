@@ -69,7 +69,9 @@ function sendsNothing(call: Call): boolean {
 function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   const { callee, args } = call;
   const name = nameOf(callee);
-  if (ENCODES.test(name) || ADDS_TO_QUERY.test(name) || MAKES_NUMBER.test(name)) return { encoded: args, raw: [] };
+  if (ENCODES.test(name) || ADDS_TO_QUERY.test(name)) return { encoded: args, raw: [] };
+  // Code that goes through all the arguments converts only those that look like a number.
+  if (MAKES_NUMBER.test(name)) return { encoded: args.filter((arg) => partsIn(arg)[0]?.path[0] !== ANY), raw: [] };
   if (isEncodingClient(name)) return { encoded: args, raw: optionsNamed(args, ADDRESS) };
   const query = queryOptionsOf(name);
   return query ? treatmentByHttp(call, query) : { encoded: [], raw: sendsNothing(call) ? [] : args };
@@ -86,7 +88,8 @@ export function encodingOf({ events, cutShort }: Trace): Encoding {
   if (encoded.length === 0) return { encoded, raw: [] };
   const sent = treated.flatMap(({ call, raw }) => (raw.length === 0 || isRecorded(call) ? [] : raw));
   const stored = eventsOf(events, "write").flatMap(({ target, value }) => (is(target, "opaque") ? [value] : []));
-  return { encoded, raw: [...sent, ...stored].flatMap(partsIn) };
+  // All the arguments are stored for a history, and one of them to go into a request, as under `url.pathname`.
+  return { encoded, raw: [...sent.flatMap(partsIn), ...stored.flatMap(partsIn).filter(({ path }) => path.length > 0)] };
 }
 
 /** Whether an argument is encoded, or made a number, and goes nowhere as it is. */
