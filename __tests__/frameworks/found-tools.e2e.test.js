@@ -112,16 +112,58 @@ console.log(run(() => ({ tool_calls: [{ function: { name: "weather", arguments: 
   expect((await fix({ cwd: root })).changes).toEqual([]);
 });
 
-test("the helpers of xmcp's tools go outside their folder", async () => {
-  const { root } = appOf({
-    "src/tools/note.js": `/** @import { ToolMetadata } from "xmcp" */
+test("xmcp serves a fixed tool, whose helpers go outside the folder of tools", async () => {
+  const { root, start } = createProject(
+    {
+      "src/tools/note.js": `/** @import { ToolMetadata } from "xmcp" */
 import { z } from "zod";
-export const schema = { noteId: z.string().trim() };
+export const schema = { noteId: z.string().trim(), view: z.object({ width: z.number() }).optional() };
 export const metadata = { name: "note" };
-export default ({ noteId }) => fetch("https://notes.example/" + noteId);`,
-  });
-  await fix({ cwd: root });
+export default (args) => (process.env.API ? fetch(process.env.API + "/notes/" + args.noteId) : JSON.stringify(args));`,
+      // These are what xmcp's compiler puts into its runtime.
+      "node_modules/start.cjs": `globalThis.INJECTED_TOOLS = { "src/tools/note.js": () => import("../src/tools/note.js") };
+for (const name of ["INJECTED_PROMPTS", "INJECTED_RESOURCES", "INJECTED_CLIENT_BUNDLES", "STDIO_CONFIG"]) globalThis[name] = {};
+globalThis.SERVER_INFO = { name: "notes", version: "1" };
+require("./xmcp/dist/runtime/stdio.js");`,
+    },
+    { dependencies: { xmcp: "xmcp", zod: "zod" } },
+  );
+  const { findings } = await fix({ cwd: root });
   expect(readdirSync(join(root, "src"))).toEqual(["tools", "toolstrict-helpers.js"]);
-  const { schema } = await import(join(root, "src/tools/note.js"));
-  expect(["n-1", "../a"].map((id) => schema.noteId.safeParse(id).success)).toEqual([true, false]);
+  expect(findings.filter(({ rule }) => rule === "open-object")).toMatchObject([
+    { advice: expect.stringContaining("xmcp drops them") },
+  ]);
+  const { call } = await start("node_modules/start.cjs");
+  expect(await call("note", { noteId: "n-1", other: 1 })).toEqual({ failed: false, text: '{"noteId":"n-1"}' });
+  for (const [field, bad] of [
+    ["noteId", 7],
+    ["noteId", "../a"],
+    ["view", { width: 1, other: 1 }],
+  ])
+    expect(await call("note", { noteId: "n-1", [field]: bad })).toEqual({
+      failed: true,
+      text: expect.stringContaining(field),
+    });
+});
+
+test("a wrapper's handler that takes a call's ID first is traced by its arguments, and gets no guard", async () => {
+  const app = `import { execSync } from "node:child_process";
+const agent = { tools: [], registerTool(tool) { this.tools.push(tool); } };
+agent.registerTool({ name: "weather", parameters: ${SCHEMA}, execute: (toolCallId, args) => execSync("wttr " + args.city) });`;
+  const { root, read } = appOf({ "app.js": app });
+  const report = await fix({ cwd: root });
+  expect(statuses(report)).toEqual(["weather unenforced"]);
+  expect(report.findings).toContainEqual(expect.objectContaining({ rule: "interpolated-input", field: "city" }));
+  expect(read("app.js")).not.toContain("parseToolInput");
+});
+
+test.each([
+  ["@acme/mcp-kit", [expect.objectContaining({ message: expect.stringContaining("defines `weather`, and no code") })]],
+  ["form-kit", []],
+])("definitions that are handed to %s are reported only in a package for MCP", async (library, expected) => {
+  const { root } = createProject(
+    { "app.js": `import { serve } from "${library}";\nserve([{ name: "weather", inputSchema: ${SCHEMA} }]);` },
+    { dependencies: {}, manifest: { dependencies: { [library]: "1" } } },
+  );
+  expect(unresolved(await check({ cwd: root }))).toEqual(expected);
 });

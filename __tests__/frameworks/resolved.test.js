@@ -225,3 +225,74 @@ new McpServer({ name: "a", version: "1" }).tool("list", { count: new Count() }, 
     "list: `count` is not enforced: it is made by a bundle's own copy of a validation library.",
   ]);
 });
+
+const dispatcher = (body) => `server.setRequestHandler(CallToolRequestSchema, async (request) => {
+  const { name, arguments: args } = request.params;
+  ${body}
+});`;
+const WHO = `{ type: "object", properties: { who: { type: "string" } } }`;
+
+test("the empty list that a `catch` gives holds no unlisted tool", async () => {
+  const tools = `import { connect, shelf } from "library-kit";
+function load() {
+  try { connect(); return [{ name: "greet", inputSchema: ${WHO}, run: (args) => shelf.take(args.who) }]; }
+  catch { return []; }
+}
+const tools = load();\n`;
+  const body = `const tool = tools.find((one) => one.name === name);
+  if (!tool) throw new Error("Unknown tool");
+  return tool.run(args);`;
+  const { findings } = await check({ cwd: createProject({ "server.js": serverWith(dispatcher(body), tools) }).root });
+  expect(findings.map(({ rule }) => rule).filter((rule) => /^un(?:listed|validated)/.test(rule))).toEqual([
+    "unvalidated-input",
+  ]);
+});
+
+test.each([
+  ["describes", "say(JSON.stringify(find(args.who).inputSchema))", "unenforced"],
+  ["runs", "find(args.who).run(args.rest)", "unresolved"],
+])("a tool that %s another by its name is %s", async (_, code, status) => {
+  const tools = `import { shelf } from "library-kit";
+const tools = [
+  { name: "greet", inputSchema: ${WHO}, run: (args) => shelf.take(args.who) },
+  { name: "other", inputSchema: ${WHO}, run: (args) => ${code} },
+];
+const byName = new Map(tools.map((tool) => [tool.name, tool]));
+const find = (name) => byName.get(name);\n`;
+  const { statuses } = await reportOf({ "server.js": serverWith(dispatcher("return find(name).run(args);"), tools) });
+  expect(statuses).toEqual({ greet: status, other: status });
+});
+
+test("a table that one tool's entry and another's argument both pick from is no second dispatch", async () => {
+  const tools = `import { shelf } from "library-kit";
+const tools = ["books", "any"].map((name) => ({ name, inputSchema: ${WHO} }));
+const entries = { books: { source: "books" }, any: { source: null } };
+const sources = { books: (args) => shelf.books(args), films: (args) => shelf.films(args) };\n`;
+  const body = "return sources[entries[name].source ?? args.who](args);";
+  expect((await reportOf({ "server.js": serverWith(dispatcher(body), tools) })).unresolved).toEqual([]);
+});
+
+test("a logger's `tool` and the bundle of an app's view register nothing", async () => {
+  const logged = SWITCH.replace("switch", 'logger.tool(name, "start", { args });\n  switch');
+  const { statuses, unresolved } = await reportOf({
+    "server.js": `const logger = new Proxy({}, { get: () => console.error });\n${serverWith(logged)}`,
+    "view.js": `class App { set oncalltool(run) { this.setRequestHandler("tools/call", run); } }\nnew App().oncalltool = window.run;`,
+  });
+  expect([Object.keys(statuses), unresolved]).toEqual([["greet", "ping"], []]);
+});
+
+test("a tool that an unknown function may decorate keeps its name", async () => {
+  const list = `import { decorate } from "library-kit";
+const tools = [];
+if (process.env.GREET) {
+  const greeting = { name: "greet", inputSchema: ${WHO} };
+  tools.push(process.env.PAID ? decorate(process.env.PAID) : greeting);
+}
+const greet = (args) => say(args.who);\n`;
+  const server = serverWith(SWITCH, list).replace(
+    "({ tools })",
+    "({ tools: tools.map(({ name, inputSchema }) => ({ name, inputSchema })) })",
+  );
+  const { statuses, unresolved } = await reportOf({ "server.js": server });
+  expect([statuses, unresolved]).toEqual([{ greet: "unenforced" }, [expect.stringContaining("name is unknown")]]);
+});

@@ -20,7 +20,7 @@ test.each([
     'const tools_1 = require("@mastra/core/tools");\nexports.a = (0, tools_1.createTool)(require("elsewhere"));',
   ],
   ["mcp-framework", 'import { MCPServer } from "mcp-framework";\nnew MCPServer().start();'],
-  ["@rekog/mcp-nest", 'import { Tool } from "@rekog/mcp-nest";\nclass A {\n  @Tool({ name: "a" })\n  a() {}\n}'],
+  ["@nestjs-mcp/server", 'import { Tool } from "@nestjs-mcp/server";\nclass A {\n  @Tool({ name: "a" })\n  a() {}\n}'],
   ["llamaindex", 'import { FunctionTool } from "llamaindex";\nexport const a = () => FunctionTool.from(run, {});'],
   ["xmcp", 'import { type ToolMetadata } from "xmcp";\nexport const metadata: ToolMetadata = load();'],
   ["tiny-mcp-kit", 'import { defineTool } from "tiny-mcp-kit";\ndefineTool({ name: "a", handler: () => 1 });'],

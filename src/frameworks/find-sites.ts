@@ -5,7 +5,7 @@ import { FRAMEWORKS } from "./index.js";
 import { jsonDefinitions } from "./json-definitions.js";
 import { linkServers } from "./servers/index.js";
 import { strayDefinitions } from "./stray-definitions.js";
-import { declaredServer } from "./untraced/declared-server.js";
+import { declaredServer, unservedDefinitions } from "./untraced/declared-server.js";
 import { untracedTools } from "./untraced/index.js";
 import { emptySite, type Site } from "../model/site.js";
 import { explore } from "../interpret/explore.js";
@@ -127,6 +127,7 @@ export function findSites(project: Project, candidates: string[]): TracedSurvey 
     reportOf(project.pkg.root).keys ??= keysOf(project, sites);
   }
   if (sites.length === 0 && siblings.candidates.length === 0) sites.push(...declaredServer(project));
+  if (sites.length === 0 && siblings.candidates.length === 0) sites.push(...unservedDefinitions(project));
   const survey = detach(m, ownShare(project, sites, siblings, reportedIn));
   return { ...survey, sites: [...survey.sites, ...linkServers(m, survey.sites)] };
 }

@@ -4,9 +4,11 @@ import { someOf } from "../schema/wording.js";
 import { textOf } from "../syntax/parse.js";
 import { READS_OWN_CALLS } from "./function-calling/loops.js";
 import { PROVIDERS } from "./providers/index.js";
-import { areAllWritten, isUnused, missedIn, SCHEMA_OF_AGENT } from "./written-names.js";
+import { areAllWritten, isUnused, missedIn, SCHEMA_OF_AGENT, type Written } from "./written-names.js";
 
 const ADVICE = "See that no tool is missing from the report. Naming the files that hold the tools narrows the search.";
+
+const VALIDATE_THERE = "See that their arguments are validated where they are run, and suppress this finding.";
 
 const SCHEMA_OF_SERVER = /\binput_?schema\b/i;
 
@@ -21,23 +23,24 @@ const namesOf = (definitions: { name: string }[]): string[] => [
   ...new Set(definitions.map(({ name }) => `\`${name}\``)),
 ];
 
+export function unservedIn(definitions: Written[], holder: "file" | "package"): Site[] {
+  if (!definitions[0]) return [];
+  const message = `This ${holder} defines ${someOf(namesOf(definitions), MOST_NAMED)}, and no code that serves its tools was found.`;
+  return [skippedSite(skipped(definitions[0].at, message, VALIDATE_THERE))];
+}
+
 /** Where a search was cut short, or tools reach a model through a converter, the text shows what may be missing. */
 export function missedDefinitions(
   { budget, project, modules, unseenCode }: Machine,
   candidates: string[],
   found: Site[],
 ): Site[] {
-  const advice = "See that their arguments are validated where they are run, and suppress this finding.";
   const known = found.flatMap(({ tools }) => tools);
   const isCutShort = budget.isExhausted || budget.abandoned.size > 0;
   if (isCutShort && known.length === 0) {
     const reported = new Set(found.map(({ at }) => at.file.path));
-    return project.pkg.files.flatMap((path) => {
-      const definitions = reported.has(path) ? [] : missedIn(project, [path], [], SCHEMA_OF_SERVER);
-      if (!definitions[0]) return [];
-      const message = `This file defines ${someOf(namesOf(definitions), MOST_NAMED)}, and no code that serves its tools was found.`;
-      return [skippedSite(skipped(definitions[0].at, message, advice))];
-    });
+    const paths = project.pkg.files.filter((path) => !reported.has(path));
+    return paths.flatMap((path) => unservedIn(missedIn(project, [path], [], SCHEMA_OF_SERVER), "file"));
   }
   // A server's list is worked out whole, but an agent's tools come to its requests by many ways.
   const isAgent =
@@ -56,7 +59,7 @@ export function missedDefinitions(
   const message = isCutShort
     ? `The search for tools was cut short, and these are defined but were not checked: ${names}.`
     : `These are defined like tools and were not seen to be offered to a model, so they were not checked: ${names}.`;
-  return [skippedSite(skipped(missed[0].at, message, advice))];
+  return [skippedSite(skipped(missed[0].at, message, VALIDATE_THERE))];
 }
 
 /** Says so where the package's budget of steps cut its analysis short. */

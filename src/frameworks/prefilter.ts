@@ -43,7 +43,12 @@ export const hasKeyword = (text: string): boolean => KEYWORD.test(text);
 const PATTERNS = new Map(FRAMEWORKS.map((framework) => [framework, compile(framework.prefilter)]));
 const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter), USES_LIBRARY]);
 
-export const mayHoldTools = (text: string): boolean => hasKeyword(text) && matchesOwn(text, ANY_PATTERN);
+/** The bundle of an MCP App's view has the SDK's protocol and no server. It would use up the steps of the search. */
+const isBundledView = (text: string): boolean =>
+  text.includes("set oncalltool(") && !text.includes("getClientCapabilities");
+
+export const mayHoldTools = (text: string): boolean =>
+  hasKeyword(text) && matchesOwn(text, ANY_PATTERN) && !isBundledView(text);
 
 /** The frameworks that may have a node to watch in a file. */
 export const frameworksIn = (text: string): Framework[] =>

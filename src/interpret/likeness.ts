@@ -105,8 +105,11 @@ export function unlikeItems(m: Machine, items: Value[]): Value[] {
 export const unlikeReceivers = (m: Machine, options: Value[], method = ""): Value[] =>
   options.length > 1 && CALLS_BACK.test(method) ? withoutRepeats(m, options, () => true) : options;
 
-export const isAnyOfSeveral = (item: Value): boolean =>
-  mayBeMissing(item) && optionsOf(item).filter((one) => is(one, "object")).length > 1;
+export function isAnyOfSeveral(item: Value): boolean {
+  if (!mayBeMissing(item)) return false;
+  const objects = optionsOf(item).filter((one) => is(one, "object")).length;
+  return objects > 1 || (objects === 1 && optionsOf(item).some((one) => is(one, "opaque")));
+}
 
 /** Where items may each be any of several objects, each object once. A loop that changes them would pile up the changes. */
 export function eachOnce(items: Value[]): Value[] {

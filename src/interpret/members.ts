@@ -1,5 +1,5 @@
 import { ANY } from "../schema/types.js";
-import { isCall, lastName } from "../syntax/ast.js";
+import { ancestorsOf, isCall, lastName } from "../syntax/ast.js";
 import { cached } from "../workspace/cache.js";
 import { hasHoles } from "./holes.js";
 import type { At } from "../syntax/parse.js";
@@ -124,11 +124,12 @@ export function lookUp(m: Machine, at: At, table: Value, key: Value, candidates:
   return choice([memberOf(at, table, key), ...(followed.length > MOST_CANDIDATES ? [] : followed)]);
 }
 
-/** An empty list may be waiting for other requests to fill it, unless it is what `map` or `filter` left. */
+/** An empty list may be waiting for other requests to fill it, unless it is what `map`, `filter` or a `catch` left. */
 export function mayBeFilledLater(m: Machine, array: ArrayValue): boolean {
   const { node } = array.at;
   const isDerived = isCall(node) && /^(?:map|flatMap|filter)$/.test(lastName(node.callee) ?? "");
-  return array.items.length === 0 && m.predatesRequest(array) && !isDerived;
+  const isEmpty = array.items.length === 0 && m.predatesRequest(array) && !isDerived;
+  return isEmpty && !ancestorsOf(array.at).some(({ type }) => type === "CatchClause");
 }
 
 function readItem(m: Machine, at: At, array: ArrayValue, key: string): Value {

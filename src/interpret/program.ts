@@ -3,7 +3,7 @@ import type { At, SourceFile } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { callValue } from "./calls.js";
 import { construct } from "./classes.js";
-import { explore } from "./explore.js";
+import { explore, selfOf } from "./explore.js";
 import type { Capture, Machine } from "./machine.js";
 import { getMember, itemsOf } from "./members.js";
 import { loadModule, STATEMENT_STEPS } from "./modules.js";
@@ -29,6 +29,8 @@ export interface Program {
   trace(at: At, callee: Value): Trace;
   /** The instance that the program makes of a class, or else one made with unknown arguments. */
   instanceOf(owner: FunctionValue): Value;
+  /** A method of a class, with the instance that it is called on. */
+  methodAt(at: At): { handler: Value; self: Value };
   /** Reads a property, through its getter if it has one. */
   get(at: At, object: Value, key: string): Value;
 }
@@ -61,6 +63,10 @@ function createProgram(m: Machine): Program {
       const { at } = owner;
       const call = { callee: owner, receiver: undefined, args: [unknown(at), unknown(at)], method: undefined, at };
       return workOut(m, () => construct(m, call));
+    },
+    methodAt({ node }) {
+      const handler = m.closures.get(node);
+      return { handler, self: handler && workOut(m, () => selfOf(m, handler)) };
     },
     get: (at, object, key) => workOut(m, () => getMember(m, at, object, key)),
   };

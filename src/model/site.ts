@@ -87,6 +87,8 @@ export interface LibraryValidation {
   replacesArguments?: boolean;
   /** Whether it checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
+  /** What to do about unknown keys, where it is given only the fields and makes the object itself. */
+  closingAdvice?: string;
   /** The same for all tools that have one validator. */
   validatorId?: number;
   /** Undefined where the framework makes the check. */

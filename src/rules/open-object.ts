@@ -86,7 +86,8 @@ function withReview(issue: Issue, review: string | undefined): Issue {
 }
 
 function closing(open: OpenObject, schema: ToolSchema, hardening: Hardening, tool: Tool, context: RuleContext): Remedy {
-  const advice = obstacleTo(open, schema, hardening, tool, context);
+  const ofLibrary = open.path.length === 0 && tool.validation.by === "library" && tool.validation.closingAdvice;
+  const advice = ofLibrary || obstacleTo(open, schema, hardening, tool, context);
   if (advice) return { advice };
   const extraKeys = extraKeysAt(hardening, open.path);
   const leftOpen = open.path.length === 0 && schema.rawShape ? openSiblingsOf(context.site, context.config) : [];

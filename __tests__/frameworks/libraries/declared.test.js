@@ -98,13 +98,39 @@ export const schema = { host: z.string() };
 export const metadata = /** @type {ToolMetadata} */ { name: "ping" };
 export default ${RUN};`,
   ],
-  ...[ZOD, `{ host: { type: z.string(), description: "A host" } }`].map((schema) => [
-    "mcp-framework",
-    "0.2.22",
-    "enforced",
-    `import { MCPTool } from "mcp-framework";
-export default class extends MCPTool { name = "ping"; schema = ${schema}; execute = ${RUN}; }`,
+  ...[
+    ["1.6.2", "unenforced", ZOD],
+    ["1.8.0", "enforced", ZOD],
+    ["2.0.9", "enforced", JSON_SCHEMA],
+  ].map(([version, status, schema]) => [
+    "@rekog/mcp-nest",
+    version,
+    status,
+    `import { Tool } from "@rekog/mcp-nest";
+export class Network {
+  run = ${RUN};
+  @Tool({ parameters: ${schema} })
+  ping(args) { return this.run(args); }
+}`,
   ]),
+  [
+    "@mariozechner/pi-coding-agent",
+    "0.73.1",
+    "enforced",
+    `import { defineTool } from "@mariozechner/pi-coding-agent";
+import { StringEnum, Type } from "@mariozechner/pi-ai";
+const parameters = Type.Object({ host: Type.String(), family: Type.Optional(StringEnum(["4", "6"])) });
+export default defineTool({ name: "ping", parameters, execute: (id, { host }) => execSync("ping " + host) });`,
+  ],
+  ...[ZOD, "defineSchema({ host: z.string() })", `{ host: { type: z.string(), description: "A host" } }`].map(
+    (schema) => [
+      "mcp-framework",
+      "0.2.22",
+      "enforced",
+      `import { defineSchema, MCPTool } from "mcp-framework";
+export default class extends MCPTool { name = "ping"; schema = ${schema}; execute = ${RUN}; }`,
+    ],
+  ),
   [
     "@mariozechner/pi-coding-agent",
     "0.73.1",
@@ -249,6 +275,31 @@ export class Get extends MCPTool {
   );
   expect(fieldsOf(await fix({ cwd: root }), "loose-id")).toEqual(["user_id"]);
   expect(read("app.js")).toMatch(/describe\("A"\)\.min\(1\),.*refine\(.*\.describe\("B"\)/s);
+});
+
+test("under mcp-framework, `defineSchema` is closed, and no field goes inside a `z.preprocess`", async () => {
+  const { root, read } = createProject(
+    {
+      "app.js": `${HEAD}import { defineSchema, MCPTool } from "mcp-framework";
+export class Save extends MCPTool {
+  name = "save";
+  schema = z.object({ settings: z.object({ theme: z.string() }).passthrough().describe("A") });
+  execute = (input) => Object.assign({}, input.settings);
+}
+export class Show extends MCPTool {
+  name = "show";
+  schema = defineSchema({ width: z.number().describe("B") });
+  execute = (input) => fetch("https://example.test/", { body: input.width });
+}`,
+    },
+    { dependencies: { zod: "zod-3.25" } },
+  );
+  const { findings } = await fix({ cwd: root });
+  expect(read("app.js")).toContain(
+    '{ settings: z.object({ theme: z.string() }).passthrough().describe("A") }).strict();',
+  );
+  expect(read("app.js")).toContain('defineSchema({ width: z.number().describe("B") }).strict();');
+  expect(findings).toMatchObject([{ field: "settings", advice: expect.stringContaining("advertises as a string") }]);
 });
 
 test("mcp-framework validates nothing where `validateInput` is replaced", async () => {

@@ -141,19 +141,22 @@ const valibot: Dialect = {
 
 const typeBox: Dialect = {
   name: "TypeBox",
-  module: /^(?:@sinclair\/)?typebox$/,
+  // pi passes TypeBox on, with a `StringEnum` of its own.
+  module: /^(?:@sinclair\/)?typebox$|^@[\w-]+\/pi-ai$/,
   isChained: false,
   closing: "Add `additionalProperties: false`",
   steps: {
     ...each("String Number Integer Boolean Null", (name) => set({ type: name.toLowerCase() })),
     ...ignoring("Any Unknown"),
     Literal: to("const"),
+    StringEnum: to("enum", { type: "string" }),
     Union: to("anyOf"),
     Object: object(),
     Array: array,
     Record: record,
   },
-  optionsIn: (name, args) => args[name === "Record" ? 2 : /^(?:Literal|Union|Object|Array)$/.test(name) ? 1 : 0],
+  optionsIn: (name, args) =>
+    args[name === "Record" ? 2 : /^(?:Literal|StringEnum|Union|Object|Array)$/.test(name) ? 1 : 0],
 };
 
 const joi: Dialect = {

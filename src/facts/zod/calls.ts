@@ -25,6 +25,8 @@ function rootOf(value: Value): { module: string; names: string[]; hasCall: boole
   let hasCall = false;
   for (let current = value; is(current, "opaque");) {
     const { origin } = current;
+    // mcp-framework's `defineSchema` is Zod 3's `z.object`, after a look at the descriptions.
+    if (current.name === "mcp-framework.defineSchema") return { module: "zod/v3", names: ["object"], hasCall };
     if (origin.op === "import") return { module: origin.module, names, hasCall };
     if (origin.op === "call") [current, names, hasCall] = [origin.callee, [], true];
     else if (origin.op === "member") [current, names] = [origin.object, [String(origin.key), ...names]];
@@ -54,8 +56,8 @@ export function stepOf(value: Value): Step | undefined {
     module: root.module,
     namespaces: root.names.slice(0, -1),
   };
+  if (!root.hasCall) return { ...step, name: factoryName(root.names.at(-1) as string) };
   const name = String(callee.origin.key);
-  if (!root.hasCall) return { ...step, name: factoryName(name) };
   const member = isCall(node) ? unwrap(node.callee) : undefined;
   const at = member && isMember(member) ? { file, node: member.object } : undefined;
   return { ...step, name, receiver: { value: callee.origin.object, at } };

@@ -5,6 +5,7 @@ import { fastmcp } from "./fastmcp.js";
 import { genkit } from "./genkit.js";
 import { langchain } from "./langchain.js";
 import { mastra } from "./mastra.js";
+import { mcpNest } from "./mcp-nest.js";
 import { openaiAgents } from "./openai-agents.js";
 import { openaiResponsesRunner, openaiRunner } from "./openai-runner.js";
 import { pi } from "./pi.js";
@@ -24,6 +25,7 @@ const READERS = [
   genkit,
   langchain,
   mastra,
+  mcpNest,
   openaiAgents,
   openaiResponsesRunner,
   openaiRunner,

@@ -34,7 +34,7 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["@cyanheads/mcp-ts-core"], tools: ["tool", "appTool"] },
   { packages: ["@salesforce/mcp-provider-api"], tools: ["McpTool"] },
   { packages: ["easy-mcp"], tools: ["tool", "Tool"] },
-  { packages: ["@rekog/mcp-nest", "@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
+  { packages: ["@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
   { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
   { packages: ["@assistant-ui/react"], tools: ["makeAssistantTool", "useAssistantTool", "tool"] },
   { packages: ["@cloudflare/ai-utils"], tools: ["runWithTools", "tool"] },

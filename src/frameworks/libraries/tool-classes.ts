@@ -52,7 +52,13 @@ const BASES: Base[] = [
       if (!is(schema, "object") || isZodValue(schema)) return parsedBy("mcp-framework");
       // The older form has `{ type: z.string(), description }` for each field.
       const fields = [...schema.props].map(([key, field]): [string, Value] => [key, ownValue(field, "type")]);
-      return { ...parsedBy("mcp-framework"), schema: { ...schema, props: new Map(fields) }, isMap: true };
+      const closingAdvice = "Write the schema as `z.object({…}).strict()`, with `.describe()` on each field.";
+      return {
+        ...parsedBy("mcp-framework"),
+        schema: { ...schema, props: new Map(fields) },
+        isMap: true,
+        closingAdvice,
+      };
     },
   },
 ];

@@ -22,6 +22,11 @@ export const XMCP: Library = {
 const TOOLS_FOLDER = /^.*?[\\/]tools[\\/]/;
 const IMPORTS_XMCP = /["']xmcp["']/;
 const NO_SHAPE = { advice: "xmcp takes only a plain object of Zod fields. Export the `.shape`." };
+const SHAPE = {
+  ...parsedBy("xmcp"),
+  isMap: true,
+  closingAdvice: "xmcp drops them, and has no way to refuse them. Suppress this finding.",
+};
 
 const isExported = (at: At): boolean => ancestorsOf(at).some(({ type }) => type === "ExportNamedDeclaration");
 
@@ -37,8 +42,7 @@ function read(program: Program, file: SourceFile): Declared[] {
   const name = ownValue(metadata, "name") ?? parse(file.path).name;
   const schemaAt = schema && typeof schema === "object" && "at" in schema ? schema.at : at;
   const description = ownValue(metadata, "description");
-  const checks =
-    isZodValue(schema) && !isZodShape(schema) ? { ignored: NO_SHAPE } : { isMap: true, ...parsedBy("xmcp") };
+  const checks = isZodValue(schema) && !isZodShape(schema) ? { ignored: NO_SHAPE } : SHAPE;
   return [{ framework: "xmcp", at, name, description, schema, schemaAt, handler, ...checks }];
 }
 

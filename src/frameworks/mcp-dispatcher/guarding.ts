@@ -25,7 +25,7 @@ export function evidenceOf(served: Evidence["served"], probe: CallTrace, routes:
   const isPartOfName = (key: string): boolean =>
     /\w\w/.test(key) && served.some(({ listed }) => plain(listed.name).includes(plain(key)));
   const picking = routes.filter(({ subject, names }) => isOnlyAliased(subject) || names.some(isPartOfName));
-  const routePlaces = new Set(picking.map(({ event }) => event.at.node));
+  const routePlaces = new Map(picking.map((route) => [route.event.at.node, route]));
   return {
     served,
     probe,

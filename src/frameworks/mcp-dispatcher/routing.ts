@@ -3,12 +3,12 @@ import { methodOf, receiverOf } from "../../facts/steps.js";
 import { isWork } from "../../facts/usage.js";
 import { memberOf } from "../../facts/zod/calls.js";
 import { ancestorsOf, exitOf } from "../../syntax/ast.js";
-import { stackOf, type Event, type EventOf } from "../../interpret/events.js";
+import { eventsOf, stackOf, type Event, type EventOf } from "../../interpret/events.js";
 import { hasHoles } from "../../interpret/holes.js";
 import { isToolName } from "../../interpret/operators.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn, inputsIn, sourcesOf } from "../../interpret/provenance.js";
-import { is, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
+import { is, isTainted, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
 import type { CallTrace } from "./calls.js";
 
 /** One point at which the dispatcher picks a branch by the tool's name. */
@@ -110,17 +110,34 @@ export function mayRewriteTo(subject: Value, name: string): boolean {
   });
 }
 
+/** Whether what is looked up in a table is run or handed on. A tool that describes others only reads it. */
+function runsEntryOf({ events }: CallTrace, table: Value): boolean {
+  const isEntry = (value: Value): boolean => isTainted(value) && memberOf(value)[0] === table;
+  const isOfData = (method = ""): boolean => method in String.prototype || method in Array.prototype;
+  return eventsOf(events, "call").some(
+    ({ callee, method, args }) =>
+      (!isOfData(method) && sourcesOf(callee).some(isEntry)) ||
+      (method !== "stringify" && args.flatMap(optionsOf).some((arg) => isEntry(arg))),
+  );
+}
+
 /** Where a tool's handler goes back to the routing with a name that the caller chose, as a batch tool does. */
-export function redispatchIn({ events }: CallTrace, routePlaces: ReadonlySet<Node>): Event | undefined {
+export function redispatchIn(call: CallTrace, routes: ReadonlyMap<Node, Route>): Event | undefined {
   const nameOf = (event: Event): Value =>
     event.kind === "compare"
       ? event.subject
       : event.kind === "lookup" || event.kind === "guard"
         ? event.key
         : undefined;
-  const again = events.find(
-    (event) => (event.kind === "guard" || routePlaces.has(event.at.node)) && inputsIn(nameOf(event)).length > 0,
-  );
+  const isAgain = (event: Event): boolean => {
+    const route = routes.get(event.at.node);
+    if ((event.kind !== "guard" && !route) || inputsIn(nameOf(event)).length === 0) return false;
+    // What one tool has fixed in its entry, such as the number of an API, another may take as an argument.
+    if (route && isFieldOfEntry(route.subject) && optionsOf(nameOf(event)).some((one) => is(one, "input")))
+      return false;
+    return event.kind !== "lookup" || !!call.cutShort || runsEntryOf(call, event.table);
+  };
+  const again = call.events.find(isAgain);
   return again?.kind === "guard" ? undefined : again;
 }
 

@@ -1,4 +1,4 @@
-import { isFollowable } from "../../facts/followable.js";
+import { functionOf, isFollowable } from "../../facts/followable.js";
 import { readJsonSchema, type SchemaReading } from "../../facts/read-schema.js";
 import { readToolSchema } from "../../facts/read-tool-schema.js";
 import type { TracedTool } from "../../facts/traced.js";
@@ -61,11 +61,19 @@ const stringsIn = perObject((file: At["file"]) => {
   return strings;
 });
 
+/** As in `execute(toolCallId, params)`, which agents that are modelled on pi have. */
+export function takesIdFirst(handler: Value): boolean {
+  const [first, second] = functionOf(handler)?.node.params ?? [];
+  return !!second && first?.type === "Identifier" && /^_?(?:tool_?)?(?:call|use)?_?id$/i.test(first.name);
+}
+
 /** Follows one call of the handler. Undefined where the source does not show the handler. */
-function traceHandler(m: Machine, { at, name, handler }: Registration): Trace | undefined {
+function traceHandler(m: Machine, { at, name, handler }: Registration, isSecond: boolean): Trace | undefined {
   if (!isFollowable(handler)) return undefined;
   const options = { at, name: typeof name === "string" ? name : "", handler };
-  return trace(m, options, (input) => callValue(m, at, handler, [input, unknown(at)]));
+  return trace(m, options, (input) =>
+    callValue(m, at, handler, isSecond ? [unknown(at), input] : [input, unknown(at)]),
+  );
 }
 
 function readSchema(m: Machine, registration: Registration): SchemaReading | undefined {
@@ -78,8 +86,8 @@ function readSchema(m: Machine, registration: Registration): SchemaReading | und
   return readToolSchema(m, { ...source, isMap: kind === "shape" || (kind === "unknown" && style === "positional") });
 }
 
-/** The tool, before anything is said about what validates it. */
-export function readTool(m: Machine, registration: Registration): TracedTool {
+/** The tool, before anything is said about what validates it. `isSecond` says that the arguments follow an ID. */
+export function readTool(m: Machine, registration: Registration, isSecond = false): TracedTool {
   const reading = readSchema(m, registration);
   return {
     name: nameOf(registration),
@@ -87,7 +95,7 @@ export function readTool(m: Machine, registration: Registration): TracedTool {
     description: textsOf(registration.description).map(withoutHoles).join(" ") || undefined,
     schema: reading?.schema,
     // The handler of a tool with no schema is given no arguments.
-    trace: registration.kind === "none" ? undefined : traceHandler(m, registration),
+    trace: registration.kind === "none" ? undefined : traceHandler(m, registration, isSecond),
     validation: { by: "nothing" },
     limitations: reading?.limitation ? [reading.limitation] : [],
   };

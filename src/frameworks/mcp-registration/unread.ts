@@ -25,12 +25,19 @@ function limitationOf({ at, call }: Capture): Limitation | undefined {
   return { ...skipped(at, message, advice), awaitsCaller: parts.some(awaitsCaller) };
 }
 
+/** As in `logger.tool(name, "start", { elapsed })`, on an object that is not known to be a server. */
+function lacksHandler(last: Value): boolean {
+  if (!is(last, "object")) return typeof last === "string";
+  return ![...last.props.keys()].some((key) => /handle|exec|run|call|^(?:fn|cb|func)$|schema|parameters/i.test(key));
+}
+
 /** Registrations of which no tool could be made. */
 export function unreadSites(m: Machine, captures: Capture[]): Site[] {
   const limitations = new Map<Capture["at"]["node"], Limitation>();
   for (const capture of captures) {
-    const limitation =
-      (capture.call?.args.length ?? 0) > 1 || ownerOf(capture, m.project) === "sdk" ? limitationOf(capture) : undefined;
+    const args = capture.call?.args ?? [];
+    const mayRegister = (args.length > 1 && !lacksHandler(args.at(-1))) || ownerOf(capture, m.project) === "sdk";
+    const limitation = mayRegister ? limitationOf(capture) : undefined;
     if (limitation && (limitations.get(limitation.at.node)?.awaitsCaller ?? true))
       limitations.set(limitation.at.node, limitation);
   }

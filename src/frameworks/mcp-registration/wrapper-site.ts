@@ -5,7 +5,7 @@ import type { TracedValidation } from "../../facts/traced.js";
 import { readsOf } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
 import type { GuardedTools, GuardSlot } from "../../model/enforcement.js";
-import { emptySite, skipped, type Site } from "../../model/site.js";
+import { emptySite, skipped, type Site, type Tool } from "../../model/site.js";
 import { ANY } from "../../schema/types.js";
 import { eventsOf } from "../../interpret/events.js";
 import { hasHoles } from "../../interpret/holes.js";
@@ -16,8 +16,10 @@ import type { At } from "../../syntax/parse.js";
 import { trace } from "../../interpret/trace.js";
 import { hasProps, is, type FunctionValue, type Value } from "../../interpret/values.js";
 import type { Registration } from "./registration.js";
-import { readTool, type Registered } from "./tool.js";
+import { readTool, takesIdFirst, type Registered } from "./tool.js";
 
+const IN_WRAPPER = "Validate where the wrapper calls its handlers.";
+const NO_PLACE = `It has no handler of its own whose first parameter a guard could check. ${IN_WRAPPER}`;
 const RUNS_TOOL = /call|exec|run|invoke|handle|dispatch/i;
 
 function methodsOf(object: Value): FunctionValue[] {
@@ -41,7 +43,7 @@ function wrappersValidation(m: Machine, { capture, at, name, handler }: Registra
 }
 
 export function readWrapped(m: Machine, registration: Registration): Registered {
-  const tool = readTool(m, registration);
+  const tool = readTool(m, registration, takesIdFirst(registration.handler));
   const own = tool.trace && validationOf(tool.trace);
   tool.validation = (own?.by !== "nothing" && own) || wrappersValidation(m, registration) || { by: "nothing" };
   return { tool, registration };
@@ -50,14 +52,12 @@ export function readWrapped(m: Machine, registration: Registration): Registered 
 const handlerOf = ({ registration: { handler } }: Registered): At<t.Function> | undefined =>
   functionOf(is(handler, "native") ? handler.bound : handler);
 
-/** Why a guard cannot go at the head of a tool's handler. `handlers` counts the tools that each function serves. */
-function obstacleTo(m: Machine, one: Registered, handlers: Map<t.Node | undefined, number>): string | undefined {
+/** Why it is not known what a tool's handler does with its calls. */
+function doubtOf(m: Machine, one: Registered): string | undefined {
   const { tool, registration } = one;
   const handler = handlerOf(one);
   if (!handler || !m.project.isSelected(handler.file.path)) return "The handler is not in the sources of this run.";
   if (typeof registration.name !== "string" || hasHoles(registration.name)) return "The name is made at run time.";
-  if (handlers.get(handler.node) !== 1) return "Its handler serves other tools too, and is not told which is called.";
-  if (!objectParameterOf(handler)) return "The handler has no parameter for the arguments that a guard could check.";
   const declared = keysOf(nodesAt(tool.schema?.json ?? true, []));
   const read = (tool.trace ? readsOf(tool.trace) : [])
     .flatMap(({ input }) => input.path[0] ?? [])
@@ -71,27 +71,28 @@ export function wrapperSite(m: Machine, registered: [Registered, ...Registered[]
   const handlers = new Map<t.Node | undefined, number>();
   for (const node of registered.map((one) => handlerOf(one)?.node)) handlers.set(node, (handlers.get(node) ?? 0) + 1);
   for (const one of registered.filter(({ tool }) => tool.validation.by === "nothing" && tool.schema)) {
-    const message = obstacleTo(m, one, handlers);
-    if (message)
-      one.tool.limitations.push(skipped(one.tool.at, message, "Validate where the wrapper calls its handlers."));
+    const message = doubtOf(m, one);
+    if (message) one.tool.limitations.push(skipped(one.tool.at, message, IN_WRAPPER));
   }
   const { at } = registered[0].registration;
-  const [slots, existing]: [GuardSlot[], GuardedTools[]] = [[], []];
+  const [slots, existing, unplaced]: [GuardSlot[], GuardedTools[], Tool[]] = [[], [], []];
   for (const one of registered) {
     const [handler, key] = [handlerOf(one), String(one.registration.name)];
     const tools = [{ tool: one.tool, key }];
-    const before = handler && objectParameterOf(handler) && headOf(handler);
+    const isOwn = handler && handlers.get(handler.node) === 1 && !takesIdFirst(one.registration.handler);
+    const before = isOwn && objectParameterOf(handler) && headOf(handler);
     if (before) {
       const args = [parameterName(handler, "args")] as const;
       // The refusal is thrown, as only the wrapper knows how to answer.
       const [checker, refusal] = [{ kind: "table" }, { how: "throw" }] as const;
       slots.push({ before, tools, name: { literal: key }, args, handler, checker, refusal });
     } else if (one.tool.validation.by === "guard") existing.push({ at: handler ?? at, tools });
+    else unplaced.push(one.tool);
   }
   return {
     ...emptySite("tool-wrapper", at),
     tools: registered.map(({ tool }) => tool),
     advertisesStrictness: true,
-    enforcement: { kind: "guard", slots, existing },
+    enforcement: { kind: "guard", slots, existing, unplaced: { tools: unplaced, why: NO_PLACE } },
   };
 }

@@ -38,6 +38,8 @@ export interface Declared {
   replacesArguments?: boolean;
   /** Whether that library checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
+  /** What to do about unknown keys, where the schema is a map of fields. */
+  closingAdvice?: string;
   /** The key of the handler's first parameter that holds the arguments, where that is not all of it. */
   argumentsKey?: string;
   /** Which parameter they are, where that is not the first. Only for a library that validates. */
@@ -58,7 +60,7 @@ const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string
 
 function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
-  const { replacesArguments, ignoresRefinements, argumentsKey } = declared;
+  const { replacesArguments, ignoresRefinements, closingAdvice, argumentsKey } = declared;
   const name = nameOf(declared);
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
@@ -84,6 +86,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
       library,
       replacesArguments,
       ignoresRefinements,
+      closingAdvice,
       validator: value,
       schema: known,
     };

@@ -20,6 +20,7 @@ import { callValue } from "../calls.js";
 import { willChange } from "../changes.js";
 import { Abort, isThrown } from "../exceptions.js";
 import { mayBeEdited } from "../foreign-changes.js";
+import { hasHoles } from "../holes.js";
 import { isAnyOfSeveral, unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
@@ -114,7 +115,11 @@ function passing(visits: Visit[]): Value[] {
 function withoutOtherTools(m: Machine, visits: Visit[]): Visit[] {
   const name = m.request?.name;
   const isCalled = ({ item, result }: Visit): boolean => result === true && ownValue(item, "name") === name;
-  return name && visits.some(isCalled) ? visits.filter(({ item }) => !is(item, "opaque")) : visits;
+  const isUnknown = ({ item, result }: Visit): boolean => {
+    const own = ownValue(item, "name");
+    return is(item, "opaque") || (result !== true && (isVague(own) || (typeof own === "string" && hasHoles(own))));
+  };
+  return name && visits.some(isCalled) ? visits.filter((one) => !isUnknown(one)) : visits;
 }
 
 function flatten(m: Machine, at: At, items: Value[]): Value[] {

@@ -110,12 +110,15 @@ function close(uses: ZodUses, use: Use, extraKeys: string[]): Amendment {
   );
 }
 
+const isOfMcpFramework = (uses: ZodUses, { owner }: ZodSource): boolean =>
+  uses
+    .toolsNamed(owner)
+    .some(({ validation }) => validation.by === "library" && validation.library === "mcp-framework");
+
 /** mcp-framework looks for a field's description outside a refinement only, and does not start without one. */
 function hidesDescription(uses: ZodUses, { source, node: { own } }: Use): boolean {
   const isInside = own.some(({ name, hasArguments }) => name === "describe" || (name === "string" && hasArguments));
-  const isNeeded = ({ validation }: Tool): boolean =>
-    validation.by === "library" && validation.library === "mcp-framework";
-  return isInside && own.at(-1)?.name !== "describe" && uses.toolsNamed(source.owner).some(isNeeded);
+  return isInside && own.at(-1)?.name !== "describe" && isOfMcpFramework(uses, source);
 }
 
 /** Why a string cannot be refined here. On Zod 3 it would no longer be a ZodString. */
@@ -311,5 +314,7 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   const isIdle = ({ validation }: Tool): boolean => validation.by === "library" && !!validation.ignoresRefinements;
   if (whole.edits?.some(({ text }) => /[rR]efine\(/.test(text)) && uses.toolsNamed(source.owner).some(isIdle))
     return { reason: "it takes a refinement, and this library runs none" };
+  if (whole.edits?.some(({ text }) => text.includes(".preprocess(")) && isOfMcpFramework(uses, source))
+    return { reason: "it takes a `z.preprocess`, which mcp-framework advertises as a string" };
   return whole.edits?.length === 0 ? { reason: "no part of the Zod can take the change" } : whole;
 }
