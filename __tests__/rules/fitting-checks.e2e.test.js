@@ -32,6 +32,7 @@ test("a shell needs quoting or a narrow form", () => {
       unanchored: `if (!/[a-z]+/.test(text)) no(); ${run}`,
       anchoredAtStart: `if (!/^[a-z]+/.test(text)) no(); ${run}`,
       anyCharacters: `if (!/^.{1,80}$/.test(text)) no(); ${run}`,
+      filled: `if (text.length < 1) no(); ${run}`,
       scheme: `if (!text.startsWith("https://")) no(); ${run}`,
       parsedAsUrl: `new URL(text); ${run}`,
       onlyLogged: `if (!/^\\w+$/.test(text)) console.error("odd"); ${run}`,
@@ -50,6 +51,8 @@ test("a shell needs quoting or a narrow form", () => {
       listedByIndex: `if (NAMES.indexOf(text) === -1) no(); ${run}`,
       inSet: `if (!new Set(NAMES).has(text)) no(); ${run}`,
       switched: `switch (text) { case "a": case "b": break; default: no(); } ${run}`,
+      positive: `if (!(+text > 0)) no(); ${run}`,
+      nothingElse: `if (text.replace(/\\w/g, "").length > 0) no(); ${run}`,
       numeric: `if (Number.isNaN(Number(text))) no(); ${run}`,
       singleQuoted: "execSync(`du '${text.replace(/'/g, \"'\\\\''\")}'`);",
       doubleQuoted: 'execSync(`du "${text.replace(/(["$`\\\\])/g, "\\\\$1")}"`);',
@@ -139,4 +142,24 @@ test("a refinement in the schema has to fit the sink too", async () => {
   );
   expect(await outcomes(project, "interpolated-input")).toEqual({ dotsToShell: "high, no fix" });
   expect(await outcomes(project, "unchecked-path")).toEqual({ filledToFile: "high, fix" });
+});
+
+test("the quotes that are picked for Windows are read as cmd.exe reads them", () => {
+  const quoted = (forWindows, forOthers = String.raw`"'\\''"`) =>
+    `execSync("du " + (process.platform === "win32" ? '"' + text.replace(/"/g, ${forWindows}) + '"' : "'" + text.replace(/'/g, ${forOthers}) + "'"));`;
+  return expectOnly(
+    "interpolated-input",
+    { backslash: quoted(String.raw`'\\"'`), otherBranch: quoted(`'""'`, String.raw`"\\'"`) },
+    { doubled: quoted(`'""'`) },
+  );
+});
+
+test("the entries of a folder that stays inside the root stay inside too", () => {
+  const walk = "for (const entry of fs.readdirSync(dir)) fs.readFileSync(path.resolve(dir, entry));";
+  const dir = 'const dir = path.resolve(ROOT, path.join("docs", text));';
+  return expectOnly(
+    "unchecked-path",
+    { unchecked: `${dir} ${walk}` },
+    { contained: `${dir} if (!inside(dir)) no(); if (!fs.realpathSync(dir).startsWith(ROOT)) no(); ${walk}` },
+  );
 });
