@@ -73,7 +73,7 @@ export interface RejectedCheck {
 /** Something that a tool advertises and its validator does not check or, unless `isSure`, is not seen to. */
 export interface Weakness extends Remark {
   isSure: boolean;
-  /** Whether the validator takes a second type on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
+  /** Whether the code takes a second form on purpose, as 12 for "12". Callers may rely on that, so no guard refuses it. */
   isLenient?: boolean;
 }
 
@@ -130,6 +130,8 @@ export interface Tool {
   validation: Validation;
   /** A mistake in how the schema is handed to its library, such as a misnamed key. */
   misuse?: Remark;
+  /** Whether a library offers it in OpenAI's strict mode, with every object closed. */
+  isSentStrict?: boolean;
   /** Whether it is also served under a name that is not listed, or through another tool. */
   hasOtherNames?: boolean;
   limitations: Limitation[];

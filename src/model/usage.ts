@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import type { ArgumentPath, HardeningPolicy } from "../schema/types.js";
+import type { ArgumentPath, HardeningPolicy, TypeName } from "../schema/types.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 
 export interface Argument {
@@ -159,6 +159,18 @@ export interface HandRefusals {
   untried?: string[];
 }
 
+/** An argument with all that it holds, less the keys that a rest pattern or a later property took out. */
+export interface ArgumentPart {
+  path: ArgumentPath;
+  without: string[];
+}
+
+/** What is encoded or made a number somewhere, and what goes somewhere as it is. */
+export interface Encoding {
+  encoded: ArgumentPart[];
+  raw: ArgumentPart[];
+}
+
 /** How a handler uses a tool's arguments. */
 export interface Usage {
   /** The functions that a call enters, in order. */
@@ -202,6 +214,8 @@ export interface Usage {
   parsedAsJson: ArgumentPath[];
   /** Those that are given to `Math.min` or `Math.max`, with the bound that this sets. */
   clamped: { path: ArgumentPath; bound: "minimum" | "maximum" }[];
+  /** The types that the handler has a branch for, whether or not the schema allows them. */
+  handledTypes: { path: ArgumentPath; type: TypeName }[];
   comparisons: Comparison[];
   discriminants: Discriminant[];
   unions: ScalarUnion[];
@@ -212,8 +226,7 @@ export interface Usage {
   /** The same for the path of a request's URL, and for its host. */
   urlPaths: TextFlow[];
   hosts: TextFlow[];
-  /** The arguments that are percent-encoded, and that go nowhere as they are. */
-  encoded: ArgumentPath[];
+  encoding: Encoding;
   injections: Injection[];
   merges: Merge[];
   targetKeys: TargetKey[];
