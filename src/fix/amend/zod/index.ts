@@ -310,5 +310,8 @@ export function amendZod(uses: ZodUses, source: ZodSource, pointer: Pointer, key
   const isIdle = ({ validation }: Tool): boolean => validation.by === "library" && !!validation.ignoresRefinements;
   if (whole.edits?.some(({ text }) => /[rR]efine\(/.test(text)) && uses.toolsNamed(source.owner).some(isIdle))
     return { reason: "it takes a refinement, and this library runs none" };
+  const isBlind = ({ validation }: Tool): boolean => validation.by === "library" && !!validation.needsDescriptions;
+  if (whole.edits?.some(({ text }) => text.includes(".preprocess(")) && uses.toolsNamed(source.owner).some(isBlind))
+    return { reason: "it takes a `z.preprocess`, which this library advertises as a string" };
   return whole.edits?.length === 0 ? { reason: "no part of the Zod can take the change" } : whole;
 }
