@@ -39,6 +39,8 @@ export interface Declared {
   /** Whether that library checks against the JSON Schema of a Zod schema, and never runs the Zod. */
   ignoresRefinements?: boolean;
   needsDescriptions?: boolean;
+  /** What to do about unknown keys, where the schema is a map of fields. */
+  closingAdvice?: string;
   /** The key of the handler's first parameter that holds the arguments, where that is not all of it. */
   argumentsKey?: string;
   /** Which parameter they are, where that is not the first. Only for a library that validates. */
@@ -60,7 +62,7 @@ const nameOf = ({ name }: Declared): string => showHoles(typeof name === "string
 
 function readTool(m: Machine, declared: Declared): TracedTool {
   const { at, description, schema: value, schemaAt, isMap, handler, validatedBy: library, parse } = declared;
-  const { replacesArguments, ignoresRefinements, needsDescriptions, argumentsKey } = declared;
+  const { replacesArguments, ignoresRefinements, needsDescriptions, closingAdvice, argumentsKey } = declared;
   const name = nameOf(declared);
   const { schema, limitation } = readToolSchema(m, { value: value ?? m.object(at), at: schemaAt, owner: name, isMap });
   // A tool that is declared without a schema has none to tighten.
@@ -87,6 +89,7 @@ function readTool(m: Machine, declared: Declared): TracedTool {
       replacesArguments,
       ignoresRefinements,
       needsDescriptions,
+      closingAdvice,
       validator: value,
       schema: known,
     };
