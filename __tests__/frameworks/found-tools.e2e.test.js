@@ -112,6 +112,28 @@ console.log(run(() => ({ tool_calls: [{ function: { name: "weather", arguments: 
   expect((await fix({ cwd: root })).changes).toEqual([]);
 });
 
+test.each([
+  ["by `recursive`", "readdirSync(folder, { recursive: true }).map((path) => join(folder, path))"],
+  ["by a walk", "walk(folder)"],
+])("tools in nested folders are found %s, and loaded together", async (_, listing) => {
+  const { root } = appOf({
+    "tools/sky/weather.js": `export default { name: "weather", parameters: ${SCHEMA}, run: (args) => fetch(args.city) };`,
+    "agent.js": `import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+const folder = join(import.meta.dirname, "tools");
+const walk = (path) => (statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => walk(join(path, name))) : path);
+const loaded = await Promise.allSettled(${listing}.filter((path) => path.endsWith(".js")).map((path) => import(path)));
+const all = loaded.filter(({ status }) => status === "fulfilled").map(({ value }) => value.default);
+export async function run(ask) {
+  const tools = all.map(({ name, parameters }) => ({ type: "function", function: { name, parameters } }));
+  for (const call of (await ask({ tools })).tool_calls)
+    all.find(({ name }) => name === call.function.name).run(JSON.parse(call.function.arguments));
+}`,
+  });
+  const report = await check({ cwd: root });
+  expect([statuses(report), unresolved(report)]).toEqual([["weather unenforced"], []]);
+});
+
 test("xmcp serves a fixed tool, whose helpers go outside the folder of tools", async () => {
   const { root, start } = createProject(
     {

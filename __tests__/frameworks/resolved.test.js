@@ -51,6 +51,17 @@ queue.start();`,
 export const registries = [new Registry([["lend", ({ isbn }) => shelf.take(isbn)]]), new Registry([])];`,
     ],
     [
+      "a registry of what a setting picks from a table",
+      `class Lend { name = "lend"; run({ isbn }) { return shelf.take(isbn); } }
+class Close { name = "close"; run() { return shelf.close(); } }
+const makers = { lend: () => new Lend(), close: () => new Close() };
+const picked = [];
+for (const key of queue.settings.tools) if (makers[key]) picked.push(makers[key]());
+const all = new Map();
+for (const tool of picked) all.set(tool.name.toUpperCase(), tool);
+export const handleToolUse = (toolUseItem) => all.get(toolUseItem.name.toUpperCase())?.run(toolUseItem.input);`,
+    ],
+    [
       "a function that takes a list of calls",
       `export const execute = (toolCalls) =>
   toolCalls.map(({ name, input }) => { if (name === "lend") return shelf.take(input.isbn); });`,

@@ -9,6 +9,7 @@ import {
   maybe,
   operandsOf,
   optionsOf,
+  ownValue,
   present,
   type Opaque,
   type Value,
@@ -110,6 +111,10 @@ export function isAnyOfSeveral(item: Value): boolean {
   const objects = optionsOf(item).filter((one) => is(one, "object")).length;
   return objects > 1 || (objects === 1 && optionsOf(item).some((one) => is(one, "opaque")));
 }
+
+/** Whether an item of start-up is one of several named things, as a tool is that a setting picks from a table. */
+export const isAnyNamed = (m: Machine, item: Value): boolean =>
+  !m.request && isAnyOfSeveral(item) && optionsOf(item).some((one) => typeof ownValue(one, "name") === "string");
 
 /** Where items may each be any of several objects, each object once. A loop that changes them would pile up the changes. */
 export function eachOnce(items: Value[]): Value[] {

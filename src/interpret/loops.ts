@@ -14,7 +14,7 @@ import {
 import { textOf, type At } from "../syntax/parse.js";
 import { walk } from "../syntax/walk.js";
 import { evaluate } from "./expressions.js";
-import { eachOnce, unlikeItems } from "./likeness.js";
+import { eachOnce, isAnyNamed, unlikeItems } from "./likeness.js";
 import { atOf, type JumpTarget, type Machine } from "./machine.js";
 import { entriesOf, followsHandler, getMember, itemsOf } from "./members.js";
 import { compare, test } from "./operators.js";
@@ -77,7 +77,8 @@ function iterate(m: Machine, scope: Scope, node: t.ForXStatement, target: JumpTa
     return runRound(m, inner, node.body, target);
   };
   const unlike = unlikeItems(m, items);
-  for (const item of m.request?.isExhaustive ? eachOnce(unlike) : unlike) {
+  const isOneByOne = m.request?.isExhaustive || unlike.some((item) => isAnyNamed(m, item));
+  for (const item of isOneByOne ? eachOnce(unlike) : unlike) {
     if (mayBeMissing(item)) m.perhaps(() => run(present(item)));
     else if (!run(item)) return false;
   }

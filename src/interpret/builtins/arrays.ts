@@ -21,7 +21,7 @@ import { willChange } from "../changes.js";
 import { Abort, isThrown } from "../exceptions.js";
 import { mayBeEdited } from "../foreign-changes.js";
 import { hasHoles } from "../holes.js";
-import { isAnyOfSeveral, unlikeItems } from "../likeness.js";
+import { isAnyNamed, isAnyOfSeveral, unlikeItems } from "../likeness.js";
 import type { Machine } from "../machine.js";
 import {
   append,
@@ -78,7 +78,8 @@ function visit(m: Machine, at: At, array: ArrayValue, given: Value[], stop?: (re
   const visits: Visit[] = [];
   let isPositionKnown = true;
   const listed = m.request?.isExhaustive ? array.items : unlikeItems(m, array.items);
-  const items = m.request?.isExhaustive || (m.request && stop) ? listed.flatMap(oneByOne) : listed;
+  const isOneByOne = m.request ? m.request.isExhaustive || stop : listed.some((item) => isAnyNamed(m, item));
+  const items = isOneByOne ? listed.flatMap(oneByOne) : listed;
   let misses: ((item: Value) => boolean) | undefined;
   for (const [index, stored] of items.entries()) {
     if (misses?.(stored)) continue;

@@ -9,6 +9,7 @@ import {
   isTainted,
   mapOptions,
   mayBeMissing,
+  maybe,
   MISSING,
   optionsOf,
   present,
@@ -130,6 +131,14 @@ const merge: Builtin = (m, at, [target, ...sources], receiver) =>
     ? assign(m, at, [target, ...sources], receiver)
     : undefined;
 
+/** As modules that are loaded together. In a handler, what a rejection leads to matters, and is not worked out. */
+const allSettled: Builtin = (m, at, [source]) => {
+  if (followsHandler(m)) return undefined;
+  const outcomeOf = (item: Value): Value =>
+    maybe(m.object(at, Object.entries({ status: "fulfilled", value: settled(present(item)) })));
+  return answer({ kind: "promise", value: m.array(at, itemsOf(m, at, source).map(outcomeOf)) });
+};
+
 const PURE_FUNCTIONS =
   `Number parseInt parseFloat isNaN isFinite Number.parseInt Number.parseFloat Number.isNaN Number.isInteger
    Number.isSafeInteger Number.isFinite Math.min Math.max Math.pow Math.floor Math.ceil Math.round Math.trunc Math.abs`.split(
@@ -170,6 +179,7 @@ export const GLOBAL_FUNCTIONS: Record<string, Builtin> = {
   "Promise.resolve": (_m, _at, [value]) => answer({ kind: "promise", value }),
   "Promise.all": (m, at, [source]) =>
     answer({ kind: "promise", value: m.array(at, itemsOf(m, at, source).map(settled)) }),
+  "Promise.allSettled": allSettled,
   "Promise.race": (m, at, [source]) => answer({ kind: "promise", value: choice(itemsOf(m, at, source).map(present)) }),
   Boolean: (_m, at, [value]) => answer(mapOptions(value, (one) => truthOf(one) ?? operation(at, "!!", one))),
   String: pure(String),
