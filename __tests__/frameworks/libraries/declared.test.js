@@ -254,6 +254,20 @@ test("every file in xmcp's folder of tools is a tool, whatever it exports beside
   ]);
 });
 
+test.each([
+  ["", []],
+  [", { open: true }", ["open-object"]],
+])("an object of pi-schema is closed unless it says otherwise: `%s`", async (options, rules) => {
+  const { root } = projectWith("@earendil-works/pi-coding-agent", "1.11.0", {
+    "app.js": `import { defineTool } from "@earendil-works/pi-coding-agent";
+import { arr, int, obj, oneOf, opt } from "@earendil-works/pi-schema";
+const parameters = obj({ family: oneOf(["4", "6"]), ports: opt(arr(int({ minimum: 1 }))) }${options});
+export default defineTool({ name: "scan", parameters, execute: (id, args) => fetch("/scan", { body: [args.family, args.ports] }) });`,
+  });
+  const report = await check({ cwd: root });
+  expect([statuses(report), report.findings.map(({ rule }) => rule)]).toEqual([["scan enforced"], rules]);
+});
+
 test("a VS Code tool that package.json does not list is reported", async () => {
   const { root } = projectWith("vscode", "1.0.0", {
     "app.js": `import * as vscode from "vscode";\nvscode.lm.registerTool("ping", { invoke: ({ input }) => fetch(input.host) });`,

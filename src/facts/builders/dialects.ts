@@ -1,5 +1,5 @@
 import { hasHoles } from "../../interpret/holes.js";
-import { is, type Value } from "../../interpret/values.js";
+import { is, ownValue, type Value } from "../../interpret/values.js";
 import { escapeRegExp } from "../../syntax/escape-regexp.js";
 import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 
@@ -141,7 +141,7 @@ const valibot: Dialect = {
 
 const typeBox: Dialect = {
   name: "TypeBox",
-  // pi passes TypeBox on, with a `StringEnum` of its own.
+  // Before 1.0 pi passes TypeBox on, with a `StringEnum` of its own.
   module: /^(?:@sinclair\/)?typebox$|^@[\w-]+\/pi-ai$/,
   isChained: false,
   closing: "Add `additionalProperties: false`",
@@ -157,6 +157,27 @@ const typeBox: Dialect = {
   },
   optionsIn: (name, args) =>
     args[name === "Record" ? 2 : /^(?:Literal|StringEnum|Union|Object|Array)$/.test(name) ? 1 : 0],
+};
+
+const piSchema: Dialect = {
+  name: "pi-schema",
+  module: /^@earendil-works\/pi-schema$/,
+  isChained: false,
+  closing: "Remove `open`",
+  steps: {
+    str: set({ type: "string" }),
+    num: set({ type: "number" }),
+    int: set({ type: "integer" }),
+    bool: set({ type: "boolean" }),
+    unknown: set({}),
+    lit: to("const"),
+    oneOf: to("enum"),
+    union: to("anyOf"),
+    obj: (args, before) => object(ownValue(args[1], "open") ? {} : { additionalProperties: false })(args, before),
+    arr: array,
+    map: to("additionalProperties", { type: "object" }),
+  },
+  optionsIn: (name, args) => args[/^(?:str|num|int|bool|unknown)$/.test(name) ? 0 : 1],
 };
 
 const joi: Dialect = {
@@ -218,4 +239,4 @@ const yup: Dialect = {
   },
 };
 
-export const DIALECTS = [valibot, typeBox, joi, yup];
+export const DIALECTS = [valibot, typeBox, piSchema, joi, yup];

@@ -5,7 +5,7 @@ import { calleeNameOf, methodOf, receiverOf } from "../steps.js";
 import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 import { DIALECTS, type Built, type Dialect, type Keywords } from "./dialects.js";
 
-// Schemas of Valibot, TypeBox, Joi and Yup are read as the JSON Schema that they stand for, and are never edited.
+// Schemas of Valibot, TypeBox, pi-schema, Joi and Yup are read as the JSON Schema that they stand for, and are never edited.
 
 const CONVERTS = /^(?:@valibot\/to-json-schema\.to(?:Standard)?JsonSchema|@ai-sdk\/valibot\.valibotSchema)$/;
 const NARROWS_TEXT = /^(?:min|length|pattern|regex|email|uri|uuid|valid)$/;
@@ -39,7 +39,9 @@ function build(value: Value, depth = 0, piped?: Built): Built | undefined {
         .reduce((before, one) => before && inner(one, before), inner(args[0]));
       return built && end >= 0 ? { ...built, keywords: { format: CUSTOM_FORMAT, ...built.keywords } } : built;
     }
-    const wrapped = /^(?:optional|exactOptional|Optional|nullable|nullish)$/.test(name) ? inner(args[0]) : undefined;
+    const wrapped = /^(?:opt|optional|exactOptional|Optional|nullable|nullish)$/.test(name)
+      ? inner(args[0])
+      : undefined;
     if (wrapped) {
       const keywords = name.startsWith("null") ? { ...wrapped.keywords, nullable: true } : wrapped.keywords;
       return { keywords, isOptional: name !== "nullable" };
