@@ -274,6 +274,20 @@ const find = (name) => byName.get(name);\n`;
   expect(statuses).toEqual({ greet: status, other: status });
 });
 
+test("a helper that throws for a name with no handler turns it away, though a listed tool has none", async () => {
+  const tools = `import { shelf } from "library-kit";
+const tools = ["greet", "planned"].map((name) => ({ name, inputSchema: ${WHO} }));
+const handlers = new Map([["greet", { run: (args) => shelf.take(args.who) }]]);
+function handlerOf(name) {
+  if (!handlers.has(name)) throw new Error("Unknown tool");
+  return handlers.get(name);
+}\n`;
+  const { root } = createProject({
+    "server.js": serverWith(dispatcher("return say(handlerOf(name).run(args));"), tools),
+  });
+  expect((await check({ cwd: root })).findings.map(({ rule }) => rule)).not.toContain("unlisted-tool");
+});
+
 test("a table that one tool's entry and another's argument both pick from is no second dispatch", async () => {
   const tools = `import { shelf } from "library-kit";
 const tools = ["books", "any"].map((name) => ({ name, inputSchema: ${WHO} }));

@@ -44,7 +44,10 @@ function traceUnlisted(m: Machine, served: Served[], name: string): CallTrace {
   let end: number | undefined;
   const noteThrow = (node: Node): undefined => {
     const isSure = node.type === "ThrowStatement" && m.since === m.frame.since;
-    if (isSure && !served.some(({ call }) => call.reached.has(node))) end ??= m.request?.events.length;
+    if (!isSure) return;
+    // A listed tool that has no handler meets the same `throw`, and then nothing on the way to it is in doubt.
+    const isInevitable = m.since <= (m.request?.start ?? 0);
+    if (isInevitable || !served.some(({ call }) => call.reached.has(node))) end ??= m.request?.events.length;
   };
   const call = traceCall(m, (served[0] as Served).dispatcher, name, { statement: () => noteThrow });
   return { ...call, events: call.events.slice(0, end) };
