@@ -100,3 +100,14 @@ function getDrive() {
   };
   await expectSeverities({ low, medium }, head);
 });
+
+test("a client that takes long to make is known to every tool", async () => {
+  const head = `import { google } from "googleapis";
+async function getDrive() {
+  let token = process.env.TOKEN;
+  ${"if (process.env.RENEW) token = token.trim();\n".repeat(100)}
+  return google.drive({ version: "v3", token });
+}`;
+  const get = "await (await getDrive()).files.get({ fileId: args.id });";
+  await expectSeverities({ low: { first: get, second: get } }, head);
+});

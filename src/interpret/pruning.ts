@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module";
 import {
   distinctOptions,
   is,
@@ -14,6 +15,7 @@ import {
 } from "./values.js";
 import { DEEPEST_STACK } from "./calls.js";
 import type { Invocation, Machine, Request } from "./machine.js";
+import { moduleOf } from "./provenance.js";
 import { callInSearch, CHEAP_STEPS } from "./search-calls.js";
 import { enterOrReplay } from "./summaries/index.js";
 
@@ -111,12 +113,18 @@ function followOnce(m: Machine, request: Request, callee: FunctionValue, call: I
   return value;
 }
 
+/** What a dependency makes, as in `google.drive({ auth })`, as opposed to what it answers. */
+function isClient(value: Opaque): boolean {
+  const module = value.origin.op === "call" && !value.origin.isAwaited && moduleOf(value);
+  return !!module && !isBuiltin(module);
+}
+
 const givesObject = (value: Value): boolean =>
   is(value, "choice")
     ? value.options.some(givesObject)
     : is(value, "promise")
       ? givesObject(value.value)
-      : !isPrimitive(value) && !is(value, "opaque");
+      : !isPrimitive(value) && (!is(value, "opaque") || isClient(value));
 
 function followAside(m: Machine, request: Request, callee: FunctionValue, call: Invocation): Value {
   const { node } = callee.at;
