@@ -8,7 +8,7 @@ import { MOST_OPTIONS } from "../../src/interpret/join.js";
 import { Machine } from "../../src/interpret/machine.js";
 import { Project } from "../../src/syntax/project.js";
 import { packageAt } from "../../src/workspace/discover.js";
-import { serverWith, strings } from "../rules/schema-support.js";
+import { serverWith, strings, toolProject } from "../rules/schema-support.js";
 import { createProject } from "../support/project.js";
 
 function search(source, steps) {
@@ -124,9 +124,32 @@ test("past a package's budget each statement gets few steps, and a finding says 
 
 test("each tool has steps of its own when the others have spent the package's", () => {
   const budget = new Budget();
-  budget.spentOnCalls = budget.leftForCall("first");
-  expect(budget.leftForCall("first")).toBe(1000);
-  expect(budget.leftForCall("second")).toBe(50_000);
+  budget.calls.spent = budget.calls.leftFor("first");
+  expect(budget.calls.leftFor("first")).toBe(1000);
+  expect(budget.calls.leftFor("second")).toBe(50_000);
+});
+
+const READS = 'import { readFileSync } from "node:fs";';
+
+test("the report names the arguments whose checks were not tried", async () => {
+  const keys = Array.from({ length: 42 }, (_, index) => `path${index}`);
+  const body = keys.map((key) => `if (!/^\\w+$/.test(args.${key})) throw new Error(); readFileSync(args.${key});`);
+  const tool = toolProject({ head: READS, schema: { properties: strings(...keys) }, body: body.join("\n") });
+  expect(await tool.findings("unchecked-path")).toEqual([]);
+  expect(await tool.findings("unresolved-tool")).toMatchObject([
+    { tool: "act", severity: "low", message: expect.stringMatching(/checks of `path40`(?:,| and) `path41` take/) },
+  ]);
+});
+
+test("a harmful string is followed to a late branch that lacks the check of the others", async () => {
+  const branch = (mode, check) => `if (args.mode === "${mode}") { ${check} api(args.mode); return load(args.file); }`;
+  const check = 'if (args.file.includes("..")) throw new Error();';
+  const tool = toolProject({
+    head: `${READS}\nconst load = (file) => readFileSync(\`/srv/\${file}\`);`,
+    schema: { properties: strings("mode", "file") },
+    body: [branch("a", check), branch("b", check), branch("c", check), branch("d", "")].join("\n"),
+  });
+  expect(await tool.findings("unchecked-path")).toMatchObject([{ field: "file" }]);
 });
 
 test("a variable that may have very many values keeps some, and an unknown for the rest", () => {

@@ -34,7 +34,7 @@ function follow(shared, handlers, hooks) {
     trace(m, { at, name: `tool${index}`, hooks }, (input) => callValue(m, at, handler, [input])),
   );
   const doings = traces.map(({ events, result }) => [...events.map(describe), `gives ${pathsIn(result)}`]);
-  return { doings, steps: m.budget.spentOnCalls };
+  return { doings, steps: m.budget.calls.spent };
 }
 
 const eachTool = (count, body) => Array.from({ length: count }, (_, index) => body.replaceAll("FIELD", `f${index}`));

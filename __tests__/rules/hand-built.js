@@ -20,7 +20,7 @@ export const argument = (name, more) => ({ at: place(), path: [name], validated:
 
 const LISTS =
   `functions files checks validatorUses reads computedReads escapes parsedWholes needed unused formTested parsedAsJson clamped
-  handledTypes comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections merges targetKeys`.split(
+  handledTypes comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections untried merges targetKeys`.split(
     /\s+/,
   );
 

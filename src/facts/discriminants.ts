@@ -89,7 +89,7 @@ function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[
 /** Whether a value that no branch names is sure to end in an error, as after `if (!unitOf(args.unit)) throw`. */
 function endsInError(trace: Trace, { path }: Input): boolean {
   const run = runWithSample(trace, new Evaluator({ path, text: "noSuchValue", affixes: [], isFilePath: false }));
-  return !!run && !run.cutShort && optionsOf(run.result).every(isSureError);
+  return !run.cutShort && optionsOf(run.result).every(isSureError);
 }
 
 /** `held` is the schema that something holds the arguments to. */

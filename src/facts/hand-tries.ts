@@ -14,6 +14,8 @@ import { makesJson, valuesOf } from "./usage.js";
 
 /** Each try is a run of the handler. */
 const MOST_TRIES = 60;
+/** Once so many tries have run out of steps, the next would too. */
+const MOST_CUTS = 5;
 const UNKNOWN_KEY = "noSuchArgument";
 const ERROR_TEXT = /^\W*(?:error|invalid|validation)\b/i;
 const ASKS = /^is[A-Z]/;
@@ -73,14 +75,19 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
   const watched = new Set(actionsIn(trace).flatMap((event) => (sendsNothingYet(event) ? [] : event.at.node)));
   // A handler that may also be one out of sight is followed all the same.
   for (const { at } of eventsOf(trace.events, "enter")) watched.delete(at.node);
-  let wasCut = false;
+  let cuts = 0;
+  const runWith = (probe: Partial<Probe> | undefined, stops: typeof watched): Trace | undefined => {
+    const run = cuts < MOST_CUTS ? runWithProbe(trace, { fields, ...probe }, stops) : undefined;
+    if (!run?.cutShort) return run;
+    cuts++;
+    return undefined;
+  };
   const isStopped = (probe?: Partial<Probe>): boolean => {
-    const run = runWithProbe(trace, { fields, ...probe }, watched);
-    wasCut ||= !!run?.cutShort;
+    const run = runWith(probe, watched);
     // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
-    return !!run && !run.cutShort && optionsOf(run.result).every(isRefusal);
+    return !!run && optionsOf(run.result).every(isRefusal);
   };
   let tries = 0;
   let takesGoodCall: boolean | undefined;
@@ -88,7 +95,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     ++tries <= MOST_TRIES && isStopped({ change: { key, value }, throwsForType }) && (takesGoodCall ??= !isStopped());
   return {
     refuses,
-    isBlind: () => wasCut || tries > MOST_TRIES,
+    isBlind: () => cuts > 0 || tries > MOST_TRIES,
     refusesUnknownKey() {
       // With every field sent, a mere count of the keys would refuse one more.
       const fewest = new Map([...fields].filter(([key]) => required.includes(key)));
@@ -100,8 +107,8 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
       const sent = wrongIn === "type" ? new Map(fields).set(key, WRONG_TYPE) : fields;
-      const run = runWithProbe(trace, { fields: sent, unlisted: key }, new Set());
-      if (!run || run.cutShort) return false;
+      const run = runWith({ fields: sent, unlisted: key }, new Set());
+      if (!run) return false;
       const outputs = [
         ...actionsIn(run).flatMap(valuesOf),
         ...optionsOf(run.result).filter((one) => !isSureError(one)),

@@ -10,6 +10,7 @@ import { isCall, lastName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { comparisonsOf } from "./comparisons.js";
 import { discriminantsOf } from "./discriminants.js";
+import { untriedIn } from "./samples/reach.js";
 import { encodingOf } from "./encoded.js";
 import { handledTypesOf } from "./handled-types.js";
 import { uncheckedFlows } from "./file-paths.js";
@@ -132,6 +133,8 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     hosts: uncheckedFlows("host", schema, trace),
     encoding: encodingOf(trace),
     injections: injectionsOf(schema, trace),
+    // It must follow the four above, whose tries it tells of.
+    untried: untriedIn(trace),
     merges: mergesOf(trace),
     targetKeys: targetKeysOf(trace),
   };

@@ -2,11 +2,11 @@ import { hasProps, is, isPrimitive, operandsOf, optionsOf, type Input, type Opaq
 
 const MOST_VISITS = 2000;
 
-function search(root: Value, partsOf: (value: Value) => Iterable<Value>): Value[] {
+function search(root: Value, next: (value: Value) => Iterable<Value>): Value[] {
   const seen = new Set([root]);
   for (const value of seen) {
     if (seen.size > MOST_VISITS) break;
-    for (const part of partsOf(value)) if (!isPrimitive(part)) seen.add(part);
+    for (const part of next(value)) if (!isPrimitive(part)) seen.add(part);
   }
   return [...seen];
 }
@@ -23,13 +23,15 @@ function contentsOf(value: Value): Iterable<Value> {
 export const heldIn = (value: Value): Value[] =>
   isPrimitive(value) || value.kind === "input" || value.kind === "opaque" ? [value] : search(value, contentsOf);
 
-/** The value and all that it holds or was computed from. Pass `through` to stop at some computations. */
-export function sourcesOf(value: Value, through: (step: Opaque) => boolean = () => true): Value[] {
-  return search(value, (part) => {
-    if (!is(part, "opaque")) return hasProps(part) && part.proto !== undefined ? [] : contentsOf(part);
-    return part.tainted && through(part) ? operandsOf(part.origin) : [];
-  });
+/** What a value holds, or was computed from where the caller has a say in it. An instance counts as holding nothing. */
+export function partsOf(value: Value): Iterable<Value> {
+  if (is(value, "opaque")) return value.tainted ? operandsOf(value.origin) : [];
+  return hasProps(value) && value.proto !== undefined ? [] : contentsOf(value);
 }
+
+/** The value and all that it holds or was computed from. Pass `through` to stop at some computations. */
+export const sourcesOf = (value: Value, through: (step: Opaque) => boolean = () => true): Value[] =>
+  search(value, (part) => (is(part, "opaque") && part.tainted && !through(part) ? [] : partsOf(part)));
 
 /** The arguments that the value holds or was computed from. */
 export const inputsIn = (value: Value, through?: (step: Opaque) => boolean): Input[] =>

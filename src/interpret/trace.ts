@@ -61,13 +61,14 @@ function follow(m: Machine, options: Following, run: (input: Input) => Value, in
     hooks,
   };
   const { budget } = m;
-  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, budget.leftForCall(name || options.handler)), budget.spent];
+  const allowance = hooks.trial === "sampling" ? budget.samples : budget.calls;
+  const [limit, spent] = [steps ?? Math.min(TRACE_STEPS, allowance.leftFor(name || options.handler)), budget.spent];
   let outcome: { value: Value } | undefined;
   try {
     outcome = m.apart(request, () => m.within(limit, () => m.untilAbort(() => run(input))));
   } finally {
     for (const undo of request.undo.reverse()) undo();
-    if (!request.isExhaustive) budget.spentOnCalls += budget.spent - spent;
+    if (!request.isExhaustive) allowance.spent += budget.spent - spent;
   }
   if (!outcome && limit < (steps ?? TRACE_STEPS)) budget.isExhausted = true;
   return {

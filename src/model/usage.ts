@@ -228,6 +228,8 @@ export interface Usage {
   hosts: TextFlow[];
   encoding: Encoding;
   injections: Injection[];
+  /** The sinks ahead of which an argument's checks took too long to try. */
+  untried: ArgumentUse[];
   merges: Merge[];
   targetKeys: TargetKey[];
 }

@@ -1,12 +1,16 @@
 import { isClosedByGuard, unknownsOf, unreadFieldsOf } from "../facts/unknowns.js";
 import type { Issue } from "../model/issue.js";
-import type { Remark } from "../model/site.js";
+import type { Remark, Tool } from "../model/site.js";
 import { sourceOf, type ToolSchema } from "../model/tool-schema.js";
+import { subjectOf } from "../schema/paths.js";
+import { someOf } from "../schema/wording.js";
 import { RENEW_GUARD } from "./remedies.js";
 import type { Rule } from "./rule.js";
 
 const issueOf = (unknown: Remark): Issue =>
   isClosedByGuard(unknown) ? { ...unknown, guard: { role: "replaces" } } : unknown;
+
+const MOST_NAMED = 5;
 
 const UNREAD_FIELD =
   "Zod checks it, but it may be an open object or a loose ID. Write it out, or check it and suppress this finding.";
@@ -20,6 +24,18 @@ const faultsOf = (schema: ToolSchema): Issue[] =>
     const message = `\`${keyword}\` is not enforced: ${reason}`;
     return kind === "malformed" ? [{ at, message, advice: "Correct the schema.", severity: "low" }] : [];
   });
+
+function untriedOf({ usage }: Tool): Issue[] {
+  const untried = usage?.untried ?? [];
+  if (!untried[0]) return [];
+  const names = someOf(
+    untried.map(({ path }) => subjectOf(path)),
+    MOST_NAMED,
+  );
+  const message = `The handler's checks of ${names} take too many steps to try, so what gets past them is not known.`;
+  const advice = "See that they keep harmful text from this call, and suppress this finding.";
+  return [{ at: untried[0].at, message, advice, severity: "low" }];
+}
 
 export const unresolvedTool: Rule = {
   id: "unresolved-tool",
@@ -45,6 +61,7 @@ export const unresolvedTool: Rule = {
     return [
       ...[...unknowns, ...unread].map(issueOf),
       ...(schema && validation.by !== "library" ? faultsOf(schema) : []),
+      ...untriedOf(tool),
     ];
   },
 };

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Event } from "../../interpret/events.js";
 import type { Trace } from "../../interpret/trace.js";
+import type { ArgumentUse } from "../../model/usage.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import type { At, SourceFile } from "../../syntax/parse.js";
@@ -8,25 +9,33 @@ import { comesFrom } from "../own-checks.js";
 import { sinksAt, sinksOf, type Sink } from "../sinks/index.js";
 import { SYNTAX } from "../sinks/syntax.js";
 import { throughSteps, type Insertion } from "../text-flow.js";
+import { argumentAt } from "../usage.js";
 import { UNKNOWN } from "./builtins.js";
 import { disguisesOf } from "./disguises.js";
 import { Evaluator } from "./evaluator.js";
 import { answerOf, REFUSED, takesWholeUrl, verdictsIn, type Verdict } from "./questions.js";
 import { OPT_OUT, runWithSample } from "./run.js";
 import type { Sample } from "./sample.js";
+import { eventsAbout, isAhead, pastSinksOf } from "./slice.js";
 import { once, perObject } from "../../workspace/cache.js";
 
-/** How often one call is followed again. Past that a check is taken on trust: a missed finding costs less than a false one. */
+/** How often one call is followed again. Past that a check is taken on trust, and the report says so. */
 const MOST_RUNS = 40;
 
 interface Memo {
   /** The sinks that a run reaches, by the answers that its sample gets. */
-  runs: Map<string, Sink[]>;
+  runs: Map<string, { sinks: Sink[]; isWhole: boolean }>;
+  untried: Map<string, ArgumentUse>;
   verdicts: Map<string, Verdict[]>;
   disguises: Map<string, Sample[]>;
 }
 
-const memoOf = perObject((_trace: Trace): Memo => ({ runs: new Map(), verdicts: new Map(), disguises: new Map() }));
+const memoOf = perObject((_trace: Trace): Memo => ({
+  runs: new Map(),
+  untried: new Map(),
+  verdicts: new Map(),
+  disguises: new Map(),
+}));
 
 const hasOptOut = perObject(({ text }: SourceFile) => OPT_OUT.test(text));
 
@@ -44,22 +53,31 @@ function hits(
   sample: Sample,
   isHit: (sinks: Sink[]) => boolean,
 ): boolean {
-  const { runs, verdicts } = memoOf(trace);
-  const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), trace.events));
+  const { runs, verdicts, untried } = memoOf(trace);
+  const asked = eventsAbout(trace, sample.path);
+  const answers = remembered(verdicts, sample, () => verdictsIn(new Evaluator(sample), asked));
   // What is asked after the sink cannot keep anything from it. That the argument is there can settle `a ? escape(a) : a`.
-  const isUnasked = (answers[0]?.index ?? Infinity) >= trace.events.indexOf(call);
+  const isUnasked = !answers[0] || !isAhead(trace, asked[answers[0].index] as Event, call);
   if (isUnasked && !insertion.hasAlternative && !hasOptOut(call.at.file)) return isHit(sinksOf(trace));
   const key = JSON.stringify([answers, sample.path]);
   if (!runs.has(key) && runs.size < MOST_RUNS) {
     // An injection is looked for at each sink, so its runs serve again. A path or a URL is reported at its first.
-    const isGoal = (event: Event): boolean =>
-      !(kind in SYNTAX) && event.kind === "call" && event.at.node === call.at.node && isHit(sinksAt(event));
-    const run = runWithSample(trace, new Evaluator(sample), isGoal);
-    if (!run) return true;
-    runs.set(key, sinksOf(run));
+    const isGoal = (event: Event | undefined): boolean =>
+      !(kind in SYNTAX) && event?.kind === "call" && event.at.node === call.at.node && isHit(sinksAt(event));
+    const isPast = pastSinksOf(trace, sample.path);
+    const run = runWithSample(trace, new Evaluator(sample), (event) => isGoal(event) || isPast(event));
+    if (isGoal(run.events.at(-1))) return true;
+    runs.set(key, { sinks: sinksOf(run), isWhole: !run.cutShort });
   }
-  return isHit(runs.get(key) ?? (answers.length > 0 ? [] : sinksOf(trace)));
+  const run = runs.get(key);
+  if (run && (run.isWhole || isHit(run.sinks))) return isHit(run.sinks);
+  if (isUnasked) return isHit(sinksOf(trace));
+  if (isHit(sinksOf(trace))) untried.set(pathKey(sample.path), argumentAt(call.at, insertion.input));
+  return false;
 }
+
+/** The arguments whose checks ahead of a sink were taken on trust, for lack of steps or runs. */
+export const untriedIn = (trace: Trace): ArgumentUse[] => [...memoOf(trace).untried.values()];
 
 const sampleFor = ({ kind }: Sink, path: ArgumentPath, text: string): Sample => ({
   path,
@@ -75,13 +93,14 @@ const insertionsAt = ({ kind, call }: Sink, path: ArgumentPath, reached: Sink[])
     .flatMap(({ insertions }) => insertions.filter((insertion) => isSamePath(insertion.path, path)));
 
 /** A test ahead of a sink that answers otherwise for a sample than for a plain value, and so may be what refuses it. */
-function tellingTest({ events }: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
+function tellingTest(trace: Trace, { call }: Sink, form: Sample, text: string): At | undefined {
   const isSibling = !form.text.includes(text);
   const [harmful, plain] = [
     form,
     { ...form, text: isSibling ? `a${posix.extname(form.text)}` : form.text.replace(text, "a") },
   ].map((sample) => new Evaluator(sample)) as [Evaluator, Evaluator];
-  return events.slice(0, events.indexOf(call)).find((event) => {
+  return eventsAbout(trace, form.path).find((event) => {
+    if (!isAhead(trace, event, call)) return false;
     // Code asks for a URL or a space to tell forms of a good value apart.
     if (event.kind !== "call" || event.logging || takesWholeUrl(event) || event.args[0] === " ") return false;
     const [own, other] = [harmful, plain].map((evaluator) => answerOf(evaluator, event));
@@ -129,7 +148,9 @@ export function reaches(
 ): Arrival | undefined {
   const sample = sampleFor(sink, insertion.path, text);
   // An option, a host and an absolute path are harmful by how they start.
-  const forms = remembered(memoOf(trace).disguises, sample, () => disguisesOf(sample, trace.events)).filter(
+  const forms = remembered(memoOf(trace).disguises, sample, () =>
+    disguisesOf(sample, eventsAbout(trace, sample.path)),
+  ).filter(
     (form) => (sink.kind !== "option" && sink.kind !== "host" && !text.startsWith("/")) || form.text.startsWith(text),
   );
   const isHit = (sinks: Sink[]): boolean =>

@@ -1,7 +1,7 @@
 import { callArrayMethod } from "../../interpret/builtins/arrays.js";
 import { callValue } from "../../interpret/calls.js";
 import type { Event } from "../../interpret/events.js";
-import { Abort, thrownAt } from "../../interpret/exceptions.js";
+import { Abort, Found, thrownAt, unlessFound } from "../../interpret/exceptions.js";
 import { chain, throwOf, unlessThrown } from "../../interpret/failing-run.js";
 import type { Hooks, Invocation, Machine } from "../../interpret/machine.js";
 import { memberOf } from "../../interpret/members.js";
@@ -134,36 +134,25 @@ function hooksFor(evaluator: Evaluator, hooks: Hooks, m: Machine): Hooks {
   };
 }
 
-class Arrived {}
-
 /**
  * Follows a call again with one argument set to a sample, so that each test of it goes the way that it really would.
- * It gives undefined, and spares the rest of the run, as soon as `isGoal` holds of an event.
+ * The rest of the run is spared as soon as `isEnd` holds of an event.
  */
 export function runWithSample(
   trace: Trace,
   evaluator: Evaluator,
-  isGoal?: (event: Event) => boolean,
-): Trace | undefined {
-  let refund: (() => void) | undefined;
+  isEnd?: (event: Event) => boolean,
+): Pick<Trace, "events" | "result" | "cutShort"> {
+  let events: Event[] = [];
   const vary = (first: Hooks, m: Machine): Hooks => {
-    // These runs are bounded by their number. They must not use up the steps of tools that are still to be followed.
-    const { spent, spentOnCalls } = m.budget;
-    refund = () => Object.assign(m.budget, { spent, spentOnCalls });
     const hooks = hooksFor(evaluator, first, m);
     const expression: Hooks["expression"] = (value, node, scope) => {
-      const last = m.request?.events.at(-1);
-      if (last?.at.node === node && isGoal?.(last)) throw new Arrived();
+      events = m.request?.events ?? events;
+      const last = events.at(-1);
+      if (last?.at.node === node && isEnd?.(last)) throw new Found();
       return hooks.expression?.(value, node, scope);
     };
     return { ...hooks, expression };
   };
-  try {
-    return trace.again(vary);
-  } catch (error) {
-    if (error instanceof Arrived) return undefined;
-    throw error;
-  } finally {
-    refund?.();
-  }
+  return unlessFound(() => trace.again(vary)) ?? { events, result: undefined };
 }

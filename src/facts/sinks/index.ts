@@ -15,4 +15,6 @@ const FINDERS = [fileSinks, commandSinks, programSinks, querySinks, requestSinks
 export const sinksAt = (call: Call): Sink[] =>
   FINDERS.flatMap((find) => find(call)).filter(({ insertions }) => insertions.length > 0);
 
-export const sinksOf = perObject(({ events }: Trace): Sink[] => eventsOf(events, "call").flatMap(sinksAt));
+export const sinksOf = perObject(({ events }: Pick<Trace, "events">): Sink[] =>
+  eventsOf(events, "call").flatMap(sinksAt),
+);

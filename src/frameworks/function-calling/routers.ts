@@ -114,7 +114,7 @@ export function routerSites(m: Machine, definitions: Definition[]): { sites: Sit
   const names = [...new Set(definitions.map(({ name }) => name))];
   const routers = names.length > 0 ? [...m.closures.values()].filter((one) => mayRoute(m, one)) : [];
   // Loops that were too long to follow are what leaves tools to the routers.
-  if (routers.length > 0) m.budget.reserveForCalls(ROUTER_STEPS);
+  if (routers.length > 0) m.budget.calls.reserve(ROUTER_STEPS);
   const calls = new Map<string, Routed[]>();
   for (const router of routers.slice(0, MOST_ROUTERS)) {
     for (const [name, call] of routedBy(m, router, names)) addTo(calls, name, call);

@@ -1,0 +1,76 @@
+import type { Node } from "@babel/types";
+import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
+import { partsOf } from "../../interpret/provenance.js";
+import type { Trace } from "../../interpret/trace.js";
+import { is, isPrimitive, listedIn, type Value } from "../../interpret/values.js";
+import { isSamePath, pathKey } from "../../schema/paths.js";
+import type { ArgumentPath } from "../../schema/types.js";
+import { cached, perObject } from "../../workspace/cache.js";
+import { sinksOf } from "../sinks/index.js";
+
+// The part of a trace that bears on one argument.
+
+/** The values that the answer to an event can depend on. */
+function subjectsOf(event: Event): Value[] {
+  switch (event.kind) {
+    case "call":
+      return [event.receiver, ...event.args].flatMap((value) => [value, ...listedIn(value)]);
+    case "compare":
+      return [event.subject, event.other];
+    case "lookup":
+      return [event.key];
+    case "test":
+      return [event.value];
+    case "validate":
+      return [event.input];
+    default:
+      return [];
+  }
+}
+
+const askedIn = perObject(({ events }: Trace) => ({
+  all: events.map((event) => ({ event, subjects: subjectsOf(event) })).filter(({ subjects }) => subjects.length > 0),
+  byPath: new Map<string, Event[]>(),
+}));
+
+/** The events that can ask something about one argument. A long trace has few, and each sample goes over them. */
+export function eventsAbout(trace: Trace, path: ArgumentPath): Event[] {
+  const { all, byPath } = askedIn(trace);
+  const known = new Map<Value, boolean>();
+  const isAbout = (value: Value): boolean => {
+    if (isPrimitive(value)) return false;
+    if (is(value, "input")) return isSamePath(value.path.slice(0, path.length), path);
+    if (is(value, "opaque") && !value.tainted) return false;
+    // An object may hold itself.
+    if (!known.has(value)) known.set(value, false).set(value, [...partsOf(value)].some(isAbout));
+    return known.get(value) === true;
+  };
+  return cached(byPath, pathKey(path), () =>
+    all.filter(({ subjects }) => subjects.some(isAbout)).map(({ event }) => event),
+  );
+}
+
+const placesIn = perObject(({ events }: Trace) => {
+  const places = new Map<Event | Node, number>();
+  events.forEach((event, index) => {
+    places.set(event, index);
+    if (!places.has(event.at.node)) places.set(event.at.node, index);
+  });
+  return places;
+});
+
+export const isAhead = (trace: Trace, event: Event, other: Event): boolean =>
+  (placesIn(trace).get(event) ?? 0) < (placesIn(trace).get(other) ?? 0);
+
+/** Tells the events of another run that come after all of an argument's sinks, as the first run ordered them. */
+export function pastSinksOf(trace: Trace, path: ArgumentPath): (event: Event) => boolean {
+  const places = placesIn(trace);
+  const calls = sinksOf(trace)
+    .filter(({ insertions }) => insertions.some((one) => isSamePath(one.path, path)))
+    .map(({ call }) => call);
+  // A function that leads to a sink is not followed each time that it is called.
+  const ways = new Set(calls.flatMap((call) => stackOf(call).map(({ frame }) => frame.callee?.at.node)));
+  const entry = eventsOf(trace.events, "enter").findLast(({ callee }) => ways.has(callee.at.node));
+  const last = Math.max(...[calls.at(-1), entry].map((event) => (event && places.get(event)) ?? 0));
+  return ({ at }) => (places.get(at.node) ?? 0) > last;
+}
