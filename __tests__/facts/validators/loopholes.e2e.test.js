@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { zodServer } from "../../rules/flow-support.js";
 import { createProject } from "../../support/project.js";
 import { dispatcher } from "../zod/support.js";
 
@@ -87,4 +88,35 @@ test("a check of a converted value does not enforce where the handler goes on wi
     expect((await server.call(name, { id: "12" })).text, name).toBe(isUsed ? '"number"' : '"string"');
     expect(statuses[name], name).toBe(isUsed ? "enforced" : "unenforced");
   }
+});
+
+test("a keyword that only metadata gives is not enforced", async () => {
+  const fields = {
+    typed: 'z.any().meta({ type: "string" })',
+    bounded: "z.number().meta({ maximum: 10 })",
+    repeated: 'z.number().max(10).meta({ type: "number", maximum: 10, title: "Count" })',
+    refined: "z.number().refine((count) => count <= 10).meta({ maximum: 10 })",
+  };
+  const tools = Object.entries(fields).map(([name, field]) => [name, [`{ count: ${field} }`, "return say(args);"]]);
+  const project = zodServer(Object.fromEntries(tools));
+  const [statuses, server] = [statusesOf(project.report("check")), await project.start("server.js")];
+  expect(statuses).toEqual({ typed: "unenforced", bounded: "unenforced", repeated: "enforced", refined: "enforced" });
+  for (const name in fields)
+    expect((await server.call(name, { count: 11 })).failed, name).toBe(statuses[name] === "enforced");
+});
+
+test.each([
+  ["a patch", "McpServer.prototype.validateToolInput = async (tool, args) => args;", "McpServer"],
+  ["a subclass", "class Lax extends McpServer { async validateToolInput(tool, args) { return args; } }", "Lax"],
+])("%s that replaces the SDK's check leaves tools unresolved until they are guarded", async (_, head, maker) => {
+  const project = zodServer({ count: ["{ count: z.number() }", "return say(args);"] }, head);
+  project.write("server.js", project.read("server.js").replace("new McpServer", `new ${maker}`));
+  const outcome = async (command) => {
+    const { count } = statusesOf(project.report(command));
+    const server = await project.start("server.js");
+    expect((await server.call("count", { count: 1 })).text).toBe('{"count":1}');
+    return [count, (await server.call("count", { count: "many" })).failed];
+  };
+  expect(await outcome("check")).toEqual(["unresolved", false]);
+  expect(await outcome("fix")).toEqual(["enforced", true]);
 });

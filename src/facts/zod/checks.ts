@@ -50,6 +50,17 @@ function metadataOf(meta: Value): SchemaObject {
   return { ...(Object.fromEntries(shown) as SchemaObject), ...describedAs(ownValue(meta, "description")) };
 }
 
+const CONSTRAINS = /^(?:type|enum|pattern|properties|required|(?:min|max)(?:imum|Length|Items))$/;
+
+/** A keyword that metadata adds to what is advertised, and that the schema itself lacks. */
+function idleKeywordOf({ json, fields, anyOf, idleKeyword }: ZodType, meta: Value): string | undefined {
+  const isHeld = (key: string): boolean =>
+    key in json || !!anyOf || (!!fields?.size && /^(?:properties|required)$/.test(key));
+  return (
+    (is(meta, "object") && [...meta.props.keys()].find((key) => CONSTRAINS.test(key) && !isHeld(key))) || idleKeyword
+  );
+}
+
 /** The call that is the whole body of an arrow function. */
 function onlyCallOf(check: Value): t.CallExpression | undefined {
   const body = is(check, "function") && check.at.node.type === "ArrowFunctionExpression" && check.at.node.body;
@@ -154,7 +165,8 @@ export function checkedBy(type: ZodType, step: Step): ZodType | undefined {
   const { name, args } = step;
   const first = args[0]?.value;
   if (name === "describe") return withKeywords(type, describedAs(first));
-  if (name === "meta" || name === "openapi") return withKeywords(type, metadataOf(first));
+  if (name === "meta" || name === "openapi")
+    return { ...withKeywords(type, metadataOf(first)), idleKeyword: idleKeywordOf(type, name === "meta" && first) };
   if (name === "check") {
     return args.reduce((checked, { value }) => {
       const check = stepOf(value);

@@ -104,6 +104,10 @@ function preprocessingOf(types: TypeReader, type: ZodType, convert: Value): Loss
 /** `"12"` to 12 loses nothing. */
 export function lossOf(types: TypeReader, type: ZodType): LossyConversion | undefined {
   if (type.isCaught) return CAUGHT;
+  if (type.idleKeyword && !type.userCode && type.kind !== "unread") {
+    const effect = `has its \`${type.idleKeyword}\` from metadata, which checks nothing`;
+    return { effect, advice: "Say it with Zod's own methods." };
+  }
   if (!type.isConverted) return undefined;
   const isCoerced = type.own[0]?.namespaces.some((name) => name.startsWith("coerce"));
   const [convert] = type.preprocessors ?? [];

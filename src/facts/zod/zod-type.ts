@@ -20,6 +20,8 @@ export interface ZodType extends ZodTraits {
   allOf?: Slot[];
   /** Whether `.catch()` puts a fallback in the place of any value that fails. */
   isCaught?: boolean;
+  /** A keyword that only its `.meta()` has, which is advertised and not checked. */
+  idleKeyword?: string;
   /** Whether an object is refused before any conversion sees it. */
   refusesObjects?: boolean;
   /** What each `.refine`, `.superRefine`, `.transform` and `.pipe` on it is given. */

@@ -16,13 +16,13 @@ interface Change {
   at: At;
   /** The expression for the tool that is changed. */
   target: t.Node;
-  part: "schema" | "handler" | "schema or handler";
+  part: "schema" | "handler" | "schema or handler" | "validation";
   /** Whether the same code could as well be about something that is no tool, as in `row.update(values)`. */
   isAmbiguous: boolean;
 }
 
-const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(/;
-const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler)\b/g;
+const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(|\bvalidateToolInput\b/;
+const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler|validateToolInput)\b/g;
 const NAMES_TOOL = /tool|registered/i;
 /** As in `Object.assign(this.tools, added)`, which changes no tool. */
 const NAMES_COLLECTION = /(?:tools|registry|map|byName)$/i;
@@ -37,10 +37,21 @@ function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefine
   return literal.properties.some(({ type }) => type === "SpreadElement") ? "schema or handler" : undefined;
 }
 
+/** McpServer checks every call in its private `validateToolInput`, which a patch or a subclass can replace. */
+function replacesValidation(at: At): boolean {
+  const { node } = at;
+  const name =
+    node.type === "AssignmentExpression" ? isMember(node.left) && node.left : node.type === "ClassMethod" && node.key;
+  if (!name || lastName(name) !== "validateToolInput") return false;
+  const owner = node.type === "ClassMethod" ? parentOf(parentOf(at)).node : undefined;
+  return !owner || ("superClass" in owner && !!owner.superClass && lastName(owner.superClass) === "McpServer");
+}
+
 function changeAt(at: At): Change | undefined {
   const { file, node } = at;
   const change = (target: t.Node | undefined, part: Change["part"] | undefined, isSure = false): Change | undefined =>
     target && part && { at, target: unwrap(target), part, isAmbiguous: !isSure };
+  if (replacesValidation(at)) return change(node, "validation");
   if (node.type === "AssignmentExpression" && isMember(node.left)) {
     // This is the SDK's own `update`, inside a bundle.
     if (/\.(?:paramsSchema|callback)\b/.test(textOf({ file, node: node.right }))) return undefined;
@@ -102,7 +113,8 @@ const readsRegistry = perObject(({ text }: At["file"]) => {
 });
 
 /** Whether a change whose target is no known registration could be about this one. */
-function mayReach({ at, target, isAmbiguous }: Change, registration: Registration, escapes: boolean): boolean {
+function mayReach({ at, target, part, isAmbiguous }: Change, registration: Registration, escapes: boolean): boolean {
+  if (part === "validation") return true;
   const code = textOf({ file: at.file, node: target });
   const key = isMember(target) && target.property.type === "StringLiteral" ? target.property.value : undefined;
   if (REGISTRY.test(code)) return key === undefined || key === registration.name;
@@ -133,7 +145,9 @@ export function laterChangesOf(project: Project, all: Registration[]): (registra
         at: sure?.at ?? at,
         message: `Its ${change.part} ${verb} replaced at ${showPlace(project, change.at)}, and the replacement is not read.`,
         advice:
-          "Register the tool with the schema and handler that it keeps. `update` takes a raw shape, so it also undoes `.strict()`.",
+          change.part === "validation"
+            ? "Check that it still refuses a bad call, and suppress this finding."
+            : "Register the tool with the schema and handler that it keeps. `update` takes a raw shape, so it also undoes `.strict()`.",
         effect: "bypass",
       },
     ];
