@@ -76,9 +76,10 @@ const api = axios.create({ baseURL: "https://api.example" });`;
   await expectSeverities({ low, medium }, head);
 });
 
-test("a client that is known to encode its parameters does so, unless it is given a route", async () => {
+test("a client that is known to encode its parameters does so, unless it is given a route or a search", async () => {
   const head = `import { google } from "googleapis";
 import { Octokit } from "@octokit/rest";
+import { createClient } from "@supabase/supabase-js";
 import Stripe from "stripe";
 import { Client } from "@notionhq/client";
 const octokit = new Octokit();
@@ -90,10 +91,13 @@ function getDrive() {
   const low = {
     lazy: "await getDrive().files.get({ fileId: args.id });",
     octokit: "await octokit.rest.gists.get({ gist_id: args.id });",
+    template: 'await octokit.request("GET /gists/{gist_id}", { gist_id: args.id });',
+    chained: 'await createClient("url", "key").from("notes").select().eq("kind", args.kind).eq("id", args.id);',
     stripe: 'await new Stripe("key").customers.retrieve(args.id);',
   };
   const medium = {
     route: "await octokit.request(`GET /gists/${args.id}`);",
+    search: "await getDrive().files.list({ q: `'${args.id}' in parents` });",
     host: "await octokit.rest.gists.get({ gist_id: args.id, baseUrl: `https://${args.id}.example` });",
     reserved: 'await google.slides("v1").presentations.get({ presentationId: args.id });',
     other: "await new Client().pages.retrieve({ page_id: args.id });",

@@ -1,5 +1,5 @@
 import { eventsOf, type EventOf } from "../interpret/events.js";
-import { sourcesOf } from "../interpret/provenance.js";
+import { heldIn, sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { ArgumentPart, Encoding } from "../model/usage.js";
@@ -72,7 +72,9 @@ function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   if (ENCODES.test(name) || ADDS_TO_QUERY.test(name)) return { encoded: args, raw: [] };
   // Code that goes through all the arguments converts only those that look like a number.
   if (MAKES_NUMBER.test(name)) return { encoded: args.filter((arg) => partsIn(arg)[0]?.path[0] !== ANY), raw: [] };
-  if (isEncodingClient(name)) return { encoded: args, raw: optionsNamed(args, ADDRESS) };
+  // A text that is written around an ID may be a route or a search, which the ID can change.
+  if (isEncodingClient(name))
+    return { encoded: args, raw: [...optionsNamed(args, ADDRESS), ...args.flatMap(heldIn).filter(isText)] };
   const query = queryOptionsOf(name);
   return query ? treatmentByHttp(call, query) : { encoded: [], raw: sendsNothing(call) ? [] : args };
 }

@@ -4,7 +4,10 @@
 const CLIENTS = [
   // Google's other APIs take some IDs as `{+id}`, which keeps a slash.
   /^(?:googleapis(?:\.google)?|@googleapis\/\w+)\.(?:calendar|docs|drive|forms|gmail|script|sheets|tasks|youtube)\(\)\./,
-  /^(?:@octokit\/rest|octokit)\.Octokit\(\)\.\w+\./,
+  /^(?:@octokit\/(?:rest|core)|octokit)\.Octokit\(\)\.(?!graphql)/,
+  /^@supabase\/supabase-js\.createClient\(\)\.from\(\)\./,
+  /^@elastic\/elasticsearch\.Client\(\)\.(?!transport)/,
+  /^pocketbase\(\)\.collections?\b(?!.*subscribe)/,
   /^stripe(?:\.Stripe)?\(\)\.\w+\./,
   /^@slack\/web-api\.WebClient\(\)\.\w+\./,
   // Version 1, with its `Client`, does not encode.
@@ -15,11 +18,10 @@ const CLIENTS = [
   /^@adyen\/api-library\.\w+API\(\)\.\w+Api\./,
   /^@mirohq\/miro-api\.MiroLowlevelApi\(\)\./,
   /^@datadog\/datadog-api-client\.v[12]\.\w+Api\(\)\./,
+  /^(?:square\.Square|webflow-api\.Webflow|@vapi-ai\/server-sdk\.Vapi)Client\(\)\.\w+\./,
   /^auth0\.ManagementClient\(\)\.\w+\./,
   /^ynab\.(?:API|api)\(\)\.\w+\./,
 ];
-/** These take a route or a query that the caller writes. */
-const TAKES_ROUTE = /\.(?:request|graphql|paginate)\b/;
 
 /** Clients that take a URL as it is, each with the options whose fields they encode. */
 const QUERY_OPTIONS: [client: RegExp, option: RegExp][] = [
@@ -30,7 +32,7 @@ const QUERY_OPTIONS: [client: RegExp, option: RegExp][] = [
 ];
 
 export const isEncodingClient = (callee: string): boolean =>
-  callee.includes("().") && CLIENTS.some((client) => client.test(callee)) && !TAKES_ROUTE.test(callee);
+  callee.includes("().") && CLIENTS.some((client) => client.test(callee));
 
 export const queryOptionsOf = (callee: string): RegExp | undefined =>
   QUERY_OPTIONS.find(([client]) => client.test(callee))?.[1];
