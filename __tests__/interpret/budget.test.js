@@ -152,6 +152,12 @@ test("a harmful string is followed to a late branch that lacks the check of the 
   expect(await tool.findings("unchecked-path")).toMatchObject([{ field: "file" }]);
 });
 
+test("a test that a value is above zero keeps text from a sink", async () => {
+  const body = "if (args.page > 0) readFileSync(`/srv/${args.page}`);";
+  const tool = toolProject({ head: READS, schema: { properties: strings("page") }, body });
+  expect(await tool.findings("unchecked-path")).toEqual([]);
+});
+
 test("a variable that may have very many values keeps some, and an unknown for the rest", () => {
   const { valueOf } = search("let mode = -1;\nfor (let n = 0; n < 500; n++) if (process.env.X) mode = n;");
   expect(valueOf("mode").options).toHaveLength(MOST_OPTIONS + 1);

@@ -71,7 +71,7 @@ function hits(
   }
   const run = runs.get(key);
   if (run && (run.isWhole || isHit(run.sinks))) return isHit(run.sinks);
-  if (isUnasked) return isHit(sinksOf(trace));
+  if (answers.length === 0) return isHit(sinksOf(trace));
   if (isHit(sinksOf(trace))) untried.set(pathKey(sample.path), argumentAt(call.at, insertion.input));
   return false;
 }

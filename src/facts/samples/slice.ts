@@ -2,30 +2,19 @@ import type { Node } from "@babel/types";
 import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
 import { partsOf } from "../../interpret/provenance.js";
 import type { Trace } from "../../interpret/trace.js";
-import { is, isPrimitive, listedIn, type Value } from "../../interpret/values.js";
+import { is, isPrimitive, type Value } from "../../interpret/values.js";
 import { isSamePath, pathKey } from "../../schema/paths.js";
 import type { ArgumentPath } from "../../schema/types.js";
 import { cached, perObject } from "../../workspace/cache.js";
 import { sinksOf } from "../sinks/index.js";
+import { valuesOf } from "../usage.js";
 
 // The part of a trace that bears on one argument.
 
 /** The values that the answer to an event can depend on. */
 function subjectsOf(event: Event): Value[] {
-  switch (event.kind) {
-    case "call":
-      return [event.receiver, ...event.args].flatMap((value) => [value, ...listedIn(value)]);
-    case "compare":
-      return [event.subject, event.other];
-    case "lookup":
-      return [event.key];
-    case "test":
-      return [event.value];
-    case "validate":
-      return [event.input];
-    default:
-      return [];
-  }
+  if (event.kind === "read" || event.kind === "write" || event.kind === "enter") return [];
+  return event.kind === "call" ? [event.receiver, ...event.args] : valuesOf(event);
 }
 
 const askedIn = perObject(({ events }: Trace) => ({
