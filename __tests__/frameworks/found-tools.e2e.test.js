@@ -115,11 +115,14 @@ console.log(run(() => ({ tool_calls: [{ function: { name: "weather", arguments: 
 test.each([
   ["by `recursive`", "readdirSync(folder, { recursive: true }).map((path) => join(folder, path))"],
   ["by a walk", "walk(folder)"],
+  ["by a glob", '(await glob(join(folder, "**/*.js")))'],
+  ["by Bun's glob", '[...new Bun.Glob("sky/*.js").scanSync({ cwd: folder, absolute: true })]'],
 ])("tools in nested folders are found %s, and loaded together", async (_, listing) => {
   const { root } = appOf({
     "tools/sky/weather.js": `export default { name: "weather", parameters: ${SCHEMA}, run: (args) => fetch(args.city) };`,
     "agent.js": `import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { glob } from "glob";
 const folder = join(import.meta.dirname, "tools");
 const walk = (path) => (statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => walk(join(path, name))) : path);
 const loaded = await Promise.allSettled(${listing}.filter((path) => path.endsWith(".js")).map((path) => import(path)));

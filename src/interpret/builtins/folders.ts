@@ -1,13 +1,16 @@
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { isTypeScriptPath } from "../../workspace/extensions.js";
+import { picomatch } from "../../workspace/libraries.js";
 import type { At } from "../../syntax/parse.js";
 import type { Machine } from "../machine.js";
 import { followsHandler } from "../members.js";
-import { ownValue, unknown, type Value } from "../values.js";
+import { is, ownValue, unknown, type Value } from "../values.js";
 import { toPath } from "./files.js";
 import type { Builtin } from "./index.js";
 
 const constant = (value: Value): Value => ({ kind: "native", call: () => value });
+
+const compiledName = (name: string): string => name.replace(/\.([cm]?)ts$/, ".$1js");
 
 const kindOf = (isFolder: boolean): [string, Value][] => [
   ["isDirectory", constant(isFolder)],
@@ -44,12 +47,27 @@ const listFolder: Builtin = (m, at, [path, options]) => {
   const isFolder = new Map(
     inside.map((file) => {
       const [name = "", ...rest] = isDeep ? [file] : file.split(sep);
-      return [rest.length === 0 && isCompiled ? name.replace(/\.([cm]?)ts$/, ".$1js") : name, rest.length > 0];
+      return [rest.length === 0 && isCompiled ? compiledName(name) : name, rest.length > 0];
     }),
   );
   const entryOf = (name: string): Value => m.object(at, [["name", name], ...kindOf(!!isFolder.get(name))]);
   const names = [...isFolder.keys()].sort();
   return { value: m.array(at, hasTypes === true ? names.map(entryOf) : names) };
+};
+
+/** The modules that a glob matches, where it or its `cwd` starts from the module's own place. */
+const listMatches: Builtin = (m, at, [pattern, options]) => {
+  const keys = is(options, "object") ? [...options.props.keys()] : [];
+  if (typeof pattern !== "string" || !keys.every((key) => /^(?:cwd|absolute|nodir|onlyFiles)$/.test(key)))
+    return undefined;
+  const { base, glob } = isAbsolute(pattern) ? picomatch().scan(pattern) : { base: undefined, glob: pattern };
+  const folder = pathFor(m, at, base ?? ownValue(options, "cwd"));
+  if (!folder || !glob) return undefined;
+  const isMatch = picomatch()(glob);
+  const matches = modulesIn(m, folder).flatMap((file) => [file, compiledName(file)].find((one) => isMatch(one)) ?? []);
+  for (const file of matches) m.project.loadedFolders.add(dirname(join(folder, file)));
+  const paths = matches.map((file) => (base || ownValue(options, "absolute") ? join(folder, file) : file));
+  return matches.length > 0 ? { value: m.array(at, paths.sort()) } : undefined;
 };
 
 const later =
@@ -59,10 +77,21 @@ const later =
     return answer && { value: { kind: "promise", value: answer.value } };
   };
 
-export const FOLDER_FUNCTIONS: Record<string, Builtin> = Object.fromEntries(
-  Object.entries({ readdir: listFolder, stat: statEntry, lstat: statEntry }).flatMap(([name, builtin]) => [
-    [`fs.${name}Sync`, builtin],
-    [`fs.promises.${name}`, later(builtin)],
-    [`fs/promises.${name}`, later(builtin)],
+const listByBunGlob: Builtin = (m, at, [where], glob) => {
+  const options = is(where, "object") ? where : m.object(at, [["cwd", where]]);
+  const [pattern] = is(glob, "opaque") && glob.origin.op === "call" ? glob.origin.args : [];
+  return listMatches(m, at, [pattern, options], undefined);
+};
+
+const each = (names: string, builtin: Builtin): [string, Builtin][] =>
+  names.split(/\s+/).map((name) => [name, builtin]);
+
+export const FOLDER_FUNCTIONS: Record<string, Builtin> = Object.fromEntries([
+  ...Object.entries({ readdir: listFolder, stat: statEntry, lstat: statEntry }).flatMap(([name, builtin]) => [
+    ...each(`fs.${name}Sync`, builtin),
+    ...each(`fs.promises.${name} fs/promises.${name}`, later(builtin)),
   ]),
-);
+  ...each("fs.globSync glob.sync glob.glob.sync glob.globSync fast-glob.sync fast-glob.globSync", listMatches),
+  ...each("glob.glob fast-glob fast-glob.glob globby.globby tinyglobby.glob", later(listMatches)),
+  ...each("Bun.Glob().scan Bun.Glob().scanSync bun.Glob().scan bun.Glob().scanSync", listByBunGlob),
+]);
