@@ -20,7 +20,7 @@ export const argument = (name, more) => ({ at: place(), path: [name], validated:
 
 const LISTS =
   `functions files checks validatorUses reads computedReads escapes parsedWholes needed unused formTested parsedAsJson clamped
-  handledTypes comparisons discriminants unions sinks filePaths urlPaths hosts encoded injections untried merges targetKeys`.split(
+  handledTypes comparisons discriminants unions sinks filePaths urlPaths hosts injections untried merges targetKeys`.split(
     /\s+/,
   );
 
@@ -37,6 +37,7 @@ export const toolWith = (json, usage, more) => ({
     isCutAheadOfUse: false,
     refusedByHand: { unknownKeys: false },
     readers: new Set(),
+    encoding: { encoded: [], raw: [] },
     leniency: { undeclared: [], aliases: [], extraTypes: [] },
     ...usage,
   },
