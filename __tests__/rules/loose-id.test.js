@@ -93,10 +93,14 @@ function getDrive() {
     octokit: "await octokit.rest.gists.get({ gist_id: args.id });",
     template: 'await octokit.request("GET /gists/{gist_id}", { gist_id: args.id });',
     chained: 'await createClient("url", "key").from("notes").select().eq("kind", args.kind).eq("id", args.id);',
+    slides: 'await google.slides("v1").presentations.batchUpdate({ presentationId: args.id });',
     stripe: 'await new Stripe("key").customers.retrieve(args.id);',
   };
   const medium = {
     route: "await octokit.request(`GET /gists/${args.id}`);",
+    mailed: `const { messages } = google.gmail("v1").users;
+      await messages.get({ id: args.id });
+      await messages.send({ requestBody: { raw: Buffer.from(\`In-Reply-To: \${args.id}\`).toString("base64") } });`,
     search: "await getDrive().files.list({ q: `'${args.id}' in parents` });",
     host: "await octokit.rest.gists.get({ gist_id: args.id, baseUrl: `https://${args.id}.example` });",
     reserved: 'await google.slides("v1").presentations.get({ presentationId: args.id });',

@@ -61,6 +61,8 @@ function treatmentByHttp({ callee, args }: Call, query: RegExp): { encoded: Valu
 /** Only a method of a text or a list is sure to send nothing. Any other may be the next link in a client's chain. */
 function sendsNothing(call: Call): boolean {
   const { receiver, method = "" } = call;
+  // A mail or a login is written out, and then sent as base64.
+  if (nameOf(call.callee) === "Buffer.from") return false;
   const isLink = is(receiver, "opaque") && receiver.tainted && !(method in String.prototype || method in []);
   return is(receiver, "array") || makesError(call) || (!isLink && onlyComputes(call));
 }

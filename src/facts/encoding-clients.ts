@@ -2,7 +2,8 @@
 
 /** The methods of clients that encode each parameter, wherever in the request it goes. */
 const CLIENTS = [
-  // Google's other APIs take some IDs as `{+id}`, which keeps a slash.
+  // Slides' `get` and some of Google's other APIs take an ID as `{+id}`, which keeps a slash.
+  /^(?:googleapis(?:\.google)?|@googleapis\/slides)\.slides\(\)\.presentations\.(?!get$)/,
   /^(?:googleapis(?:\.google)?|@googleapis\/\w+)\.(?:calendar|docs|drive|forms|gmail|script|sheets|tasks|youtube)\(\)\./,
   /^(?:@octokit\/(?:rest|core)|octokit)\.Octokit\(\)\.(?!graphql)/,
   /^@supabase\/supabase-js\.createClient\(\)\.from\(\)\./,
