@@ -79,8 +79,9 @@ test.each([
 });
 
 test("each tool that shares a helper gets the path that it sets on a URL", () => {
-  const shared = `const point = (url, id) => { ${PADDING} url.pathname = id; };`;
-  const handlers = eachTool(4, 'const url = new URL("https://api.example"); point(url, args.FIELD); fetch(url);');
+  const shared = `const point = (url, id) => { ${PADDING} url.pathname = id; };
+const base = () => new URL(process.env.API);`;
+  const handlers = eachTool(4, "const url = base(); point(url, args.FIELD); fetch(url);");
   expect(follow(shared, handlers).doings[3].join()).toMatch(/call fetch [^ ]*f3/);
 });
 
