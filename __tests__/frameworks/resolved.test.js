@@ -51,6 +51,17 @@ queue.start();`,
 export const registries = [new Registry([["lend", ({ isbn }) => shelf.take(isbn)]]), new Registry([])];`,
     ],
     [
+      "a registry of what a setting picks from a table",
+      `class Lend { name = "lend"; run({ isbn }) { return shelf.take(isbn); } }
+class Close { name = "close"; run() { return shelf.close(); } }
+const makers = { lend: () => new Lend(), close: () => new Close() };
+const picked = [];
+for (const key of queue.settings.tools) if (makers[key]) picked.push(makers[key]());
+const all = new Map();
+for (const tool of picked) all.set(tool.name.toUpperCase(), tool);
+export const handleToolUse = (toolUseItem) => all.get(toolUseItem.name.toUpperCase())?.run(toolUseItem.input);`,
+    ],
+    [
       "a function that takes a list of calls",
       `export const execute = (toolCalls) =>
   toolCalls.map(({ name, input }) => { if (name === "lend") return shelf.take(input.isbn); });`,
@@ -261,6 +272,20 @@ const byName = new Map(tools.map((tool) => [tool.name, tool]));
 const find = (name) => byName.get(name);\n`;
   const { statuses } = await reportOf({ "server.js": serverWith(dispatcher("return find(name).run(args);"), tools) });
   expect(statuses).toEqual({ greet: status, other: status });
+});
+
+test("a helper that throws for a name with no handler turns it away, though a listed tool has none", async () => {
+  const tools = `import { shelf } from "library-kit";
+const tools = ["greet", "planned"].map((name) => ({ name, inputSchema: ${WHO} }));
+const handlers = new Map([["greet", { run: (args) => shelf.take(args.who) }]]);
+function handlerOf(name) {
+  if (!handlers.has(name)) throw new Error("Unknown tool");
+  return handlers.get(name);
+}\n`;
+  const { root } = createProject({
+    "server.js": serverWith(dispatcher("return say(handlerOf(name).run(args));"), tools),
+  });
+  expect((await check({ cwd: root })).findings.map(({ rule }) => rule)).not.toContain("unlisted-tool");
 });
 
 test("a table that one tool's entry and another's argument both pick from is no second dispatch", async () => {
