@@ -243,7 +243,8 @@ test("a call handler on an McpServer is said to replace the SDK's", async () => 
     serverWith(`server.registerTool("note", { inputSchema: z.strictObject({}) }, say);
 server.server.setRequestHandler("tools/call", ({ params }) => say(params));`),
   );
-  expect(unresolved(report)).toMatchObject([{ message: expect.stringContaining("takes the place of McpServer's") }]);
+  expect(statuses(report)).toEqual(["note unresolved"]);
+  expect(unresolved(report).at(-1).message).toContain("takes the place of McpServer's");
 });
 
 test("a server that a service container hands back is the package's own", async () => {

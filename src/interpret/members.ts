@@ -326,7 +326,8 @@ export function deleteMember(m: Machine, target: Value, key: Value): void {
     if (isVague(key) && !followsHandler(m)) {
       for (const own of Array.from(one.props.keys())) m.perhaps(() => setProperty(m, one, own, MISSING));
     }
-    if (!isPrimitive(key) || !one.props.has(String(key))) continue;
+    const copiesArguments = one.spreads.some(({ source }) => source.kind === "input");
+    if (!isPrimitive(key) || !(copiesArguments || one.props.has(String(key)))) continue;
     setProperty(m, one, String(key), MISSING);
     if (one.props.get(String(key)) === MISSING) one.props.delete(String(key));
   }

@@ -120,3 +120,56 @@ test.each([
   expect(await outcome("check")).toEqual(["unresolved", false]);
   expect(await outcome("fix")).toEqual(["enforced", true]);
 });
+
+const CALL = '"tools/call", async ({ params }) => say(params.arguments)';
+const LIST = `ListToolsRequestSchema, () => ({ tools: [{ name: "count", inputSchema: ${JSON.stringify({
+  type: "object",
+  properties: { count: { type: "number", maximum: 10 } },
+})} }] })`;
+
+function withOwnHandler(field, statement) {
+  const head = 'import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";';
+  const project = zodServer({ count: [`{ count: ${field} }`, "return say(args);"] }, head);
+  project.write("server.js", project.read("server.js").replace("await server.connect", `${statement}\n$&`));
+  return async (command) => {
+    const { count } = statusesOf(project.report(command));
+    const server = await project.start("server.js");
+    expect((await server.call("count", { count: 1 })).text).toBe('{"count":1}');
+    return [count, (await server.call("count", { count: 11 })).failed];
+  };
+}
+
+test.each([
+  ["calls", "z.number().max(10)", `setRequestHandler(${CALL.replace('"tools/call"', "CallToolRequestSchema")})`],
+  ["calls, set in the SDK's table,", "z.number().max(10)", `_requestHandlers.set(${CALL})`],
+  ["the list that promises more", "z.number()", `setRequestHandler(${LIST})`],
+])("a program's own handler of %s leaves an McpServer's tools unresolved until guarded", async (_, field, call) => {
+  const outcome = withOwnHandler(field, `server.server.${call};`);
+  expect(await outcome("check")).toEqual(["unresolved", false]);
+  expect(await outcome("fix")).toEqual(["enforced", true]);
+});
+
+test.each([
+  ["lists what the Zod checks", `server.server.setRequestHandler(${LIST});`],
+  [
+    "hands calls to the SDK's",
+    `const own = server.server._requestHandlers.get("tools/call");
+    server.server._requestHandlers.set("tools/call", (request, extra) => own(request, extra));`,
+  ],
+])("a handler that %s leaves them enforced", async (_, statement) => {
+  expect(await withOwnHandler("z.number().max(10)", statement)("check")).toEqual(["enforced", true]);
+});
+
+test("a key that is deleted from the checked copy is not enforced", async () => {
+  const handler = `const copy = { ...args };
+    delete copy.id;
+    if (!z.object({ id: z.string().optional() }).safeParse(copy).success) throw new Error("no");
+    return reply(args.id);`;
+  const listed = JSON.stringify({ type: "object", properties: { id: { type: "string" } } });
+  const project = createProject({ "server.js": dispatcher("", { find: { listed, handler } }) });
+  for (const [command, status] of Object.entries({ check: "unenforced", fix: "enforced" })) {
+    expect(statusesOf(project.report(command))).toEqual({ find: status });
+    const server = await project.start("server.js");
+    expect((await server.call("find", { id: {} })).failed).toBe(status === "enforced");
+  }
+});

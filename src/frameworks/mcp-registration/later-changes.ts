@@ -21,12 +21,15 @@ interface Change {
   isAmbiguous: boolean;
 }
 
-const HINT = /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(|\bvalidateToolInput\b/;
-const CHANGING_WORD = /\b(?:update|assign|inputSchema|callback|handler|validateToolInput)\b/g;
+const HINT =
+  /\.update\s*\(|\.(?:inputSchema|callback|handler)\s*=[^=]|\bassign\(|\bvalidateToolInput\b|\.server\.(?:setRequestH|_requestH)/;
+const CHANGING_WORD =
+  /\b(?:update|assign|inputSchema|callback|handler|validateToolInput|setRequestHandler|_requestHandlers)\b/g;
 const NAMES_TOOL = /tool|registered/i;
 /** As in `Object.assign(this.tools, added)`, which changes no tool. */
 const NAMES_COLLECTION = /(?:tools|registry|map|byName)$/i;
 const NAMES_PART = /(?<!(?:tools|registry|map|byName))\.\w+$/i;
+const SETS_INNER_HANDLER = /(?<!^this)\.server\.(?:setRequestHandler|_requestHandlers\.set)$/;
 const REGISTRY = /\b_registeredTools\b/;
 
 function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefined {
@@ -47,11 +50,22 @@ function replacesValidation(at: At): boolean {
   return !owner || ("superClass" in owner && !!owner.superClass && lastName(owner.superClass) === "McpServer");
 }
 
+/** A handler of calls that is set on the server inside an McpServer, in a file that does not keep the SDK's to call it. */
+function replacesDispatch({ file, node }: At): boolean {
+  if (!isCall(node) || !node.arguments[0]) return false;
+  const [callee, request] = [node.callee, node.arguments[0]].map((part) => textOf({ file, node: part })) as [
+    string,
+    string,
+  ];
+  const isReplacing = SETS_INNER_HANDLER.test(callee) && /CallToolRequestSchema|tools\/call/.test(request);
+  return isReplacing && /\bMcpServer\b/.test(file.text) && !/\b_requestHandlers\b(?!\.set\()/.test(file.text);
+}
+
 function changeAt(at: At): Change | undefined {
   const { file, node } = at;
   const change = (target: t.Node | undefined, part: Change["part"] | undefined, isSure = false): Change | undefined =>
     target && part && { at, target: unwrap(target), part, isAmbiguous: !isSure };
-  if (replacesValidation(at)) return change(node, "validation");
+  if (replacesValidation(at) || replacesDispatch(at)) return change(node, "validation");
   if (node.type === "AssignmentExpression" && isMember(node.left)) {
     // This is the SDK's own `update`, inside a bundle.
     if (/\.(?:paramsSchema|callback)\b/.test(textOf({ file, node: node.right }))) return undefined;
