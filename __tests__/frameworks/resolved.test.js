@@ -321,3 +321,12 @@ const greet = (args) => say(args.who);\n`;
   const { statuses, unresolved } = await reportOf({ "server.js": server });
   expect([statuses, unresolved]).toEqual([{ greet: "unenforced" }, [expect.stringContaining("name is unknown")]]);
 });
+
+test("a setting that trims one field's enum gives no enum to the others", async () => {
+  const tools = `const properties = { who: { type: "string" }, tone: { enum: ["warm", "curt"] } };
+const tools = [{ name: "greet", inputSchema: { type: "object", properties } }];
+const field = properties[process.env.FIELD];
+if (field?.enum) field.enum = field.enum.filter((one) => one !== "absent");
+const greet = (args) => say(args.who + args.tone);\n`;
+  expect((await reportOf({ "server.js": serverWith(SWITCH, tools) })).unresolved).toEqual([]);
+});

@@ -20,6 +20,7 @@ import { createClosure, invoke } from "./calls.js";
 import { defineClass, superOf } from "./classes.js";
 import { atOf, type Machine } from "./machine.js";
 import { append, copyProperties, deleteMember, getMember, itemsOf, setMember, setProperty } from "./members.js";
+import { narrowed, ownersChangedBy } from "./narrowing.js";
 import { binary, concatenate, logical, test, unary } from "./operators.js";
 import { bind, keyOf } from "./patterns.js";
 import { hasSchemaKey } from "./search-calls.js";
@@ -73,7 +74,11 @@ function evaluateAssignment(m: Machine, scope: Scope, node: t.AssignmentExpressi
     bind(m, scope, node.left, value, "assign");
     return value;
   };
-  if (node.operator === "=") return assign(evaluate(m, scope, node.right));
+  if (node.operator === "=") {
+    const run = (): Value => assign(evaluate(m, scope, node.right));
+    const owners = ownersChangedBy(m, scope, node);
+    return owners.length === 0 ? run() : choice(owners.map((owner) => m.perhaps(() => narrowed(...owner, run))));
+  }
   const [at, operator, left] = [atOf(scope, node), node.operator.slice(0, -1), evaluate(m, scope, node.left)];
   if (operator === "||" || operator === "&&" || operator === "??") {
     return assign(logical(m, at, operator, left, () => evaluate(m, scope, node.right)));

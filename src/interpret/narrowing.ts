@@ -1,5 +1,6 @@
 import type * as t from "@babel/types";
 import { isMember, keyName, unwrap } from "../syntax/ast.js";
+import { textOf } from "../syntax/parse.js";
 import type { Machine } from "./machine.js";
 import { followsHandler } from "./members.js";
 import { equals } from "./operators.js";
@@ -96,6 +97,18 @@ export function splitBy(m: Machine, scope: Scope, condition: t.Node): Split | un
   ];
   if (whenTrue.length === 0 || whenFalse.length === 0) return undefined;
   return { binding, whenTrue: choice(whenTrue), whenFalse: choice(whenFalse) };
+}
+
+/** For `field.enum = field.enum.filter(…)`, where `field` is one of several: each that has the key, to be changed alone. */
+export function ownersChangedBy(m: Machine, scope: Scope, { left, right }: t.AssignmentExpression): [Binding, Value][] {
+  if (left.type !== "MemberExpression" || left.object.type !== "Identifier" || followsHandler(m)) return [];
+  const [binding, key] = [scope.find(left.object.name), keyName(left.property, left.computed)];
+  if (!binding?.isConstant || !is(binding.value, "choice") || key === undefined) return [];
+  const { file } = scope;
+  if (!textOf({ file, node: right }).startsWith(`${textOf({ file, node: left })}.`)) return [];
+  const mayHaveKey = (one: Value): boolean =>
+    is(one, "object") ? one.props.has(key) || !!one.proto || one.spreads.length > 0 : !isPrimitive(one);
+  return binding.value.options.filter(mayHaveKey).map((one) => [binding, one]);
 }
 
 /** Runs code with fewer options for a constant. */
