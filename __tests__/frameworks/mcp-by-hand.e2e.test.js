@@ -34,6 +34,7 @@ const SWITCH = `app.on("line", async (line) => {
 
 test.each([
   ["a switch", SWITCH],
+  ["a constant", `const Method = { ToolsCall: "tools/call" };\n${SWITCH.replace('"tools/call"', "Method.ToolsCall")}`],
   [
     "parts that are taken first",
     `app.post("/", async (req) => {

@@ -11,7 +11,7 @@ import { is, mapOptions, optionsOf, ownValue, type NativeValue, type Value } fro
 import { declare } from "../interpret/variables.js";
 import { emptySite, lostTrail, type Site } from "../model/site.js";
 import { firstOfEach } from "../schema/collections.js";
-import { ancestorsOf, isFunction, propertyNamed, statementsOf } from "../syntax/ast.js";
+import { ancestorsOf, isFunction, lastName, propertyNamed, statementsOf } from "../syntax/ast.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import type { Framework } from "./framework.js";
@@ -24,10 +24,15 @@ const MOST_ROUTERS = 8;
 const NO_GUARD = "Validate where `tools/call` is handled. `toolstrict convert` writes the Zod for a schema.";
 
 /** What a server that speaks the protocol by hand must compare a request's method with. */
-export const SERVES_BY_HAND = /(?:case|[=!]=) ?["'`]tools\/call["'`]|["']tools\/call["'] ?[:(]/;
+export const SERVES_BY_HAND =
+  /(?:case|[=!]=) ?(?:["'`]tools\/call["'`]|[\w.]*(?:TOOLS_CALL|ToolsCall)\b)|["']tools\/call["'] ?[:(]/;
 
 /** The SDK compares methods too, and a bundle holds a copy of it. */
 const isByHand = perObject(({ text }: SourceFile) => !text.includes("setRequestHandler"));
+
+/** The method's name, or a constant that is named for it. */
+const mayBeCall = (node: t.Node): boolean =>
+  node.type === "StringLiteral" ? node.value === CALL : /(?:TOOLS_CALL|ToolsCall)$/.test(lastName(node) ?? "");
 
 /** The expression that `"tools/call"` is compared with. */
 function subjectOf(at: At): t.Node | undefined {
@@ -100,11 +105,11 @@ const isToolList = ({ value }: Capture): boolean =>
 
 /** A server that reads JSON-RPC itself. Its tools are those of its `{ tools }` answer. */
 export const mcpByHand: Framework = {
-  prefilter: [SERVES_BY_HAND, /["']tools\/list["']/],
+  prefilter: [SERVES_BY_HAND, /["']tools\/list["']|TOOLS_LIST\b|ToolsList\b/],
   watches: (node, file) =>
     (node.type === "ObjectExpression"
       ? !!(propertyNamed(node, "tools") ?? propertyNamed(node, CALL))
-      : node.type === "StringLiteral" && node.value === CALL && !!subjectOf({ file, node })) && isByHand(file),
+      : mayBeCall(node) && !!subjectOf({ file, node })) && isByHand(file),
   sites(captures, m, earlier) {
     const known = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
     const once = (some: Capture[]): Capture[] => firstOfEach(some, ({ at }) => at.node);
