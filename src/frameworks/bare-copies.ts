@@ -19,9 +19,14 @@ export function withoutBareCopies(sites: TracedSite[]): Site[] {
   const originals = sites.flatMap((site) => (copies.has(site) ? [] : site.tools));
   const unchecked = new Set(originals.filter(({ validation }) => validation.by === "nothing").map(({ name }) => name));
   // A registry's `registerTool` that gives no place for a guard says less than the loop that runs its tools.
-  const isInLoop = ({ name, limitations }: Tool): boolean =>
-    limitations.length > 0 &&
-    originals.some((other) => other.name === name && other.limitations.length === 0 && other.trace);
+  const unplaced = new Set(
+    sites.flatMap(({ framework, enforcement }) =>
+      framework === "tool-wrapper" && enforcement.kind === "guard" ? (enforcement.unplaced?.tools ?? []) : [],
+    ),
+  );
+  const isStuck = (tool: Tool): boolean => tool.limitations.length > 0 || unplaced.has(tool);
+  const isInLoop = (tool: Tool): boolean =>
+    isStuck(tool) && originals.some((other) => other.name === tool.name && !isStuck(other) && other.trace);
   return sites.filter((site) =>
     copies.has(site)
       ? !site.tools.every(({ name }) => unchecked.has(name))
