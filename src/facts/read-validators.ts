@@ -4,6 +4,7 @@ import { sourceOf, zodNodesOf, type ToolSchema } from "../model/tool-schema.js";
 import type { ArgumentUse } from "../model/usage.js";
 import { isCall, isMember } from "../syntax/ast.js";
 import { is, optionsOf, type Value } from "../interpret/values.js";
+import { isJsonObject } from "../schema/json.js";
 import type { Schema } from "../schema/types.js";
 import { mannerOf } from "./builders/check.js";
 import { builtSchemaOf } from "./builders/read.js";
@@ -24,10 +25,19 @@ function compiledFrom(validator: Value): Value {
   );
 }
 
-const opened = (json: Schema): Schema =>
-  JSON.parse(
-    JSON.stringify(json, (key, part) => (key === "additionalProperties" && !part ? undefined : part)),
-  ) as Schema;
+const without = (json: Schema, isDropped: (key: string, part: unknown) => boolean): Schema =>
+  JSON.parse(JSON.stringify(json, (key, part) => (isDropped(key, part) ? undefined : part))) as Schema;
+
+const opened = (json: Schema): Schema => without(json, (key, part) => key === "additionalProperties" && !part);
+
+/** An Ajv schema, less the keywords that the file which makes the validator takes out of Ajv. */
+function lessRemovedKeywords(schema: ToolSchema, validator: Value): ToolSchema {
+  const text = is(validator, "opaque") ? validator.at.file.text : "";
+  const removed = Array.from(text.matchAll(/\.removeKeyword\(\s*["'](\w+)/g), ([, keyword]) => keyword);
+  // A field may be named like a keyword, and is then a schema.
+  const isRemoved = (key: string, part: unknown): boolean => removed.includes(key) && !isJsonObject(part);
+  return removed.length > 0 ? { ...schema, json: without(schema.json, isRemoved) } : schema;
+}
 
 function enforcedBy(
   m: Machine,
@@ -49,7 +59,8 @@ function enforcedBy(
   const takesJson = jsonBehind(validator) !== undefined || /^Ajv$|JSON Schema/.test(library);
   const json = takesJson ? compiledFrom(validator) : undefined;
   if (json === undefined) return undefined;
-  const enforced = readToolSchema(m, { value: json, at, owner }).schema;
+  const read = readToolSchema(m, { value: json, at, owner }).schema;
+  const enforced = read && lessRemovedKeywords(read, validator);
   const sharesProperties =
     enforced && schema && sourceOf(schema, ["properties"]).node === sourceOf(enforced, ["properties"]).node;
   return sharesProperties && compareSchemas(schema, enforced).length === 0 ? schema : enforced;

@@ -173,3 +173,19 @@ test("a key that is deleted from the checked copy is not enforced", async () => 
     expect((await server.call("find", { id: {} })).failed).toBe(status === "enforced");
   }
 });
+
+test("a keyword that is taken out of Ajv is not enforced", async () => {
+  const fields = { bounded: { type: "string", pattern: "^a" }, plain: { type: "string" } };
+  const tools = Object.entries(fields).map(([name, field]) => {
+    const listed = JSON.stringify({ type: "object", properties: { pattern: field } });
+    return [name, { listed, handler: `if (!ajv.compile(${listed})(args)) throw new Error("no"); return reply(args);` }];
+  });
+  const head = 'import Ajv from "ajv";\nconst ajv = new Ajv({ strict: false });\najv.removeKeyword("pattern");';
+  const project = createProject({ "server.js": dispatcher(head, Object.fromEntries(tools)) });
+  for (const [command, bounded] of Object.entries({ check: "unenforced", fix: "enforced" })) {
+    expect(statusesOf(project.report(command))).toEqual({ bounded, plain: "enforced" });
+    const server = await project.start("server.js");
+    expect((await server.call("bounded", { pattern: "a" })).failed).toBe(false);
+    expect((await server.call("bounded", { pattern: "b" })).failed).toBe(bounded === "enforced");
+  }
+});
