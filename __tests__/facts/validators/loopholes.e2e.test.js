@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { zodServer } from "../../rules/flow-support.js";
-import { createProject } from "../../support/project.js";
+import { createProject, CURRENT } from "../../support/project.js";
 import { dispatcher } from "../zod/support.js";
 
 const listing = (id) => JSON.stringify({ type: "object", properties: { id }, required: ["id"] });
@@ -181,7 +181,10 @@ test("a keyword that is taken out of Ajv is not enforced", async () => {
     return [name, { listed, handler: `if (!ajv.compile(${listed})(args)) throw new Error("no"); return reply(args);` }];
   });
   const head = 'import Ajv from "ajv";\nconst ajv = new Ajv({ strict: false });\najv.removeKeyword("pattern");';
-  const project = createProject({ "server.js": dispatcher(head, Object.fromEntries(tools)) });
+  const project = createProject(
+    { "server.js": dispatcher(head, Object.fromEntries(tools)) },
+    { dependencies: { ...CURRENT, ajv: "ajv" } },
+  );
   for (const [command, bounded] of Object.entries({ check: "unenforced", fix: "enforced" })) {
     expect(statusesOf(project.report(command))).toEqual({ bounded, plain: "enforced" });
     const server = await project.start("server.js");
