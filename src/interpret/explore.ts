@@ -4,16 +4,17 @@ import { callValue } from "./calls.js";
 import { construct } from "./classes.js";
 import { evaluate } from "./expressions.js";
 import type { Machine } from "./machine.js";
+import { followsHandler } from "./members.js";
 import { loadModule, STATEMENT_STEPS } from "./modules.js";
 import { execute } from "./statements.js";
 import { isTestFile } from "../syntax/importers.js";
 import type { At, SourceFile } from "../syntax/parse.js";
 import { NO_CALLER } from "./provenance.js";
 import { isInOtherPackage } from "../syntax/siblings.js";
-import { is, unknown, type FunctionValue, type Value } from "./values.js";
+import { is, unknown, type FunctionValue, type ObjectValue, type Value } from "./values.js";
 import { addTo } from "../schema/collections.js";
 import { ownCallsOf } from "../syntax/vendored.js";
-import { cached, perObject } from "../workspace/cache.js";
+import { cached, once, perObject } from "../workspace/cache.js";
 
 const MOST_CALLBACKS = 20_000;
 const CALLBACK_STEPS = 500_000;
@@ -42,11 +43,38 @@ function unknownArguments({ at }: FunctionValue): Value[] {
   return parameters.map((node) => unknown({ file: at.file, node }, NO_CALLER));
 }
 
+const isDecorated = ({ at: { node } }: FunctionValue): boolean => "decorators" in node && !!node.decorators?.length;
+
 function instanceOf(m: Machine, owner: FunctionValue): Value {
   const constructor = owner.props.get("#constructor");
   const args = is(constructor, "function") ? unknownArguments(constructor) : [];
   const call = { callee: owner, receiver: undefined, args, method: undefined, at: owner.at };
-  return m.instances.get(owner)?.at(-1) ?? construct(m, call);
+  const known = m.instances.get(owner)?.at(-1);
+  if (known) return known;
+  const self = construct(m, call);
+  if (isDecorated(owner) && is(self, "object") && is(constructor, "function")) inject(m, self, constructor);
+  return self;
+}
+
+/** As Nest does, gives a decorated class an instance of each class that its constructor names, once a handler needs it. */
+function inject(m: Machine, self: ObjectValue, { at, scope }: FunctionValue): void {
+  for (const one of (at.node as t.ClassMethod).params) {
+    // A decorator, as in `@Inject(TOKEN)`, may name another provider.
+    if (one.type !== "TSParameterProperty" || one.decorators?.length || one.parameter.type !== "Identifier") continue;
+    const { name, typeAnnotation: written } = one.parameter;
+    const type = written?.type === "TSTypeAnnotation" ? written.typeAnnotation : undefined;
+    if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") continue;
+    const unseen = self.props.get(name);
+    const provide = once(() => {
+      let instance = unseen;
+      attempt(m, STATEMENT_STEPS, () => {
+        const provider = evaluate(m, scope, type.typeName);
+        if (is(provider, "function") && isDecorated(provider)) instance = instanceOf(m, provider);
+      });
+      return instance;
+    });
+    self.props.set(name, { kind: "native", isGetter: true, call: () => (followsHandler(m) ? provide() : unseen) });
+  }
 }
 
 /** What `this` is for an outside caller. */
