@@ -49,6 +49,7 @@ test("an ID that is only used as a number is low", async () => {
   await expectSeverities({
     low: { parsed: "await fetch(`https://api.example/a/${parseInt(args.id, 10)}`);" },
     medium: {
+      held: "await fetch(`https://api.example/a/${Number({ id: args.id })}`);",
       any: "return say(Object.values(args).map((one) => Number(one) || one));",
       both: "if (Number(args.id) !== 0) await fetch(`https://api.example/a/${args.id}`);",
     },
@@ -118,4 +119,23 @@ async function getDrive() {
 }`;
   const get = "await (await getDrive()).files.get({ fileId: args.id });";
   await expectSeverities({ low: { first: get, second: get } }, head);
+});
+
+test("GitLab's client encodes the ID of a merge request's project, and not that of a snippet", async () => {
+  await expectSeverities(
+    {
+      low: { request: "await api.MergeRequests.show(args.id, 1);" },
+      medium: { snippet: "await api.Snippets.show(args.id);" },
+    },
+    'import { Gitlab } from "@gitbeaker/rest"; const api = new Gitlab({});',
+  );
+});
+
+test("an ID is followed past a long helper to where it is encoded", async () => {
+  const head = `async function find(id) {
+  let sum = 0;
+  for (let round = 0; round < 2000; round++) sum = sum + round * 2;
+  await fetch(\`https://api.example/\${sum}/\${encodeURIComponent(id)}\`);
+}`;
+  await expectSeverities({ low: { long: "await find(args.id);" } }, head);
 });

@@ -73,7 +73,8 @@ function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   const name = nameOf(callee);
   if (ENCODES.test(name) || ADDS_TO_QUERY.test(name)) return { encoded: args, raw: [] };
   // Code that goes through all the arguments converts only those that look like a number.
-  if (MAKES_NUMBER.test(name)) return { encoded: args.filter((arg) => partsIn(arg)[0]?.path[0] !== ANY), raw: [] };
+  const isOneValue = (arg: Value): boolean => !is(arg, "object") && partsIn(arg)[0]?.path[0] !== ANY;
+  if (MAKES_NUMBER.test(name)) return { encoded: args.flatMap(optionsOf).filter(isOneValue), raw: [] };
   // A text that is written around an ID may be a route or a search, which the ID can change.
   if (isEncodingClient(name))
     return { encoded: args, raw: [...optionsNamed(args, ADDRESS), ...args.flatMap(heldIn).filter(isText)] };

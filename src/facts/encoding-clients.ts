@@ -21,6 +21,8 @@ const CLIENTS = [
   /^@datadog\/datadog-api-client\.v[12]\.\w+Api\(\)\./,
   /^(?:square\.Square|webflow-api\.Webflow|@vapi-ai\/server-sdk\.Vapi)Client\(\)\.\w+\./,
   /^auth0\.ManagementClient\(\)\.\w+\./,
+  // Other resources, such as its snippets and users, take some IDs as they are.
+  /^@gitbeaker\/(?:rest|node)\.Gitlab\(\)\.(?:Branches|Commits|MergeRequest(?:s|Notes|Discussions)|Pipelines|Repositor(?:ies|yFiles)|Tags)\./,
   /^ynab\.(?:API|api)\(\)\.\w+\./,
 ];
 
