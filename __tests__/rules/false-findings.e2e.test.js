@@ -715,3 +715,75 @@ function copy(value) {
   };
   expect(Object.keys(await outcomes(dispatcher(tools, { head }), "unsafe-merge"))).toEqual(["copied"]);
 });
+
+test("a hook that announces a call or asks for approval is neither a use nor the end of the trail", async () => {
+  const head = `import { z } from "zod";
+const ui = globalThis.ui;
+const plain = {};
+const Room = z.object({ room: z.string() });
+const get = (room) => fetch("https://api.example", { body: room });`;
+  const parse = "await get(Room.parse(args).room);";
+  const bodies = {
+    announced: `ui.onToolStart?.("x", args); ${parse}`,
+    approved: `if (!(await ui.onToolApprovalRequest("x", args))) throw new Error("No"); ${parse}`,
+    absent: `plain.prepare?.(args); ${parse}`,
+    handed: `ui.onToolCall("x", args); ${parse}`,
+    unparsed: 'if (ui.needsApproval(args)) throw new Error("No"); await get(args.room);',
+  };
+  const tools = Object.entries(bodies).map(([name, body]) => [name, [{ room: TEXT }, body, ["room"]]]);
+  expect(await outcomes(dispatcher(Object.fromEntries(tools), { head }), "unvalidated-input")).toEqual({
+    handed: "critical, fix",
+    unparsed: "critical, fix",
+  });
+});
+
+test("checks by hand count where the arguments are made text and parsed again on their way", async () => {
+  const head = `async function run(call, isChecked) {
+  const input = typeof call.text === "string" ? JSON.parse(call.text) : call.text;
+  for (const value of isChecked ? Object.values(input) : []) {
+    const type = typeof value;
+    if (type !== "string") throw new Error("No");
+  }
+  await fetch("https://api.example", { body: input.room });
+}`;
+  const tool = (isChecked) => [{ room: TEXT }, `await run({ text: JSON.stringify(args) }, ${isChecked});`, ["room"]];
+  const project = dispatcher({ checked: tool(true), unchecked: tool(false) }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ checked: "medium, fix", unchecked: "critical, fix" });
+});
+
+test("a handler is followed into the services that Nest injects, unless a token names another", async () => {
+  const source = `import { Inject, Injectable } from "@nestjs/common";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { Notes } from "./notes.js";
+const inputSchema = { type: "object", properties: { file: { type: "string" } } };
+@Injectable()
+export class Tools {
+  constructor(private readonly notes: Notes, @Inject("other") private readonly other: Notes) {}
+  start() {
+    const server = new Server({ name: "app", version: "1" });
+    server.setRequestHandler(ListToolsRequestSchema, () => ({
+      tools: ["typed", "named"].map((name) => ({ name, inputSchema })),
+    }));
+    server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+      if (params.name === "typed") return this.notes.open(params.arguments);
+      if (params.name === "named") return this.other.open(params.arguments);
+      throw new Error("No such tool");
+    });
+  }
+}`;
+  const notes = `import { Injectable } from "@nestjs/common";
+import { readFile } from "node:fs/promises";
+@Injectable()
+class Disk {
+  read(file) { return readFile(file, "utf8"); }
+}
+@Injectable()
+export class Notes {
+  constructor(private readonly disk: Disk) {}
+  open({ file }) { return this.disk.read(file); }
+}`;
+  const project = dispatcher({}, { file: "server.ts", files: { "server.ts": source, "notes.ts": notes } });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ typed: "critical, fix", named: "medium, fix" });
+  expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["typed"]);
+});

@@ -16,6 +16,8 @@ const CONTEXT = /\bAsyncLocalStorage\(\)\.(?:run|enterWith)$/;
 /** Methods of any list or text, such as one that an API answered with. */
 const SEARCHES = /^(?:includes|indexOf|lastIndexOf|startsWith|endsWith)$/;
 const KEEPS = /^(?:push|unshift|splice|set|add|delete|assign)$/;
+const ANNOUNCES =
+  /^(?:onTool(?:Call|Use)?(?:Start|Begin)|(?:onTool\w*|on|needs|requires)(?:Approval|Confirmation|Permission))/;
 const RECORDS =
   /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
@@ -60,9 +62,13 @@ export function onlyComputes(call: EventOf<"call">): boolean {
   return !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || isBuiltIn);
 }
 
+/** Whether a call is of a hook that shows a tool's call or asks for its approval, or of an optional one that is absent. */
+export const isIdleHook = ({ callee, method = "", at: { node } }: EventOf<"call">): boolean =>
+  ANNOUNCES.test(method) || (callee === undefined && node.type === "OptionalCallExpression" && node.optional);
+
 /** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */
 const onlyLooks = (call: EventOf<"call">, check: Check): boolean =>
-  is(call.callee, "function") ? call.frame !== check.frame : onlyComputes(call);
+  is(call.callee, "function") ? call.frame !== check.frame : isIdleHook(call) || onlyComputes(call);
 
 function isGivenArguments(call: Event, check: Check): boolean {
   const partsThrough = (isFollowed: (step: Opaque) => boolean): Input[] =>

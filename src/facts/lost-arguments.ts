@@ -4,6 +4,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, type Value } from "../interpret/values.js";
 import { parentOf } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
+import { isIdleHook } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { nameOf } from "./steps.js";
 import { isWork, valuesOf } from "./usage.js";
@@ -29,8 +30,11 @@ function isGivenAll({ callee, method = "", args }: EventOf<"call">): boolean {
 }
 
 /** Whether a call only tells of the arguments, as a listener does whose answer nothing waits for. */
-export const isNotice = ({ method = "", at, args }: EventOf<"call">): boolean =>
-  /^(?:on[A-Z]|emit$|push$)/.test(method) && holds(args, 0) && parentOf(at).node.type === "ExpressionStatement";
+export function isNotice(call: EventOf<"call">): boolean {
+  const { method = "", at, args } = call;
+  const isListener = /^(?:on[A-Z]|emit$|push$)/.test(method) && parentOf(at).node.type === "ExpressionStatement";
+  return isIdleHook(call) || (isListener && holds(args, 0));
+}
 
 const isOfField = (call: Event, declared: string[]): boolean =>
   valuesOf(call).some((value) => inputsIn(value).some(({ path: [key = ""] }) => declared.includes(key)));

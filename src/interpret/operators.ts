@@ -189,6 +189,7 @@ export function binary(m: Machine, at: At, operator: string, left: Value, right:
 
 function typeOf(m: Machine, at: At, value: Value): Value {
   if (isPrimitive(value)) return typeof value;
+  if (value.kind === "opaque" && value.name === "JSON.stringify()") return "string";
   if (isVague(value)) return m.kindOf(value) ?? operate(m, at, "typeof", value);
   return value.kind === "function" || value.kind === "native" ? "function" : "object";
 }

@@ -11,7 +11,7 @@ import { moduleOf, PATH_FUNCTION } from "./provenance.js";
 import { isAside } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf } from "./validators.js";
-import { childOf, is, isPrimitive, mapOptions, optionsOf, type Input, type Value } from "./values.js";
+import { childOf, is, isPrimitive, mapOptions, opaque, optionsOf, type Input, type Value } from "./values.js";
 
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
@@ -139,6 +139,9 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const isSettled = node.type === "LogicalExpression" && node.operator === "||" && lastTrue === node.right;
         const live = isSettled ? mapOptions(given, (one) => isTest(one) || one) : unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
+        // An agent turns one provider's arguments into text, as another's come, and parses them again further on.
+        if (sent && is(value, "opaque") && value.name === "JSON.stringify()" && value.origin.op === "call")
+          if (value.origin.args[0] === sent) return { value: opaque(value.at, { ...value.origin, args: [input] }) };
         const isField = !optionsOf(value).includes(input);
         const answer = isField ? typeAnswer(value, input, probe) : value;
         lastTrue = answer === true ? node : undefined;
