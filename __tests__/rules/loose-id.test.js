@@ -59,6 +59,7 @@ test("an HTTP client encodes the fields of its query, and nothing else", async (
   const head = `import axios from "axios";
 import got from "got";
 import graph from "graph";
+import qs from "qs";
 const api = axios.create({ baseURL: "https://api.example" });`;
   const low = {
     params: 'await api.get("/a", { params: { id: args.id } });',
@@ -70,6 +71,11 @@ const api = axios.create({ baseURL: "https://api.example" });`;
     path: "await api.get(`/a/${args.id}`, { params: args });",
     header: 'await api.get("/a", { params: args, headers: { "x-id": args.id } });',
     written: 'await got("https://api.example/a", { searchParams: `id=${args.id}` });',
+    search: 'await api.get("/a", { params: { jql: `key = ${args.id}` } });',
+    filledInLater: 'await api.get("/a", { params: args }); await fetch("/a/{id}".replace("{id}", args.id));',
+    appended: 'await api.get("/a", { params: args }); await fetch("/a/".concat(args.id));',
+    serialised: 'await api.get("/a", { params: args, paramsSerializer: ({ id }) => `id=${id}` });',
+    turnedOff: "await fetch(`https://api.example/a?${qs.stringify(args, { encode: false })}`);",
     bodyOnly: 'await api.post("/a", { params: { id: args.id } });',
     chained: 'await graph.api(`/a/${encodeURIComponent(args.id)}`).header("x-id", args.id).get();',
   };
@@ -98,6 +104,8 @@ function getDrive() {
   };
   const medium = {
     route: "await octokit.request(`GET /gists/${args.id}`);",
+    trimmed: "await getDrive().files.list({ q: ` '${args.id}' in parents`.trim() });",
+    filledIn: 'await octokit.request("GET /gists/ID".replace("ID", args.id));',
     mailed: `const { messages } = google.gmail("v1").users;
       await messages.get({ id: args.id });
       await messages.send({ requestBody: { raw: Buffer.from(\`In-Reply-To: \${args.id}\`).toString("base64") } });`,

@@ -1,12 +1,12 @@
 import { eventsOf, type EventOf } from "../interpret/events.js";
-import { heldIn, sourcesOf } from "../interpret/provenance.js";
+import { sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, optionsOf, type Opaque, type Value } from "../interpret/values.js";
+import { is, isTainted, optionsOf, ownValue, type Opaque, type Value } from "../interpret/values.js";
 import type { ArgumentPart, Encoding } from "../model/usage.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
 import { isRecorded, makesError, onlyComputes } from "./early-use.js";
 import { isEncodingClient, queryOptionsOf } from "./encoding-clients.js";
-import { calleeNameOf, nameOf } from "./steps.js";
+import { calleeNameOf, methodOf, nameOf } from "./steps.js";
 
 type Call = EventOf<"call">;
 
@@ -14,16 +14,26 @@ const ENCODES = /^(?:encodeURIComponent|(?:querystring|qs)\.(?:escape|stringify)
 const ADDS_TO_QUERY = /^(?:url\.)?(?:URLSearchParams\(\)|URL\(\)\.searchParams)\.(?:set|append)$/;
 const MAKES_NUMBER = /^(?:Number|BigInt|(?:Number\.)?parse(?:Int|Float))$/;
 const MAKES_TEXT = /^(?:String|encodeURI|decodeURI\w*|URL|url\.URL|path\b.*)$/;
+const FILLS_IN = /^(?:replace|replaceAll|concat)$/;
 const POSTS_DATA = /^axios\b.*\.(?:post|put|patch)$/;
 const BODY = /^(?:data|json|body)$/;
 const ADDRESS = /^(?:url|baseUrl|rootUrl|headers)$/;
+
+/** Whether a value is a text that is written around others, as by a template or by `"/a/{id}".replace("{id}", id)`. */
+function isText(value: Value): boolean {
+  if (!is(value, "opaque")) return false;
+  const { origin } = value;
+  return origin.op === "call"
+    ? FILLS_IN.test(methodOf(value) ?? "") && origin.args.some(isTainted)
+    : origin.op === "text";
+}
 
 /** Whether a step hands on an argument's own characters. JSON holds them as data, and an API's answer is not them. */
 function keepsText(step: Opaque): boolean {
   const { origin } = step;
   if (origin.op !== "call") return true;
   const isMethod = is(origin.callee, "opaque") && origin.callee.tainted;
-  return isMethod || MAKES_TEXT.test(calleeNameOf(step));
+  return isMethod || isText(step) || MAKES_TEXT.test(calleeNameOf(step));
 }
 
 /** The arguments whose characters are in a value. */
@@ -37,7 +47,8 @@ function partsIn(value: Value): ArgumentPart[] {
   });
 }
 
-const isText = (value: Value): boolean => is(value, "opaque") && value.origin.op === "text";
+/** A text that is written around an ID may be a route or a search, which the ID can change. */
+const textsIn = (value: Value): Value[] => sourcesOf(value, keepsText).filter(isText);
 
 /** The options of a call whose names match. */
 const optionsNamed = (args: Value[], name: RegExp): Value[] =>
@@ -55,7 +66,9 @@ function treatmentByHttp({ callee, args }: Call, query: RegExp): { encoded: Valu
   const others = rest.flatMap((arg) =>
     is(arg, "object") ? [...arg.props.values(), ...arg.spreads.map(({ source }) => source)].flatMap(optionsOf) : [arg],
   );
-  return { encoded: fields, raw: [...others.filter((one) => !taken.includes(one)), ...taken.filter(isText)] };
+  const isSerialised = optionsNamed(rest, /^paramsSerializer$/).some((one) => is(one, "function"));
+  const written = [...taken.filter(isText), ...(isSerialised ? fields : fields.flatMap(textsIn))];
+  return { encoded: fields, raw: [...others.filter((one) => !taken.includes(one)), ...written] };
 }
 
 /** Only a method of a text or a list is sure to send nothing. Any other may be the next link in a client's chain. */
@@ -71,12 +84,11 @@ function sendsNothing(call: Call): boolean {
 function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   const { callee, args } = call;
   const name = nameOf(callee);
+  if (name === "qs.stringify" && ownValue(args[1], "encode") === false) return { encoded: [], raw: args };
   if (ENCODES.test(name) || ADDS_TO_QUERY.test(name)) return { encoded: args, raw: [] };
   // Code that goes through all the arguments converts only those that look like a number.
   if (MAKES_NUMBER.test(name)) return { encoded: args.filter((arg) => partsIn(arg)[0]?.path[0] !== ANY), raw: [] };
-  // A text that is written around an ID may be a route or a search, which the ID can change.
-  if (isEncodingClient(name))
-    return { encoded: args, raw: [...optionsNamed(args, ADDRESS), ...args.flatMap(heldIn).filter(isText)] };
+  if (isEncodingClient(name)) return { encoded: args, raw: [...optionsNamed(args, ADDRESS), ...args.flatMap(textsIn)] };
   const query = queryOptionsOf(name);
   return query ? treatmentByHttp(call, query) : { encoded: [], raw: sendsNothing(call) ? [] : args };
 }
