@@ -151,8 +151,20 @@ test("the quotes that are picked for Windows are read as cmd.exe reads them", ()
     `execSync("du " + (process.platform === "win32" ? '"' + text.replace(/"/g, ${forWindows}) + '"' : "'" + text.replace(/'/g, ${forOthers}) + "'"));`;
   return expectOnly(
     "interpolated-input",
-    { backslash: quoted(String.raw`'\\"'`), otherBranch: quoted(`'""'`, String.raw`"\\'"`) },
-    { doubled: quoted(`'""'`) },
+    {
+      backslash: quoted(String.raw`'\\"'`),
+      otherBranch: quoted(`'""'`, String.raw`"\\'"`),
+      swapped: quoted(`'""'`).replace("===", "!=="),
+      byOtherSetting: quoted(`'""'`).replace('process.platform === "win32"', "process.env.EXPAND"),
+    },
+    {
+      doubled: quoted(`'""'`),
+      returnedLast: String.raw`function escaped(word) {
+        if (process.platform !== "win32") return "'" + word.replace(/'/g, "'\\''") + "'";
+        return '"' + word.replace(/"/g, '""') + '"';
+      }
+      execSync("du " + escaped(text));`,
+    },
   );
 });
 

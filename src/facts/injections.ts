@@ -4,7 +4,8 @@ import type { Injection, InjectionKind, Query } from "../model/usage.js";
 import { isSamePath, lastKeyOf } from "../schema/paths.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { Trace } from "../interpret/trace.js";
-import { isCall } from "../syntax/ast.js";
+import { ancestorsOf, contains, isCall } from "../syntax/ast.js";
+import { textOf } from "../syntax/parse.js";
 import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { nodesAt, typesOf } from "./schema-paths.js";
 import { sinksOf, type Sink } from "./sinks/index.js";
@@ -65,15 +66,27 @@ function queryOf(
   return { at, driver, texts: where(isWholeText), injected: where((value) => inputsOf(value).includes(injected)) };
 }
 
+/** Whether an insertion is escaped in a branch for Windows, or in one for the others. Undefined where it is in neither. */
+function isForWindows({ steps: [step] }: Insertion): boolean | undefined {
+  if (!step) return undefined;
+  for (const branch of ancestorsOf(step.at).toReversed()) {
+    if (branch.type !== "IfStatement" && branch.type !== "ConditionalExpression") continue;
+    const test = textOf({ file: step.at.file, node: branch.test });
+    if (/win32|windows|is_?win\b/i.test(test)) return contains(branch.consequent, step.at.node) !== test.includes("!");
+  }
+  return undefined;
+}
+
 /** The first branch of `isWindows ? "…" : '…'`, where each shell gets the quotes that it reads. */
-function isQuotedForCmd({ kind, insertions }: Sink, { path, before, hasAlternative }: Insertion): boolean {
+function isQuotedForCmd({ kind, insertions }: Sink, insertion: Insertion): boolean {
+  const { path, before, hasAlternative } = insertion;
   if (kind !== "shell" || !hasAlternative || quoteAfter(kind, before) !== '"' || /powershell|pwsh/i.test(before))
     return false;
   return insertions.some(
     (other) =>
       isSamePath(other.path, path) &&
       quoteAfter(kind, other.before) === "'" &&
-      other.steps.some(({ at }) => at.file.text.includes("win32")),
+      (isForWindows(insertion) ?? isForWindows(other) === false),
   );
 }
 
