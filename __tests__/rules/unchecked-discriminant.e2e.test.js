@@ -71,3 +71,13 @@ test("a value that gets past the branches is low only where it is sure to be ref
     expect(found[name], name).toMatch((await server.call(name, { mode: "c" })).failed ? /^low/ : /^high/);
   expect(Object.values(found).filter((outcome) => outcome.startsWith("low"))).toHaveLength(2);
 });
+
+test("an error that follows the work of the last branch is no refusal", async () => {
+  const body = `let answer;
+    if (args.mode === "list") answer = await store.list();
+    else if (args.mode === "count") answer = await store.count();
+    else answer = await store.erase();
+    return { content: [], error: answer.error };`;
+  const project = dispatcher({ erased: [{ mode: TEXT }, body] }, { head: 'import store from "store";' });
+  expect(await outcomes(project, "unchecked-discriminant")).toEqual({ erased: "high, no fix" });
+});

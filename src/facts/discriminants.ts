@@ -32,24 +32,29 @@ function nextStatements(at: At): t.Node[] {
   return list.slice(index + 1, index + 2);
 }
 
-function otherwiseOf(at: At): Discriminant["otherwise"] {
-  const { node } = at;
-  let fallback: t.Node[] | undefined;
+/** The statements of a `default` or a last `else`. */
+function fallbackOf({ node }: At): t.Node[] | undefined {
   if (node.type === "SwitchStatement") {
     const index = node.cases.findIndex(({ test }) => !test);
-    fallback =
-      index < 0
-        ? undefined
-        : (node.cases.slice(index).find(({ consequent }) => consequent.length > 0)?.consequent ?? []);
-  } else {
-    let last: t.Node | null | undefined = node;
-    while (last?.type === "IfStatement") last = last.alternate;
-    fallback = last ? [last] : undefined;
+    return index < 0
+      ? undefined
+      : (node.cases.slice(index).find(({ consequent }) => consequent.length > 0)?.consequent ?? []);
   }
+  let last: t.Node | null | undefined = node;
+  while (last?.type === "IfStatement") last = last.alternate;
+  return last ? [last] : undefined;
+}
+
+function otherwiseOf(at: At): Discriminant["otherwise"] {
+  const [{ node }, fallback] = [at, fallbackOf(at)];
   if (isRefusal(at, fallback ?? nextStatements(at))) return "refused";
   const isReturned = node.type === "IfStatement" && exitOf(node.consequent) === "return";
   return fallback || isReturned ? "last-branch" : "no-branch";
 }
+
+/** Whether the last branch waits for something, so that an error which follows comes after its work. */
+const lastBranchWorks = (at: At): boolean =>
+  (fallbackOf(at) ?? nextStatements(at)).some((node) => /\bawait\b/.test(textOf({ file: at.file, node })));
 
 /** The statement that branches on a comparison, with the function that it is in. */
 function branchOf({ at }: EventOf<"compare">): { statement: At; owner: t.Node } | undefined {
@@ -120,7 +125,7 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
       ...argumentAt(at, input),
       labels: [...labels],
       otherwise,
-      isRefusedLater: isOpen && endsInError(trace, input),
+      isRefusedLater: isOpen && !lastBranchWorks(end) && endsInError(trace, input),
       isScreened,
       isAlsoData: isPassedOn(events, input.path),
     };
