@@ -323,3 +323,29 @@ export default class extends MCPTool { name = "ping"; schema = ${ZOD}; validateI
   });
   expect(statuses(await check({ cwd: root }))).toEqual(["ping unresolved"]);
 });
+
+test("a schema that may come with an unknown object's options is not taken to be absent", async () => {
+  const { root } = projectWith("@rekog/mcp-nest", "1.8.0", {
+    "app.js": `import { Tool } from "@rekog/mcp-nest";
+import { options } from "network-kit";
+export class Network {
+  @Tool({ ...options, name: "ping" })
+  ping({ host }) { return fetch(host); }
+}`,
+  });
+  expect((await check({ cwd: root })).findings.map(({ rule }) => rule)).toContain("unresolved-tool");
+});
+
+test.each([
+  ["@openai/agents", "", "low"],
+  ["@openai/agents", "strict: false,", "medium"],
+  ["@openai/agents", "...options,", "medium"],
+  ["@openai/agents/realtime", "", "medium"],
+])("an open object of %s with `%s` is %s", async (module, more, severity) => {
+  const { root } = projectWith("@openai/agents", "0.3.0", {
+    "app.js": `${HEAD}import { tool } from "${module}";
+import { options } from "network-kit";
+export default tool({ ${more} name: "ping", parameters: ${ZOD}, execute: ${RUN} });`,
+  });
+  expect((await check({ cwd: root, only: ["open-object"] })).findings).toMatchObject([{ severity }]);
+});

@@ -1,6 +1,7 @@
 import { dirname, join, sep } from "node:path";
 import { placeOf } from "../../facts/json-of.js";
 import type { Capture, Invocation } from "../../interpret/machine.js";
+import { memberOf } from "../../interpret/members.js";
 import type { Program } from "../../interpret/program.js";
 import { is, optionsOf, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { isCall } from "../../syntax/ast.js";
@@ -59,11 +60,17 @@ export function noteToolsFolder({ project }: Program, { path }: SourceFile): voi
   project.loadedFolders.add(end < project.pkg.root.length ? dirname(path) : join(path.slice(0, end), "tools"));
 }
 
+/** An option that is not written out may come with an unknown object that is spread in. */
+export function optionOf(options: ObjectValue, key: string): Value {
+  const spread = options.props.has(key) ? undefined : options.spreads.findLast(({ shadowed }) => !shadowed.has(key));
+  return spread ? memberOf(options.at, spread.source, key) : ownValue(options, key);
+}
+
 export const readOptions = (options: ObjectValue, { name = "name", schema, handler }: OptionKeys): DeclaredTool => ({
   at: placeOf(options, name),
   name: ownValue(options, name),
   description: ownValue(options, "description"),
-  schema: ownValue(options, schema),
+  schema: optionOf(options, schema),
   schemaAt: placeOf(options, schema),
   handler: ownValue(options, handler),
 });
