@@ -262,6 +262,8 @@ const tools = load();\n`;
 test.each([
   ["describes", "say(JSON.stringify(find(args.who).inputSchema))", "unenforced"],
   ["runs", "find(args.who).run(args.rest)", "unresolved"],
+  ["queues", "shelf.later({ tool: find(args.who), args: args.rest })", "unresolved"],
+  ["hands on", "shelf.retry(find(args.who).run, args.rest)", "unresolved"],
 ])("a tool that %s another by its name is %s", async (_, code, status) => {
   const tools = `import { shelf } from "library-kit";
 const tools = [
@@ -274,19 +276,25 @@ const find = (name) => byName.get(name);\n`;
   expect(statuses).toEqual({ greet: status, other: status });
 });
 
-test("a helper that throws for a name with no handler turns it away, though a listed tool has none", async () => {
-  const tools = `import { shelf } from "library-kit";
+test.each([
+  ["return say(handlerOf(name).run(args));", false],
+  ["try { return say(handlerOf(name).run(args)); } catch { return shelf.forward(name, args); }", true],
+])(
+  "a helper that throws for a name with no handler turns it away, unless a `catch` serves it: %s",
+  async (body, isOpen) => {
+    const tools = `import { shelf } from "library-kit";
 const tools = ["greet", "planned"].map((name) => ({ name, inputSchema: ${WHO} }));
 const handlers = new Map([["greet", { run: (args) => shelf.take(args.who) }]]);
 function handlerOf(name) {
   if (!handlers.has(name)) throw new Error("Unknown tool");
   return handlers.get(name);
 }\n`;
-  const { root } = createProject({
-    "server.js": serverWith(dispatcher("return say(handlerOf(name).run(args));"), tools),
-  });
-  expect((await check({ cwd: root })).findings.map(({ rule }) => rule)).not.toContain("unlisted-tool");
-});
+    const { root } = createProject({
+      "server.js": serverWith(dispatcher(body), tools),
+    });
+    expect((await check({ cwd: root })).findings.some(({ rule }) => rule === "unlisted-tool")).toBe(isOpen);
+  },
+);
 
 test("a table that one tool's entry and another's argument both pick from is no second dispatch", async () => {
   const tools = `import { shelf } from "library-kit";
@@ -304,6 +312,25 @@ test("a logger's `tool` and the bundle of an app's view register nothing", async
     "view.js": `class App { set oncalltool(run) { this.setRequestHandler("tools/call", run); } }\nnew App().oncalltool = window.run;`,
   });
   expect([Object.keys(statuses), unresolved]).toEqual([["greet", "ping"], []]);
+});
+
+test("a server that has a view's code in its file is read", async () => {
+  const { statuses } = await reportOf({ "server.js": `${serverWith(SWITCH)}\nclass View { set oncalltool(run) {} }` });
+  expect(Object.keys(statuses)).toEqual(["greet", "ping"]);
+});
+
+test.each([
+  '"lend", { input: kit.input, action: (args) => kit.lend(args) }',
+  '"lend", { description: kit.text, ...kit.lending }',
+  "kit.name, kit.schema, kit.handler, { priority: 1 }",
+  'kit.name, kit.schema, kit.handler, "books"',
+])("a call of `tool(%s)` on an unknown server is reported", async (args) => {
+  const { unresolved } = await reportOf({
+    "tools.js": `import kit from "library-kit";
+import { McpError } from "@modelcontextprotocol/sdk/types.js";
+export function register(server) { server.tool(${args}); }`,
+  });
+  expect(unresolved).toEqual([expect.stringContaining("The tools that this call registers are unknown")]);
 });
 
 test("a tool that an unknown function may decorate keeps its name", async () => {

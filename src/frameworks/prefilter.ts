@@ -45,7 +45,7 @@ const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter)
 
 /** The bundle of an MCP App's view has the SDK's protocol and no server. It would use up the steps of the search. */
 const isBundledView = (text: string): boolean =>
-  text.includes("set oncalltool(") && !text.includes("getClientCapabilities");
+  text.includes("set oncalltool(") && !/getClientCapabilities|["']@modelcontextprotocol\/(?:sdk\/)?server\b/.test(text);
 
 export const mayHoldTools = (text: string): boolean =>
   hasKeyword(text) && matchesOwn(text, ANY_PATTERN) && !isBundledView(text);

@@ -22,11 +22,14 @@ const NO_SUCH_TOOL = "no0such0tool";
 const MOST_NAMES_TRIED = 40;
 const MATCHES_PART = /^(?:startsWith|endsWith|includes|indexOf|test|match|split)$/;
 
+const isInside = (event: Event, type: Node["type"]): boolean =>
+  stackOf(event).some(({ at }) => ancestorsOf(at).some((node) => node.type === type));
+
 const isIdle = (event: Event): boolean =>
   event.kind === "guard" ||
   (event.kind === "call" &&
     (isPrimitive(event.callee) || (is(event.callee, "opaque") && event.callee.name === "JSON.stringify"))) ||
-  stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "ThrowStatement"));
+  isInside(event, "ThrowStatement");
 
 /** Whether an event uses the arguments, for more than wording an error or calling a handler that is not there. */
 const isRealWork = (event: Event): boolean => isWork(event) && !isIdle(event);
@@ -42,15 +45,22 @@ export const usesUnchecked = (call: CallTrace): boolean =>
 /** Follows a name that is not listed as far as a `throw` that turns it away. A trace goes on past one in a helper. */
 function traceUnlisted(m: Machine, served: Served[], name: string): CallTrace {
   let end: number | undefined;
+  let inevitableEnd: number | undefined;
   const noteThrow = (node: Node): undefined => {
     const isSure = node.type === "ThrowStatement" && m.since === m.frame.since;
     if (!isSure) return;
     // A listed tool that has no handler meets the same `throw`, and then nothing on the way to it is in doubt.
-    const isInevitable = m.since <= (m.request?.start ?? 0);
-    if (isInevitable || !served.some(({ call }) => call.reached.has(node))) end ??= m.request?.events.length;
+    if (m.since <= (m.request?.start ?? 0)) inevitableEnd ??= m.request?.events.length;
+    if (!served.some(({ call }) => call.reached.has(node))) end ??= m.request?.events.length;
   };
   const call = traceCall(m, (served[0] as Served).dispatcher, name, { statement: () => noteThrow });
-  return { ...call, events: call.events.slice(0, end) };
+  const fallsBack = call.events
+    .slice(inevitableEnd)
+    .some((event) => isInside(event, "CatchClause") && isRealWork(event));
+  return {
+    ...call,
+    events: call.events.slice(0, fallsBack ? end : Math.min(end ?? Infinity, inevitableEnd ?? Infinity)),
+  };
 }
 
 /** An object's methods, with those that it inherits. */

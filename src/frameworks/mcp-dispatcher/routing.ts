@@ -8,7 +8,7 @@ import { hasHoles } from "../../interpret/holes.js";
 import { isToolName } from "../../interpret/operators.js";
 import type { At } from "../../syntax/parse.js";
 import { heldIn, inputsIn, sourcesOf } from "../../interpret/provenance.js";
-import { is, isTainted, operandsOf, optionsOf, present, type Value } from "../../interpret/values.js";
+import { is, isTainted, operandsOf, optionsOf, ownValue, present, type Value } from "../../interpret/values.js";
 import type { CallTrace } from "./calls.js";
 
 /** One point at which the dispatcher picks a branch by the tool's name. */
@@ -113,11 +113,16 @@ export function mayRewriteTo(subject: Value, name: string): boolean {
 /** Whether what is looked up in a table is run or handed on. A tool that describes others only reads it. */
 function runsEntryOf({ events }: CallTrace, table: Value): boolean {
   const isEntry = (value: Value): boolean => isTainted(value) && memberOf(value)[0] === table;
+  const entries = entriesOfTable(table).map(([, entry]) => entry);
+  const mayRun = (value: Value): boolean => {
+    const [owner, key] = memberOf(value);
+    return isEntry(value) || (isEntry(owner) && entries.some((entry) => holdsHandler(ownValue(entry, String(key)))));
+  };
   const isOfData = (method = ""): boolean => method in String.prototype || method in Array.prototype;
   return eventsOf(events, "call").some(
     ({ callee, method, args }) =>
       (!isOfData(method) && sourcesOf(callee).some(isEntry)) ||
-      (method !== "stringify" && args.flatMap(optionsOf).some((arg) => isEntry(arg))),
+      (method !== "stringify" && args.flatMap(heldIn).some(mayRun)),
   );
 }
 

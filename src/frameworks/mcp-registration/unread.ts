@@ -1,6 +1,7 @@
 import { causeOf } from "../../facts/json-of.js";
 import { skipped, skippedSite, type Limitation, type Site } from "../../model/site.js";
 import { hasHoles } from "../../interpret/holes.js";
+import { looksLikeLogging } from "../../interpret/logging.js";
 import type { Capture, Machine } from "../../interpret/machine.js";
 import { awaitsCaller } from "../../interpret/provenance.js";
 import { is, optionsOf, type Value } from "../../interpret/values.js";
@@ -25,19 +26,13 @@ function limitationOf({ at, call }: Capture): Limitation | undefined {
   return { ...skipped(at, message, advice), awaitsCaller: parts.some(awaitsCaller) };
 }
 
-/** As in `logger.tool(name, "start", { elapsed })`, on an object that is not known to be a server. */
-function lacksHandler(last: Value): boolean {
-  if (!is(last, "object")) return typeof last === "string";
-  return ![...last.props.keys()].some((key) => /handle|exec|run|call|^(?:fn|cb|func)$|schema|parameters/i.test(key));
-}
-
 /** Registrations of which no tool could be made. */
 export function unreadSites(m: Machine, captures: Capture[]): Site[] {
   const limitations = new Map<Capture["at"]["node"], Limitation>();
   for (const capture of captures) {
-    const args = capture.call?.args ?? [];
-    const mayRegister = (args.length > 1 && !lacksHandler(args.at(-1))) || ownerOf(capture, m.project) === "sdk";
-    const limitation = mayRegister ? limitationOf(capture) : undefined;
+    // A logger may have a `tool` too, as in `logger.tool(name, "start")`.
+    const mayRegister = (capture.call?.args.length ?? 0) > 1 && !looksLikeLogging(capture.at.node);
+    const limitation = mayRegister || ownerOf(capture, m.project) === "sdk" ? limitationOf(capture) : undefined;
     if (limitation && (limitations.get(limitation.at.node)?.awaitsCaller ?? true))
       limitations.set(limitation.at.node, limitation);
   }
