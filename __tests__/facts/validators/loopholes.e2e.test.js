@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { zodServer } from "../../rules/flow-support.js";
-import { createProject } from "../../support/project.js";
+import { createProject, CURRENT } from "../../support/project.js";
 import { dispatcher } from "../zod/support.js";
 
 const listing = (id) => JSON.stringify({ type: "object", properties: { id }, required: ["id"] });
@@ -171,5 +171,24 @@ test("a key that is deleted from the checked copy is not enforced", async () => 
     expect(statusesOf(project.report(command))).toEqual({ find: status });
     const server = await project.start("server.js");
     expect((await server.call("find", { id: {} })).failed).toBe(status === "enforced");
+  }
+});
+
+test("a keyword that is taken out of Ajv is not enforced", async () => {
+  const fields = { bounded: { type: "string", pattern: "^a" }, plain: { type: "string" } };
+  const tools = Object.entries(fields).map(([name, field]) => {
+    const listed = JSON.stringify({ type: "object", properties: { pattern: field } });
+    return [name, { listed, handler: `if (!ajv.compile(${listed})(args)) throw new Error("no"); return reply(args);` }];
+  });
+  const head = 'import Ajv from "ajv";\nconst ajv = new Ajv({ strict: false });\najv.removeKeyword("pattern");';
+  const project = createProject(
+    { "server.js": dispatcher(head, Object.fromEntries(tools)) },
+    { dependencies: { ...CURRENT, ajv: "ajv" } },
+  );
+  for (const [command, bounded] of Object.entries({ check: "unenforced", fix: "enforced" })) {
+    expect(statusesOf(project.report(command))).toEqual({ bounded, plain: "enforced" });
+    const server = await project.start("server.js");
+    expect((await server.call("bounded", { pattern: "a" })).failed).toBe(false);
+    expect((await server.call("bounded", { pattern: "b" })).failed).toBe(bounded === "enforced");
   }
 });
