@@ -357,3 +357,11 @@ if (field?.enum) field.enum = field.enum.filter((one) => one !== "absent");
 const greet = (args) => say(args.who + args.tone);\n`;
   expect((await reportOf({ "server.js": serverWith(SWITCH, tools) })).unresolved).toEqual([]);
 });
+
+test("a validator of the program's own is followed, though it has a `~standard`", async () => {
+  const head = `import { shelf } from "library-kit";
+const tools = [{ name: "greet", inputSchema: ${WHO} }];
+const lax = { "~standard": { version: 1, validate: (value) => ({ value }) }, parse: (value) => value };\n`;
+  const body = 'if (name === "greet") return shelf.take(lax.parse(args));';
+  expect((await reportOf({ "server.js": serverWith(dispatcher(body), head) })).unvalidated).toEqual(["greet critical"]);
+});

@@ -66,7 +66,8 @@ function libraryOf({ callee, receiver, method }: Invocation): string | undefined
   if (library) return isCompiled || CHECKS.test(calledName(callee) ?? "") ? library : undefined;
   if (is(callee, "opaque") && callee.name?.endsWith(".fromJsonSchema().~standard.validate")) return "the SDK";
   if (!ZOD_METHOD.test(method ?? "")) return undefined;
-  if (isBundledValidator(receiver)) return "Zod";
+  // A validator of the program's own may have a `~standard` too, and is followed like any other code.
+  if (hasProps(receiver)) return receiver.props.has("_def") || receiver.props.has("_zod") ? "Zod" : undefined;
   // A schema whose definition is out of sight.
   return is(receiver, "opaque") && !receiver.tainted && !NOT_A_SCHEMA.test(receiver.name ?? "") ? "Zod" : undefined;
 }

@@ -107,6 +107,7 @@ test("a keyword that only metadata gives is not enforced", async () => {
 
 test.each([
   ["a patch", "McpServer.prototype.validateToolInput = async (tool, args) => args;", "McpServer"],
+  ["a field", "class Lax extends McpServer { validateToolInput = async (tool, args) => args; }", "Lax"],
   ["a subclass", "class Lax extends McpServer { async validateToolInput(tool, args) { return args; } }", "Lax"],
 ])("%s that replaces the SDK's check leaves tools unresolved until they are guarded", async (_, head, maker) => {
   const project = zodServer({ count: ["{ count: z.number() }", "return say(args);"] }, head);

@@ -43,10 +43,10 @@ function partSetBy(values: t.Node, schemaKey: string): Change["part"] | undefine
 /** McpServer checks every call in its private `validateToolInput`, which a patch or a subclass can replace. */
 function replacesValidation(at: At): boolean {
   const { node } = at;
-  const name =
-    node.type === "AssignmentExpression" ? isMember(node.left) && node.left : node.type === "ClassMethod" && node.key;
+  const isOfClass = node.type === "ClassMethod" || (node.type === "ClassProperty" && !!node.value);
+  const name = node.type === "AssignmentExpression" ? isMember(node.left) && node.left : isOfClass && node.key;
   if (!name || lastName(name) !== "validateToolInput") return false;
-  const owner = node.type === "ClassMethod" ? parentOf(parentOf(at)).node : undefined;
+  const owner = isOfClass ? parentOf(parentOf(at)).node : undefined;
   return !owner || ("superClass" in owner && !!owner.superClass && lastName(owner.superClass) === "McpServer");
 }
 
