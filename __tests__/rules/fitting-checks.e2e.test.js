@@ -33,6 +33,7 @@ test("a shell needs quoting or a narrow form", () => {
       anchoredAtStart: `if (!/^[a-z]+/.test(text)) no(); ${run}`,
       anyCharacters: `if (!/^.{1,80}$/.test(text)) no(); ${run}`,
       filled: `if (text.length < 1) no(); ${run}`,
+      withExtension: `if (path.extname(text).length < 1) no(); ${run}`,
       aliasedOnly: 'execSync(`du ${{ a: "b" }[text] ?? text}`);',
       scheme: `if (!text.startsWith("https://")) no(); ${run}`,
       parsedAsUrl: `new URL(text); ${run}`,

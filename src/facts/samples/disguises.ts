@@ -1,6 +1,8 @@
 import { eventsOf, type Event } from "../../interpret/events.js";
+import { sourcesOf } from "../../interpret/provenance.js";
 import { is, textsOf, type Value } from "../../interpret/values.js";
 import { comesFrom } from "../own-checks.js";
+import { nameOf } from "../steps.js";
 import { UNKNOWN } from "./builtins.js";
 import { Evaluator } from "./evaluator.js";
 import { takesWholeUrl } from "./questions.js";
@@ -17,6 +19,13 @@ function affixesOfPattern(pattern: Value): { start?: string; ending?: string } {
   const ending = /\\\.(?:\((?:\?:)?)?((?:\w\??)+)[\w?|)]*\$$/.exec(source)?.[1];
   return { start: start?.replace(/[\\?]/g, ""), ending: ending && `.${ending.replaceAll("?", "")}` };
 }
+
+/** As in `extname(file).length > 0`, which any extension passes. */
+const asksForExtension = (event: Event, evaluator: Evaluator): boolean =>
+  event.kind === "operate" &&
+  event.operands.some(
+    (one) => evaluator.result(one) === 0 && sourcesOf(one).some((step) => nameOf(step).endsWith(".extname()")),
+  );
 
 /** The starts and endings that a handler tests an argument for. */
 function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; endings: string[] } {
@@ -46,6 +55,7 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
     return is(table, "array") ? table.items : is(table, "set") ? [...table.entries.keys()] : [];
   });
   endings.push(candidates.flatMap(textsOf).find((text) => EXTENSION.test(text)));
+  if (!endings.some(Boolean) && events.some((event) => asksForExtension(event, evaluator))) endings.push(".txt");
   const few = (texts: (string | undefined)[]): string[] =>
     [...new Set(texts)].flatMap((text) => (text && /\w/.test(text) ? text : [])).slice(0, MOST_AFFIXES);
   // A handler that wants an absolute path, and tests no more of its start, takes one in any folder.
