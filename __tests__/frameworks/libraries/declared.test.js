@@ -349,3 +349,16 @@ export default tool({ ${more} name: "ping", parameters: ${ZOD}, execute: ${RUN} 
   });
   expect((await check({ cwd: root, only: ["open-object"] })).findings).toMatchObject([{ severity }]);
 });
+
+test("a service's method that takes nothing can still be called so once it has a guard", async () => {
+  const { root, read } = projectWith("@rekog/mcp-nest", "1.6.2", {
+    "app.ts": `import { Tool } from "@rekog/mcp-nest";
+export class Network {
+  @Tool({ name: "ping" })
+  ping() { return fetch("https://example.test/"); }
+  warm() { return this.ping(); }
+}`,
+  });
+  await fix({ cwd: root });
+  expect(read("app.ts")).toContain("ping(args?: unknown)");
+});

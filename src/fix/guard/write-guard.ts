@@ -30,10 +30,12 @@ function nameParameter({ handler, args, checker }: GuardSlot, { data, annotation
   const parameter = parameterOf(handler);
   if (!parameter) {
     const type = checker.kind === "table" && checker.takesText ? ": string" : ": unknown";
+    // A decorated method belongs to a service, which the program may also call with nothing.
+    const optional = "decorators" in node && node.decorators?.length ? "?" : "";
     const closing = file.text.lastIndexOf(")", startOf(node.returnType ?? node.body) - 1);
     return {
       statements: [],
-      edits: [insertAt(file, closing, isArguments && file.language === "ts" ? name + type : name)],
+      edits: [insertAt(file, closing, isArguments && file.language === "ts" ? name + optional + type : name)],
     };
   }
   const { whole, target, code, keyword } = parameter;
