@@ -23,7 +23,7 @@ export const USES_LIBRARY = new RegExp(
 );
 
 /** Most declared words hold one of these. A declared pattern must, as no word can be drawn from it. */
-const STEMS = /[tT]ool|Handler|Mcp|MCP|ServerTransport|Function|function[_dDCR"']/;
+const STEMS = /[tT]ool|TOOLS_[CL]|Handler|Mcp|MCP|ServerTransport|Function|function[_dDCR"']/;
 
 const DECLARED_WORDS = [
   ...FRAMEWORKS.flatMap(({ prefilter }) => prefilter.filter(isWord)),
@@ -45,7 +45,7 @@ const ANY_PATTERN = compile([...FRAMEWORKS.flatMap(({ prefilter }) => prefilter)
 
 /** The bundle of an MCP App's view has the SDK's protocol and no server. It would use up the steps of the search. */
 const isBundledView = (text: string): boolean =>
-  text.includes("set oncalltool(") && !text.includes("getClientCapabilities");
+  text.includes("set oncalltool(") && !/getClientCapabilities|["']@modelcontextprotocol\/(?:sdk\/)?server\b/.test(text);
 
 export const mayHoldTools = (text: string): boolean =>
   hasKeyword(text) && matchesOwn(text, ANY_PATTERN) && !isBundledView(text);
