@@ -787,3 +787,21 @@ export class Notes {
   expect(await outcomes(project, "unvalidated-input")).toEqual({ typed: "critical, fix", named: "medium, fix" });
   expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["typed"]);
 });
+
+test("a loop is followed where it spreads the arguments beside the tool's name", async () => {
+  const source = `import OpenAI from "openai";
+import { readFile } from "node:fs/promises";
+const parameters = { type: "object", properties: { what: { type: "string" } } };
+const tools = ["read", "post"].map((name) => ({ type: "function", function: { name, parameters } }));
+function run(step) {
+  if (step.action === "read") return readFile(step.what);
+  if (step.action === "post") return fetch("https://api.example", { body: step.what });
+}
+const answer = await new OpenAI().chat.completions.create({ tools });
+for (const call of answer.choices[0].message.tool_calls)
+  await run({ action: call.function.name, ...JSON.parse(call.function.arguments) });`;
+  const project = dispatcher({}, { files: { "server.js": source } });
+  expect(await outcomes(project, "unresolved-tool")).toEqual({});
+  expect(Object.keys(await outcomes(project, "unvalidated-input"))).toEqual(["read", "post"]);
+  expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
+});

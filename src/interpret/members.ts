@@ -82,7 +82,9 @@ function readProperty(m: Machine, at: At, object: Holder, key: string, receiver:
   for (const { source, shadowed } of object.spreads) {
     if (shadowed.has(key) || (source.kind === "opaque" && m.reflector?.keysOf(source)?.includes(key) === false))
       continue;
-    if (!isOwn || source.kind === "input") options.push(getMember(m, at, source, key));
+    // In `{ action: name, ...args }`, a good call does not name another tool.
+    const isToolName = typeof stored === "string" && stored === m.request?.name && key !== "name";
+    if (!isOwn || (source.kind === "input" && !isToolName)) options.push(getMember(m, at, source, key));
   }
   if (!mayBeMissing(stored)) return choice(options);
 
