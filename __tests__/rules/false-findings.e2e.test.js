@@ -728,11 +728,17 @@ const get = (room) => fetch("https://api.example", { body: room });`;
     approved: `if (!(await ui.onToolApprovalRequest("x", args))) throw new Error("No"); ${parse}`,
     absent: `plain.prepare?.(args); ${parse}`,
     handed: `ui.onToolCall("x", args); ${parse}`,
+    granted: `await ui.onApprovalGranted(args); ${parse}`,
+    overridden: `const answer = plain.override?.(args); if (answer) return answer; ${parse}`,
+    unsent: `if (typeof JSON.stringify(args.room) !== "string") return ui.send(args); ${parse}`,
     unparsed: 'if (ui.needsApproval(args)) throw new Error("No"); await get(args.room);',
   };
   const tools = Object.entries(bodies).map(([name, body]) => [name, [{ room: TEXT }, body, ["room"]]]);
   expect(await outcomes(dispatcher(Object.fromEntries(tools), { head }), "unvalidated-input")).toEqual({
     handed: "critical, fix",
+    granted: "critical, fix",
+    overridden: "medium, fix",
+    unsent: "critical, fix",
     unparsed: "critical, fix",
   });
 });

@@ -1,4 +1,5 @@
 import { ancestorsOf, contains, isCall, isMember, isWithin, lastName, unwrap } from "../syntax/ast.js";
+import { isForEffect } from "../interpret/escapes.js";
 import { eventsOf, type Check, type Event, type EventOf } from "../interpret/events.js";
 import type { Frame } from "../interpret/machine.js";
 import type { At } from "../syntax/parse.js";
@@ -17,7 +18,7 @@ const CONTEXT = /\bAsyncLocalStorage\(\)\.(?:run|enterWith)$/;
 const SEARCHES = /^(?:includes|indexOf|lastIndexOf|startsWith|endsWith)$/;
 const KEEPS = /^(?:push|unshift|splice|set|add|delete|assign)$/;
 const ANNOUNCES =
-  /^(?:onTool(?:Call|Use)?(?:Start|Begin)|(?:onTool\w*|on|needs|requires)(?:Approval|Confirmation|Permission))/;
+  /^(?:onTool(?:Call|Use)?(?:Start|Begin)|(?:onTool\w*|on|needs|requires)(?:Approval|Confirmation|Permission)(?:Request(?:ed)?|Required|Needed)?$)/;
 const RECORDS =
   /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)/;
 
@@ -62,9 +63,10 @@ export function onlyComputes(call: EventOf<"call">): boolean {
   return !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || isBuiltIn);
 }
 
-/** Whether a call is of a hook that shows a tool's call or asks for its approval, or of an optional one that is absent. */
-export const isIdleHook = ({ callee, method = "", at: { node } }: EventOf<"call">): boolean =>
-  ANNOUNCES.test(method) || (callee === undefined && node.type === "OptionalCallExpression" && node.optional);
+/** Whether a call is of a hook that shows a tool's call or asks for its approval, or of an absent one whose answer is not wanted. */
+export const isIdleHook = ({ callee, method = "", at }: EventOf<"call">): boolean =>
+  ANNOUNCES.test(method) ||
+  (callee === undefined && at.node.type === "OptionalCallExpression" && at.node.optional && isForEffect(at));
 
 /** One of the user's own functions that was too long to follow may be a policy that reads some SQL. */
 const onlyLooks = (call: EventOf<"call">, check: Check): boolean =>
