@@ -811,3 +811,12 @@ for (const call of answer.choices[0].message.tool_calls)
   expect(Object.keys(await outcomes(project, "unvalidated-input"))).toEqual(["read", "post"]);
   expect(Object.keys(await outcomes(project, "unchecked-path"))).toEqual(["read"]);
 });
+
+test("a default that is spelt like its tool gives way to the argument", async () => {
+  const body = 'const options = { target: "build", ...args }; execSync(`make ${options.target}`);';
+  const project = dispatcher(
+    { build: [{ target: TEXT }, body] },
+    { head: 'import { execSync } from "node:child_process";' },
+  );
+  expect(Object.keys(await outcomes(project, "interpolated-input"))).toEqual(["build"]);
+});

@@ -1,5 +1,5 @@
 import { ANY } from "../schema/types.js";
-import { ancestorsOf, isCall, lastName } from "../syntax/ast.js";
+import { ancestorsOf, isCall, lastName, propertyNamed } from "../syntax/ast.js";
 import { cached } from "../workspace/cache.js";
 import { hasHoles } from "./holes.js";
 import type { At } from "../syntax/parse.js";
@@ -72,6 +72,14 @@ function resolveGetter(m: Machine, at: At, stored: Value, receiver: Value): Valu
   );
 }
 
+/** In `{ action: name, ...args }`, a good call does not name another tool. A default may be spelt like the tool too. */
+function holdsToolName({ request }: Machine, { at: { node }, props }: Holder, key: string): boolean {
+  if (key === "name" || !request?.name || props.get(key) !== request.name) return false;
+  const written = node.type === "ObjectExpression" ? propertyNamed(node, key) : undefined;
+  const value = written?.type === "ObjectProperty" ? written.value : undefined;
+  return !!value && value.type !== "StringLiteral" && /name|tool/i.test(lastName(value) ?? "");
+}
+
 function readProperty(m: Machine, at: At, object: Holder, key: string, receiver: Value): Value {
   m.noteRead(object);
   const isOwn = object.props.has(key);
@@ -82,9 +90,8 @@ function readProperty(m: Machine, at: At, object: Holder, key: string, receiver:
   for (const { source, shadowed } of object.spreads) {
     if (shadowed.has(key) || (source.kind === "opaque" && m.reflector?.keysOf(source)?.includes(key) === false))
       continue;
-    // In `{ action: name, ...args }`, a good call does not name another tool.
-    const isToolName = typeof stored === "string" && stored === m.request?.name && key !== "name";
-    if (!isOwn || (source.kind === "input" && !isToolName)) options.push(getMember(m, at, source, key));
+    if (!isOwn || (source.kind === "input" && !holdsToolName(m, object, key)))
+      options.push(getMember(m, at, source, key));
   }
   if (!mayBeMissing(stored)) return choice(options);
 
