@@ -34,6 +34,8 @@ test("a shell needs quoting or a narrow form", () => {
       anyCharacters: `if (!/^.{1,80}$/.test(text)) no(); ${run}`,
       filled: `if (text.length < 1) no(); ${run}`,
       withExtension: `if (path.extname(text).length < 1) no(); ${run}`,
+      twoParts: `if (text.split("/").length !== 2) no(); ${run}`,
+      address: `if (text.indexOf("@") < 1) no(); ${run}`,
       aliasedOnly: 'execSync(`du ${{ a: "b" }[text] ?? text}`);',
       scheme: `if (!text.startsWith("https://")) no(); ${run}`,
       parsedAsUrl: `new URL(text); ${run}`,
@@ -53,6 +55,9 @@ test("a shell needs quoting or a narrow form", () => {
       listedByIndex: `if (NAMES.indexOf(text) === -1) no(); ${run}`,
       inSet: `if (!new Set(NAMES).has(text)) no(); ${run}`,
       switched: `switch (text) { case "a": case "b": break; default: no(); } ${run}`,
+      listedOwner:
+        'const [owner, name] = text.split("/"); if (!name || !["a", "b"].includes(owner)) no(); execSync(`du ${owner}`);',
+      narrowParts: `const parts = text.split("/"); if (parts.length !== 2 || !parts.every((one) => /^\\w+$/.test(one))) no(); ${run}`,
       positive: `if (!(+text > 0)) no(); ${run}`,
       nothingElse: `if (text.replace(/\\w/g, "").length > 0) no(); ${run}`,
       aliased: 'const dir = { a: "b" }[text] ?? text; if (!/^\\w+$/.test(dir)) no(); execSync(`du ${dir}`);',

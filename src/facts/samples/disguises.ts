@@ -10,6 +10,8 @@ import type { Sample } from "./sample.js";
 
 const MOST_AFFIXES = 3;
 const EXTENSION = /^\.\w+$/;
+const SEEKS = /^(?:split|includes|indexOf|lastIndexOf)$/;
+const SEPARATOR = /^[/@:.]$/;
 const TO_THE_TOP = "../".repeat(8);
 
 /** The start and the ending that a pattern such as `/^https?:\/\//` or `/\.(png|jpg)$/` asks for. */
@@ -63,7 +65,16 @@ function affixesIn(events: Event[], evaluator: Evaluator): { starts: string[]; e
   return { starts: few(starts), endings: few(endings) };
 }
 
-/** A sample, and the forms of it that would pass the handler's tests of how an argument starts and ends. */
+/** What a handler looks for between two parts, as in `owner/repo` or an address, and the sample lacks. */
+function separatorsIn(events: Event[], evaluator: Evaluator): string[] {
+  const { text } = evaluator.sample;
+  const sought = eventsOf(events, "call")
+    .filter(({ method = "", receiver }) => SEEKS.test(method) && evaluator.result(receiver) === text)
+    .flatMap(({ args }) => textsOf(args[0]));
+  return [...new Set(sought)].filter((one) => SEPARATOR.test(one) && !text.includes(one));
+}
+
+/** A sample, and the forms of it that would pass the handler's tests of how an argument starts, ends or is divided. */
 export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
   const { starts, endings } = affixesIn(events, new Evaluator(sample));
   const { text, isFilePath } = sample;
@@ -74,7 +85,8 @@ export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
     if (start.endsWith("/")) return [start + text];
     return [`${start}/${text}`, ...[sibling, ...(start.startsWith("/") ? [start] : [])].map((one) => `${one}-x/a/b/c`)];
   });
-  return [text, ...heads].flatMap((head) =>
+  const pairs = isFilePath ? [] : separatorsIn(events, new Evaluator(sample)).map((one) => text + one + text);
+  return [text, ...heads, ...pairs].flatMap((head) =>
     ["", ...endings].map((ending) => ({ ...sample, text: head + ending, affixes: [...starts, ...endings] })),
   );
 }

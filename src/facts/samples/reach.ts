@@ -97,7 +97,7 @@ function tellingTest(trace: Trace, { call }: Sink, form: Sample, text: string): 
   const isSibling = !form.text.includes(text);
   const [harmful, plain] = [
     form,
-    { ...form, text: isSibling ? `a${posix.extname(form.text)}` : form.text.replace(text, "a") },
+    { ...form, text: isSibling ? `a${posix.extname(form.text)}` : form.text.replaceAll(text, "a") },
   ].map((sample) => new Evaluator(sample)) as [Evaluator, Evaluator];
   return eventsAbout(trace, form.path).find((event) => {
     if (!isAhead(trace, event, call)) return false;
