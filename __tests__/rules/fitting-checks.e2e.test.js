@@ -58,6 +58,8 @@ test("a shell needs quoting or a narrow form", () => {
       listedOwner:
         'const [owner, name] = text.split("/"); if (!name || !["a", "b"].includes(owner)) no(); execSync(`du ${owner}`);',
       narrowParts: `const parts = text.split("/"); if (parts.length !== 2 || !parts.every((one) => /^\\w+$/.test(one))) no(); ${run}`,
+      rawOnlyIfMarked: "class Raw {} execSync(`du ${text instanceof Raw ? text : JSON.stringify(text.length)}`);",
+      listOrLength: 'execSync(`du ${Array.isArray(text) ? text.map((one) => `x${one}`).join(" ") : text.length}`);',
       positive: `if (!(+text > 0)) no(); ${run}`,
       nothingElse: `if (text.replace(/\\w/g, "").length > 0) no(); ${run}`,
       aliased: 'const dir = { a: "b" }[text] ?? text; if (!/^\\w+$/.test(dir)) no(); execSync(`du ${dir}`);',

@@ -78,6 +78,12 @@ describe("a wrong type", () => {
       "needText(args.to); const count = Number(args.count); return say(await send(args.to, Number.isFinite(count) ? count : 5));",
     ],
     [
+      "or, where it is sent, unless it is a number",
+      both,
+      "needText(args.to); const n = args.count != null ? Number(args.count) : 5; return say(await send(args.to, Number.isFinite(n) ? n : 5));",
+    ],
+    ["or is falsy as a number", both, "needText(args.to); return say(await send(args.to, Number(args.count) || 5));"],
+    [
       "or gives way to a default unless it equals a known value",
       { to: TEXT, mode: TEXT },
       'needText(args.to); return say(await send(args.to, args.mode === "a" || args.mode === "b" ? args.mode : "a"));',
@@ -99,12 +105,14 @@ describe("a wrong type", () => {
     },
   );
 
-  test.each(["Number.isNaN(args.count) ? 5 : args.count", "Number.isInteger(args.count) ? 5 : args.count"])(
-    "gets past `%s`",
-    async (count) => {
-      expect(await verdictOn(both, `needText(args.to); return say(await send(args.to, ${count}));`)).toBe("high");
-    },
-  );
+  test.each([
+    "Number.isNaN(args.count) ? 5 : args.count",
+    "Number.isInteger(args.count) ? 5 : args.count",
+    "Number(args.count) ?? 5",
+    "Number(args.count) || args.count",
+  ])("gets past `%s`", async (count) => {
+    expect(await verdictOn(both, `needText(args.to); return say(await send(args.to, ${count}));`)).toBe("high");
+  });
 
   test("is not said to go unchecked where the handler uses and tests only a key that the schema lacks", async () => {
     const send = "return say(await send(args.recipient));";

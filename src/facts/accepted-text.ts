@@ -53,13 +53,22 @@ export function declaredPaths(root: Schema, path: ArgumentPath): ArgumentPath[] 
   return paths;
 }
 
+function isScalarAt(root: Schema, path: ArgumentPath): boolean {
+  const nodes = declarationsAt(root, path);
+  return (
+    nodes.length > 0 &&
+    nodes.every(({ node }) => /^(?:string|number|integer|boolean)(?:,null)?$/.test(String(node.type)))
+  );
+}
+
 /**
  * Whether an argument can be one of these strings. They are short, so a user's pattern cannot take long on them.
- * An argument that the schema does not declare can be anything.
+ * An argument that the schema does not declare can be anything, unless it would be a part of a text or a number.
  */
 export function acceptsText(root: Schema, path: ArgumentPath, samples: readonly string[]): boolean {
   const nodes = declarationsAt(root, path);
-  return nodes.length === 0 || nodes.some(({ node }) => samples.some((text) => passes(root, node, text)));
+  if (nodes.length === 0) return !path.some((_, index) => isScalarAt(root, path.slice(0, index)));
+  return nodes.some(({ node }) => samples.some((text) => passes(root, node, text)));
 }
 
 /** The strings among an argument's declarations and their branches that can be one of these texts. */

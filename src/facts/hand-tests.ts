@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { stackOf, type Event } from "../interpret/events.js";
-import { NUMBER_TEST, unconverted } from "../interpret/probing-run.js";
+import { isMadeNumber, NUMBER_TEST, unconverted } from "../interpret/probing-run.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, type Opaque, type Value } from "../interpret/values.js";
@@ -36,6 +36,7 @@ export function examinedBy(event: Event): Value {
   if (event.kind === "compare") return /^(?:string|boolean)$/.test(typeof event.other) ? event.subject : undefined;
   if (event.kind === "call" && (is(event.receiver, "regexp") || nameOf(event.callee) === "URL")) return event.args[0];
   if (event.kind === "call" && NUMBER_TEST.test(nameOf(event.callee))) return unconverted(event.args[0]);
+  if (event.kind === "fallback" && isMadeNumber(event.first)) return unconverted(event.first);
   return event.kind === "lookup" ? event.key : typeTestedBy(event);
 }
 

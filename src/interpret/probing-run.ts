@@ -34,15 +34,19 @@ const isTest = (value: Value): boolean => is(value, "opaque");
 
 /** The type of a field that is taken to be of a wrong one. No JSON value has it. */
 export const WRONG_TYPE = "symbol";
+const CONVERTS = /^(?:Number|String|(?:Number\.)?parse\w+)\(\)$/;
 export const NUMBER_TEST = /^(?:Number\.)?is(?:NaN|Finite|(?:Safe)?Integer)\b/;
 
 /** What a number was made from, as by `parseInt(String(limit))`. */
 export const unconverted = (value: Value): Value =>
-  is(value, "opaque") &&
-  value.origin.op === "call" &&
-  /^(?:Number|String|(?:Number\.)?parse\w+)\(\)$/.test(value.name ?? "")
-    ? unconverted(value.origin.args[0])
-    : value;
+  mapOptions(value, (one) =>
+    is(one, "opaque") && one.origin.op === "call" && CONVERTS.test(one.name ?? "")
+      ? unconverted(one.origin.args[0])
+      : one,
+  );
+
+/** As `Number(limit)`, which is falsy for what is no number, and so gives way to a default after `||`. */
+export const isMadeNumber = (value: Value): boolean => is(value, "opaque") && value.name === "Number()";
 
 /** Answers `typeof`, `Array.isArray` and a test for a number, where the type of a field is given. */
 function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
@@ -105,13 +109,15 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       return m.object(at, [...entries]);
     };
     const isUnlisted = (value: Value): boolean => unlisted !== undefined && value === childOf(input, unlisted);
+    const isNotANumber = (value: Value): boolean =>
+      !!unlisted && fields.get(unlisted) === WRONG_TYPE && isMadeNumber(value) && isUnlisted(unconverted(value));
     return {
       ...hooks,
       trial: "probing",
       overlooks: (call) => !!hooks.overlooks?.(call) && isAside(m, call),
       mayAbort: true,
       // The field that is in no list was sent, and is none of the values that it is compared with.
-      truth: (value) => (isUnlisted(value) ? true : hooks.truth?.(value)),
+      truth: (value) => (isUnlisted(value) ? true : isNotANumber(value) ? false : hooks.truth?.(value)),
       equals: (a, b) => (isUnlisted(a) && isPrimitive(b) ? false : hooks.equals?.(a, b)),
       call(call) {
         const { callee, receiver, method, args, at } = call;

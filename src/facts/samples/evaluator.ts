@@ -82,6 +82,11 @@ export class Evaluator {
     return isHarmfulPart(this.sample, first) && !optionsOf(other).some(mayMatch) ? false : undefined;
   }
 
+  /** A text is an instance of no class. */
+  isInstance(value: Value): unknown {
+    return typeof this.result(value) === "string" ? false : UNKNOWN;
+  }
+
   call(name: string, receiver: Value, method: string, args: Value[]): unknown {
     if ([receiver, ...args].every((value) => this.result(value) === UNKNOWN)) return UNKNOWN;
     if (isPathFunction(name)) return applyFunction(name, this.#paths(args, 0));
@@ -156,6 +161,7 @@ export class Evaluator {
       case "operator": {
         const { operator, operands } = origin;
         if (operator === "in") return operands.length === 2 && this.#lacks(operands[1], operands[0]) ? false : UNKNOWN;
+        if (operator === "instanceof") return this.isInstance(operands[0]);
         const known = operands.map((operand) => this.operand(operand));
         return applyOperator(operator, known);
       }

@@ -89,6 +89,7 @@ function verdictAt(evaluator: Evaluator, event: Event): unknown {
       return isOfPresence ? UNKNOWN : (evaluator.equals(subject, other) ?? UNKNOWN);
     }
     case "operate": {
+      if (event.operator === "instanceof") return evaluator.isInstance(event.operands[0]);
       const operands = event.operands.map((one) => evaluator.operand(one));
       // A limit on the length answers alike for all samples, and is not worth a run.
       const isOfRest = /^[<>]/.test(event.operator) && operands.some((one) => one === 0 || one === 1);
