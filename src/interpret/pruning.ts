@@ -25,7 +25,7 @@ import { enterOrReplay } from "./summaries/index.js";
 /** The steps that a request may spend in one call that has nothing to do with the arguments. */
 const SIDE_CALL_STEPS = 50_000;
 /** The steps that a request may spend, all told, in one function that is given only parts of the arguments. */
-const PARTS_CALL_STEPS = 45_000;
+const PARTS_CALL_STEPS = 30_000;
 /** How often one request follows a function with arguments of the same kind. */
 const MOST_REPEATS = 2;
 
