@@ -1,4 +1,4 @@
-import { eventsOf, stackOf, type Event } from "../interpret/events.js";
+import { eventsOf, isInside, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { runWithProbe, WRONG_TYPE, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn } from "../interpret/provenance.js";
@@ -30,7 +30,7 @@ function isUse(event: Event): boolean {
 /** Whether a call only tells a listener, or makes the text of an answer, an error or the key of a cache. */
 function sendsNothingYet(event: Event): boolean {
   if (!makesJson(event)) return event.kind === "call" && isNotice(event);
-  if (stackOf(event).some(({ at }) => ancestorsOf(at).some(({ type }) => type === "CatchClause"))) return true;
+  if (isInside(event, "CatchClause")) return true;
   const node = ancestorsOf(event.at).findLast(({ type }) => !/^(?:ConditionalExpression|TemplateLiteral)$/.test(type));
   if (node?.type === "ObjectProperty") return lastName(node.key) === "text";
   return node?.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");

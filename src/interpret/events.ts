@@ -1,5 +1,7 @@
+import type { Node } from "@babel/types";
 import type { Frame } from "./machine.js";
 import { groupBy } from "../schema/collections.js";
+import { ancestorsOf } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import type { FunctionValue, Input, Value } from "./values.js";
 import { perObject } from "../workspace/cache.js";
@@ -78,3 +80,7 @@ export function stackOf(event: Place): { frame: Frame; at: At }[] {
   }
   return stack.reverse();
 }
+
+/** Whether an event, or a call that led to it, stands in a node of this type. */
+export const isInside = (event: Place, type: Node["type"]): boolean =>
+  stackOf(event).some(({ at }) => ancestorsOf(at).some((node) => node.type === type));

@@ -76,7 +76,8 @@ function separatorsIn(events: Event[], evaluator: Evaluator): string[] {
 
 /** A sample, and the forms of it that would pass the handler's tests of how an argument starts, ends or is divided. */
 export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
-  const { starts, endings } = affixesIn(events, new Evaluator(sample));
+  const evaluator = new Evaluator(sample);
+  const { starts, endings } = affixesIn(events, evaluator);
   const { text, isFilePath } = sample;
   const heads = starts.flatMap((start) => {
     if (!isFilePath) return [start + text];
@@ -85,7 +86,7 @@ export function disguisesOf(sample: Sample, events: Event[]): Sample[] {
     if (start.endsWith("/")) return [start + text];
     return [`${start}/${text}`, ...[sibling, ...(start.startsWith("/") ? [start] : [])].map((one) => `${one}-x/a/b/c`)];
   });
-  const pairs = isFilePath ? [] : separatorsIn(events, new Evaluator(sample)).map((one) => text + one + text);
+  const pairs = isFilePath ? [] : separatorsIn(events, evaluator).map((one) => text + one + text);
   return [text, ...heads, ...pairs].flatMap((head) =>
     ["", ...endings].map((ending) => ({ ...sample, text: head + ending, affixes: [...starts, ...endings] })),
   );

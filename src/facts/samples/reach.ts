@@ -70,7 +70,8 @@ function hits(
     runs.set(key, { sinks: sinksOf(run), isWhole: !run.cutShort });
   }
   const run = runs.get(key);
-  if (run && (run.isWhole || isHit(run.sinks))) return isHit(run.sinks);
+  if (run && isHit(run.sinks)) return true;
+  if (run?.isWhole) return false;
   if (answers.length === 0) return isHit(sinksOf(trace));
   if (isHit(sinksOf(trace))) untried.set(pathKey(sample.path), argumentAt(call.at, insertion.input));
   return false;

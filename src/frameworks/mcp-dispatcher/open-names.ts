@@ -2,8 +2,7 @@ import type { Node } from "@babel/types";
 import { isWork } from "../../facts/usage.js";
 import { validationOf } from "../../facts/validation.js";
 import type { UnlistedName } from "../../model/site.js";
-import { ancestorsOf } from "../../syntax/ast.js";
-import { eventsOf, stackOf, type Event } from "../../interpret/events.js";
+import { eventsOf, isInside, stackOf, type Event } from "../../interpret/events.js";
 import { isThrown } from "../../interpret/exceptions.js";
 import { withoutHoles } from "../../interpret/holes.js";
 import { hasHoles } from "../../interpret/holes.js";
@@ -21,9 +20,6 @@ import type { Served } from "./served.js";
 const NO_SUCH_TOOL = "no0such0tool";
 const MOST_NAMES_TRIED = 40;
 const MATCHES_PART = /^(?:startsWith|endsWith|includes|indexOf|test|match|split)$/;
-
-const isInside = (event: Event, type: Node["type"]): boolean =>
-  stackOf(event).some(({ at }) => ancestorsOf(at).some((node) => node.type === type));
 
 const isIdle = (event: Event): boolean =>
   event.kind === "guard" ||

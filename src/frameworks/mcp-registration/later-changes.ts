@@ -52,12 +52,9 @@ function replacesValidation(at: At): boolean {
 
 /** A handler of calls that is set on the server inside an McpServer, in a file that does not keep the SDK's to call it. */
 function replacesDispatch({ file, node }: At): boolean {
-  if (!isCall(node) || !node.arguments[0]) return false;
-  const [callee, request] = [node.callee, node.arguments[0]].map((part) => textOf({ file, node: part })) as [
-    string,
-    string,
-  ];
-  const isReplacing = SETS_INNER_HANDLER.test(callee) && /CallToolRequestSchema|tools\/call/.test(request);
+  if (!isCall(node) || !SETS_INNER_HANDLER.test(textOf({ file, node: node.callee }))) return false;
+  const [request] = node.arguments;
+  const isReplacing = !!request && /CallToolRequestSchema|tools\/call/.test(textOf({ file, node: request }));
   return isReplacing && /\bMcpServer\b/.test(file.text) && !/\b_requestHandlers\b(?!\.set\()/.test(file.text);
 }
 
