@@ -24,6 +24,38 @@ test("a bound is kept where every use of the number is clamped to it", async () 
   expect(await severitiesOf(tools)).toEqual({ both: "low", one: "medium", wider: "medium", alsoRaw: "medium" });
 });
 
+test("a bound is kept where a number beyond it is replaced", async () => {
+  const using = (code) => [
+    { limit: { type: "integer", minimum: 1, maximum: 50 } },
+    `function within(n, least, most) {
+      if (least !== undefined && n < least) n = least;
+      if (most !== undefined && most < n) n = most;
+      return n;
+    }
+    const { limit = 5 } = args;
+    if (!Number.isInteger(limit)) throw new Error("no whole number");
+    return say(await api.list(${code}));`,
+  ];
+  const tools = {
+    helper: using("within(limit, 1, 50)"),
+    narrower: using("within(limit, 2, 20)"),
+    byDefault: using("limit >= 1 && limit <= 50 ? limit : 5"),
+    one: using("within(limit, 1)"),
+    wider: using("within(limit, 1, 500)"),
+    backwards: using("limit > 50 || limit < 1 ? limit : 5"),
+    alsoRaw: using("within(limit, 1, 50), limit"),
+  };
+  expect(await severitiesOf(tools)).toEqual({
+    helper: "low",
+    narrower: "low",
+    byDefault: "low",
+    one: "medium",
+    wider: "medium",
+    backwards: "medium",
+    alsoRaw: "medium",
+  });
+});
+
 test("a pattern refuses a missing argument unless it matches `undefined`", async () => {
   const testing = (pattern) => [
     { day: { type: "string" } },

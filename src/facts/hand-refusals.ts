@@ -1,8 +1,8 @@
 import { eventsOf, type Event } from "../interpret/events.js";
-import { checksOfField } from "../interpret/probing-run.js";
+import { checksOfField, keepsTo, type Bound } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, operandsOf, type Opaque, type Value } from "../interpret/values.js";
+import { is, operandsOf, type Opaque } from "../interpret/values.js";
 import type { HandRefusals, Leniency } from "../model/usage.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
@@ -29,11 +29,10 @@ export type KeyTests = Map<string, number>;
 const branchesOf = ({ allOf = [], anyOf = [], oneOf = [] }: SchemaObject): Schema[] => [...allOf, ...anyOf, ...oneOf];
 
 /** Whether `Math.min` or `Math.max` brings a number within a limit on its way to every use. */
-function isClamped({ events, result }: Trace, key: string, node: SchemaObject, keyword = ""): boolean {
-  if (keyword !== "minimum" && keyword !== "maximum") return false;
-  const [clamp, sign] = keyword === "minimum" ? ["Math.max()", 1] : ["Math.min()", -1];
-  const isWithin = (one: Value): boolean => typeof one === "number" && sign * (one - Number(node[keyword])) >= 0;
-  const isFree = ({ name, origin }: Opaque): boolean => name !== clamp || !operandsOf(origin).some(isWithin);
+function isClamped({ events, result }: Trace, key: string, bound: Bound): boolean {
+  const clamp = bound.keyword === "minimum" ? "Math.max()" : "Math.min()";
+  const isFree = ({ name, origin }: Opaque): boolean =>
+    name !== clamp || !operandsOf(origin).some((one) => keepsTo(bound, one));
   const outputs = [...events.filter(usesArguments).flatMap(valuesOf), result];
   const arrives = (through?: typeof isFree): boolean =>
     outputs.some((value) => inputsIn(value, through).some(({ path: [first = ANY] }) => first === key || first === ANY));
@@ -110,18 +109,19 @@ function gapsIn(
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
   // What a validator of one field asks beyond its type is not read.
   const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
+  const isMadeGood = (key: string, node: SchemaObject, keyword?: string): boolean => {
+    if (keyword === "enum") return tries().setsAside(key, keyword);
+    if (keyword !== "minimum" && keyword !== "maximum") return false;
+    const bound: Bound = { keyword, limit: Number(node[keyword]) };
+    return isClamped(trace, key, bound) || tries().setsAside(key, bound);
+  };
   const unchecked = [
     ...used
       .filter((one) => !isParsed(one))
       .flatMap(({ key, node }) => [
         ...(required.includes(key) && !isLookedUp(key) && !refuses(key) ? [`that \`${key}\` is sent`] : []),
         ...demandsOf(node, [key]).flatMap(({ name, values, keyword }) =>
-          values.length === 0 ||
-          isClamped(trace, key, node, keyword) ||
-          refusesAll(key, values) ||
-          (keyword === "enum" && tries().setsAside(key, "enum"))
-            ? []
-            : name,
+          values.length === 0 || refusesAll(key, values) || isMadeGood(key, node, keyword) ? [] : name,
         ),
       ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),

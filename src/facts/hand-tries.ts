@@ -1,6 +1,6 @@
 import { eventsOf, isInside, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
-import { NUMBER_TEST, runWithProbe, WRONG_TYPE, type Probe } from "../interpret/probing-run.js";
+import { NUMBER_TEST, runWithProbe, WRONG_TYPE, type Bound, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn, isParsedNumber } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
@@ -56,7 +56,7 @@ export interface Tries {
   refuses(key: string, value: Json | undefined, isTested?: boolean): boolean;
   refusesUnknownKey(): boolean;
   /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
-  setsAside(key: string, wrongIn: "type" | "enum"): boolean;
+  setsAside(key: string, wrongIn: "type" | "enum" | Bound): boolean;
   /** Whether a try so far has shown nothing, since it could not be made or ran out of steps. */
   isBlind(): boolean;
 }
@@ -111,7 +111,8 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
       const sent = wrongIn === "type" ? new Map(fields).set(key, WRONG_TYPE) : fields;
-      const run = runWith({ fields: sent, unlisted: key }, new Set());
+      const beyond = typeof wrongIn === "object" ? wrongIn : undefined;
+      const run = runWith({ fields: sent, unlisted: key, beyond }, new Set());
       if (!run) return false;
       const outputs = [
         ...actionsIn(run).flatMap((event) => (idle.has(event.at.node) ? [] : valuesOf(event))),
@@ -121,7 +122,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
       const numbers = eventsOf(run.events, "call").flatMap(({ callee, args }) =>
         NUMBER_TEST.test(nameOf(callee)) ? optionsOf(args[0]).filter(isParsedNumber) : [],
       );
-      const isKept = (step: Opaque): boolean => keepsValue(step) && !numbers.includes(step);
+      const isKept = (step: Opaque): boolean => keepsValue(step) && (!!beyond || !numbers.includes(step));
       return !outputs.some((value) => inputsIn(value, isKept).some(({ path }) => path[0] === key));
     },
   };

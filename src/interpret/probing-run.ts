@@ -15,12 +15,23 @@ import type { Trace } from "./trace.js";
 import { failureOf } from "./validators.js";
 import { childOf, is, isPrimitive, mapOptions, opaque, optionsOf, type Input, type Value } from "./values.js";
 
+export interface Bound {
+  keyword: "minimum" | "maximum";
+  limit: number;
+}
+
+/** Whether a value is a number that keeps to the bound. */
+export const keepsTo = ({ keyword, limit }: Bound, value: Value): boolean =>
+  typeof value === "number" && (keyword === "minimum" ? value >= limit : value <= limit);
+
 /** A call with one field spelt out. The others stay unknown, apart from their types. */
 export interface Probe {
   /** The fields that are sent, each with its JSON type where it has just one. */
   fields: Map<string, string | undefined>;
   /** A field that is in none of the handler's lists of values. */
   unlisted?: string;
+  /** Set where that field is a number which breaks a bound. */
+  beyond?: Bound;
   /** Without a value, the key is left out. */
   change?: { key: string; value: Json | undefined };
   /** Whether a built-in that takes only text throws for another value, as it does inside a test of that field. */
@@ -66,6 +77,16 @@ function typeAnswer(value: Value, input: Input, { fields }: Probe): Value {
   if (type === undefined) return value;
   if (isArrayTest) return type === "array";
   return type === "integer" ? "number" : type === "array" || type === "null" ? "object" : type;
+}
+
+/** Answers an ordering of the field that breaks a bound and a number that keeps to it. */
+function orderAnswer(value: Value, input: Input, { unlisted, beyond }: Probe): boolean | undefined {
+  const origin = beyond && is(value, "opaque") ? value.origin : undefined;
+  if (!beyond || !unlisted || origin?.op !== "operator" || !ORDERS.test(origin.operator)) return undefined;
+  const side = origin.operands.findIndex((one) => unconverted(one) === childOf(input, unlisted));
+  if (side < 0 || !keepsTo(beyond, origin.operands[1 - side])) return undefined;
+  const asksIfGreater = origin.operator.startsWith(">") === (side === 0);
+  return asksIfGreater === (beyond.keyword === "maximum");
 }
 
 const isUrlOf = (value: Value, text: Value): boolean =>
@@ -146,7 +167,7 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
         const [sole, ...others] = optionsOf(value).filter((one) => !isPrimitive(one));
         if (others.length === 0 && isUnlisted(sole)) return { value: sole };
         const isField = !optionsOf(value).includes(input);
-        if (isField) return { value: typeAnswer(value, input, probe) };
+        if (isField) return { value: orderAnswer(value, input, probe) ?? typeAnswer(value, input, probe) };
         sent ??= argumentsAt(atOf(scope, node));
         return { value: mapOptions(value, (one) => (one === input || isDefault(one) ? sent : one)) };
       }),
