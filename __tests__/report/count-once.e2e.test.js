@@ -74,6 +74,17 @@ describe("one tool is counted once", () => {
     expect(ofRule(report, "open-object")[0].alsoAt).toMatchObject([{ file: "manifest-of-tools.json" }]);
   });
 
+  it("beside an outdated JSON copy, where they still share a field", async () => {
+    const beside = async (properties) => {
+      const old = { name: "add", description: "Counts up.", inputSchema: { type: "object", properties } };
+      const files = { "tools.js": TOOLS, "server.js": registering("./tools.js"), "saved.json": JSON.stringify([old]) };
+      return (await checked(files)).summary;
+    };
+    const number = { type: "number" };
+    expect(await beside({ n: number, step: number })).toMatchObject({ tools: 2, enforced: 2 });
+    expect(await beside({ step: number })).toMatchObject({ tools: 3, enforced: 2 });
+  });
+
   it.each(["Adds.", undefined])("beside its compiled copy, described as %s", async (description) => {
     const report = await checked({ "src/server.ts": listing(description), "bundled/server.js": listing(description) });
     expect(rows(report.tools)).toEqual(["add src/server.ts:5"]);

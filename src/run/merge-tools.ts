@@ -35,6 +35,8 @@ function keysOf({ name, package: pkg, identity }: Seen): { offers: string[]; see
     ...key("exported", description, fields),
     ...key("same description", pkg, description),
     ...key("same fields", pkg, fields),
+    // A copy that was saved some versions ago has other words, and only some of the fields.
+    ...(identity.fields ?? []).flatMap((field) => key("has field", pkg, field)),
   ];
   if (language === "json") return { offers: same, seeks: [...same, ...exported] };
   if (language === "ts") return { offers: [...same, ...exported, ...(description ? [] : compiled)], seeks: same };
