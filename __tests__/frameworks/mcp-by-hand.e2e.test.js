@@ -97,3 +97,21 @@ app.on("message", (message) => {
   expect(await findingsOf('{ serverInfo: { name: "notes" } }')).toMatchObject([{ rule: "unresolved-tool", line: 4 }]);
   expect(await findingsOf("remote.greet()")).toEqual([]);
 });
+
+test.each([
+  ["runs its own handlers", SWITCH, "unenforced", ["way of server.js."]],
+  ["hands calls to the other", SWITCH.replace(/run\(.*arguments\)/, "store.callTool(message.params)"), "enforced", []],
+])("beside an SDK server with the same tool, one that %s", async (_, router, status, endings) => {
+  const project = serverWith(router);
+  project.write(
+    "stdio.js",
+    `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+const server = new McpServer({ name: "files", version: "1" });
+server.registerTool("read", { inputSchema: z.strictObject({ path: z.string() }) }, () => ({ content: [] }));`,
+  );
+  const { tools, findings } = project.report("check");
+  expect(tools.filter(({ name }) => name === "read").map((tool) => tool.status)).toContain(status);
+  const unchecked = findings.filter(({ rule, tool }) => rule === "unvalidated-input" && tool === "read");
+  expect(unchecked.map(({ message }) => message)).toEqual(endings.map((text) => expect.stringContaining(text)));
+});

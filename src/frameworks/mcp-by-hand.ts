@@ -1,5 +1,8 @@
 import type * as t from "@babel/types";
+import { lossOf } from "../facts/lost-arguments.js";
 import { keysOf, nodesAt } from "../facts/schema-paths.js";
+import type { TracedTool } from "../facts/traced.js";
+import { isPutToUse } from "../facts/used-keys.js";
 import { callValue } from "../interpret/calls.js";
 import { evaluate } from "../interpret/expressions.js";
 import { variablesInSight } from "../interpret/in-sight.js";
@@ -104,6 +107,13 @@ const isToolList = ({ value }: Capture): boolean =>
     (list) => is(list, "array") && list.items.flatMap(optionsOf).some((one) => ownValue(one, "inputSchema")),
   );
 
+/** Whether calls are seen to reach their work with nothing to check them. */
+const isUnchecked = ({ trace, validation, schema }: TracedTool): boolean =>
+  !!trace &&
+  validation.by === "nothing" &&
+  isPutToUse(trace) &&
+  !lossOf(trace, keysOf(nodesAt(schema?.json ?? true, [])));
+
 /** A server that reads JSON-RPC itself. Its tools are those of its `{ tools }` answer. */
 export const mcpByHand: Framework = {
   prefilter: [SERVES_BY_HAND, /["']tools\/list["']|TOOLS_LIST\b|ToolsList\b/],
@@ -112,7 +122,10 @@ export const mcpByHand: Framework = {
       ? !!(propertyNamed(node, "tools") ?? propertyNamed(node, CALL))
       : mayBeCall(node) && !!subjectOf({ file, node })) && isByHand(file),
   sites(captures, m, earlier) {
-    const known = new Set(earlier.flatMap(({ tools }) => tools.map(({ name }) => name)));
+    const others = earlier.flatMap(({ tools }) => tools);
+    const named = new Set(others.map(({ name }) => name));
+    // A tool that another server checks may be served here as well, past that check.
+    const known = new Set(others.flatMap(({ name, validation }) => (validation.by === "nothing" ? name : [])));
     const once = (some: Capture[]): Capture[] => firstOfEach(some, ({ at }) => at.node);
     const routers = once(captures.filter(({ value }) => value === CALL || is(ownValue(value, CALL), "function")));
     return once(routers.length > 0 ? captures.filter(isToolList) : []).flatMap((list): Site[] => {
@@ -131,7 +144,10 @@ export const mcpByHand: Framework = {
           return { dispatcher, calls, work: calls.reduce((sum, { events }) => sum + events.length, 0) };
         })
         .reduce((best, other) => (other.work > best.work ? other : best));
-      const tools = calls.map((call, index) => serve(m, dispatcher, [listed[index]!], call, false).tool);
+      const tools = calls
+        .map((call, index) => serve(m, dispatcher, [listed[index]!], call, false).tool)
+        .filter((tool) => !named.has(tool.name) || isUnchecked(tool));
+      if (tools.length === 0) return [emptySite("mcp-by-hand", list.at)];
       const takesArguments = tools.some(({ schema }) => !schema || keysOf(nodesAt(schema.json, [])).length > 0);
       if (work === 0 && takesArguments) for (const tool of tools) tool.limitations.push(lostTrail(dispatcher.at));
       const { limitations } = listing;
