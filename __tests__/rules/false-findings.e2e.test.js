@@ -877,14 +877,25 @@ import { z } from "zod"; import { send } from "mailer"; import { tools } from ".
 const server = new Server({ name: "app", version: "1" });
 server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => { if (params.name === "mail") return ${handler}; });`;
-  const { root } = createProject({
+  const project = createProject({
     "tools.js":
       'export const tools = [{ name: "mail", inputSchema: { type: "object", properties: { to: { type: "string" } } } }];',
     "new.js": server("send(z.object({ to: z.string().optional() }).parse(params.arguments).to)"),
     "old.js": server("send(params.arguments.to)"),
   });
+  const { root } = project;
   const { findings } = await check({ cwd: root, only: ["unvalidated-input"] });
   expect(findings).toMatchObject([{ file: "tools.js", message: expect.stringMatching(/by way of old\.js\.$/) }]);
+
+  const second = server("send(params.arguments.to)")
+    .split("\n")
+    .slice(3)
+    .join("\n")
+    .replaceAll(/\bserver\b/g, "old");
+  project.write("old.js", "");
+  project.write("new.js", `${project.read("new.js")}\n${second}`);
+  const inOneFile = await check({ cwd: root, only: ["unvalidated-input"] });
+  expect(inOneFile.findings).toMatchObject([{ message: expect.stringMatching(/by way of new\.js:9\.$/) }]);
 });
 
 test("a name that is put together from a stream leads to its own tool's branch alone", async () => {

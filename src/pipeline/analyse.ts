@@ -10,6 +10,7 @@ import type { Site, Tool } from "../model/site.js";
 import { ALL_RULES } from "../rules/index.js";
 import type { RuleContext } from "../rules/rule.js";
 import { groupBy } from "../schema/collections.js";
+import { locate, type At } from "../syntax/parse.js";
 import type { Project } from "../syntax/project.js";
 import { isJsonPath } from "../workspace/extensions.js";
 import { relativePath } from "../workspace/paths.js";
@@ -67,11 +68,17 @@ const unreadFindings = (error: FileError): Finding[] =>
 function nameSites(project: Project, results: Result[], sites: Site[]): void {
   const unchecked = results.filter(({ finding, tool }) => tool && finding.rule === "unvalidated-input");
   for (const alike of groupBy(unchecked, ({ finding }) => finding.tool + finding.message).values()) {
-    const files = new Set(alike.map(({ site }) => site.at.file.path));
-    const isOther = ({ at, tools }: Site): boolean =>
-      !files.has(at.file.path) && tools.some(({ name, usage }) => usage && name === alike[0]?.finding.tool);
-    if (!sites.some(isOther)) continue;
-    const names = [...files].map((path) => relativePath(project.pkg.root, path)).join(" and ");
+    const own = new Set(alike.map(({ site }) => site.at));
+    const others = sites.filter(
+      ({ at, tools }) =>
+        ![...own].some(({ node }) => node === at.node) &&
+        tools.some(({ name, usage }) => usage && name === alike[0]?.finding.tool),
+    );
+    if (others.length === 0) continue;
+    const nameOf = (at: At): string =>
+      relativePath(project.pkg.root, at.file.path) +
+      (others.some((other) => other.at.file === at.file) ? `:${locate(at).line}` : "");
+    const names = [...new Set([...own].map(nameOf))].join(" and ");
     for (const { finding } of alike) finding.message += ` That holds for the calls that come by way of ${names}.`;
   }
 }
