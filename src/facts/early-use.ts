@@ -23,7 +23,7 @@ const ANNOUNCES =
   /^(?:onTool(?:Call|Use)?(?:Start|Begin)|(?:onTool\w*|on|needs|requires)(?:Approval|Confirmation|Permission)(?:Request(?:ed)?|Required|Needed)?$)/;
 const CALL_EVENT = /^tool[_.:-]?(?:call|use|start|execution)(?:[_.:-]?(?:start|begin)\w*)?$/i;
 const RECORDS =
-  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event)?|span|Sentry)$|[Ll]ogger$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)|ForLog(?:s|ging)?$/;
+  /^_?(?:track|log)(?:$|[A-Z_])|^(?:capture(?:Event|Error|Exception)?|span|Sentry)$|[Ll]ogger$|[Tt]elemetry|[Aa]nalytics|[Aa]udit|[Bb]readcrumb|[Mm]etrics|(?:[Cc]all|[Tt]ool)History|record\w*(?:Call|Usage)|ForLog(?:s|ging)?$/;
 
 /** Nobody waits for what telemetry answers. A call whose answer is kept or returned is the work of a tool about metrics. */
 function isAnswerUsed(at: At): boolean {

@@ -3,7 +3,7 @@ import { isSamePlace, type Check, type Event } from "../interpret/events.js";
 import { goesFurther, runWithFailing, type FailingRun } from "../interpret/failing-run.js";
 import { isThrown } from "../interpret/exceptions.js";
 import { excerpt } from "../syntax/parse.js";
-import { heldIn, rootOf } from "../interpret/provenance.js";
+import { heldIn, rootOf, stringifiedIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import {
   is,
@@ -63,8 +63,15 @@ const isErrorOutcome = (outcome: Value): boolean =>
 export const isSureError = (outcome: Value): boolean =>
   isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
+/** Whether an answer is `{ success: false }`, or holds the JSON of that and of nothing else. */
+function tellsOfFailure(outcome: Value): boolean {
+  const texts = heldIn(outcome).flatMap((part) => stringifiedIn(part)?.slice(0, 1) ?? []);
+  const isFailure = (one: Value): boolean => is(one, "object") && one.props.get("success") === false;
+  return isFailure(outcome) || (texts.length > 0 && texts.flatMap(optionsOf).every(isFailure));
+}
+
 function isRefusal(outcome: Value, { failed }: FailingRun): boolean {
-  if (isErrorOutcome(outcome)) return true;
+  if (isErrorOutcome(outcome) || tellsOfFailure(outcome)) return true;
   return is(outcome, "opaque") && failed.some(({ verdict }) => operandsOf(outcome.origin).includes(verdict));
 }
 

@@ -6,7 +6,7 @@ import type { Weakness } from "../../model/site.js";
 import type { SchemaObject } from "../../schema/types.js";
 import { isCall, lastName } from "../../syntax/ast.js";
 import { isRecorded } from "../early-use.js";
-import { methodOf, receiverOf } from "../steps.js";
+import { methodOf, nameOf, receiverOf } from "../steps.js";
 import { valuesOf } from "../usage.js";
 
 // What Joi, Yup and TypeBox accept depends on how they are called, as well as on the schema.
@@ -55,8 +55,10 @@ const eventsAfter = (check: Check, { events }: Trace): Event[] =>
 /** The arguments that the handler goes on with as they were sent, and not as the check gave them back. */
 export function sentUsedAfter(check: Check, trace: Trace): Input[] {
   // The SDK's store of tasks is given the whole request, and only keeps it.
+  const usesNoValue = ({ method, callee }: EventOf<"call">): boolean =>
+    method === "createTask" || nameOf(callee) === "Object.keys";
   const uses = eventsAfter(check, trace).filter(
-    (event) => event.kind === "read" || (event.kind === "call" && event.method !== "createTask"),
+    (event) => event.kind === "read" || (event.kind === "call" && !usesNoValue(event)),
   );
   return [...uses.flatMap(valuesOf), trace.result]
     .flatMap((value) => inputsIn(value, () => false))

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { check } from "../../../src/index.js";
+import { dispatcher, outcomes, TEXT } from "../../rules/flow-support.js";
+
+const head = `import { z } from "zod";
+import { api } from "library-kit";
+const Note = z.object({ id: z.string() });`;
+
+test("an answer of `success: false` is a refusal, though it quotes an argument", async () => {
+  const catching = (answer) => [
+    { id: TEXT },
+    `async function run() {
+      try { return { success: true, note: await api.one(Note.parse(args).id) }; }
+      catch { return ${answer}; }
+    }
+    return say(await run());`,
+  ];
+  const tools = {
+    refused: catching("{ success: false, id: args.id }"),
+    answered: catching("{ success: true, id: args.id }"),
+    either: catching("{ success: api.isLenient, id: args.id }"),
+    acted: catching("{ success: false, near: await api.search(args.id) }"),
+  };
+  expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
+    answered: "medium, fix",
+    either: "medium, fix",
+    acted: "critical, fix",
+  });
+});
+
+test("the names of the keys, or a report of an error, are no use of a value that was converted", async () => {
+  const followedBy = (code) => [
+    { size: { type: "number" } },
+    `const { size } = z.object({ size: z.coerce.number() }).parse(args);
+    ${code};
+    return say(await api.list(size));`,
+  ];
+  const tools = {
+    keys: followedBy("await api.note(Object.keys(args))"),
+    reported: followedBy("api.captureError(args)"),
+    values: followedBy("await api.note(Object.values(args))"),
+  };
+  const { findings } = await check({ cwd: dispatcher(tools, { head }).root });
+  const converted = findings.filter(({ message }) => message.includes("converted form"));
+  expect(converted.map(({ tool }) => tool)).toEqual(["values"]);
+});
