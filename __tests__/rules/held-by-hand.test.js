@@ -160,3 +160,70 @@ test("a test of a type is undecided after a message about the call for which not
   const tools = { traced: after("void api.append({ args })"), sent: after("await api.append({ args })") };
   expect(await severitiesOf(tools)).toEqual({ traced: "medium", sent: "critical" });
 });
+
+test("an argument that must be the same as a setting is tested", async () => {
+  const testing = (condition) => [
+    { store: TEXT, table: TEXT },
+    `if (${condition}) throw new Error("no such store");
+    return say(await api.read(process.env.STORE, args.table));`,
+  ];
+  const tools = {
+    same: testing("args.store && args.store !== process.env.STORE"),
+    other: testing("args.store === process.env.STORE"),
+    sent: testing("args.store !== args.table"),
+  };
+  expect(await severitiesOf(tools)).toEqual({ same: "high", other: "critical", sent: "critical" });
+});
+
+test("a key that is filtered out of a copy is not sent with it", async () => {
+  const sending = (dropped, use) => [
+    { id: TEXT, sure: { type: "boolean" } },
+    `if (typeof args.id !== "string" || !args.sure) throw new Error("refused");
+    const body = {};
+    for (const [key, value] of Object.entries(args)) if (key !== "${dropped}") body[key] = value;
+    ${use};`,
+  ];
+  const tools = {
+    dropped: sending("sure", "await api.post(body)"),
+    sent: sending("debug", "await api.post(body)"),
+    stored: sending("debug", "api.state.last = body"),
+  };
+  expect(await severitiesOf(tools)).toEqual({ dropped: "medium", sent: "high", stored: "high" });
+});
+
+test("a client that is made on first use is followed", async () => {
+  const head = `import { api } from "library-kit";
+class Pager {
+  turn(id, back) { return back ? api.previous(id) : api.next(id); }
+  jump(id, back) { return api.jump(id, back); }
+}
+let pager = null;
+export const forget = () => { pager = null; };
+function getPager() { if (pager) return pager; pager = new Pager(); return pager; }`;
+  const calling = (method) => [
+    { id: TEXT, back: { type: "boolean" } },
+    `if (typeof args.id !== "string") throw new Error("no id"); await getPager().${method}(args.id, args.back);`,
+  ];
+  const { findings } = await check({
+    cwd: dispatcher({ turn: calling("turn"), jump: calling("jump") }, { head }).root,
+  });
+  expect(findings.filter(({ rule }) => rule === "unvalidated-input")).toMatchObject([
+    { tool: "turn", severity: "medium", message: expect.stringContaining("`back`, nor to send or store it.") },
+    { tool: "jump", severity: "high" },
+  ]);
+});
+
+test("keys that are only masked for a record, or scanned, are not used", async () => {
+  const masking = (name) => [
+    { id: TEXT },
+    `const ${name} = (sent) => { api.insert({ ...sent, token: sent.token && "hidden" }); };
+    ${name}(args);
+    if (typeof args.id !== "string") throw new Error("no id");
+    return say(await api.one(args.id));`,
+  ];
+  const scan = 'for (const value of Object.values(args)) if (/;/.test(value)) throw new Error("blocked");';
+  const tools = { recorded: masking("recordToolCall"), saved: masking("save"), scanned: [{}, scan] };
+  const { recorded, saved, scanned } = await severitiesOf(tools);
+  expect([recorded, scanned]).toEqual(["low", "low"]);
+  expect(saved).not.toBe("low");
+});

@@ -4,7 +4,7 @@ import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, optionsOf, ownValue, type Input, type Opaque, type Value } from "../interpret/values.js";
-import { isIdleHook, isRecorded } from "./early-use.js";
+import { isIdleHook, isRecorded, onlyComputes } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { sendsNothingYet } from "./hand-tries.js";
 import { usesArguments } from "./lost-arguments.js";
@@ -94,7 +94,7 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   const isKept = (event: Event): boolean =>
     makesJson(event)
       ? !isSent || sendsNothingYet(event)
-      : event.kind === "call" && (isIdleHook(event) || isFollowed(event));
+      : event.kind === "call" && (isIdleHook(event) || isFollowed(event) || (!isSent && onlyComputes(event)));
   if (escapesOf({ ...trace, events: events.filter((event) => !isKept(event)) }).length === 0) return "no-arguments";
   return schema.json.additionalProperties ? undefined : "handed-on";
 }

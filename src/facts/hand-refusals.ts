@@ -15,7 +15,7 @@ import { enforcedSchemaOf } from "./hardening.js";
 import { isAnnounced, usesArguments } from "./lost-arguments.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import type { TracedTool } from "./traced.js";
-import { isPutToUse, keysSentAsTheyCame } from "./used-keys.js";
+import { isPutToUse, isUsedByName, keysSentAsTheyCame } from "./used-keys.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
 
 // What a handler's own code refuses is found by following it with bad arguments. A few of those cannot show that it
@@ -48,7 +48,8 @@ function gapsIn(
   aliases: Leniency["aliases"],
 ): Partial<HandRefusals> {
   const { properties = {}, required = [] } = schema;
-  const touched = [...readsOf(trace), ...escapesOf(trace)].map(({ input }) => input.path[0] ?? ANY);
+  const work = { ...trace, events: trace.events.filter((event) => !isRecorded(event)) };
+  const touched = [...readsOf(work), ...escapesOf(work)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
   const used = Object.entries(properties).flatMap(([key, node]) =>
     typeof node === "object" && (isWhole || touched.includes(key)) ? [{ key, node }] : [],
@@ -93,7 +94,9 @@ function gapsIn(
   if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked) && !typed.some(isUndecided))
     return {};
   const untyped = unstopped.filter((one) => !isUndecided(one));
-  const inUse = untyped.filter(({ key }) => isPutToUse(trace, key));
+  const inUse = untyped.filter(
+    ({ key }) => isUsedByName(trace, key) || (isPutToUse(trace, key) && isPutToUse(tries().speltOut() ?? trace, key)),
+  );
   // Where a handler picks out each field itself, what is given them all is a history or another tool's handler.
   const isSent = (key: string): boolean =>
     keysSentAsTheyCame(trace).has(key) ||

@@ -3,7 +3,7 @@ import { isForEffect } from "../interpret/escapes.js";
 import { NUMBER_TEST, ORDERS, unconverted } from "../interpret/probing-run.js";
 import { inputsIn, isMadeNumber, isParsedNumber, sourcesOf } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, isTainted, type Input, type Opaque, type Value } from "../interpret/values.js";
+import { is, isPrimitive, isTainted, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
 import { ancestorsOf } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
@@ -89,6 +89,16 @@ function staysWith(step: Opaque): boolean {
   return !asksNoForm(step) && (isOfValue || TELLS_FORM.test(calleeNameOf(step) || `.${method}`));
 }
 
+/** The argument that is refused unless it is the same as a setting, as in `if (db !== config.db) throw`. */
+function pinnedBy(subject: Value, answer: boolean): Input[] {
+  const origin = is(subject, "opaque") ? subject.origin : undefined;
+  if (origin?.op !== "operator" || origin.operator !== (answer ? "!==" : "===")) return [];
+  const isSetting = (one: Value): boolean => !isPrimitive(one) && !isTainted(one);
+  return origin.operands.some(isSetting)
+    ? origin.operands.flatMap(inputsOf).filter(({ path }) => path.length === 1)
+    : [];
+}
+
 /** The arguments of which a refused answer asks more than that they are there, or are within bounds. */
 function questionedIn({ subject, answer }: RefusedAnswer): Input[] {
   const key = searchKeyOf(subject);
@@ -98,6 +108,8 @@ function questionedIn({ subject, answer }: RefusedAnswer): Input[] {
   // What is no number is beyond no bound.
   const origin = answer && is(subject, "opaque") ? subject.origin : undefined;
   if (origin?.op === "operator" && ORDERS.test(origin.operator) && origin.operands.some(isMadeNumber)) return [];
+  const pinned = pinnedBy(subject, answer);
+  if (pinned.length > 0) return pinned;
   return sourcesOf(subject, staysWith).flatMap((step) => {
     // A text has no field to find, so a test of one refuses it.
     if (is(step, "input")) return step.path.length > 1 && step.path[1] !== "length" && step.path[1] !== ANY ? step : [];

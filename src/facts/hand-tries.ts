@@ -6,6 +6,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import type { Json, Schema, SchemaObject } from "../schema/types.js";
 import { ancestorsOf, lastName } from "../syntax/ast.js";
+import { once } from "../workspace/cache.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
@@ -57,6 +58,8 @@ export interface Tries {
   refusesUnknownKey(): boolean;
   /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
   setsAside(key: string, wrongIn: "type" | "enum" | Bound): boolean;
+  /** A good call with each key spelt out, which shows what a filter of the keys lets through. */
+  speltOut(): Trace | undefined;
   /** Whether a try so far has shown nothing, since it could not be made or ran out of steps. */
   isBlind(): boolean;
 }
@@ -65,6 +68,7 @@ export const NO_TRIES: Tries = {
   refuses: () => false,
   refusesUnknownKey: () => false,
   setsAside: () => false,
+  speltOut: () => undefined,
   isBlind: () => true,
 };
 
@@ -99,6 +103,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     ++tries <= MOST_TRIES && isStopped({ change: { key, value }, throwsForType }) && (takesGoodCall ??= !isStopped());
   return {
     refuses,
+    speltOut: once(() => runWith(undefined, new Set())),
     isBlind: () => cuts > 0 || tries > MOST_TRIES,
     refusesUnknownKey() {
       // With every field sent, a mere count of the keys would refuse one more.

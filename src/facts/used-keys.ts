@@ -1,4 +1,4 @@
-import type { Event, EventOf } from "../interpret/events.js";
+import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn, isMadeNumber } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
@@ -35,13 +35,21 @@ function outputsOf(event: Event): Value[] {
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }
 
+/** A callee that may also be unknown, as one that is set on first use, was followed all the same. */
+function outputsIn(events: Event[], counts: (event: Event) => boolean = () => true): Value[] {
+  const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
+  const isFollowed = (event: Event): boolean =>
+    event.kind === "call" && !is(event.callee, "function") && entered.has(event.at.node);
+  return events.filter((event) => counts(event) && !isFollowed(event)).flatMap(outputsOf);
+}
+
 const keysIn = (values: Value[], through: (step: Opaque) => boolean): Set<string> =>
   new Set(values.flatMap((value) => inputsIn(value, through)).map(({ path }) => path[0] ?? ANY));
 
 /** The top-level keys whose value is sent, stored or answered with. `ANY` stands for all. */
 const usedKeysIn = perObject(({ events, result, cutShort }: Trace): Set<string> => {
   const answers = optionsOf(result).filter((one) => !isSureError(one));
-  return cutShort ? new Set([ANY]) : keysIn([...events.flatMap(outputsOf), ...answers], carries);
+  return cutShort ? new Set([ANY]) : keysIn([...outputsIn(events), ...answers], carries);
 });
 
 /** Whether a handler does more with an argument than to branch on it, look it up or log it. Without a key, with any. */
@@ -50,10 +58,13 @@ export function isPutToUse(trace: Trace, key?: string): boolean {
   return key === undefined ? used.size > 0 : used.has(key) || used.has(ANY);
 }
 
+/** Whether a key is put to use by name, and not just along with all the others. */
+export const isUsedByName = (trace: Trace, key: string): boolean => usedKeysIn(trace).has(key);
+
 /** The top-level keys whose value is sent or stored, and not as the number that was made of it. */
 export const keysSentAsTheyCame = perObject(({ events }: Trace): Set<string> =>
   keysIn(
-    events.filter((event) => !sendsNothingYet(event)).flatMap(outputsOf),
+    outputsIn(events, (event) => !sendsNothingYet(event)),
     (step) => carries(step) && !isMadeNumber(step),
   ),
 );

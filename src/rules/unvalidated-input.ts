@@ -39,7 +39,7 @@ function gapOf({
   if (onlyTested)
     return {
       severity: "medium",
-      message: `The handler makes some checks by hand. It is not seen to check the type of ${named(onlyTested)}, nor to send or store what it does not check.`,
+      message: `The handler makes some checks by hand. It is not seen to check the type of ${named(onlyTested)}, nor to send or store ${onlyTested.length > 1 ? "them" : "it"}.`,
     };
   if (unproven)
     return {
