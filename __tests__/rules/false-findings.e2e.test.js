@@ -24,6 +24,7 @@ test("telemetry and policy ahead of a parse do not make a tool unvalidated, and 
     shown: "process.stdout.write(chalk.dim(args.to));",
     journalled: "await journal(args);",
     policed: "assertPermitted(args);",
+    asked: "if (isFinite(args.to)) throw new Error('No');",
     sent: "await send(args.to);",
     sentAsText: "await send(JSON.stringify(args));",
   };

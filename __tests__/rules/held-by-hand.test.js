@@ -187,8 +187,9 @@ test("a key that is filtered out of a copy is not sent with it", async () => {
     dropped: sending("sure", "await api.post(body)"),
     sent: sending("debug", "await api.post(body)"),
     stored: sending("debug", "api.state.last = body"),
+    alone: sending("debug", 'if (Object.keys(body).length > 1) throw new Error("one"); await api.post(body)'),
   };
-  expect(await severitiesOf(tools)).toEqual({ dropped: "medium", sent: "high", stored: "high" });
+  expect(await severitiesOf(tools)).toEqual({ dropped: "medium", sent: "high", stored: "high", alone: "high" });
 });
 
 test("a client that is made on first use is followed", async () => {

@@ -94,8 +94,11 @@ function gapsIn(
   if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked) && !typed.some(isUndecided))
     return {};
   const untyped = unstopped.filter((one) => !isUndecided(one));
+  // A call that has every key may be refused, and then shows nothing.
+  const isFilteredOut = (key: string, run = tries().speltOut()): boolean =>
+    !!run && isPutToUse(run) && !isPutToUse(run, key);
   const inUse = untyped.filter(
-    ({ key }) => isUsedByName(trace, key) || (isPutToUse(trace, key) && isPutToUse(tries().speltOut() ?? trace, key)),
+    ({ key }) => isUsedByName(trace, key) || (isPutToUse(trace, key) && !isFilteredOut(key)),
   );
   // Where a handler picks out each field itself, what is given them all is a history or another tool's handler.
   const isSent = (key: string): boolean =>

@@ -13,7 +13,7 @@ import { perObject } from "../workspace/cache.js";
 
 /** Built-ins that look at a value or copy it, and send it nowhere. */
 const PLUMBING =
-  /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
+  /^(?:Object|Array|Reflect|Promise|Math|Number|String|Boolean|Map|Set|structuredClone|parseInt|parseFloat|isNaN|isFinite|console|\w*Error|JSON\.parse|lodash\.cloneDeep)\b/;
 
 export const argumentAt = (at: At, { path, validated }: Input): ArgumentUse => ({ at, path, validated });
 
