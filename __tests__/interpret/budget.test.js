@@ -232,3 +232,22 @@ test("a counted loop that waits for something, and that nothing leaves early, is
   );
   expect(valueOf("names")).toBe("012");
 });
+
+test("a costly function that registers rows of tools is followed for each of them", async () => {
+  const row = (index) => `{ tool: { name: "t${index}", inputSchema: { type: "object" } }, run: () => "done" }`;
+  const groups = Array.from({ length: 12 }, (_, index) => `addAll([${row(index)}]);`);
+  const { root } = createProject({
+    "server.js": `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+const rows = [];
+function addAll(some) {
+  for (const one of some) rows.push(one);
+  ${"process.emit('added', process.pid);".repeat(150)}
+}
+${groups.join("\n")}
+const server = new Server({ name: "app", version: "1" });
+server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: rows.map(({ tool }) => tool) }));
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => rows.find(({ tool }) => tool.name === params.name).run());`,
+  });
+  expect((await check({ cwd: root })).tools).toHaveLength(12);
+});

@@ -14,6 +14,7 @@ import {
   type Opaque,
   type Value,
 } from "./values.js";
+import { textOf } from "../syntax/parse.js";
 import { DEEPEST_STACK } from "./calls.js";
 import type { Machine } from "./machine.js";
 import type { Invocation } from "./frames.js";
@@ -31,6 +32,8 @@ const SIDE_CALL_STEPS = 50_000;
 const PARTS_CALL_STEPS = 30_000;
 /** How often one request follows a function with arguments of the same kind. */
 const MOST_REPEATS = 2;
+/** Such a function is given nothing, and may still run what a later request has queued. */
+const TAKES_FROM_QUEUE = /\.shift\(\)/;
 
 /** Whether a value is, or holds, something of the current request's. */
 export function carriesInput(m: Machine, value: Value, depth = 4, seen?: Map<Value, number>): boolean {
@@ -146,7 +149,8 @@ function followAside(m: Machine, request: Request, callee: FunctionValue, call: 
     m.steps - steps > CHEAP_STEPS &&
     !givesObject(result.value) &&
     typeof result.value !== "string" &&
-    !setsUp();
+    !setsUp() &&
+    !TAKES_FROM_QUEUE.test(textOf(callee.at));
   if (!result || isFruitless) m.tooCostly.add(node);
   return result ? result.value : unknown(call.at, TOO_LONG);
 }

@@ -14,6 +14,7 @@ export const CHEAP_STEPS = 300;
 const FRUITLESS_STEPS = 2000;
 
 const MOST_WAITS = 3;
+const WIDEST_ROW = 12;
 
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "properties", "schema"];
 
@@ -26,11 +27,18 @@ export interface OpenCall {
   isAbandoned?: boolean;
 }
 
+/** As a registry's row does: `{ tool: { name, inputSchema }, handler }`. */
+const holdsDefinition = ({ props }: ObjectValue): boolean =>
+  props.size <= WIDEST_ROW && [...props.values()].some((one) => is(one, "object") && hasSchemaKey(one));
+
 /** Whether a value could be a tool, a schema, or something that collects them. */
 function mayConcernTools(value: Value): boolean {
   if (is(value, "choice")) return value.options.some(mayConcernTools);
   if (is(value, "promise")) return mayConcernTools(value.value);
-  if (is(value, "object")) return hasSchemaKey(value) || ["name", "tools", "enum"].some((key) => value.props.has(key));
+  if (is(value, "object"))
+    return (
+      hasSchemaKey(value) || ["name", "tools", "enum"].some((key) => value.props.has(key)) || holdsDefinition(value)
+    );
   // As from `z.object(…)` or `toJsonSchema(schema)`.
   if (is(value, "opaque")) return value.origin.op === "call" && /^zod\b|toJsonSchema\(\)$/i.test(value.name ?? "");
   return is(value, "array") ? value.items.slice(0, 3).some(mayConcernTools) : is(value, "map");

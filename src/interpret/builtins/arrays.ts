@@ -152,11 +152,12 @@ function includes(m: Machine, at: At, array: ArrayValue, wanted: Value): Value {
   return (mayBeFilledLater(m, array) || verdicts.includes(undefined)) && operation(at, "includes", wanted);
 }
 
-function reduce(m: Machine, at: At, array: ArrayValue, [callback, ...initial]: Value[]): Value {
-  const [first, ...items] = [...initial, ...array.items];
+function reduce(m: Machine, at: At, array: ArrayValue, [callback, ...initial]: Value[], isBackward = false): Value {
+  const [first, ...items] = [...initial, ...(isBackward ? array.items.toReversed() : array.items)];
   let total = present(first);
   for (const [index, item] of items.entries()) {
-    const args = [total, present(item), index, array].slice(0, arityOf(callback));
+    const position = isBackward ? items.length - 1 - index : array.items.length - items.length + index;
+    const args = [total, present(item), position, array].slice(0, arityOf(callback));
     const step = (): Value => callValue(m, at, callback, args);
     total = mayBeMissing(item) ? choice([total, m.perhaps(step)]) : step();
   }
@@ -285,6 +286,8 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
     }
     case "reduce":
       return { value: reduce(m, at, array, args) };
+    case "reduceRight":
+      return { value: reduce(m, at, array, args, true) };
     case "join":
       m.stepOver(array.items.length);
       return { value: join(at, array, first) };
@@ -321,6 +324,7 @@ const VISITING = new Set([
   "some",
   "every",
   "reduce",
+  "reduceRight",
   "entries",
 ]);
 
