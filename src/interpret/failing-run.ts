@@ -7,9 +7,11 @@ import { atOf, type Machine } from "./machine.js";
 import type { Invocation } from "./frames.js";
 import type { Hooks } from "./hooks.js";
 import { equals } from "./operators.js";
+import { heldIn, stringifiedIn } from "./provenance.js";
+import { carriesInput } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf, validationLibraryOf } from "./validators.js";
-import { choice, is, mapOptions, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
+import { choice, is, mapOptions, optionsOf, ownValue, settled, truthOf, unknown, type Value } from "./values.js";
 
 /** A call that is followed with some of its checks made to fail. */
 export interface FailingRun extends Trace {
@@ -108,6 +110,15 @@ export function settlingOr(hook: NonNullable<Hooks["expression"]>): NonNullable<
   };
 }
 
+/** The text of `JSON.stringify({ id })` counts as no argument, so the call that sends it would leave no event. */
+function noteSentJson(m: Machine, { callee, receiver, method, args, at }: Invocation): void {
+  if (!is(callee, "opaque") || args.some((arg) => carriesInput(m, arg))) return;
+  const isRequest = (data: Value): boolean =>
+    carriesInput(m, data) && !ownValue(data, "error") && ownValue(data, "success") !== false;
+  if (args.flatMap(heldIn).some((part) => optionsOf(stringifiedIn(part)?.[0]).some(isRequest)))
+    m.emit(at, { kind: "call", callee, method, receiver, args });
+}
+
 /**
  * Follows a call again, with `checks` failing as their library does: by a throw, a rejection or a verdict.
  * Each of `schemas` is taken to be there, where the program may also have none.
@@ -144,6 +155,7 @@ function runAgain(
       const events = m.request?.events ?? [];
       const count = events.length;
       const answer = hooks.call?.(call);
+      if (!answer && failed.length > 0) noteSentJson(m, call);
       if (!answer) return failed.length > 0 ? (throwOf(call) ?? chain(m, call)) : undefined;
       const made = events.length > count ? events.at(-1) : undefined;
       if (made?.kind !== "validate" && made?.kind !== "guard") return answer;

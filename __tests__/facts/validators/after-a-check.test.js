@@ -19,11 +19,16 @@ test("an answer of `success: false` is a refusal, though it quotes an argument",
     refused: catching("{ success: false, id: args.id }"),
     answered: catching("{ success: true, id: args.id }"),
     either: catching("{ success: api.isLenient, id: args.id }"),
+    posted: catching("{ success: false, sent: await api.post(JSON.stringify({ id: args.id })) }"),
+    postedOnly: catching("api.post(JSON.stringify({ id: args.id }))"),
+    reported: catching('api.reply(JSON.stringify({ error: "bad", id: args.id }))'),
     acted: catching("{ success: false, near: await api.search(args.id) }"),
   };
   expect(await outcomes(dispatcher(tools, { head }), "unvalidated-input")).toEqual({
     answered: "medium, fix",
     either: "medium, fix",
+    posted: "critical, fix",
+    postedOnly: "critical, fix",
     acted: "critical, fix",
   });
 });
