@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
-import { dispatcher, TEXT } from "./flow-support.js";
+import { dispatcher, outcomes, TEXT } from "./flow-support.js";
 
 async function severitiesOf(tools) {
   const { findings } = await check({ cwd: dispatcher(tools, { head: 'import { api } from "library-kit";' }).root });
@@ -227,4 +227,56 @@ test("keys that are only masked for a record, or scanned, are not used", async (
   const { recorded, saved, scanned } = await severitiesOf(tools);
   expect([recorded, scanned]).toEqual(["low", "low"]);
   expect(saved).not.toBe("low");
+});
+
+test("a number for which a walk over the arguments refuses text cannot be injected", async () => {
+  const walking = (condition) => [
+    { size: { type: "number" } },
+    `for (const [key, value] of Object.entries(args)) if (${condition}) throw new Error("bad " + key);
+    execSync("head -n " + args.size);`,
+  ];
+  const tools = {
+    typed: walking('typeof value !== { size: "number" }[key]'),
+    unasked: walking("value === null"),
+    parsed: walking("isNaN(parseInt(value))"),
+  };
+  const project = dispatcher(tools, { head: 'import { execSync } from "node:child_process";' });
+  expect(Object.keys(await outcomes(project, "interpolated-input"))).toEqual(["unasked", "parsed"]);
+});
+
+test.each(["错误: 未知", "Ошибка", "Modo inválido"])("an answer of %s is a refusal", async (words) => {
+  const branching = (answer) => [
+    { mode: { type: "string", enum: ["add", "drop"] } },
+    `switch (args.mode) {
+      case "add": return say(await api.add());
+      case "drop": return say(await api.drop());
+      default: return say(${answer});
+    }`,
+  ];
+  const tools = { refusing: branching(`"${words}"`), working: branching("await api.reset()") };
+  const project = dispatcher(tools, { head: 'import { api } from "library-kit";' });
+  expect(await outcomes(project, "unchecked-discriminant")).toMatchObject({
+    refusing: expect.stringMatching(/^low/),
+    working: expect.stringMatching(/^high/),
+  });
+});
+
+test("a call that is gathered in a list is used only where that list is", async () => {
+  const gathering = (use) => [{ id: TEXT }, `const calls = []; calls.push({ args }); ${use};`];
+  const tools = { sent: gathering("await api.post(calls)"), read: gathering("if (calls[0].args.id) await api.ping()") };
+  expect(await severitiesOf(tools)).toEqual({ sent: "critical", read: "medium" });
+});
+
+test("going through the keys for a policy is no use of those that the schema lacks", async () => {
+  const walking = (use) => [
+    { id: TEXT },
+    `if (typeof args.id !== "string") throw new Error("no id");
+    for (const value of Object.values(args)) ${use};
+    return say(await api.one(args.id));`,
+  ];
+  const tools = {
+    policed: walking('if (value === "root") console.error("root")'),
+    sent: walking("await api.tag(value)"),
+  };
+  expect(await severitiesOf(tools)).toEqual({ policed: "low", sent: "medium" });
 });

@@ -20,6 +20,7 @@ import type { Schema } from "../schema/types.js";
 import { acceptsText } from "./accepted-text.js";
 import { isSureError } from "./failure.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
+import { FOREIGN_ERROR } from "./refusing-tests.js";
 import { Evaluator } from "./samples/evaluator.js";
 import { runWithSample } from "./samples/run.js";
 import { argumentAt, inputsOf } from "./usage.js";
@@ -27,13 +28,14 @@ import { isSamePath, pathKey } from "../schema/paths.js";
 
 const REFUSAL =
   /isError:\s*(?:true|!0)|(?:success|ok):\s*false|\w*error\w*\s*[(:]|\b(?:unknown|unsupported|invalid|not supported)\b|(?:throw|fail|refuse|reject|unknown|unsupported|invalid|never|unreachable|exhaustive)\w*\(/i;
+const FOREIGN_REFUSAL = new RegExp(FOREIGN_ERROR, "i");
 /** Text that is compared with only these is being converted. */
 const SPELLS_VALUE = /^(?:true|false|null|undefined|[01])$/;
 
 function isRefusal(at: At, statements: t.Node[]): boolean {
   const text = statements.map((node) => textOf({ file: at.file, node })).join("\n");
   const [first] = statements.flatMap((node): t.Node[] => (node.type === "BlockStatement" ? node.body : [node]));
-  return exitOf(first) === "throw" || (text.length < 500 && REFUSAL.test(text));
+  return exitOf(first) === "throw" || (text.length < 500 && (REFUSAL.test(text) || FOREIGN_REFUSAL.test(text)));
 }
 
 function nextStatements(at: At): t.Node[] {

@@ -4,6 +4,7 @@ import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, operandsOf, type Opaque } from "../interpret/values.js";
 import type { HandRefusals, Leniency } from "../model/usage.js";
+import { getOwn } from "../schema/json.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
@@ -14,6 +15,7 @@ import { NO_TRIES, triesOf, type Tries } from "./hand-tries.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { isAnnounced, usesArguments } from "./lost-arguments.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
+import { sinksOf } from "./sinks/index.js";
 import type { TracedTool } from "./traced.js";
 import { isPutToUse, isUsedByName, keysSentAsTheyCame } from "./used-keys.js";
 import { escapesOf, inputsOf, readsOf, valuesOf } from "./usage.js";
@@ -109,7 +111,8 @@ function gapsIn(
   if (open.length > 0) return { untyped: open.map(({ key }) => key) };
   if (untyped.length > 0 && inUse.length === 0) return { onlyTested: untyped.map(({ key }) => key) };
   if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
-  const usesOtherKeys = isWhole || touched.some((key) => !Object.hasOwn(properties, key));
+  const usesOtherKeys =
+    (isWhole && isUsedByName(trace, ANY)) || touched.some((key) => key !== ANY && !Object.hasOwn(properties, key));
   // A key that is missing finds no entry either.
   const isLookedUp = (key: string): boolean =>
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
@@ -155,6 +158,19 @@ function refusesUnknownKeys({ events }: Trace, tries: () => Tries, keyTests: Key
   return isRefused;
 }
 
+/** Harmless, so that a list of bad characters does not refuse them, and one passes `parseInt`. */
+const PLAIN_TEXTS = ["word", "1 word"];
+
+/** The arguments of another type that reach a sink, where the handler refuses any text for them. */
+function keysClosedToText(trace: Trace, { properties = {} }: SchemaObject, tries: () => Tries): string[] {
+  const keys = new Set(sinksOf(trace).flatMap(({ insertions }) => insertions.map(({ path: [key = ANY] }) => key)));
+  return [...keys].filter((key) => {
+    const node = getOwn(properties, key);
+    const isScalar = typeof node === "object" && /^(?:number|integer|boolean)$/.test(String(node.type));
+    return isScalar && PLAIN_TEXTS.every((text) => tries().refuses(key, text));
+  });
+}
+
 /** What a handler refuses by tests of its own, ahead of any use. */
 export function handRefusalsOf(
   tool: TracedTool,
@@ -171,5 +187,7 @@ export function handRefusalsOf(
   const canTry = !schema?.limitations.length && !trace.cutShort && !json.$ref && isOfFields;
   const tries = once(() => (canTry ? triesOf(trace, json) : NO_TRIES));
   const unknownKeys = canTry && refusesUnknownKeys(trace, tries, keyTests);
-  return { unknownKeys, ...(validation.by === "nothing" && gapsIn(trace, json, tries, unknownKeys, aliases)) };
+  if (validation.by !== "nothing") return { unknownKeys };
+  const gaps = gapsIn(trace, json, tries, unknownKeys, aliases);
+  return { unknownKeys, ...gaps, closedToText: keysClosedToText(trace, json, tries) };
 }

@@ -10,6 +10,7 @@ import { once } from "../workspace/cache.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
+import { FOREIGN_ERROR } from "./refusing-tests.js";
 import { nameOf } from "./steps.js";
 import { makesJson, valuesOf } from "./usage.js";
 
@@ -18,7 +19,7 @@ const MOST_TRIES = 60;
 /** Once so many tries have run out of steps, the next would too. */
 const MOST_CUTS = 5;
 const UNKNOWN_KEY = "noSuchArgument";
-const ERROR_TEXT = /^\W*(?:error|invalid|validation)\b/i;
+const ERROR_TEXT = new RegExp(String.raw`^\P{L}*(?:(?:error|invalid|validation)\b|${FOREIGN_ERROR})`, "iu");
 const ASKS = /^is[A-Z]/;
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */

@@ -8,8 +8,19 @@ import { functionName } from "./sinks/sink.js";
 
 // Whether a refusal hangs on a test, as far as the code around the test tells.
 
-const COMPLAINS =
-  /\berr\(|error|invalid|fail|must|expected|required|should|cannot|(?:success|ok|valid|allowed|safe): false/i;
+/** "Error", "invalid", "unknown" and "unsupported", in the other languages that servers most often answer in. */
+export const FOREIGN_ERROR = [
+  "错误|錯誤|无效|無效|未知|不支持",
+  "エラー|無効|不明な",
+  "오류|잘못된|알 수 없는",
+  "ошибка|неверн|неизвестн",
+  "fehler|ungültig|unbekannt",
+  "erreur|inconnu|errore|erro:|inválid|desconocid|desconhecid",
+].join("|");
+const COMPLAINS = new RegExp(
+  String.raw`\berr\(|error|invalid|fail|must|expected|required|should|cannot|(?:success|ok|valid|allowed|safe): false|${FOREIGN_ERROR}`,
+  "i",
+);
 /** These ask the machine or the size, and say nothing of what a value is or holds. */
 const ASKS_NO_FORM =
   /^(?:fs|graceful-fs|fs-extra|child_process|execa|Buffer|Bun|Deno|JSON|Math\.(?:min|max)|Object\.(?:keys|entries|values)|util)\b/;

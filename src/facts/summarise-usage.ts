@@ -4,7 +4,7 @@ import { heldIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, optionsOf, type Value } from "../interpret/values.js";
 import { zodNodesOf } from "../model/tool-schema.js";
-import type { ArgumentUse, Usage } from "../model/usage.js";
+import type { ArgumentUse, TextFlow, Usage } from "../model/usage.js";
 import type { ArgumentPath } from "../schema/types.js";
 import { isCall, lastName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
@@ -90,6 +90,9 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
   const keys = keysOf(nodesAt(schema, []));
   const calls = eventsOf(events, "call");
   const leniency = leniencyOf(schema, trace, tool.parsedElsewhere, tool.schema?.json);
+  const refusedByHand = handRefusalsOf(tool, trace, keyTests, leniency.aliases);
+  const mayBeText = ({ textPath: [key = ""] }: Pick<TextFlow, "textPath">): boolean =>
+    !refusedByHand.closedToText?.includes(key);
   const plain = ({ input, event }: Use): ArgumentUse => argumentAt(event.at, input);
   return {
     functions: [...new Set(eventsOf(events, "enter").map(({ callee }) => callee.at))],
@@ -104,7 +107,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     validatorUses: validatorUsesIn(tool, events, validator),
     harmless: validation.by === "nothing" ? harmlessnessOf(tool) : undefined,
     isOnlyTested: validation.by === "nothing" && readsOf(trace).length > 0 && !isPutToUse(trace),
-    refusedByHand: handRefusalsOf(tool, trace, keyTests, leniency.aliases),
+    refusedByHand,
     lostAt: validation.by === "nothing" ? lossOf(trace, keys) : undefined,
     reads: readsOf(trace).map(plain),
     readers: new Set(eventsOf(events, "read").map(({ at }) => at.node)),
@@ -129,11 +132,11 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     discriminants: discriminantsOf(trace, validation.by === "nothing" ? undefined : schema),
     unions: scalarUnionsOf(schema, trace),
     sinks: sinksOf(trace).flatMap(({ kind, insertions }) => insertions.map(({ path }) => ({ kind, path }))),
-    filePaths: uncheckedFlows("path", schema, trace),
-    urlPaths: uncheckedFlows("url", schema, trace),
+    filePaths: uncheckedFlows("path", schema, trace).filter(mayBeText),
+    urlPaths: uncheckedFlows("url", schema, trace).filter(mayBeText),
     hosts: uncheckedFlows("host", schema, trace),
     encoding: encodingOf(trace),
-    injections: injectionsOf(schema, trace),
+    injections: injectionsOf(schema, trace).filter(mayBeText),
     // It must follow the four above, whose tries it tells of.
     untried: untriedIn(trace),
     merges: mergesOf(trace),

@@ -1,8 +1,11 @@
+import type { Node } from "@babel/types";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
-import { inputsIn, isMadeNumber } from "../interpret/provenance.js";
+import { heldIn, inputsIn, isMadeNumber } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
+import { ancestorsOf, isFunction } from "../syntax/ast.js";
+import type { At } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
@@ -26,11 +29,23 @@ function carries(step: Opaque): boolean {
 const isChained = ({ receiver, method = "" }: EventOf<"call">): boolean =>
   optionsOf(receiver).some((one) => is(one, "opaque") && one.tainted) && !(method in String.prototype);
 
+const functionAround = (at: At): Node | undefined => ancestorsOf(at).findLast(isFunction);
+
+/** As `calls.push({ name, args })`, where a function gathers whole calls in a list of its own, which is followed. */
+const onlyGathers = ({ receiver, args, at }: EventOf<"call">): boolean =>
+  is(receiver, "array") &&
+  functionAround(receiver.at) === functionAround(at) &&
+  args.flatMap((arg) => inputsIn(arg)).every(({ path }) => path.length === 0) &&
+  args.flatMap(heldIn).some((part) => is(part, "input"));
+
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */
 function outputsOf(event: Event): Value[] {
   const isOutput =
     event.kind === "call"
-      ? isAction(event) || KEEPS.test(event.method ?? "") || isChained(event) || makesJson(event)
+      ? isAction(event) ||
+        (KEEPS.test(event.method ?? "") && !onlyGathers(event)) ||
+        isChained(event) ||
+        makesJson(event)
       : event.kind === "write";
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }

@@ -163,6 +163,8 @@ export interface HandRefusals {
   unchecked?: string[];
   /** With that, the arguments of which the schema says more than was tried, such as the fields of an object. */
   untried?: string[];
+  /** The numbers and booleans that reach a sink, and for which it refuses a text. */
+  closedToText?: string[];
 }
 
 /** An argument with all that it holds, less the keys that a rest pattern or a later property took out. */
