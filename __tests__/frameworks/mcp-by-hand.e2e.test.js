@@ -95,6 +95,7 @@ app.on("message", (message) => {
     return (await check({ cwd: createProject({ "server.js": code }).root })).findings;
   };
   expect(await findingsOf('{ serverInfo: { name: "notes" } }')).toMatchObject([{ rule: "unresolved-tool", line: 4 }]);
+  expect(await findingsOf('{ tools: [{ name: "read" }] }')).toMatchObject([{ rule: "unresolved-tool" }]);
   expect(await findingsOf("remote.greet()")).toEqual([]);
 });
 

@@ -233,7 +233,7 @@ class Count {
 new McpServer({ name: "a", version: "1" }).tool("list", { count: new Count() }, () => ({ content: [] }));`,
   });
   expect(unresolved).toEqual([
-    "list: `count` is not enforced: it is made by a bundle's own copy of a validation library.",
+    "list: `count` is not enforced: it is a validator that is written by hand, or made by a bundle's own copy of a library.",
   ]);
 });
 

@@ -100,5 +100,10 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }
   }
-  return [...found.values()];
+  // Beside an argument that is reported, a field of it that no schema declares is one of what the handler made from it.
+  const isRepeat = ({ textPath }: TextFlow): boolean =>
+    lastKeyOf(textPath) === textPath.at(-1) &&
+    nodesAt(schema, textPath).length === 0 &&
+    textPath.some((_, index) => found.has(pathKey(textPath.slice(0, index))));
+  return [...found.values()].filter((flow) => !isRepeat(flow));
 }

@@ -93,7 +93,16 @@ function gapsIn(
     isTypeAsked(one) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
   const isUndecided = (one: Field): boolean =>
     mayRefuse(one) || (isTypeAsked(one) && (tries().isBlind() || isAnnounced(trace)));
-  if (!isClosed && !checksAll && !typed.some(mayRefuse) && !typed.some(isChecked) && !typed.some(isUndecided))
+  // No wrong type is tried for a field with several.
+  const mixed = used.filter((one) => !typed.includes(one) && branchesOf(one.node).length > 0 && mayRefuse(one));
+  if (typed.length === 0 && mixed.length > 0) return { unproven: mixed.map(({ key }) => key) };
+  if (
+    !isClosed &&
+    !checksAll &&
+    ![...typed, ...mixed].some(mayRefuse) &&
+    !typed.some(isChecked) &&
+    !typed.some(isUndecided)
+  )
     return {};
   const untyped = unstopped.filter((one) => !isUndecided(one));
   // A call that has every key may be refused, and then shows nothing.

@@ -5,7 +5,7 @@ import { inputsIn, isMadeNumber, isParsedNumber, sourcesOf } from "../interpret/
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, isTainted, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
-import { ancestorsOf } from "../syntax/ast.js";
+import { ancestorsOf, contains } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
@@ -68,7 +68,11 @@ const isFixed = (table: Value): boolean =>
 function testedBy(event: Event): Value {
   if (event.kind === "validate") return event.input;
   if (event.kind === "compare")
-    return event.at.node.type === "SwitchStatement" || event.other === true ? event.subject : undefined;
+    return event.at.node.type === "SwitchStatement"
+      ? unconverted(event.subject)
+      : event.other === true
+        ? event.subject
+        : undefined;
   if (event.kind === "lookup") return isFixed(event.table) ? event.key : undefined;
   if (event.kind !== "call") return typeTestedBy(event);
   if (isOfText(event)) return event.receiver;
@@ -127,6 +131,18 @@ const isSkippable = (at: At): boolean =>
       : node.type === "IfStatement" && textOf({ ...at, node: node.test }).includes("process.env"),
   );
 
+const ASKS_FOR_TEXT = /^typeof ([\w.?]+) ===? ["']string["'](?: &&|$)/;
+
+/** As the test of `id` in `if (typeof id === "string") { if (id.startsWith("#")) throw … }`, which other types pass by. */
+const isForTextOnly = (at: At): boolean =>
+  ancestorsOf(at).some((node) => {
+    if (node.type !== "IfStatement" || node.alternate || !contains(node.consequent, at.node)) return false;
+    const [, subject] = ASKS_FOR_TEXT.exec(textOf({ ...at, node: node.test })) ?? [];
+    return subject !== undefined && textOf(at).includes(subject);
+  });
+
+const mayBePassed = (at: At): boolean => isSkippable(at) || isForTextOnly(at);
+
 /** The top-level keys whose type or form the handler tests ahead of their use, with a refusal for a bad one. */
 export function keysTestedIn({ events }: Trace): Set<string> {
   const tested = new Set<string>();
@@ -156,7 +172,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
     for (const {
       path: [key],
     } of refused.flatMap(questionedIn))
-      if (key !== undefined && key !== ANY && !placesOf(event).some(isSkippable) && !isUsedBefore(index, key))
+      if (key !== undefined && key !== ANY && !placesOf(event).some(mayBePassed) && !isUsedBefore(index, key))
         tested.add(key);
     const subject = testedBy(event);
     if (subject === undefined || isRecorded(event)) continue;
@@ -179,7 +195,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
         isAssertion(event) ||
         decidesRefusal(places, isGood) ||
         (isOfText(event) && decidesRefusal(places, false));
-      if (mayRefuse && !places.some(isSkippable) && !isUsedBefore(index, key)) tested.add(key);
+      if (mayRefuse && !places.some(mayBePassed) && !isUsedBefore(index, key)) tested.add(key);
     }
   }
   return tested;

@@ -1,4 +1,4 @@
-import { eventsOf, isInside, type Event } from "../interpret/events.js";
+import { eventsOf, isInside, stackOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { NUMBER_TEST, runWithProbe, WRONG_TYPE, type Bound, type Probe } from "../interpret/probing-run.js";
 import { heldIn, inputsIn, isParsedNumber } from "../interpret/provenance.js";
@@ -81,7 +81,9 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
   const idle = new Set(trace.events.flatMap((event) => (sendsNothingYet(event) ? event.at.node : [])));
-  const watched = new Set(actionsIn(trace).flatMap((event) => (sendsNothingYet(event) ? [] : event.at.node)));
+  const sending = actionsIn(trace).filter((event) => !sendsNothingYet(event));
+  const watched = new Set(sending.map(({ at }) => at.node));
+  const way = new Set(sending.flatMap(stackOf).map(({ at }) => at.node));
   // A handler that may also be one out of sight is followed all the same.
   for (const { at } of eventsOf(trace.events, "enter")) watched.delete(at.node);
   let cuts = 0;
@@ -92,7 +94,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     return undefined;
   };
   const isStopped = (probe?: Partial<Probe>): boolean => {
-    const run = runWith(probe, watched);
+    const run = runWith({ ...probe, way }, watched);
     // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
       isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));

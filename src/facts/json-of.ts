@@ -64,7 +64,10 @@ function runTimeSourceOf(value: Value, depth = 12): Opaque | undefined {
 /** Says what kept a value from being worked out, and where. */
 export function causeOf(value: Value, fallback: At): { at: At; cause: string } {
   if (isBundledValidator(value))
-    return { at: fallback, cause: "it is made by a bundle's own copy of a validation library" };
+    return {
+      at: fallback,
+      cause: "it is a validator that is written by hand, or made by a bundle's own copy of a library",
+    };
   const vague = optionsOf(value).find((option) => is(option, "opaque"));
   if (!vague) return { at: fallback, cause: `\`${excerpt(fallback)}\` could not be worked out` };
   const root = rootCause(vague);

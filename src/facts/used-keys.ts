@@ -11,7 +11,7 @@ import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { sendsNothingYet } from "./hand-tries.js";
 import { methodOf } from "./steps.js";
-import { makesJson, valuesOf } from "./usage.js";
+import { inputsOf, makesJson, valuesOf } from "./usage.js";
 
 const GIVES_VERDICT = /^(?:!+|[=!]==?|[<>]=?|typeof|in|instanceof|has)$/;
 const ASKS = /^(?:includes|startsWith|endsWith|test)$/;
@@ -38,6 +38,10 @@ const onlyGathers = ({ receiver, args, at }: EventOf<"call">): boolean =>
   args.flatMap((arg) => inputsIn(arg)).every(({ path }) => path.length === 0) &&
   args.flatMap(heldIn).some((part) => is(part, "input"));
 
+/** As `args.id = String(args.id)`, which stores nothing. */
+const isInPlace = ({ target, key, value }: EventOf<"write">): boolean =>
+  inputsOf(target).length > 0 && inputsIn(value).every(({ path }) => path.at(-1) === key);
+
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */
 function outputsOf(event: Event): Value[] {
   const isOutput =
@@ -46,7 +50,7 @@ function outputsOf(event: Event): Value[] {
         (KEEPS.test(event.method ?? "") && !onlyGathers(event)) ||
         isChained(event) ||
         makesJson(event)
-      : event.kind === "write";
+      : event.kind === "write" && !isInPlace(event);
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }
 

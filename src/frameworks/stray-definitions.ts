@@ -33,8 +33,9 @@ export function strayDefinitions(project: Project, candidates: string[], known: 
   if (first) return [{ ...emptySite("mcp-by-hand", first.at), tools }];
   // A proxy or a logger compares methods too, but only a server gives its name or makes a list of tools.
   const isServer = (path: string): boolean =>
-    [SPEAKS, /\bserverInfo\b|\binputSchema:/].every((sign) => matchesOwn(project.text(path), sign)) &&
-    !project.text(path).includes("setRequestHandler");
+    [SPEAKS, /\bserverInfo\b|\binputSchema:|\btools: \[\s*(?:\/\/.*\s*)?\{/].every((sign) =>
+      matchesOwn(project.text(path), sign),
+    ) && !project.text(path).includes("setRequestHandler");
   const path = hasSites ? undefined : candidates.find(isServer);
   const file = path && project.load(path);
   if (!file) return [];

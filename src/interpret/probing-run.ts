@@ -36,6 +36,8 @@ export interface Probe {
   change?: { key: string; value: Json | undefined };
   /** Whether a built-in that takes only text throws for another value, as it does inside a test of that field. */
   throwsForType?: boolean;
+  /** The calls that lead to a watched expression. */
+  way?: ReadonlySet<t.Node>;
 }
 
 /** As in `args = {}` or `args = null`. Arguments were sent, so it is not taken. */
@@ -116,7 +118,7 @@ export const checksOfField = ({ events }: Trace, key: string): Check[] =>
 
 /** Follows a call again with such arguments. Undefined where nothing stops it ahead of a watched expression. */
 export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.Node>): Trace | undefined {
-  const { fields, change, unlisted, throwsForType } = probe;
+  const { fields, change, unlisted, throwsForType, way } = probe;
   const fieldChecks = change ? checksOfField(trace, change.key) : [];
   const vary = (hooks: Hooks, m: Machine, input: Input): Hooks => {
     let sent: Value;
@@ -150,9 +152,12 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
           (is(receiver, "array") && method === "includes") || (is(receiver, "set") && method === "has");
         if (isListTest && isUnlisted(args[0])) return { value: false };
         const answer = hooks.call?.(call) ?? throwOf(call) ?? chain(m, call);
-        // A known value looks to be no argument, so the helper that checks it could be passed over.
-        const isGivenField = spelt !== undefined && is(callee, "function") && args.includes(spelt);
-        return answer ?? (isGivenField ? { value: enter(m, callee, receiver, args, at) } : undefined);
+        // A known value looks to be no argument, so the helper that checks it or sends it could be passed over.
+        const matters =
+          spelt !== undefined &&
+          is(callee, "function") &&
+          (args.includes(spelt) || (!!way?.has(at.node) && isAside(m, call)));
+        return answer ?? (matters ? { value: enter(m, callee, receiver, args, at) } : undefined);
       },
       expression: settlingOr((given, node, scope) => {
         if (watched.has(node)) throw new Found();

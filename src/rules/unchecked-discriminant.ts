@@ -49,14 +49,15 @@ export const uncheckedDiscriminant: Rule = {
       const { at, path, otherwise, isRefusedLater, isScreened, isAlsoData } = found;
       const isCharacter = typesOf(nodesAt(schema.json, path.slice(0, -1))).join() === "string";
       if (isScreened || isCharacter || isDropped(tool, found)) return [];
+      const isInFreeData = path.length > 1 && typesOf(nodesAt(schema.json, path)).length === 0;
       const issue: Issue = {
         at,
         ...fieldOf(path),
         message: `${subjectOf(path)} picks a branch, and no enum has checked it.`,
-        ...((otherwise === "refused" || isRefusedLater) && { severity: "low" }),
+        ...((otherwise === "refused" || isRefusedLater || isInFreeData) && { severity: "low" }),
       };
       if (!acceptsText(schema.json, path, ["other"]))
-        return isUnchecked(tool) ? [{ ...issue, ...parsingFirst(found, tool, schema) }] : [];
+        return isUnchecked(tool) && !found.validated ? [{ ...issue, ...parsingFirst(found, tool, schema) }] : [];
       return otherwise !== "refused" && isAlsoData ? [] : [{ ...issue, ...declaring(found, all, schema) }];
     });
   },
