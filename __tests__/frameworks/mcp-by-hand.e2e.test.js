@@ -116,3 +116,21 @@ server.registerTool("read", { inputSchema: z.strictObject({ path: z.string() }) 
   const unchecked = findings.filter(({ rule, tool }) => rule === "unvalidated-input" && tool === "read");
   expect(unchecked.map(({ message }) => message)).toEqual(endings.map((text) => expect.stringContaining(text)));
 });
+
+test.each([
+  ['typeof args.id !== "string"', "low"],
+  ['args.id !== undefined && typeof args.id !== "string"', "medium"],
+])("a refusal for %s is seen, though it is sent like any other result", (condition, severity) => {
+  const code = `import { app, store } from "wire";
+const inputSchema = { type: "object", properties: { id: { type: "string" } }, required: ["id"] };
+async function read(args) {
+  if (${condition}) return { isError: true, content: [] };
+  return { content: [{ type: "text", text: await store.read(args.id) }] };
+}
+app.post("/", async ({ body: { id, method, params } }, res) => {
+  if (method === "tools/list") res.json({ jsonrpc: "2.0", id, result: { tools: [{ name: "read", inputSchema }] } });
+  if (method === "tools/call") res.json({ jsonrpc: "2.0", id, result: await read(params.arguments) });
+});`;
+  const { findings } = createProject({ "server.js": code }).report("check");
+  expect(findings.filter(({ rule }) => rule === "unvalidated-input")).toMatchObject([{ severity }]);
+});

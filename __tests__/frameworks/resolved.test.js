@@ -536,3 +536,31 @@ server.start();`,
   });
   expect(report).toMatchObject({ unresolved: [], unvalidated: ["lend critical"] });
 });
+
+test("a tool is named after its function or its class", async () => {
+  const { statuses, unresolved } = await reportOf({
+    "server.js": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+function lend() {}
+class Action {}
+class Renew extends Action {}
+const server = new McpServer({ name: "library", version: "1" });
+for (const one of [lend, Renew]) server.registerTool(one.name, { inputSchema: { isbn: z.string() } }, lend);`,
+  });
+  expect([statuses, unresolved]).toEqual([{ lend: "enforced", Renew: "enforced" }, []]);
+});
+
+test("a paid tool of Stripe's toolkit is a finding", async () => {
+  const { unresolved } = await reportOf({
+    "agent.js": `import { experimental_PaidMcpAgent as Paid } from "@stripe/agent-toolkit/cloudflare";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+export class Shop extends Paid {
+  server = new McpServer({ name: "library", version: "1" });
+  async init() {
+    this.server.tool("hours", () => ({ content: [] }));
+    this.paidTool("lend", "Lends a book.", {}, () => ({ content: [] }), {});
+  }
+}`,
+  });
+  expect(unresolved).toEqual([expect.stringContaining("`@stripe/agent-toolkit`")]);
+});

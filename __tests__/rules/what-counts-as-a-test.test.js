@@ -93,3 +93,26 @@ test("a path is reported once, and not again as a field that no schema declares"
   );
   expect(await outcomes(project, "unchecked-path")).toEqual({ loose: "high, no fix", inner: "high, no fix" });
 });
+
+test("branches that each add a part for `all` select nothing for another value", async () => {
+  const adding = (also) => [
+    { kind: { type: "string", enum: ["all", "a", "b"] } },
+    `if (${also} args.kind === "a") await api.a();
+    if (${also} args.kind === "b") await api.b();`,
+  ];
+  const tools = { parts: adding('args.kind === "all" ||'), actions: adding("") };
+  expect(await severitiesOf(tools, "unchecked-discriminant")).toEqual({ parts: "low", actions: "high" });
+});
+
+test("`new URL` in a `try` refuses an argument that is missing", async () => {
+  const parsing = (link) => [
+    { link: TEXT },
+    `const parse = (text) => { try { return { host: new URL(text).host }; } catch { return null; } };
+    const found = parse(${link});
+    if (!found) return say("Error: no link");
+    await api.get(found.host);`,
+    ["link"],
+  ];
+  const tools = { needed: parsing("args.link"), preset: parsing('args.link ?? "https://example.com"') };
+  expect(await severitiesOf(tools)).toEqual({ needed: "low", preset: "medium" });
+});

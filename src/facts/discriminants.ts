@@ -77,6 +77,15 @@ function matchesNothing(at: At): boolean {
   return !!search && isCall(search) && /^(?:filter|find|findLast)$/.test(lastName(search.callee) ?? "");
 }
 
+/** As `if (kind === "all" || kind === "a") found.push(…)` for each kind, where another value selects nothing. */
+function selectsParts(statements: At[], labels: Set<string>): boolean {
+  const tests = statements.map(({ file, node }) =>
+    node.type === "IfStatement" && !node.alternate && !exitOf(node.consequent) ? textOf({ file, node: node.test }) : "",
+  );
+  const isIn = (label: string, test: string): boolean => test.split(/["'`]/).includes(label);
+  return [...labels].some((label) => tests.every((test) => isIn(label, test)));
+}
+
 /** As `if (item.state === "open") open++`, which tallies values and picks no action. */
 const onlyCounts = ({ consequent }: t.IfStatement): boolean =>
   (statementsOf(consequent) ?? [consequent]).every(
@@ -152,7 +161,11 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
       ...argumentAt(at, input),
       labels: [...labels],
       otherwise,
-      isRefusedLater: isOpen && (matchesNothing(end) || (!lastBranchWorks(end) && endsInError(trace, input))),
+      isRefusedLater:
+        isOpen &&
+        (matchesNothing(end) ||
+          selectsParts([at, ...later], labels) ||
+          (!lastBranchWorks(end) && endsInError(trace, input))),
       isScreened,
       isAlsoData: isPassedOn(events, input.path),
     };

@@ -41,6 +41,13 @@ export function sendsNothingYet(event: Event): boolean {
   return node?.type === "VariableDeclarator" && /key$/i.test(lastName(node.id) ?? "");
 }
 
+/** A server that is written by hand sends a refusal by the same call as any other result. */
+const isReply = (event: Event): boolean =>
+  event.frame.depth === 0 &&
+  valuesOf(event)
+    .flatMap(heldIn)
+    .some((part) => ownValue(part, "jsonrpc") && ownValue(part, "result"));
+
 /** A refusal that is only worded as one, such as "Error: …". */
 const readsAsError = (outcome: Value): boolean =>
   heldIn(outcome).some(
@@ -81,7 +88,8 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
   const actionsIn = ({ events }: Trace): Event[] =>
     events.filter((event) => isUse(event) && valuesOf(event).some(holdsArguments));
   const idle = new Set(trace.events.flatMap((event) => (sendsNothingYet(event) ? event.at.node : [])));
-  const sending = actionsIn(trace).filter((event) => !sendsNothingYet(event));
+  const actions = actionsIn(trace).filter((event) => !sendsNothingYet(event));
+  const sending = actions.every(isReply) ? actions : actions.filter((event) => !isReply(event));
   const watched = new Set(sending.map(({ at }) => at.node));
   const way = new Set(sending.flatMap(stackOf).map(({ at }) => at.node));
   // A handler that may also be one out of sight is followed all the same.

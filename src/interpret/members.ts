@@ -86,7 +86,10 @@ function readProperty(m: Machine, at: At, object: Holder, key: string, receiver:
   }
   if (!mayBeMissing(stored)) return choice(options);
 
-  if (hasProps(object.proto)) options.push(readProperty(m, at, object.proto, key, receiver));
+  const { node } = object.at;
+  const id = key === "name" && object === receiver && object.kind === "function" && "id" in node && node.id;
+  if (id) options.push(lastName(id));
+  else if (hasProps(object.proto)) options.push(readProperty(m, at, object.proto, key, receiver));
   else if (object.proto) options.push(getMember(m, at, object.proto, key));
   else if (object.kind === "function" && key === "prototype") {
     options.push(m.object(object.at));

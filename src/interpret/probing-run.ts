@@ -92,7 +92,10 @@ function orderAnswer(value: Value, input: Input, { unlisted, beyond }: Probe): b
 }
 
 const isUrlOf = (value: Value, text: Value): boolean =>
-  is(value, "opaque") && value.name === "URL()" && value.origin.op === "call" && value.origin.args.at(-1) === text;
+  is(value, "opaque") &&
+  value.name === "URL()" &&
+  value.origin.op === "call" &&
+  value.origin.args.at(text === undefined ? 0 : -1) === text;
 
 /** A library's test of a text, such as `isAddress` or `isEmail`. */
 const ASKS_FORM = /^is(?!Empty|Nil|Null|Undefined|Num|Int|Finite|NaN|Object|Plain|Array|Bool)[A-Z]/;
@@ -161,8 +164,8 @@ export function runWithProbe(trace: Trace, probe: Probe, watched: ReadonlySet<t.
       },
       expression: settlingOr((given, node, scope) => {
         if (watched.has(node)) throw new Found();
-        // The field that is spelt out is never a URL.
-        if (spelt !== undefined && isUrlOf(given, spelt)) throw new Abort(thrownAt(atOf(scope, node)));
+        // The field that is spelt out or left out is never a URL.
+        if (change && sent && isUrlOf(given, spelt)) throw new Abort(thrownAt(atOf(scope, node)));
         const live = unlessThrown(m, given, node);
         const { value } = hooks.expression?.(live, node, scope) ?? { value: live };
         // An agent turns one provider's arguments into text, as another's come, and parses them again further on.

@@ -31,6 +31,7 @@ export const KNOWN_LIBRARIES: Library[] = [
   { packages: ["mcp-lite"], tools: ["tool"], servers: ["McpServer"] },
   { packages: ["mcp-use"], tools: ["tool"], servers: ["MCPServer", "createMCPServer"] },
   { packages: ["@salesforce/mcp-provider-api"], tools: ["McpTool"] },
+  { packages: ["@stripe/agent-toolkit"], tools: ["paidTool", "registerPaidTool"] },
   { packages: ["easy-mcp"], tools: ["tool", "Tool"] },
   { packages: ["@nestjs-mcp/server", "@leanmcp/core"], tools: ["Tool"] },
   { packages: ["@nuxtjs/mcp-toolkit"], tools: ["defineMcpTool"] },
