@@ -116,3 +116,39 @@ test("`new URL` in a `try` refuses an argument that is missing", async () => {
   const tools = { needed: parsing("args.link"), preset: parsing('args.link ?? "https://example.com"') };
   expect(await severitiesOf(tools)).toEqual({ needed: "low", preset: "medium" });
 });
+
+test("a helper that answers false to a filter matches nothing, unless that is negated", async () => {
+  const head = `function meets(row, how) {
+    switch (how) { case "new": return row.isNew; case "old": return row.isOld; default: return false; }
+  }`;
+  const filtering = (condition) => [
+    { how: { type: "string", enum: ["new", "old"] } },
+    `await api.remove((await api.rows()).filter((row) => ${condition}));`,
+  ];
+  const tools = { kept: filtering("meets(row, args.how)"), negated: filtering("!meets(row, args.how)") };
+  expect(await severitiesOf(tools, "unchecked-discriminant", head)).toEqual({ kept: "low", negated: "high" });
+});
+
+test("a token that must match a setting is no test of a type", async () => {
+  const code = 'if (args.token !== api.token) throw new Error("no access"); await api.ban(args.user);';
+  expect(await severitiesOf({ ban: [{ token: TEXT, user: TEXT }, code] })).toEqual({ ban: "critical" });
+});
+
+test("a key of an entry that an argument picks is not that argument", async () => {
+  const writing = (key) => [
+    { kind: TEXT },
+    `const [known, target] = [{ links: await api.links() }, { a: {} }];
+    Object.assign(target[${key}], await api.extras());`,
+  ];
+  const tools = { picked: writing("known[args.kind].name"), own: writing("args.kind") };
+  expect(await severitiesOf(tools, "unsafe-merge")).toEqual({ own: "high" });
+});
+
+test("z.boolean() checks a list that has both of its values", async () => {
+  const parsing = (values) => [
+    { mode: { enum: values } },
+    'await api.set(z.object({ mode: z.union([z.boolean(), z.literal("auto")]).optional() }).parse(args).mode);',
+  ];
+  const tools = { both: parsing([true, false, "auto"]), one: parsing([true, "auto"]) };
+  expect(await severitiesOf(tools, "schema-drift")).toEqual({ one: "high" });
+});

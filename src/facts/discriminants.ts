@@ -20,7 +20,7 @@ import type { Schema } from "../schema/types.js";
 import { acceptsText } from "./accepted-text.js";
 import { isSureError } from "./failure.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
-import { FOREIGN_ERROR } from "./refusing-tests.js";
+import { FOREIGN_ERROR, placesOf } from "./refusing-tests.js";
 import { Evaluator } from "./samples/evaluator.js";
 import { runWithSample } from "./samples/run.js";
 import { argumentAt, inputsOf } from "./usage.js";
@@ -69,12 +69,15 @@ const lastBranchWorks = (at: At): boolean =>
   (fallbackOf(at) ?? nextStatements(at)).some((node) => /\bawait\b/.test(textOf({ file: at.file, node })));
 
 /** As `default: return false` in the test of a `filter`, where a value that no branch names finds nothing. */
-function matchesNothing(at: At): boolean {
+function matchesNothing(at: At, callers: At[]): boolean {
   const [last] = (fallbackOf(at) ?? nextStatements(at)).flatMap((node) => statementsOf(node) ?? [node]);
   if (last?.type !== "ReturnStatement" || last.argument?.type !== "BooleanLiteral" || last.argument.value) return false;
+  const isSearch = (node: t.Node | undefined): boolean =>
+    !!node && isCall(node) && /^(?:filter|find|findLast)$/.test(lastName(node.callee) ?? "");
   const ancestors = ancestorsOf(at);
-  const search = ancestors[ancestors.findLastIndex(isFunction) - 1];
-  return !!search && isCall(search) && /^(?:filter|find|findLast)$/.test(lastName(search.callee) ?? "");
+  // A helper's answer may be negated on its way to the search.
+  const search = callers.findLast(({ node }) => isSearch(node));
+  return isSearch(ancestors[ancestors.findLastIndex(isFunction) - 1]) || (!!search && !/![\w(]/.test(textOf(search)));
 }
 
 /** As `if (kind === "all" || kind === "a") found.push(…)` for each kind, where another value selects nothing. */
@@ -136,7 +139,7 @@ function endsInError(trace: Trace, { path }: Input): boolean {
 /** `held` is the schema that something holds the arguments to. */
 export function discriminantsOf(trace: Trace, held: Schema | undefined): Discriminant[] {
   const { events } = trace;
-  const groups = new Map<string, { input: Input; labels: Set<string>; statements: Map<t.Node, At> }>();
+  const groups = new Map<string, { input: Input; callers: At[]; labels: Set<string>; statements: Map<t.Node, At> }>();
   for (const event of eventsOf(events, "compare")) {
     const { subject, other, at, logging } = event;
     const [input, ...others] = inputsOf(subject);
@@ -144,12 +147,12 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
     const branch = input.path.length > 0 ? branchOf(event) : undefined;
     if (!branch) continue;
     const key = `${at.file.path}:${branch.owner.start}${pathKey(input.path)}`;
-    const group = groups.get(key) ?? { input, labels: new Set(), statements: new Map() };
+    const group = groups.get(key) ?? { input, callers: placesOf(event), labels: new Set(), statements: new Map() };
     groups.set(key, group);
     group.labels.add(other);
     group.statements.set(branch.statement.node, branch.statement);
   }
-  return [...groups.values()].flatMap(({ input, labels, statements }) => {
+  return [...groups.values()].flatMap(({ input, callers, labels, statements }) => {
     const [at, ...later] = [...statements.values()] as [At, ...At[]];
     if ([...labels].every((label) => SPELLS_VALUE.test(label))) return [];
     if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
@@ -163,7 +166,7 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
       otherwise,
       isRefusedLater:
         isOpen &&
-        (matchesNothing(end) ||
+        (matchesNothing(end, callers) ||
           selectsParts([at, ...later], labels) ||
           (!lastBranchWorks(end) && endsInError(trace, input))),
       isScreened,

@@ -93,13 +93,16 @@ function staysWith(step: Opaque): boolean {
   return !asksNoForm(step) && (isOfValue || TELLS_FORM.test(calleeNameOf(step) || `.${method}`));
 }
 
+/** To compare one of these is a policy of access, which every tool of a server shares. */
+const CREDENTIAL = /token|secret|password|api_?key/i;
+
 /** The argument that is refused unless it is the same as a setting, as in `if (db !== config.db) throw`. */
 function pinnedBy(subject: Value, answer: boolean): Input[] {
   const origin = is(subject, "opaque") ? subject.origin : undefined;
   if (origin?.op !== "operator" || origin.operator !== (answer ? "!==" : "===")) return [];
   const isSetting = (one: Value): boolean => !isPrimitive(one) && !isTainted(one);
   return origin.operands.some(isSetting)
-    ? origin.operands.flatMap(inputsOf).filter(({ path }) => path.length === 1)
+    ? origin.operands.flatMap(inputsOf).filter(({ path }) => path.length === 1 && !CREDENTIAL.test(path.join()))
     : [];
 }
 

@@ -116,8 +116,9 @@ function recursiveMerges(events: Event[]): Merge[] {
 
 export const mergesOf = ({ events }: Trace): Merge[] => [...libraryMerges(events), ...recursiveMerges(events)];
 
+/** An entry that an argument picks from a table is no piece of that argument. */
 const isSplitting = (step: Opaque): boolean =>
-  step.origin.op === "member" || /^(?:split|slice|pop|at)$/.test(methodOf(step) ?? "");
+  step.origin.op === "member" ? isTainted(step.origin.object) : /^(?:split|slice|pop|at)$/.test(methodOf(step) ?? "");
 
 /** Whether a key can still be `__proto__` after this step, which a hash or a prefix rules out. */
 const keepsKey = (step: Opaque): boolean => isSplitting(step) || /^(?:trim|toLowerCase)$/.test(methodOf(step) ?? "");

@@ -224,7 +224,8 @@ export function shortfallsOf({
     const isListed = (value: Json): boolean =>
       value === null ||
       (shownValues ?? []).some((one) => sortedJson(one) === sortedJson(value) || `${one}` === `${value}`);
-    if (shownValues && heldTypes?.length !== 0 && !heldValues?.every(isListed))
+    const taken = heldValues ?? (heldTypes?.join() === "boolean" ? [true, false] : undefined);
+    if (shownValues && heldTypes?.length !== 0 && !taken?.every(isListed))
       // A list that is made at run time is read as a format.
       found.push({
         ...promised(place, "with a list of values"),
