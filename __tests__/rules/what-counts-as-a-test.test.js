@@ -94,6 +94,12 @@ test("a path is reported once, and not again as a field that no schema declares"
   expect(await outcomes(project, "unchecked-path")).toEqual({ loose: "high, no fix", inner: "high, no fix" });
 });
 
+test("a field of an object is reported, where the object itself cannot be a path", async () => {
+  const code = 'readFileSync(typeof args.file === "string" ? args.file : args.file.full);';
+  const project = zodServer({ read: ["{ file: z.looseObject({}) }", code] }, 'import { readFileSync } from "node:fs";');
+  expect(await outcomes(project, "unchecked-path")).toEqual({ read: "high, no fix" });
+});
+
 test("branches that each add a part for `all` select nothing for another value", async () => {
   const adding = (also) => [
     { kind: { type: "string", enum: ["all", "a", "b"] } },

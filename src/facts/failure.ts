@@ -63,9 +63,10 @@ const isErrorOutcome = (outcome: Value): boolean =>
 export const isSureError = (outcome: Value): boolean =>
   isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
-/** Whether an answer is `{ success: false }`, or holds the JSON of that and of nothing else. */
+/** Whether an answer is `{ success: false }`, or holds the JSON of that and nothing else unknown. */
 function tellsOfFailure(outcome: Value): boolean {
-  const texts = heldIn(outcome).flatMap((part) => stringifiedIn(part)?.slice(0, 1) ?? []);
+  const unknowns = heldIn(outcome).filter((part) => is(part, "opaque") || is(part, "input"));
+  const texts = unknowns.map((part) => stringifiedIn(part)?.[0]);
   const isFailure = (one: Value): boolean => is(one, "object") && one.props.get("success") === false;
   return isFailure(outcome) || (texts.length > 0 && texts.flatMap(optionsOf).every(isFailure));
 }

@@ -6,7 +6,7 @@ import type { TextFlow } from "../model/usage.js";
 import { lastKeyOf, pathKey } from "../schema/paths.js";
 import type { ArgumentPath, Schema } from "../schema/types.js";
 import type { At } from "../syntax/parse.js";
-import { declaredPaths } from "./accepted-text.js";
+import { acceptsText, declaredPaths } from "./accepted-text.js";
 import { comesFrom } from "./own-checks.js";
 import { doubtOf, reaches, type Arrival } from "./samples/reach.js";
 import { isOnWayTo } from "./samples/slice.js";
@@ -101,9 +101,10 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
     }
   }
   // Beside an argument that is reported, a field of it that no schema declares is one of what the handler made from it.
+  const isReported = (path: ArgumentPath): boolean => found.has(pathKey(path)) && acceptsText(schema, path, samples);
   const isRepeat = ({ textPath }: TextFlow): boolean =>
     lastKeyOf(textPath) === textPath.at(-1) &&
     nodesAt(schema, textPath).length === 0 &&
-    textPath.some((_, index) => found.has(pathKey(textPath.slice(0, index))));
+    textPath.some((_, index) => isReported(textPath.slice(0, index)));
   return [...found.values()].filter((flow) => !isRepeat(flow));
 }

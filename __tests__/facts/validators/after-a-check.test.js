@@ -33,6 +33,13 @@ test("an answer of `success: false` is a refusal, though it quotes an argument",
   });
 });
 
+test("an answer that may be such a refusal or something else is none", async () => {
+  const code = `try { return say(await api.one(Note.parse(args).id)); }
+    catch { return { content: [{ type: "text", text: api.isStrict ? JSON.stringify({ success: false }) : args.id }] }; }`;
+  const project = dispatcher({ get: [{ id: TEXT }, code] }, { head });
+  expect(await outcomes(project, "unvalidated-input")).toEqual({ get: "medium, fix" });
+});
+
 test("the names of the keys, or a report of an error, are no use of a value that was converted", async () => {
   const followedBy = (code) => [
     { size: { type: "number" } },

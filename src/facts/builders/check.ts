@@ -54,7 +54,7 @@ const eventsAfter = (check: Check, { events }: Trace): Event[] =>
 
 /** The arguments that the handler goes on with as they were sent, and not as the check gave them back. */
 export function sentUsedAfter(check: Check, trace: Trace): Input[] {
-  // The SDK's store of tasks is given the whole request, and only keeps it.
+  // The SDK's store of tasks is given the whole request, and only keeps it. A list of the keys has no values.
   const usesNoValue = ({ method, callee }: EventOf<"call">): boolean =>
     method === "createTask" || nameOf(callee) === "Object.keys";
   const uses = eventsAfter(check, trace).filter(
