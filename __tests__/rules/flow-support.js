@@ -59,6 +59,12 @@ export async function outcomes({ root }, rule) {
   return byTool;
 }
 
+/** The severity of each tool's findings of a rule, in a dispatcher that has an unknown `api`. */
+export async function severitiesOf(tools, rule = "unvalidated-input", head = "") {
+  const found = await outcomes(dispatcher(tools, { head: `import { api } from "library-kit";\n${head}` }), rule);
+  return Object.fromEntries(Object.entries(found).map(([tool, all]) => [tool, all.replaceAll(/,[^;]*/g, "")]));
+}
+
 /** Fixes a project, and fails unless a second run has nothing to change. */
 export async function fixOnce({ root }, options = {}) {
   const report = await fix({ cwd: root, ...options });

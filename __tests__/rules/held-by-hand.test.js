@@ -1,12 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
-import { dispatcher, outcomes, TEXT } from "./flow-support.js";
-
-async function severitiesOf(tools) {
-  const { findings } = await check({ cwd: dispatcher(tools, { head: 'import { api } from "library-kit";' }).root });
-  const unvalidated = findings.filter(({ rule }) => rule === "unvalidated-input");
-  return Object.fromEntries(unvalidated.map(({ tool, severity }) => [tool, severity]));
-}
+import { dispatcher, outcomes, severitiesOf, TEXT } from "./flow-support.js";
 
 test("a bound is kept where every use of the number is clamped to it", async () => {
   const using = (values) => [

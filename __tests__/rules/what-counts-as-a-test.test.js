@@ -1,12 +1,5 @@
 import { expect, test } from "vitest";
-import { dispatcher, outcomes, TEXT, zodServer } from "./flow-support.js";
-
-const API = 'import { api } from "library-kit"; import { z } from "zod";';
-
-async function severitiesOf(tools, rule = "unvalidated-input", head = "") {
-  const found = await outcomes(dispatcher(tools, { head: `${API}\n${head}` }), rule);
-  return Object.fromEntries(Object.entries(found).map(([tool, outcome]) => [tool, outcome.split(",")[0]]));
-}
+import { outcomes, severitiesOf, TEXT, zodServer } from "./flow-support.js";
 
 test("a helper that is passed over for its cost does not stop a wrong type", async () => {
   const head = `async function load(url) {
@@ -58,6 +51,7 @@ test("converting an argument in place is no use of it, and moving it to another 
   });
 });
 
+const ZOD = 'import { z } from "zod";';
 const branchOn = (value) => `switch (${value}) { case "a": await api.a(); break; case "b": await api.b(); }`;
 
 test("a branch on what a validator gave is checked, though that came after another use", async () => {
@@ -68,7 +62,7 @@ test("a branch on what a validator gave is checked, though that came after anoth
     ${branchOn(value)}`,
   ];
   const tools = { parsed: parsing("input.kind"), unparsed: [parsing("")[0], branchOn("args.kind")] };
-  expect(await severitiesOf(tools, "unchecked-discriminant")).toEqual({ unparsed: "high" });
+  expect(await severitiesOf(tools, "unchecked-discriminant", ZOD)).toEqual({ unparsed: "high" });
 });
 
 test("a branch on a field of free-form data is low", async () => {
@@ -156,5 +150,5 @@ test("z.boolean() checks a list that has both of its values", async () => {
     'await api.set(z.object({ mode: z.union([z.boolean(), z.literal("auto")]).optional() }).parse(args).mode);',
   ];
   const tools = { both: parsing([true, false, "auto"]), one: parsing([true, "auto"]) };
-  expect(await severitiesOf(tools, "schema-drift")).toEqual({ one: "high" });
+  expect(await severitiesOf(tools, "schema-drift", ZOD)).toEqual({ one: "high" });
 });

@@ -6,6 +6,8 @@ import type { At } from "../syntax/parse.js";
 import { heldIn, inputsIn, rootOf } from "../interpret/provenance.js";
 import { ANY } from "../schema/types.js";
 import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
+import type { Trace } from "../interpret/trace.js";
+import { perObject } from "../workspace/cache.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { isPlumbing, valuesOf } from "./usage.js";
 
@@ -52,6 +54,11 @@ export function isRecorded(event: Event, check?: Check): boolean {
   const aroundCheck = new Set((check ? callsAround(check) : []).map(({ node }) => node));
   return event.logging || callsAround(event).some((at) => !aroundCheck.has(at.node) && isRecordingCall(at));
 }
+
+export const withoutRecords = perObject((trace: Trace): Trace => ({
+  ...trace,
+  events: trace.events.filter((event) => !isRecorded(event)),
+}));
 
 export const makesError = ({ at: { node } }: Event): boolean =>
   node.type === "NewExpression" && /(?:Error|Exception)$/.test(lastName(node.callee) ?? "");

@@ -4,7 +4,7 @@ import { eventsOf, type Event } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, optionsOf, ownValue, type Input, type Opaque, type Value } from "../interpret/values.js";
-import { isIdleHook, isRecorded, onlyComputes } from "./early-use.js";
+import { isIdleHook, onlyComputes, withoutRecords } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { sendsNothingYet } from "./hand-tries.js";
 import { usesArguments } from "./lost-arguments.js";
@@ -69,7 +69,8 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   if (!trace || trace.cutShort || typeof schema?.json !== "object" || schema.limitations.length > 0) return undefined;
   const { properties = {}, allOf, anyOf, oneOf, $ref } = schema.json;
   if (allOf || anyOf || oneOf || $ref) return undefined;
-  const events = trace.events.filter((event) => !isRecorded(event));
+  const work = withoutRecords(trace);
+  const { events } = work;
   if (Object.keys(properties).length > 0) {
     // A tool that is switched off may quote the call in its refusal.
     const alwaysRefuses = optionsOf(trace.result).every((outcome) => ownValue(outcome, "isError") === true);
@@ -86,7 +87,7 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
     input.path[0] === ANY &&
     !comesFrom(trace.result, input) &&
     !events.some((event) => isAction(event) && valuesOf(event).some((value) => comesFrom(value, input)));
-  const readsFlagsOnly = readsOf({ ...trace, events }).every(({ input }) => flags.includes(input) || isIdle(input));
+  const readsFlagsOnly = readsOf(work).every(({ input }) => flags.includes(input) || isIdle(input));
   if (!readsFlagsOnly) return events.some(usesArguments) || inputsIn(trace.result).length > 0 ? undefined : "read";
   // Their JSON may be made only for a record or the key of a cache, a hook only shows them, and a callee that may be unknown was followed too.
   const isSent = events.some(usesArguments) || inputsIn(trace.result).length > 0;

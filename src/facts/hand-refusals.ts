@@ -9,7 +9,7 @@ import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor } from "./bad-values.js";
-import { isRecorded } from "./early-use.js";
+import { withoutRecords } from "./early-use.js";
 import { examinedBy, keysTestedIn, numberTestedBy, typeTestedBy } from "./hand-tests.js";
 import { NO_TRIES, triesOf, type Tries } from "./hand-tries.js";
 import { enforcedSchemaOf } from "./hardening.js";
@@ -50,7 +50,7 @@ function gapsIn(
   aliases: Leniency["aliases"],
 ): Partial<HandRefusals> {
   const { properties = {}, required = [] } = schema;
-  const work = { ...trace, events: trace.events.filter((event) => !isRecorded(event)) };
+  const work = withoutRecords(trace);
   const touched = [...readsOf(work), ...escapesOf(work)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
   const used = Object.entries(properties).flatMap(([key, node]) =>
@@ -82,9 +82,7 @@ function gapsIn(
     : typed.filter((one) => unexamined.includes(one) || !stopsType(one));
   const checksAll = typed.length > 0 && unstopped.length === 0;
   // A test of a type also counts where other arguments are put to use ahead of it.
-  const tested = trace.events.flatMap((event) =>
-    isRecorded(event) ? [] : inputsOf(numberTestedBy(event) ?? typeTestedBy(event)),
-  );
+  const tested = work.events.flatMap((event) => inputsOf(numberTestedBy(event) ?? typeTestedBy(event)));
   const isWorkedWith = (key: string): boolean =>
     isPassedOn(trace.events, [key]) ||
     eventsOf(trace.events, "call").some(({ receiver }) => comesFrom(receiver, { path: [key] }));
@@ -96,14 +94,7 @@ function gapsIn(
   // No wrong type is tried for a field with several.
   const mixed = used.filter((one) => !typed.includes(one) && branchesOf(one.node).length > 0 && mayRefuse(one));
   if (typed.length === 0 && mixed.length > 0) return { unproven: mixed.map(({ key }) => key) };
-  if (
-    !isClosed &&
-    !checksAll &&
-    ![...typed, ...mixed].some(mayRefuse) &&
-    !typed.some(isChecked) &&
-    !typed.some(isUndecided)
-  )
-    return {};
+  if (!isClosed && !checksAll && mixed.length === 0 && !typed.some(isChecked) && !typed.some(isUndecided)) return {};
   const untyped = unstopped.filter((one) => !isUndecided(one));
   // A call that has every key may be refused, and then shows nothing.
   const isFilteredOut = (key: string, run = tries().speltOut()): boolean =>
@@ -127,11 +118,12 @@ function gapsIn(
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
   // What a validator of one field asks beyond its type is not read.
   const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
-  const isMadeGood = (key: string, node: SchemaObject, keyword?: string): boolean => {
-    if (keyword === "enum") return tries().setsAside(key, keyword);
-    if (keyword !== "minimum" && keyword !== "maximum") return false;
+  const isHeld = ({ key, node }: Field, values: Json[], keyword?: string): boolean => {
+    if (keyword !== "minimum" && keyword !== "maximum")
+      return refusesAll(key, values) || (keyword === "enum" && tries().setsAside(key, keyword));
     const bound: Bound = { keyword, limit: Number(node[keyword]) };
-    return isClamped(trace, key, bound) || tries().setsAside(key, bound);
+    // A clamp shows in the trace, and spares a run of the handler.
+    return isClamped(trace, key, bound) || refusesAll(key, values) || tries().setsAside(key, bound);
   };
   const unchecked = [
     ...used
@@ -139,7 +131,7 @@ function gapsIn(
       .flatMap(({ key, node }) => [
         ...(required.includes(key) && !isLookedUp(key) && !refuses(key) ? [`that \`${key}\` is sent`] : []),
         ...demandsOf(node, [key]).flatMap(({ name, values, keyword }) =>
-          values.length === 0 || refusesAll(key, values) || isMadeGood(key, node, keyword) ? [] : name,
+          values.length === 0 || isHeld({ key, node }, values, keyword) ? [] : name,
         ),
       ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),

@@ -67,12 +67,8 @@ const isFixed = (table: Value): boolean =>
 /** The value whose type or form an event asks about. */
 function testedBy(event: Event): Value {
   if (event.kind === "validate") return event.input;
-  if (event.kind === "compare")
-    return event.at.node.type === "SwitchStatement"
-      ? unconverted(event.subject)
-      : event.other === true
-        ? event.subject
-        : undefined;
+  if (event.kind === "compare" && event.at.node.type === "SwitchStatement") return unconverted(event.subject);
+  if (event.kind === "compare") return event.other === true ? event.subject : undefined;
   if (event.kind === "lookup") return isFixed(event.table) ? event.key : undefined;
   if (event.kind !== "call") return typeTestedBy(event);
   if (isOfText(event)) return event.receiver;

@@ -4,6 +4,7 @@ import type { Trace } from "../interpret/trace.js";
 import { is, type Value } from "../interpret/values.js";
 import { parentOf } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
+import { perObject } from "../workspace/cache.js";
 import { isIdleHook } from "./early-use.js";
 import { isAction } from "./failure.js";
 import { nameOf } from "./steps.js";
@@ -52,14 +53,18 @@ const isOfField = (call: Event, declared: string[]): boolean =>
 export const isUsedInSight = ({ events }: Trace, declared: string[]): boolean =>
   events.some((event) => usesArguments(event) && !is(event.callee, "function") && isOfField(event, declared));
 
+/** The call of a function of the user's is an event only where it was too long to follow. */
+const isTooLong = ({ callee }: EventOf<"call">): boolean => is(callee, "function");
+
+/** Less the calls of a callee that may also be unknown, as one that is set on first use, and was followed all the same. */
+export const withoutFollowedCalls = perObject((events: Event[]): Event[] => {
+  const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
+  return events.filter((event) => event.kind !== "call" || isTooLong(event) || !entered.has(event.at.node));
+});
+
 /** Where the arguments pass out of sight ahead of any use of those `declared`, so that a check may still follow. */
 export function lossOf({ events, result }: Trace, declared: string[]): At | undefined {
-  // The call of a function of the user's is an event only where it was too long to follow.
-  const isTooLong = ({ callee }: EventOf<"call">): boolean => is(callee, "function");
-  // A callee that may also be unknown, as one that is set on first use, was followed all the same.
-  const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
-  const calls = eventsOf(events, "call").filter((call) => isTooLong(call) || !entered.has(call.at.node));
-  const uses = calls.filter(usesArguments);
+  const uses = withoutFollowedCalls(events).filter(usesArguments);
   const first =
     uses.find((call) => (isGivenAll(call) ? !isNotice(call) : isOfField(call, declared))) ?? uses.find(isGivenAll);
   if (first && isGivenAll(first)) return first.at;

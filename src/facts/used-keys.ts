@@ -1,5 +1,5 @@
 import type { Node } from "@babel/types";
-import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
+import type { Event, EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn, isMadeNumber } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
@@ -10,6 +10,7 @@ import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { sendsNothingYet } from "./hand-tries.js";
+import { withoutFollowedCalls } from "./lost-arguments.js";
 import { methodOf } from "./steps.js";
 import { inputsOf, makesJson, valuesOf } from "./usage.js";
 
@@ -54,21 +55,13 @@ function outputsOf(event: Event): Value[] {
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }
 
-/** A callee that may also be unknown, as one that is set on first use, was followed all the same. */
-function outputsIn(events: Event[], counts: (event: Event) => boolean = () => true): Value[] {
-  const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
-  const isFollowed = (event: Event): boolean =>
-    event.kind === "call" && !is(event.callee, "function") && entered.has(event.at.node);
-  return events.filter((event) => counts(event) && !isFollowed(event)).flatMap(outputsOf);
-}
-
 const keysIn = (values: Value[], through: (step: Opaque) => boolean): Set<string> =>
   new Set(values.flatMap((value) => inputsIn(value, through)).map(({ path }) => path[0] ?? ANY));
 
 /** The top-level keys whose value is sent, stored or answered with. `ANY` stands for all. */
 const usedKeysIn = perObject(({ events, result, cutShort }: Trace): Set<string> => {
   const answers = optionsOf(result).filter((one) => !isSureError(one));
-  return cutShort ? new Set([ANY]) : keysIn([...outputsIn(events), ...answers], carries);
+  return cutShort ? new Set([ANY]) : keysIn([...withoutFollowedCalls(events).flatMap(outputsOf), ...answers], carries);
 });
 
 /** Whether a handler does more with an argument than to branch on it, look it up or log it. Without a key, with any. */
@@ -83,7 +76,9 @@ export const isUsedByName = (trace: Trace, key: string): boolean => usedKeysIn(t
 /** The top-level keys whose value is sent or stored, and not as the number that was made of it. */
 export const keysSentAsTheyCame = perObject(({ events }: Trace): Set<string> =>
   keysIn(
-    outputsIn(events, (event) => !sendsNothingYet(event)),
+    withoutFollowedCalls(events)
+      .filter((event) => !sendsNothingYet(event))
+      .flatMap(outputsOf),
     (step) => carries(step) && !isMadeNumber(step),
   ),
 );

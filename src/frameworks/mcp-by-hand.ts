@@ -108,7 +108,7 @@ const isToolList = ({ value }: Capture): boolean =>
   );
 
 /** Whether calls are seen to reach their work with nothing to check them. */
-const isUnchecked = ({ trace, validation, schema }: TracedTool): boolean =>
+const reachesWorkUnchecked = ({ trace, validation, schema }: TracedTool): boolean =>
   !!trace &&
   validation.by === "nothing" &&
   isPutToUse(trace) &&
@@ -146,7 +146,7 @@ export const mcpByHand: Framework = {
         .reduce((best, other) => (other.work > best.work ? other : best));
       const tools = calls
         .map((call, index) => serve(m, dispatcher, [listed[index]!], call, false).tool)
-        .filter((tool) => !named.has(tool.name) || isUnchecked(tool));
+        .filter((tool) => !named.has(tool.name) || reachesWorkUnchecked(tool));
       if (tools.length === 0) return [emptySite("mcp-by-hand", list.at)];
       const takesArguments = tools.some(({ schema }) => !schema || keysOf(nodesAt(schema.json, [])).length > 0);
       if (work === 0 && takesArguments) for (const tool of tools) tool.limitations.push(lostTrail(dispatcher.at));
