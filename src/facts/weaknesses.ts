@@ -4,7 +4,8 @@ import type { ZodNode } from "../model/zod.js";
 import { getOwn } from "../schema/json.js";
 import { AS_REQUIRED, shortfallsOf, type Shortfall } from "../schema/shortfalls.js";
 import { ANY, type Schema, type SchemaObject } from "../schema/types.js";
-import { isCall, lastName } from "../syntax/ast.js";
+import { isCall, isLoop, lastName, roundOf } from "../syntax/ast.js";
+import { endOf } from "../syntax/parse.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { inputsIn } from "../interpret/provenance.js";
 import { is, optionsOf, type Input, type ObjectValue, type Value } from "../interpret/values.js";
@@ -219,12 +220,20 @@ function checkedAsCopy(
   return isSentUsed ? [{ at: check.at, field: "", message, isSure: false }] : [];
 }
 
+/** The code that runs between a check and its next try: up to the second call, or the rest of the loop that repeats it. */
+function codeBetween(first: EventOf<"validate">, second: EventOf<"validate">): string {
+  const { file, node } = first.at;
+  if (file !== second.at.file || first.frame !== second.frame || first.validator !== second.validator) return "";
+  const around = roundOf(first.at);
+  const last = node === second.at.node && around && isLoop(around) ? around : second.at.node;
+  return file.text.slice(endOf(node), endOf(last));
+}
+
 /** As in `for (const issue of error.issues) delete copy[issue.path[0]]`, ahead of a second try. */
 function retriedWithLess({ checks = [] }: TracedLibraryValidation): Weakness[] {
-  const [first, second] = checks;
-  if (!first || !second || first.at.file !== second.at.file || first.validator !== second.validator) return [];
-  const between = first.at.file.text.slice(first.at.node.end ?? 0, second.at.node.end ?? 0);
-  if (first.frame !== second.frame || !NAMES_BAD_FIELD.test(between) || !DROPS_KEYS.test(between)) return [];
+  const [first, second = first] = checks;
+  const between = first && second ? codeBetween(first, second) : "";
+  if (!second || !NAMES_BAD_FIELD.test(between) || !DROPS_KEYS.test(between)) return [];
   const message = "A field that fails the check is dropped, and the call goes on if the rest passes.";
   return [{ at: second.at, field: "", message, advice: "Refuse the call.", isSure: true, isLenient: true }];
 }

@@ -15,6 +15,7 @@ const FUNCTIONS = new Set([
 ]);
 
 export const isFunction = (node: t.Node): node is t.Function => FUNCTIONS.has(node.type);
+export const isLoop = ({ type }: t.Node): boolean => /^(?:For|While|DoWhile)/.test(type);
 export const isCall = (node: t.Node): node is Call =>
   node.type === "CallExpression" || node.type === "OptionalCallExpression";
 export const isMember = (node: t.Node): node is Member =>
@@ -68,6 +69,10 @@ export function ancestorsOf({ file, node }: At): t.Node[] {
 }
 
 /** The node around `node`. The program is its own parent. */
+/** The innermost loop or function around a place. */
+export const roundOf = (at: At): t.Node | undefined =>
+  ancestorsOf(at).findLast((node) => isFunction(node) || isLoop(node));
+
 export const parentOf = (at: At): At => ({ file: at.file, node: ancestorsOf(at).at(-1) ?? at.node });
 
 /** The expression inside any casts and assertions. */

@@ -167,11 +167,19 @@ test("a second parse without the fields that failed does not enforce", async () 
     filtered: retry(`const bad = new Set(issues.map((issue) => issue.path[0]));
       copy = Object.fromEntries(Object.entries(args).filter(([key]) => !bad.has(key)));`),
     unknownKeys: retry("for (const issue of issues) for (const key of issue.keys ?? []) delete copy[key];"),
+    looped: `const copy = { ...args };
+      for (let tries = 0; tries < 3; tries++) {
+        const result = Input.safeParse(copy);
+        if (result.success) return reply(result.data);
+        for (const issue of result.error.issues) delete copy[issue.path[0]];
+      }
+      throw new Error("no");`,
   });
   expect(await outcomesOf(project, cases)).toEqual({
     deleted: "unenforced, answered",
     filtered: "unenforced, answered",
     unknownKeys: "enforced, refused",
+    looped: "unenforced, answered",
   });
 });
 

@@ -1,6 +1,6 @@
 import type * as t from "@babel/types";
 import { namesIn } from "../../syntax/names.js";
-import { ancestorsOf, boundNames, contains, isFunction, statementsOf } from "../../syntax/ast.js";
+import { ancestorsOf, boundNames, contains, statementsOf } from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 
@@ -27,9 +27,3 @@ export function declaredIn(nodes: t.Node[]): string[] {
 }
 
 export const isLog = (at: At): boolean => /^(?:console|(?:this\.)?_?(?:log|\w*[lL]ogger))[.(]/.test(textOf(at));
-
-export const isLoop = ({ type }: t.Node): boolean => /^(?:For|While|DoWhile)/.test(type);
-
-/** The loop or the function that handles one call at a time. */
-export const roundOf = (at: At): t.Node | undefined =>
-  ancestorsOf(at).findLast((node) => isFunction(node) || isLoop(node));

@@ -1,9 +1,19 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, contains, isCall, isFunction, propertyNamed, unwrap, statementsOf } from "../../syntax/ast.js";
+import {
+  ancestorsOf,
+  contains,
+  isCall,
+  isFunction,
+  isLoop,
+  propertyNamed,
+  roundOf,
+  unwrap,
+  statementsOf,
+} from "../../syntax/ast.js";
 import { endOf, startOf, textOf, type At } from "../../syntax/parse.js";
 import { walk } from "../../syntax/walk.js";
 import type { Answer } from "./answer.js";
-import { declaredIn, isLog, isLoop, mentionsAny, roundOf, statementsAfter } from "./blocks.js";
+import { declaredIn, isLog, mentionsAny, statementsAfter } from "./blocks.js";
 import type { Followed, Step } from "./follow.js";
 import { payloadOf, type Payload } from "../providers/index.js";
 

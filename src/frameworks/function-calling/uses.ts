@@ -1,10 +1,9 @@
 import type * as t from "@babel/types";
 import { inputsOf, isWork } from "../../facts/usage.js";
-import { ancestorsOf, contains, isWithin, statementsOf } from "../../syntax/ast.js";
+import { ancestorsOf, contains, isWithin, roundOf, statementsOf } from "../../syntax/ast.js";
 import type { Event } from "../../interpret/events.js";
 import { endOf, startOf, type At } from "../../syntax/parse.js";
 import { is } from "../../interpret/values.js";
-import { roundOf } from "./blocks.js";
 import { isInAdapter, positionsOf, type Followed, type Moment } from "./follow.js";
 import type { Handled } from "./pairing.js";
 
