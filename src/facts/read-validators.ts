@@ -21,6 +21,11 @@ import { zodKeysOf } from "./zod/read.js";
 /** The JSON Schema in `ajv.compile(schema)`, `new Validator(schema)` or `ajv.validate(schema, …)`. */
 function compiledFrom(validator: Value): Value {
   if (is(validator, "object")) return validator;
+  if (is(validator, "choice")) {
+    // Start-up may run more than once, and then compiles the same schema again.
+    const [first, ...others] = validator.options.map(compiledFrom);
+    return others.every((one) => one === first) ? first : undefined;
+  }
   return (
     jsonBehind(validator)?.value ??
     (is(validator, "opaque") && validator.origin.op === "call" ? validator.origin.args[0] : undefined)

@@ -63,6 +63,29 @@ test("Ajv's coerceTypes leaves a tool enforced only where nothing is lost", asyn
   expect(await outcomesOf(project, cases, "fix")).toMatchObject({ filled: "enforced, refused" });
 });
 
+test("a schema that start-up may compile again is read, and one of two is not", async () => {
+  const listed = object({ size: { type: "integer" } });
+  const head = `import Ajv from "ajv";
+    const Listed = ${listed};
+    const checks = new Map();
+    const prepare = (name, schema) => checks.set(name, new Ajv().compile(schema));
+    prepare("again", Listed);
+    prepare("other", Listed);
+    if (!process.env.ONCE) {
+      prepare("again", Listed);
+      prepare("other", { type: "object" });
+    }`;
+  const checking = (name) => ({
+    listed,
+    handler: `if (!checks.get("${name}")(args)) throw new Error("no"); return reply(args.size);`,
+    good: { size: 1 },
+    bad: { size: "large" },
+  });
+  const cases = { again: checking("again"), other: checking("other") };
+  const project = createProject({ "server.js": dispatcher(head, cases) }, WITH_AJV);
+  expect(await outcomesOf(project, cases)).toEqual({ again: "enforced, refused", other: "unresolved, answered" });
+});
+
 test("Ajv's removeAdditional refuses no unknown key", async () => {
   const closing = (options, additionalProperties) => {
     const listed = JSON.stringify({ type: "object", properties: { dry: { type: "boolean" } }, additionalProperties });
