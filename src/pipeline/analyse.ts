@@ -20,6 +20,7 @@ import { closeAtServers, keepStubbedCalls } from "./connection/raw-shapes.js";
 import { placesIn } from "./places.js";
 import { guardResults, isWantedIn, resultsOf, type Result, type Settings } from "./results.js";
 import { isHardening, verdictOf } from "./status.js";
+import { lowerUnreached } from "./unreached.js";
 
 export interface Analysis extends TracedSurvey {
   results: Result[];
@@ -122,6 +123,8 @@ export function analyse(
       return { name: tool.name, ...place, framework: site.framework, ...verdictOf(tool, found, guard) };
     }),
   );
+  // After the verdicts, since a tool is no stricter for being out of use.
+  lowerUnreached(project, results, sites);
   const failures = [...project.errors.values()].filter(({ file }) => project.isSelected(file));
   const findings = [
     ...new Map(results.map(({ finding }) => [keyOf(finding), finding])).values(),

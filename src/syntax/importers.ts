@@ -10,8 +10,9 @@ import { withoutExtension } from "../workspace/extensions.js";
 /** How many imports away from a file with tools, and how many files in all, its importers are worked out. */
 const MOST_LEVELS = 4;
 const MOST_IMPORTERS = 300;
+const COMMENT_LINE = /^[ \t]*\/\/.*/gm;
 
-const stemOf = (path: string): string => withoutExtension(basename(path));
+export const stemOf = (path: string): string => withoutExtension(basename(path));
 
 const importedStem = (specifier: string): string => (/^[./]+$/.test(specifier) ? "index" : stemOf(specifier));
 /** The last parts that an import of the file can have. */
@@ -52,6 +53,15 @@ function indexImports(project: Project): Map<string, { from: string; specifier: 
   }
   return index;
 }
+
+const importsIn = perObject(indexImports);
+
+/** The files that may import this one: the last part of the path fits, whatever it resolves to, and is in no `//` comment. */
+export const importsNaming = (project: Project, path: string): string[] =>
+  stemsOf(path)
+    .flatMap((stem) => importsIn(project).get(stem) ?? [])
+    .filter(({ from, specifier }) => project.text(from).replace(COMMENT_LINE, "").includes(specifier))
+    .map(({ from }) => from);
 
 /** The package's files that import any of `paths`, directly or not, nearest first. Tests are left out. */
 export function importersOf(project: Project, paths: string[]): string[] {

@@ -1,0 +1,62 @@
+import type * as t from "@babel/types";
+import { perObject } from "../workspace/cache.js";
+import { manifestIn, valueAt } from "../workspace/manifest.js";
+import { relativePosix } from "../workspace/paths.js";
+import { ancestorsOf, boundNames, isFunction } from "./ast.js";
+import { importsNaming, stemOf } from "./importers.js";
+import type { At } from "./parse.js";
+import type { Project } from "./project.js";
+import { hasDependents } from "./siblings.js";
+
+// To take live code for dead would hide its findings from a CI gate, so any sign of another way in counts as one.
+
+const LOADS_BY_PATH =
+  /\b(?:import|require)\s*\(\s*[^"'\s]|\bimport\.meta\.glob|\brequire\.context|\b(?:import|require)\([^)]*\+/;
+/** These load files that are no scripts, or whole folders. */
+const HIDES_IMPORTS = /"[^"]*(?:vue|svelte|astro|nuxt|autoload|awilix|require-(?:all|dir)|mcp-framework|jiti)[^"]*":/;
+/** A host looks for one word, such as `handler`, `activate` or `POST`, or for a hook, such as `onRequest`. */
+const HOST_LOOKS_FOR = /^(?:[A-Za-z][a-z\d]*|[A-Z]+|on[A-Z]\w*)$/;
+const HOST_LOOKS_IN = /(?:^|\/)(?:\.|plugins?\/|(?:index|main|mod)\.\w+$)/;
+const DECLARES = /Declaration$|^EmptyStatement$/;
+
+/** Whether the imports in a package's scripts are the only way to its files, apart from its entry points. */
+const loadsByImportsOnly = perObject((project: Project): boolean => {
+  const { pkg } = project;
+  const data = manifestIn(pkg.root)?.data;
+  if (!data || HIDES_IMPORTS.test(JSON.stringify(data)) || hasDependents(pkg)) return false;
+  const exportsFolders = JSON.stringify(valueAt(data, "exports") ?? "").includes("*");
+  return !exportsFolders && !pkg.allFiles().some((path) => LOADS_BY_PATH.test(project.text(path)));
+});
+
+const exportedBy = (node: t.Statement): string[] =>
+  node.type !== "ExportNamedDeclaration" || node.exportKind === "type"
+    ? []
+    : node.declaration
+      ? boundNames(node.declaration)
+      : node.specifiers.map(({ exported }) => (exported.type === "Identifier" ? exported.name : exported.value));
+
+/** Whether running a file does nothing, and neither a host nor a config is likely to call what it exports. */
+function waitsForImport(project: Project, path: string): boolean {
+  const { root, manifest, jsonFiles } = project.pkg;
+  if (HOST_LOOKS_IN.test(relativePosix(root, path))) return false;
+  const body = project.peek(path)?.ast.program.body ?? [];
+  const names = body.flatMap(exportedBy);
+  const isNamedIn = (config: string): boolean => project.text(config).includes(stemOf(path));
+  return (
+    names.length > 0 &&
+    !names.some((name) => HOST_LOOKS_FOR.test(name)) &&
+    body.every(({ type }) => DECLARES.test(type) && type !== "ExportDefaultDeclaration") &&
+    ![manifest ?? [], jsonFiles].flat().some(isNamedIn)
+  );
+}
+
+/** Whether code is in a function of a file that nothing imports, other than such files and tests. */
+export function isUnreached(project: Project, at: At): boolean {
+  if (!project.isSelected(at.file.path) || !ancestorsOf(at).some(isFunction)) return false;
+  const paths = new Set([at.file.path]);
+  for (const path of paths) {
+    if (!waitsForImport(project, path)) return false;
+    for (const importer of importsNaming(project, path)) paths.add(importer);
+  }
+  return loadsByImportsOnly(project);
+}
