@@ -8,7 +8,7 @@ async function reportOf(files, dependencies) {
   const report = await check({ cwd: createProject(files, dependencies && { manifest: { dependencies } }).root });
   const shown = report.findings.filter(({ severity }) => severity !== "low");
   const of = (rule) => shown.filter((one) => one.rule === rule).map(({ message }) => message);
-  return { statuses: statuses(report), unresolved: of("unresolved-tool"), of };
+  return { statuses: statuses(report), unresolved: of("unresolved-tool"), of, all: report.findings };
 }
 
 const MCP = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -342,4 +342,13 @@ server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: "lend"
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => container.resolve(Desk).lend(params.arguments));`,
   });
   expect(report.statuses).toEqual({ lend });
+});
+
+test("a list that gives a schema under Anthropic's key still says what the tool takes", async () => {
+  const report = await reportOf({
+    "server.js": `${HEAD}server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: "lend", input_schema: ${ISBN} }] }));
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => fetch("/loans", { body: params.arguments.isbn }));`,
+  });
+  expect(report.of("unvalidated-input")).toEqual([expect.stringMatching(/^The arguments reach the handler/)]);
+  expect(report.all.map(({ rule }) => rule)).not.toContain("undeclared-parameter");
 });

@@ -88,6 +88,15 @@ export function handleTool(name, args) { return runTool(name, z.object({ isbn: z
     expect(statuses.lend).not.toBe("unenforced");
   });
 
+  test("are in doubt where the code that calls the router has a check on a way that was not followed", async () => {
+    const { unvalidated } = await reportOf(
+      agent(`function runTool(name, args) { if (name === "lend") return shelf.take(args.isbn); }
+queue.on("asked", (job) => queue.validateToolArgs(job) && queue.pass(job));
+queue.on("passed", (job) => runTool(job.label, job.data));`),
+    );
+    expect(unvalidated).toEqual(["lend medium"]);
+  });
+
   test("do not count as checked where a router beside that one does not", async () => {
     const { unvalidated } = await reportOf(
       agent(`export function runTool(name, args) { if (name === "lend") return shelf.take(args.isbn); }

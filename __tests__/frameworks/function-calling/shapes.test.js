@@ -594,3 +594,25 @@ test("a summary of past calls in the program's own form is not their handler", a
     }`);
   expect(tools).toEqual(["weather openai unresolved"]);
 });
+
+test("a streamed call whose name is put together in a list is followed into a table", async () => {
+  const { tools } = await audit(`${TOOLS}
+    const handlers = { weather: ({ city }) => fetch("/weather", { body: city }) };
+    const piecesOf = (event) =>
+      event.choices[0].delta.tool_calls?.map((one) => ({ at: one.index, name: one.function?.name, text: one.function?.arguments }));
+    export async function turn(ask) {
+      const calls = [];
+      for (const event of await ask({ tools })) {
+        for (const piece of piecesOf(event) ?? []) {
+          if (!calls[piece.at]) calls[piece.at] = { function: { name: "", arguments: "" } };
+          if (piece.name) calls[piece.at].function.name += piece.name;
+          if (piece.text) calls[piece.at].function.arguments += piece.text;
+        }
+      }
+      for (const call of calls) {
+        const handler = handlers[call.function.name];
+        if (handler) await handler(JSON.parse(call.function.arguments));
+      }
+    }`);
+  expect(tools).toEqual(["weather openai unenforced"]);
+});

@@ -86,10 +86,11 @@ const isChain = (expression: t.Node): boolean => {
   return isChain(node.object) && (!node.computed || /^(?:Identifier|\w+Literal)$/.test(node.property.type));
 };
 
-/** An entry of a map in which the loop gathers a stream's calls. It has no name but what the loop gives it. */
+/** An entry of a map or a list in which the loop gathers a stream's calls. It has no name but what the loop gives it. */
 function isBeingGathered(m: Machine, value: Value): boolean {
   const holder = is(value, "opaque") && value.origin.op === "member" ? value.origin.object : undefined;
-  return is(holder, "map") ? !m.predatesRequest(holder) : !!holder && isBeingGathered(m, holder);
+  if (is(holder, "map") || is(holder, "array")) return !m.predatesRequest(holder);
+  return !!holder && isBeingGathered(m, holder);
 }
 
 /** Follows one call of a tool through a loop, standing in for what the loop reads of the model's response. */

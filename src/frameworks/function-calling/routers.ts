@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { isAction } from "../../facts/failure.js";
 import type { TracedTool } from "../../facts/traced.js";
 import { isWork } from "../../facts/usage.js";
-import { validationOf } from "../../facts/validation.js";
+import { OFF_THE_WAY, validationOf } from "../../facts/validation.js";
 import { callValue } from "../../interpret/calls.js";
 import { nameOf, selfOf } from "../../interpret/explore.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -12,10 +12,11 @@ import { trace, type Trace } from "../../interpret/trace.js";
 import { is, optionsOf, unknown, type FunctionValue, type Input, type Value } from "../../interpret/values.js";
 import { emptySite, type Site } from "../../model/site.js";
 import { addTo } from "../../schema/collections.js";
-import { boundNames } from "../../syntax/ast.js";
+import { boundNames, isCall, isWithin, lastName } from "../../syntax/ast.js";
 import { isTestFile } from "../../syntax/importers.js";
-import { textOf } from "../../syntax/parse.js";
-import { cached } from "../../workspace/cache.js";
+import { textOf, type At } from "../../syntax/parse.js";
+import { ownCallsOf } from "../../syntax/vendored.js";
+import { cached, perObject } from "../../workspace/cache.js";
 import { spellsName, toolOf, type Definition } from "./definitions.js";
 import { NO_TOOL } from "./sought-names.js";
 
@@ -28,6 +29,7 @@ const ARGUMENTS =
   /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String|Input|Obj|Object|Raw)?$/i;
 const CALL = /^(?:(?:tool|function|fn)?_?call|tool_?use)(?:block|item|part|request)?$|^(?:block|tc|fc)$/i;
 const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
+const CHECKS_CALL = /^validate(?:Tool)?(?:Args|Arguments|Input|Params|Call)$/;
 const TOOLS = /tools|registry|handlers|toolMap/i;
 const MOST_ROUTERS = 12;
 const ROUTER_STEPS = 500_000;
@@ -111,6 +113,18 @@ function routedBy(m: Machine, router: FunctionValue, names: string[]): [string, 
 const isEnteredIn = (reached: Set<t.Node>, { at: { node } }: FunctionValue): boolean =>
   "body" in node && reached.has(node.body.type === "BlockStatement" ? (node.body.body[0] ?? node.body) : node.body);
 
+/** A call that is named like a check of a tool's arguments, in a file that calls the router. */
+const checkAheadOf = perObject((router: FunctionValue, m: Machine): At | undefined => {
+  const calls = (at: At): string => (isCall(at.node) && lastName(at.node.callee)) || "";
+  const name = nameOf(router.at) ?? "";
+  return [...m.modules.values()]
+    .filter(({ file }) => file.text.includes(name) && file.text.includes("validate"))
+    .map(({ file }) => ownCallsOf(file).map((node) => ({ file, node })))
+    .filter((all) => all.some((at) => calls(at) === name))
+    .flat()
+    .find((at) => CHECKS_CALL.test(calls(at)) && !isWithin(at, router.at));
+});
+
 /** Sites for those of the definitions whose calls some function routes by name. `all` has the handled ones too. */
 export function routerSites(
   m: Machine,
@@ -142,6 +156,8 @@ export function routerSites(
       ({ call, validation }) => validation.by === "nothing" && call.events.some((one) => isAction(one)),
     );
     const { call, validation } = unchecked ?? (ways[0] as (typeof ways)[number]);
+    const ahead = validation.by === "nothing" && !validation.rejected?.length && checkAheadOf(call.router, m);
+    if (ahead) validation.rejected = [{ at: ahead, reason: OFF_THE_WAY }];
     const tool: TracedTool = { ...toolOf(m, definition), trace: call, validation };
     const [framework = "openai"] = definition.providers;
     const site = cached(sites, call.router, (): Site => ({

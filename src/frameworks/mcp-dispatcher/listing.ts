@@ -73,14 +73,17 @@ function declarationOf(entry: ObjectValue, schema: Value): At {
 
 function readEntry(m: Machine, entry: ObjectValue, listing: Listing, mayBeLeftOut: boolean): void {
   const read = (key: string): Value => getMember(m, entry.at, entry, key);
-  const [name, inputSchema] = [read("name"), asItIsNow(m, read("inputSchema"))];
+  // Anthropic's key is a slip here, and its schema still says what the tool takes.
+  const schemaKey =
+    read("inputSchema") === undefined && entry.props.has("input_schema") ? "input_schema" : "inputSchema";
+  const [name, inputSchema] = [read("name"), asItIsNow(m, read(schemaKey))];
   const description = textsOf(read("description")).map(withoutHoles).join(" ") || undefined;
   const tool = {
     mayBeLeftOut,
     description,
     inputSchema,
     outputSchema: read("outputSchema"),
-    schemaAt: placeOf(entry, "inputSchema"),
+    schemaAt: placeOf(entry, schemaKey),
   };
   const at = declarationOf(entry, inputSchema);
   // What a method that nothing calls would add is no tool, though a converter makes a schema of it.
