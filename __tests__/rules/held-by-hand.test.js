@@ -274,3 +274,61 @@ test("going through the keys for a policy is no use of those that the schema lac
   };
   expect(await severitiesOf(tools)).toEqual({ policed: "low", sent: "medium" });
 });
+
+test("an argument that is only quoted in an error is put to no use", async () => {
+  const answering = (answer) => [
+    { page: TEXT },
+    `const page = { intro: "Hello" }[args.page];
+    return { content: [{ type: "text", text: page ?? ${answer} }] };`,
+  ];
+  const tools = {
+    unknown: answering("`Unknown page ${args.page}`"),
+    json: answering('JSON.stringify({ error: "none", page: args.page })'),
+    echoed: answering("`Made the page ${args.page}`"),
+    stub: [{ page: TEXT }, 'return { content: [{ type: "text", text: JSON.stringify({ error: "off", args }) }] };'],
+  };
+  expect(await severitiesOf(tools)).toEqual({ unknown: "medium", json: "medium", echoed: "critical", stub: "low" });
+});
+
+test("a test of a field that may be absent says nothing of its object's type", async () => {
+  const testing = (code) => [{ options: { type: "object" } }, `${code} return say(await api.open(args.options));`];
+  const refusal = 'if (!args.options.url.startsWith("https:")) throw new Error("bad");';
+  const tools = { always: testing(refusal), ifThere: testing(`if (args.options.url) { ${refusal} }`) };
+  expect(await severitiesOf(tools)).toEqual({ always: "medium", ifThere: "critical" });
+});
+
+test("code that treats every argument by its type stops no wrong one", async () => {
+  const sweeping = (second) => [
+    { title: TEXT },
+    `const words = [];
+    for (const value of Object.values(args)) {
+      if (typeof value === "string") words.push(value);
+      ${second}
+    }
+    return say(await api.run(words));`,
+  ];
+  const tools = { one: sweeping(""), two: sweeping('else if (typeof value === "number") words.push(value);') };
+  expect(await severitiesOf(tools)).toEqual({ one: "medium", two: "critical" });
+});
+
+test("a test of a list counts where the list is only gone through", async () => {
+  const tool = [
+    { title: TEXT, tags: { type: "array" } },
+    `const done = [];
+    if (Array.isArray(args.tags)) for (const tag of args.tags) done.push(await api.tag(tag));
+    return say(await api.rename(args.title));`,
+  ];
+  expect(await severitiesOf({ tool })).toEqual({ tool: "high" });
+});
+
+test("a filter of the items by their type is not called missing", async () => {
+  const sending = (list) => [
+    { tags: { type: "array", items: TEXT } },
+    `return say(await api.tag(Array.isArray(args.tags) ? ${list} : []));`,
+  ];
+  const tools = { all: sending("args.tags"), filtered: sending('args.tags.filter((tag) => typeof tag === "string")') };
+  const { findings } = await check({ cwd: dispatcher(tools, { head: 'import { api } from "library-kit";' }).root });
+  expect(findings.filter(({ message }) => message.includes("type of the items")).map(({ tool }) => tool)).toEqual([
+    "all",
+  ]);
+});

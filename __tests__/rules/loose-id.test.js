@@ -148,3 +148,12 @@ test("an ID is followed past a long helper to where it is encoded", async () => 
 }`;
   await expectSeverities({ low: { long: "await find(args.id);" } }, head);
 });
+
+test("an option that fetch passes over is no use of an ID", async () => {
+  const requesting = (options) =>
+    `await fetch(new Request("https://api.example/a/" + encodeURIComponent(args.id), { redirect: "follow", ...${options} }));`;
+  await expectSeverities({
+    low: { passedOver: requesting("{ path: { id: args.id } }") },
+    medium: { header: requesting("{ headers: { note: args.id } }") },
+  });
+});

@@ -59,6 +59,19 @@ test("a host or an endpoint that the caller picks is low, unless the handler ref
   expect(await outcomes(project, RULE)).toEqual({ any: "low, no fix", endpoint: "low, no fix", scheme: "low, no fix" });
 });
 
+test("the whole path starts after the host, or after the root of an API", async () => {
+  const tool = (start, key = "endpoint") => [`{ ${key}: z.string() }`, `await fetch(\`${start}\${args.${key}}\`);`];
+  const project = zodServer({
+    host: tool("https://api.example.com"),
+    version: tool("https://api.example.com/rest/v2"),
+    part: tool("https://api.example.com/v2/teams/"),
+    unnamed: tool("https://api.example.com", "label"),
+    subdomain: tool("https://api-", "region"),
+  });
+  const [low, medium] = ["low, no fix", "medium, fix"];
+  expect(await outcomes(project, RULE)).toEqual({ host: low, version: low, part: medium, unnamed: medium });
+});
+
 test.each([
   ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET, []] }, { head }), "source"],
   ["JSON Schema", () => dispatcher({ get: [{ label: TEXT }, GET, []] }, { head }), "connection"],

@@ -2,12 +2,13 @@ import { showPath } from "../schema/paths.js";
 import { ANY, type ArgumentPath, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 
 /** Something that a schema says of an argument, with values that break it. Without any, it cannot be tried. */
-interface Demand {
+export interface Demand {
   /** As a sentence names it: "the `maximum` of `limit`". */
   name: string;
   values: Json[];
   /** Set where it is said of the argument itself, and not of its items. */
   keyword?: string;
+  isOfItemType?: boolean;
 }
 
 const ANNOTATION = /^(?:title|description|default|examples|deprecated|readOnly|writeOnly|\$comment|x-.*)$/;
@@ -48,10 +49,13 @@ export function demandsOf(schema: Schema, path: ArgumentPath): Demand[] {
     if (keyword !== "items" || typeof items !== "object" || Array.isArray(items))
       return [{ name: `the \`${keyword}\` of ${subject}`, values: valuesAgainst(keyword, value), keyword }];
     const wrong = wrongTypesFor(items);
-    const ofType = wrong.length > 0 ? [{ name: `the type of the items of ${subject}`, values: wrong }] : [];
-    return [...ofType, ...demandsOf(items, [...path, ANY])].map(({ name, values }) => ({
-      name,
-      values: values.map((item) => [item]),
-    }));
+    const ofType: Demand = { name: `the type of the items of ${subject}`, values: wrong, isOfItemType: true };
+    return [...(wrong.length > 0 ? [ofType] : []), ...demandsOf(items, [...path, ANY])].map(
+      ({ name, values, isOfItemType }) => ({
+        name,
+        isOfItemType,
+        values: values.map((item) => [item]),
+      }),
+    );
   });
 }

@@ -3,7 +3,7 @@ import { isForEffect } from "../interpret/escapes.js";
 import { eventsOf, type Check, type Event, type EventOf } from "../interpret/events.js";
 import type { Frame } from "../interpret/frames.js";
 import type { At } from "../syntax/parse.js";
-import { heldIn, inputsIn, rootOf } from "../interpret/provenance.js";
+import { heldIn, inputsIn, rootOf, SERIALISES } from "../interpret/provenance.js";
 import { ANY } from "../schema/types.js";
 import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
 import type { Trace } from "../interpret/trace.js";
@@ -11,9 +11,9 @@ import { perObject } from "../workspace/cache.js";
 import { calleeNameOf, nameOf } from "./steps.js";
 import { isPlumbing, valuesOf } from "./usage.js";
 
-/** Built-ins that only compute a value from what they are given. */
+/** Functions that only compute a value from what they are given. */
 const COMPUTES =
-  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash)\b/;
+  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern)\b/;
 /** These colour text for a terminal, or print it there. */
 const SHOWS = /^(?:chalk|picocolors|kleur|colorette|(?:ansi-|yocto)?colors|process\.std(?:out|err)\.write)\b/;
 /** It keeps a value at hand for the code that it calls, which is followed. */
@@ -69,7 +69,7 @@ export function onlyComputes(call: EventOf<"call">): boolean {
   const isOfText = optionsOf(receiver).every(
     (one) => is(one, "regexp") || (isPrimitive(one) && one !== undefined) || (is(one, "opaque") && isTainted(one)),
   );
-  const isBuiltIn = [COMPUTES, CONTEXT, SHOWS].some((names) => names.test(nameOf(callee)));
+  const isBuiltIn = [COMPUTES, SERIALISES, CONTEXT, SHOWS].some((names) => names.test(nameOf(callee)));
   return !is(callee, "function") && (isOfText || SEARCHES.test(method) || isPlumbing(call) || isBuiltIn);
 }
 

@@ -71,6 +71,12 @@ function treatmentByHttp({ callee, args }: Call, query: RegExp): { encoded: Valu
   return { encoded: fields, raw: [...others.filter((one) => !taken.includes(one)), ...written] };
 }
 
+/** `fetch` passes over the options that it does not know, such as those of a generated client. */
+const sentPartsOf = (init: Value): Value[] =>
+  is(init, "object")
+    ? [...optionsNamed([init], /^(?:body|headers|method)$/), ...init.spreads.map(({ source }) => source)]
+    : [init];
+
 /** Only a method of a text or a list is sure to send nothing. Any other may be the next link in a client's chain. */
 function sendsNothing(call: Call): boolean {
   const { receiver, method = "" } = call;
@@ -89,6 +95,8 @@ function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   // Code that goes through all the arguments converts only those that look like a number.
   const isOneValue = (arg: Value): boolean => !is(arg, "object") && partsIn(arg)[0]?.path[0] !== ANY;
   if (MAKES_NUMBER.test(name)) return { encoded: args.flatMap(optionsOf).filter(isOneValue), raw: [] };
+  if (/^(?:fetch|Request)$/.test(name))
+    return { encoded: [], raw: [args[0], ...optionsOf(args[1]).flatMap(sentPartsOf)] };
   const route = TAKES_ROUTE.test(name) ? optionsOf(args[0]).filter((one) => !is(one, "object")) : [];
   if (isEncodingClient(name))
     return { encoded: args, raw: [...route, ...optionsNamed(args, ADDRESS), ...args.flatMap(textsIn)] };

@@ -60,6 +60,9 @@ function mayBePath(schema: Schema, insertion: Insertion, path: ArgumentPath): bo
   return !isPicked || (/path|file|dir|folder/i.test(lastKeyOf(path)) && nodesAt(schema, path).length > 0);
 }
 
+/** A host, and segments that only name an API or its version. */
+const API_ROOT = /^(?:\w+:\/\/)?[^/]*(?:\/(?:api|rest|v?\d[\w.]*))*\/?$/;
+
 const ABSOLUTE = "/etc/a";
 
 /** Whether an absolute path gets past tests that stop one which climbs. */
@@ -95,7 +98,7 @@ export function uncheckedFlows(kind: keyof typeof HARMFUL, schema: Schema, trace
         weakCheck: testBefore(trace, sink, insertion),
         doubt: doubtOf(arrivals),
         isAbsoluteOnly,
-        isWholePath: kind === "url" && /^(?:\w+:\/\/)?[^/]*\/$/.test(insertion.before),
+        isWholePath: kind === "url" && API_ROOT.test(insertion.before),
       };
       for (const path of paths) found.set(pathKey(path), { ...flow, textPath: path });
     }

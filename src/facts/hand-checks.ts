@@ -11,7 +11,7 @@ import { usesArguments } from "./lost-arguments.js";
 import { comesFrom, typeOfOperands } from "./own-checks.js";
 import { calleeNameOf, methodOf, nameOf, receiverOf } from "./steps.js";
 import type { TracedTool } from "./traced.js";
-import { escapesOf, inputsOf, makesJson, readsOf, valuesOf } from "./usage.js";
+import { escapesOf, inputsOf, makesJson, readsOf, valuesOf, writesError } from "./usage.js";
 import { isSamePath } from "../schema/paths.js";
 
 const TESTABLE = new Set(["type", "enum", "description", "title", "default", "examples"]);
@@ -74,7 +74,9 @@ export function harmlessnessOf({ schema, trace }: TracedTool): Usage["harmless"]
   if (Object.keys(properties).length > 0) {
     // A tool that is switched off may quote the call in its refusal.
     const alwaysRefuses = optionsOf(trace.result).every((outcome) => ownValue(outcome, "isError") === true);
-    const isUnused = events.every((event) => onlyPassesAlong(event) || (alwaysRefuses && makesJson(event)));
+    const isUnused = events.every(
+      (event) => onlyPassesAlong(event) || writesError(event) || (alwaysRefuses && makesJson(event)),
+    );
     return isUnused && (alwaysRefuses || inputsIn(trace.result).length === 0) ? "unused" : undefined;
   }
 

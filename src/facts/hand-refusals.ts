@@ -8,7 +8,7 @@ import { getOwn } from "../schema/json.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
-import { demandsOf, wrongTypesFor } from "./bad-values.js";
+import { demandsOf, wrongTypesFor, type Demand } from "./bad-values.js";
 import { withoutRecords } from "./early-use.js";
 import { examinedBy, keysTestedIn, numberTestedBy, typeTestedBy } from "./hand-tests.js";
 import { NO_TRIES, triesOf, type Tries } from "./hand-tries.js";
@@ -88,7 +88,7 @@ function gapsIn(
     eventsOf(trace.events, "call").some(({ receiver }) => comesFrom(receiver, { path: [key] }));
   const isTypeAsked = ({ key }: Field): boolean => tested.some(({ path }) => isSamePath(path, [key]));
   const isChecked = (one: Field): boolean =>
-    isTypeAsked(one) && isWorkedWith(one.key) ? stopsType(one) : refusesType(one);
+    isTypeAsked(one) && (isWorkedWith(one.key) || isUsedByName(trace, one.key)) ? stopsType(one) : refusesType(one);
   const isUndecided = (one: Field): boolean =>
     mayRefuse(one) || (isTypeAsked(one) && (tries().isBlind() || isAnnounced(trace)));
   // No wrong type is tried for a field with several.
@@ -118,26 +118,30 @@ function gapsIn(
     eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
   // What a validator of one field asks beyond its type is not read.
   const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
-  const isHeld = ({ key, node }: Field, values: Json[], keyword?: string): boolean => {
+  const isHeld = ({ key, node }: Field, { values, keyword }: Demand): boolean => {
     if (keyword !== "minimum" && keyword !== "maximum")
       return refusesAll(key, values) || (keyword === "enum" && tries().setsAside(key, keyword));
     const bound: Bound = { keyword, limit: Number(node[keyword]) };
     // A clamp shows in the trace, and spares a run of the handler.
     return isClamped(trace, key, bound) || refusesAll(key, values) || tries().setsAside(key, bound);
   };
+  // A filter drops the items of a wrong type, which no try shows.
+  const isUntried = ({ key }: Field, { values, isOfItemType }: Demand): boolean =>
+    values.length === 0 ||
+    (!!isOfItemType && tested.some(({ path }) => isSamePath(path, [key, ANY])) && !refusesAll(key, values));
   const unchecked = [
     ...used
       .filter((one) => !isParsed(one))
       .flatMap(({ key, node }) => [
         ...(required.includes(key) && !isLookedUp(key) && !refuses(key) ? [`that \`${key}\` is sent`] : []),
-        ...demandsOf(node, [key]).flatMap(({ name, values, keyword }) =>
-          values.length === 0 || isHeld({ key, node }, values, keyword) ? [] : name,
+        ...demandsOf(node, [key]).flatMap((demand) =>
+          isUntried({ key, node }, demand) || isHeld({ key, node }, demand) ? [] : demand.name,
         ),
       ]),
     ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
   ];
   const untried = used.filter((one) =>
-    demandsOf(one.node, [one.key]).some(({ values }) => values.length === 0 || isParsed(one)),
+    demandsOf(one.node, [one.key]).some((demand) => isUntried(one, demand) || isParsed(one)),
   );
   const paired = branchesOf(schema).flatMap((one) => (typeof one === "object" && one.required) || []);
   return { unchecked, untried: [...new Set([...untried.map(({ key }) => key), ...paired])] };

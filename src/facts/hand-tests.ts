@@ -5,7 +5,7 @@ import { inputsIn, isMadeNumber, isParsedNumber, sourcesOf } from "../interpret/
 import type { Trace } from "../interpret/trace.js";
 import { is, isPrimitive, isTainted, type Input, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
-import { ancestorsOf, contains } from "../syntax/ast.js";
+import { ancestorsOf, contains, isWithin } from "../syntax/ast.js";
 import { textOf, type At } from "../syntax/parse.js";
 import { isRecorded } from "./early-use.js";
 import { isAction } from "./failure.js";
@@ -140,6 +140,15 @@ const isForTextOnly = (at: At): boolean =>
     return subject !== undefined && textOf(at).includes(subject);
   });
 
+/** As the test in `if (options.url) { if (!isUrl(options.url)) throw … }`, which `options` of a wrong type pass by. */
+const isOnlyIfThere = (field: Input, test: Event, events: Event[]): boolean =>
+  field.path.length > 1 &&
+  eventsOf(events, "test").some(({ value, at }) => {
+    const { node } = at;
+    if (node.type !== "IfStatement" || node.alternate || !inputsOf(value).includes(field)) return false;
+    return placesOf(test).some((place) => isWithin(place, { ...at, node: node.consequent }));
+  });
+
 const mayBePassed = (at: At): boolean => isSkippable(at) || isForTextOnly(at);
 
 /** The top-level keys whose type or form the handler tests ahead of their use, with a refusal for a bad one. */
@@ -170,7 +179,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
     const refused = event.kind === "test" && !isRecorded(event) ? refusedAnswersOf(event) : [];
     for (const {
       path: [key],
-    } of refused.flatMap(questionedIn))
+    } of refused.flatMap(questionedIn).filter((input) => !isOnlyIfThere(input, event, events)))
       if (key !== undefined && key !== ANY && !placesOf(event).some(mayBePassed) && !isUsedBefore(index, key))
         tested.add(key);
     const subject = testedBy(event);

@@ -4,12 +4,14 @@ import { NUMBER_TEST, runWithProbe, WRONG_TYPE, type Bound, type Probe } from ".
 import { heldIn, inputsIn, isParsedNumber } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
-import type { Json, Schema, SchemaObject } from "../schema/types.js";
+import { isSamePath } from "../schema/paths.js";
+import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { ancestorsOf, lastName } from "../syntax/ast.js";
 import { once } from "../workspace/cache.js";
 import { isRecorded } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
+import { typeOfOperands } from "./own-checks.js";
 import { FOREIGN_ERROR } from "./refusing-tests.js";
 import { nameOf } from "./steps.js";
 import { makesJson, valuesOf } from "./usage.js";
@@ -19,7 +21,10 @@ const MOST_TRIES = 60;
 /** Once so many tries have run out of steps, the next would too. */
 const MOST_CUTS = 5;
 const UNKNOWN_KEY = "noSuchArgument";
-const ERROR_TEXT = new RegExp(String.raw`^\P{L}*(?:(?:error|invalid|validation)\b|${FOREIGN_ERROR})`, "iu");
+const ERROR_TEXT = new RegExp(
+  String.raw`^\P{L}*(?:(?:error|invalid|validation|unknown|unsupported)\b|${FOREIGN_ERROR})`,
+  "iu",
+);
 const ASKS = /^is[A-Z]/;
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
@@ -49,7 +54,7 @@ const isReply = (event: Event): boolean =>
     .some((part) => ownValue(part, "jsonrpc") && ownValue(part, "result"));
 
 /** A refusal that is only worded as one, such as "Error: …". */
-const readsAsError = (outcome: Value): boolean =>
+export const readsAsError = (outcome: Value): boolean =>
   heldIn(outcome).some(
     (part) =>
       ownValue(part, "success") === false ||
@@ -58,6 +63,16 @@ const readsAsError = (outcome: Value): boolean =>
 
 /** Nothing of a value is left in whether it is equal to another, as in `args.dryRun === true`. */
 const keepsValue = ({ origin }: Opaque): boolean => origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
+
+/** Code that goes through all the arguments and treats each by its type has a branch for the wrong one too. */
+function wrongTypeOf({ events }: Trace, key: string, declared = ""): string {
+  if (eventsOf(events, "read").some(({ input }) => input.path[0] === key)) return WRONG_TYPE;
+  const asked = eventsOf(events, "compare").flatMap(({ subject, other, logging }) =>
+    !logging && typeOfOperands(subject).some(({ path }) => isSamePath(path, [ANY])) ? textsOf(other) : [],
+  );
+  const own = declared === "integer" ? "number" : declared;
+  return asked.find((type) => type !== own && /^(?:string|number|boolean)$/.test(type)) ?? WRONG_TYPE;
+}
 
 /** Tries of a handler, each a call with one thing wrong. */
 export interface Tries {
@@ -126,7 +141,7 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     },
     setsAside(key, wrongIn) {
       if (++tries > MOST_TRIES) return false;
-      const sent = wrongIn === "type" ? new Map(fields).set(key, WRONG_TYPE) : fields;
+      const sent = wrongIn === "type" ? new Map(fields).set(key, wrongTypeOf(trace, key, fields.get(key))) : fields;
       const beyond = typeof wrongIn === "object" ? wrongIn : undefined;
       const run = runWith({ fields: sent, unlisted: key, beyond }, new Set());
       if (!run) return false;

@@ -4,7 +4,7 @@ import { isSamePath, pathKey } from "../schema/paths.js";
 import { ANY } from "../schema/types.js";
 import { ancestorsOf, isFunction } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
-import { heldIn, inputsIn } from "../interpret/provenance.js";
+import { heldIn, inputsIn, reportsError, SERIALISES } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { childOf, is, isPrimitive, optionsOf, type Input, type Value } from "../interpret/values.js";
 import type { At, SourceFile } from "../syntax/parse.js";
@@ -127,4 +127,8 @@ export function isWork(event: Event): boolean {
   return valuesOf(event).some((value) => heldIn(value).some((part) => is(part, "input") && part.path.length === 0));
 }
 
-export const makesJson = (event: Event): boolean => event.kind === "call" && nameOf(event.callee) === "JSON.stringify";
+export const makesJson = (event: Event): boolean => event.kind === "call" && SERIALISES.test(nameOf(event.callee));
+
+/** Whether an event makes the text of an error, in which arguments are only quoted. */
+export const writesError = (event: Event): boolean =>
+  event.kind === "call" && makesJson(event) && optionsOf(event.args[0]).every(reportsError);

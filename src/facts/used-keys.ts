@@ -9,10 +9,10 @@ import type { At } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
-import { sendsNothingYet } from "./hand-tries.js";
+import { readsAsError, sendsNothingYet } from "./hand-tries.js";
 import { withoutFollowedCalls } from "./lost-arguments.js";
 import { methodOf } from "./steps.js";
-import { inputsOf, makesJson, valuesOf } from "./usage.js";
+import { inputsOf, makesJson, valuesOf, writesError } from "./usage.js";
 
 const GIVES_VERDICT = /^(?:!+|[=!]==?|[<>]=?|typeof|in|instanceof|has)$/;
 const ASKS = /^(?:includes|startsWith|endsWith|test)$/;
@@ -50,7 +50,7 @@ function outputsOf(event: Event): Value[] {
       ? isAction(event) ||
         (KEEPS.test(event.method ?? "") && !onlyGathers(event)) ||
         isChained(event) ||
-        makesJson(event)
+        (makesJson(event) && !writesError(event))
       : event.kind === "write" && !isInPlace(event);
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }
@@ -60,7 +60,7 @@ const keysIn = (values: Value[], through: (step: Opaque) => boolean): Set<string
 
 /** The top-level keys whose value is sent, stored or answered with. `ANY` stands for all. */
 const usedKeysIn = perObject(({ events, result, cutShort }: Trace): Set<string> => {
-  const answers = optionsOf(result).filter((one) => !isSureError(one));
+  const answers = optionsOf(result).filter((one) => !isSureError(one) && !readsAsError(one));
   return cutShort ? new Set([ANY]) : keysIn([...withoutFollowedCalls(events).flatMap(outputsOf), ...answers], carries);
 });
 

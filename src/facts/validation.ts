@@ -20,6 +20,7 @@ const CHECKING_PACKAGE =
   /^(?:effect|io-ts|runtypes|typia|ow|tv4|decoders|class-transformer|@vinejs)(?:\/|$)|valid|schema/;
 
 export const RESULT_IGNORED = "the handler uses the arguments as they came, and not its result";
+export const OFF_THE_WAY = "the way from it to the handler was not followed";
 export const OUT_OF_SIGHT = "what it does is out of sight";
 
 const touches = (event: Event, root: Input): boolean =>

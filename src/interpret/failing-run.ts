@@ -7,11 +7,11 @@ import { atOf, type Machine } from "./machine.js";
 import type { Invocation } from "./frames.js";
 import type { Hooks } from "./hooks.js";
 import { equals } from "./operators.js";
-import { heldIn, stringifiedIn } from "./provenance.js";
+import { heldIn, reportsError, serialisedIn } from "./provenance.js";
 import { carriesInput } from "./pruning.js";
 import type { Trace } from "./trace.js";
 import { failureOf, validationLibraryOf } from "./validators.js";
-import { choice, is, mapOptions, optionsOf, ownValue, settled, truthOf, unknown, type Value } from "./values.js";
+import { choice, is, mapOptions, optionsOf, settled, truthOf, unknown, type Value } from "./values.js";
 
 /** A call that is followed with some of its checks made to fail. */
 export interface FailingRun extends Trace {
@@ -113,9 +113,8 @@ export function settlingOr(hook: NonNullable<Hooks["expression"]>): NonNullable<
 /** The text of `JSON.stringify({ id })` counts as no argument, so the call that sends it would leave no event. */
 function noteSentJson(m: Machine, { callee, receiver, method, args, at }: Invocation): void {
   if (!is(callee, "opaque") || args.some((arg) => carriesInput(m, arg))) return;
-  const isRequest = (data: Value): boolean =>
-    carriesInput(m, data) && !ownValue(data, "error") && ownValue(data, "success") !== false;
-  if (args.flatMap(heldIn).some((part) => optionsOf(stringifiedIn(part)?.[0]).some(isRequest)))
+  const isRequest = (data: Value): boolean => carriesInput(m, data) && !reportsError(data);
+  if (args.flatMap(heldIn).some((part) => optionsOf(serialisedIn(part)).some(isRequest)))
     m.emit(at, { kind: "call", callee, method, receiver, args });
 }
 

@@ -1,4 +1,14 @@
-import { hasProps, is, isPrimitive, operandsOf, optionsOf, type Input, type Opaque, type Value } from "./values.js";
+import {
+  hasProps,
+  is,
+  isPrimitive,
+  operandsOf,
+  optionsOf,
+  ownValue,
+  type Input,
+  type Opaque,
+  type Value,
+} from "./values.js";
 
 const MOST_VISITS = 2000;
 
@@ -95,6 +105,18 @@ export const stringifiedIn = (value: Value): Value[] | undefined =>
   is(value, "opaque") && value.origin.op === "call" && value.name === "JSON.stringify()"
     ? value.origin.args
     : undefined;
+
+/** The functions that write data out as text, which is not followed further. */
+export const SERIALISES = /^(?:JSON\.stringify|yaml\.stringify|js-yaml\.(?:dump|safeDump))$/;
+
+/** The data that such a function was given, where the value is its answer. */
+export const serialisedIn = (value: Value): Value =>
+  is(value, "opaque") && value.origin.op === "call" && SERIALISES.test(makerOf(value))
+    ? value.origin.args[0]
+    : undefined;
+
+/** Whether data reports a failure, so that an argument in it is only quoted. */
+export const reportsError = (data: Value): boolean => !!ownValue(data, "error") || ownValue(data, "success") === false;
 
 /** The reason for the arguments of a function that is entered though nothing was seen to call it. */
 export const NO_CALLER = "it is a parameter, and no caller was found";

@@ -93,7 +93,7 @@ export interface TextFlow extends ArgumentUse {
   isAbsoluteOnly?: boolean;
   /** A test on the way that tells each harmful sample from a plain value, and is not seen to stop it. */
   doubt?: At;
-  /** Whether a URL has no segment of its own before it. */
+  /** Whether a URL has no more than the root of an API before it. */
   isWholePath?: boolean;
 }
 

@@ -56,3 +56,24 @@ test("the names of the keys, or a report of an error, are no use of a value that
   const converted = findings.filter(({ message }) => message.includes("converted form"));
   expect(converted.map(({ tool }) => tool)).toEqual(["values"]);
 });
+
+test("a refusal may be written as YAML or picked by a pattern, and a request may be YAML too", async () => {
+  const catching = (answer) => [
+    { id: TEXT },
+    `let outcome;
+    try { outcome = { note: await api.one(Note.parse(args).id) }; }
+    catch { outcome = ${answer}; }
+    return match(outcome).otherwise(() => say("done"));`,
+  ];
+  const tools = {
+    picked: catching('{ error: "bad" }'),
+    written: catching('{ error: dump({ error: "bad", id: args.id }) }'),
+    posted: catching("await api.post(dump({ id: args.id }))"),
+    branched: catching("match(args.id).otherwise((id) => api.one(args.id))"),
+  };
+  const more = `${head}\nimport { dump } from "js-yaml";\nimport { match } from "ts-pattern";`;
+  expect(await outcomes(dispatcher(tools, { head: more }), "unvalidated-input")).toEqual({
+    posted: "critical, fix",
+    branched: "critical, fix",
+  });
+});

@@ -11,6 +11,7 @@ const INSTANCE =
 const VERB = /^(?:get|post|put|patch|delete|head|request|fetch|api)$/;
 const STORE = /cache|redis|store|map\b|lodash/i;
 const SCHEME = /^[a-z]+:\/\//i;
+const WHOLE_HOST = /^https?:\/\/[\w.-]+(?:\.(?:com|org|net|io|dev|ai)|:\d+)$/;
 
 const urlsIn = (value: Value): Value[] =>
   optionsOf(value).map((one) => (is(one, "object") ? (ownValue(one, "url") ?? ownValue(one, "path")) : one));
@@ -18,7 +19,7 @@ const urlsIn = (value: Value): Value[] =>
 function partOf({ before }: Insertion, takesWholeUrl: boolean): "url" | "host" | undefined {
   if (/[?#&]/.test(before)) return undefined;
   if (before === "") return takesWholeUrl ? "host" : undefined;
-  if (before.replace(SCHEME, "").includes("/")) return "url";
+  if (before.replace(SCHEME, "").includes("/") || WHOLE_HOST.test(before)) return "url";
   return SCHEME.test(before) && before.replace(SCHEME, "") === "" ? "host" : undefined;
 }
 
