@@ -352,3 +352,41 @@ server.setRequestHandler(CallToolRequestSchema, ({ params }) => fetch("/loans", 
   expect(report.of("unvalidated-input")).toEqual([expect.stringMatching(/^The arguments reach the handler/)]);
   expect(report.all.map(({ rule }) => rule)).not.toContain("undeclared-parameter");
 });
+
+test("loops that only have a cap on their rounds do not use up the search", async () => {
+  const report = await reportOf({
+    "route.js": `const OWN = [{ name: "lend", inputSchema: ${ISBN} }];
+async function ask(account, cursor) {
+  const response = await fetch("/tools", { method: "POST", headers: { account }, body: JSON.stringify({ cursor }) });
+  return (await response.json()).result;
+}
+async function pagesOf(account) {
+  const all = [];
+  let cursor;
+  for (let page = 0; page < 100; page++) {
+    const answer = await ask(account, cursor);
+    all.push(...answer.tools);
+    if (!answer.next) break;
+    cursor = answer.next;
+  }
+  return all;
+}
+function accountsOf(token) {
+  for (let user = 1; user <= 100; user++)
+    if (process.env["TOKEN_" + user] === token) return process.env["ACCOUNTS_" + user].split(",").map((id) => ({ id }));
+}
+async function list(token) {
+  const own = OWN.map(({ name, inputSchema }) => ({ name, inputSchema }));
+  await Promise.all(accountsOf(token).map((account) => pagesOf(account)));
+  return own;
+}
+export async function POST(request) {
+  const message = await request.json();
+  switch (message.method) {
+    case "tools/list": return Response.json({ result: { tools: await list(request.token) } });
+    case "tools/call": return fetch("/loans", { body: message.params.arguments.isbn });
+  }
+}`,
+  });
+  expect(report).toMatchObject({ statuses: { lend: "unenforced" }, unresolved: [] });
+});

@@ -47,6 +47,9 @@ function targetsOf(m: Machine, scope: Scope, expression: t.Node): Target[] {
 const evaluateArguments = (m: Machine, scope: Scope, node: Call | t.NewExpression): Value[] =>
   evaluateList(m, scope, node.arguments).map(present);
 
+const addsToList = ({ receiver, method }: Target): boolean =>
+  is(receiver, "array") && (method === "push" || method === "unshift");
+
 /** A bundler numbers the copies of a helper, as in `__assign$2`. */
 const unnumbered = (name = ""): string => name.replace(/\$?\d+$/, "");
 
@@ -82,7 +85,8 @@ export function evaluateCall(m: Machine, scope: Scope, node: Call | t.NewExpress
   const targets = targetsOf(m, scope, written);
   if (targets.length === 0 && isOptional) return undefined;
   if (targets.length === 0) targets.push({ callee: unknown(at), receiver: undefined, method: lastName(written) });
-  const args = evaluateArguments(m, scope, node);
+  // In `errors.push(...more)`, an item that may be absent stays so.
+  const args = targets.every(addsToList) ? evaluateList(m, scope, node.arguments) : evaluateArguments(m, scope, node);
   const calls: Invocation[] = [];
   for (const { callee, receiver, method } of targets) calls.push({ callee, receiver, args, method, at });
   if (!m.watched.has(node)) {

@@ -28,6 +28,7 @@ import { writeVariable } from "./variables.js";
 import { perObject } from "../workspace/cache.js";
 
 const MOST_ROUNDS = 20_000;
+const LEAST_CAP = 10;
 
 export function withTarget(
   m: Machine,
@@ -120,6 +121,10 @@ const isOfTurns = ({ file, node }: At<Exclude<t.Loop, t.ForXStatement>>): boolea
   /^(?!.*\.(?:length|size)\b)(?:.*(?:max|limit)|[\w.]+\(\)$)/is.test(textOf({ file, node: node.test })) &&
   /\bawait\b/.test(textOf({ file, node: node.body }));
 
+/** As `page < 50`, which only keeps a loop that ends in another way from going on for ever. */
+const hasCap = ({ test: limit }: Exclude<t.Loop, t.ForXStatement>): boolean =>
+  limit?.type === "BinaryExpression" && limit.right.type === "NumericLiteral" && limit.right.value >= LEAST_CAP;
+
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();
   const { init, update } = node.type === "ForStatement" ? node : { init: undefined, update: undefined };
@@ -142,6 +147,7 @@ function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>
     const mayHaveLeft = target.broke || m.frame.returns.length > returns;
     const mayHaveEnded = mayHaveLeft || m.risks > risks;
     if (mayHaveEnded && (isEndless || (m.request && round > 0 && m.risks > risks && !update))) break;
+    if (mayHaveLeft && round > 0 && hasCap(node)) break;
     // An agent's turns are all alike, and each would run every tool.
     if (mayHaveLeft && !m.request && isOfTurns(atOf(scope, node))) break;
     // Each round has its own copy of the loop's variables, for the closures made in it.
