@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
-import { dispatcher, outcomes, severitiesOf, TEXT } from "./flow-support.js";
+import { dispatcher, outcomes, severitiesOf, TEXT, zodServer } from "./flow-support.js";
 
 test("a bound is kept where every use of the number is clamped to it", async () => {
   const using = (values) => [
@@ -330,5 +330,59 @@ test("a filter of the items by their type is not called missing", async () => {
   const { findings } = await check({ cwd: dispatcher(tools, { head: 'import { api } from "library-kit";' }).root });
   expect(findings.filter(({ message }) => message.includes("type of the items")).map(({ tool }) => tool)).toEqual([
     "all",
+  ]);
+});
+
+test("a validator that goes by the tool's own schema is followed through its lists of errors", async () => {
+  const head = `const spec = { required: ["wall"], properties: { wall: { type: "string" }, tone: { type: "string", enum: ["red", "blue"] } } };
+  function errorsOf(value, field) {
+    const errors = [];
+    if (typeof value !== field.type) errors.push(\`\${value} is no \${field.type}\`);
+    if (field.enum && !field.enum.includes(value)) errors.push(\`\${value} is not listed\`);
+    return errors;
+  }
+  function validate(args) {
+    const errors = [];
+    for (const key of spec.required) if (args[key] === undefined) errors.push(key);
+    for (const [key, value] of Object.entries(args)) if (spec.properties[key]) errors.push(...errorsOf(value, spec.properties[key]));
+    if (errors.length > 0) throw new Error(errors.join());
+  }
+  function unpack(args) {
+    for (const [key, value] of Object.entries(args)) if (typeof value === "string" && value.startsWith("{")) args[key] = JSON.parse(value);
+  }`;
+  const painting = (code) => [
+    { wall: TEXT, tone: { ...TEXT, enum: ["red", "blue"] } },
+    `${code}
+    if (args.tone === "red") return say(await api.warm(args.wall));
+    if (args.tone === "blue") return say(await api.cool(args.wall));
+    return say(await api.strip(args.wall));`,
+    ["wall"],
+  ];
+  const tools = {
+    checked: painting("validate(args);"),
+    unpacked: painting("unpack(args); validate(args);"),
+    open: painting(""),
+  };
+  expect(await severitiesOf(tools, "unvalidated-input", head)).toEqual({
+    checked: "low",
+    unpacked: "low",
+    open: "critical",
+  });
+  expect(await severitiesOf(tools, "unchecked-discriminant", head)).toEqual({ open: "high" });
+});
+
+test("what a handler would do with an argument is said to wait for its registration", async () => {
+  const project = zodServer(
+    {
+      broken: ['{ file: { type: "string" } }', "return say(readFileSync(args.file));"],
+      working: ["{ file: z.string() }", "return say(readFileSync(args.file));"],
+    },
+    'import { readFileSync } from "node:fs";',
+  );
+  const { findings } = await check({ cwd: project.root });
+  const paths = findings.filter(({ rule }) => rule === "unchecked-path");
+  expect(paths.map(({ tool, message }) => [tool, message.endsWith("once its registration is mended.")])).toEqual([
+    ["broken", true],
+    ["working", false],
   ]);
 });

@@ -157,3 +157,17 @@ test("an option that fetch passes over is no use of an ID", async () => {
     medium: { header: requesting("{ headers: { note: args.id } }") },
   });
 });
+
+test("a client encodes for its subclass too, and a check of the answer is no use", async () => {
+  const head = `import { api, MonthsApi } from "ynab";
+import { Client } from "other-kit";
+class Counting extends api {}
+class Other extends Client {}
+const Answer = z.object({ data: z.any() });`;
+  const low = {
+    subclass: "await new Counting().months.getMonths(args.id);",
+    resource: "await new MonthsApi().getMonths(args.id);",
+    answered: "await new MonthsApi().getMonths(args.id); return Answer.parse({ data: { id: args.id } });",
+  };
+  await expectSeverities({ low, medium: { other: "await new Other().months.getMonths(args.id);" } }, head);
+});

@@ -14,9 +14,9 @@ import {
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { textOf, type At } from "../syntax/parse.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, optionsOf, type Input, type Value } from "../interpret/values.js";
+import { is, listedIn, optionsOf, type Input, type Value } from "../interpret/values.js";
 import { addTo } from "../schema/collections.js";
-import type { Schema } from "../schema/types.js";
+import { ANY, type Schema } from "../schema/types.js";
 import { acceptsText } from "./accepted-text.js";
 import { isSureError } from "./failure.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
@@ -117,6 +117,13 @@ const isListed = (events: Event[], input: Input): boolean =>
       (event.kind === "validate" && isSamePath(event.input.path, input.path)),
   );
 
+/** Whether code that goes through all the arguments looks them up in a list of these labels, such as their `enum`. */
+const isListedInSweep = (events: Event[], { path }: Input, labels: string[]): boolean =>
+  eventsOf(events, "lookup").some(
+    ({ key, table }) =>
+      comesFrom(key, { path: path.with(-1, ANY) }) && labels.every((label) => listedIn(table).includes(label)),
+  );
+
 /** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
 function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[]): boolean {
   const named = new Map<t.Node, Value[]>();
@@ -158,7 +165,10 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
     if (labels.size < 2 || (at.node.type === "IfStatement" && later.length === 0)) return [];
     const end = later.findLast(({ node }) => !contains(at.node, node)) ?? at;
     const otherwise = otherwiseOf(end);
-    const isScreened = isListed(events, input) || isNarrowedBefore(events, at, input, [...labels]);
+    const isScreened =
+      isListed(events, input) ||
+      isListedInSweep(events, input, [...labels]) ||
+      isNarrowedBefore(events, at, input, [...labels]);
     const isOpen = otherwise !== "refused" && !isScreened && (!held || acceptsText(held, input.path, ["other"]));
     return {
       ...argumentAt(at, input),

@@ -1,6 +1,7 @@
 import { eventsOf, type EventOf } from "../interpret/events.js";
 import { sourcesOf, MAKES_NUMBER } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
+import { validationLibraryOf } from "../interpret/validators.js";
 import { is, isTainted, optionsOf, ownValue, type Opaque, type Value } from "../interpret/values.js";
 import type { ArgumentPart, Encoding } from "../model/usage.js";
 import { ANY, type ArgumentPath } from "../schema/types.js";
@@ -83,7 +84,9 @@ function sendsNothing(call: Call): boolean {
   // A mail or a login is written out, and then sent as base64.
   if (nameOf(call.callee) === "Buffer.from") return false;
   const isLink = is(receiver, "opaque") && receiver.tainted && !(method in String.prototype || method in []);
-  return is(receiver, "array") || makesError(call) || (!isLink && onlyComputes(call));
+  return (
+    is(receiver, "array") || makesError(call) || !!validationLibraryOf(call.callee) || (!isLink && onlyComputes(call))
+  );
 }
 
 /** Which of the values that a call is given it encodes or makes a number of, and which it takes as they are. */

@@ -23,7 +23,7 @@ const CLIENTS = [
   /^auth0\.ManagementClient\(\)\.\w+\./,
   // Other resources, such as its snippets and users, take some IDs as they are.
   /^@gitbeaker\/(?:rest|node)\.Gitlab\(\)\.(?:Branches|Commits|MergeRequest(?:s|Notes|Discussions)|Pipelines|Repositor(?:ies|yFiles)|Tags)\./,
-  /^ynab\.(?:API|api)\(\)\.\w+\./,
+  /^ynab\.(?:(?:API|api)\(\)\.\w+|\w+Api\(\))\./,
 ];
 
 /** Clients that take a URL as it is, each with the options whose fields they encode. */
@@ -34,8 +34,11 @@ const QUERY_OPTIONS: [client: RegExp, option: RegExp][] = [
   [/^openapi-fetch\(\)\.[A-Z]+$/, /^params$/],
 ];
 
-export const isEncodingClient = (callee: string): boolean =>
-  callee.includes("().") && CLIENTS.some((client) => client.test(callee));
+export function isEncodingClient(callee: string): boolean {
+  // A subclass has the method from the client's prototype.
+  const name = callee.replace(".prototype.", "().");
+  return name.includes("().") && CLIENTS.some((client) => client.test(name));
+}
 
 export const queryOptionsOf = (callee: string): RegExp | undefined =>
   QUERY_OPTIONS.find(([client]) => client.test(callee))?.[1];

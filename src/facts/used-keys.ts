@@ -1,10 +1,10 @@
 import type { Node } from "@babel/types";
 import type { Event, EventOf } from "../interpret/events.js";
-import { heldIn, inputsIn, isMadeNumber } from "../interpret/provenance.js";
+import { heldIn, inputsIn, isMadeNumber, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
-import { ancestorsOf, isFunction } from "../syntax/ast.js";
+import { ancestorsOf, isCall, isFunction, isMember, lastName } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
@@ -16,6 +16,7 @@ import { inputsOf, makesJson, valuesOf, writesError } from "./usage.js";
 
 const GIVES_VERDICT = /^(?:!+|[=!]==?|[<>]=?|typeof|in|instanceof|has)$/;
 const ASKS = /^(?:includes|startsWith|endsWith|test)$/;
+const FAULTS = /(?:errors|problems|violations|warnings)$/i;
 const PICKS = /^(?:slice|at)$/;
 
 /** Whether anything of an argument is left in a step. Nothing is in a verdict on it, or in the entries that it picks. */
@@ -39,16 +40,20 @@ const onlyGathers = ({ receiver, args, at }: EventOf<"call">): boolean =>
   args.flatMap((arg) => inputsIn(arg)).every(({ path }) => path.length === 0) &&
   args.flatMap(heldIn).some((part) => is(part, "input"));
 
+/** As `errors.push(…)` in a validator, which only quotes a bad value. */
+const listsFault = ({ receiver, at: { node } }: EventOf<"call">): boolean =>
+  is(receiver, "array") && isCall(node) && isMember(node.callee) && FAULTS.test(lastName(node.callee.object) ?? "");
+
 /** As `args.id = String(args.id)`, which stores nothing. */
 const isInPlace = ({ target, key, value }: EventOf<"write">): boolean =>
-  inputsOf(target).length > 0 && inputsIn(value).every(({ path }) => path.at(-1) === key);
+  inputsOf(target).length > 0 && inputsIn(value).every(({ path }) => path.at(-1) === (keyOwner(key) ? ANY : key));
 
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */
 function outputsOf(event: Event): Value[] {
   const isOutput =
     event.kind === "call"
       ? isAction(event) ||
-        (KEEPS.test(event.method ?? "") && !onlyGathers(event)) ||
+        (KEEPS.test(event.method ?? "") && !onlyGathers(event) && !listsFault(event)) ||
         isChained(event) ||
         (makesJson(event) && !writesError(event))
       : event.kind === "write" && !isInPlace(event);

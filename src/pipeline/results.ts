@@ -49,6 +49,8 @@ const resultMaker =
     const place = placeOf(issue.at, site, tool);
     const name = tool?.name ?? issue.tool ?? null;
     const finding: Finding = { rule: rule.id, severity, tool: name, ...place, message, fixable: !!fix && !fix.unsafe };
+    if (rule.followsArguments && tool?.validation.by === "ignored-schema" && site.framework === "mcp-registration")
+      finding.message += " That holds once its registration is mended.";
     if (fix?.unsafe) finding.unsafeFix = true;
     if (advice) finding.advice = advice;
     if (field) finding.field = field;

@@ -50,6 +50,7 @@ export const interpolatedInput: Rule = {
   severity: "high",
   why: "A caller's text becomes part of a query, a command or a program.",
   fix: { does: "Binds a plain value for `pg` and `mysql2`", safety: "unsafe" },
+  followsArguments: true,
   checkTool(tool, context) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.usage) return [];

@@ -30,6 +30,8 @@ export interface Rule extends RuleInfo {
   enforcesBy?: "guard" | "registration";
   /** Why `--enforce auto` guards a server's connection for a finding that its source cannot be rid of, as a clause. */
   callsForGuard?: string;
+  /** Whether it tells what a handler does with an argument, which a tool that the SDK cannot run is never given. */
+  followsArguments?: boolean;
   /** Whether its fix closes objects. For a raw shape that takes a change to the call, or to the server. */
   closesObjects?: boolean;
   /** Whether the fix for one tool also closes the findings of others at the same place. */

@@ -40,6 +40,7 @@ export const uncheckedDiscriminant: Rule = {
   why: "A value that no branch expects falls through to whatever comes last.",
   fix: { does: "Parses the enum first", safety: "safe; unsafe where case labels become the enum" },
   leavesTool: "not-strict-unless-low",
+  followsArguments: true,
   checkTool(tool) {
     const [schema, all] = [knownSchemaOf(tool), tool.usage?.discriminants];
     if (!schema || !all) return [];

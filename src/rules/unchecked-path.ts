@@ -56,6 +56,7 @@ export const uncheckedPath: Rule = {
   why: "A caller can reach files outside the intended folder.",
   fix: { does: "Refuses `..` segments; the finding stays, at low", safety: "safe" },
   leavesTool: "not-strict-unless-low",
+  followsArguments: true,
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.usage) return [];

@@ -75,6 +75,7 @@ export const uncheckedUrl: Rule = {
   why: "A caller can send a request, with the server's credentials, to another endpoint.",
   fix: { does: "Refuses `..` segments; the finding stays, at low", safety: "safe" },
   leavesTool: "not-strict-unless-low",
+  followsArguments: true,
   checkTool(tool, { config }) {
     const schema = knownSchemaOf(tool);
     if (!schema || !tool.usage) return [];

@@ -88,6 +88,7 @@ export const unsafeMerge: Rule = {
   code: "SA-SKL-STR-002",
   why: "A `__proto__` key in the arguments can change the prototype of the merge's target.",
   fix: { does: "Refuses prototype keys, and clones", safety: "safe" },
+  followsArguments: true,
   checkTool(tool, { config }) {
     const { usage } = tool;
     if (!usage) return [];
