@@ -77,7 +77,8 @@ describe("a registered tool whose server has both handlers replaced", () => {
 const other = new McpServer({ name: "other", version: "1" });
 server.registerTool("lend", { inputSchema: Lend }, async () => ({ content: [] }));
 ${target}.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: "lend", inputSchema: ${ISBN} }] }));
-${target}.server.setRequestHandler(CallToolRequestSchema, ({ params }) => shelf.take(${body}.isbn));`,
+${target}.server.setRequestHandler(CallToolRequestSchema, ({ params }) => shelf.take(${body}.isbn));
+await server.connect(shelf.transport);`,
   });
 
   test.each([
@@ -389,4 +390,47 @@ export async function POST(request) {
 }`,
   });
   expect(report).toMatchObject({ statuses: { lend: "unenforced" }, unresolved: [] });
+});
+
+test.each([
+  ["its own operations", "tool.operations[args.action]", []],
+  ["the tools", "all.get(args.action).operations.get", [expect.stringContaining("dispatches again")]],
+])("a test of an entry that an argument picks among %s", async (_title, picked, unresolved) => {
+  const report = await reportOf({
+    "server.js": `${HEAD}const all = new Map([["notes", { operations: { get: { isOpen: true }, drop: { isOpen: false } } }]]);
+server.setRequestHandler(ListToolsRequestSchema, () => ({
+  tools: [{ name: "notes", inputSchema: { type: "object", properties: { action: { type: "string" } } } }],
+}));
+const send = (operation) => fetch("/notes", { headers: operation.isOpen !== false ? {} : { key: "k" } });
+server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args } }) => {
+  const tool = all.get(name);
+  await send(tool.operations.get);
+  return send(${picked});
+});`,
+  });
+  expect(report.unresolved).toEqual(unresolved);
+});
+
+test("a plugin's tools that a wrapper hands on to OpenClaw are not called unchecked", async () => {
+  const files = {
+    "plugin.js": `const gated = (host) => ({ registerTool(tool) { if (tool.name !== process.env.HIDE) host.registerTool(tool); } });
+export default {
+  register(host) {
+    gated(host).registerTool({ name: "lend", description: "Lends", parameters: ${ISBN}, execute: (_id, { isbn }) => fetch(isbn) });
+  },
+};`,
+  };
+  const report = await reportOf(files, { openclaw: "^2026.3.23" });
+  expect(report).toMatchObject({ statuses: { lend: "unresolved" }, unresolved: [expect.stringContaining("OpenClaw")] });
+});
+
+test("a field of Joi that is taken from another schema is read", async () => {
+  const report = await reportOf({
+    "server.js": `${HEAD}import Joi from "joi";
+const Book = Joi.object({ isbn: Joi.string().allow("").required(), title: Joi.string() });
+const Loan = Joi.object({ isbn: Book.extract("isbn") }).required();
+server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: "lend", inputSchema: ${ISBN} }] }));
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => fetch("/loans", { body: Joi.attempt(params.arguments, Loan).isbn }));`,
+  });
+  expect(report).toMatchObject({ statuses: { lend: "enforced" }, unresolved: [] });
 });

@@ -34,7 +34,7 @@ test("a tool that nothing loads is reported at low, is not called strict, and is
   const report = project.report("check");
   expect(severitiesIn(report)).toEqual({ lend: "medium", burn: "low" });
   expect(report.findings.find(({ tool }) => tool === "burn").message).toContain(
-    "Nothing in the package is seen to load",
+    "Nothing in the package is seen to serve",
   );
   expect(report.tools.map(({ strict }) => strict)).toEqual([false, false]);
 
@@ -68,6 +68,16 @@ test.each([
   ["a loader of folders", {}, { devDependencies: { "@fastify/autoload": "6" } }],
 ])("a tool may be loaded by way of %s", async (_title, files, manifest) => {
   expect(await severitiesWith(files, manifest)).toMatchObject({ burn: "medium" });
+});
+
+test.each([
+  ["", "low"],
+  ["export { spare };", "medium"],
+  ["await spare.connect(new StdioServerTransport());", "medium"],
+])("a second server serves its tools only if it is connected or handed on: %s", async (use, severity) => {
+  const spare = `const spare = new McpServer({ name: "spare", version: "1" });
+    spare.registerTool("mend", { inputSchema: {} }, () => ({ content: [] }));`;
+  expect(await severitiesWith({ "server.js": server(spare + use) })).toMatchObject({ lend: "medium", mend: severity });
 });
 
 test("where nothing loads any tool, something outside the package does", async () => {

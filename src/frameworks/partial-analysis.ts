@@ -17,7 +17,7 @@ const READS_CALLS = new RegExp(`\\.tool_calls\\b|${READS_OWN_CALLS.source}`);
 
 /** Code that only runs, shows or stores calls has none of these. */
 const MAKES_TOOLS =
-  /(?:regist|add|define|create|load|build|make|discover|generate|init|setup)\w*tool|\btool\(|tools?(?:\.(?:push|set|add)\(|\[|\s*=[^=])|input_?schema/i;
+  /(?:regist|add|define|create|load|build|make|discover|generate|init|setup)\w*tool|\btool\(|tools?(?:\.(?:push|set|add)\(|\[)|tools\s*=[^=]|input_?schema["']?\s*[:,]/i;
 
 const MOST_NAMED = 5;
 

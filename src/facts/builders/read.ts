@@ -1,6 +1,6 @@
 import type { Machine } from "../../interpret/machine.js";
 import { moduleOf } from "../../interpret/provenance.js";
-import { is, isPrimitive, type ObjectValue, type Value } from "../../interpret/values.js";
+import { is, isPrimitive, ownValue, type ObjectValue, type Value } from "../../interpret/values.js";
 import { calleeNameOf, methodOf, receiverOf } from "../steps.js";
 import { CUSTOM_FORMAT } from "../zod/zod-type.js";
 import { DIALECTS, type Built, type Dialect, type Keywords } from "./dialects.js";
@@ -49,6 +49,8 @@ function build(value: Value, depth = 0, piped?: Built): Built | undefined {
   }
   const isMethod = is(receiver, "opaque") && receiver.origin.op === "call";
   const before = isMethod ? inner(receiver) : (piped ?? { keywords: {}, isOptional: dialect.isChained });
+  const fields = name === "extract" ? before?.keywords.properties : undefined;
+  if (fields && !Array.isArray(fields) && typeof args[0] === "string") return inner(ownValue(fields, args[0]));
   if (before?.allowsEmpty && NARROWS_TEXT.test(name)) return undefined;
   const result = before && Object.hasOwn(dialect.steps, name) ? dialect.steps[name]?.(args, before) : undefined;
   if (!before || !result) return undefined;

@@ -126,6 +126,16 @@ function runsEntryOf({ events }: CallTrace, table: Value): boolean {
   );
 }
 
+/** Whether a value comes out of the table in which the tool's name was looked up for `subject`. */
+function sharesTable(subject: Value, value: Value): boolean {
+  const tables = sourcesOf(subject).flatMap((step) =>
+    isToolName(memberOf(step)[1]) ? optionsOf(memberOf(step)[0]) : [],
+  );
+  return sourcesOf(value).some((step) =>
+    optionsOf(memberOf(step)[0]).some((one) => !isTainted(one) && tables.includes(one)),
+  );
+}
+
 /** Where a tool's handler goes back to the routing with a name that the caller chose, as a batch tool does. */
 export function redispatchIn(call: CallTrace, routes: ReadonlyMap<Node, Route>): Event | undefined {
   const nameOf = (event: Event): Value =>
@@ -138,8 +148,7 @@ export function redispatchIn(call: CallTrace, routes: ReadonlyMap<Node, Route>):
     const route = routes.get(event.at.node);
     if ((event.kind !== "guard" && !route) || inputsIn(nameOf(event)).length === 0) return false;
     // What one tool has fixed in its entry, such as the number of an API, another may take as an argument.
-    if (route && isFieldOfEntry(route.subject) && optionsOf(nameOf(event)).some((one) => is(one, "input")))
-      return false;
+    if (route && isFieldOfEntry(route.subject) && !sharesTable(route.subject, nameOf(event))) return false;
     return event.kind !== "lookup" || !!call.cutShort || runsEntryOf(call, event.table);
   };
   const again = call.events.find(isAgain);
