@@ -287,7 +287,7 @@ test("an argument that is only quoted in an error is put to no use", async () =>
     echoed: answering("`Made the page ${args.page}`"),
     stub: [{ page: TEXT }, 'return { content: [{ type: "text", text: JSON.stringify({ error: "off", args }) }] };'],
   };
-  expect(await severitiesOf(tools)).toEqual({ unknown: "medium", json: "medium", echoed: "critical", stub: "low" });
+  expect(await severitiesOf(tools)).toEqual({ unknown: "medium", json: "low", echoed: "critical", stub: "low" });
 });
 
 test("a test of a field that may be absent says nothing of its object's type", async () => {

@@ -171,3 +171,23 @@ const Answer = z.object({ data: z.any() });`;
   };
   await expectSeverities({ low, medium: { other: "await new Other().months.getMonths(args.id);" } }, head);
 });
+
+test("an ID is encoded by a client from a cache, and by a serialiser with a branch for other types", async () => {
+  const head = `class Api { read(id) { return fetch("https://api.example/a?" + new URLSearchParams({ id })); } }
+const pool = new Map();
+function apiFor(site) {
+  if (!pool.has(site)) pool.set(site, new Api());
+  return pool.get(site);
+}
+const part = (value, type) => (typeof value === type ? value.toString() : encodeURIComponent(value));`;
+  await expectSeverities(
+    {
+      low: {
+        cached: "await apiFor(args.kind).read(args.id);",
+        objects: 'await fetch("https://api.example/a/" + part(args.id, "object"));',
+      },
+      medium: { texts: 'await fetch("https://api.example/a/" + part(args.id, "string"));' },
+    },
+    head,
+  );
+});

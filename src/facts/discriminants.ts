@@ -18,7 +18,7 @@ import { is, listedIn, optionsOf, type Input, type Value } from "../interpret/va
 import { addTo } from "../schema/collections.js";
 import { ANY, type Schema } from "../schema/types.js";
 import { acceptsText } from "./accepted-text.js";
-import { isSureError } from "./failure.js";
+import { isSureError, tellsOfFailure } from "./failure.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { FOREIGN_ERROR, placesOf } from "./refusing-tests.js";
 import { Evaluator } from "./samples/evaluator.js";
@@ -140,7 +140,7 @@ function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[
 /** Whether a value that no branch names is sure to end in an error, as after `if (!unitOf(args.unit)) throw`. */
 function endsInError(trace: Trace, { path }: Input): boolean {
   const run = runWithSample(trace, new Evaluator({ path, text: "noSuchValue", affixes: [], isFilePath: false }));
-  return !run.cutShort && optionsOf(run.result).every(isSureError);
+  return !run.cutShort && optionsOf(run.result).every((one) => isSureError(one) || tellsOfFailure(one));
 }
 
 /** `held` is the schema that something holds the arguments to. */
@@ -180,7 +180,9 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
           selectsParts([at, ...later], labels) ||
           (!lastBranchWorks(end) && endsInError(trace, input))),
       isScreened,
-      isAlsoData: isPassedOn(events, input.path),
+      isAlsoData:
+        isPassedOn(events, input.path) ||
+        eventsOf(events, "write").some(({ value }) => inputsOf(value).includes(input)),
     };
   });
 }

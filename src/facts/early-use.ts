@@ -13,7 +13,7 @@ import { isPlumbing, valuesOf } from "./usage.js";
 
 /** Functions that only compute a value from what they are given. */
 const COMPUTES =
-  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern)\b/;
+  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern|js-yaml\.load|yaml\.parse)\b/;
 /** These colour text for a terminal, or print it there. */
 const SHOWS = /^(?:chalk|picocolors|kleur|colorette|(?:ansi-|yocto)?colors|process\.std(?:out|err)\.write)\b/;
 /** It keeps a value at hand for the code that it calls, which is followed. */
@@ -32,7 +32,9 @@ function isAnswerUsed(at: At): boolean {
   const around = ancestorsOf(at).filter((node) => unwrap(node) === node);
   const isAwaited = around.at(-1)?.type === "AwaitExpression";
   const { type } = around.at(isAwaited ? -2 : -1) ?? {};
-  return type === "ReturnStatement" || (isAwaited && type !== "ExpressionStatement");
+  // The body of an arrow function is its answer, which is wanted unless the function is only handed to another.
+  const isAnswer = type === "ArrowFunctionExpression" && !around.slice(-2, -1).some(isCall);
+  return isAnswer || type === "ReturnStatement" || (isAwaited && type !== "ExpressionStatement");
 }
 
 function isRecordingCall(at: At): boolean {

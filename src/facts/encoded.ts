@@ -2,12 +2,17 @@ import { eventsOf, type EventOf } from "../interpret/events.js";
 import { sourcesOf, MAKES_NUMBER } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { validationLibraryOf } from "../interpret/validators.js";
-import { is, isTainted, optionsOf, ownValue, type Opaque, type Value } from "../interpret/values.js";
+import { is, isTainted, optionsOf, ownValue, type Input, type Opaque, type Value } from "../interpret/values.js";
 import type { ArgumentPart, Encoding } from "../model/usage.js";
-import { ANY, type ArgumentPath } from "../schema/types.js";
+import { getOwn } from "../schema/json.js";
+import { ANY, type ArgumentPath, type Schema } from "../schema/types.js";
 import { isRecorded, makesError, onlyComputes } from "./early-use.js";
 import { isEncodingClient, queryOptionsOf } from "./encoding-clients.js";
+import { typeTestedBy } from "./hand-tests.js";
+import { triesOf } from "./hand-tries.js";
+import { withoutFollowedCalls } from "./lost-arguments.js";
 import { calleeNameOf, methodOf, nameOf } from "./steps.js";
+import { inputsOf, readsOf } from "./usage.js";
 
 type Call = EventOf<"call">;
 
@@ -107,8 +112,8 @@ function treatmentBy(call: Call): { encoded: Value[]; raw: Value[] } {
   return query ? treatmentByHttp(call, query) : { encoded: [], raw: sendsNothing(call) ? [] : args };
 }
 
-export function encodingOf({ events, cutShort }: Trace): Encoding {
-  const calls = cutShort ? [] : eventsOf(events, "call");
+function encodingIn({ events, cutShort }: Trace): Encoding {
+  const calls = cutShort ? [] : eventsOf(withoutFollowedCalls(events), "call");
   // A client that is made on first use is, on the other path, the unknown one that an earlier call has left.
   const named = new Set(calls.flatMap(({ callee, at }) => (nameOf(callee) ? at.node : [])));
   const treated = calls
@@ -120,6 +125,28 @@ export function encodingOf({ events, cutShort }: Trace): Encoding {
   const stored = eventsOf(events, "write").flatMap(({ target, value }) => (is(target, "opaque") ? [value] : []));
   // All the arguments are stored for a history, and one of them to go into a request, as under `url.pathname`.
   return { encoded, raw: [...sent.flatMap(partsIn), ...stored.flatMap(partsIn).filter(({ path }) => path.length > 0)] };
+}
+
+/** A client's serialiser has a branch for each type, so it is followed again with the types that are declared. */
+export function encodingOf(trace: Trace, schema: Schema): Encoding {
+  const encoding = encodingIn(trace);
+  const isInDoubt = ({ path }: Input): boolean =>
+    isAlwaysEncoded({ ...encoding, raw: [] }, path) && !isAlwaysEncoded(encoding, path);
+  const asked = encoding.raw.length > 0 ? trace.events.flatMap((event) => inputsOf(typeTestedBy(event))) : [];
+  const typed =
+    typeof schema === "object" &&
+    asked.some((one) => one.path.length === 1 && isInDoubt(one)) &&
+    triesOf(trace, schema).speltOut();
+  return typed &&
+    readsOf(trace).every(
+      ({
+        input: {
+          path: [key = ANY],
+        },
+      }) => key === ANY || getOwn(schema.properties, key),
+    )
+    ? encodingIn(typed)
+    : encoding;
 }
 
 /** Whether an argument is encoded, or made a number, and goes nowhere as it is. */

@@ -64,7 +64,7 @@ export const isSureError = (outcome: Value): boolean =>
   isErrorOutcome(outcome) && !(is(outcome, "object") && mayBeMissing(outcome.props.get("isError")));
 
 /** Whether an answer is `{ success: false }`, or holds the JSON of that and nothing else unknown. */
-function tellsOfFailure(outcome: Value): boolean {
+export function tellsOfFailure(outcome: Value): boolean {
   const unknowns = heldIn(outcome).filter((part) => is(part, "opaque") || is(part, "input"));
   const texts = unknowns.map((part) => stringifiedIn(part)?.[0]);
   const isFailure = (one: Value): boolean => is(one, "object") && one.props.get("success") === false;

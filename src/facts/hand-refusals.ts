@@ -6,12 +6,12 @@ import { is, operandsOf, type Opaque } from "../interpret/values.js";
 import type { HandRefusals, Leniency } from "../model/usage.js";
 import { getOwn } from "../schema/json.js";
 import { isSamePath } from "../schema/paths.js";
-import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
+import { ANY, type ArgumentPath, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
 import { demandsOf, wrongTypesFor, type Demand } from "./bad-values.js";
 import { withoutRecords } from "./early-use.js";
 import { examinedBy, keysTestedIn, numberTestedBy, typeTestedBy } from "./hand-tests.js";
-import { NO_TRIES, triesOf, type Tries } from "./hand-tries.js";
+import { NO_TRIES, triesOf, UNKNOWN_KEY, type Tries } from "./hand-tries.js";
 import { enforcedSchemaOf } from "./hardening.js";
 import { isAnnounced, usesArguments } from "./lost-arguments.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
@@ -40,6 +40,20 @@ function isClamped({ events, result }: Trace, key: string, bound: Bound): boolea
     outputs.some((value) => inputsIn(value, through).some(({ path: [first = ANY] }) => first === key || first === ANY));
   return arrives() && !arrives(isFree);
 }
+
+/** A copy that is made key by key looks like a use of any key, until the keys are spelt out. */
+function usesUnknownKey(tries: Tries): boolean {
+  const run = tries.speltOut(UNKNOWN_KEY);
+  return !run || !isPutToUse(run) || isPutToUse(run, UNKNOWN_KEY);
+}
+
+/** Whether a handler tests an argument as it is, or has a default for it. */
+const isAskedFor = ({ events }: Trace, key: string): boolean =>
+  events
+    .filter(({ kind }) => kind === "test" || kind === "fallback" || kind === "compare")
+    .flatMap(valuesOf)
+    .flatMap(inputsOf)
+    .some(({ path }) => isSamePath(path, [key]));
 
 /** What the handler leaves out, unless it refuses nothing at all. */
 function gapsIn(
@@ -75,7 +89,7 @@ function gapsIn(
   const refusesType = perObject(
     (one: Field) => (isExamined(one.key) || mayRefuse(one)) && refusesAll(one.key, wrongTypesFor(one.node)),
   );
-  const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type"));
+  const stopsType = perObject((one: Field) => refusesType(one) || tries().setsAside(one.key, "type", mayRefuse(one)));
   const unexamined = typed.filter((one) => !isExamined(one.key) && !mayRefuse(one));
   const unstopped = unexamined.some(({ key }) => isPutToUse(trace, key))
     ? unexamined
@@ -112,10 +126,16 @@ function gapsIn(
   if (untyped.length > 0 && inUse.length === 0) return { onlyTested: untyped.map(({ key }) => key) };
   if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
   const usesOtherKeys =
-    (isWhole && isUsedByName(trace, ANY)) || touched.some((key) => key !== ANY && !Object.hasOwn(properties, key));
-  // A key that is missing finds no entry either.
+    (isWhole && isUsedByName(trace, ANY) && usesUnknownKey(tries())) ||
+    touched.some((key) => key !== ANY && !Object.hasOwn(properties, key));
+  // A key that is missing finds no entry either, unless the handler first asks whether it is there.
   const isLookedUp = (key: string): boolean =>
-    eventsOf(trace.events, "lookup").some((one) => is(one.table, "map") && comesFrom(one.key, { path: [key] }));
+    eventsOf(trace.events, "lookup").some(
+      (one) =>
+        comesFrom(one.key, { path: [key] }) &&
+        (is(one.table, "map") ||
+          (!isAskedFor(trace, key) && typed.some((field) => field.key === key && refusesType(field)))),
+    );
   // What a validator of one field asks beyond its type is not read.
   const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
   const isHeld = ({ key, node }: Field, { values, keyword }: Demand): boolean => {
@@ -125,10 +145,12 @@ function gapsIn(
     // A clamp shows in the trace, and spares a run of the handler.
     return isClamped(trace, key, bound) || refusesAll(key, values) || tries().setsAside(key, bound);
   };
-  // A filter drops the items of a wrong type, which no try shows.
+  const isBranchedOn = (path: ArgumentPath): boolean =>
+    tested.some((one) => isSamePath(one.path, path)) ||
+    eventsOf(work.events, "test").some(({ value }) => comesFrom(value, { path }));
+  // A filter drops the items of a wrong type, and a helper may refuse them, which no try shows.
   const isUntried = ({ key }: Field, { values, isOfItemType }: Demand): boolean =>
-    values.length === 0 ||
-    (!!isOfItemType && tested.some(({ path }) => isSamePath(path, [key, ANY])) && !refusesAll(key, values));
+    values.length === 0 || (!!isOfItemType && isBranchedOn([key, ANY]) && !refusesAll(key, values));
   const unchecked = [
     ...used
       .filter((one) => !isParsed(one))
@@ -138,11 +160,16 @@ function gapsIn(
           isUntried({ key, node }, demand) || isHeld({ key, node }, demand) ? [] : demand.name,
         ),
       ]),
-    ...(usesOtherKeys && !isClosed ? ["the keys that it uses and the schema lacks"] : []),
+    ...(usesOtherKeys && !isClosed && schema.additionalProperties !== true
+      ? ["the keys that it uses and the schema lacks"]
+      : []),
   ];
   const untried = used.filter((one) =>
     demandsOf(one.node, [one.key]).some((demand) => isUntried(one, demand) || isParsed(one)),
   );
+  // A handler that only looks its arguments up has no test whose gaps could be named.
+  const hasTest = (): boolean => isClosed || tested.length > 0 || typed.some(refusesType);
+  if (unchecked.length > 0 && !isPutToUse(trace) && !hasTest()) return {};
   const paired = branchesOf(schema).flatMap((one) => (typeof one === "object" && one.required) || []);
   return { unchecked, untried: [...new Set([...untried.map(({ key }) => key), ...paired])] };
 }

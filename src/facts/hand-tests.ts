@@ -189,7 +189,7 @@ export function keysTestedIn({ events }: Trace): Set<string> {
       event.kind === "operate" ||
       event.kind === "compare" ||
       (event.kind === "call" && /^(?:Array\.isArray|URL)$/.test(nameOf(event.callee)));
-    for (const { path } of isOfType ? inputsOf(subject) : inputsIn(subject)) {
+    for (const { path } of isOfType ? inputsOf(subject) : inputsIn(subject, isOfText(event) ? needsText : undefined)) {
       const [key] = path;
       if (key === undefined || path.length > 1 || tested.has(key) || used.has(key)) continue;
       if (isParsedNumber(subject) && isUsedAsSent(key)) continue;

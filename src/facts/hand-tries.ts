@@ -1,15 +1,15 @@
 import { eventsOf, isInside, stackOf, type Event } from "../interpret/events.js";
 import { ASSERTS } from "../interpret/failing-run.js";
 import { NUMBER_TEST, runWithProbe, WRONG_TYPE, type Bound, type Probe } from "../interpret/probing-run.js";
-import { heldIn, inputsIn, isParsedNumber } from "../interpret/provenance.js";
+import { heldIn, inputsIn, isParsedNumber, reportsError, serialisedIn } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
+import { is, isTainted, optionsOf, ownValue, textsOf, type Opaque, type Value } from "../interpret/values.js";
 import { isSamePath } from "../schema/paths.js";
 import { ANY, type Json, type Schema, type SchemaObject } from "../schema/types.js";
 import { ancestorsOf, lastName } from "../syntax/ast.js";
 import { once } from "../workspace/cache.js";
 import { isRecorded } from "./early-use.js";
-import { isAction, isSureError } from "./failure.js";
+import { isAction, isSureError, tellsOfFailure } from "./failure.js";
 import { isNotice } from "./lost-arguments.js";
 import { typeOfOperands } from "./own-checks.js";
 import { FOREIGN_ERROR } from "./refusing-tests.js";
@@ -20,11 +20,12 @@ import { makesJson, valuesOf } from "./usage.js";
 const MOST_TRIES = 60;
 /** Once so many tries have run out of steps, the next would too. */
 const MOST_CUTS = 5;
-const UNKNOWN_KEY = "noSuchArgument";
+export const UNKNOWN_KEY = "noSuchArgument";
 const ERROR_TEXT = new RegExp(
   String.raw`^\P{L}*(?:(?:error|invalid|validation|unknown|unsupported)\b|${FOREIGN_ERROR})`,
   "iu",
 );
+const FOUND_NONE = /^\P{L}*no /iu;
 const ASKS = /^is[A-Z]/;
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
@@ -53,16 +54,28 @@ const isReply = (event: Event): boolean =>
     .flatMap(heldIn)
     .some((part) => ownValue(part, "jsonrpc") && ownValue(part, "result"));
 
-/** A refusal that is only worded as one, such as "Error: …". */
-export const readsAsError = (outcome: Value): boolean =>
+const startsLike = (words: RegExp, outcome: Value): boolean =>
   heldIn(outcome).some(
-    (part) =>
-      ownValue(part, "success") === false ||
-      (is(part, "opaque") && part.origin.op === "text" && ERROR_TEXT.test(textsOf(part.origin.parts[0]).join())),
+    (part) => is(part, "opaque") && part.origin.op === "text" && words.test(textsOf(part.origin.parts[0]).join()),
   );
 
-/** Nothing of a value is left in whether it is equal to another, as in `args.dryRun === true`. */
-const keepsValue = ({ origin }: Opaque): boolean => origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
+/** A refusal that is only worded as one, such as "Error: …". */
+const readsAsError = (outcome: Value): boolean =>
+  heldIn(outcome).some((part) => ownValue(part, "success") === false) || startsLike(ERROR_TEXT, outcome);
+
+/** Whether an answer tells of an error or of a search that found nothing, so that an argument in it is only quoted. */
+export const onlyQuotes = (answer: Value): boolean =>
+  reportsError(answer) || readsAsError(answer) || startsLike(FOUND_NONE, answer);
+
+/** The data that an answer holds as JSON or YAML, less what only quotes. */
+const dataWrittenIn = (answer: Value): Value[] =>
+  heldIn(answer)
+    .flatMap((part) => optionsOf(serialisedIn(part)))
+    .filter((data) => !onlyQuotes(data));
+
+/** Nothing of a value is left in whether it is equal to another, as in `args.dryRun === true`, or in the entry that it picks. */
+const keepsValue = ({ origin }: Opaque): boolean =>
+  origin.op === "member" ? isTainted(origin.object) : origin.op !== "operator" || !/^[=!]==$/.test(origin.operator);
 
 /** Code that goes through all the arguments and treats each by its type has a branch for the wrong one too. */
 function wrongTypeOf({ events }: Trace, key: string, declared = ""): string {
@@ -79,10 +92,10 @@ export interface Tries {
   /** `isTested` says that the handler has a test of that key, in which a built-in may throw for a wrong type. */
   refuses(key: string, value: Json | undefined, isTested?: boolean): boolean;
   refusesUnknownKey(): boolean;
-  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. */
-  setsAside(key: string, wrongIn: "type" | "enum" | Bound): boolean;
-  /** A good call with each key spelt out, which shows what a filter of the keys lets through. */
-  speltOut(): Trace | undefined;
+  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. Where `isTested`, one that the answer repeats has passed that test. */
+  setsAside(key: string, wrongIn: "type" | "enum" | Bound, isTested?: boolean): boolean;
+  /** A good call with each key spelt out, which shows what a filter of the keys lets through. It may have one more. */
+  speltOut(extraKey?: string): Trace | undefined;
   /** Whether a try so far has shown nothing, since it could not be made or ran out of steps. */
   isBlind(): boolean;
 }
@@ -120,16 +133,20 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
     const run = runWith({ ...probe, way }, watched);
     // A loop or a plain text answers in no known form, and shows its refusal by doing none of the work.
     const isRefusal = (outcome: Value): boolean =>
-      isSureError(outcome) || (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
+      isSureError(outcome) ||
+      tellsOfFailure(outcome) ||
+      (watched.size > 0 && (!holdsArguments(outcome) || readsAsError(outcome)));
     return !!run && optionsOf(run.result).every(isRefusal);
   };
+  const goodCall = once(() => runWith(undefined, new Set()));
   let tries = 0;
   let takesGoodCall: boolean | undefined;
   const refuses: Tries["refuses"] = (key, value, throwsForType) =>
     ++tries <= MOST_TRIES && isStopped({ change: { key, value }, throwsForType }) && (takesGoodCall ??= !isStopped());
   return {
     refuses,
-    speltOut: once(() => runWith(undefined, new Set())),
+    speltOut: (extraKey) =>
+      extraKey ? runWith({ fields: new Map(fields).set(extraKey, "string") }, new Set()) : goodCall(),
     isBlind: () => cuts > 0 || tries > MOST_TRIES,
     refusesUnknownKey() {
       // With every field sent, a mere count of the keys would refuse one more.
@@ -139,15 +156,20 @@ export function triesOf(trace: Trace, { properties = {}, required = [] }: Schema
         refuses(change.key, change.value) && (fewest.size === fields.size || isStopped({ change, fields: fewest }))
       );
     },
-    setsAside(key, wrongIn) {
+    setsAside(key, wrongIn, isTested) {
       if (++tries > MOST_TRIES) return false;
       const sent = wrongIn === "type" ? new Map(fields).set(key, wrongTypeOf(trace, key, fields.get(key))) : fields;
       const beyond = typeof wrongIn === "object" ? wrongIn : undefined;
       const run = runWith({ fields: sent, unlisted: key, beyond }, new Set());
       if (!run) return false;
+      const answers = optionsOf(run.result).filter((one) => !isSureError(one));
       const outputs = [
         ...actionsIn(run).flatMap((event) => (idle.has(event.at.node) ? [] : valuesOf(event))),
-        ...optionsOf(run.result).filter((one) => !isSureError(one)),
+        ...eventsOf(run.events, "write").flatMap((write) =>
+          is(write.target, "opaque") && !write.target.tainted && !isRecorded(write) ? write.value : [],
+        ),
+        ...answers,
+        ...(isTested ? [] : answers.flatMap(dataWrittenIn)),
       ];
       // A number that passed its test is no longer what was sent.
       const numbers = eventsOf(run.events, "call").flatMap(({ callee, args }) =>

@@ -135,7 +135,7 @@ export function summariseUsage(tool: TracedTool, trace: Trace, keyTests: KeyTest
     filePaths: uncheckedFlows("path", schema, trace).filter(mayBeText),
     urlPaths: uncheckedFlows("url", schema, trace).filter(mayBeText),
     hosts: uncheckedFlows("host", schema, trace),
-    encoding: encodingOf(trace),
+    encoding: encodingOf(trace, schema),
     injections: injectionsOf(schema, trace).filter(mayBeText),
     // It must follow the four above, whose tries it tells of.
     untried: untriedIn(trace),

@@ -9,10 +9,10 @@ import type { At } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
-import { readsAsError, sendsNothingYet } from "./hand-tries.js";
+import { onlyQuotes, sendsNothingYet } from "./hand-tries.js";
 import { withoutFollowedCalls } from "./lost-arguments.js";
 import { methodOf } from "./steps.js";
-import { inputsOf, makesJson, valuesOf, writesError } from "./usage.js";
+import { inputsOf, makesJson, valuesOf } from "./usage.js";
 
 const GIVES_VERDICT = /^(?:!+|[=!]==?|[<>]=?|typeof|in|instanceof|has)$/;
 const ASKS = /^(?:includes|startsWith|endsWith|test)$/;
@@ -48,15 +48,24 @@ const listsFault = ({ receiver, at: { node } }: EventOf<"call">): boolean =>
 const isInPlace = ({ target, key, value }: EventOf<"write">): boolean =>
   inputsOf(target).length > 0 && inputsIn(value).every(({ path }) => path.at(-1) === (keyOwner(key) ? ANY : key));
 
+/** As `copy[key] = clean(value)`, in a function that makes that copy, which is followed. */
+const onlyCopies = ({ target, at }: EventOf<"write">): boolean =>
+  isMember(at.node) &&
+  at.node.computed &&
+  is(target, "object") &&
+  !target.proto &&
+  functionAround(target.at) === functionAround(at);
+
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */
 function outputsOf(event: Event): Value[] {
+  if (event.kind === "call" && makesJson(event))
+    return isRecorded(event) ? [] : optionsOf(event.args[0]).filter((data) => !onlyQuotes(data));
   const isOutput =
     event.kind === "call"
       ? isAction(event) ||
         (KEEPS.test(event.method ?? "") && !onlyGathers(event) && !listsFault(event)) ||
-        isChained(event) ||
-        (makesJson(event) && !writesError(event))
-      : event.kind === "write" && !isInPlace(event);
+        isChained(event)
+      : event.kind === "write" && !isInPlace(event) && !onlyCopies(event);
   return isOutput && !isRecorded(event) ? valuesOf(event) : [];
 }
 
@@ -65,7 +74,7 @@ const keysIn = (values: Value[], through: (step: Opaque) => boolean): Set<string
 
 /** The top-level keys whose value is sent, stored or answered with. `ANY` stands for all. */
 const usedKeysIn = perObject(({ events, result, cutShort }: Trace): Set<string> => {
-  const answers = optionsOf(result).filter((one) => !isSureError(one) && !readsAsError(one));
+  const answers = optionsOf(result).filter((one) => !isSureError(one) && !onlyQuotes(one));
   return cutShort ? new Set([ANY]) : keysIn([...withoutFollowedCalls(events).flatMap(outputsOf), ...answers], carries);
 });
 

@@ -10,7 +10,7 @@ import { lapseOf } from "./failure.js";
 import { stampOf } from "./guard-state.js";
 import { usesArguments } from "./lost-arguments.js";
 import type { TracedLibraryValidation, TracedTool, TracedValidation } from "./traced.js";
-import { isWork, valuesOf } from "./usage.js";
+import { isWork, readsOf, valuesOf } from "./usage.js";
 
 /** Each check costs a run of the handler, and few handlers have more than two. */
 const MOST_CHECKS = 12;
@@ -20,6 +20,7 @@ const CHECKING_PACKAGE =
   /^(?:effect|io-ts|runtypes|typia|ow|tv4|decoders|class-transformer|@vinejs)(?:\/|$)|valid|schema/;
 
 export const RESULT_IGNORED = "the handler uses the arguments as they came, and not its result";
+export const OF_COPY = "it is given a copy of the arguments, and its schema is not the tool's own";
 export const OFF_THE_WAY = "the way from it to the handler was not followed";
 export const OUT_OF_SIGHT = "what it does is out of sight";
 
@@ -41,6 +42,12 @@ function isOfRequest({ given, validator, at }: EventOf<"validate">, earlier: Eve
   return !eventsOf(earlier, "enter").some(({ args }) => args.includes(validator));
 }
 
+/** Whether each argument that the handler reads is a field of what a validator is given, at most with a default. */
+function holdsAllThatIsRead({ given, input }: EventOf<"validate">, trace: Trace): boolean {
+  const fields = is(given, "object") ? [...given.props.values()].flatMap(optionsOf) : [];
+  return readsOf(trace).every(({ input: read }) => read.parent !== input || fields.includes(read));
+}
+
 const checkerOf = (check: Check): Value => (check.kind === "guard" ? check.key : check.validator);
 
 /** Why a check protects nothing whatever it answers, if that is so. `placed` holds the earlier ones that may. */
@@ -53,7 +60,10 @@ function misplacementOf(check: Check, trace: Trace, placed: Check[]): string | u
   const use = useBefore(check, events.slice(0, events.indexOf(first)));
   if (use) return `\`${excerpt(use.at)}\` uses the arguments before it`;
   if (check.kind === "guard") return undefined;
-  if (isOfRequest(check, earlier)) return "it checks a request that the handler built";
+  if (isOfRequest(check, earlier))
+    return holdsAllThatIsRead(check, trace) && !lapseOf(trace, [check])
+      ? OF_COPY
+      : "it checks a request that the handler built";
   const isIgnored = check.verdict === undefined && !isResultUsed(check, events.slice(index + 1));
   return isIgnored ? (lapseOf(trace, [check]) ?? RESULT_IGNORED) : undefined;
 }

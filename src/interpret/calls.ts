@@ -13,6 +13,7 @@ import {
   maybe,
   opaque,
   optionsOf,
+  ownValue,
   unknown,
   type FunctionValue,
   type Opaque,
@@ -167,9 +168,17 @@ function isSplitText(value: Value): boolean {
   return is(callee, "opaque") && callee.origin.op === "member" && callee.origin.key === "split";
 }
 
+/** Without its strict mode, Ajv does not throw for a schema that is written out. */
+const compilesLeniently = ({ receiver, method, args }: Invocation): boolean =>
+  method === "compile" &&
+  is(args[0], "object") &&
+  is(receiver, "opaque") &&
+  receiver.origin.op === "call" &&
+  ownValue(receiver.origin.args[0], "strict") === false;
+
 export function callUnknown(m: Machine, call: Invocation): Value {
   const { callee, receiver, args, at } = call;
-  m.risks++;
+  if (!compilesLeniently(call)) m.risks++;
   // A callback on a list made from the arguments, such as `args.tags.split(",").map(…)`, is given its items.
   const item = is(receiver, "opaque") ? opaque(at, { op: "member", object: receiver, key: 0 }) : undefined;
   const given = m.request ? args : [...args, ...args.flatMap(listenersIn)];

@@ -187,17 +187,21 @@ export function binary(m: Machine, at: At, operator: string, left: Value, right:
   return operate(m, at, operator, left, right);
 }
 
+/** Whether a value is sure to be JSON text. A field that was not sent has none. */
+function isJsonText(value: Value): boolean {
+  const given = stringifiedIn(value);
+  return !!given && !optionsOf(given[0]).some((one) => is(one, "input") && one.path.length > 0);
+}
+
 function typeOf(m: Machine, at: At, value: Value): Value {
   if (isPrimitive(value)) return typeof value;
-  const given = stringifiedIn(value);
-  // A field that was not sent has no JSON.
-  if (given && !optionsOf(given[0]).some((one) => is(one, "input") && one.path.length > 0)) return "string";
+  if (isJsonText(value)) return "string";
   if (isVague(value)) return m.kindOf(value) ?? operate(m, at, "typeof", value);
   return value.kind === "function" || value.kind === "native" ? "function" : "object";
 }
 
 const truthIn = (m: Machine, value: Value): boolean | undefined =>
-  truthOf(value) ?? (m.kindOf(value) ? true : m.request?.hooks.truth?.(value));
+  truthOf(value) ?? (m.kindOf(value) || isJsonText(value) ? true : m.request?.hooks.truth?.(value));
 
 export function unary(m: Machine, at: At, operator: string, value: Value): Value {
   if (operator === "void") return undefined;
@@ -216,6 +220,9 @@ export function test(m: Machine, at: At, value: Value): boolean | undefined {
   return truthIn(m, value);
 }
 
+const isNegatedSetting = (value: Value): boolean =>
+  is(value, "opaque") && !value.tainted && value.origin.op === "operator" && value.origin.operator === "!";
+
 export function logical(m: Machine, at: At, operator: string, left: Value, evaluateRight: () => Value): Value {
   const stopsAt = (option: Value): boolean | undefined => {
     if (operator === "??")
@@ -229,6 +236,8 @@ export function logical(m: Machine, at: At, operator: string, left: Value, evalu
   const kept = options.filter((option) => stopsAt(option) !== false);
   if (kept.length === 0) return evaluateRight();
   const right = m.perhaps(evaluateRight);
+  // As `!process.env.ASK || !listed`, which is true whatever the setting.
+  if (operator === "||" && right === true && kept.every(isNegatedSetting)) return true;
   if (operator !== "&&") {
     if (isTainted(left)) m.emit(at, { kind: "fallback", first: left, second: right });
     return choice([...kept, right]);

@@ -5,6 +5,7 @@ import { willChange } from "./changes.js";
 import { isSaturated, join } from "./join.js";
 import type { Machine } from "./machine.js";
 import { memberOf, MOST_CANDIDATES, resolveGetter, type Holder } from "./members.js";
+import { carriesInput } from "./pruning.js";
 import { keyOwner, moduleOf } from "./provenance.js";
 import {
   hasProps,
@@ -118,7 +119,10 @@ function setUrlPath(m: Machine, url: Value, path: Value): void {
 }
 
 export function setMember(m: Machine, at: At, target: Value, key: Value, value: Value): void {
-  if (isTainted(target) || isTainted(key) || isTainted(value)) m.emit(at, { kind: "write", target, key, value });
+  const isStored =
+    (is(target, "opaque") || (is(target, "object") && m.predatesRequest(target))) && carriesInput(m, value);
+  if (isStored || isTainted(target) || isTainted(key) || isTainted(value))
+    m.emit(at, { kind: "write", target, key, value });
   if (key === "pathname" && isTainted(value)) setUrlPath(m, target, value);
   // A package calls what is assigned to a listener such as `server.oninitialized`.
   if (!m.request && is(target, "opaque") && is(value, "function") && /^on[a-zA-Z]/.test(String(key))) {

@@ -45,7 +45,7 @@ export interface Discriminant extends ArgumentUse {
   isRefusedLater: boolean;
   /** Whether the handler holds the argument to a list, a validator or an earlier condition of its own. */
   isScreened: boolean;
-  /** Whether the argument is also handed to other code, so that the branches are only its special cases. */
+  /** Whether the argument is also stored or handed to other code, so that the branches are only its special cases. */
   isAlsoData: boolean;
 }
 

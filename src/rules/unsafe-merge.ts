@@ -28,6 +28,14 @@ function letsKeysThrough(schema: Schema, path: ArgumentPath, isDeep: boolean): b
   return isFreeForm || [...keysOf(nodes), ANY].some((key) => letsKeysThrough(schema, [...path, key], true));
 }
 
+/** The same for a validator of JSON Schema, which hands on what was sent. */
+function takesAnyKey(schema: Schema, path: ArgumentPath): boolean {
+  const nodes = nodesAt(schema, path);
+  if (nodes.length === 0) return path.length > 0 && takesAnyKey(schema, path.slice(0, -1));
+  const isOpen = nodes.every(({ node }) => node.additionalProperties !== false && !node.propertyNames && !node.enum);
+  return isOpen && typesOf(nodes).every((type) => type === "object" || type === "null");
+}
+
 function cloning({ call, path }: Merge, schema: Schema): Intent | undefined {
   const isObject = path.length === 0 || typesOf(nodesAt(schema, path)).join() === "object";
   return call && { do: "clone-merge", call, isObject, mayBeAbsent: !isAlwaysThere(schema, path) };
@@ -53,8 +61,14 @@ function checkMerge(merge: Merge, tool: Tool, usage: Usage): Issue[] {
     if (types.length > 0 && !types.includes("object") && !types.includes("array")) return [];
     return [{ ...issue, ...closedByEnforcing(tool, schema && cloning(merge, schema.json)) }];
   }
-  if (tool.validation.by !== "library" || schema?.language !== "zod" || !letsKeysThrough(schema.json, path, isDeep))
-    return [];
+  if (tool.validation.by !== "library" || !schema) return [];
+  const isOfJsonSchema =
+    !!tool.validation.inHandler && !!tool.validation.schema && !schema.builder && !schema.dropsKeys;
+  const isOpen =
+    schema.language === "zod"
+      ? letsKeysThrough(schema.json, path, isDeep)
+      : isOfJsonSchema && takesAnyKey(schema.json, path);
+  if (!isOpen) return [];
   const advice = "Declare the keys that it may hold, or refuse `__proto__` and `constructor` at every depth.";
   return [{ ...issue, advice, guard: { role: "joins" } }];
 }

@@ -1,5 +1,5 @@
 import { ANSWERED, UNDECIDED } from "../facts/failure.js";
-import { OFF_THE_WAY, OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
+import { OF_COPY, OFF_THE_WAY, OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import type { HandRefusals } from "../model/usage.js";
@@ -95,7 +95,7 @@ export const unvalidatedInput: Rule = {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...remedy }];
     }
-    if (check?.reason === RESULT_IGNORED) {
+    if (check && [RESULT_IGNORED, OF_COPY].includes(check.reason)) {
       const message = `\`${excerpt(check.at)}\` stops a call that fails it, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...remedy }];
     }

@@ -86,6 +86,48 @@ test("a schema that start-up may compile again is read, and one of two is not", 
   expect(await outcomesOf(project, cases)).toEqual({ again: "enforced, refused", other: "unresolved, answered" });
 });
 
+test("a validator that is compiled on first use enforces, unless a schema that fails to compile is let through", async () => {
+  const head = `import Ajv from "ajv";
+    const [lenient, strict] = [new Ajv({ strict: false }), new Ajv()];
+    const compiled = new Map();
+    function passes(name, ajv, schema, args) {
+      let validate = compiled.get(name);
+      if (!validate) {
+        try { validate = ajv.compile(schema); } catch { return true; }
+        compiled.set(name, validate);
+      }
+      return validate(args);
+    }`;
+  const listed = object({ size: { type: "integer", unit: "cm" } });
+  const checking = (ajv) => ({
+    listed,
+    handler: `if (!passes("${ajv}", ${ajv}, ${listed}, args)) throw new Error("no");
+      process.emit("sized", args.size);
+      return reply(args.size);`,
+    good: { size: 1 },
+    bad: { size: "large" },
+  });
+  const cases = { lenient: checking("lenient"), strict: checking("strict") };
+  const project = createProject({ "server.js": dispatcher(head, cases) }, WITH_AJV);
+  expect(await outcomesOf(project, cases)).toEqual({ lenient: "enforced, refused", strict: "unenforced, answered" });
+});
+
+test("Ajv keeps a prototype key out of a merge only where the object is closed", async () => {
+  const merging = (more) => {
+    const listed = object({ changes: { type: "object", properties: { tone: { type: "string" } }, ...more } });
+    const handler = `if (!new Ajv().validate(${listed}, args)) throw new Error("no");
+      return reply(Object.assign({}, args.changes).isAdmin ?? false);`;
+    return { listed, handler };
+  };
+  const cases = { open: merging({}), closed: merging({ additionalProperties: false }) };
+  const project = createProject({ "server.js": dispatcher('import Ajv from "ajv";', cases) }, WITH_AJV);
+  const merges = project.report("check").findings.filter(({ rule }) => rule === "unsafe-merge");
+  expect(merges.map(({ tool }) => tool)).toEqual(["open"]);
+  const server = await project.start("server.js");
+  const sent = JSON.parse('{ "changes": { "__proto__": { "isAdmin": true } } }');
+  expect([(await server.call("open", sent)).failed, (await server.call("closed", sent)).failed]).toEqual([false, true]);
+});
+
 test("Ajv's removeAdditional refuses no unknown key", async () => {
   const closing = (options, additionalProperties) => {
     const listed = JSON.stringify({ type: "object", properties: { dry: { type: "boolean" } }, additionalProperties });

@@ -1,9 +1,10 @@
 import type { Event } from "../../interpret/events.js";
 import { heldIn, sourcesOf } from "../../interpret/provenance.js";
-import { is, operandsOf, type Opaque, type Value } from "../../interpret/values.js";
+import { is, isPrimitive, operandsOf, optionsOf, type Opaque, type Value } from "../../interpret/values.js";
 import { isSamePath } from "../../schema/paths.js";
 import { ANY, type ArgumentPath } from "../../schema/types.js";
 import { exitOf } from "../../syntax/ast.js";
+import { textOf, type At } from "../../syntax/parse.js";
 import { isAction } from "../failure.js";
 import {
   asksNoForm,
@@ -14,7 +15,7 @@ import {
   type RefusedAnswer,
 } from "../refusing-tests.js";
 import { typeOfOperands } from "../own-checks.js";
-import { receiverOf } from "../steps.js";
+import { methodOf, receiverOf } from "../steps.js";
 import { UNKNOWN } from "./builtins.js";
 import type { Evaluator } from "./evaluator.js";
 import { isHarmfulPart } from "./sample.js";
@@ -37,6 +38,24 @@ function isUnread(evaluator: Evaluator, value: Value): boolean {
   });
 }
 
+/** As a branch of a helper that converts some forms of a path, and refuses none. */
+const returnsPath = (branch: At): boolean =>
+  /^(?:\{\s*)?return path\.(?:resolve|normalize)\(\w+\)/.test(textOf(branch));
+
+function asksIfPieceIsEmpty(test: Value): boolean {
+  const isPiece = (one: Value): boolean =>
+    isPrimitive(one) ||
+    (is(one, "opaque") &&
+      one.origin.op === "member" &&
+      optionsOf(one.origin.object).every((list) => is(list, "opaque") && methodOf(list) === "split"));
+  return (
+    is(test, "opaque") &&
+    test.origin.op === "operator" &&
+    test.origin.operator === "!" &&
+    test.origin.operands.flatMap(optionsOf).every(isPiece)
+  );
+}
+
 /** Whether an exit hangs on a test of the sample that could not be worked out, or a refusal on a service not knowing it. */
 export function isUnreadTest(evaluator: Evaluator, event: Event): boolean {
   if (event.kind === "call") {
@@ -53,5 +72,8 @@ export function isUnreadTest(evaluator: Evaluator, event: Event): boolean {
     operandsOf(subject.origin).some((one) => typeOfOperands(one).length > 0) &&
     evaluator.result(subject) === answer;
   if (evaluator.sample.path.includes(ANY) && refusedAnswersOf(event).some(isOfWrongType)) return true;
-  return isUnread(evaluator, event.value) && (!!exitOf(node.consequent) || refusedAnswersOf(event).length > 0);
+  const mayStop = exitOf(node.consequent)
+    ? !returnsPath({ ...event.at, node: node.consequent })
+    : refusedAnswersOf(event).length > 0;
+  return mayStop && !asksIfPieceIsEmpty(event.value) && isUnread(evaluator, event.value);
 }

@@ -1,4 +1,5 @@
-import type { At } from "../../syntax/parse.js";
+import { ancestorsOf, isFunction } from "../../syntax/ast.js";
+import { textOf, type At } from "../../syntax/parse.js";
 import {
   choice,
   is,
@@ -48,8 +49,21 @@ export function createCollection(m: Machine, at: At, kind: "map" | "set", source
   return collection;
 }
 
+/** Whether a lookup is in a cache of validators that only its own function fills, so that a hit is the same as a miss. */
+function isCompiledOnMiss(at: At): boolean {
+  const [, cache, key] = /^([\w.#]+)\.(?:get|has)\(([\w.]+)\)$/.exec(textOf(at)) ?? [];
+  const around = cache && at.file.text.includes(".compile(") && ancestorsOf(at).findLast(isFunction);
+  const code = around ? textOf({ ...at, node: around }) : "";
+  return (
+    code.includes(".compile(") &&
+    code.includes(`${cache}.set(${key},`) &&
+    at.file.text.split(`${cache}.set(`).length === 2
+  );
+}
+
 function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value {
   const { entries } = collection;
+  if (typeof key === "string" && entries.size === 0 && isCompiledOnMiss(at)) return MISSING;
   if (typeof key === "string" && mayBeEdited(m, collection) && [...entries.values()].every(isPrimitive))
     return memberOf(at, collection, key);
   if (entries.has(key) && !isTainted(key)) return entries.get(key);
