@@ -68,11 +68,11 @@ export function ancestorsOf({ file, node }: At): t.Node[] {
   return ancestors;
 }
 
-/** The node around `node`. The program is its own parent. */
 /** The innermost loop or function around a place. */
 export const roundOf = (at: At): t.Node | undefined =>
   ancestorsOf(at).findLast((node) => isFunction(node) || isLoop(node));
 
+/** The node around `node`. The program is its own parent. */
 export const parentOf = (at: At): At => ({ file: at.file, node: ancestorsOf(at).at(-1) ?? at.node });
 
 /** The expression inside any casts and assertions. */

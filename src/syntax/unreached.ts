@@ -1,7 +1,11 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import type * as t from "@babel/types";
 import { perObject } from "../workspace/cache.js";
-import { manifestIn, valueAt } from "../workspace/manifest.js";
+import { isScriptPath } from "../workspace/extensions.js";
+import { entryPointsOf, manifestIn, valueAt } from "../workspace/manifest.js";
 import { relativePosix } from "../workspace/paths.js";
+import type { Package } from "../workspace/types.js";
 import { ancestorsOf, boundNames, isFunction } from "./ast.js";
 import { importsNaming, stemOf } from "./importers.js";
 import type { At } from "./parse.js";
@@ -14,9 +18,11 @@ const LOADS_BY_PATH =
   /\b(?:import|require)\s*\(\s*[^"'\s]|\bimport\.meta\.glob|\brequire\.context|\b(?:import|require)\([^)]*\+/;
 /** These load files that are no scripts, or whole folders. */
 const HIDES_IMPORTS = /"[^"]*(?:vue|svelte|astro|nuxt|autoload|awilix|require-(?:all|dir)|mcp-framework|jiti)[^"]*":/;
-/** A host looks for one word, such as `handler`, `activate` or `POST`, or for a hook, such as `onRequest`. */
-const HOST_LOOKS_FOR = /^(?:[A-Za-z][a-z\d]*|[A-Z]+|on[A-Z]\w*)$/;
+/** A host looks for one word, such as `handler`, `activate` or `POST`, or for a hook, such as `onRequest` or `lambdaHandler`. */
+const HOST_LOOKS_FOR = /^(?:[A-Za-z][a-z\d]*|[A-Z]+|on[A-Z]\w*|\w+Handler)$/;
 const HOST_LOOKS_IN = /(?:^|\/)(?:\.|plugins?\/|(?:index|main|mod)\.\w+$)/;
+const STARTS = /\.listen\(|^(?:export )?(?:const|let) .*= await /m;
+const IS_NO_CONFIG = /\.(?:md|txt|log|lock|tsbuildinfo)$|-lock\./i;
 const DECLARES = /Declaration$|^EmptyStatement$/;
 
 /** Whether the imports in a package's scripts are the only way to its files, apart from its entry points. */
@@ -35,18 +41,26 @@ const exportedBy = (node: t.Statement): string[] =>
       ? boundNames(node.declaration)
       : node.specifiers.map(({ exported }) => (exported.type === "Identifier" ? exported.name : exported.value));
 
-/** Whether running a file does nothing, and neither a host nor a config is likely to call what it exports. */
+/** The files that may name an entry point or an alias: JSON, the commands, and all in the root but prose and plain scripts. */
+const configsOf = perObject(({ root, jsonFiles }: Package): string[] => {
+  const isConfig = (name: string): boolean =>
+    !IS_NO_CONFIG.test(name) && (!isScriptPath(name) || name.includes(".config."));
+  const inRoot = readdirSync(root, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => name);
+  const names = [...inRoot, ...entryPointsOf(manifestIn(root))].filter(isConfig);
+  return [...names.map((name) => join(root, name)), ...jsonFiles];
+});
+
+/** Whether a file only declares things, and neither a host nor a config is likely to call what it exports. */
 function waitsForImport(project: Project, path: string): boolean {
-  const { root, manifest, jsonFiles } = project.pkg;
-  if (HOST_LOOKS_IN.test(relativePosix(root, path))) return false;
+  if (HOST_LOOKS_IN.test(relativePosix(project.pkg.root, path)) || STARTS.test(project.text(path))) return false;
   const body = project.peek(path)?.ast.program.body ?? [];
   const names = body.flatMap(exportedBy);
-  const isNamedIn = (config: string): boolean => project.text(config).includes(stemOf(path));
   return (
     names.length > 0 &&
     !names.some((name) => HOST_LOOKS_FOR.test(name)) &&
-    body.every(({ type }) => DECLARES.test(type) && type !== "ExportDefaultDeclaration") &&
-    ![manifest ?? [], jsonFiles].flat().some(isNamedIn)
+    body.every(({ type }) => DECLARES.test(type) && type !== "ExportDefaultDeclaration")
   );
 }
 
@@ -58,5 +72,7 @@ export function isUnreached(project: Project, at: At): boolean {
     if (!waitsForImport(project, path)) return false;
     for (const importer of importsNaming(project, path)) paths.add(importer);
   }
-  return loadsByImportsOnly(project);
+  const isNamed = (path: string): boolean =>
+    configsOf(project.pkg).some((config) => project.text(config).includes(stemOf(path)));
+  return loadsByImportsOnly(project) && ![...paths].some(isNamed);
 }
