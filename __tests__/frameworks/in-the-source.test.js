@@ -434,3 +434,13 @@ server.setRequestHandler(CallToolRequestSchema, ({ params }) => fetch("/loans", 
   });
   expect(report).toMatchObject({ statuses: { lend: "enforced" }, unresolved: [] });
 });
+
+test("a loop with a cap is run in full where it makes tools", async () => {
+  const report = await reportOf({
+    "server.js": `${MCP}for (let index = 1; index <= 10; index++) {
+  if (!process.env["SHELF_" + index]) break;
+  server.registerTool("lend_" + index, { inputSchema: { isbn: z.string() } }, shelf.take);
+}`,
+  });
+  expect(Object.keys(report.statuses)).toHaveLength(10);
+});

@@ -20,7 +20,7 @@ test("an argument that is compared is not set aside where it is also stored or r
     compared: comparing("return say({ isOpen });"),
     stored: comparing("api.job.state = args.state; return say({ isOpen });"),
     repeated: comparing("return say({ isOpen, state: args.state });"),
-    missed: comparing("return say(isOpen ? {} : { message: `No state ${args.state}` });"),
+    missed: comparing("return say(isOpen ? {} : { message: `No state ${args.state} found` });"),
   };
   expect(await severitiesOf(tools)).toEqual({
     compared: "low",
@@ -165,4 +165,36 @@ test("keys that the schema allows need no check", async () => {
   });
   expect((await messagesOf({}, { files: source("additionalProperties: true") })).edit).toMatch(/^low/);
   expect((await messagesOf({}, { files: source("") })).edit).toMatch(/^medium: .* the schema lacks/);
+});
+
+test("what only looks like an error, a list of errors or a copy is sent or stored all the same", async () => {
+  const head = "const problems = []; let config = {};";
+  const using = (code) => [{ title: TEXT, error: TEXT }, code];
+  const tools = {
+    body: using('await fetch("/log", { body: JSON.stringify({ error: "down", title: args.title }) });'),
+    field: using("return say({ title: args.title, error: args.error });"),
+    mayBeAbsent: using("return say({ title: args.title, error: api.task.error });"),
+    count: using("return say(`No of items: ${args.title}`);"),
+    listed: using("problems.push({ title: args.title });"),
+    copied: using("const next = { ...config }; next[args.error] = args.title; config = next;"),
+    deep: using("await api.post(JSON.stringify({ calls: [[{ update: { one: { title: args.title } } }]] }));"),
+  };
+  expect(Object.values(await severitiesOf(tools, "unvalidated-input", head))).toEqual(Array(7).fill("critical"));
+});
+
+test("a last branch that acts is reported, though the value is stored", async () => {
+  const code = `api.job.last = args.action;
+    if (args.action === "start") api.start();
+    else if (args.action === "stop") api.stop();
+    else api.destroy();`;
+  expect(await severitiesOf({ power: [{ action: TEXT }, code] }, "unchecked-discriminant")).toEqual({ power: "high" });
+});
+
+test("a loop with a cap is followed to a round that it singles out", async () => {
+  const code = `for (let attempt = 0; attempt < 10; attempt++) {
+      if ((await api.ping()).ok) break;
+      if (attempt === 5) execSync(\`restart \${args.service}\`);
+    }`;
+  const head = 'import { execSync } from "node:child_process";';
+  expect(await severitiesOf({ wait: [{ service: TEXT }, code] }, "interpolated-input", head)).toEqual({ wait: "high" });
 });

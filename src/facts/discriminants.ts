@@ -182,7 +182,7 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
       isScreened,
       isAlsoData:
         isPassedOn(events, input.path) ||
-        eventsOf(events, "write").some(({ value }) => inputsOf(value).includes(input)),
+        (otherwise === "no-branch" && eventsOf(events, "write").some(({ value }) => inputsOf(value).includes(input))),
     };
   });
 }

@@ -5,15 +5,24 @@ import type { Frame } from "../interpret/frames.js";
 import type { At } from "../syntax/parse.js";
 import { heldIn, inputsIn, rootOf, SERIALISES } from "../interpret/provenance.js";
 import { ANY } from "../schema/types.js";
-import { is, isPrimitive, isTainted, optionsOf, type Input, type Opaque, type Value } from "../interpret/values.js";
+import {
+  is,
+  isPrimitive,
+  isTainted,
+  optionsOf,
+  ownValue,
+  type Input,
+  type Opaque,
+  type Value,
+} from "../interpret/values.js";
 import type { Trace } from "../interpret/trace.js";
 import { perObject } from "../workspace/cache.js";
 import { calleeNameOf, nameOf } from "./steps.js";
-import { isPlumbing, valuesOf } from "./usage.js";
+import { isPlumbing, isSentAsText, makesJson, valuesOf } from "./usage.js";
 
 /** Functions that only compute a value from what they are given. */
 const COMPUTES =
-  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern|js-yaml\.load|yaml\.parse)\b/;
+  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern)\b/;
 /** These colour text for a terminal, or print it there. */
 const SHOWS = /^(?:chalk|picocolors|kleur|colorette|(?:ansi-|yocto)?colors|process\.std(?:out|err)\.write)\b/;
 /** It keeps a value at hand for the code that it calls, which is followed. */
@@ -103,9 +112,19 @@ function isGivenArguments(call: Event, check: Check): boolean {
   return inText.some(({ path }) => path.length > 0 && path[0] !== ANY);
 }
 
+/** The text of `JSON.stringify({ id })` is not followed further, so making it for a request or a file counts as sending it. */
+function writesOut(call: EventOf<"call">): boolean {
+  if (!makesJson(call) || !is(call.args[0], "object") || !isSentAsText(call.at)) return false;
+  // An agent's messages hold its calls too.
+  return !ownValue(call.args[0], "messages") && !ownValue(call.args[0], "contents");
+}
+
 /** Whether a call ahead of a check is given the arguments themselves, and not just what one of them picked. */
 export const isEarlyWork = (call: EventOf<"call">, check: Check): boolean =>
-  !onlyLooks(call, check) && !makesError(call) && isGivenArguments(call, check) && !isRecorded(call, check);
+  (writesOut(call) || !onlyLooks(call, check)) &&
+  !makesError(call) &&
+  isGivenArguments(call, check) &&
+  !isRecorded(call, check);
 
 /** Whether one of the user's functions does more than compute a value, as one that parses JSON text for the check does. */
 function hasEffect({ at, frame }: EventOf<"enter">, events: Event[]): boolean {

@@ -1,19 +1,18 @@
 import { eventsOf, type Event } from "../interpret/events.js";
-import { checksOfField, keepsTo, type Bound } from "../interpret/probing-run.js";
 import { inputsIn, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
-import { is, operandsOf, type Opaque } from "../interpret/values.js";
 import type { HandRefusals, Leniency } from "../model/usage.js";
 import { getOwn } from "../schema/json.js";
 import { isSamePath } from "../schema/paths.js";
-import { ANY, type ArgumentPath, type Json, type Schema, type SchemaObject } from "../schema/types.js";
+import { ANY, type Json, type SchemaObject } from "../schema/types.js";
 import { once, perObject } from "../workspace/cache.js";
-import { demandsOf, wrongTypesFor, type Demand } from "./bad-values.js";
+import { wrongTypesFor } from "./bad-values.js";
 import { withoutRecords } from "./early-use.js";
+import { branchesOf, restOf, type Field } from "./hand-demands.js";
 import { examinedBy, keysTestedIn, numberTestedBy, typeTestedBy } from "./hand-tests.js";
 import { NO_TRIES, triesOf, UNKNOWN_KEY, type Tries } from "./hand-tries.js";
 import { enforcedSchemaOf } from "./hardening.js";
-import { isAnnounced, usesArguments } from "./lost-arguments.js";
+import { isAnnounced } from "./lost-arguments.js";
 import { comesFrom, isPassedOn } from "./own-checks.js";
 import { sinksOf } from "./sinks/index.js";
 import type { TracedTool } from "./traced.js";
@@ -28,32 +27,11 @@ const MOST_MISSES = 5;
 /** For the places that list the keys of a call, how many tools took an unknown key all the same. */
 export type KeyTests = Map<string, number>;
 
-const branchesOf = ({ allOf = [], anyOf = [], oneOf = [] }: SchemaObject): Schema[] => [...allOf, ...anyOf, ...oneOf];
-
-/** Whether `Math.min` or `Math.max` brings a number within a limit on its way to every use. */
-function isClamped({ events, result }: Trace, key: string, bound: Bound): boolean {
-  const clamp = bound.keyword === "minimum" ? "Math.max()" : "Math.min()";
-  const isFree = ({ name, origin }: Opaque): boolean =>
-    name !== clamp || !operandsOf(origin).some((one) => keepsTo(bound, one));
-  const outputs = [...events.filter(usesArguments).flatMap(valuesOf), result];
-  const arrives = (through?: typeof isFree): boolean =>
-    outputs.some((value) => inputsIn(value, through).some(({ path: [first = ANY] }) => first === key || first === ANY));
-  return arrives() && !arrives(isFree);
-}
-
 /** A copy that is made key by key looks like a use of any key, until the keys are spelt out. */
 function usesUnknownKey(tries: Tries): boolean {
   const run = tries.speltOut(UNKNOWN_KEY);
   return !run || !isPutToUse(run) || isPutToUse(run, UNKNOWN_KEY);
 }
-
-/** Whether a handler tests an argument as it is, or has a default for it. */
-const isAskedFor = ({ events }: Trace, key: string): boolean =>
-  events
-    .filter(({ kind }) => kind === "test" || kind === "fallback" || kind === "compare")
-    .flatMap(valuesOf)
-    .flatMap(inputsOf)
-    .some(({ path }) => isSamePath(path, [key]));
 
 /** What the handler leaves out, unless it refuses nothing at all. */
 function gapsIn(
@@ -63,7 +41,7 @@ function gapsIn(
   isClosed: boolean,
   aliases: Leniency["aliases"],
 ): Partial<HandRefusals> {
-  const { properties = {}, required = [] } = schema;
+  const { properties = {} } = schema;
   const work = withoutRecords(trace);
   const touched = [...readsOf(work), ...escapesOf(work)].map(({ input }) => input.path[0] ?? ANY);
   const isWhole = touched.includes(ANY) || inputsIn(trace.result).some(({ path }) => path.length === 0);
@@ -85,7 +63,6 @@ function gapsIn(
     values.length > 0 && values.every((value) => refuses(key, value));
   // A field that may hold anything has no type to check.
   const typed = used.filter(({ node }) => wrongTypesFor(node).length > 0);
-  type Field = (typeof typed)[number];
   const refusesType = perObject(
     (one: Field) => (isExamined(one.key) || mayRefuse(one)) && refusesAll(one.key, wrongTypesFor(one.node)),
   );
@@ -125,53 +102,15 @@ function gapsIn(
   if (open.length > 0) return { untyped: open.map(({ key }) => key) };
   if (untyped.length > 0 && inUse.length === 0) return { onlyTested: untyped.map(({ key }) => key) };
   if (unstopped.length > 0) return { unproven: unstopped.map(({ key }) => key) };
-  const usesOtherKeys =
-    (isWhole && isUsedByName(trace, ANY) && usesUnknownKey(tries())) ||
-    touched.some((key) => key !== ANY && !Object.hasOwn(properties, key));
-  // A key that is missing finds no entry either, unless the handler first asks whether it is there.
-  const isLookedUp = (key: string): boolean =>
-    eventsOf(trace.events, "lookup").some(
-      (one) =>
-        comesFrom(one.key, { path: [key] }) &&
-        (is(one.table, "map") ||
-          (!isAskedFor(trace, key) && typed.some((field) => field.key === key && refusesType(field)))),
-    );
-  // What a validator of one field asks beyond its type is not read.
-  const isParsed = ({ key }: Field): boolean => checksOfField(trace, key).length > 0;
-  const isHeld = ({ key, node }: Field, { values, keyword }: Demand): boolean => {
-    if (keyword !== "minimum" && keyword !== "maximum")
-      return refusesAll(key, values) || (keyword === "enum" && tries().setsAside(key, keyword));
-    const bound: Bound = { keyword, limit: Number(node[keyword]) };
-    // A clamp shows in the trace, and spares a run of the handler.
-    return isClamped(trace, key, bound) || refusesAll(key, values) || tries().setsAside(key, bound);
-  };
-  const isBranchedOn = (path: ArgumentPath): boolean =>
-    tested.some((one) => isSamePath(one.path, path)) ||
-    eventsOf(work.events, "test").some(({ value }) => comesFrom(value, { path }));
-  // A filter drops the items of a wrong type, and a helper may refuse them, which no try shows.
-  const isUntried = ({ key }: Field, { values, isOfItemType }: Demand): boolean =>
-    values.length === 0 || (!!isOfItemType && isBranchedOn([key, ANY]) && !refusesAll(key, values));
-  const unchecked = [
-    ...used
-      .filter((one) => !isParsed(one))
-      .flatMap(({ key, node }) => [
-        ...(required.includes(key) && !isLookedUp(key) && !refuses(key) ? [`that \`${key}\` is sent`] : []),
-        ...demandsOf(node, [key]).flatMap((demand) =>
-          isUntried({ key, node }, demand) || isHeld({ key, node }, demand) ? [] : demand.name,
-        ),
-      ]),
-    ...(usesOtherKeys && !isClosed && schema.additionalProperties !== true
-      ? ["the keys that it uses and the schema lacks"]
-      : []),
-  ];
-  const untried = used.filter((one) =>
-    demandsOf(one.node, [one.key]).some((demand) => isUntried(one, demand) || isParsed(one)),
-  );
+  const usesOtherKeys = (): boolean =>
+    touched.some((key) => key !== ANY && !Object.hasOwn(properties, key)) ||
+    (isWhole && isUsedByName(trace, ANY) && usesUnknownKey(tries()));
+  const rest = restOf(schema, used, { trace, tries, tested, refuses, refusesType });
+  if (!isClosed && schema.additionalProperties !== true && usesOtherKeys())
+    rest.unchecked.push("the keys that it uses and the schema lacks");
   // A handler that only looks its arguments up has no test whose gaps could be named.
-  const hasTest = (): boolean => isClosed || tested.length > 0 || typed.some(refusesType);
-  if (unchecked.length > 0 && !isPutToUse(trace) && !hasTest()) return {};
-  const paired = branchesOf(schema).flatMap((one) => (typeof one === "object" && one.required) || []);
-  return { unchecked, untried: [...new Set([...untried.map(({ key }) => key), ...paired])] };
+  const hasTest = isClosed || tested.length > 0 || typed.some(refusesType);
+  return rest.unchecked.length > 0 && !isPutToUse(trace) && !hasTest ? {} : rest;
 }
 
 /** Most code that lists the keys only cleans or logs them. Once it has let a few tools' through, it is not tried again. */

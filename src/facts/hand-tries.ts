@@ -22,10 +22,10 @@ const MOST_TRIES = 60;
 const MOST_CUTS = 5;
 export const UNKNOWN_KEY = "noSuchArgument";
 const ERROR_TEXT = new RegExp(
-  String.raw`^\P{L}*(?:(?:error|invalid|validation|unknown|unsupported)\b|${FOREIGN_ERROR})`,
+  String.raw`^[^\p{L}…]*(?:(?:error|invalid|validation|unknown|unsupported)\b|${FOREIGN_ERROR})`,
   "iu",
 );
-const FOUND_NONE = /^\P{L}*no /iu;
+const FOUND_NONE = /\b(?:not found|no such)\b|^\P{L}*no .*\b(?:found|match)/iu;
 const ASKS = /^is[A-Z]/;
 
 /** The text of `JSON.stringify({ id })` is not followed further, so making it counts as sending it. */
@@ -54,18 +54,22 @@ const isReply = (event: Event): boolean =>
     .flatMap(heldIn)
     .some((part) => ownValue(part, "jsonrpc") && ownValue(part, "result"));
 
-const startsLike = (words: RegExp, outcome: Value): boolean =>
+/** Whether an answer holds a text, with `…` for each unknown part, that matches. */
+const isWorded = (words: RegExp, outcome: Value): boolean =>
   heldIn(outcome).some(
-    (part) => is(part, "opaque") && part.origin.op === "text" && words.test(textsOf(part.origin.parts[0]).join()),
+    (part) =>
+      is(part, "opaque") &&
+      part.origin.op === "text" &&
+      words.test(part.origin.parts.map((one) => textsOf(one).join() || "…").join("")),
   );
 
 /** A refusal that is only worded as one, such as "Error: …". */
 const readsAsError = (outcome: Value): boolean =>
-  heldIn(outcome).some((part) => ownValue(part, "success") === false) || startsLike(ERROR_TEXT, outcome);
+  heldIn(outcome).some((part) => ownValue(part, "success") === false) || isWorded(ERROR_TEXT, outcome);
 
 /** Whether an answer tells of an error or of a search that found nothing, so that an argument in it is only quoted. */
 export const onlyQuotes = (answer: Value): boolean =>
-  reportsError(answer) || readsAsError(answer) || startsLike(FOUND_NONE, answer);
+  reportsError(answer) || ownValue(answer, "found") === false || readsAsError(answer) || isWorded(FOUND_NONE, answer);
 
 /** The data that an answer holds as JSON or YAML, less what only quotes. */
 const dataWrittenIn = (answer: Value): Value[] =>

@@ -56,7 +56,7 @@ export const isUsedInSight = ({ events }: Trace, declared: string[]): boolean =>
 /** The call of a function of the user's is an event only where it was too long to follow. */
 const isTooLong = ({ callee }: EventOf<"call">): boolean => is(callee, "function");
 
-/** Less the calls of a callee that may also be unknown, as one that is set on first use, and was followed all the same. */
+/** The events without those calls that were followed, though their callee may also be unknown, as one that is set on first use. */
 export const withoutFollowedCalls = perObject((events: Event[]): Event[] => {
   const entered = new Set(eventsOf(events, "enter").map(({ at }) => at.node));
   return events.filter((event) => event.kind !== "call" || isTooLong(event) || !entered.has(event.at.node));

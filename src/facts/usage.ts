@@ -2,7 +2,7 @@ import type { ArgumentUse } from "../model/usage.js";
 import { firstOfEach } from "../schema/collections.js";
 import { isSamePath, pathKey } from "../schema/paths.js";
 import { ANY } from "../schema/types.js";
-import { ancestorsOf, isFunction } from "../syntax/ast.js";
+import { ancestorsOf, isCall, isFunction, lastName, parentOf } from "../syntax/ast.js";
 import { eventsOf, type Event, type EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn, reportsError, SERIALISES } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
@@ -129,6 +129,16 @@ export function isWork(event: Event): boolean {
 
 export const makesJson = (event: Event): boolean => event.kind === "call" && SERIALISES.test(nameOf(event.callee));
 
-/** Whether an event makes the text of an error, in which arguments are only quoted. */
+const SENDS_TEXT = /^(?:write|append)File|^(?:post|put|patch|publish|set|setItem)$/;
+
+/** Whether a text is written as the body of a request, or straight into a call that stores it. */
+export function isSentAsText(at: At): boolean {
+  const { node } = parentOf(at);
+  return node.type === "ObjectProperty"
+    ? lastName(node.key) === "body"
+    : isCall(node) && SENDS_TEXT.test(lastName(node.callee) ?? "");
+}
+
+/** Whether an event makes the text of an error for an answer, in which arguments are only quoted. */
 export const writesError = (event: Event): boolean =>
-  event.kind === "call" && makesJson(event) && optionsOf(event.args[0]).every(reportsError);
+  event.kind === "call" && makesJson(event) && !isSentAsText(event.at) && optionsOf(event.args[0]).every(reportsError);

@@ -5,14 +5,14 @@ import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
 import { ancestorsOf, isCall, isFunction, isMember, lastName } from "../syntax/ast.js";
-import type { At } from "../syntax/parse.js";
+import { textOf, type At } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
 import { onlyQuotes, sendsNothingYet } from "./hand-tries.js";
 import { withoutFollowedCalls } from "./lost-arguments.js";
 import { methodOf } from "./steps.js";
-import { inputsOf, makesJson, valuesOf } from "./usage.js";
+import { inputsOf, isSentAsText, makesJson, valuesOf } from "./usage.js";
 
 const GIVES_VERDICT = /^(?:!+|[=!]==?|[<>]=?|typeof|in|instanceof|has)$/;
 const ASKS = /^(?:includes|startsWith|endsWith|test)$/;
@@ -42,24 +42,31 @@ const onlyGathers = ({ receiver, args, at }: EventOf<"call">): boolean =>
 
 /** As `errors.push(…)` in a validator, which only quotes a bad value. */
 const listsFault = ({ receiver, at: { node } }: EventOf<"call">): boolean =>
-  is(receiver, "array") && isCall(node) && isMember(node.callee) && FAULTS.test(lastName(node.callee.object) ?? "");
+  is(receiver, "array") &&
+  !!functionAround(receiver.at) &&
+  isCall(node) &&
+  isMember(node.callee) &&
+  node.callee.object.type === "Identifier" &&
+  FAULTS.test(node.callee.object.name);
 
 /** As `args.id = String(args.id)`, which stores nothing. */
 const isInPlace = ({ target, key, value }: EventOf<"write">): boolean =>
   inputsOf(target).length > 0 && inputsIn(value).every(({ path }) => path.at(-1) === (keyOwner(key) ? ANY : key));
 
-/** As `copy[key] = clean(value)`, in a function that makes that copy, which is followed. */
-const onlyCopies = ({ target, at }: EventOf<"write">): boolean =>
-  isMember(at.node) &&
-  at.node.computed &&
-  is(target, "object") &&
-  !target.proto &&
-  functionAround(target.at) === functionAround(at);
+/** As `copy[key] = clean(value)`, in a function that makes that copy and returns it, so that it is followed. */
+function onlyCopies({ target, at }: EventOf<"write">): boolean {
+  const node = functionAround(at);
+  if (!node || !isMember(at.node) || !at.node.computed || !is(target, "object") || functionAround(target.at) !== node)
+    return false;
+  return textOf({ ...at, node }).includes(`return ${lastName(at.node.object)}`);
+}
 
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */
 function outputsOf(event: Event): Value[] {
   if (event.kind === "call" && makesJson(event))
-    return isRecorded(event) ? [] : optionsOf(event.args[0]).filter((data) => !onlyQuotes(data));
+    return isRecorded(event)
+      ? []
+      : optionsOf(event.args[0]).filter((data) => isSentAsText(event.at) || !onlyQuotes(data));
   const isOutput =
     event.kind === "call"
       ? isAction(event) ||

@@ -21,7 +21,7 @@ const CHECKING_PACKAGE =
 
 export const RESULT_IGNORED = "the handler uses the arguments as they came, and not its result";
 export const OF_COPY = "it is given a copy of the arguments, and its schema is not the tool's own";
-export const OFF_THE_WAY = "the way from it to the handler was not followed";
+export const WAY_NOT_FOLLOWED = "the way from it to the handler was not followed";
 export const OUT_OF_SIGHT = "what it does is out of sight";
 
 const touches = (event: Event, root: Input): boolean =>

@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { closure as reachableFrom } from "../schema/collections.js";
 import { boundNames, unwrap } from "../syntax/ast.js";
 import type { At } from "../syntax/parse.js";
-import { heldIn } from "./provenance.js";
+import { heldIn, SERIALISES } from "./provenance.js";
 import {
   choice,
   hasProps,
@@ -32,6 +32,8 @@ import { executeBlock } from "./statements.js";
 import { declare } from "./variables.js";
 
 export const DEEPEST_STACK = 120;
+/** How far into the body of a request an argument is looked for. */
+const DEEPEST_BODY = 9;
 const MOST_UNRUN_CLOSURES = 100;
 const DEEPEST_RECURSION = 40;
 const DEEPEST_DESCENT = 6;
@@ -168,10 +170,12 @@ function isSplitText(value: Value): boolean {
   return is(callee, "opaque") && callee.origin.op === "member" && callee.origin.key === "split";
 }
 
-/** Without its strict mode, Ajv does not throw for a schema that is written out. */
-const compilesLeniently = ({ receiver, method, args }: Invocation): boolean =>
+/** Out of its strict mode, Ajv compiles a schema that is written out, unless that names a draft or an ID. */
+const compilesLeniently = ({ receiver, method, args: [schema] }: Invocation): boolean =>
   method === "compile" &&
-  is(args[0], "object") &&
+  is(schema, "object") &&
+  !schema.props.has("$schema") &&
+  !schema.props.has("$id") &&
   is(receiver, "opaque") &&
   receiver.origin.op === "call" &&
   ownValue(receiver.origin.args[0], "strict") === false;
@@ -236,7 +240,8 @@ export function invoke(m: Machine, call: Invocation): Value {
 
   const wrapped = is(callee, "opaque") ? wrappedFunctions(callee) : [];
   if (wrapped.length > 0) return choice(wrapped.map((inner) => invoke(m, { ...call, callee: inner })));
-  if (m.request && (isTainted(callee) || args.some((arg) => carriesInput(m, arg)))) {
+  const depth = m.request && is(callee, "opaque") && SERIALISES.test(callee.name ?? "") ? DEEPEST_BODY : undefined;
+  if (m.request && (isTainted(callee) || args.some((arg) => carriesInput(m, arg, depth)))) {
     m.emit(at, { kind: "call", callee, method, receiver, args });
   }
   const builtin = is(callee, "opaque") ? callBuiltin(m, callee, call) : undefined;

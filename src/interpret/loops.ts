@@ -12,7 +12,8 @@ import {
   type Value,
 } from "./values.js";
 import { textOf, type At } from "../syntax/parse.js";
-import { walk } from "../syntax/walk.js";
+import { isCall, lastName } from "../syntax/ast.js";
+import { hasNode, walk } from "../syntax/walk.js";
 import { evaluate } from "./expressions.js";
 import { eachOnce, isAnyNamed, unlikeItems } from "./likeness.js";
 import { atOf, type Machine } from "./machine.js";
@@ -28,6 +29,7 @@ import { writeVariable } from "./variables.js";
 import { perObject } from "../workspace/cache.js";
 
 const MOST_ROUNDS = 20_000;
+/** A loop with fewer rounds is cheap to run in full. */
 const LEAST_CAP = 10;
 
 export function withTarget(
@@ -121,9 +123,18 @@ const isOfTurns = ({ file, node }: At<Exclude<t.Loop, t.ForXStatement>>): boolea
   /^(?!.*\.(?:length|size)\b)(?:.*(?:max|limit)|[\w.]+\(\)$)/is.test(textOf({ file, node: node.test })) &&
   /\bawait\b/.test(textOf({ file, node: node.body }));
 
-/** As `page < 50`, which only keeps a loop that ends in another way from going on for ever. */
-const hasCap = ({ test: limit }: Exclude<t.Loop, t.ForXStatement>): boolean =>
-  limit?.type === "BinaryExpression" && limit.right.type === "NumericLiteral" && limit.right.value >= LEAST_CAP;
+const isConstant = (node: t.Node): boolean => node.type === "NumericLiteral" || /^[A-Z_]+$/.test(lastName(node) ?? "");
+
+/** As `page < 50`, which only keeps a loop that ends in another way from going on for ever. Its rounds must be alike. */
+function hasCap({ test: limit, body }: Exclude<t.Loop, t.ForXStatement>): boolean {
+  if (limit?.type !== "BinaryExpression" || limit.operator[0] !== "<" || limit.left.type !== "Identifier") return false;
+  const isCounter = (one: t.Node): boolean => one.type === "Identifier" && one.name === lastName(limit.left);
+  const tellsRoundsApart = (one: t.Node): boolean =>
+    isCall(one)
+      ? /tool$/i.test(lastName(one.callee) ?? "")
+      : one.type === "BinaryExpression" && one.operator !== "+" && isCounter(one.left) && isConstant(one.right);
+  return limit.right.type === "NumericLiteral" && limit.right.value >= LEAST_CAP && !hasNode(body, tellsRoundsApart);
+}
 
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();

@@ -115,8 +115,13 @@ export const serialisedIn = (value: Value): Value =>
     ? value.origin.args[0]
     : undefined;
 
-/** Whether data reports a failure, so that an argument in it is only quoted. */
-export const reportsError = (data: Value): boolean => !!ownValue(data, "error") || ownValue(data, "success") === false;
+/** Whether data reports a failure, so that an argument in it is only quoted. An `error` that is a field of something may be absent. */
+export function reportsError(data: Value): boolean {
+  const error = ownValue(data, "error");
+  const isField = (one: Value): boolean =>
+    is(one, "input") || (is(one, "opaque") && one.origin.op === "member" && one.origin.key !== "message");
+  return ownValue(data, "success") === false || optionsOf(error).every((one) => !!one && !isField(one));
+}
 
 /** The reason for the arguments of a function that is entered though nothing was seen to call it. */
 export const NO_CALLER = "it is a parameter, and no caller was found";

@@ -28,7 +28,7 @@ function letsKeysThrough(schema: Schema, path: ArgumentPath, isDeep: boolean): b
   return isFreeForm || [...keysOf(nodes), ANY].some((key) => letsKeysThrough(schema, [...path, key], true));
 }
 
-/** The same for a validator of JSON Schema, which hands on what was sent. */
+/** Whether a prototype key gets past a validator of JSON Schema, which hands on what was sent. */
 function takesAnyKey(schema: Schema, path: ArgumentPath): boolean {
   const nodes = nodesAt(schema, path);
   if (nodes.length === 0) return path.length > 0 && takesAnyKey(schema, path.slice(0, -1));

@@ -1,5 +1,5 @@
 import { ANSWERED, UNDECIDED } from "../facts/failure.js";
-import { OF_COPY, OFF_THE_WAY, OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
+import { OF_COPY, WAY_NOT_FOLLOWED, OUT_OF_SIGHT, RESULT_IGNORED } from "../facts/validation.js";
 import type { Issue, Remedy } from "../model/issue.js";
 import { isSkipped } from "../model/site.js";
 import type { HandRefusals } from "../model/usage.js";
@@ -91,7 +91,7 @@ export const unvalidatedInput: Rule = {
     const isPartial = refusedByHand.untyped ?? (lostAt && refusedByHand.onlyTested);
     const gap = (check || lostAt || isCutAheadOfUse) && isPartial ? undefined : gapOf(refusedByHand);
     if (gap) return [{ at: tool.at, ...gap, ...remedy }];
-    if (check && [UNDECIDED, ANSWERED, OUT_OF_SIGHT, OFF_THE_WAY].includes(check.reason)) {
+    if (check && [UNDECIDED, ANSWERED, OUT_OF_SIGHT, WAY_NOT_FOLLOWED].includes(check.reason)) {
       const message = `\`${excerpt(check.at)}\` may check the arguments, but ${check.reason}.`;
       return [{ at: tool.at, message, severity: "medium", ...remedy }];
     }

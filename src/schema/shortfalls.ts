@@ -175,6 +175,13 @@ export function shortfallsOf({
   function compareParts(shown: SchemaObject, held: SchemaObject, place: Place): Shortfall[] {
     const inner = (part: Schema | undefined, keys: string[], node = held): Shortfall[] =>
       compare(part, node, { ...place, pointer: [...place.pointer, ...keys] });
+    // A branch of the same type is nearer than one of another, however many of its limits go unchecked.
+    const nearest = (lists: Shortfall[][]): Shortfall[] => {
+      const isOfType = ({ path, promise }: Shortfall): boolean =>
+        path.length === place.path.length && promise.startsWith("as ");
+      const alike = lists.filter((list) => !list.some(isOfType));
+      return fewest(alike.length > 0 ? alike : lists);
+    };
     // Each listed value and each type may fit another branch.
     const cases = held.enum?.map((value) => ({ enum: [value] })) ??
       typesIn(held)?.map((type) => ({ ...held, type })) ?? [held];
@@ -182,7 +189,7 @@ export function shortfallsOf({
       .filter((name) => shown[name] && sortedJson(shown[name]) !== sortedJson(held[name]))
       .flatMap((name) =>
         (cases.length > 1 ? cases : [held]).flatMap((one) =>
-          fewest((shown[name] ?? []).map((branch, index) => inner(branch, [name, `${index}`], one))),
+          nearest((shown[name] ?? []).map((branch, index) => inner(branch, [name, `${index}`], one))),
         ),
       );
     const referred = shown.$ref ? resolveRef(advertised, shown.$ref) : undefined;

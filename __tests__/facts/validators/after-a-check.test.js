@@ -77,3 +77,31 @@ test("a refusal may be written as YAML or picked by a pattern, and a request may
     branched: "critical, fix",
   });
 });
+
+test("a text that is written to a file ahead of the check is a use, and a key for a cache is none", async () => {
+  const before = (code) => [{ id: TEXT }, `${code}; return say(await api.one(Note.parse(args).id));`];
+  const tools = {
+    json: before('writeFileSync("a", JSON.stringify({ id: args.id }))'),
+    yaml: before('writeFileSync("a", dump({ id: args.id }))'),
+    key: before("const key = JSON.stringify({ id: args.id })"),
+  };
+  const more = `${head}\nimport { dump } from "js-yaml";\nimport { writeFileSync } from "node:fs";`;
+  expect(await outcomes(dispatcher(tools, { head: more }), "unvalidated-input")).toEqual({
+    json: "critical, fix",
+    yaml: "critical, fix",
+  });
+});
+
+test("drift names the limits of the nearest branch, and takes `z.custom()` for no check", async () => {
+  const parsing = (field, zod) => [{ size: field }, `return say(z.object({ size: ${zod}.optional() }).parse(args));`];
+  const bounded = { type: "number", minimum: 0, maximum: 1 };
+  const tools = {
+    either: parsing({ oneOf: [bounded, { type: "string" }] }, "z.union([z.number(), z.string()])"),
+    custom: parsing({ type: "number" }, "z.custom()"),
+  };
+  const { findings } = await check({ cwd: dispatcher(tools, { head }).root });
+  expect(findings.filter(({ rule }) => rule === "schema-drift").map(({ message }) => message)).toEqual([
+    "`size` is advertised with `minimum: 0` and with `maximum: 1`, which the Zod does not check.",
+    "`size` is advertised as number, which the Zod does not check.",
+  ]);
+});

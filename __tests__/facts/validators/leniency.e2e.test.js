@@ -99,17 +99,26 @@ test("a validator that is compiled on first use enforces, unless a schema that f
       return validate(args);
     }`;
   const listed = object({ size: { type: "integer", unit: "cm" } });
-  const checking = (ajv) => ({
-    listed,
-    handler: `if (!passes("${ajv}", ${ajv}, ${listed}, args)) throw new Error("no");
+  const later = JSON.stringify({ ...JSON.parse(listed), $schema: "https://json-schema.org/draft/2020-12/schema" });
+  const checking = (ajv, schema = listed, name = ajv) => ({
+    listed: schema,
+    handler: `if (!passes("${name}", ${ajv}, ${schema}, args)) throw new Error("no");
       process.emit("sized", args.size);
       return reply(args.size);`,
     good: { size: 1 },
     bad: { size: "large" },
   });
-  const cases = { lenient: checking("lenient"), strict: checking("strict") };
+  const cases = {
+    lenient: checking("lenient"),
+    strict: checking("strict"),
+    later: checking("lenient", later, "later"),
+  };
   const project = createProject({ "server.js": dispatcher(head, cases) }, WITH_AJV);
-  expect(await outcomesOf(project, cases)).toEqual({ lenient: "enforced, refused", strict: "unenforced, answered" });
+  expect(await outcomesOf(project, cases)).toEqual({
+    lenient: "enforced, refused",
+    strict: "unenforced, answered",
+    later: "unenforced, answered",
+  });
 });
 
 test("Ajv keeps a prototype key out of a merge only where the object is closed", async () => {

@@ -26,7 +26,7 @@ type Shape = Required<Pick<ZodType, "fields" | "isPartial">>;
 
 const NOTHING: Slot = { value: undefined };
 const PLAIN_TYPES = new Set(["number", "boolean", "null"]);
-const BEYOND_JSON = /^(?:custom|instanceof|date|bigint|u?int64|float\d+|stringbool|file|nan|map|set|codec)$/;
+const BEYOND_JSON = /^(?:instanceof|date|bigint|u?int64|float\d+|stringbool|file|nan|map|set|codec)$/;
 /** Factories that do what the method of that name does to their first argument. */
 const LIKE_METHODS =
   /^(?:optional|exactOptional|nullable|nullish|nonoptional|default|prefault|catch|readonly|pipe|extend|safeExtend|merge|pick|omit|partial|required|catchall|keyof)$/;
@@ -200,6 +200,8 @@ export class TypeReader {
         return wrapped(this.#typeOf(first.value), NOTHING);
       case "preprocess":
         return this.#preprocessed(first.value, second);
+      case "custom":
+        return first.value === undefined ? made("any", {}, { isOptional: true }) : { ...UNREAD, isCustom: true };
       case "any":
       case "unknown":
       case "json":

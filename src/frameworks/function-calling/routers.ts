@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { isAction } from "../../facts/failure.js";
 import type { TracedTool } from "../../facts/traced.js";
 import { isWork } from "../../facts/usage.js";
-import { OFF_THE_WAY, validationOf } from "../../facts/validation.js";
+import { WAY_NOT_FOLLOWED, validationOf } from "../../facts/validation.js";
 import { callValue } from "../../interpret/calls.js";
 import { nameOf, selfOf } from "../../interpret/explore.js";
 import type { Machine } from "../../interpret/machine.js";
@@ -29,7 +29,7 @@ const ARGUMENTS =
   /^(?:tool|function|fn|raw)?_?(?:args|arguments|params|parameters|input)(?:Text|Json|Str|String|Input|Obj|Object|Raw)?$/i;
 const CALL = /^(?:(?:tool|function|fn)?_?call|tool_?use)(?:block|item|part|request)?$|^(?:block|tc|fc)$/i;
 const CALLS = /^(?:tool|function)?_?calls$|^tool_?uses$/i;
-const CHECKS_CALL = /^validate(?:Tool)?(?:Args|Arguments|Input|Params|Call)$/;
+const CHECKS_CALL = /^validate(?:Tool(?:Input|Params|Call)|(?:Tool)?(?:Args|Arguments))$/;
 const TOOLS = /tools|registry|handlers|toolMap/i;
 const MOST_ROUTERS = 12;
 const ROUTER_STEPS = 500_000;
@@ -157,7 +157,7 @@ export function routerSites(
     );
     const { call, validation } = unchecked ?? (ways[0] as (typeof ways)[number]);
     const ahead = validation.by === "nothing" && !validation.rejected?.length && checkAheadOf(call.router, m);
-    if (ahead) validation.rejected = [{ at: ahead, reason: OFF_THE_WAY }];
+    if (ahead) validation.rejected = [{ at: ahead, reason: WAY_NOT_FOLLOWED }];
     const tool: TracedTool = { ...toolOf(m, definition), trace: call, validation };
     const [framework = "openai"] = definition.providers;
     const site = cached(sites, call.router, (): Site => ({

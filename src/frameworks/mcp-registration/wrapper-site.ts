@@ -68,7 +68,9 @@ const handlerOf = ({ registration: { handler } }: Registered): At<t.Function> | 
 function doubtOf(m: Machine, one: Registered): string | undefined {
   const { tool, registration } = one;
   const handler = handlerOf(one);
-  if (m.project.pkg.dependency("openclaw")) return "It is handed on to OpenClaw, whose checks are not in the source.";
+  const wrapper = functionOf(registration.capture.call?.callee);
+  if (m.project.pkg.dependency("openclaw") && wrapper && textOf(wrapper).includes(".registerTool("))
+    return "It is handed on to OpenClaw, whose checks are not in the source.";
   if (!handler || !m.project.isSelected(handler.file.path)) return "The handler is not in the sources of this run.";
   if (typeof registration.name !== "string" || hasHoles(registration.name)) return "The name is made at run time.";
   const declared = keysOf(nodesAt(tool.schema?.json ?? true, []));
