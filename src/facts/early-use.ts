@@ -22,7 +22,7 @@ import { isPlumbing, isSentAsText, makesJson, valuesOf } from "./usage.js";
 
 /** Functions that only compute a value from what they are given. */
 const COMPUTES =
-  /^(?:JSON\.stringify|URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern)\b/;
+  /^(?:URL|RegExp|Date|Buffer|BigInt|(?:en|de)codeURI\w*|path|util\.inspect|crypto\.createHash|ts-pattern)\b/;
 /** These colour text for a terminal, or print it there. */
 const SHOWS = /^(?:chalk|picocolors|kleur|colorette|(?:ansi-|yocto)?colors|process\.std(?:out|err)\.write)\b/;
 /** It keeps a value at hand for the code that it calls, which is followed. */
