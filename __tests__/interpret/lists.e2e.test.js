@@ -88,7 +88,9 @@ test("a generated program's tools are those that Node lists, or a limitation is 
       const theirs = new Set(forms.flatMap(({ inputSchema }) => acceptedBy(inputSchema)));
       if ([...theirs].some((call) => !ours.includes(call))) faults.push(`${name} refuses a good call in\n${code}`);
       // What holds only under a condition counts as allowed, so only a program without one must agree both ways.
-      const isConditional = /process\.env|later\.push/.test(code);
+      // Which tool is last is such a condition where the list has unknown entries, as there may be none of those.
+      const isConditional =
+        /process\.env|later\.push/.test(code) || (code.includes(".at(-1)") && site.limitations.length > 0);
       if (!isReported && !isConditional && ours.length !== theirs.size) faults.push(`${name} allows more in\n${code}`);
     }
     exact += Number(isExact);

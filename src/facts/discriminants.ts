@@ -124,6 +124,11 @@ const isListedInSweep = (events: Event[], { path }: Input, labels: string[]): bo
       comesFrom(key, { path: path.with(-1, ANY) }) && labels.every((label) => listedIn(table).includes(label)),
   );
 
+const isStoredApartFrom = (branches: At[], events: Event[], input: Input): boolean =>
+  eventsOf(events, "write").some(
+    ({ value, at }) => inputsOf(value).includes(input) && !branches.some((one) => isWithin(at, one)),
+  );
+
 /** Whether one earlier condition names every label, as `mode === "a" || mode === "b" ? mode : "a"` does. */
 function isNarrowedBefore(events: Event[], at: At, input: Input, labels: string[]): boolean {
   const named = new Map<t.Node, Value[]>();
@@ -182,7 +187,7 @@ export function discriminantsOf(trace: Trace, held: Schema | undefined): Discrim
       isScreened,
       isAlsoData:
         isPassedOn(events, input.path) ||
-        (otherwise === "no-branch" && eventsOf(events, "write").some(({ value }) => inputsOf(value).includes(input))),
+        (otherwise === "no-branch" && isStoredApartFrom([at, ...later], events, input)),
     };
   });
 }

@@ -58,7 +58,9 @@ function onlyCopies({ target, at }: EventOf<"write">): boolean {
   const node = functionAround(at);
   if (!node || !isMember(at.node) || !at.node.computed || !is(target, "object") || functionAround(target.at) !== node)
     return false;
-  return textOf({ ...at, node }).includes(`return ${lastName(at.node.object)}`);
+  return (
+    at.node.property.type === "Identifier" && textOf({ ...at, node }).includes(`return ${lastName(at.node.object)}`)
+  );
 }
 
 /** What an event sends or stores. The text of `JSON.stringify({ id })` is not followed further. */

@@ -23,11 +23,18 @@ const isLeftBehind = (project: Project, { at, servers = [] }: Site): boolean =>
 
 /** Lowers the findings of tools that a package has left behind. Where all are like that, something else loads them. */
 export function lowerUnreached(project: Project, results: Result[], sites: Site[]): void {
-  const serving = sites.filter(({ tools }) => tools.length > 0);
+  const serving = sites.filter(({ tools }) => tools.some(({ validation }) => validation.by !== "unknown"));
   const live = serving.length > 1 ? serving.filter((site) => !isLeftBehind(project, site)) : serving;
   const served = new Set(live.flatMap(({ tools }) => tools.map(({ at }) => at.node)));
   for (const { tool, site, finding } of live.length > 0 ? results : []) {
-    if (!tool || live.includes(site) || served.has(tool.at.node) || finding.severity === "low") continue;
+    if (
+      !tool ||
+      !serving.includes(site) ||
+      live.includes(site) ||
+      served.has(tool.at.node) ||
+      finding.severity === "low"
+    )
+      continue;
     finding.severity = "low";
     finding.message += " Nothing in the package is seen to serve this tool.";
   }

@@ -293,10 +293,11 @@ export function callArrayMethod(m: Machine, at: At, array: ArrayValue, method: s
       return { value: join(at, array, first) };
     case "slice":
       return list(slice(m, array, args));
-    case "at":
-      return {
-        value: getMember(m, at, array, typeof first === "number" && first < 0 ? array.items.length + first : first),
-      };
+    case "at": {
+      if (typeof first !== "number" || first >= 0) return { value: getMember(m, at, array, first) };
+      const isSure = !array.items.slice(first).some(mayBeMissing) && !mayBeFilledLater(m, array);
+      return { value: isSure ? array.items.at(first) : getMember(m, at, array, array.items.length + first) };
+    }
     case "keys":
       return list(indexed(at, array, (index) => index));
     case "entries":
