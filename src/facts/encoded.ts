@@ -130,23 +130,15 @@ function encodingIn({ events, cutShort }: Trace): Encoding {
 /** A client's serialiser has a branch for each type, so it is followed again with the types that are declared. */
 export function encodingOf(trace: Trace, schema: Schema): Encoding {
   const encoding = encodingIn(trace);
+  if (encoding.raw.length === 0 || typeof schema !== "object") return encoding;
   const isInDoubt = ({ path }: Input): boolean =>
-    isAlwaysEncoded({ ...encoding, raw: [] }, path) && !isAlwaysEncoded(encoding, path);
-  const asked = encoding.raw.length > 0 ? trace.events.flatMap((event) => inputsOf(typeTestedBy(event))) : [];
-  const typed =
-    typeof schema === "object" &&
-    asked.some((one) => one.path.length === 1 && isInDoubt(one)) &&
-    triesOf(trace, schema).speltOut();
-  return typed &&
-    readsOf(trace).every(
-      ({
-        input: {
-          path: [key = ANY],
-        },
-      }) => key === ANY || getOwn(schema.properties, key),
-    )
-    ? encodingIn(typed)
-    : encoding;
+    path.length === 1 && isAlwaysEncoded({ ...encoding, raw: [] }, path) && !isAlwaysEncoded(encoding, path);
+  if (!trace.events.flatMap((event) => inputsOf(typeTestedBy(event))).some(isInDoubt)) return encoding;
+  // That run sends only the declared keys, so it would miss what becomes of any other.
+  const keys = readsOf(trace).map(({ input }) => input.path[0] ?? ANY);
+  const isDeclared = (key: string): boolean => key === ANY || !!getOwn(schema.properties, key);
+  const typed = keys.every(isDeclared) && triesOf(trace, schema).speltOut();
+  return typed ? encodingIn(typed) : encoding;
 }
 
 /** Whether an argument is encoded, or made a number, and goes nowhere as it is. */

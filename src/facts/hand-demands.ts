@@ -63,7 +63,7 @@ const needsKey = ({ trace, refuses, refusesType }: Handler, field: Field): boole
   ) || refuses(field.key);
 
 function isHeld({ trace, tries, refuses }: Handler, { key, node }: Field, { values, keyword }: Demand): boolean {
-  const isRefused = (): boolean => values.length > 0 && values.every((value) => refuses(key, value));
+  const isRefused = (): boolean => values.every((value) => refuses(key, value));
   if (keyword !== "minimum" && keyword !== "maximum")
     return isRefused() || (keyword === "enum" && tries().setsAside(key, keyword));
   const bound: Bound = { keyword, limit: Number(node[keyword]) };

@@ -96,7 +96,10 @@ export interface Tries {
   /** `isTested` says that the handler has a test of that key, in which a built-in may throw for a wrong type. */
   refuses(key: string, value: Json | undefined, isTested?: boolean): boolean;
   refusesUnknownKey(): boolean;
-  /** Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`. Where `isTested`, one that the answer repeats has passed that test. */
+  /**
+   * Whether a value that is wrong in this is put to no use, as in `typeof limit === "number" ? limit : 10`.
+   * Where `isTested`, one that the answer repeats has passed that test.
+   */
   setsAside(key: string, wrongIn: "type" | "enum" | Bound, isTested?: boolean): boolean;
   /** A good call with each key spelt out, which shows what a filter of the keys lets through. It may have one more. */
   speltOut(extraKey?: string): Trace | undefined;

@@ -1,11 +1,10 @@
-import type { Node } from "@babel/types";
 import type { Event, EventOf } from "../interpret/events.js";
 import { heldIn, inputsIn, isMadeNumber, keyOwner } from "../interpret/provenance.js";
 import type { Trace } from "../interpret/trace.js";
 import { is, isTainted, optionsOf, type Opaque, type Value } from "../interpret/values.js";
 import { ANY } from "../schema/types.js";
-import { ancestorsOf, isCall, isFunction, isMember, lastName } from "../syntax/ast.js";
-import { textOf, type At } from "../syntax/parse.js";
+import { functionAround, isCall, isMember, lastName } from "../syntax/ast.js";
+import { textOf } from "../syntax/parse.js";
 import { perObject } from "../workspace/cache.js";
 import { isRecorded, KEEPS } from "./early-use.js";
 import { isAction, isSureError } from "./failure.js";
@@ -30,8 +29,6 @@ function carries(step: Opaque): boolean {
 /** As `update` in `db.doc(args.id).update(args.fields)`, whose receiver is made from an argument and is no text. */
 const isChained = ({ receiver, method = "" }: EventOf<"call">): boolean =>
   optionsOf(receiver).some((one) => is(one, "opaque") && one.tainted) && !(method in String.prototype);
-
-const functionAround = (at: At): Node | undefined => ancestorsOf(at).findLast(isFunction);
 
 /** As `calls.push({ name, args })`, where a function gathers whole calls in a list of its own, which is followed. */
 const onlyGathers = ({ receiver, args, at }: EventOf<"call">): boolean =>

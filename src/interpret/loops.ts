@@ -126,7 +126,7 @@ const isOfTurns = ({ file, node }: At<Exclude<t.Loop, t.ForXStatement>>): boolea
 const isConstant = (node: t.Node): boolean => node.type === "NumericLiteral" || /^[A-Z_]+$/.test(lastName(node) ?? "");
 
 /** As `page < 50`, which only keeps a loop that ends in another way from going on for ever. Its rounds must be alike. */
-function hasCap({ test: limit, body }: Exclude<t.Loop, t.ForXStatement>): boolean {
+const hasCap = perObject(({ test: limit, body }: Exclude<t.Loop, t.ForXStatement>): boolean => {
   if (limit?.type !== "BinaryExpression" || limit.operator[0] !== "<" || limit.left.type !== "Identifier") return false;
   const isCounter = (one: t.Node): boolean => one.type === "Identifier" && one.name === lastName(limit.left);
   const tellsRoundsApart = (one: t.Node): boolean =>
@@ -134,7 +134,7 @@ function hasCap({ test: limit, body }: Exclude<t.Loop, t.ForXStatement>): boolea
       ? /tool$/i.test(lastName(one.callee) ?? "")
       : one.type === "BinaryExpression" && one.operator !== "+" && isCounter(one.left) && isConstant(one.right);
   return limit.right.type === "NumericLiteral" && limit.right.value >= LEAST_CAP && !hasNode(body, tellsRoundsApart);
-}
+});
 
 function repeat(m: Machine, outer: Scope, node: Exclude<t.Loop, t.ForXStatement>, target: JumpTarget): boolean {
   let scope = outer.block();

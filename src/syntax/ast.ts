@@ -68,6 +68,8 @@ export function ancestorsOf({ file, node }: At): t.Node[] {
   return ancestors;
 }
 
+export const functionAround = (at: At): t.Function | undefined => ancestorsOf(at).findLast(isFunction);
+
 /** The innermost loop or function around a place. */
 export const roundOf = (at: At): t.Node | undefined =>
   ancestorsOf(at).findLast((node) => isFunction(node) || isLoop(node));

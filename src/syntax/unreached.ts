@@ -6,9 +6,8 @@ import { isScriptPath } from "../workspace/extensions.js";
 import { entryPointsOf, manifestIn, valueAt } from "../workspace/manifest.js";
 import { relativePosix } from "../workspace/paths.js";
 import type { Package } from "../workspace/types.js";
-import { ancestorsOf, boundNames, isFunction } from "./ast.js";
+import { boundNames } from "./ast.js";
 import { importsNaming, stemOf } from "./importers.js";
-import type { At } from "./parse.js";
 import type { Project } from "./project.js";
 import { hasDependents } from "./siblings.js";
 
@@ -64,10 +63,10 @@ function waitsForImport(project: Project, path: string): boolean {
   );
 }
 
-/** Whether code is in a function of a file that nothing imports, other than such files and tests. */
-export function isUnreached(project: Project, at: At): boolean {
-  if (!project.isSelected(at.file.path) || !ancestorsOf(at).some(isFunction)) return false;
-  const paths = new Set([at.file.path]);
+/** Whether nothing imports a file, other than such files and tests. */
+export function isUnreached(project: Project, file: string): boolean {
+  if (!project.isSelected(file)) return false;
+  const paths = new Set([file]);
   for (const path of paths) {
     if (!waitsForImport(project, path)) return false;
     for (const importer of importsNaming(project, path)) paths.add(importer);

@@ -1,5 +1,5 @@
 import type * as t from "@babel/types";
-import { ancestorsOf, isFunction, keyName, lastName } from "../../syntax/ast.js";
+import { functionAround, keyName, lastName } from "../../syntax/ast.js";
 import type { At } from "../../syntax/parse.js";
 import type { Project } from "../../syntax/project.js";
 import { membersOf, shapesAt } from "../../syntax/types/resolve-type.js";
@@ -11,7 +11,7 @@ const isBeyondRefusal = (member: t.TSTypeElement): boolean =>
 
 /** Whether the function around `at` has a return type of the project's own, with a field that no refusal has. */
 export function returnsMoreThanRefusal(project: Project, at: At): boolean {
-  const annotation = ancestorsOf(at).findLast(isFunction)?.returnType;
+  const annotation = functionAround(at)?.returnType;
   let type = annotation?.type === "TSTypeAnnotation" ? annotation.typeAnnotation : undefined;
   if (type?.type === "TSTypeReference" && lastName(type.typeName) === "Promise") type = type.typeParameters?.params[0];
   if (!type) return false;

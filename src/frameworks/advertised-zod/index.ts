@@ -2,7 +2,7 @@ import type * as t from "@babel/types";
 import { namedProperties, variablesInSight } from "../../interpret/in-sight.js";
 import type { LookupCase, OwnZod, OwnZodChecker } from "../../model/enforcement.js";
 import type { Tool } from "../../model/site.js";
-import { ancestorsOf, isFunction } from "../../syntax/ast.js";
+import { functionAround } from "../../syntax/ast.js";
 import type { Machine } from "../../interpret/machine.js";
 import type { Scope } from "../../interpret/scope.js";
 import type { At } from "../../syntax/parse.js";
@@ -19,7 +19,7 @@ export const LOOKUP = "inputSchemaOf";
 export const isUnparsedZod = ({ schema, validation }: Tool): boolean =>
   schema?.language === "zod" && validation.by === "nothing";
 
-export const isAsyncAt = (at: At): boolean => ancestorsOf(at).findLast(isFunction)?.async === true;
+export const isAsyncAt = (at: At): boolean => functionAround(at)?.async === true;
 
 /** The switch of the lookup that an earlier run wrote, to which later tools are added. */
 export function lookupIn({ file }: At, reached: { has(node: t.Node): boolean }): At<t.SwitchStatement> | undefined {

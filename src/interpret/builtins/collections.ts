@@ -1,4 +1,5 @@
-import { ancestorsOf, isFunction } from "../../syntax/ast.js";
+import type { Node } from "@babel/types";
+import { functionAround } from "../../syntax/ast.js";
 import { textOf, type At } from "../../syntax/parse.js";
 import {
   choice,
@@ -23,6 +24,7 @@ import { getMember, lookUp, memberOf } from "../members.js";
 import { isCertain } from "../writes.js";
 import { itemsOf } from "../iteration.js";
 import { operation } from "../operators.js";
+import { perObject } from "../../workspace/cache.js";
 import type { Answer } from "./index.js";
 
 /** Collections that hold a key which only running would tell. */
@@ -50,20 +52,20 @@ export function createCollection(m: Machine, at: At, kind: "map" | "set", source
 }
 
 /** Whether a lookup is in a cache of validators that only its own function fills, so that a hit is the same as a miss. */
-function isCompiledOnMiss(at: At): boolean {
+const isCompiledOnMiss = perObject((_node: Node, at: At): boolean => {
   const [, cache, key] = /^([\w.#]+)\.(?:get|has)\(([\w.]+)\)$/.exec(textOf(at)) ?? [];
-  const around = cache && at.file.text.includes(".compile(") && ancestorsOf(at).findLast(isFunction);
+  const around = cache && functionAround(at);
   const code = around ? textOf({ ...at, node: around }) : "";
   return (
     code.includes(".compile(") &&
     code.includes(`${cache}.set(${key},`) &&
     at.file.text.split(`${cache}.set(`).length === 2
   );
-}
+});
 
 function get(m: Machine, at: At, collection: CollectionValue, key: Value): Value {
   const { entries } = collection;
-  if (typeof key === "string" && entries.size === 0 && isCompiledOnMiss(at)) return MISSING;
+  if (typeof key === "string" && entries.size === 0 && isCompiledOnMiss(at.node, at)) return MISSING;
   if (typeof key === "string" && mayBeEdited(m, collection) && [...entries.values()].every(isPrimitive))
     return memberOf(at, collection, key);
   if (entries.has(key) && !isTainted(key)) return entries.get(key);
